@@ -1,0 +1,12 @@
+# What the library needs. The tools, tests and benchmarks find their own extras.
+
+find_package(Threads REQUIRED)
+find_package(absl REQUIRED)
+find_package(Snappy REQUIRED)
+
+# xxHash is compiled in from its header, so that a short key hashes without a call.
+find_path(SIFTDB_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+set(SIFTDB_PUBLIC_LIBRARIES absl::status absl::statusor absl::function_ref)
+set(SIFTDB_PRIVATE_LIBRARIES
+  absl::cleanup absl::inlined_vector absl::str_format absl::strings Snappy::snappy Threads::Threads)

@@ -1,0 +1,28 @@
+// `DB::Open` in surroundings of the caller's choosing.
+
+#ifndef SIFTDB_DB_OPEN_H_
+#define SIFTDB_DB_OPEN_H_
+
+#include <filesystem>
+#include <memory>
+
+#include "siftdb/db.h"
+#include "util/clock.h"
+#include "util/executor.h"
+#include "util/file_system.h"
+
+namespace siftdb::internal {
+
+// The file system and the clock must outlive the database and its iterators.
+struct Environment {
+  FileSystem* file_system = &PosixFileSystem();
+  Clock* clock = &SystemClock();
+  std::shared_ptr<Executor> executor = NewThreadPool();
+};
+
+absl::StatusOr<std::unique_ptr<DB>> OpenDatabase(const std::filesystem::path& path,
+                                                 const Options& options, Environment environment);
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_OPEN_H_

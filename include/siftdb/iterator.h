@@ -1,0 +1,97 @@
+// Walks the keys of a database in bytewise order, in either direction.
+//
+// An iterator sees the database as of its creation, and keeps the memory and files of that moment
+// until it is destroyed. One thread at a time may use it. One that outlives its database is safe
+// to destroy.
+//
+//   siftdb::Iterator it = db->NewIterator({.prefix = "user/"});
+//   for (auto [key, value] : it) Use(key, value);
+//   if (!it.status().ok()) return it.status();
+
+#ifndef SIFTDB_ITERATOR_H_
+#define SIFTDB_ITERATOR_H_
+
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+
+namespace siftdb {
+
+namespace internal {
+class ViewCursor;
+}
+
+class Iterator {
+ public:
+  class Position;
+
+  Iterator(Iterator&&) noexcept;
+  Iterator& operator=(Iterator&&) noexcept;
+  ~Iterator();
+
+  // A new iterator is not `Valid` until one of these four finds a key within its bounds.
+  void Seek(std::string_view key);         // to the first key at or after `key`
+  void SeekForPrev(std::string_view key);  // to the last key at or before `key`
+  void SeekToFirst();
+  void SeekToLast();
+
+  // These do nothing unless `Valid`.
+  void Next();
+  void Prev();
+
+  // False at either end and after an error; `status` tells which.
+  bool Valid() const;
+
+  // Good until the iterator moves. Empty unless `Valid`.
+  std::string_view key() const;
+  std::string_view value() const;
+
+  // The first error met. It is final: the iterator never becomes `Valid` again.
+  absl::Status status() const;
+
+  // For a range-based `for`, which starts at the first key. Loop over a named iterator and check
+  // `status` afterwards, or a failed scan passes for a short one.
+  Position begin();
+  static std::default_sentinel_t end() { return {}; }
+
+ private:
+  friend class DB;
+
+  explicit Iterator(std::unique_ptr<internal::ViewCursor> cursor);
+  explicit Iterator(absl::Status refusal);
+
+  std::unique_ptr<internal::ViewCursor> cursor_;
+  absl::Status refusal_;
+};
+
+class Iterator::Position {
+ public:
+  using value_type = std::pair<std::string_view, std::string_view>;
+  using difference_type = std::ptrdiff_t;
+
+  explicit Position(Iterator* iterator) : iterator_(iterator) {}
+
+  value_type operator*() const { return {iterator_->key(), iterator_->value()}; }
+  Position& operator++() {
+    iterator_->Next();
+    return *this;
+  }
+  void operator++(int) { iterator_->Next(); }
+  bool operator==(std::default_sentinel_t) const { return !iterator_->Valid(); }
+
+ private:
+  Iterator* iterator_;
+};
+
+inline Iterator::Position Iterator::begin() {
+  SeekToFirst();
+  return Position(this);
+}
+
+}  // namespace siftdb
+
+#endif  // SIFTDB_ITERATOR_H_

@@ -1,0 +1,19 @@
+// The sizes past which a call returns `InvalidArgument` and changes nothing.
+
+#ifndef SIFTDB_LIMITS_H_
+#define SIFTDB_LIMITS_H_
+
+#include <cstddef>
+
+namespace siftdb {
+
+inline constexpr size_t kMaxKeyBytes = size_t{64} << 10;
+inline constexpr size_t kMaxValueBytes = size_t{256} << 20;
+inline constexpr size_t kMaxBatchBytes = size_t{1} << 30;
+
+inline constexpr size_t kMinWriteBufferBytes = size_t{64} << 10;
+inline constexpr double kMaxFilterBitsPerKey = 64;
+
+}  // namespace siftdb
+
+#endif  // SIFTDB_LIMITS_H_

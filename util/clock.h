@@ -1,0 +1,22 @@
+// The engine's only source of time. Safe to share between threads.
+
+#ifndef SIFTDB_UTIL_CLOCK_H_
+#define SIFTDB_UTIL_CLOCK_H_
+
+#include <chrono>
+
+namespace siftdb::internal {
+
+class Clock {
+ public:
+  virtual ~Clock() = default;
+
+  virtual std::chrono::steady_clock::time_point Now() = 0;
+  virtual void Sleep(std::chrono::nanoseconds duration) = 0;
+};
+
+Clock& SystemClock();
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_CLOCK_H_
