@@ -1,0 +1,67 @@
+#include "tests/support/simulated_disk.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <string_view>
+
+#include "util/status.h"
+
+namespace siftdb::test {
+namespace {
+
+std::string_view ActionName(IoKind kind) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"open directory", "list", "open", "read", "measure", "create directory", "lock", "create",
+       "append to", "finish appending to", "trim", "sync", "rename", "remove", "sync directory"});
+  static_assert(kNames.size() == static_cast<size_t>(IoKind::kSyncDirectory) + 1);
+  return kNames[static_cast<size_t>(kind)];
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const Io& io) {
+  return out << ActionName(io.kind) << " " << io.path.native();
+}
+
+absl::Status SimulatedDisk::Perform(const Io& io, absl::FunctionRef<int()> action) {
+  std::unique_lock lock(mutex);
+  if (const auto current = observer) {
+    lock.unlock();
+    (*current)(io);
+    lock.lock();
+  }
+  if (io.kind == IoKind::kRead) ++counts.reads;
+  if (IsChange(io)) ++counts.changes;
+  const int injected = InjectedError(io);
+  const int error_number = injected != 0 ? injected : action();
+  if (error_number == 0) return absl::OkStatus();
+  if (injected != 0 || error_number == ENOSPC) ++counts.faults;
+  return internal::SystemError(error_number, ActionName(io.kind), io.path);
+}
+
+int SimulatedDisk::InjectedError(const Io& io) {
+  if (!fault || !fault->matches(io)) return 0;
+  if (fault->skip > 0) {
+    --fault->skip;
+    return 0;
+  }
+  const int error_number = fault->error_number;
+  if (!fault->persistent) fault.reset();
+  return error_number;
+}
+
+uint64_t SimulatedDisk::UsedBytes() const {
+  uint64_t used_bytes = 0;
+  for (const auto& [path, directory] : directories) {
+    for (const auto& [name, file] : directory.entries()) used_bytes += file->contents().size();
+  }
+  return used_bytes;
+}
+
+uint64_t SimulatedDisk::FreeBytes() const {
+  if (!capacity_bytes) return std::numeric_limits<uint64_t>::max();
+  return *capacity_bytes - std::min(*capacity_bytes, UsedBytes());
+}
+
+}  // namespace siftdb::test

@@ -1,0 +1,47 @@
+// The state behind a `SimulatedFileSystem`, and the gate that each of its I/Os passes.
+
+#ifndef SIFTDB_TESTS_SUPPORT_SIMULATED_DISK_H_
+#define SIFTDB_TESTS_SUPPORT_SIMULATED_DISK_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "tests/support/simulated_directory.h"
+#include "tests/support/simulated_file_system.h"
+
+namespace siftdb::test {
+
+struct SimulatedDisk {
+  // Shows `io` to the observer, then runs `action` under the mutex unless the fault strikes.
+  // `action` returns an `errno` value, or 0.
+  absl::Status Perform(const Io& io, absl::FunctionRef<int()> action);
+
+  // These need the mutex.
+  uint64_t UsedBytes() const;
+  uint64_t FreeBytes() const;
+  int InjectedError(const Io& io);
+
+  std::mutex mutex;  // guards all below, and the files
+  std::map<std::filesystem::path, SimulatedDirectory> directories;
+  std::set<std::filesystem::path> locks;
+  std::shared_ptr<std::function<void(const Io&)>> observer;
+  std::optional<Fault> fault;
+  std::optional<uint64_t> capacity_bytes;
+  IoCounts counts;
+};
+
+// The engine's view of `disk->directories[path]`.
+std::shared_ptr<internal::Directory> NewDirectoryHandle(std::shared_ptr<SimulatedDisk> disk,
+                                                        std::filesystem::path path);
+
+}  // namespace siftdb::test
+
+#endif  // SIFTDB_TESTS_SUPPORT_SIMULATED_DISK_H_

@@ -1,0 +1,233 @@
+// The open files, locks and directories of a `SimulatedFileSystem`.
+
+#include <algorithm>
+#include <utility>
+
+#include "tests/support/simulated_disk.h"
+#include "util/status.h"
+
+namespace siftdb::test {
+namespace {
+
+// Counts as an open file for as long as it lives.
+class SimulatedDescriptor {
+ public:
+  SimulatedDescriptor(std::shared_ptr<SimulatedDisk> disk, std::filesystem::path path,
+                      std::shared_ptr<SimulatedFile> file)
+      : disk_(std::move(disk)), path_(std::move(path)), file_(std::move(file)) {
+    const std::lock_guard lock(disk_->mutex);
+    IoCounts& counts = disk_->counts;
+    counts.peak_open_files = std::max(counts.peak_open_files, ++counts.open_files);
+  }
+  SimulatedDescriptor(const SimulatedDescriptor&) = delete;
+  SimulatedDescriptor& operator=(const SimulatedDescriptor&) = delete;
+  ~SimulatedDescriptor() {
+    const std::lock_guard lock(disk_->mutex);
+    --disk_->counts.open_files;
+  }
+
+ protected:
+  absl::Status Perform(IoKind kind, absl::FunctionRef<int()> action) const {
+    return disk_->Perform({kind, path_}, action);
+  }
+
+  const std::shared_ptr<SimulatedDisk> disk_;
+  const std::filesystem::path path_;
+  const std::shared_ptr<SimulatedFile> file_;
+};
+
+class SimulatedReader final : public internal::ReadableFile, SimulatedDescriptor {
+ public:
+  using SimulatedDescriptor::SimulatedDescriptor;
+
+  absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
+    size_t count = 0;
+    SIFTDB_RETURN_IF_ERROR(Perform(IoKind::kRead, [&] {
+      const std::string& contents = file_->contents();
+      if (offset < contents.size()) count = contents.copy(buffer.data(), buffer.size(), offset);
+      return 0;
+    }));
+    return count;
+  }
+
+  absl::StatusOr<uint64_t> Size() const override {
+    uint64_t size_bytes = 0;
+    SIFTDB_RETURN_IF_ERROR(Perform(IoKind::kSize, [&] {
+      size_bytes = file_->contents().size();
+      return 0;
+    }));
+    return size_bytes;
+  }
+};
+
+class SimulatedWriter final : public internal::WritableFile, SimulatedDescriptor {
+ public:
+  SimulatedWriter(std::shared_ptr<SimulatedDisk> disk, std::filesystem::path path,
+                  std::shared_ptr<SimulatedFile> file, internal::WriteMode mode)
+      : SimulatedDescriptor(std::move(disk), std::move(path), std::move(file)), mode_(mode) {}
+
+  absl::Status Append(std::string_view head, std::string_view tail) override {
+    const std::string bytes = std::string(head).append(tail);
+    // Tears early and late in turn, the same way in every run.
+    const size_t tear = bytes.size() * (++appends_ * 7 % 16) / 16;
+    SIFTDB_RETURN_IF_ERROR(Write(IoKind::kStartAppend, std::string_view(bytes).substr(0, tear)));
+    return Write(IoKind::kFinishAppend, std::string_view(bytes).substr(tear));
+  }
+
+  absl::Status Sync() override {
+    absl::Status status = Perform(IoKind::kSyncFile, [&] {
+      file_->Sync();
+      return 0;
+    });
+    const std::lock_guard lock(disk_->mutex);
+    if (sync_failed_) ++disk_->counts.retried_syncs;
+    if (!status.ok()) {
+      file_->FailSync();
+      sync_failed_ = true;
+    }
+    return status;
+  }
+
+  absl::Status Trim() override {
+    return Perform(IoKind::kTrim, [&] {
+      file_->Trim();
+      return 0;
+    });
+  }
+
+ private:
+  static constexpr size_t kReserveBytes = 4096;
+
+  absl::Status Write(IoKind kind, std::string_view bytes) {
+    return Perform(kind, [&] {
+      const size_t end = file_->written_bytes() + bytes.size();
+      const size_t size = file_->contents().size();
+      const size_t growth = end - std::min(end, size);
+      const uint64_t free_bytes = disk_->FreeBytes();
+      if (growth > free_bytes) {
+        file_->Append(bytes.substr(0, bytes.size() - (growth - free_bytes)));
+        return ENOSPC;
+      }
+      // A mapped file starts to reserve space once it has shown that it is in use.
+      if (mode_ == internal::WriteMode::kMapped && appends_ > 2 && growth > 0 &&
+          growth + kReserveBytes <= free_bytes) {
+        file_->Reserve(end + kReserveBytes);
+      }
+      file_->Append(bytes);
+      return 0;
+    });
+  }
+
+  const internal::WriteMode mode_;
+  size_t appends_ = 0;
+  bool sync_failed_ = false;
+};
+
+class SimulatedLock final : public internal::FileLock {
+ public:
+  SimulatedLock(std::shared_ptr<SimulatedDisk> disk, std::filesystem::path path)
+      : disk_(std::move(disk)), path_(std::move(path)) {}
+  ~SimulatedLock() override {
+    const std::lock_guard lock(disk_->mutex);
+    disk_->locks.erase(path_);
+  }
+
+ private:
+  const std::shared_ptr<SimulatedDisk> disk_;
+  const std::filesystem::path path_;
+};
+
+class DirectoryHandle final : public internal::Directory {
+ public:
+  DirectoryHandle(std::shared_ptr<SimulatedDisk> disk, std::filesystem::path path)
+      : disk_(std::move(disk)), path_(std::move(path)) {}
+
+  const std::filesystem::path& path() const override { return path_; }
+
+  absl::StatusOr<std::vector<std::string>> List() override {
+    std::vector<std::string> names;
+    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kList, path_}, [&] {
+      for (const auto& [name, file] : directory().entries()) names.push_back(name);
+      return 0;
+    }));
+    return names;
+  }
+
+  absl::StatusOr<std::unique_ptr<internal::ReadableFile>> Open(const std::string& name,
+                                                               internal::ReadMode) override {
+    std::shared_ptr<SimulatedFile> file;
+    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kOpen, path_ / name}, [&] {
+      file = directory().Find(name);
+      return file ? 0 : ENOENT;
+    }));
+    return std::make_unique<SimulatedReader>(disk_, path_ / name, std::move(file));
+  }
+
+  absl::StatusOr<std::unique_ptr<internal::WritableFile>> Create(
+      const std::string& name, internal::WriteMode mode) override {
+    auto file = std::make_shared<SimulatedFile>();
+    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kCreate, path_ / name}, [&] {
+      return directory().Find(name) ? EEXIST : Add(name, file);
+    }));
+    return std::make_unique<SimulatedWriter>(disk_, path_ / name, std::move(file), mode);
+  }
+
+  absl::Status Rename(const std::string& from, const std::string& to) override {
+    return disk_->Perform({IoKind::kRename, path_ / from}, [&] {
+      const std::shared_ptr<SimulatedFile> file = directory().Find(from);
+      if (!file) return ENOENT;
+      if (from != to) directory().Change({{from, nullptr}, {to, file}});
+      return 0;
+    });
+  }
+
+  absl::Status Remove(const std::string& name) override {
+    return disk_->Perform({IoKind::kRemove, path_ / name}, [&] {
+      if (directory().Find(name)) directory().Change({{name, nullptr}});
+      return 0;
+    });
+  }
+
+  absl::Status Sync() override {
+    absl::Status status = disk_->Perform({IoKind::kSyncDirectory, path_}, [&] {
+      directory().Sync();
+      return 0;
+    });
+    const std::lock_guard lock(disk_->mutex);
+    if (!status.ok()) directory().FailSync();
+    return status;
+  }
+
+  absl::StatusOr<std::unique_ptr<internal::FileLock>> Lock(const std::string& name) override {
+    const std::filesystem::path path = path_ / name;
+    bool acquired = false;
+    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kLock, path}, [&] {
+      const int error = directory().Find(name) ? 0 : Add(name, std::make_shared<SimulatedFile>());
+      acquired = error == 0 && disk_->locks.insert(path).second;
+      return error;
+    }));
+    if (!acquired) return absl::UnavailableError(path.string() + " is locked by another writer");
+    return std::make_unique<SimulatedLock>(disk_, path);
+  }
+
+ private:
+  // These need the disk's mutex.
+  SimulatedDirectory& directory() { return disk_->directories.at(path_); }
+  int Add(const std::string& name, std::shared_ptr<SimulatedFile> file) {
+    if (disk_->FreeBytes() == 0) return ENOSPC;
+    directory().Change({{name, std::move(file)}});
+    return 0;
+  }
+
+  const std::shared_ptr<SimulatedDisk> disk_;
+  const std::filesystem::path path_;
+};
+
+}  // namespace
+
+std::shared_ptr<internal::Directory> NewDirectoryHandle(std::shared_ptr<SimulatedDisk> disk,
+                                                        std::filesystem::path path) {
+  return std::make_shared<DirectoryHandle>(std::move(disk), std::move(path));
+}
+
+}  // namespace siftdb::test
