@@ -1,0 +1,3 @@
+siftdb_add_test(durability
+  simulator_test.cc
+)
