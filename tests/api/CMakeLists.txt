@@ -1,0 +1,1 @@
+siftdb_add_test(api model_test.cc)
