@@ -1,0 +1,46 @@
+option(SIFTDB_BENCH_PEERS "Build the comparison's programs for RocksDB, LevelDB and LMDB" OFF)
+set(SIFTDB_ROCKSDB_PREFIX "" CACHE PATH "A conda environment to take RocksDB from")
+
+find_package(benchmark 1.7 REQUIRED)
+find_package(GTest REQUIRED)
+
+# Shared by every engine's program, so it links neither siftdb nor Snappy.
+add_library(siftdb_bench STATIC
+  compare/core_suite.cc compare/driver.cc compare/extras_suite.cc compare/fixture.cc
+  compare/timing.cc compare/trial.cc
+  support/flags.cc support/system.cc
+  workload/dataset.cc workload/keys.cc workload/values.cc workload/ycsb.cc)
+target_compile_features(siftdb_bench PUBLIC cxx_std_20)
+target_compile_options(siftdb_bench PUBLIC
+  $<TARGET_PROPERTY:siftdb_settings,INTERFACE_COMPILE_OPTIONS>)
+target_include_directories(siftdb_bench PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(siftdb_bench SYSTEM PRIVATE ${SIFTDB_XXHASH_INCLUDE_DIR})
+target_link_libraries(siftdb_bench PUBLIC
+  absl::flags absl::flags_parse absl::function_ref absl::statusor absl::str_format absl::strings
+  Threads::Threads)
+
+add_executable(compare_siftdb
+  engines/filter_floor.cc engines/siftdb_calls.cc engines/siftdb_main.cc engines/siftdb_scale.cc
+  engines/siftdb_store.cc)
+target_compile_definitions(compare_siftdb PRIVATE SIFTDB_VERSION="${PROJECT_VERSION}")
+target_link_libraries(compare_siftdb PRIVATE siftdb_bench siftdb_internal)
+
+add_executable(filter_benchmark
+  filters/key_files.cc filters/main.cc filters/missing_keys.cc filters/staged_tree.cc
+  filters/three_ways.cc)
+target_link_libraries(filter_benchmark PRIVATE siftdb_bench siftdb_internal benchmark::benchmark)
+
+add_executable(harness_test harness_test.cc)
+target_link_libraries(harness_test PRIVATE siftdb_bench siftdb_settings GTest::gtest_main)
+target_compile_options(harness_test PRIVATE -O1)
+
+# Tiny runs, which check every answer and no time.
+add_test(NAME bench.harness COMMAND harness_test)
+add_test(NAME bench.filters COMMAND filter_benchmark --keys=10000 --benchmark_min_time=0.001)
+foreach(suite core extras calls scale)
+  add_test(NAME bench.${suite} COMMAND compare_siftdb --suite=${suite} --keys=10000)
+endforeach()
+
+if(SIFTDB_BENCH_PEERS)
+  include(peers.cmake)
+endif()

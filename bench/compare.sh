@@ -1,0 +1,125 @@
+#!/usr/bin/env bash
+# Compares siftdb with RocksDB, LevelDB and LMDB: installs the peers, builds, runs each engine in
+# its own process on the same work, and writes JSON, a table and charts.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=tools/packages.sh
+source "$root/tools/packages.sh"
+
+all_suites=core,extras,calls,scale
+all_engines=siftdb,rocksdb,rocksdb-tuned,leveldb,leveldb-tuned,lmdb
+all_shapes=numbers,binary,prefixed,mixed
+
+suites=$all_suites
+engines=$all_engines
+shapes=$all_shapes
+keys=5000000
+build=$root/build-compare
+out=
+data=
+
+usage() {
+  cat <<END
+Usage: bench/compare.sh [OPTION VALUE]...
+
+  --suites LIST   from $all_suites; default all
+                    core    the rows with a target for each key shape
+                    extras  threads, cold reads, YCSB, other writes; on 3/5 of the keys
+                    calls   siftdb's MultiGet and GetPinned against its Get
+                    scale   siftdb on ten times the keys
+  --engines LIST  from $all_engines; default all
+  --shapes LIST   from $all_shapes; default all. Suites but core use the first.
+  --keys COUNT    default $keys
+  --build DIR     default build-compare
+  --out DIR       for the results; default BUILD/results. A run replaces only its own files there,
+                  and the report covers them all.
+  --data DIR      for the databases; on a disk, not in memory; default BUILD
+END
+}
+
+usage_error() {
+  echo "compare.sh: $1; see --help" >&2
+  exit 2
+}
+
+# check_list WHAT LIST ALLOWED
+check_list() {
+  local item
+  for item in ${2//,/ }; do
+    [[ ,$3, == *,$item,* ]] || usage_error "unknown $1 '$item'"
+  done
+}
+
+parse_options() {
+  while (($# > 0)); do
+    case $1 in
+      -h | --help) usage && exit ;;
+      --suites | --engines | --shapes | --keys | --build | --out | --data)
+        [[ -n ${2-} ]] || usage_error "$1 needs a value"
+        printf -v "${1#--}" %s "$2"
+        shift 2
+        ;;
+      *) usage_error "unknown option '$1'" ;;
+    esac
+  done
+  check_list suite "$suites" "$all_suites"
+  check_list engine "$engines" "$all_engines"
+  check_list shape "$shapes" "$all_shapes"
+  [[ $keys =~ ^[1-9][0-9]*$ ]] && ((keys >= 20000)) || usage_error "--keys must be at least 20000"
+  mkdir -p "$build" "${out:=$build/results}" "${data:=$build}"
+  build=$(cd "$build" && pwd)
+}
+
+build_programs() {
+  local peers=OFF rocksdb_prefix= engine targets=()
+  require_packages g++ cmake make libabsl-dev libsnappy-dev libxxhash-dev libgtest-dev \
+    libgmock-dev libbenchmark-dev libcli11-dev gnuplot-nox python3
+  if [[ $engines != siftdb ]]; then
+    peers=ON
+    require_packages libleveldb-dev liblmdb-dev
+    if command -v micromamba >/dev/null; then
+      rocksdb_prefix=$build/rocksdb
+      [[ -e $rocksdb_prefix/lib/librocksdb.so ]] ||
+        micromamba create -y -q -p "$rocksdb_prefix" -c conda-forge 'rocksdb>=11'
+    else
+      require_packages librocksdb-dev
+    fi
+  fi
+  for engine in ${engines//,/ }; do targets+=("compare_${engine%-tuned}"); done
+  cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+    -DSIFTDB_BENCH_PEERS=$peers -DSIFTDB_ROCKSDB_PREFIX="$rocksdb_prefix"
+  cmake --build "$build" --parallel "$(nproc)" --target "${targets[@]}"
+}
+
+# run ENGINE SUITE SHAPE KEYS
+run() {
+  local tuned=false
+  [[ $1 != *-tuned ]] || tuned=true
+  sync --file-system "$data" # so that no run pays for the last one's writes
+  "$build/bench/compare_${1%-tuned}" --tuned=$tuned --suite="$2" --shape="$3" --keys="$4" \
+    --dir="$data" --json="$out/$2-$3-$1.json"
+}
+
+# The engines take turns on each shape, so that the runs that are compared are close in time.
+run_suites() {
+  local suite shape engine first_shape=${shapes%%,*}
+  for suite in ${suites//,/ }; do
+    for shape in ${shapes//,/ }; do
+      [[ $suite == core || $shape == "$first_shape" ]] || continue
+      for engine in ${engines//,/ }; do
+        case $suite/$engine in
+          core/* | calls/siftdb) run "$engine" "$suite" "$shape" "$keys" ;;
+          extras/*) run "$engine" "$suite" "$shape" $((keys * 3 / 5)) ;;
+          scale/siftdb) run "$engine" "$suite" "$shape" $((keys * 10)) ;;
+        esac
+      done
+    done
+  done
+}
+
+parse_options "$@"
+build_programs >&2
+run_suites >&2
+python3 "$root/bench/report/report.py" "$out"
+echo "The figures, report.md and the charts are in $out" >&2

@@ -1,0 +1,80 @@
+// The one timed loop: it runs steps on an engine's calls, inlined, and checks every answer in full.
+
+#ifndef SIFTDB_BENCH_COMPARE_CHECKED_SESSION_H_
+#define SIFTDB_BENCH_COMPARE_CHECKED_SESSION_H_
+
+#include <concepts>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "bench/compare/store.h"
+#include "bench/support/check.h"
+#include "bench/workload/script.h"
+
+namespace siftdb::bench {
+
+// An engine's calls, for one thread. `Seek` must see the client's earlier writes. It and `Next`
+// say whether there is an entry. Returned views are good until the next call that reads or writes.
+template <typename T>
+concept Client = requires(T client, std::string_view bytes) {
+  client.Put(bytes, bytes);
+  { client.Get(bytes) } -> std::same_as<std::optional<std::string_view>>;
+  { client.Seek(bytes) } -> std::same_as<bool>;
+  { client.Next() } -> std::same_as<bool>;
+  { client.key() } -> std::same_as<std::string_view>;
+  { client.value() } -> std::same_as<std::string_view>;
+};
+
+// For the iterator of siftdb, RocksDB or LevelDB.
+template <typename Iterator>
+bool HasEntry(const Iterator& iterator) {
+  if (iterator.Valid()) return true;
+  CheckOk(iterator.status());
+  return false;
+}
+
+template <Client EngineClient>
+class CheckedSession final : public Session {
+ public:
+  template <typename... Arguments>
+  explicit CheckedSession(Arguments&&... arguments)
+      : client_(std::forward<Arguments>(arguments)...) {}
+
+  void Run(Steps steps) override {
+    for (const Step& step : steps) {
+      if (!Perform(step)) [[unlikely]]
+        FailAt(step);
+    }
+  }
+
+ private:
+  bool Perform(const Step& step) {
+    switch (step.action()) {
+      case Action::kPut:
+        client_.Put(step.key(), step.value());
+        return true;
+      case Action::kGet:
+        return client_.Get(step.key()) == step.value();
+      case Action::kMiss:
+        return !client_.Get(step.key()).has_value();
+      case Action::kSeek:
+        return client_.Seek(step.key()) && IsAt(step);
+      case Action::kNext:
+        return client_.Next() && IsAt(step);
+      case Action::kEnd:
+        return !client_.Next();
+    }
+    return false;
+  }
+
+  bool IsAt(const Step& step) {
+    return client_.key() == step.key() && client_.value() == step.value();
+  }
+
+  EngineClient client_;
+};
+
+}  // namespace siftdb::bench
+
+#endif  // SIFTDB_BENCH_COMPARE_CHECKED_SESSION_H_

@@ -1,0 +1,165 @@
+// The rows beyond the core: threads, cold reads, YCSB and other kinds of writes.
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "bench/compare/driver.h"
+#include "bench/compare/fixture.h"
+#include "bench/compare/timing.h"
+#include "bench/support/arithmetic.h"
+#include "bench/workload/ycsb.h"
+
+namespace siftdb::bench {
+namespace {
+
+// Checks that the database holds what was written, and nothing else.
+void VerifyContents(Fixture& fixture) { fixture.Run(fixture.dataset().FullScan()); }
+
+void MeasureReaders(Fixture& fixture, const std::string& name, const Script& reads) {
+  for (const size_t threads : {1, 2}) {
+    const Nanoseconds time = MedianOf(fixture.trial().settings().passes, [&](size_t pass) {
+      return TimeReaders(fixture.store(), PassPart(reads.steps(), pass), threads);
+    });
+    fixture.trial().Record(name + "_readers_" + std::to_string(threads), time);
+  }
+}
+
+void MeasureHotReadsAfterScan(Fixture& fixture) {
+  const Script reads = fixture.WarmedHotReads();
+  VerifyContents(fixture);
+  fixture.trial().Record("hot_after_scan",
+                         TimeAll(*fixture.NewSession(), reads.steps().first(kHotKeys)));
+}
+
+// Leaves the engine's cache and the page cache empty, but the tables open.
+void ReopenCold(Fixture& fixture, bool direct_reads) {
+  constexpr size_t kReadsToOpenTables = 500;  // LevelDB opens a table on first use
+  fixture.Close();
+  fixture.directory().EvictPages();
+  fixture.Open(direct_reads);
+  fixture.store().WaitForCompactions();
+  fixture.Run(fixture.dataset().MissingReads(kReadsToOpenTables));
+  fixture.directory().EvictPages();
+}
+
+// Few reads, so that the later ones are cold too.
+Nanoseconds TimeColdReads(Fixture& fixture, bool direct_reads) {
+  return MedianOf(fixture.trial().settings().passes, [&](size_t) {
+    ReopenCold(fixture, direct_reads);
+    return fixture.Run(fixture.dataset().UniformReads(fixture.dataset().keys() / 2000));
+  });
+}
+
+void MeasureCold(Fixture& fixture) {
+  Trial& trial = fixture.trial();
+  if (trial.engine().has_direct_reads) trial.Record("direct_read", TimeColdReads(fixture, true));
+  trial.Record("cold_read", TimeColdReads(fixture, false));
+  ReopenCold(fixture, false);
+  // This also brings the pages back for the rows that follow.
+  trial.Record("cold_scan", fixture.Run(fixture.dataset().FullScan()));
+}
+
+void MeasureYcsb(Fixture& fixture) {
+  const size_t operations = fixture.dataset().keys() / 15;
+  Ycsb ycsb(fixture.dataset());
+  const YcsbWorkload& read_only = kYcsbWorkloads[2];
+  fixture.Run(ycsb.MakeScript(read_only, operations));
+  for (const YcsbWorkload& workload : kYcsbWorkloads) {
+    const bool scans = workload.usual == YcsbWorkload::Operation::kScan;
+    const size_t count = scans ? operations / 10 : operations;
+    const Script script = ycsb.MakeScript(workload, count);
+    fixture.trial().Record(workload.name, fixture.Run(script) * Per(script.steps().size(), count));
+    fixture.store().WaitForCompactions();
+  }
+}
+
+// The writer adds keys at full speed, while the reader asks for keys that it does not touch.
+void MeasureReadsDuringFill(Fixture& fixture) {
+  constexpr size_t kReadsPerTurn = 100;
+  const Script reads = fixture.UniformReads();
+  const Script inserts = fixture.dataset().Inserts(fixture.dataset().keys() / 3);
+  std::atomic<bool> filled = false;
+  const std::jthread writer([&] {
+    fixture.Run(inserts);
+    filled = true;
+  });
+
+  const std::unique_ptr<Session> session = fixture.NewSession();
+  const size_t turns = reads.steps().size() / kReadsPerTurn;
+  std::vector<Nanoseconds> latencies;
+  for (size_t turn = 0; turn == 0 || !filled; ++turn) {
+    SampleLatencies(*session, Part(reads.steps(), turn % turns, turns), 1, latencies);
+  }
+  fixture.trial().Record("read_in_fill_p50", Percentile(latencies, 0.5));
+  fixture.trial().Record("read_in_fill_p99", Percentile(latencies, 0.99));
+  fixture.trial().Record("read_in_fill_p999", Percentile(latencies, 0.999));
+  fixture.store().WaitForCompactions();
+}
+
+void MeasureLoadedDatabase(Trial& trial) {
+  const std::vector<std::string> rows = {"readers", "hot_after_scan", "cold",
+                                         "ycsb",    "overwrite",      "read_in_fill"};
+  if (std::ranges::count_if(rows, [&](const std::string& row) { return trial.Wants(row); }) == 0) {
+    return;
+  }
+  Fixture fixture(trial);
+  Dataset& dataset = fixture.dataset();
+  fixture.Load();
+
+  if (fixture.Begin("readers")) {
+    MeasureReaders(fixture, "present", fixture.WarmedUniformReads());
+    MeasureReaders(fixture, "missing", fixture.MissingReads());
+    MeasureReaders(fixture, "hot", fixture.WarmedHotReads());
+  }
+  if (fixture.Begin("hot_after_scan")) MeasureHotReadsAfterScan(fixture);
+  if (fixture.Begin("cold")) MeasureCold(fixture);
+  if (fixture.Begin("ycsb")) MeasureYcsb(fixture);
+  if (fixture.Begin("overwrite")) {
+    fixture.MeasureWrites("overwrite", dataset.Overwrites(dataset.keys() / 2));
+  }
+  if (fixture.Begin("read_in_fill")) MeasureReadsDuringFill(fixture);
+  VerifyContents(fixture);
+}
+
+void MeasureSequentialFill(Trial& trial) {
+  Fixture fixture(trial);
+  fixture.MeasureWrites("sequential_fill", fixture.dataset().SequentialFill());
+  VerifyContents(fixture);
+}
+
+// About as many bytes as the other fills store.
+void MeasureLargeValues(Trial& trial) {
+  constexpr size_t kValueBytes = 4096;
+  Fixture fixture(trial, trial.settings().keys / 30, kValueBytes);
+  fixture.MeasureWrites("large_fill", fixture.dataset().RandomFill());
+  trial.Record("large_read", fixture.MedianRead(fixture.WarmedUniformReads()));
+}
+
+void MeasureSyncedWriters(Trial& trial) {
+  const size_t puts_per_thread = std::min<size_t>(400, trial.settings().keys / 1000);
+  for (const size_t threads : {1, 8}) {
+    Fixture fixture(trial, threads * puts_per_thread);
+    const Nanoseconds time = MedianOf(trial.settings().passes, [&](size_t) {
+      const Script puts = fixture.dataset().RandomFill();
+      return TimeSyncedWriters(fixture.store(), puts.steps(), threads);
+    });
+    trial.Record("synced_writers_" + std::to_string(threads), time);
+    VerifyContents(fixture);
+  }
+}
+
+}  // namespace
+
+void RunExtrasSuite(Trial& trial) {
+  if (trial.Wants("synced_writers")) MeasureSyncedWriters(trial);
+  MeasureLoadedDatabase(trial);
+  if (trial.Wants("sequential_fill")) MeasureSequentialFill(trial);
+  if (trial.Wants("large_values")) MeasureLargeValues(trial);
+}
+
+}  // namespace siftdb::bench

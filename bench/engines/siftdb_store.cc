@@ -1,0 +1,87 @@
+#include "bench/engines/siftdb_store.h"
+
+#include <optional>
+#include <string>
+
+#include "bench/compare/checked_session.h"
+#include "bench/compare/timing.h"
+#include "bench/engines/filter_floor.h"
+#include "bench/support/arithmetic.h"
+
+namespace siftdb::bench {
+namespace {
+
+static_assert(Options{}.write_buffer_size == kWriteBufferBytes);
+static_assert(Options{}.block_cache_size == kBlockCacheBytes);
+static_assert(Options{}.filter_bits_per_key == kFilterBitsPerKey);
+
+class SiftDbClient {
+ public:
+  SiftDbClient(DB& db, Durability durability)
+      : db_(db), write_options_{.sync = durability == Durability::kSynced} {}
+
+  void Put(std::string_view key, std::string_view value) {
+    iterator_.reset();
+    CheckOk(db_.Put(key, value, write_options_));
+  }
+
+  std::optional<std::string_view> Get(std::string_view key) {
+    const absl::Status status = db_.Get(key, &value_, read_options_);
+    if (status.ok()) return value_;
+    if (!absl::IsNotFound(status)) CheckOk(status);
+    return std::nullopt;
+  }
+
+  bool Seek(std::string_view key) {
+    if (!iterator_) iterator_ = db_.NewIterator(read_options_);
+    iterator_->Seek(key);
+    return HasEntry(*iterator_);
+  }
+
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): a script seeks before it uses these.
+  bool Next() {
+    iterator_->Next();
+    return HasEntry(*iterator_);
+  }
+
+  std::string_view key() const { return iterator_->key(); }
+  std::string_view value() const { return iterator_->value(); }
+  // NOLINTEND(bugprone-unchecked-optional-access)
+
+ private:
+  DB& db_;
+  ReadOptions read_options_;
+  WriteOptions write_options_;
+  std::string value_;
+  std::optional<Iterator> iterator_;
+};
+
+}  // namespace
+
+SiftDbStore::SiftDbStore(const std::filesystem::path& path, const StoreOptions& options)
+    : db_(ValueOrFail(DB::Open(path, {.direct_reads = options.direct_reads}))) {}
+
+std::unique_ptr<Session> SiftDbStore::NewSession(Durability durability) {
+  return std::make_unique<CheckedSession<SiftDbClient>>(*db_, durability);
+}
+
+void SiftDbStore::WaitForCompactions() { CheckOk(db_->WaitForCompactions()); }
+
+void SiftDbStore::Compact() { CheckOk(db_->Compact()); }
+
+void SiftDbStore::ExplainMisses(std::string_view row, Steps misses, Trial& trial) {
+  const std::string name(row);
+  const Stats tree = db_->GetStats();
+  FilterFloor floor(tree);
+  trial.Record(name + "_floor", MedianOf(kDefaultPasses, [&](size_t pass) {
+                 return TimeReads(floor, PassPart(misses, pass));
+               }));
+  trial.Record(name + "_runs", static_cast<double>(tree.sorted_runs));
+
+  const Steps counted = PassPart(misses, 0);
+  NewSession(Durability::kUnsynced)->Run(counted);
+  const uint64_t fooled = db_->GetStats().filter_false_positives - tree.filter_false_positives;
+  trial.Record(name + "_false_positive_percent", 100 * Per(fooled, counted.size()));
+}
+
+}  // namespace siftdb::bench

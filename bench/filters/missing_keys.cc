@@ -1,0 +1,103 @@
+// `Get` of keys that are absent but lie inside the tables' key ranges.
+//
+// Counters:
+//   blocks            data blocks read for each lookup
+//   runs              sorted runs in the tree
+//   filter_bytes      the memory of all filters
+//   blocks_per_table  data blocks read for each table whose filter was asked
+//   false_positives   the share of those filters' answers that were "maybe"
+//   formula           what (1 - e^(-kn/m))^k gives for that share. The bits are an average over the
+//                     tree, in which small runs get more, so it is exact only once compacted.
+
+#include <benchmark/benchmark.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/strings/str_format.h"
+#include "bench/filters/benchmarks.h"
+#include "bench/filters/staged_tree.h"
+#include "bench/support/arithmetic.h"
+#include "bench/support/check.h"
+#include "util/filter/bloom.h"
+
+namespace siftdb::bench {
+namespace {
+
+struct MissCase {
+  int bits_per_key;
+  Stage stage;
+  bool use_filters;
+
+  std::string Name() const {
+    return absl::StrFormat("Missing/bits:%d/%s/%s/%s", bits_per_key,
+                           IsCompacted(stage) ? "compacted" : "loaded",
+                           IsCold(stage) ? "evicted" : "warm", use_filters ? "filters" : "none");
+  }
+};
+
+void CountMisses(benchmark::State& state, const MissCase& work, const Stats& before,
+                 const Stats& after) {
+  const uint64_t blocks = after.data_block_reads - before.data_block_reads;
+  state.counters["blocks"] = Per(blocks, state.iterations());
+  state.counters["runs"] = static_cast<double>(after.sorted_runs);
+  state.counters["filter_bytes"] = static_cast<double>(after.filter_bytes);
+  if (!work.use_filters) return;
+
+  const uint64_t asked = after.filter_checks - before.filter_checks;
+  if (asked == 0) Fail("no filter was asked in ", work.Name());
+  state.counters["blocks_per_table"] = Per(blocks, asked);
+  state.counters["false_positives"] =
+      Per(after.filter_false_positives - before.filter_false_positives, asked);
+  state.counters["formula"] = internal::BloomFormulaRate(work.bits_per_key);
+}
+
+void TimeMisses(benchmark::State& state, const MissCase& work, StagedTree& tree) {
+  constexpr int kBatchKeys = 256;
+  // Pages are evicted again after this many reads, before they can warm a share of the tree.
+  constexpr uint64_t kBlocksPerEviction = 1000;
+  const bool cold = IsCold(work.stage);
+  const ReadOptions options = {.fill_cache = !cold, .use_filters = work.use_filters};
+  DB& db = tree.db();
+  if (cold) tree.EvictPages();
+
+  const Stats before = db.GetStats();
+  uint64_t next_eviction = before.data_block_reads + kBlocksPerEviction;
+  std::string value;
+  while (state.KeepRunningBatch(kBatchKeys)) {
+    for (const Step& miss : tree.NextMisses(kBatchKeys)) {
+      if (!absl::IsNotFound(db.Get(miss.key(), &value, options))) FailAt(miss);
+    }
+    if (cold && db.GetStats().data_block_reads >= next_eviction) {
+      state.PauseTiming();
+      tree.EvictPages();
+      next_eviction = db.GetStats().data_block_reads + kBlocksPerEviction;
+      state.ResumeTiming();
+    }
+  }
+  CountMisses(state, work, before, db.GetStats());
+}
+
+}  // namespace
+
+void RegisterMissingKeys(const FilterBenchmarkSettings& settings) {
+  const auto tree = std::make_shared<std::optional<StagedTree>>();
+  for (const int bits : {0, 5, 10, 15, 20}) {
+    using enum Stage;
+    for (const Stage stage : {kLoadedCold, kLoadedWarm, kCompactedCold, kCompactedWarm}) {
+      for (const bool use_filters : {false, true}) {
+        if (use_filters && bits == 0) continue;
+        const MissCase work = {.bits_per_key = bits, .stage = stage, .use_filters = use_filters};
+        benchmark::RegisterBenchmark(work.Name().c_str(), [=](benchmark::State& state) {
+          if (!*tree || !(*tree)->CanReach(bits, stage)) tree->emplace(settings, bits);
+          (*tree)->AdvanceTo(stage);
+          TimeMisses(state, work, **tree);
+        })->UseRealTime();
+      }
+    }
+  }
+}
+
+}  // namespace siftdb::bench

@@ -1,0 +1,47 @@
+// What Linux and the C library know of this process, its machine and its files.
+
+#ifndef SIFTDB_BENCH_SUPPORT_SYSTEM_H_
+#define SIFTDB_BENCH_SUPPORT_SYSTEM_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace siftdb::bench {
+
+std::string CpuModel();
+
+// Bytes of files that this process has dirtied, through `write` or through a mapping.
+int64_t BytesWritten();
+
+// Bytes that `malloc` has handed out and not got back.
+int64_t HeapBytes();
+
+// Resident memory that no file backs. Unlike the heap, it includes what was mapped directly.
+int64_t AnonymousBytes();
+// The same, once `malloc` has given its free pages back to the kernel.
+int64_t TrimmedAnonymousBytes();
+
+// A new directory under `parent`, removed with its contents on destruction.
+class ScratchDirectory {
+ public:
+  explicit ScratchDirectory(const std::filesystem::path& parent);
+  ScratchDirectory(const ScratchDirectory&) = delete;
+  ScratchDirectory& operator=(const ScratchDirectory&) = delete;
+  ~ScratchDirectory();
+
+  const std::filesystem::path& path() const { return path_; }
+
+  // The files' lengths, less their holes.
+  int64_t SizeBytes() const;
+
+  // Drops the files' pages from the page cache, except those that are mapped.
+  void EvictPages() const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace siftdb::bench
+
+#endif  // SIFTDB_BENCH_SUPPORT_SYSTEM_H_
