@@ -1,9 +1,12 @@
 // The rows that have a target for every key shape. One database serves them all, in this order.
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <thread>
+#include <utility>
 #include <vector>
 
 #include "bench/compare/driver.h"
@@ -13,6 +16,15 @@
 
 namespace siftdb::bench {
 namespace {
+
+// An engine may remove a compaction's inputs only after it has reported the compaction done.
+int64_t SteadyDiskBytes(const Fixture& fixture) {
+  for (int64_t bytes = fixture.directory().SizeBytes();;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    const int64_t before = std::exchange(bytes, fixture.directory().SizeBytes());
+    if (bytes == before) return bytes;
+  }
+}
 
 void MeasureFill(Fixture& fixture) {
   // A prime, so that samples do not fall in step with pages or blocks.
@@ -31,7 +43,7 @@ void MeasureFill(Fixture& fixture) {
   trial.Record("fill_settled", watch.Elapsed() / puts);
   trial.Record("put_p999", Percentile(latencies, 0.999));
   trial.Record("written_per_byte", Per(BytesWritten() - written_before, fill.payload_bytes()));
-  trial.Record("disk_per_byte", Per(fixture.directory().SizeBytes(), fill.payload_bytes()));
+  trial.Record("disk_per_byte", Per(SteadyDiskBytes(fixture), fill.payload_bytes()));
 }
 
 Nanoseconds TimeSeeks(Fixture& fixture) {
@@ -80,7 +92,7 @@ void RunCoreSuite(Trial& trial) {
     fixture.store().WaitForCompactions();
     fixture.MeasureMisses("compacted_missing");
     const size_t stored_bytes = fixture.dataset().FullScan().payload_bytes();
-    trial.Record("compacted_disk_per_byte", Per(fixture.directory().SizeBytes(), stored_bytes));
+    trial.Record("compacted_disk_per_byte", Per(SteadyDiskBytes(fixture), stored_bytes));
   }
 }
 

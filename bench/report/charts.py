@@ -31,16 +31,17 @@ def _draw(path, title, axis, rows, series, label, settings, targets=()):
         ]
         data += [_data(bars), _data(bars)]
     if targets:
-        elements.append("'-' with vectors nohead linewidth 2 linecolor rgb '#d01c1c' title 'target'")
+        elements.append("'-' with vectors nohead linewidth 2 linecolor rgb 'red' title 'target'")
         data.append(_data((bound, y - 0.47, 0, 0.94) for y, bound in targets))
 
-    row_titles = ", ".join(f"'{row.title}' {y}" for y, row in enumerate(rows))
+    # gnuplot reads a tic's label as a format.
+    row_titles = ", ".join(f"'{row.title}' {y}" for y, row in enumerate(rows)).replace("%", "%%")
     height = 150 + len(rows) * (15 * len(series) + 6)
     script = f"""
         set encoding utf8
         set terminal svg size 900,{height} font 'sans-serif,13' noenhanced background '#ffffff'
         set title "{title}"
-        set xlabel '{axis}'
+        set xlabel '{axis}' offset 0,0.7
         set yrange [{len(rows) - 0.4}:-0.6]
         set ytics ({row_titles}) scale 0
         set xtics nomirror

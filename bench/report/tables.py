@@ -75,9 +75,9 @@ def _own_table(group):
 def render(groups):
     machines = sorted({group.machine for group in groups})
     versions = {
-        f"{ENGINE_TITLES[engine.removesuffix('-tuned')]} {run['version']}": None
+        f"{ENGINE_TITLES[engine.removesuffix('-tuned')]} {group.runs[engine]['version']}": None
         for group in groups
-        for engine, run in group.runs.items()
+        for engine in group.engines
     }
     parts = [
         "# siftdb and its peers",
