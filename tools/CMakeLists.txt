@@ -1,0 +1,29 @@
+find_package(CLI11 REQUIRED)
+
+# Text in and out, for kvtool and the demo.
+add_library(siftdb_text STATIC
+  text/escape.cc
+  text/key_file.cc
+  text/output.cc
+)
+target_link_libraries(siftdb_text PUBLIC siftdb_internal)
+
+add_executable(kvtool
+  kvtool/command_line.cc
+  kvtool/compact.cc
+  kvtool/delete.cc
+  kvtool/dump.cc
+  kvtool/get.cc
+  kvtool/inspect.cc
+  kvtool/main.cc
+  kvtool/operands.cc
+  kvtool/put.cc
+  kvtool/scan.cc
+  kvtool/verify.cc
+)
+target_compile_definitions(kvtool PRIVATE SIFTDB_VERSION="${PROJECT_VERSION}")
+target_link_libraries(kvtool PRIVATE siftdb_text CLI11::CLI11)
+# Parsing takes no time, and optimising CLI11 harder takes a lot.
+set_source_files_properties(kvtool/command_line.cc PROPERTIES COMPILE_OPTIONS -O1)
+
+install(TARGETS kvtool)

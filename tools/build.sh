@@ -22,10 +22,9 @@ configure() {
     cmake -S "$source_dir" -B "$build_dir" --log-level=WARNING -DBUILD_TESTING=ON "$@"
 }
 
-# build [TARGET...]
-build() { cmake --build "$build_dir" --parallel "$jobs" --target "${@:-all}"; }
+# build TARGET...
+build() { cmake --build "$build_dir" --parallel "$jobs" --target "$@"; }
 
-# run_tests [CTEST_OPTION...]
 run_tests() {
-  ctest --test-dir "$build_dir" --parallel "$jobs" --output-on-failure --no-tests=error "$@"
+  ctest --test-dir "$build_dir" --parallel "$jobs" --output-on-failure --no-tests=error
 }

@@ -7,5 +7,5 @@ source "$(dirname -- "$(readlink -f -- "$0")")/build.sh"
 
 require_build_packages python3 wamerican-huge
 configure "$@"
-build
+build all
 run_tests

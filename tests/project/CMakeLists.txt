@@ -1,0 +1,10 @@
+add_test(NAME project.layers COMMAND python3 -B -m unittest layers_test
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+
+# A library built for a sanitizer or a fuzzer does not link into a plain program.
+if(SIFTDB_BUILD_KVTOOL AND NOT SIFTDB_SANITIZE AND NOT SIFTDB_FUZZ)
+  add_test(NAME project.install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh
+    ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} -G ${CMAKE_GENERATOR}
+    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}
+    -Dabsl_DIR=${absl_DIR} -DSnappy_DIR=${Snappy_DIR})
+endif()

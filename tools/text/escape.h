@@ -1,0 +1,23 @@
+// Shows any bytes as one line of text that is safe to send to a terminal.
+//
+// Printable UTF-8 stands for itself. The rest becomes \\, \t, \n, \r or \xNN, so different bytes
+// never give the same text, and bash's `printf %b` turns it back.
+
+#ifndef SIFTDB_TOOLS_TEXT_ESCAPE_H_
+#define SIFTDB_TOOLS_TEXT_ESCAPE_H_
+
+#include <string>
+#include <string_view>
+
+namespace siftdb::tools {
+
+void AppendEscaped(std::string_view bytes, std::string& out);
+
+std::string Escaped(std::string_view bytes);
+
+// In double quotes, so that an empty key or a trailing space shows.
+std::string Quoted(std::string_view bytes);
+
+}  // namespace siftdb::tools
+
+#endif  // SIFTDB_TOOLS_TEXT_ESCAPE_H_

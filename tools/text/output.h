@@ -1,0 +1,57 @@
+// A program's standard output and standard error. For one thread.
+//
+// Printing is buffered, and stops at the first failure, which `Finish` reports. A reader that has
+// gone away is no failure: the program then ends quietly by SIGPIPE, as `grep` does.
+
+#ifndef SIFTDB_TOOLS_TEXT_OUTPUT_H_
+#define SIFTDB_TOOLS_TEXT_OUTPUT_H_
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_format.h"
+
+namespace siftdb::tools {
+
+class Output {
+ public:
+  // `program` starts each complaint.
+  explicit Output(std::string_view program);
+
+  bool is_terminal() const { return is_terminal_; }
+
+  // False once printing has failed, so that long work can stop early.
+  bool ok() const { return status_.ok(); }
+
+  // These two print exactly what they are given.
+  void Print(std::string_view bytes);
+  template <typename... Args>
+  void Format(const absl::FormatSpec<Args...>& format, const Args&... args) {
+    Print(absl::StrFormat(format, args...));
+  }
+
+  // One line, with the fields escaped and tabs between them.
+  void PrintRow(std::initializer_list<std::string_view> fields);
+
+  // One escaped line on standard error, after all that has been printed so far.
+  void Complain(std::string_view message);
+  void Complain(const absl::Status& failure);
+
+  // OK if everything was written.
+  absl::Status Finish();
+
+ private:
+  void Flush();
+  void Fail();
+
+  const std::string program_;
+  const bool is_terminal_;
+  std::string row_;  // kept for its memory
+  absl::Status status_;
+};
+
+}  // namespace siftdb::tools
+
+#endif  // SIFTDB_TOOLS_TEXT_OUTPUT_H_
