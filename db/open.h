@@ -23,6 +23,9 @@ struct Environment {
 absl::StatusOr<std::unique_ptr<DB>> OpenDatabase(const std::filesystem::path& path,
                                                  const Options& options, Environment environment);
 
+absl::StatusOr<Options> ReadStoredOptions(const std::filesystem::path& path,
+                                          FileSystem& file_system);
+
 }  // namespace siftdb::internal
 
 #endif  // SIFTDB_DB_OPEN_H_

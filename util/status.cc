@@ -37,8 +37,9 @@ absl::Status InFile(const absl::Status& cause, const std::filesystem::path& path
 
 absl::Status SystemError(int error_number, std::string_view action,
                          const std::filesystem::path& path) {
-  return {CodeForErrno(error_number), absl::StrCat("cannot ", ToAbsl(action), " ", path.native(), ": ",
-                                                   std::generic_category().message(error_number))};
+  return {CodeForErrno(error_number),
+          absl::StrCat("cannot ", ToAbsl(action), " ", path.native(), ": ",
+                       std::generic_category().message(error_number))};
 }
 
 absl::Status ClosedError() { return absl::FailedPreconditionError("the database is closed"); }

@@ -12,10 +12,10 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
-#define SIFTDB_RETURN_IF_ERROR(expression)                             \
-  do {                                                                 \
+#define SIFTDB_RETURN_IF_ERROR(expression)                               \
+  do {                                                                   \
     if (absl::Status failure = (expression); !failure.ok()) [[unlikely]] \
-      return failure;                                                  \
+      return failure;                                                    \
   } while (false)
 
 #define SIFTDB_JOIN_EXPANDED(a, b) a##b
@@ -23,9 +23,9 @@
 
 // `target` is a declaration or anything assignable, so it cannot be parenthesised.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define SIFTDB_ASSIGN_OR_RETURN(target, expression)           \
-  auto SIFTDB_JOIN(result_, __LINE__) = (expression);         \
-  if (!SIFTDB_JOIN(result_, __LINE__).ok()) [[unlikely]]      \
+#define SIFTDB_ASSIGN_OR_RETURN(target, expression)            \
+  auto SIFTDB_JOIN(result_, __LINE__) = (expression);          \
+  if (!SIFTDB_JOIN(result_, __LINE__).ok()) [[unlikely]]       \
     return std::move(SIFTDB_JOIN(result_, __LINE__)).status(); \
   target = *std::move(SIFTDB_JOIN(result_, __LINE__))
 // NOLINTEND(bugprone-macro-parentheses)

@@ -24,6 +24,7 @@ class Snapshot {
 
  private:
   friend class DB;
+  friend class internal::SnapshotPin;
 
   explicit Snapshot(std::unique_ptr<internal::SnapshotPin> pin);
 

@@ -14,6 +14,10 @@
 
 namespace siftdb {
 
+namespace internal {
+struct Change;
+}
+
 class WriteBatch {
  public:
   WriteBatch() = default;
@@ -38,7 +42,7 @@ class WriteBatch {
  private:
   friend class DB;
 
-  bool Admit(std::string_view key, std::string_view value);
+  void Add(const internal::Change& change);
 
   std::string encoded_;
   size_t count_ = 0;

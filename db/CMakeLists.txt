@@ -1,0 +1,35 @@
+siftdb_add_layer(db
+  compaction/filter_budget.cc
+  compaction/jobs.cc
+  compaction/merge.cc
+  compaction/picker.cc
+  compaction/scheduler.cc
+  db.cc
+  engine.cc
+  file_names.cc
+  log/log_format.cc
+  log/log_reader.cc
+  log/log_set.cc
+  log/log_writer.cc
+  manifest/manifest.cc
+  manifest/manifest_state.cc
+  open.cc
+  read/iterator.cc
+  read/lookup.cc
+  read/merge_cursor.cc
+  read/multi_lookup.cc
+  read/run_cursor.cc
+  read/view_cursor.cc
+  recovery/recovery.cc
+  recovery/replay.cc
+  recovery/survey.cc
+  stats.cc
+  tree/table_locator.cc
+  tree/table_store.cc
+  tree/timeline.cc
+  tree/tree.cc
+  tree/version.cc
+  write/batch_format.cc
+  write/write_batch.cc
+  write/write_pipeline.cc
+)

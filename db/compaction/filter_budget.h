@@ -1,0 +1,29 @@
+// Spreads one budget of filter bits over the runs of a tree.
+//
+// A miss asks every run, however small, so a bit saves more reads in a small run than in a large
+// one. The wasted reads are fewest when each run's false-positive rate is in proportion to its size
+// (the Monkey allocation). With `w` a run's share of the keys, that gives run `i`
+//
+//   budget + (sum of w_j ln w_j - ln w_i) / (ln 2)^2   bits a key.
+
+#ifndef SIFTDB_DB_COMPACTION_FILTER_BUDGET_H_
+#define SIFTDB_DB_COMPACTION_FILTER_BUDGET_H_
+
+#include <cstdint>
+#include <span>
+
+namespace siftdb::internal {
+
+struct RunLoad {
+  uint64_t keys = 0;
+  uint64_t filter_bytes = 0;
+};
+
+// The bits a key for new tables of a run that will have `keys` keys, beside `others`. Those keep
+// the filters that they were written with, so a run gets more than the budget only as far as the
+// whole tree stays within a tenth of it.
+double FilterBitsForRun(double budget, uint64_t keys, std::span<const RunLoad> others);
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_COMPACTION_FILTER_BUDGET_H_

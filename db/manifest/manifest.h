@@ -1,0 +1,51 @@
+// Owns the durable list of files, and hands out file numbers. Safe to share between threads.
+//
+// The manifest is written whole and renamed into place. A log of edits would be cheaper to append
+// to, but this way it is bounded by the live files, has no torn tail to tell from damage, and can
+// be read by another process at any moment.
+
+#ifndef SIFTDB_DB_MANIFEST_MANIFEST_H_
+#define SIFTDB_DB_MANIFEST_MANIFEST_H_
+
+#include <atomic>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "db/manifest/manifest_state.h"
+#include "util/file_system.h"
+#include "util/mutex.h"
+
+namespace siftdb::internal {
+
+class Manifest {
+ public:
+  Manifest(Directory& directory, ManifestState state);
+
+  FileName NewFileName(FileKind kind) { return {kind, FileNumber{next_file_number_++}, database_}; }
+
+  // Makes the changed state durable, and with it the names of the new files that it lists. Their
+  // contents must be synced already.
+  //
+  // After a failure either state may be what survives a crash, so the files of both must be kept.
+  // Updates are then refused until `ForgetFailure`: a sync that failed may have dropped names that
+  // another job is about to list.
+  absl::Status Update(absl::FunctionRef<void(ManifestState&)> change);
+  void ForgetFailure();
+
+  ManifestState state() const;
+
+ private:
+  absl::Status Store(const std::string& bytes);
+
+  Directory& directory_;
+  const DatabaseId database_;
+  std::atomic<uint64_t> next_file_number_;
+
+  mutable Mutex mutex_;
+  ManifestState state_ ABSL_GUARDED_BY(mutex_);
+  absl::Status failure_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_MANIFEST_MANIFEST_H_

@@ -1,0 +1,75 @@
+// All that the manifest says: which files make up the database, and its stored settings.
+// docs/formats.md has the bytes.
+
+#ifndef SIFTDB_DB_MANIFEST_MANIFEST_STATE_H_
+#define SIFTDB_DB_MANIFEST_MANIFEST_STATE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/file_names.h"
+#include "db/log/log_format.h"
+#include "table/block_frame.h"
+#include "util/entry.h"
+#include "util/envelope.h"
+
+namespace siftdb::internal {
+
+inline constexpr EnvelopeFormat kManifestFormat = {"manifest", "siftdb.m", 1};
+
+inline constexpr int kLevelCount = 7;
+inline constexpr int kLastLevel = kLevelCount - 1;
+
+struct ListedLog {
+  FileNumber number{};
+  LogId id{};
+  // Set once the log is complete and synced, after which all of it must be readable.
+  std::optional<uint64_t> sealed_bytes;
+
+  bool operator==(const ListedLog&) const = default;
+};
+
+// The size and the id tell the right file from another under its name.
+struct ListedTable {
+  uint8_t level = 0;
+  FileNumber number{};
+  uint64_t size_bytes = 0;
+  TableId id{};
+
+  bool operator==(const ListedTable&) const = default;
+};
+
+struct FamilySettings {
+  double filter_bits_per_key = 10;
+  Codec codec = Codec::kSnappy;
+
+  bool operator==(const FamilySettings&) const = default;
+};
+
+struct FamilyState {
+  FamilyId id = FamilyId::kDefault;
+  std::string name;
+  FamilySettings settings;
+  Sequence flushed_sequence{};      // the family's writes up to here are in its tables
+  std::vector<ListedTable> tables;  // by level; level 0 newest first, the others in key order
+
+  bool operator==(const FamilyState&) const = default;
+};
+
+struct ManifestState {
+  DatabaseId database{};
+  FileNumber next_file_number{1};
+  std::vector<ListedLog> logs;                          // oldest first
+  std::vector<FamilyState> families = {FamilyState{}};  // the default one first
+
+  std::string Encode() const;
+  static absl::StatusOr<ManifestState> Decode(std::string_view bytes);
+
+  bool operator==(const ManifestState&) const = default;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_MANIFEST_MANIFEST_STATE_H_

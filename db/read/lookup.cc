@@ -1,0 +1,45 @@
+#include "db/read/lookup.h"
+
+#include "util/status.h"
+
+namespace siftdb::internal {
+
+absl::StatusOr<std::optional<Entry>> FindInBlock(const Candidate& candidate, size_t block,
+                                                 const BlockLease& lease, std::string_view key,
+                                                 KeyHash hash, const ReadSettings& settings) {
+  Row row;
+  SIFTDB_ASSIGN_OR_RETURN(const bool present,
+                          candidate.table->FindRow(block, lease, key, hash, row));
+  if (settings.use_filters && candidate.filter != nullptr) {
+    settings.access.Count(present ? ReadEvent::kFilterTruePositive
+                                  : ReadEvent::kFilterFalsePositive);
+  }
+  std::optional<Entry> visible;
+  if (present) {
+    row.ForEachEntry([&](const Entry& entry) {
+      if (entry.sequence <= settings.limit) visible = entry;
+      return !visible.has_value();
+    });
+  }
+  return visible;
+}
+
+absl::Status Lookup::SearchTables(std::span<const Candidate> candidates, std::string_view key,
+                                  KeyHash hash, const ReadSettings& settings) {
+  for (; !candidates.empty(); candidates = SkipRuledOut(candidates.subspan(1), hash, settings)) {
+    const Table& table = *candidates.front().table;
+    const size_t block = table.index().Find(key);
+    SIFTDB_RETURN_IF_ERROR(table.Fetch(block, settings.access, lease_));
+    SIFTDB_ASSIGN_OR_RETURN(entry_,
+                            FindInBlock(candidates.front(), block, lease_, key, hash, settings));
+    if (entry_.has_value()) break;
+  }
+  return absl::OkStatus();
+}
+
+std::shared_ptr<const char> Lookup::Pin(const View& view) {
+  if (lease_.block() == nullptr) return {view.shared_from_this(), value().data()};
+  return {std::shared_ptr<Block>(lease_.Keep()), value().data()};
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,25 @@
+// Finding many keys in a view.
+//
+// One lookup waits for each of its cache misses. A batch starts them for many keys before it needs
+// any, and then reads the tables in block order, so that keys which share a block share its read.
+
+#ifndef SIFTDB_DB_READ_MULTI_LOOKUP_H_
+#define SIFTDB_DB_READ_MULTI_LOOKUP_H_
+
+#include <span>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "db/read/lookup.h"
+
+namespace siftdb::internal {
+
+using FoundCallback = absl::FunctionRef<void(size_t index, std::string_view value)>;
+
+// `found` may use the database, so the caller must hold `view` by a counted reference.
+absl::Status MultiLookup(const View& view, std::span<const std::string_view> keys,
+                         const ReadSettings& settings, FoundCallback found);
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_READ_MULTI_LOOKUP_H_

@@ -1,0 +1,47 @@
+// Walks a run's tables as if they were one. For one thread at a time; the run must outlive it.
+// The calls mean what they do for a `TableCursor`.
+
+#ifndef SIFTDB_DB_READ_RUN_CURSOR_H_
+#define SIFTDB_DB_READ_RUN_CURSOR_H_
+
+#include <optional>
+#include <string_view>
+
+#include "db/tree/version.h"
+#include "table/table_cursor.h"
+
+namespace siftdb::internal {
+
+class RunCursor {
+ public:
+  // `run` must not be empty.
+  RunCursor(Run run, const BlockAccess& access) : run_(run), cursor_(access) {}
+
+  void Seek(std::string_view key);
+  void SeekBefore(std::optional<std::string_view> key);
+
+  bool valid() const { return cursor_.valid(); }
+  const absl::Status& status() const { return cursor_.status(); }
+  std::string_view key() const { return cursor_.key(); }
+  const Row& row() const { return cursor_.row(); }
+
+  void Next() {
+    cursor_.Next();
+    if (!valid() && table_ + 1 < run_.size()) [[unlikely]]
+      cursor_.Seek(run_[++table_]->table(), "");
+  }
+  void Prev() {
+    cursor_.Prev();
+    if (!valid() && table_ > 0) [[unlikely]]
+      cursor_.SeekBefore(run_[--table_]->table(), std::nullopt);
+  }
+
+ private:
+  Run run_;
+  size_t table_ = 0;
+  TableCursor cursor_;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_READ_RUN_CURSOR_H_

@@ -1,0 +1,4 @@
+siftdb_add_layer(memtable
+  memtable.cc
+  record_tree.cc
+)

@@ -1,0 +1,86 @@
+#include "memtable/memtable.h"
+
+#include <algorithm>
+#include <cassert>
+
+namespace siftdb::internal {
+namespace {
+
+// A sixty-fourth of the memtable: 19 bits for an entry of 150 bytes.
+size_t FilterWordCount(size_t expected_bytes) {
+  constexpr size_t kMaxWords = size_t{1} << 23;
+  return std::clamp<size_t>(expected_bytes / 64 / sizeof(uint64_t), 1, kMaxWords);
+}
+
+}  // namespace
+
+Memtable::Memtable(size_t expected_bytes) : filter_word_count_(FilterWordCount(expected_bytes)) {}
+
+void Memtable::Add(std::string_view key, const Entry& entry) {
+  assert(entry.sequence > last_sequence_);
+  if (filter_words_.empty()) [[unlikely]] {
+    filter_words_ = std::vector<std::atomic<uint64_t>>(filter_word_count_);
+    filter_.store(filter_words_.data(), std::memory_order_release);
+  }
+  const KeyHash hash = HashKey(key);
+  std::atomic<uint64_t>& word = filter_words_[FilterWord(hash)];
+  __builtin_prefetch(&word);
+  tree_.Add(key, entry);
+  word.store(word.load(std::memory_order_relaxed) | FilterBits(hash), std::memory_order_relaxed);
+  last_sequence_ = entry.sequence;
+}
+
+std::optional<Entry> Memtable::Find(std::string_view key, Sequence limit) const {
+  RecordChain entries(tree_.Find(key));
+  for (Entry entry; entries.Next(entry);) {
+    if (entry.sequence <= limit) return entry;
+  }
+  return std::nullopt;
+}
+
+KeyRange Memtable::range() const {
+  MemtableCursor first(*this);
+  MemtableCursor last(*this);
+  first.Seek("");
+  last.SeekBefore(std::nullopt);
+  return {first.key(), last.key()};
+}
+
+size_t Memtable::memory_bytes() const {
+  return arena_.reserved_bytes() + (empty() ? 0 : filter_word_count_ * sizeof(uint64_t));
+}
+
+void MemtableCursor::Seek(std::string_view key) {
+  slot_ = tree_->CopyLeaf(RecordTree::Goal::kHolding, key, leaf_);
+  if (!valid()) return EnterNextLeaf();
+  if (slot_ + 1 < leaf_.count) PrefetchRecord(slot_ + 1);
+}
+
+void MemtableCursor::SeekBefore(std::optional<std::string_view> key) {
+  const auto goal = key.has_value() ? RecordTree::Goal::kJustBefore : RecordTree::Goal::kLast;
+  // Every leaf but the first holds its low fence, so only the first can lack a key before `key`.
+  const uint32_t before = tree_->CopyLeaf(goal, key.value_or(""), leaf_);
+  slot_ = before > 0 ? before - 1 : leaf_.count;
+}
+
+void MemtableCursor::Prev() {
+  if (slot_ > 0) {
+    --slot_;
+  } else if (leaf_.low_fence != nullptr) {
+    SeekBefore(leaf_.low_fence->key());
+  } else {
+    slot_ = leaf_.count;
+  }
+}
+
+void MemtableCursor::EnterNextLeaf() {
+  if (leaf_.next == nullptr) return;
+  leaf_.CopyFrom(*leaf_.next);
+  slot_ = 0;
+  for (uint32_t slot = 0; slot <= kPrefetchDistance && slot < leaf_.count; ++slot) {
+    PrefetchRecord(slot);
+  }
+  if (leaf_.next != nullptr) PrefetchBytes(reinterpret_cast<const char*>(leaf_.next), sizeof(Leaf));
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,114 @@
+// The write buffer: recent entries in key order, behind a small filter.
+//
+// One thread at a time adds, with rising sequence numbers, while any number read without locks.
+// A reader sees at least the entries that were added before it began. Keys and values stay where
+// they are for the life of the memtable.
+
+#ifndef SIFTDB_MEMTABLE_MEMTABLE_H_
+#define SIFTDB_MEMTABLE_MEMTABLE_H_
+
+#include <atomic>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "memtable/record_tree.h"
+#include "util/hash.h"
+
+namespace siftdb::internal {
+
+class Memtable {
+ public:
+  // `expected_bytes` sizes the filter. A memtable that outgrows it still works.
+  explicit Memtable(size_t expected_bytes);
+
+  void Add(std::string_view key, const Entry& entry);
+
+  bool MayContain(KeyHash hash) const {
+    const std::atomic<uint64_t>* const words = filter_.load(std::memory_order_acquire);
+    if (words == nullptr) return false;
+    const uint64_t wanted = FilterBits(hash);
+    return (words[FilterWord(hash)].load(std::memory_order_relaxed) & wanted) == wanted;
+  }
+
+  void Prefetch(KeyHash hash) const {
+    const std::atomic<uint64_t>* const words = filter_.load(std::memory_order_relaxed);
+    if (words != nullptr) __builtin_prefetch(&words[FilterWord(hash)]);
+  }
+
+  // The key's newest entry at or before `limit`.
+  std::optional<Entry> Find(std::string_view key, Sequence limit) const;
+
+  bool empty() const { return filter_.load(std::memory_order_acquire) == nullptr; }
+  // What counts towards the write buffer's size, and what has been taken from the heap.
+  size_t used_bytes() const { return arena_.used_bytes(); }
+  size_t memory_bytes() const;
+
+  // For the writer, or once writing has ended.
+  size_t key_count() const { return tree_.key_count(); }
+  Sequence last_sequence() const { return last_sequence_; }
+  KeyRange range() const;  // needs a key
+
+ private:
+  friend class MemtableCursor;
+
+  // A key sets four bits of one word: the cheapest test there is, and a false positive costs only
+  // a search of the tree.
+  static uint64_t FilterBits(KeyHash hash) {
+    const uint64_t bits = Raw(hash);
+    return uint64_t{1} << (bits & 63) | uint64_t{1} << (bits >> 6 & 63) |
+           uint64_t{1} << (bits >> 12 & 63) | uint64_t{1} << (bits >> 18 & 63);
+  }
+  size_t FilterWord(KeyHash hash) const { return (Raw(hash) >> 32) * filter_word_count_ >> 32; }
+
+  // What every lookup reads is kept off the cache lines that every write changes.
+  std::atomic<std::atomic<uint64_t>*> filter_ = nullptr;  // made by the first `Add`
+  const size_t filter_word_count_;
+  std::vector<std::atomic<uint64_t>> filter_words_;
+
+  alignas(kCacheLineBytes) Arena arena_;
+  RecordTree tree_{arena_};
+  Sequence last_sequence_{};
+};
+
+// Walks a memtable's keys in either direction. For one thread at a time.
+class MemtableCursor {
+ public:
+  explicit MemtableCursor(const Memtable& memtable) : tree_(&memtable.tree_) {}
+
+  // To the first key at or after `key`.
+  void Seek(std::string_view key);
+  // To the last key before `key`, or the last of all.
+  void SeekBefore(std::optional<std::string_view> key);
+
+  // The rest need a valid cursor.
+  bool valid() const { return slot_ < leaf_.count; }
+  std::string_view key() const { return leaf_.records[slot_]->key(); }
+  RecordChain entries() const { return RecordChain(leaf_.records[slot_]); }
+
+  void Next() {
+    if (++slot_ == leaf_.count) {
+      EnterNextLeaf();
+    } else if (slot_ + kPrefetchDistance < leaf_.count) {
+      PrefetchRecord(slot_ + kPrefetchDistance);
+    }
+  }
+  void Prev();
+
+ private:
+  // Neighbouring keys were written at unrelated times, so each record is a cache miss.
+  static constexpr uint32_t kPrefetchDistance = 8;
+
+  void PrefetchRecord(uint32_t slot) const {
+    PrefetchBytes(reinterpret_cast<const char*>(leaf_.records[slot]), 3 * kCacheLineBytes);
+  }
+  void EnterNextLeaf();
+
+  const RecordTree* tree_;
+  LeafCopy leaf_;
+  uint32_t slot_ = 0;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_MEMTABLE_MEMTABLE_H_

@@ -1,0 +1,66 @@
+// An ordered map from a key to its newest record: a B+-tree in an arena.
+//
+// One thread at a time writes, and any number read without locks. Keys are never removed and
+// nodes never merge, so a split only ever moves keys to the right.
+
+#ifndef SIFTDB_MEMTABLE_RECORD_TREE_H_
+#define SIFTDB_MEMTABLE_RECORD_TREE_H_
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "memtable/tree_node.h"
+
+namespace siftdb::internal {
+
+// A leaf as it was at one moment. A reader ignores records newer than itself, so the copy serves
+// it for good, however the tree changes.
+struct LeafCopy {
+  std::array<const Record*, Leaf::kCapacity> records;
+  uint32_t count = 0;
+  const Record* low_fence = nullptr;
+  const Leaf* next = nullptr;
+
+  void CopyFrom(const Leaf& leaf);
+};
+
+class RecordTree {
+ public:
+  // Which leaf a reader wants.
+  enum class Goal { kHolding, kJustBefore, kLast };
+
+  explicit RecordTree(Arena& arena);
+
+  void Add(std::string_view key, const Entry& entry);
+
+  // Null if the key was never added.
+  const Record* Find(std::string_view key) const;
+
+  // Copies the leaf that covers `key`, or the keys just before it, or the last keys. Returns the
+  // count of the copy's keys that are before `key`; for `kLast`, of all.
+  uint32_t CopyLeaf(Goal goal, std::string_view key, LeafCopy& copy) const;
+
+  // For the writer, or once writing has ended.
+  size_t key_count() const { return key_count_; }
+
+ private:
+  struct VersionedLeaf {
+    const Leaf* leaf;
+    uint32_t version;
+  };
+
+  VersionedLeaf Descend(Goal goal, std::string_view key) const;
+  Leaf& LeafWithRoom(std::string_view key);
+  void Split(Branch* parent, uint32_t slot, NodeHeader& child, std::string_view key);
+  NodeHeader* SplitLeaf(Leaf& leaf, std::string_view key);
+  NodeHeader* SplitBranch(Branch& branch);
+
+  Arena& arena_;
+  Racy<NodeHeader*> root_;
+  size_t key_count_ = 0;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_MEMTABLE_RECORD_TREE_H_

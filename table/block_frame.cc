@@ -1,0 +1,31 @@
+#include "table/block_frame.h"
+
+#include "util/coding.h"
+#include "util/hash.h"
+#include "util/status.h"
+
+namespace siftdb::internal {
+
+void AppendFrame(std::string_view contents, Codec codec, TableId table, uint64_t offset,
+                 std::string& out) {
+  const size_t start = out.size();
+  const Codec used = AppendCompressed(codec, contents, out);
+  AppendFixed(out, used);
+  AppendFixed(out, Checksum(std::string_view(out).substr(start), Raw(table) + offset));
+}
+
+absl::StatusOr<BlockRef> DecodeFrame(std::string_view frame, TableId table, uint64_t offset) {
+  if (frame.size() < kBlockTrailerBytes) return absl::DataLossError("a block is cut short");
+  const std::string_view checked = frame.substr(0, frame.size() - sizeof(uint64_t));
+  if (LoadFixed<uint64_t>(checked.end()) != Checksum(checked, Raw(table) + offset)) {
+    return absl::DataLossError("a block fails its checksum");
+  }
+  const std::string_view stored = frame.substr(0, frame.size() - kBlockTrailerBytes);
+  const auto codec = LoadFixed<Codec>(stored.end());
+  SIFTDB_ASSIGN_OR_RETURN(const size_t size, UncompressedSize(codec, stored));
+  BlockRef block = Block::Allocate(size);
+  SIFTDB_RETURN_IF_ERROR(Uncompress(codec, stored, block->buffer()));
+  return block;
+}
+
+}  // namespace siftdb::internal

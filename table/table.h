@@ -1,0 +1,71 @@
+// An open table. Its footer, properties, filter and index are in memory and have been checked, so
+// only data blocks need the file. Immutable, and safe to share between threads.
+//
+// Every error names the file and the offset.
+
+#ifndef SIFTDB_TABLE_TABLE_H_
+#define SIFTDB_TABLE_TABLE_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "table/block_access.h"
+#include "table/data_block.h"
+#include "table/index_block.h"
+#include "table/properties.h"
+#include "table/table_file.h"
+#include "util/block_cache.h"
+#include "util/file_system.h"
+#include "util/filter/bloom.h"
+
+namespace siftdb::internal {
+
+class Table {
+ public:
+  // `cache` may be null, and must otherwise outlive the table.
+  static absl::StatusOr<std::unique_ptr<Table>> Open(std::unique_ptr<ReadableFile> file,
+                                                     std::filesystem::path path, BlockCache* cache);
+
+  Table(TableFile file, TableProperties properties, std::optional<Bloom> filter, BlockIndex index,
+        BlockCache* cache);
+  ~Table();
+
+  const TableFile& file() const { return file_; }
+  const TableProperties& properties() const { return properties_; }
+  const BlockIndex& index() const { return index_; }
+  // Null in a table without one.
+  const Bloom* filter() const { return filter_.has_value() ? &*filter_ : nullptr; }
+
+  // These leave the data block with that number in `lease`. The first is false on a cache miss.
+  bool FindCached(size_t block, const BlockAccess& access, BlockLease& lease) const {
+    const bool hit =
+        access.cache_use != CacheUse::kNone && BlockCache::Find(index_.cache_slot(block), lease);
+    access.Count(hit ? ReadEvent::kCacheHit : ReadEvent::kCacheMiss);
+    return hit;
+  }
+  absl::Status ReadUncached(size_t block, const BlockAccess& access, BlockLease& lease) const;
+
+  absl::Status Fetch(size_t block, const BlockAccess& access, BlockLease& lease) const {
+    return FindCached(block, access, lease) ? absl::OkStatus() : ReadUncached(block, access, lease);
+  }
+
+  // Whether the fetched block has `key`. If so, `row` points into it.
+  absl::StatusOr<bool> FindRow(size_t block, const BlockLease& lease, std::string_view key,
+                               KeyHash hash, Row& row) const;
+
+  absl::Status MalformedBlock(size_t block) const;
+
+ private:
+  const std::optional<Bloom> filter_;
+  const BlockIndex index_;
+  const TableFile file_;
+  const TableProperties properties_;
+  BlockCache* const cache_;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_TABLE_TABLE_H_

@@ -1,0 +1,19 @@
+// Checks all that `Table::Open` has not: each data block's checksum, the order of keys and entries,
+// every key against the index, its fingerprint and the filter, and the properties against them all.
+
+#ifndef SIFTDB_TABLE_VERIFY_H_
+#define SIFTDB_TABLE_VERIFY_H_
+
+#include <vector>
+
+#include "absl/status/status.h"
+#include "table/table.h"
+
+namespace siftdb::internal {
+
+// One status for each block with something wrong, in file order. Empty for a sound table.
+std::vector<absl::Status> VerifyTable(const Table& table);
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_TABLE_VERIFY_H_

@@ -1,0 +1,20 @@
+siftdb_add_layer(util
+  aligned_buffer.cc
+  arena.cc
+  block_cache.cc
+  clock.cc
+  compression.cc
+  descriptor_cache.cc
+  envelope.cc
+  file_system.cc
+  hazard.cc
+  key_index.cc
+  posix/descriptor.cc
+  posix/directory.cc
+  posix/readable_file.cc
+  posix/writable_file.cc
+  process.cc
+  status.cc
+  thread_pool.cc
+)
+add_subdirectory(filter)

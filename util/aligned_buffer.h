@@ -1,0 +1,44 @@
+// Uninitialised heap memory at an aligned address.
+
+#ifndef SIFTDB_UTIL_ALIGNED_BUFFER_H_
+#define SIFTDB_UTIL_ALIGNED_BUFFER_H_
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <span>
+
+namespace siftdb::internal {
+
+inline constexpr size_t kCacheLineBytes = 64;
+inline constexpr size_t kHugePageBytes = size_t{2} << 20;
+
+class AlignedBuffer {
+ public:
+  AlignedBuffer() = default;
+  // A buffer that can hold a huge page asks for them: random access to filters and memtables
+  // otherwise spends as long on address translation as on the memory itself.
+  explicit AlignedBuffer(size_t size_bytes, size_t alignment = kCacheLineBytes);
+
+  char* data() const { return bytes_.get(); }
+  size_t size() const { return size_; }
+  std::span<char> span() const { return {data(), size_}; }
+
+ private:
+  struct Free {
+    std::align_val_t alignment;
+    void operator()(char* bytes) const { ::operator delete(bytes, alignment); }
+  };
+
+  std::unique_ptr<char, Free> bytes_;
+  size_t size_ = 0;
+};
+
+// Starts loading every cache line of an object.
+inline void PrefetchBytes(const char* bytes, size_t size) {
+  for (size_t at = 0; at < size; at += kCacheLineBytes) __builtin_prefetch(bytes + at);
+}
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_ALIGNED_BUFFER_H_

@@ -1,0 +1,86 @@
+#include "util/block_cache.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace siftdb::internal {
+namespace {
+
+constexpr size_t kMinShardBytes = size_t{4} << 20;
+constexpr size_t kMaxShards = 16;
+constexpr size_t kAllocatorOverheadBytes = 16;
+
+size_t Charge(const Block& block) {
+  return sizeof(Block) + block.bytes().size() + kAllocatorOverheadBytes;
+}
+
+}  // namespace
+
+BlockCache::BlockCache(size_t capacity_bytes)
+    : shards_(std::bit_floor(std::clamp<size_t>(capacity_bytes / kMinShardBytes, 1, kMaxShards))),
+      shard_capacity_bytes_(capacity_bytes / shards_.size()) {}
+
+BlockCache::Shard& BlockCache::ShardOf(const CacheSlot& slot) {
+  const uint64_t mixed = reinterpret_cast<uintptr_t>(&slot) * 0x9e3779b97f4a7c15;
+  return shards_[(mixed >> 48) & (shards_.size() - 1)];
+}
+
+void BlockCache::Insert(CacheSlot& slot, Block& block) {
+  if (Charge(block) > shard_capacity_bytes_) return;
+  Shard& shard = ShardOf(slot);
+  const MutexLock lock(shard.mutex);
+  if (slot.load(std::memory_order_relaxed) != nullptr) return;
+  while (shard.used_bytes + Charge(block) > shard_capacity_bytes_) shard.EvictOne();
+  shard.Add(slot, block);
+}
+
+void BlockCache::Erase(CacheSlot& slot) {
+  if (slot.load() == nullptr) return;
+  Shard& shard = ShardOf(slot);
+  const MutexLock lock(shard.mutex);
+  if (Block* block = slot.load(); block != nullptr) shard.Evict(*block);
+}
+
+size_t BlockCache::used_bytes() const {
+  size_t total = 0;
+  for (const Shard& shard : shards_) {
+    const MutexLock lock(shard.mutex);
+    total += shard.used_bytes;
+  }
+  return total;
+}
+
+void BlockCache::Shard::Add(CacheSlot& slot, Block& block) {
+  // Just behind the hand, so that the block has a whole sweep in which to be used.
+  if (hand == nullptr) hand = block.previous_ = &block;
+  block.next_ = hand;
+  block.previous_ = hand->previous_;
+  block.previous_->next_ = &block;
+  hand->previous_ = &block;
+  block.slot_ = &slot;
+  used_bytes += Charge(block);
+  slot.store(block.Share().release(), std::memory_order_release);
+}
+
+void BlockCache::Shard::Evict(Block& block) {
+  if (hand == &block) hand = block.next_ == &block ? nullptr : block.next_;
+  block.previous_->next_ = block.next_;
+  block.next_->previous_ = block.previous_;
+  used_bytes -= Charge(block);
+  evicted.emplace_back(block.slot_->exchange(nullptr));
+  std::erase_if(evicted, [](const BlockRef& candidate) {
+    return !ThreadSlot::IsGuarded(HazardKind::kBlock, candidate.get());
+  });
+}
+
+void BlockCache::Shard::EvictOne() {
+  // Readers can mark blocks as fast as the hand clears them, so it stops after one sweep.
+  const Block* const last = hand->previous_;
+  while (hand != last && hand->used_.load(std::memory_order_relaxed)) {
+    hand->used_.store(false, std::memory_order_relaxed);
+    hand = hand->next_;
+  }
+  Evict(*hand);
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,58 @@
+// Keeps recently used blocks in memory, up to a budget. Safe to share between threads.
+//
+// There is no hash table. A table has a `CacheSlot` for each of its blocks, beside the block's
+// offset, so a hit is one load and takes no lock. The cache only decides which slots stay filled,
+// by the CLOCK rule: a hand sweeps the blocks and evicts one that went unused since its last pass.
+
+#ifndef SIFTDB_UTIL_BLOCK_CACHE_H_
+#define SIFTDB_UTIL_BLOCK_CACHE_H_
+
+#include <cstddef>
+#include <vector>
+
+#include "util/block.h"
+#include "util/mutex.h"
+
+namespace siftdb::internal {
+
+class BlockCache {
+ public:
+  explicit BlockCache(size_t capacity_bytes);
+
+  // On a hit, `lease` holds the block.
+  static bool Find(const CacheSlot& slot, BlockLease& lease) {
+    if (!lease.Borrow(slot)) return false;
+    std::atomic<bool>& used = lease.block()->used_;
+    if (!used.load(std::memory_order_relaxed)) used.store(true, std::memory_order_relaxed);
+    return true;
+  }
+
+  // Fills `slot` with `block`, unless it is filled already or the block is too large.
+  void Insert(CacheSlot& slot, Block& block);
+
+  // Must be called before a slot, or the cache, is destroyed.
+  void Erase(CacheSlot& slot);
+
+  size_t used_bytes() const;
+
+ private:
+  struct alignas(kCacheLineBytes) Shard {
+    mutable Mutex mutex;
+    Block* hand ABSL_GUARDED_BY(mutex) = nullptr;  // in a ring of all the shard's blocks
+    size_t used_bytes ABSL_GUARDED_BY(mutex) = 0;
+    std::vector<BlockRef> evicted ABSL_GUARDED_BY(mutex);  // but still leased
+
+    void Add(CacheSlot& slot, Block& block) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
+    void Evict(Block& block) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
+    void EvictOne() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
+  };
+
+  Shard& ShardOf(const CacheSlot& slot);
+
+  std::vector<Shard> shards_;
+  const size_t shard_capacity_bytes_;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_BLOCK_CACHE_H_

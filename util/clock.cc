@@ -1,0 +1,22 @@
+#include "util/clock.h"
+
+#include <thread>
+
+namespace siftdb::internal {
+namespace {
+
+class RealClock final : public Clock {
+ public:
+  std::chrono::steady_clock::time_point Now() override { return std::chrono::steady_clock::now(); }
+  void Sleep(std::chrono::nanoseconds duration) override { std::this_thread::sleep_for(duration); }
+};
+
+}  // namespace
+
+Clock& SystemClock() {
+  // Never destroyed: a database in a static variable may close after this file's statics would.
+  static Clock& clock = *new RealClock;
+  return clock;
+}
+
+}  // namespace siftdb::internal

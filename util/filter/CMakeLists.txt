@@ -1,0 +1,4 @@
+siftdb_add_layer(filter
+  bloom.cc
+  bloom_probe.cc
+)

@@ -1,0 +1,106 @@
+// A Bloom filter whose probes are grouped by cache line.
+//
+// With all of a key's probes in one line, lines that draw more keys than the average raise the
+// false-positive rate well over the formula's (0.97% against 0.82% at 10 bits a key). So the probes
+// are split over a few lines, and a line is read only if the one before it passes. That nearly
+// meets the formula (0.84%), and an absent key still costs about one line.
+//
+// Once filled, a filter is safe to share between threads.
+
+#ifndef SIFTDB_UTIL_FILTER_BLOOM_H_
+#define SIFTDB_UTIL_FILTER_BLOOM_H_
+
+#include <cstdint>
+#include <span>
+
+#include "util/aligned_buffer.h"
+#include "util/hash.h"
+
+namespace siftdb::internal {
+
+struct BloomShape {
+  static constexpr int kLineBits = 512;
+  static constexpr int kMaxProbesPerLine = 8;
+
+  uint32_t line_count = 0;
+  uint8_t probes = 0;         // bits set for each key
+  uint8_t lines_per_key = 0;  // the probes are dealt evenly over these, spare ones to the first
+
+  // The best shape for this much memory, which is rounded up to whole lines.
+  static BloomShape For(uint64_t key_count, double bits_per_key);
+
+  bool valid() const {
+    return line_count > 0 && lines_per_key > 0 && lines_per_key <= probes &&
+           probes <= lines_per_key * kMaxProbesPerLine;
+  }
+  size_t size_bytes() const { return size_t{line_count} * kCacheLineBytes; }
+};
+
+// (1 - e^(-kn/m))^k at the best whole k: what a filter with no cache lines would let through.
+double BloomFormulaRate(double bits_per_key);
+
+enum class ProbeKind { kPortable, kAvx2 };
+
+ProbeKind FastestProbeKind();
+std::string_view Name(ProbeKind kind);
+
+class Bloom {
+ public:
+  // Empty. Filters with different seeds are fooled by different keys. `shape` must be valid.
+  Bloom(BloomShape shape, uint64_t seed);
+  // From the `bits()` of a filter with the same shape and seed.
+  Bloom(BloomShape shape, uint64_t seed, std::string_view bits);
+
+  void Add(std::span<const KeyHash> hashes);
+
+  // Starts loading the line that `MayContain` reads first.
+  void Prefetch(KeyHash hash) const { __builtin_prefetch(Line(FirstDraw(hash))); }
+
+  bool MayContain(KeyHash hash) const { return MayContain(hash, probe_kind_); }
+
+  // Every kind gives the same answer. The processor must have the one asked for.
+  bool MayContain(KeyHash hash, ProbeKind kind) const {
+    return kind == ProbeKind::kAvx2 ? ProbeAvx2(hash) : ProbePortable(hash);
+  }
+
+  const BloomShape& shape() const { return shape_; }
+  uint64_t seed() const { return seed_; }
+  std::string_view bits() const { return {bits_.data(), bits_.size()}; }
+
+  // The share of absent keys that these very bits let through. Reads them all.
+  double ExpectedRate() const;
+
+ private:
+  // Each line of a key comes from one 64-bit draw: the high half picks the line, and the low half,
+  // times one of these, a bit in it. They are the fractions of the first primes' roots, made odd.
+  static constexpr uint32_t kMultipliers[BloomShape::kMaxProbesPerLine] = {
+      0x6a09e667, 0xbb67ae85, 0x3c6ef373, 0xa54ff53b,
+      0x510e527f, 0x9b05688d, 0x1f83d9ab, 0x5be0cd19};
+
+  static uint64_t NextDraw(uint64_t draw) {
+    const auto product = static_cast<unsigned __int128>(draw) * 0x9e3779b97f4a7c15;
+    return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+  }
+  static uint32_t BitInLine(uint64_t draw, int probe) {
+    return static_cast<uint32_t>(draw) * kMultipliers[probe] >> 23;
+  }
+  uint64_t FirstDraw(KeyHash hash) const { return NextDraw(static_cast<uint64_t>(hash) ^ seed_); }
+  char* Line(uint64_t draw) const {
+    return bits_.data() + ((draw >> 32) * shape_.line_count >> 32) * kCacheLineBytes;
+  }
+  int ProbesInLine(int line) const { return even_probes_ + (line < spare_probes_ ? 1 : 0); }
+
+  bool ProbePortable(KeyHash hash) const;
+  bool ProbeAvx2(KeyHash hash) const;
+
+  AlignedBuffer bits_;
+  uint64_t seed_;
+  BloomShape shape_;
+  uint8_t even_probes_;
+  uint8_t spare_probes_;
+  ProbeKind probe_kind_ = FastestProbeKind();
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_FILTER_BLOOM_H_

@@ -1,0 +1,76 @@
+// The order of keys: bytewise, unsigned.
+
+#ifndef SIFTDB_UTIL_KEY_H_
+#define SIFTDB_UTIL_KEY_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "util/coding.h"
+
+namespace siftdb::internal {
+
+// The eight bytes of `key` after the first `skip`, padded with zeros, as a big-endian number.
+// Among keys that share `skip` bytes, unequal heads order the keys; equal ones decide nothing.
+inline uint64_t KeyHead(std::string_view key, size_t skip) {
+  if (key.size() >= skip + 8) return __builtin_bswap64(LoadFixed<uint64_t>(key.data() + skip));
+  if (key.size() <= skip) return 0;
+  if (key.size() >= 8) {
+    const uint64_t last = __builtin_bswap64(LoadFixed<uint64_t>(key.data() + key.size() - 8));
+    return last << 8 * (skip + 8 - key.size());
+  }
+  uint64_t head = 0;
+  for (size_t i = skip; i < key.size(); ++i) {
+    head |= uint64_t{static_cast<uint8_t>(key[i])} << 8 * (7 - (i - skip));
+  }
+  return head;
+}
+
+// Negative, zero or positive. Keys are mostly short, where this beats a call to memcmp.
+inline int CompareKeys(std::string_view a, std::string_view b) {
+  const size_t common = std::min(a.size(), b.size());
+  if (common >= 8) {
+    // The last word overlaps the one before, whose bytes are known to be equal.
+    for (size_t at = 0;; at = std::min(at + 8, common - 8)) {
+      const auto x = LoadFixed<uint64_t>(a.data() + at);
+      const auto y = LoadFixed<uint64_t>(b.data() + at);
+      if (x != y) return __builtin_bswap64(x) < __builtin_bswap64(y) ? -1 : 1;
+      if (at == common - 8) break;
+    }
+  } else {
+    for (size_t at = 0; at < common; ++at) {
+      if (a[at] != b[at]) return static_cast<uint8_t>(a[at]) - static_cast<uint8_t>(b[at]);
+    }
+  }
+  return static_cast<int>(a.size() > b.size()) - static_cast<int>(a.size() < b.size());
+}
+
+// Zero if `key` starts with `prefix`; otherwise its side of all the keys that do.
+inline int CompareToPrefix(std::string_view key, std::string_view prefix) {
+  return CompareKeys({key.data(), std::min(key.size(), prefix.size())}, prefix);
+}
+
+inline size_t SharedPrefixSize(std::string_view a, std::string_view b) {
+  return std::ranges::mismatch(a, b).in1 - a.begin();
+}
+
+// The first key after `key`.
+inline std::string KeyAfter(std::string_view key) { return std::string(key) + '\0'; }
+
+// Both ends are inclusive.
+struct KeyRange {
+  std::string_view smallest;
+  std::string_view largest;
+
+  bool Overlaps(const KeyRange& other) const {
+    return smallest <= other.largest && other.smallest <= largest;
+  }
+};
+
+enum class Direction { kForward, kBackward };
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_KEY_H_

@@ -1,0 +1,79 @@
+// An immutable, sorted list of keys, built to be searched.
+//
+// The prefix that all keys share is stored once, and the next eight bytes of each key stand in a
+// flat array of numbers. A search compares those without branching, and looks at whole keys only
+// to break a tie. So URLs and zero-padded numbers cost no more than random keys.
+
+#ifndef SIFTDB_UTIL_KEY_INDEX_H_
+#define SIFTDB_UTIL_KEY_INDEX_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/key.h"
+
+namespace siftdb::internal {
+
+class KeyIndex {
+ public:
+  KeyIndex() : KeyIndex({}, {}) {}
+  // The keys are `prefix` followed by each of `suffixes`, which must be sorted and, together,
+  // under 4 GiB.
+  KeyIndex(std::string_view prefix, std::span<const std::string_view> suffixes);
+
+  static KeyIndex Of(std::span<const std::string_view> sorted_keys);
+
+  size_t size() const { return suffix_ends_.size() - 1; }
+  std::string key(size_t position) const { return prefix_ + std::string(suffix(position)); }
+  size_t memory_bytes() const;
+
+  // The position of the first key at or after `key`, or `size()`.
+  size_t LowerBound(std::string_view key) const { return Search(key, /*pass_equal=*/false); }
+  // The position of the first key after `key`, or `size()`.
+  size_t UpperBound(std::string_view key) const { return Search(key, /*pass_equal=*/true); }
+
+ private:
+  // Two cache lines of heads.
+  static constexpr size_t kGroupSize = 16;
+
+  size_t Search(std::string_view key, bool pass_equal) const {
+    if (const int side = CompareToPrefix(key, prefix_); side != 0) return side < 0 ? 0 : size();
+    const uint64_t head = KeyHead(key, prefix_.size());
+    // The last of the group tops is padding, so the group always exists.
+    const size_t group = group_tops_.size() == 1 ? 0 : CountBelow(group_tops_, head);
+    const uint64_t* heads = &heads_[group * kGroupSize];
+    __builtin_prefetch(heads + kGroupSize - 1);
+    const size_t position = group * kGroupSize + CountBelow({heads, kGroupSize}, head);
+    if (heads_[position] != head) [[likely]]
+      return position;
+    return BreakTie(position, key.substr(prefix_.size()), pass_equal);
+  }
+
+  // `sorted` must end with a number that is not below `head`.
+  static size_t CountBelow(std::span<const uint64_t> sorted, uint64_t head) {
+    size_t below = 0;
+    for (size_t left = sorted.size(); left > 1; left -= left / 2) {
+      below += (sorted[below + left / 2 - 1] < head) * (left / 2);
+    }
+    return below;
+  }
+
+  std::string_view suffix(size_t position) const {
+    return {suffixes_.data() + suffix_ends_[position],
+            suffix_ends_[position + 1] - suffix_ends_[position]};
+  }
+  size_t BreakTie(size_t first, std::string_view wanted_suffix, bool pass_equal) const;
+
+  std::string prefix_;
+  std::vector<uint64_t> group_tops_;  // the last head of each group; small enough to stay cached
+  std::vector<uint64_t> heads_;       // padded to whole groups by at least one largest number
+  std::vector<uint32_t> suffix_ends_;
+  std::string suffixes_;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_KEY_INDEX_H_

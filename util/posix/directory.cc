@@ -1,0 +1,142 @@
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "absl/strings/str_cat.h"
+#include "util/posix/files.h"
+#include "util/process.h"
+
+namespace siftdb::internal {
+namespace {
+
+// `flock`, because an `fcntl` lock lets a second open in the same process through. The file is
+// never removed: two processes could then lock different files of one name.
+class PosixFileLock final : public FileLock {
+ public:
+  explicit PosixFileLock(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+
+  // A forked child shares the lock. It must not release it, nor keep it once the parent is done.
+  ~PosixFileLock() override {
+    if (!fork_.in_child()) flock(descriptor_.number(), LOCK_UN);
+  }
+
+ private:
+  const Descriptor descriptor_;
+  const ForkDetector fork_;
+};
+
+class PosixDirectory final : public Directory {
+ public:
+  explicit PosixDirectory(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+
+  const std::filesystem::path& path() const override { return descriptor_.path(); }
+
+  absl::StatusOr<std::vector<std::string>> List() override {
+    dirent** entries = nullptr;
+    const int count = scandirat(descriptor_.number(), ".", &entries, nullptr, nullptr);
+    if (count < 0) return descriptor_.Error("list");
+    std::vector<std::string> names;
+    for (dirent* entry : std::span(entries, count)) {
+      const std::string_view name = entry->d_name;
+      if (name != "." && name != "..") names.emplace_back(name);
+      free(entry);
+    }
+    free(entries);
+    return names;
+  }
+
+  absl::StatusOr<std::unique_ptr<ReadableFile>> Open(const std::string& name,
+                                                     ReadMode mode) override {
+    // Without O_NONBLOCK, a pipe under one of our names would hang the caller.
+    const int flags = O_RDONLY | O_NONBLOCK | (mode == ReadMode::kDirect ? O_DIRECT : 0);
+    SIFTDB_ASSIGN_OR_RETURN(Descriptor file, OpenChild(name, flags));
+    return NewPosixReadableFile(std::move(file), mode);
+  }
+
+  absl::StatusOr<std::unique_ptr<WritableFile>> Create(const std::string& name,
+                                                       WriteMode mode) override {
+    SIFTDB_ASSIGN_OR_RETURN(Descriptor file, OpenChild(name, O_RDWR | O_CREAT | O_EXCL));
+    return NewPosixWritableFile(std::move(file), mode);
+  }
+
+  absl::Status Rename(const std::string& from, const std::string& to) override {
+    const int directory = descriptor_.number();
+    if (renameat(directory, from.c_str(), directory, to.c_str()) == 0) return absl::OkStatus();
+    return ChildError("rename", from);
+  }
+
+  absl::Status Remove(const std::string& name) override {
+    if (unlinkat(descriptor_.number(), name.c_str(), 0) == 0 || errno == ENOENT) {
+      return absl::OkStatus();
+    }
+    return ChildError("remove", name);
+  }
+
+  absl::Status Sync() override {
+    return fsync(descriptor_.number()) == 0 ? absl::OkStatus() : descriptor_.Error("sync");
+  }
+
+  absl::StatusOr<std::unique_ptr<FileLock>> Lock(const std::string& name) override {
+    SIFTDB_ASSIGN_OR_RETURN(Descriptor file, OpenChild(name, O_RDWR | O_CREAT));
+    if (flock(file.number(), LOCK_EX | LOCK_NB) == 0) {
+      return std::make_unique<PosixFileLock>(std::move(file));
+    }
+    if (errno != EWOULDBLOCK) return file.Error("lock");
+    return absl::UnavailableError(
+        absl::StrCat(file.path().native(), " is locked by another writer"));
+  }
+
+ private:
+  absl::StatusOr<Descriptor> OpenChild(const std::string& name, int flags) const {
+    return Descriptor::Open(descriptor_.number(), name, flags, path() / name);
+  }
+
+  absl::Status ChildError(std::string_view action, const std::string& name) const {
+    const int error = errno;
+    return SystemError(error, action, path() / name);
+  }
+
+  const Descriptor descriptor_;
+};
+
+class RealFileSystem final : public FileSystem {
+ public:
+  absl::StatusOr<std::shared_ptr<Directory>> OpenDirectory(
+      const std::filesystem::path& path) override {
+    auto directory = Descriptor::Open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, path);
+    if (directory.ok()) return std::make_shared<PosixDirectory>(*std::move(directory));
+    if (errno != ENOENT && errno != ENOTDIR) return directory.status();
+    return absl::FailedPreconditionError(directory.status().message());
+  }
+
+  absl::Status CreateDirectories(const std::filesystem::path& path) override {
+    std::filesystem::path parent = ".";
+    for (const std::filesystem::path& part : path) {
+      const std::filesystem::path child = parent / part;
+      if (mkdir(child.c_str(), 0777) == 0) {
+        SIFTDB_ASSIGN_OR_RETURN(const auto directory, OpenDirectory(parent));
+        SIFTDB_RETURN_IF_ERROR(directory->Sync());
+      } else if (errno == ENOTDIR || errno == ENOENT) {
+        return absl::FailedPreconditionError(SystemError(errno, "create", child).message());
+      } else if (errno != EEXIST) {
+        return SystemError(errno, "create", child);
+      }
+      parent = child;
+    }
+    return absl::OkStatus();
+  }
+};
+
+}  // namespace
+
+FileSystem& PosixFileSystem() {
+  // Never destroyed: a database in a static variable may close after this file's statics would.
+  static FileSystem& file_system = *new RealFileSystem;
+  return file_system;
+}
+
+}  // namespace siftdb::internal
