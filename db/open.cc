@@ -34,9 +34,10 @@ bool MayCreate(const Options& options) { return options.create_if_missing && !op
 // `Survey`, held against what the caller expects to find.
 absl::StatusOr<std::optional<ManifestState>> SurveyFor(const Options& options,
                                                        Directory& directory) {
-  SIFTDB_ASSIGN_OR_RETURN(std::optional<ManifestState> manifest, Survey(directory));
-  if (!manifest.has_value() && !MayCreate(options)) return NoDatabaseError(directory.path());
-  if (manifest.has_value() && options.error_if_exists) {
+  auto manifest = Survey(directory);
+  SIFTDB_RETURN_IF_ERROR(manifest.status());
+  if (!manifest->has_value() && !MayCreate(options)) return NoDatabaseError(directory.path());
+  if (manifest->has_value() && options.error_if_exists) {
     return absl::AlreadyExistsError(
         absl::StrCat("there is already a database at ", directory.path().native()));
   }
@@ -45,8 +46,9 @@ absl::StatusOr<std::optional<ManifestState>> SurveyFor(const Options& options,
 
 absl::StatusOr<Recovered> RecoverOnce(const std::shared_ptr<Directory>& directory,
                                       const Options& options) {
-  SIFTDB_ASSIGN_OR_RETURN(std::optional<ManifestState> manifest, SurveyFor(options, *directory));
-  return Recover(directory, *std::move(manifest), options);
+  const auto manifest = SurveyFor(options, *directory);
+  SIFTDB_RETURN_IF_ERROR(manifest.status());
+  return Recover(directory, **manifest, options);
 }
 
 // A writer may remove or extend files while they are being read, which looks like damage. Real
@@ -70,10 +72,11 @@ absl::StatusOr<std::unique_ptr<Engine>> OpenForWriting(const std::shared_ptr<Dir
   // Once so that a refusal leaves no lock file behind, and once more now that nothing can change.
   SIFTDB_RETURN_IF_ERROR(SurveyFor(options, *directory).status());
   SIFTDB_ASSIGN_OR_RETURN(auto lock, directory->Lock(kLockName));
-  SIFTDB_ASSIGN_OR_RETURN(const std::optional<ManifestState> found, SurveyFor(options, *directory));
+  const auto found = SurveyFor(options, *directory);
+  SIFTDB_RETURN_IF_ERROR(found.status());
 
-  const bool is_new = !found.has_value();
-  ManifestState manifest = found.value_or(ManifestState{});
+  const bool is_new = !found->has_value();
+  ManifestState manifest = found->value_or(ManifestState{});
   if (is_new) manifest.database = static_cast<DatabaseId>(RandomBits());
   manifest.families.front().settings.filter_bits_per_key = options.filter_bits_per_key;
   // Before any other file, since files without a manifest are a damaged database.
@@ -117,9 +120,10 @@ absl::StatusOr<Options> ReadStoredOptions(const std::filesystem::path& path,
   const auto directory = file_system.OpenDirectory(path);
   if (absl::IsFailedPrecondition(directory.status())) return NoDatabaseError(path);
   SIFTDB_RETURN_IF_ERROR(directory.status());
-  SIFTDB_ASSIGN_OR_RETURN(const std::optional<ManifestState> manifest, Survey(**directory));
-  if (!manifest.has_value()) return NoDatabaseError(path);
-  options.filter_bits_per_key = manifest->families.front().settings.filter_bits_per_key;
+  const auto manifest = Survey(**directory);
+  SIFTDB_RETURN_IF_ERROR(manifest.status());
+  if (!manifest->has_value()) return NoDatabaseError(path);
+  options.filter_bits_per_key = (*manifest)->families.front().settings.filter_bits_per_key;
   return options;
 }
 
