@@ -5,8 +5,10 @@
 
 int main(int argc, char** argv) {
   namespace bench = siftdb::bench;
-  return bench::RunDriver(
-      argc, argv,
-      {.name = "siftdb", .version = SIFTDB_VERSION, .open = bench::OpenStore<bench::SiftDbStore>},
-      {{"calls", bench::RunCallsSuite}, {"scale", bench::RunScaleSuite}});
+  return bench::RunDriver(argc, argv,
+                          {.name = "siftdb",
+                           .version = SIFTDB_VERSION,
+                           .has_direct_reads = true,
+                           .open = bench::OpenStore<bench::SiftDbStore>},
+                          {{"calls", bench::RunCallsSuite}, {"scale", bench::RunScaleSuite}});
 }

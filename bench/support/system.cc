@@ -29,9 +29,7 @@ std::optional<std::string> ProcField(const std::filesystem::path& file, std::str
 }
 
 int64_t ProcNumber(const std::filesystem::path& file, std::string_view name) {
-  const std::optional<std::string> field = ProcField(file, name);
-  if (!field) Fail(file, " has no ", name);
-  return std::stoll(*field);
+  return std::stoll(ProcField(file, name).value_or("0"));
 }
 
 }  // namespace

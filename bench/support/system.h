@@ -1,4 +1,5 @@
-// What Linux and the C library know of this process, its machine and its files.
+// What Linux and the C library know of this process, its machine and its files. A count that the
+// kernel does not keep is 0.
 
 #ifndef SIFTDB_BENCH_SUPPORT_SYSTEM_H_
 #define SIFTDB_BENCH_SUPPORT_SYSTEM_H_
