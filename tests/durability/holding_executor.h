@@ -1,0 +1,39 @@
+// Runs background work in the calling thread, either at once or when a test lets it go. While tasks
+// are held, nothing may wait for them.
+
+#ifndef SIFTDB_TESTS_DURABILITY_HOLDING_EXECUTOR_H_
+#define SIFTDB_TESTS_DURABILITY_HOLDING_EXECUTOR_H_
+
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "util/executor.h"
+
+namespace siftdb::test {
+
+class HoldingExecutor final : public internal::Executor {
+ public:
+  void Run(std::function<void()> task) override {
+    if (holding_) {
+      held_.push_back(std::move(task));
+    } else {
+      task();
+    }
+  }
+
+  void Hold() { holding_ = true; }
+
+  void Release() {
+    holding_ = false;
+    for (const auto& task : std::exchange(held_, {})) task();
+  }
+
+ private:
+  bool holding_ = false;
+  std::vector<std::function<void()>> held_;
+};
+
+}  // namespace siftdb::test
+
+#endif  // SIFTDB_TESTS_DURABILITY_HOLDING_EXECUTOR_H_
