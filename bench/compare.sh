@@ -3,9 +3,8 @@
 # its own process on the same work, and writes JSON, a table and charts.
 set -euo pipefail
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-# shellcheck source=tools/packages.sh
-source "$root/tools/packages.sh"
+# shellcheck source=tools/build.sh
+source "$(dirname -- "$(readlink -f -- "$0")")/../tools/build.sh"
 
 all_suites=core,extras,calls,scale
 all_engines=siftdb,rocksdb,rocksdb-tuned,leveldb,leveldb-tuned,lmdb
@@ -15,7 +14,7 @@ suites=$all_suites
 engines=$all_engines
 shapes=$all_shapes
 keys=5000000
-build=$root/build-compare
+build=$source_dir/build-compare
 out=
 data=
 
@@ -66,20 +65,19 @@ parse_options() {
   check_list suite "$suites" "$all_suites"
   check_list engine "$engines" "$all_engines"
   check_list shape "$shapes" "$all_shapes"
-  [[ $keys =~ ^[1-9][0-9]*$ ]] && ((keys >= 20000)) || usage_error "--keys must be at least 20000"
-  mkdir -p "$build" "${out:=$build/results}" "${data:=$build}"
-  build=$(cd "$build" && pwd)
+  [[ $keys =~ ^[1-9][0-9]*$ && $keys -ge 20000 ]] || usage_error "--keys must be at least 20000"
+  build_dir=$(realpath -m -- "$build")
+  mkdir -p "$build_dir" "${out:=$build_dir/results}" "${data:=$build_dir}"
 }
 
 build_programs() {
-  local peers=OFF rocksdb_prefix= engine targets=()
-  require_packages g++ cmake make libabsl-dev libsnappy-dev libxxhash-dev libgtest-dev \
-    libgmock-dev libbenchmark-dev libcli11-dev gnuplot-nox python3
+  local peers=OFF rocksdb_prefix='' engine targets=()
+  require_build_packages gnuplot-nox python3
   if [[ $engines != siftdb ]]; then
     peers=ON
     require_packages libleveldb-dev liblmdb-dev
-    if command -v micromamba >/dev/null; then
-      rocksdb_prefix=$build/rocksdb
+    if has_command micromamba; then
+      rocksdb_prefix=$build_dir/rocksdb
       [[ -e $rocksdb_prefix/lib/librocksdb.so ]] ||
         micromamba create -y -q -p "$rocksdb_prefix" -c conda-forge 'rocksdb>=11'
     else
@@ -87,9 +85,9 @@ build_programs() {
     fi
   fi
   for engine in ${engines//,/ }; do targets+=("compare_${engine%-tuned}"); done
-  cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
-    -DSIFTDB_BENCH_PEERS=$peers -DSIFTDB_ROCKSDB_PREFIX="$rocksdb_prefix"
-  cmake --build "$build" --parallel "$(nproc)" --target "${targets[@]}"
+  configure -DCMAKE_BUILD_TYPE=Release -DSIFTDB_BENCH_PEERS=$peers \
+    -DSIFTDB_ROCKSDB_PREFIX="$rocksdb_prefix"
+  build "${targets[@]}"
 }
 
 # run ENGINE SUITE SHAPE KEYS
@@ -97,7 +95,7 @@ run() {
   local tuned=false
   [[ $1 != *-tuned ]] || tuned=true
   sync --file-system "$data" # so that no run pays for the last one's writes
-  "$build/bench/compare_${1%-tuned}" --tuned=$tuned --suite="$2" --shape="$3" --keys="$4" \
+  "$build_dir/bench/compare_${1%-tuned}" --tuned=$tuned --suite="$2" --shape="$3" --keys="$4" \
     --dir="$data" --json="$out/$2-$3-$1.json"
 }
 
@@ -121,5 +119,5 @@ run_suites() {
 parse_options "$@"
 build_programs >&2
 run_suites >&2
-python3 "$root/bench/report/report.py" "$out"
+python3 "$source_dir/bench/report/report.py" "$out"
 echo "The figures, report.md and the charts are in $out" >&2

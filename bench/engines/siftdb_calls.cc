@@ -118,9 +118,10 @@ void RunCallsSuite(Trial& trial) {
 
   if (fixture.Begin("multi_get")) {
     MultiGetSession multi_get(DatabaseOf(fixture));
+    // First, so that false positives find the cache in the same state for both calls.
+    CompareWithGet(fixture, "multi_present", multi_get, fixture.WarmedUniformReads());
     CompareWithGet(fixture, "multi_missing", multi_get, fixture.MissingReads());
     CompareWithGet(fixture, "multi_rejected", multi_get, RejectedReads(fixture));
-    CompareWithGet(fixture, "multi_present", multi_get, fixture.WarmedUniformReads());
   }
   if (fixture.Begin("pinned")) {
     PinnedSession pinned(DatabaseOf(fixture));

@@ -10,6 +10,7 @@ ENGINE_COLOURS = dict(
     zip(ENGINE_TITLES, ["#0b4f8a", "#c8691c", "#f0b070", "#3f8a52", "#9ccfa6", "#a0a0a0"])
 )
 CLUSTER_HEIGHT = 0.8  # of the distance between two rows
+LABEL_WIDTH = 0.1  # of the longest bar
 
 
 def _data(lines):
@@ -17,17 +18,27 @@ def _data(lines):
     return "".join(" ".join(map(str, line)) + "\n" for line in lines) + "e\n"
 
 
+def _longest(series):
+    return max(value for _, _, values in series for value in values if value)
+
+
 def _draw(path, title, axis, rows, series, label, settings, targets=()):
     """`series` holds a title, a colour and a value or None for each row. `label` formats one."""
+
+    def label_at(value, y):
+        """A label that its row's target line would cross starts after the line."""
+        bound = dict(targets).get(y, 0)
+        return bound if 0 < bound - value < LABEL_WIDTH * _longest(series) else value
+
     thickness = CLUSTER_HEIGHT / len(series)
     elements, data = [], []
     for number, (name, colour, values) in enumerate(series):
         offset = (number + 0.5) * thickness - CLUSTER_HEIGHT / 2
-        bars = [(v, y + offset, f'"{label(v)}"') for y, v in enumerate(values) if v is not None]
+        bars = [(v, y + offset, label_at(v, y), f'"{label(v)}"') for y, v in enumerate(values) if v]
         elements += [
             f"'-' using 1:2:(left):1:($2-{thickness / 2}):($2+{thickness / 2}) with boxxyerror"
             f" linecolor rgb '{colour}' title '{name}'",
-            "'-' using 1:2:3 with labels left offset 0.3,0.05 font ',10' notitle",
+            "'-' using 3:2:4 with labels left offset 0.3,0.05 font ',10' notitle",
         ]
         data += [_data(bars), _data(bars)]
     if targets:
@@ -36,7 +47,7 @@ def _draw(path, title, axis, rows, series, label, settings, targets=()):
 
     # gnuplot reads a tic's label as a format.
     row_titles = ", ".join(f"'{row.title}' {y}" for y, row in enumerate(rows)).replace("%", "%%")
-    height = 150 + len(rows) * (15 * len(series) + 6)
+    height = 170 + len(rows) * (15 * len(series) + 6)
     script = f"""
         set encoding utf8
         set terminal svg size 900,{height} font 'sans-serif,13' noenhanced background '#ffffff'
@@ -48,7 +59,7 @@ def _draw(path, title, axis, rows, series, label, settings, targets=()):
         set grid xtics linetype 1 linecolor rgb '#e4e4e4'
         set border 3 linecolor rgb '#808080'
         set tics textcolor rgb '#000000'
-        set key below Left reverse samplen 1.5 font ',12'
+        set key below Left reverse samplen 1.5 height 1 font ',12'
         set style fill solid noborder
         {settings}
         plot {", ".join(elements)}\n{"".join(data)}"""
@@ -71,7 +82,7 @@ def draw_ratios(path, groups):
         if any(group.ratio(row) for row in rows)
     ]
     targets = [(y, row.target.bound) for y, row in enumerate(rows)]
-    longest = max([v for _, _, values in series for v in values if v] + [b for _, b in targets])
+    longest = max(_longest(series), *(bound for _, bound in targets))
     _draw(
         path,
         f"siftdb against the best of RocksDB and LevelDB, default or tuned\\n"
@@ -98,7 +109,6 @@ def draw_times(path, group):
         (ENGINE_TITLES[e], ENGINE_COLOURS[e], [group.figure(e, row.figure) for row in rows])
         for e in group.engines
     ]
-    longest = max(v for _, _, values in series for v in values if v)
     _draw(
         path,
         f"{group.title}; {group.machine}",
@@ -106,5 +116,5 @@ def draw_times(path, group):
         rows,
         series,
         "{:,.0f}".format,
-        f"left = 1; set logscale x; set xrange [1:{longest * 3}]; set format x '%.0f'",
+        f"left = 1; set logscale x; set xrange [1:{_longest(series) * 3}]; set format x '%.0f'",
     )
