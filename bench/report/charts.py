@@ -116,5 +116,5 @@ def draw_times(path, group):
         rows,
         series,
         "{:,.0f}".format,
-        f"left = 1; set logscale x; set xrange [1:{_longest(series) * 3}]; set format x '%.0f'",
+        f"left = 1; set logscale x; set xrange [1:{_longest(series) * 8}]; set format x '%.0s%c'",
     )
