@@ -27,30 +27,50 @@ Engine::Engine(Recovered recovered, std::unique_ptr<FileLock> lock, const Option
   gate_.Reset(absl::FailedPreconditionError("the database is open read-only")).IgnoreError();
 }
 
+absl::Status Engine::Start() {
+  SIFTDB_RETURN_IF_ERROR(AcceptWrites());
+  scheduler_.CatchUp();
+  return absl::OkStatus();
+}
+
 absl::Status Engine::Resume() {
+  SIFTDB_RETURN_IF_ERROR(AcceptWrites());
+  scheduler_.StartDueJobs();
+  return gate_.status();
+}
+
+absl::Status Engine::AcceptWrites() {
   if (gate_.in_forked_child()) return gate_.status();
   const MutexLock lock(lifecycle_mutex_);
   if (read_only_ || closed_ || gate_.is_open()) return gate_.status();
   scheduler_.Drain();
-  SIFTDB_RETURN_IF_ERROR(pipeline_.RunAlone([this] {
-    absl::Status outcome = StartAfresh();
+  return pipeline_.RunAlone([this] {
+    absl::Status outcome = MoveToNewFiles();
+    // What a crashed compaction left behind may be the very thing that fills the disk. The sync is
+    // for a manifest that the crashed process had only just renamed.
+    if (absl::IsResourceExhausted(outcome) && store_->directory().Sync().ok()) {
+      store_->CloseDescriptors();
+      Tidy();
+      outcome = MoveToNewFiles();
+    }
+    if (outcome.ok()) Tidy();
     gate_.Reset(outcome).IgnoreError();
     return outcome;
-  }));
-  scheduler_.CompactIfQuick().IgnoreError();  // like any compaction, it reports through the gate
-  return absl::OkStatus();
+  });
 }
 
-absl::Status Engine::StartAfresh() {
+absl::Status Engine::MoveToNewFiles() {
   manifest_.ForgetFailure();
   if (!tree_.active_memtable().empty()) tree_.SealActiveMemtable();
   while (tree_.view()->sealed_count() > 0) {
     SIFTDB_RETURN_IF_ERROR(jobs_.FlushOldestMemtable([] { return absl::OkStatus(); }));
   }
-  SIFTDB_RETURN_IF_ERROR(logs_.Restart());
+  return logs_.Restart();
+}
+
+void Engine::Tidy() {
   tree_.ReleaseOldViews();
-  RemoveLeftovers(manifest_.state(), *store_);
-  return absl::OkStatus();
+  if (const auto durable = manifest_.durable_state()) RemoveLeftovers(*durable, *store_);
 }
 
 absl::Status Engine::Close() {
@@ -64,7 +84,7 @@ absl::Status Engine::Close() {
     tree_.Close();
     return sealed;
   }));
-  store_->StopRemovingFiles();
+  store_->NoteUnlocked();
   lock_.reset();
   return read_only_ ? absl::OkStatus() : outcome;
 }

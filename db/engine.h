@@ -15,7 +15,7 @@ namespace siftdb::internal {
 
 class Engine {
  public:
-  // Refuses writes until `Resume` succeeds, which without `lock` it never does.
+  // Refuses writes until `Start` or `Resume` succeeds, which without `lock` it never does.
   Engine(Recovered recovered, std::unique_ptr<FileLock> lock, const Options& options,
          Environment environment);
 
@@ -23,6 +23,8 @@ class Engine {
   // writes. Old logs are never trusted again, as a sync that failed, in this process or an earlier
   // one, leaves pages that can be read but will never reach the disk.
   absl::Status Resume();
+  // The same for `Open`, which also catches up on compactions.
+  absl::Status Start();
 
   absl::Status Close();
 
@@ -37,7 +39,9 @@ class Engine {
   const TreeSizes& sizes() const { return jobs_.sizes(); }
 
  private:
-  absl::Status StartAfresh();
+  absl::Status AcceptWrites();
+  absl::Status MoveToNewFiles();
+  void Tidy();
 
   const bool read_only_;
   const std::shared_ptr<TableStore> store_;

@@ -59,7 +59,9 @@ absl::StatusOr<Recovered> RecoverWithoutLock(const std::shared_ptr<Directory>& d
   absl::Status earlier;
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     absl::StatusOr<Recovered> recovered = RecoverOnce(directory, options);
-    if (!absl::IsDataLoss(recovered.status()) || recovered.status() == earlier) return recovered;
+    const bool maybe_raced =
+        absl::IsDataLoss(recovered.status()) || absl::IsAborted(recovered.status());
+    if (!maybe_raced || recovered.status() == earlier) return recovered;
     earlier = recovered.status();
   }
   return absl::UnavailableError(
@@ -79,13 +81,17 @@ absl::StatusOr<std::unique_ptr<Engine>> OpenForWriting(const std::shared_ptr<Dir
   ManifestState manifest = found->value_or(ManifestState{});
   if (is_new) manifest.database = static_cast<DatabaseId>(RandomBits());
   manifest.families.front().settings.filter_bits_per_key = options.filter_bits_per_key;
-  // Before any other file, since files without a manifest are a damaged database.
-  if (is_new) SIFTDB_RETURN_IF_ERROR(Manifest(*directory, manifest).Update([](ManifestState&) {}));
-
   SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, Recover(directory, std::move(manifest), options));
+  // Until it lists a log, the database is still being created, perhaps by an attempt that died
+  // before its syncs. The manifest comes before any other file, or those would look like damage.
+  if (recovered.manifest.logs.empty()) {
+    SIFTDB_RETURN_IF_ERROR(environment.file_system->CreateDirectories(directory->path()));
+    SIFTDB_RETURN_IF_ERROR(Manifest(*directory, recovered.manifest).Update([](ManifestState&) {}));
+  }
+
   auto engine = std::make_unique<Engine>(std::move(recovered), std::move(lock), options,
                                          std::move(environment));
-  const absl::Status started = engine->Resume();
+  const absl::Status started = engine->Start();
   if (!started.ok() && (is_new || !absl::IsResourceExhausted(started))) return started;
   return engine;
 }

@@ -1,16 +1,37 @@
 #include "util/descriptor_cache.h"
 
+#include <algorithm>
+
 #include "util/status.h"
 
 namespace siftdb::internal {
 
+DescriptorCache& DescriptorCache::Shared() {
+  static std::atomic<DescriptorCache*> shared = nullptr;
+  const size_t capacity = std::max<uint64_t>(DescriptorLimit() / 4, 1);
+  DescriptorCache* cache = shared;
+  // A forked child starts its own, as a thread that it lacks may hold the parent's lock.
+  if (cache == nullptr || cache->fork_.in_child()) {
+    auto fresh = std::make_unique<DescriptorCache>(capacity);
+    fresh->parents_ = cache;
+    if (shared.compare_exchange_strong(cache, fresh.get())) cache = fresh.release();
+  }
+  cache->capacity_ = capacity;
+  return *cache;
+}
+
+void DescriptorCache::CloseAll() {
+  const MutexLock lock(mutex_);
+  ShrinkTo(0);
+}
+
 absl::StatusOr<std::shared_ptr<ReadableFile>> DescriptorCache::Open(const CachedFile& file) {
-  auto opened = directory_->Open(file.name_, mode_);
+  auto opened = file.directory_.Open(file.name_, file.mode_);
   const MutexLock lock(mutex_);
   if (absl::IsResourceExhausted(opened.status())) {
     // The host may have used up the descriptors that we counted on, so give ours back.
     ShrinkTo(0);
-    opened = directory_->Open(file.name_, mode_);
+    opened = file.directory_.Open(file.name_, file.mode_);
   }
   SIFTDB_RETURN_IF_ERROR(opened.status());
   ShrinkTo(capacity_ - 1);

@@ -11,6 +11,7 @@
 
 #include "util/file_system.h"
 #include "util/mutex.h"
+#include "util/process.h"
 
 namespace siftdb::internal {
 
@@ -20,10 +21,13 @@ class CachedFile;
 // one for each reading thread.
 class DescriptorCache {
  public:
-  DescriptorCache(std::shared_ptr<Directory> directory, size_t capacity, ReadMode mode)
-      : directory_(std::move(directory)), capacity_(capacity), mode_(mode) {}
+  explicit DescriptorCache(size_t capacity) : capacity_(capacity) {}
 
-  Directory& directory() const { return *directory_; }
+  // The one for all databases that set no bound of their own: a quarter of the process's limit, as
+  // that is now.
+  static DescriptorCache& Shared();
+
+  void CloseAll();
 
  private:
   friend class CachedFile;
@@ -32,9 +36,9 @@ class DescriptorCache {
   void Forget(const CachedFile& file);
   void ShrinkTo(size_t count) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  const std::shared_ptr<Directory> directory_;
-  const size_t capacity_;
-  const ReadMode mode_;
+  std::atomic<size_t> capacity_;
+  const ForkDetector fork_;
+  DescriptorCache* parents_ = nullptr;  // keeps the one that a fork replaced reachable
 
   Mutex mutex_;
   std::list<const CachedFile*> open_ ABSL_GUARDED_BY(mutex_);  // next to be closed first
@@ -43,7 +47,9 @@ class DescriptorCache {
 // A file that is opened whenever it is read and has no descriptor.
 class CachedFile final : public ReadableFile {
  public:
-  CachedFile(DescriptorCache& cache, std::string name) : cache_(cache), name_(std::move(name)) {}
+  // `directory` must outlive it.
+  CachedFile(DescriptorCache& cache, Directory& directory, std::string name, ReadMode mode)
+      : cache_(cache), directory_(directory), name_(std::move(name)), mode_(mode) {}
   ~CachedFile() override { cache_.Forget(*this); }
 
   absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override;
@@ -55,7 +61,9 @@ class CachedFile final : public ReadableFile {
   absl::StatusOr<std::shared_ptr<ReadableFile>> Pin() const;
 
   DescriptorCache& cache_;
+  Directory& directory_;
   const std::string name_;
+  const ReadMode mode_;
 
   // Taken after the cache's. Readers of different files share no lock.
   mutable Mutex mutex_;

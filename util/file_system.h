@@ -90,7 +90,7 @@ class FileSystem {
   virtual absl::StatusOr<std::shared_ptr<Directory>> OpenDirectory(
       const std::filesystem::path& path) = 0;
 
-  // Makes `path` and its parents exist, durably.
+  // Makes `path` and its parents exist durably, also those that are there already.
   virtual absl::Status CreateDirectories(const std::filesystem::path& path) = 0;
 };
 

@@ -97,12 +97,16 @@ absl::Status Scheduler::CompactRange(std::string_view lower,
       [&](const Version& version) { return PlanRangeCompaction(version, lower, upper); });
 }
 
-absl::Status Scheduler::CompactIfQuick() {
-  return CompactInCaller([this](const Version& version) {
+void Scheduler::CatchUp() {
+  const auto is_full = [this] { return tree_.level0_count() >= kLevel0StopCount; };
+  const auto planner = [&](const Version& version) {
     std::optional<CompactionPlan> plan = PickCompaction(version, jobs_.sizes());
-    if (plan.has_value() && TotalBytes(plan->tables()) > kQuickMergeBytes) plan.reset();
+    if (plan.has_value() && !is_full() && TotalBytes(plan->tables()) > kQuickMergeBytes)
+      plan.reset();
     return plan;
-  });
+  };
+  while (CompactInCaller(planner).ok() && is_full()) {
+  }
 }
 
 bool Scheduler::HasRoomToSeal() const {
@@ -122,6 +126,7 @@ absl::Status Scheduler::WaitUntilFlushed(Sequence sequence) {
 
 absl::Status Scheduler::WaitUntilIdle() {
   SIFTDB_RETURN_IF_ERROR(gate_.status());
+  tree_.ReleaseOldViews();
   const MutexLock lock(mutex_);
   while (gate_.is_open() && (flushing_ || compacting_ || callers_waiting_to_compact_ > 0 ||
                              IsFlushDue() || IsCompactionDue())) {

@@ -33,9 +33,10 @@ class Scheduler {
 
   // These two compact in the caller's thread.
   absl::Status CompactRange(std::string_view lower, std::optional<std::string_view> upper);
-  // Only if a quick compaction is due. A process that opens, writes and exits gives background
-  // jobs no time, and would otherwise leave another table behind on every run.
-  absl::Status CompactIfQuick();
+  // A process that opens, writes and exits gives background jobs no time, and would leave another
+  // table behind on every run. So this does a compaction that is due if it is quick, and all that
+  // it takes if level 0 is full. A failure shuts the gate.
+  void CatchUp();
 
   // With the gate shut: wakes whoever waits, and returns once no job runs.
   void Drain();

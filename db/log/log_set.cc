@@ -13,10 +13,12 @@ ListedLog Listing(const LogWriter& log) { return {log.name().number, log.id(), s
 }  // namespace
 
 absl::Status LogSet::Append(Sequence first, std::string_view changes) {
+  has_unsynced_writes_ = true;
   return AppendRecord(LogRecordType::kBatch, Raw(first), changes);
 }
 
 absl::Status LogSet::Sync() {
+  if (!std::exchange(has_unsynced_writes_, false)) return absl::OkStatus();
   for (const auto& older : OlderWriters()) SIFTDB_RETURN_IF_ERROR(older->Sync());
   SIFTDB_RETURN_IF_ERROR(live_->Sync());
   counters_.Add(WorkEvent::kLogSync);

@@ -62,6 +62,7 @@ class LogSet {
   WorkCounters& counters_;
 
   std::unique_ptr<LogWriter> live_;  // null until `Restart`
+  bool has_unsynced_writes_ = false;
 
   mutable Mutex mutex_;
   std::vector<OlderLog> older_ ABSL_GUARDED_BY(mutex_);  // oldest first

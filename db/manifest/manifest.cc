@@ -26,8 +26,9 @@ void Manifest::ForgetFailure() {
   failure_ = absl::OkStatus();
 }
 
-ManifestState Manifest::state() const {
+std::optional<ManifestState> Manifest::durable_state() const {
   const MutexLock lock(mutex_);
+  if (in_doubt_) return std::nullopt;
   return state_;
 }
 
@@ -38,8 +39,11 @@ absl::Status Manifest::Store(const std::string& bytes) {
   SIFTDB_RETURN_IF_ERROR(file->Sync());
   // Names reach the disk in any order, and the rename must not overtake the files that it lists.
   SIFTDB_RETURN_IF_ERROR(directory_.Sync());
+  in_doubt_ = true;
   SIFTDB_RETURN_IF_ERROR(directory_.Rename(kNewManifestName, kManifestName));
-  return directory_.Sync();
+  SIFTDB_RETURN_IF_ERROR(directory_.Sync());
+  in_doubt_ = false;
+  return absl::OkStatus();
 }
 
 }  // namespace siftdb::internal

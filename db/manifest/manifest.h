@@ -32,10 +32,11 @@ class Manifest {
   absl::Status Update(absl::FunctionRef<void(ManifestState&)> change);
   void ForgetFailure();
 
-  ManifestState state() const;
+  // What a crash would leave. Nothing after a failed update that got as far as the rename.
+  std::optional<ManifestState> durable_state() const;
 
  private:
-  absl::Status Store(const std::string& bytes);
+  absl::Status Store(const std::string& bytes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Directory& directory_;
   const DatabaseId database_;
@@ -44,6 +45,7 @@ class Manifest {
   mutable Mutex mutex_;
   ManifestState state_ ABSL_GUARDED_BY(mutex_);
   absl::Status failure_ ABSL_GUARDED_BY(mutex_);
+  bool in_doubt_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace siftdb::internal

@@ -35,7 +35,14 @@ absl::StatusOr<std::optional<ManifestState>> Survey(Directory& directory) {
   const bool has_our_files = std::ranges::any_of(names, IsOurs);
   const absl::StatusOr<std::string> bytes = ReadWholeFile(directory, kManifestName);
   if (bytes.ok() && (has_our_files || HasMagic(*bytes, kManifestFormat))) {
-    return DecodeManifest(directory, *bytes);
+    SIFTDB_ASSIGN_OR_RETURN(ManifestState state, DecodeManifest(directory, *bytes));
+    const auto is_its_file = [&](const std::string& name) {
+      return IsOurs(name) && FileName::Parse(name)->database == state.database;
+    };
+    if (!has_our_files || std::ranges::any_of(names, is_its_file)) return state;
+    return InFile(
+        absl::DataLossError("the manifest is of another database than the files beside it"),
+        directory.path() / kManifestName, 0);
   }
   if (!bytes.ok() && (has_our_files || !absl::IsDataLoss(bytes.status()))) return bytes.status();
 

@@ -2,18 +2,31 @@
 
 #include <algorithm>
 
-#include "util/process.h"
+#include "absl/strings/str_cat.h"
 #include "util/status.h"
 
 namespace siftdb::internal {
-namespace {
 
-size_t DescriptorBudget(const Options& options) {
-  if (options.max_open_files > 0) return options.max_open_files;
-  return std::max<uint64_t>(DescriptorLimit() / 4, 1);
-}
+class TableStore::File final : public ReadableFile {
+ public:
+  File(const TableStore& store, FileNumber number)
+      : store_(store),
+        number_(number),
+        file_(store.descriptors_, *store.directory_, store.NameOf(number), store.read_mode_) {}
 
-}  // namespace
+  absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
+    absl::StatusOr<size_t> count = file_.ReadAt(offset, buffer);
+    if (count.status().code() == absl::StatusCode::kDataLoss)
+      return store_.ExplainMissing(number_, count.status());
+    return count;
+  }
+  absl::StatusOr<uint64_t> Size() const override { return file_.Size(); }
+
+ private:
+  const TableStore& store_;
+  const FileNumber number_;
+  const CachedFile file_;
+};
 
 LiveTable::LiveTable(std::shared_ptr<TableStore> store, FileNumber number,
                      std::unique_ptr<Table> table)
@@ -27,13 +40,17 @@ LiveTable::~LiveTable() {
 TableStore::TableStore(std::shared_ptr<Directory> directory, DatabaseId database,
                        const Options& options)
     : database_(database),
-      descriptors_(std::move(directory), DescriptorBudget(options),
-                   options.direct_reads ? ReadMode::kDirect : ReadMode::kCached),
-      cache_(options.block_cache_size) {}
+      directory_(std::move(directory)),
+      read_mode_(options.direct_reads ? ReadMode::kDirect : ReadMode::kCached),
+      own_descriptors_(options.max_open_files),
+      descriptors_(options.max_open_files > 0 ? own_descriptors_ : DescriptorCache::Shared()),
+      cache_(options.block_cache_size),
+      locked_(!options.read_only) {}
 
 absl::StatusOr<TableRef> TableStore::Open(const ListedTable& listed) {
   const std::string name = NameOf(listed.number);
-  SIFTDB_ASSIGN_OR_RETURN(auto table, Table::Open(std::make_unique<CachedFile>(descriptors_, name),
+  SIFTDB_ASSIGN_OR_RETURN(auto table, Table::Open(std::make_unique<CachedFile>(
+                                                      descriptors_, *directory_, name, read_mode_),
                                                   directory().path() / name, &cache_));
   const TableFile& file = table->file();
   if (file.footer().id != listed.id || file.size_bytes() != listed.size_bytes) {
@@ -50,16 +67,30 @@ bool TableStore::IsInUse(FileNumber number) const {
   return in_use_.contains(number);
 }
 
-void TableStore::StopRemovingFiles() {
+void TableStore::NoteUnlocked() {
   const MutexLock lock(mutex_);
-  may_remove_ = false;
+  locked_ = false;
+}
+
+// Without the lock, a missing table is lost only if the manifest still lists it.
+absl::Status TableStore::ExplainMissing(FileNumber number, const absl::Status& missing) const {
+  if (const MutexLock lock(mutex_); locked_) return missing;
+  SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadWholeFile(*directory_, kManifestName));
+  const absl::StatusOr<ManifestState> now = ManifestState::Decode(bytes);
+  if (!now.ok() ||
+      std::ranges::count(now->families.front().tables, number, &ListedTable::number) > 0)
+    return missing;
+  return absl::AbortedError(absl::StrCat("a writer has compacted ",
+                                         (directory_->path() / NameOf(number)).native(),
+                                         " away: open the database again"));
 }
 
 void TableStore::Release(FileNumber number, bool obsolete) {
+  if (fork_.in_child()) return;  // the parent may still be reading it
   const MutexLock lock(mutex_);
   in_use_.erase(number);
   // A file that stays is only clutter, and the next open removes it.
-  if (obsolete && may_remove_) directory().Remove(NameOf(number)).IgnoreError();
+  if (obsolete && locked_) directory().Remove(NameOf(number)).IgnoreError();
 }
 
 }  // namespace siftdb::internal

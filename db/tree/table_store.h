@@ -57,29 +57,37 @@ class TableStore : public std::enable_shared_from_this<TableStore> {
 
   bool IsInUse(FileNumber number) const;
 
-  // Once the lock is released, the directory may be another writer's.
-  void StopRemovingFiles();
+  // The directory may now be another writer's, so files may vanish and none is ours to remove.
+  void NoteUnlocked();
 
-  Directory& directory() const { return descriptors_.directory(); }
+  void CloseDescriptors() { descriptors_.CloseAll(); }
+
+  Directory& directory() const { return *directory_; }
   const BlockCache& cache() const { return cache_; }
   ReadCounters& counters() { return counters_; }
 
  private:
   friend class LiveTable;
+  class File;
 
   std::string NameOf(FileNumber number) const {
     return FileName{FileKind::kTable, number, database_}.ToString();
   }
   void Release(FileNumber number, bool obsolete);
+  absl::Status ExplainMissing(FileNumber number, const absl::Status& missing) const;
 
   const DatabaseId database_;
-  DescriptorCache descriptors_;
+  const std::shared_ptr<Directory> directory_;
+  const ReadMode read_mode_;
+  const ForkDetector fork_;
+  DescriptorCache own_descriptors_;
+  DescriptorCache& descriptors_;
   BlockCache cache_;
   ReadCounters counters_;
 
   mutable Mutex mutex_;
   std::set<FileNumber> in_use_ ABSL_GUARDED_BY(mutex_);
-  bool may_remove_ ABSL_GUARDED_BY(mutex_) = true;
+  bool locked_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace siftdb::internal

@@ -46,17 +46,17 @@ void Tree::ReleaseOldViews() {
     const MutexLock lock(mutex_);
     old.swap(replaced_);
   }
-  if (!ThreadSlot::FenceReaders()) {
-    // A reader may be using them unseen, so they wait for the next time.
-    const MutexLock lock(mutex_);
-    replaced_.insert(replaced_.end(), old.begin(), old.end());
-    return;
+  // A lookup takes microseconds, unless it is stuck on a disk. That must not hold up the jobs.
+  constexpr int kRounds = 20;
+  const bool fenced = !old.empty() && ThreadSlot::FenceReaders();
+  for (int round = 0; fenced && !old.empty() && round < kRounds; ++round) {
+    std::this_thread::sleep_for(std::chrono::microseconds(10 * round));
+    std::erase_if(old, [](const auto& view) {
+      return !ThreadSlot::IsGuarded(HazardKind::kView, view.get());
+    });
   }
-  for (const auto& view : old) {
-    while (ThreadSlot::IsGuarded(HazardKind::kView, view.get())) {
-      std::this_thread::sleep_for(std::chrono::microseconds(20));
-    }
-  }
+  const MutexLock lock(mutex_);
+  replaced_.insert(replaced_.end(), old.begin(), old.end());
 }
 
 void Tree::Close() {

@@ -44,8 +44,9 @@ class Tree {
   // With `flushed`, `version` holds the oldest sealed memtable, which leaves the view.
   void Install(std::shared_ptr<const Version> version, bool flushed);
 
-  // Waits for the lookups that still use replaced views, and lets go of those. It is slow, and it
-  // is where memtables are freed and files removed, so writers leave it to background jobs.
+  // Lets go of replaced views, but for any that a slow lookup still uses, which stay until next
+  // time.
+  // This is where memtables are freed and files removed, so writers leave it to background jobs.
   void ReleaseOldViews();
 
   // With no writer and no job running.

@@ -67,7 +67,7 @@ void WritePipeline::WriteSynced(Request& request) {
   }
 }
 
-void WritePipeline::CommitGroup(std::span<Request* const> group) {
+void WritePipeline::CommitGroup(std::span<Request* const> group) noexcept {
   const MutexLock lock(commit_mutex_);
   std::vector<Request*> writers;
   std::string joined;
@@ -101,7 +101,7 @@ WriteOutcome WritePipeline::Recheck(const Absence& absence, std::string_view unc
                                                         : WriteOutcome::kLookAgain;
 }
 
-absl::Status WritePipeline::Commit(std::string_view changes, bool sync) {
+absl::Status WritePipeline::Commit(std::string_view changes, bool sync) noexcept {
   SIFTDB_RETURN_IF_ERROR(gate_.status());
   if (const auto delay = throttle_.Delay(changes.size(), tree_.level0_count()); delay.count() > 0) {
     SIFTDB_RETURN_IF_ERROR(Stall([&] {

@@ -65,10 +65,12 @@ class WritePipeline {
   };
 
   void WriteSynced(Request& request);
-  void CommitGroup(std::span<Request* const> group);
+  void CommitGroup(std::span<Request* const> group) noexcept;
   WriteOutcome Recheck(const Absence& absence, std::string_view uncommitted) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
-  absl::Status Commit(std::string_view changes, bool sync)
+  // Running out of memory half way through a batch ends the process. The log recovers from that,
+  // whereas a caller who caught the exception would go on with half of the batch.
+  absl::Status Commit(std::string_view changes, bool sync) noexcept
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
   absl::Status SwitchMemtable() ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
   absl::Status Stall(absl::FunctionRef<absl::Status()> wait);

@@ -9,6 +9,7 @@
 //   FailedPrecondition  no database there, not one of ours, read-only, or closed
 //   AlreadyExists       `error_if_exists`, and it does
 //   Unavailable         locked by another writer
+//   Aborted             a read-only database needs a file that the writer has since removed
 //   PermissionDenied    no access, or a read-only file system
 //   ResourceExhausted   disk full, or out of descriptors
 //   Unimplemented       a newer format version or an unknown codec; nothing is changed

@@ -31,7 +31,8 @@ struct Options {
   // database.
   double filter_bits_per_key = 10;
 
-  // Descriptors kept open for reading tables. 0 takes a quarter of the process's limit.
+  // Descriptors kept open for reading tables. Databases that leave it at 0 share a quarter of
+  // the process's limit.
   int max_open_files = 0;
 
   // Appends bursts of unsynced writes to the log through a memory mapping, on file systems that

@@ -117,13 +117,18 @@ class RealFileSystem final : public FileSystem {
     std::filesystem::path parent = ".";
     for (const std::filesystem::path& part : path) {
       const std::filesystem::path child = parent / part;
-      if (mkdir(child.c_str(), 0777) == 0) {
-        SIFTDB_ASSIGN_OR_RETURN(const auto directory, OpenDirectory(parent));
-        SIFTDB_RETURN_IF_ERROR(directory->Sync());
-      } else if (errno == ENOTDIR || errno == ENOENT) {
-        return absl::FailedPreconditionError(SystemError(errno, "create", child).message());
-      } else if (errno != EEXIST) {
-        return SystemError(errno, "create", child);
+      const bool made = mkdir(child.c_str(), 0777) == 0;
+      if (!made && errno != EEXIST) {
+        const bool obstructed = errno == ENOTDIR || errno == ENOENT;
+        absl::Status error = SystemError(errno, "create", child);
+        return obstructed ? absl::FailedPreconditionError(error.message()) : error;
+      }
+      // A parent that we may not write to is not one that we have left unsynced.
+      if (made || access(parent.c_str(), R_OK | W_OK) == 0) {
+        SIFTDB_ASSIGN_OR_RETURN(const Descriptor holder,
+                                Descriptor::Open(AT_FDCWD, parent, O_RDONLY, parent));
+        // EINVAL is from a file system that has nothing to sync, such as an automounter's.
+        if (fsync(holder.number()) != 0 && errno != EINVAL) return holder.Error("sync");
       }
       parent = child;
     }
