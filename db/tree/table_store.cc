@@ -49,8 +49,7 @@ TableStore::TableStore(std::shared_ptr<Directory> directory, DatabaseId database
 
 absl::StatusOr<TableRef> TableStore::Open(const ListedTable& listed) {
   const std::string name = NameOf(listed.number);
-  SIFTDB_ASSIGN_OR_RETURN(auto table, Table::Open(std::make_unique<CachedFile>(
-                                                      descriptors_, *directory_, name, read_mode_),
+  SIFTDB_ASSIGN_OR_RETURN(auto table, Table::Open(std::make_unique<File>(*this, listed.number),
                                                   directory().path() / name, &cache_));
   const TableFile& file = table->file();
   if (file.footer().id != listed.id || file.size_bytes() != listed.size_bytes) {
