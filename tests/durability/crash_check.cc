@@ -1,5 +1,7 @@
 #include "tests/durability/crash_check.h"
 
+#include <utility>
+
 #include "tests/durability/database.h"
 
 namespace siftdb::test {
@@ -31,6 +33,13 @@ AssertionResult CrashCheck::SurvivesTwice(const SimulatedFileSystem& files,
   return result;
 }
 
+AssertionResult CrashCheck::SurvivesOnAFullDisk(const SimulatedFileSystem& files,
+                                                const History& history) {
+  SimulatedFileSystem image = files.AfterKill();
+  image.SetCapacity(image.UsedBytes());
+  return RecoversUnderFire(std::move(image), history, Crash::kKill);
+}
+
 AssertionResult CrashCheck::Recovers(SimulatedFileSystem image, const History& history,
                                      Crash crash) {
   ++recoveries_;
@@ -51,19 +60,20 @@ AssertionResult CrashCheck::RecoversUnderFire(SimulatedFileSystem image, const H
   image.Observe(nullptr);
   if (!result) return result;
   if (!db.ok()) return AssertionFailure() << db.status();
-  if (FilesEndingIn(image, ".sst").size() != (*db)->GetStats().tables ||
+  const absl::StatusOr<Contents> shown = ReadAll(**db);
+  if (!shown.ok()) return AssertionFailure() << shown.status();
+  result = history.Allows(*shown, crash);
+  if (!result) return result;
+
+  const Stats stats = (*db)->GetStats();
+  if (absl::IsResourceExhausted(stats.write_error)) return Survives(image, history, crash);
+  if (FilesEndingIn(image, ".sst").size() != stats.tables ||
       FilesEndingIn(image, ".wal").size() != 2) {
     return AssertionFailure() << "leftovers of the crash remain";
   }
-
-  // A reader may act on what recovery shows, so no later crash may take it back.
+  // New writes will build on what recovery shows, so no later crash may take it back.
   SimulatedFileSystem later = image.SyncedOnly();
-  const absl::StatusOr<Contents> shown = ReadAll(**db);
-  if (!shown.ok()) return AssertionFailure() << shown.status();
-  if (shown != OpenAndReadAll(later, kReadOnly)) {
-    return AssertionFailure() << "what was recovered is not durable";
-  }
-  return history.Allows(*shown, crash);
+  return Holds(OpenAndReadAll(later, kReadOnly), *shown) << "\nafter the recovery and a power loss";
 }
 
 }  // namespace siftdb::test

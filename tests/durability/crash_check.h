@@ -13,7 +13,7 @@ namespace siftdb::test {
 
 class CrashCheck {
  public:
-  // Seeds count up from GoogleTest's, so `--gtest_random_seed=N` tries others.
+  // `--gtest_random_seed=N` chooses other power losses.
   CrashCheck();
 
   // A kill, the worst power loss and a random one, each followed by a recovery. `so_far` is the
@@ -23,6 +23,10 @@ class CrashCheck {
 
   // A kill and a random power loss, each followed by a recovery that `Survives` at every I/O.
   testing::AssertionResult SurvivesTwice(const SimulatedFileSystem& files, const History& history);
+
+  // A kill, followed by a recovery on a disk with no room left, which `Survives` at every I/O.
+  testing::AssertionResult SurvivesOnAFullDisk(const SimulatedFileSystem& files,
+                                               const History& history);
 
   uint64_t recoveries() const { return recoveries_; }
 

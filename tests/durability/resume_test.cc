@@ -91,6 +91,28 @@ TEST(FullDiskTest, OpensForReadingWithAnyRoomAndResumesOnceThereIsEnough) {
   ReportCount("full disks", room_bytes / 7);
 }
 
+// Recovery may make room by removing leftovers, but not those that an older manifest still needs.
+TEST(FullDiskTest, KillAtEveryIoThenOpenWithNoRoom) {
+  CrashCheck crashes;
+  Workload workload("batch flush put! compact");
+  ASSERT_OK(workload.Reopen());
+  workload.Observe([&](const Io& io) {
+    if (!IsChange(io) || HasFailure()) return;
+    EXPECT_TRUE(crashes.SurvivesOnAFullDisk(workload.files(), workload.history()))
+        << "killed just before: " << io;
+  });
+  EXPECT_OK(workload.Run());
+  ReportCount("recoveries", crashes.recoveries());
+}
+
+TEST(FullDiskTest, KillAfterFailedSyncThenOpenWithNoRoom) {
+  CrashCheck crashes;
+  AfterEachFailedSync([&](Workload& workload) {
+    EXPECT_TRUE(crashes.SurvivesOnAFullDisk(workload.files(), workload.history()));
+  });
+  ReportCount("recoveries", crashes.recoveries());
+}
+
 TEST(FullDiskTest, ClosingWhileStillFullLosesNothing) {
   Workload workload("open batch flush put! batch fill");
   workload.files().SetCapacity(20'000);
