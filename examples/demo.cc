@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "siftdb/db.h"
@@ -29,6 +30,8 @@ using tools::Output;
 // One more would make the database merge them.
 constexpr size_t kTableCount = 3;
 
+bool IsPadded(const std::string& line) { return absl::StripAsciiWhitespace(line) != line; }
+
 // Sorted and without repeats, so that no line can be both stored and absent.
 absl::StatusOr<Keys> ReadDistinctLines(const std::string& path, Output& out) {
   SIFTDB_ASSIGN_OR_RETURN(tools::KeyFile file, tools::KeyFile::Open(path));
@@ -44,6 +47,9 @@ absl::StatusOr<Keys> ReadDistinctLines(const std::string& path, Output& out) {
     lines.push_back(line);
   }
   if (lines.empty()) return absl::InvalidArgumentError(path + " has no lines to store");
+  if (std::ranges::any_of(lines, IsPadded)) {
+    out.Complain("some lines start or end with white space, which is kept as part of the key");
+  }
   std::ranges::sort(lines);
   lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
   return lines;

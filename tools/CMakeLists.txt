@@ -26,4 +26,6 @@ target_link_libraries(kvtool PRIVATE siftdb_text CLI11::CLI11)
 # Parsing takes no time, and optimising CLI11 harder takes a lot.
 set_source_files_properties(kvtool/command_line.cc PROPERTIES COMPILE_OPTIONS -O1)
 
+# So that it still finds an Abseil that is outside the system's folders.
+set_target_properties(kvtool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kvtool)

@@ -8,3 +8,7 @@ if(SIFTDB_BUILD_KVTOOL AND NOT SIFTDB_SANITIZE AND NOT SIFTDB_FUZZ)
     -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}
     -Dabsl_DIR=${absl_DIR} -DSnappy_DIR=${Snappy_DIR})
 endif()
+
+# Never built here: this only gives clang-tidy and editors a command for the file.
+add_library(outside_sources OBJECT EXCLUDE_FROM_ALL outside/main.cc)
+target_link_libraries(outside_sources PRIVATE siftdb_internal)

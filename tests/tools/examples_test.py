@@ -40,6 +40,11 @@ class DemoTest(ProgramTest):
         self.assertRegex(result.stderr, rb"keys.txt, line 2: .*65536 bytes; skipped")
         self.assertEqual(self.stored_keys(), [b"a", b"c"])
 
+    def test_white_space_is_kept_with_a_warning(self):
+        self.assertIn(b"white space", self.demo(b"a \nb\nc\n").stderr)
+        self.assertEqual(self.stored_keys(), [b"a ", b"c"])
+        self.assertEqual(self.demo(b"a b\r\nc\r\n").stderr, b"")
+
     def test_a_file_without_keys_is_refused_with_the_cause(self):
         for contents, cause in [(b"\r\n", b"no lines"), ("word\n".encode("utf-16"), b"UTF-16")]:
             self.assertIn(cause, self.demo(contents, status=2).stderr)
