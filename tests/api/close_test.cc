@@ -9,7 +9,7 @@
 namespace siftdb::test {
 namespace {
 
-using CloseTest = OnDiskFixture;
+using CloseTest = RealFilesFixture;
 
 TEST_F(CloseTest, LaterCallsAreRefused) {
   ASSERT_OK(Reopen());

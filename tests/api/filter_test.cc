@@ -9,7 +9,7 @@ namespace siftdb::test {
 namespace {
 
 // Three tables that each span the whole key range. Stored keys are even and absent ones odd.
-class FilteredLookupTest : public InMemoryFixture {
+class FilteredLookupTest : public SimulatedFixture {
  protected:
   static constexpr uint64_t kTables = 3;
   static constexpr uint64_t kKeysPerTable = 2000;

@@ -1,12 +1,27 @@
 #include "tests/api/fixtures.h"
 
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
+#include <system_error>
 
+#include "absl/cleanup/cleanup.h"
 #include "db/open.h"
 #include "util/status.h"
 
 namespace siftdb::test {
+
+// NOLINTBEGIN(concurrency-mt-unsafe)
+TempDirectory QuickTempDirectory() {
+  constexpr const char* kTmpfs = "/dev/shm";
+  std::error_code missing;
+  const bool roomy = std::filesystem::space(kTmpfs, missing).available > (uint64_t{1} << 30);
+  if (missing || !roomy || std::getenv("TMPDIR") != nullptr) return {};
+  setenv("TMPDIR", kTmpfs, 1);
+  const absl::Cleanup restore = [] { unsetenv("TMPDIR"); };
+  return {};
+}
+// NOLINTEND(concurrency-mt-unsafe)
 
 absl::Status DbFixture::Store(const std::string& key, const std::string& value) {
   SIFTDB_RETURN_IF_ERROR(db_->Put(key, value));
@@ -21,19 +36,19 @@ absl::Status DbFixture::Fill(uint64_t first, uint64_t count, uint64_t stride) {
   return absl::OkStatus();
 }
 
-absl::Status InMemoryFixture::Reopen(const Options& options) {
+absl::Status SimulatedFixture::Reopen(const Options& options) {
   db_.reset();
   SIFTDB_ASSIGN_OR_RETURN(db_, internal::OpenDatabase("/db", options, {.file_system = &files_}));
   return absl::OkStatus();
 }
 
-absl::Status OnDiskFixture::Reopen(const Options& options) {
+absl::Status RealFilesFixture::Reopen(const Options& options) {
   db_.reset();
   SIFTDB_ASSIGN_OR_RETURN(db_, DB::Open(path_, options));
   return absl::OkStatus();
 }
 
-std::map<std::string, std::string> OnDiskFixture::FilesOnDisk() const {
+std::map<std::string, std::string> RealFilesFixture::FilesOnDisk() const {
   std::map<std::string, std::string> files;
   for (const auto& entry : std::filesystem::directory_iterator(path_)) {
     std::ostringstream text;

@@ -21,6 +21,10 @@ namespace siftdb::test {
 
 using Code = absl::StatusCode;
 
+// On tmpfs if there is a roomy one and $TMPDIR is not set. The system calls are as real there, but
+// the thousands of syncs in these tests take no time. Call it while no other thread runs.
+TempDirectory QuickTempDirectory();
+
 class DbFixture : public testing::Test {
  protected:
   // These change both the database and the model. `Fill` stores the keys numbered `first`,
@@ -36,7 +40,7 @@ class DbFixture : public testing::Test {
 };
 
 // Starts with a new database open on a simulated file system.
-class InMemoryFixture : public DbFixture {
+class SimulatedFixture : public DbFixture {
  protected:
   void SetUp() override { ASSERT_OK(Reopen()); }
   void TearDown() override { db_.reset(); }
@@ -47,7 +51,7 @@ class InMemoryFixture : public DbFixture {
 };
 
 // Starts with nothing at `path_`.
-class OnDiskFixture : public DbFixture {
+class RealFilesFixture : public DbFixture {
  protected:
   void TearDown() override { db_.reset(); }
 
@@ -56,7 +60,7 @@ class OnDiskFixture : public DbFixture {
   // Each file's contents and time of change, by name.
   std::map<std::string, std::string> FilesOnDisk() const;
 
-  const TempDirectory directory_;
+  const TempDirectory directory_ = QuickTempDirectory();
   std::filesystem::path path_ = directory_.path() / "db";
 };
 

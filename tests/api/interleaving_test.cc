@@ -13,7 +13,7 @@ namespace siftdb::test {
 namespace {
 
 // Without filters, a lookup of any key from "a" to "z" has to read the table.
-class HeldReadTest : public InMemoryFixture {
+class HeldReadTest : public SimulatedFixture {
  protected:
   void SetUp() override {
     ASSERT_OK(Reopen({.filter_bits_per_key = 0}));
@@ -79,7 +79,7 @@ TEST_F(HeldReadTest, CloseDoesNotWaitForAnIterator) {
   EXPECT_TRUE(iterator.key() == "a" || absl::IsFailedPrecondition(status)) << status;
 }
 
-class HeldSyncTest : public InMemoryFixture {
+class HeldSyncTest : public SimulatedFixture {
  protected:
   static bool IsLogSync(const Io& io) {
     return io.kind == IoKind::kSyncFile && io.path.extension() == ".wal";

@@ -5,9 +5,8 @@
 
 #include "gtest/gtest.h"
 #include "siftdb/limits.h"
+#include "tests/api/fixtures.h"
 #include "tests/support/model_workload.h"
-#include "tests/support/status_matchers.h"
-#include "tests/support/temp_directory.h"
 
 namespace siftdb::test {
 namespace {
@@ -25,7 +24,9 @@ void PrintTo(const OptionSet& set, std::ostream* out) { *out << set.name; }
 class ModelTest : public testing::TestWithParam<OptionSet> {};
 
 TEST_P(ModelTest, AgreesWithMap) {
-  const TempDirectory directory;
+  // Only a disk holds direct reads to their alignment.
+  const TempDirectory directory =
+      GetParam().options.direct_reads ? TempDirectory() : QuickTempDirectory();
   const ModelWorkload workload = {
       .steps = 4000, .options = GetParam().options, .background = GetParam().background};
   ASSERT_OK_AND_ASSIGN(const ModelCoverage coverage, RunModelWorkload(directory.path(), workload));
@@ -55,7 +56,7 @@ INSTANTIATE_TEST_SUITE_P(
     testing::PrintToStringParamName());
 
 TEST(DeepModelTest, AgreesWithMapOnSeveralLevels) {
-  const TempDirectory directory;
+  const TempDirectory directory = QuickTempDirectory();
   const ModelWorkload workload = {.seed = 2,
                                   .steps = 20'000,
                                   .options = {.write_buffer_size = kSmallestBuffer},

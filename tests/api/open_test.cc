@@ -10,7 +10,7 @@
 namespace siftdb::test {
 namespace {
 
-using OpenTest = OnDiskFixture;
+using OpenTest = RealFilesFixture;
 
 TEST_F(OpenTest, CreatesMissingParents) {
   path_ /= "a/b";

@@ -10,7 +10,7 @@
 namespace siftdb::test {
 namespace {
 
-class KillTest : public OnDiskFixture {
+class KillTest : public RealFilesFixture {
  protected:
   void KillRepeatedly(const Options& options) {
     const Trial trial = {.path = path_, .rounds = 24, .options = options};
@@ -33,7 +33,7 @@ absl::Status StopThisProcess() {
   return raise(SIGSTOP) == 0 ? absl::OkStatus() : absl::InternalError("cannot stop");
 }
 
-using LockTest = OnDiskFixture;
+using LockTest = RealFilesFixture;
 
 TEST_F(LockTest, KeepsOutASecondWriterInTheSameProcess) {
   ASSERT_OK(Reopen());
@@ -70,7 +70,7 @@ TEST_F(LockTest, IsHeldByAnotherProcessUntilItDies) {
 }
 
 // The parent has tables, idle background threads, and a mapped log.
-class ForkTest : public OnDiskFixture {
+class ForkTest : public RealFilesFixture {
  protected:
   void SetUp() override {
     ASSERT_OK(Reopen());
@@ -83,7 +83,9 @@ class ForkTest : public OnDiskFixture {
   void ExpectChildIsHarmless(absl::FunctionRef<absl::Status()> child) {
     const auto before = FilesOnDisk();
     EXPECT_OK(ChildProcess(child).Wait());
-    EXPECT_TRUE(FilesOnDisk() == before);
+    auto after = FilesOnDisk();
+    EXPECT_EQ(after.size(), before.size());
+    for (const auto& [name, contents] : before) EXPECT_TRUE(after[name] == contents) << name;
     EXPECT_TRUE(HasCode(DB::Open(path_), Code::kUnavailable));
     ASSERT_OK(Fill(5000, 1000));
     ASSERT_OK(Reopen());

@@ -3,9 +3,8 @@
 #include <cstdint>
 
 #include "gtest/gtest.h"
+#include "tests/api/fixtures.h"
 #include "tests/soak/thread_checks.h"
-#include "tests/support/status_matchers.h"
-#include "tests/support/temp_directory.h"
 
 namespace siftdb::test {
 namespace {
@@ -20,7 +19,7 @@ class RaceTest : public testing::TestWithParam<bool> {
             .write_options = {.sync = sync}};
   }
 
-  const TempDirectory directory_;
+  const TempDirectory directory_ = QuickTempDirectory();
 };
 
 TEST_P(RaceTest, ExactlyOnePutIfAbsentWins) { EXPECT_OK(CheckOneRacerWins(TrialOf(2000))); }

@@ -34,7 +34,7 @@ concept BracesReachThePointer = requires(Database& db) {
 
 static_assert(!BracesReachThePointer<DB>);
 
-class ReadTest : public InMemoryFixture {
+class ReadTest : public SimulatedFixture {
  protected:
   absl::Status StoreKeys(const std::vector<std::string>& keys) {
     for (const std::string& key : keys) SIFTDB_RETURN_IF_ERROR(Store(key, "value of " + key));

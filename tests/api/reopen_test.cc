@@ -41,7 +41,7 @@ class ReopeningTest : public Fixture, public testing::WithParamInterface<KeyOrde
   }
 };
 
-using CountedReopeningTest = ReopeningTest<InMemoryFixture>;
+using CountedReopeningTest = ReopeningTest<SimulatedFixture>;
 
 TEST_P(CountedReopeningTest, TheIoOfAnOpenStaysFlat) {
   OpenCost ios;
@@ -50,7 +50,7 @@ TEST_P(CountedReopeningTest, TheIoOfAnOpenStaysFlat) {
   EXPECT_LE(ios.late, ios.early * 3 / 2);
 }
 
-using RealReopeningTest = ReopeningTest<OnDiskFixture>;
+using RealReopeningTest = ReopeningTest<RealFilesFixture>;
 
 TEST_P(RealReopeningTest, FilesDoNotPileUp) {
   const auto microseconds = [] {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <csignal>
 #include <fstream>
+#include <memory>
 #include <sstream>
 #include <string>
 #include <system_error>
@@ -37,7 +38,7 @@ class ScopedLimit {
   rlimit original_ = {};
 };
 
-class FileSizeLimitTest : public OnDiskFixture {
+class FileSizeLimitTest : public RealFilesFixture {
  protected:
   ~FileSizeLimitTest() override { std::signal(SIGXFSZ, original_handler_); }
 
@@ -102,7 +103,7 @@ TEST_F(FileSizeLimitTest, StillLetsADatabaseOpenAndBeRead) {
   ExpectToResume();
 }
 
-class DescriptorTest : public OnDiskFixture {
+class DescriptorTest : public RealFilesFixture {
  protected:
   // Those open on the database's directory or on a file in it.
   std::vector<int> Descriptors() const {
@@ -137,6 +138,8 @@ TEST_F(DescriptorTest, AllCloseOnExecAndOnClose) {
   EXPECT_GE(Descriptors().size(), 4) << "the directory, the lock, a log and a table";
   for (const int descriptor : Descriptors()) EXPECT_EQ(fcntl(descriptor, F_GETFD), FD_CLOEXEC);
   ASSERT_OK(db_->Close());
+  EXPECT_LE(Descriptors().size(), 1) << "only the directory, for iterators that are still about";
+  db_.reset();
   EXPECT_THAT(Descriptors(), testing::IsEmpty());
 }
 
@@ -160,7 +163,9 @@ TEST_F(DescriptorTest, MaxOpenFilesBoundsThoseOfTables) {
 }
 
 TEST_F(DescriptorTest, DirectReadsBypassThePageCache) {
-  const std::filesystem::path probe = directory_.path() / "probe";
+  const TempDirectory on_disk;
+  path_ = on_disk.path();
+  const std::filesystem::path probe = path_ / "probe";
   const int probed = open(probe.c_str(), O_CREAT | O_WRONLY | O_DIRECT, 0600);
   if (probed < 0) GTEST_SKIP() << "this file system has no O_DIRECT";
   close(probed);
@@ -172,6 +177,7 @@ TEST_F(DescriptorTest, DirectReadsBypassThePageCache) {
     ASSERT_OK(OpenAndReadTables({.direct_reads = direct_reads}));
     EXPECT_EQ(std::ranges::any_of(Descriptors(), is_direct), direct_reads);
   }
+  EXPECT_OK(db_->Close());
 }
 
 TEST_F(DescriptorTest, ALogIsMappedOnlyIfAllowed) {
@@ -190,22 +196,36 @@ TEST_F(DescriptorTest, SixtyFourServeThousandsOfTables) {
   const ScopedLimit limit(RLIMIT_NOFILE, 64);
   // Loading through a large buffer and splitting afterwards saves a thousand flushes.
   ASSERT_OK(Reopen({.write_buffer_size = 256 << 20}));
-  const std::string noise = random_.Bytes(kMinWriteBufferBytes / 2);
-  for (uint64_t i = 0; i < 2100; ++i) ASSERT_OK(Store(NumberedKey(i), NumberedKey(i) + noise));
+  constexpr uint64_t kKeys = 19'000;
+  const std::string noise = random_.Bytes(4096);
+  for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(Store(NumberedKey(i), NumberedKey(i) + noise));
   ASSERT_OK(db_->Flush());
   const Options small = {.write_buffer_size = kMinWriteBufferBytes, .block_cache_size = 0};
   ASSERT_OK(Reopen(small));
-  ASSERT_OK(Fill(0, 2, 2099));
   ASSERT_OK(db_->Compact());
 
   ASSERT_OK(Reopen(small));
   EXPECT_GT(db_->GetStats().tables, 2000);
   std::vector<Iterator> iterators;
   for (uint64_t i = 0; i < 100; ++i)
-    iterators.emplace_back(db_->NewIterator()).Seek(NumberedKey(i * 20));
+    iterators.emplace_back(db_->NewIterator()).Seek(NumberedKey(i * kKeys / 100));
   for (const Iterator& iterator : iterators) EXPECT_TRUE(iterator.Valid()) << iterator.status();
-  ASSERT_OK(Fill(0, 1000, 3));
+  ASSERT_OK(Fill(0, 1000));
   EXPECT_OK(MatchesModel());
+}
+
+TEST_F(DescriptorTest, DatabasesInOneProcessShareOneBudget) {
+  const ScopedLimit limit(RLIMIT_NOFILE, 64);
+  ASSERT_OK(Reopen({.write_buffer_size = kMinWriteBufferBytes}));
+  ASSERT_OK(Fill(0, 8000));
+  ASSERT_OK(db_->Compact());
+  ASSERT_GT(db_->GetStats().tables, 16);
+  std::vector<std::unique_ptr<DB>> readers(8);
+  for (std::unique_ptr<DB>& reader : readers) {
+    ASSERT_OK_AND_ASSIGN(reader, DB::Open(path_, {.read_only = true}));
+    EXPECT_OK(CheckScan(*reader, model_, {}, model_.size()));
+  }
+  EXPECT_LE(Descriptors().size(), 32);
 }
 
 TEST_F(DescriptorTest, RunningOutIsResourceExhausted) {

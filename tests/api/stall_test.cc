@@ -5,6 +5,7 @@
 #include <optional>
 #include <thread>
 
+#include "db/compaction/picker.h"
 #include "db/open.h"
 #include "tests/api/fixtures.h"
 #include "tests/api/io_gate.h"
@@ -33,11 +34,12 @@ class SleeplessClock final : public internal::Clock {
 };
 
 // Holds the first compaction, and returns from `SetUp` once a writer has come to a stop.
-class StallTest : public InMemoryFixture {
+class StallTest : public SimulatedFixture {
  protected:
   // Enough for a hundred level-0 tables.
   static constexpr uint64_t kWrites = 6400;
-  static constexpr uint64_t kMostRuns = 40;
+  // Write buffers that were already sealed still become tables, and lower levels are runs too.
+  static constexpr uint64_t kMostRuns = internal::kLevel0StopCount + 4;
 
   void SetUp() override {
     ASSERT_OK_AND_ASSIGN(db_,
@@ -65,13 +67,17 @@ class StallTest : public InMemoryFixture {
     db_.reset();
   }
 
+  bool IsLevel0Full() const {
+    return db_->GetStats().levels[0].tables >= internal::kLevel0StopCount;
+  }
+
   // A writer that is only starved may pass for stopped, which makes a test weaker but not wrong.
   void WaitUntilWriterStops() {
     uint64_t before = 0;
     do {
       before = written_;
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    } while (written_ < kWrites && (written_ != before || clock_.sleeps() == 0));
+    } while (written_ < kWrites && (written_ != before || !IsLevel0Full()));
   }
 
   SleeplessClock clock_;
@@ -94,13 +100,16 @@ TEST_F(StallTest, AWriterIsSlowedThenStoppedThenLetGo) {
   EXPECT_OK(MatchesModel());
 }
 
-TEST_F(StallTest, CloseReleasesAStoppedWriter) {
+TEST_F(StallTest, CloseReleasesAStoppedWriterAndOpenCatchesUp) {
   Crew closer;
   closer.Start([&] { return db_->Close(); });
   EXPECT_TRUE(HasCode(writer_.Finish(), Code::kFailedPrecondition));
   gate_->Open();
   ASSERT_OK(closer.Finish());
+  ASSERT_OK(Reopen({.read_only = true}));
+  EXPECT_TRUE(IsLevel0Full()) << "Close abandons the compaction";
   ASSERT_OK(Reopen());
+  EXPECT_FALSE(IsLevel0Full());
   EXPECT_OK(MatchesModel());
 }
 

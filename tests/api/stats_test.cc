@@ -8,7 +8,7 @@
 namespace siftdb::test {
 namespace {
 
-class StatsTest : public InMemoryFixture {
+class StatsTest : public SimulatedFixture {
  protected:
   // Totals over the table files that are there.
   LevelStats TableFiles() const {

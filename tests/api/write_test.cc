@@ -3,12 +3,13 @@
 #include <string>
 #include <utility>
 
+#include "absl/base/config.h"
 #include "tests/api/fixtures.h"
 
 namespace siftdb::test {
 namespace {
 
-using WriteTest = InMemoryFixture;
+using WriteTest = SimulatedFixture;
 
 TEST_F(WriteTest, ABatchAppliesInOrderAndCopiesItsArguments) {
   ASSERT_OK(db_->Put("old", "value"));
@@ -94,7 +95,7 @@ TEST_F(WriteTest, AWriteMayBeLargerThanTheWriteBuffer) {
   EXPECT_OK(MatchesModel());
 }
 
-class LimitTest : public InMemoryFixture {
+class LimitTest : public SimulatedFixture {
  protected:
   // Each way of putting is refused with a message that names `limit`, and touches no file.
   void ExpectRefused(std::string_view key, std::string_view value, const std::string& limit) {
@@ -131,7 +132,7 @@ TEST_F(LimitTest, RefusesALongValue) {
 }
 
 TEST_F(LimitTest, RefusesALargeBatch) {
-#ifdef __SANITIZE_THREAD__
+#ifdef ABSL_HAVE_THREAD_SANITIZER
   GTEST_SKIP() << "the shadow of a gigabyte takes several more";
 #endif
   const std::string value(kMaxValueBytes, 'v');
@@ -142,10 +143,10 @@ TEST_F(LimitTest, RefusesALargeBatch) {
   EXPECT_OK(CheckContents(*db_, {}));
 }
 
-using LargestValueTest = OnDiskFixture;
+using LargestValueTest = RealFilesFixture;
 
 TEST_F(LargestValueTest, SurvivesTheLogAndATable) {
-#ifdef __SANITIZE_THREAD__
+#ifdef ABSL_HAVE_THREAD_SANITIZER
   GTEST_SKIP() << "the shadow of its copies takes gigabytes";
 #endif
   const std::string value(kMaxValueBytes, 'v');
