@@ -1,0 +1,3 @@
+add_library(siftdb_log_bytes STATIC log_bytes.cc)
+target_link_libraries(siftdb_log_bytes PUBLIC siftdb_test_support)
+target_compile_options(siftdb_log_bytes PRIVATE -O1)

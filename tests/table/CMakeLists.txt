@@ -1,0 +1,3 @@
+add_library(siftdb_table_bytes STATIC table_bytes.cc)
+target_link_libraries(siftdb_table_bytes PUBLIC siftdb_entry_model)
+target_compile_options(siftdb_table_bytes PRIVATE -O1)

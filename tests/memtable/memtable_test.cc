@@ -1,0 +1,217 @@
+#include "memtable/memtable.h"
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <numeric>
+#include <random>
+#include <set>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "tests/memtable/entry_model.h"
+
+namespace siftdb::test {
+namespace {
+
+using namespace internal;
+
+constexpr size_t kExpectedBytes = 1 << 20;
+
+class AnyMemtableCursor final : public AnyCursor {
+ public:
+  explicit AnyMemtableCursor(const Memtable& memtable) : cursor_(memtable) {}
+
+  void Seek(std::string_view key) override { cursor_.Seek(key); }
+  void SeekBefore(std::optional<std::string_view> key) override { cursor_.SeekBefore(key); }
+  void Step(Direction direction) override {
+    direction == Direction::kForward ? cursor_.Next() : cursor_.Prev();
+  }
+
+  std::optional<EntryModel::value_type> Current() const override {
+    if (!cursor_.valid()) return std::nullopt;
+    Entries entries;
+    RecordChain chain = cursor_.entries();
+    for (Entry entry; chain.Next(entry);) entries.push_back(Own(entry));
+    return {{std::string(cursor_.key()), entries}};
+  }
+
+ private:
+  MemtableCursor cursor_;
+};
+
+void ExpectHolds(const EntryModel& model, ModelGenerator& random) {
+  Memtable memtable(kExpectedBytes);
+  AddEntries(model, memtable);
+  ASSERT_EQ(memtable.key_count(), model.size());
+  EXPECT_EQ(memtable.range().smallest, model.begin()->first);
+  EXPECT_EQ(memtable.range().largest, model.rbegin()->first);
+
+  for (const auto& [key, entries] : model) {
+    ASSERT_TRUE(memtable.MayContain(HashKey(key))) << testing::PrintToString(key);
+    // Each entry is found just under the one before it, and at its own number.
+    Sequence limit = kMaxSequence;
+    for (const OwnedEntry& entry : entries) {
+      ASSERT_TRUE(memtable.Find(key, limit) == entry.view() &&
+                  memtable.Find(key, Sequence{entry.sequence}) == entry.view())
+          << testing::PrintToString(key) << ' ' << entry;
+      limit = Sequence{entry.sequence - 1};
+    }
+    ASSERT_FALSE(memtable.Find(key, limit).has_value());
+    const std::string near = random.KeyNear(key);
+    ASSERT_EQ(memtable.Find(near, kMaxSequence).has_value(), model.contains(near));
+  }
+  AnyMemtableCursor cursor(memtable);
+  EXPECT_TRUE(WalksLike(cursor, model, random));
+}
+
+// The order of arrival decides where nodes split, and when a shared prefix must be cut back.
+void ExpectHoldsInAnyOrder(const std::function<std::string(uint64_t)>& key_of) {
+  std::set<std::string> distinct;
+  for (uint64_t number = 0; number < 4000; ++number) distinct.insert(key_of(number));
+  const std::vector<std::string> keys(distinct.begin(), distinct.end());
+  std::vector<size_t> shuffled(keys.size());
+  std::iota(shuffled.begin(), shuffled.end(), 0);
+  std::ranges::shuffle(shuffled, std::mt19937_64(1));
+
+  const size_t size = keys.size();
+  const std::pair<std::string_view, std::function<size_t(size_t)>> arrivals[] = {
+      {"ascending", [&](size_t rank) { return rank; }},
+      {"descending", [&](size_t rank) { return size - rank; }},
+      {"outwards",
+       [&](size_t rank) {
+         return rank < size / 2 ? 2 * (size / 2 - rank) : 2 * (rank - size / 2) + 1;
+       }},
+      {"shuffled", [&](size_t rank) { return shuffled[rank]; }}};
+  for (const auto& [name, arrival] : arrivals) {
+    SCOPED_TRACE(name);
+    EntryModel model;
+    for (size_t rank = 0; rank < size; ++rank) model[keys[rank]] = {{arrival(rank) + 1, "value"}};
+    ModelGenerator random(1);
+    ExpectHolds(model, random);
+  }
+}
+
+TEST(Memtable, StartsEmpty) {
+  const Memtable memtable(kExpectedBytes);
+  EXPECT_TRUE(memtable.empty());
+  EXPECT_FALSE(memtable.MayContain(HashKey("")));
+  EXPECT_FALSE(memtable.Find("", kMaxSequence).has_value());
+  AnyMemtableCursor cursor(memtable);
+  ModelGenerator random(1);
+  EXPECT_TRUE(WalksLike(cursor, {}, random));
+}
+
+TEST(Memtable, MatchesAMapUnderRandomWrites) {
+  for (uint64_t seed = 0; seed < 14; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    ModelGenerator random(seed);
+    ExpectHolds(RandomEntries(random, uint64_t{1} << seed), random);
+  }
+}
+
+TEST(Memtable, HoldsKeysWithALongSharedPrefix) {
+  ExpectHoldsInAnyOrder([](uint64_t n) { return std::string(200, 'p') + NumberedKey(7 * n); });
+}
+
+TEST(Memtable, HoldsSeveralFamiliesOfPrefixes) {
+  ExpectHoldsInAnyOrder([](uint64_t n) {
+    return std::string(5 * (n % 7), static_cast<char>('a' + n % 3)) + NumberedKey(n);
+  });
+}
+
+TEST(Memtable, HoldsKeysThatArePrefixesOfEachOther) {
+  ExpectHoldsInAnyOrder([](uint64_t n) {
+    return std::string(n / 100, n % 2 == 0 ? '\0' : '\xff') +
+           std::string(n % 100 / 2, n % 2 == 0 ? '\xff' : '\0');
+  });
+}
+
+TEST(Memtable, CountsItsMemoryAndFiltersMostAbsentKeys) {
+  Memtable memtable(kExpectedBytes);
+  constexpr uint64_t kKeys = 6000;
+  AddEntries(EvenKeys(kKeys, 100), memtable);
+  EXPECT_EQ(memtable.last_sequence(), Sequence{kKeys});
+  EXPECT_GT(memtable.used_bytes(), kKeys * (100 + NumberedKey(0).size()));
+  EXPECT_GT(memtable.memory_bytes(), memtable.used_bytes());
+  size_t passed = 0;
+  for (uint64_t i = 0; i < kKeys; ++i) {
+    if (memtable.MayContain(HashKey(NumberedKey(2 * i + 1)))) ++passed;
+  }
+  EXPECT_LT(passed, kKeys / 20);
+}
+
+TEST(MemtableCursor, MissesNoEarlierKeyWhileLeavesSplitAroundIt) {
+  constexpr uint64_t kKeys = 100;
+  constexpr uint64_t kGap = 1000;
+  for (const bool forward : {true, false}) {
+    Memtable memtable(kExpectedBytes);
+    const auto add = [&](uint64_t number) {
+      memtable.Add(NumberedKey(number), {memtable.last_sequence() + 1, EntryKind::kValue, {}});
+    };
+    for (uint64_t i = 1; i <= kKeys; ++i) add(i * kGap);
+
+    MemtableCursor cursor(memtable);
+    forward ? cursor.Seek("") : cursor.SeekBefore(std::nullopt);
+    uint64_t met = 0;
+    for (; cursor.valid(); forward ? cursor.Next() : cursor.Prev()) {
+      if (!cursor.key().ends_with("000")) continue;
+      const uint64_t number = kGap * (forward ? met + 1 : kKeys - met);
+      ASSERT_EQ(cursor.key(), NumberedKey(number));
+      ++met;
+      for (uint64_t step = 1; step < 40; ++step) {
+        add(number - step);
+        add(number + step);
+      }
+    }
+    EXPECT_EQ(met, kKeys);
+  }
+}
+
+// Write `i` stores `keys[i]` under itself. Readers look at the latest, where the splits are.
+void ReadBesideTheWriter(const Memtable& memtable, const std::vector<std::string>& keys,
+                         const std::atomic<size_t>& written, uint64_t seed) {
+  ModelGenerator random(seed);
+  for (size_t count = 0; count < keys.size();) {
+    count = written;
+    const std::string& key = keys[count - 1 - random.Below(std::min<size_t>(count, 50))];
+    const std::optional<Entry> entry = memtable.Find(key, kMaxSequence);
+    ASSERT_TRUE(memtable.MayContain(HashKey(key)) && entry.has_value() && entry->value == key)
+        << "seed " << seed;
+
+    // Walking away from a key and back must meet it again, and only keys in order on the way.
+    MemtableCursor cursor(memtable);
+    cursor.Seek(key);
+    ASSERT_TRUE(cursor.valid() && cursor.key() == key) << "seed " << seed;
+    std::string_view last = key;
+    for (int step = 0; step < 40 && (cursor.Next(), cursor.valid()); ++step) {
+      ASSERT_LT(last, cursor.key()) << "seed " << seed;
+      last = cursor.key();
+    }
+    for (cursor.SeekBefore(last); last != key; cursor.Prev()) {
+      ASSERT_TRUE(cursor.valid() && key <= cursor.key() && cursor.key() < last) << "seed " << seed;
+      last = cursor.key();
+    }
+  }
+}
+
+TEST(Memtable, ReadersSeeEveryEarlierWriteThroughSplits) {
+  ModelGenerator random(1);
+  std::vector<std::string> keys(40'000);
+  for (size_t i = 0; i < keys.size(); ++i)
+    keys[i] = random.OneIn(2) ? random.Key() : NumberedKey(i);
+
+  Memtable memtable(kExpectedBytes);
+  std::atomic<size_t> written = 0;
+  std::vector<std::jthread> readers;
+  for (const std::string& key : keys) {
+    memtable.Add(key, {memtable.last_sequence() + 1, EntryKind::kValue, key});
+    if (++written > 2) continue;
+    readers.emplace_back(
+        [&, seed = readers.size()] { ReadBesideTheWriter(memtable, keys, written, seed); });
+  }
+}
+
+}  // namespace
+}  // namespace siftdb::test
