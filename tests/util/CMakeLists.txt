@@ -1,0 +1,11 @@
+siftdb_add_test(util
+  bloom_test.cc
+  coding_test.cc
+  descriptor_cache_test.cc
+  key_test.cc
+  memory_test.cc
+  posix_test.cc
+  threads_test.cc
+)
+# Parsing GoogleTest is most of the cost of these small files.
+set_target_properties(util_test PROPERTIES UNITY_BUILD ON)

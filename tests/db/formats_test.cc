@@ -1,0 +1,160 @@
+// File names, batches and the manifest.
+
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/file_names.h"
+#include "db/manifest/manifest.h"
+#include "tests/db/log_bytes.h"
+#include "tests/support/simulated_file_system.h"
+#include "tests/support/status_matchers.h"
+
+namespace siftdb::test {
+namespace {
+
+using namespace internal;
+using namespace std::string_literals;
+using absl::StatusCode;
+
+TEST(FileName, ParsesWhatItPrints) {
+  const std::pair<FileName, std::string> cases[] = {
+      {{FileKind::kTable, FileNumber{12}, DatabaseId{0x9f3a61c2}}, "000012-9f3a61c2.sst"},
+      {{FileKind::kLog, FileNumber{~uint64_t{0}}, DatabaseId{1}},
+       "18446744073709551615-00000001.wal"}};
+  for (const auto& [name, text] : cases) {
+    EXPECT_EQ(name.ToString(), text);
+    const std::optional<FileName> parsed = FileName::Parse(text);
+    ASSERT_TRUE(parsed.has_value());
+    EXPECT_EQ(parsed->ToString(), text);
+  }
+}
+
+// A name that parses may be deleted.
+TEST(FileName, RefusesEveryLookalike) {
+  for (const char* name :
+       {"", "-", "000012", "000012.sst", "12-9f3a61c2.sst", "0000012-9f3a61c2.sst",
+        "000012-9F3A61C2.sst", "000012_9f3a61c2.sst", "000012-9f3a61c.sst", "000012-19f3a61c2.sst",
+        "000012-9f3a61c2.log", "000012-9f3a61c2.sst.bak", "+00012-9f3a61c2.sst",
+        "18446744073709551616-9f3a61c2.sst", kManifestName, kLockName}) {
+    EXPECT_FALSE(FileName::Parse(name).has_value()) << name;
+  }
+}
+
+std::optional<std::vector<Change>> DecodeChanges(std::string_view bytes) {
+  std::vector<Change> changes;
+  const bool sound = ForEachChange(bytes, [&](const Change& change) { changes.push_back(change); });
+  return sound ? std::optional(changes) : std::nullopt;
+}
+
+TEST(BatchFormat, IsAsDocumented) {
+  EXPECT_EQ(
+      EncodeChanges({{EntryKind::kValue, "k", "vv"}, {EntryKind::kDeletion, "k", {}, FamilyId{2}}}),
+      "\1\1k\2vv\x10\1k");
+}
+
+TEST(BatchFormat, DecodesOnlyWholeChanges) {
+  const std::string long_text(200, '\xff');
+  const std::vector<Change> changes = {{EntryKind::kValue, "", ""},
+                                       {EntryKind::kDeletion, long_text},
+                                       {EntryKind::kValue, "key", long_text, FamilyId{0xffffffff}}};
+  const std::string bytes = EncodeChanges(changes);
+  std::vector<Change> whole;
+  for (size_t size = 0; size <= bytes.size(); ++size) {
+    const auto decoded = DecodeChanges(std::string_view(bytes).substr(0, size));
+    if (size != EncodeChanges(whole).size()) {
+      ASSERT_EQ(decoded, std::nullopt) << size;
+      continue;
+    }
+    ASSERT_EQ(decoded, whole) << size;
+    if (whole.size() < changes.size()) whole.push_back(changes[whole.size()]);
+  }
+}
+
+TEST(BatchFormat, RefusesFieldsOutOfRange) {
+  EXPECT_EQ(DecodeChanges("\7\1k\1v"), std::nullopt) << "an unknown kind";
+  std::string huge_family;
+  AppendVarint(huge_family, uint64_t{1} << 35);
+  EXPECT_EQ(DecodeChanges(huge_family + "\1k"), std::nullopt);
+  const std::string key(kMaxKeyBytes + 1, 'k');
+  EXPECT_EQ(DecodeChanges(EncodeChanges({{EntryKind::kDeletion, key}})), std::nullopt);
+  EXPECT_TRUE(HasCode(CheckLimits(key), StatusCode::kInvalidArgument, "64 KiB"));
+  EXPECT_OK(CheckLimits(key.substr(1)));
+}
+
+ManifestState SampleManifest() {
+  return {DatabaseId{0xdeadbeef},
+          FileNumber{300},
+          {{FileNumber{7}, LogId{1}, 5000}, {FileNumber{299}, LogId{2}, std::nullopt}},
+          {{FamilyId::kDefault,
+            "",
+            {7.25, Codec::kSnappy},
+            Sequence{12345},
+            {{0, FileNumber{5}, 1000, TableId{3}},
+             {kLastLevel, FileNumber{4}, uint64_t{1} << 40, TableId{4}}}},
+           {FamilyId{1}, "other", {0, Codec::kNone}, kMaxSequence, {}}}};
+}
+
+TEST(ManifestState, ComesBackFromItsBytes) {
+  // The last has the shortest lists there can be, which the bounds on their counts must allow.
+  ManifestState densest;
+  densest.logs.resize(100);
+  densest.families[0].tables.resize(100);
+  for (const ManifestState& state : {ManifestState(), SampleManifest(), densest}) {
+    ASSERT_OK_AND_ASSIGN(const ManifestState decoded, ManifestState::Decode(state.Encode()));
+    EXPECT_EQ(decoded, state);
+  }
+}
+
+TEST(ManifestState, RefusesAPayloadOfAnyOtherLength) {
+  const std::string sealed = SampleManifest().Encode();
+  const std::string payload = sealed.substr(0, sealed.size() - kEnvelopeBytes);
+  for (size_t size = 0; size <= payload.size() + 1; ++size) {
+    const auto decoded =
+        ManifestState::Decode(Seal((payload + '\0').substr(0, size), kManifestFormat));
+    ASSERT_TRUE(HasCode(decoded, size == payload.size() ? StatusCode::kOk : StatusCode::kDataLoss))
+        << size;
+  }
+}
+
+TEST(ManifestState, RefusesFieldsOutOfRange) {
+  std::vector<ManifestState> wrong(7, SampleManifest());
+  wrong[0].families.clear();
+  wrong[1].families[0].id = FamilyId{1};
+  wrong[2].families[0].tables[0].level = kLevelCount;
+  wrong[3].families[0].flushed_sequence = kMaxSequence + 1;
+  wrong[4].families[0].settings.filter_bits_per_key = -1;
+  wrong[5].families[0].settings.filter_bits_per_key = kMaxFilterBitsPerKey + 1;
+  wrong[6].families[0].settings.filter_bits_per_key = std::nan("");
+  for (size_t i = 0; i < wrong.size(); ++i) {
+    EXPECT_TRUE(HasCode(ManifestState::Decode(wrong[i].Encode()), StatusCode::kDataLoss)) << i;
+  }
+}
+
+TEST(Manifest, StoresUpdatesDurablyAndRefusesThemAfterAFailure) {
+  SimulatedFileSystem files;
+  ASSERT_OK(files.CreateDirectories("/db"));
+  ASSERT_OK_AND_ASSIGN(const auto directory, files.OpenDirectory("/db"));
+  const auto stored = [&] {
+    return ManifestState::Decode(files.SyncedOnly().ReadFile("/db/"s + kManifestName)).value();
+  };
+  const auto drop_a_log = [](ManifestState& state) { state.logs.pop_back(); };
+
+  Manifest manifest(*directory, SampleManifest());
+  EXPECT_EQ(manifest.NewFileName(FileKind::kTable).ToString(), "000300-deadbeef.sst");
+  ASSERT_OK(manifest.Update(drop_a_log));
+  EXPECT_EQ(stored().logs.size(), 1);
+  EXPECT_EQ(stored().next_file_number, FileNumber{301});
+
+  files.SetFault(Fault{});
+  EXPECT_TRUE(HasCode(manifest.Update(drop_a_log), StatusCode::kInternal));
+  EXPECT_TRUE(HasCode(manifest.Update(drop_a_log), StatusCode::kInternal));
+  EXPECT_EQ(stored().logs.size(), 1);
+  manifest.ForgetFailure();
+  ASSERT_OK(manifest.Update(drop_a_log));
+  EXPECT_EQ(stored().logs.size(), 0);
+}
+
+}  // namespace
+}  // namespace siftdb::test

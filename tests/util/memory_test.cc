@@ -1,0 +1,166 @@
+// Who keeps memory alive: buffers, the arena, leases and the block cache.
+
+#include <algorithm>
+#include <atomic>
+#include <span>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "tests/support/model_generator.h"
+#include "util/aligned_buffer.h"
+#include "util/arena.h"
+#include "util/block_cache.h"
+
+namespace siftdb::test {
+namespace {
+
+using namespace internal;
+
+bool IsAligned(const char* address, size_t alignment) {
+  return reinterpret_cast<uintptr_t>(address) % alignment == 0;
+}
+
+bool IsFilledWith(std::span<const char> bytes, size_t number) {
+  return std::ranges::all_of(bytes, [&](char byte) { return byte == static_cast<char>(number); });
+}
+
+TEST(AlignedBuffer, IsAlignedAtAnySize) {
+  for (const size_t size : {size_t{1}, size_t{5000}, kHugePageBytes + 1}) {
+    EXPECT_TRUE(IsAligned(AlignedBuffer(size).data(), kCacheLineBytes)) << size;
+    const AlignedBuffer sectors(size, 4096);
+    EXPECT_TRUE(IsAligned(sectors.data(), 4096)) << size;
+    EXPECT_EQ(sectors.span().size(), size);
+  }
+}
+
+TEST(Arena, HandsOutPiecesThatNeverOverlapOrMove) {
+  struct alignas(kCacheLineBytes) Node {
+    char bytes[3 * kCacheLineBytes];
+  };
+  Arena arena;
+  EXPECT_EQ(arena.reserved_bytes(), 0);
+
+  ModelGenerator random(1);
+  std::vector<std::span<char>> pieces;
+  size_t total = 0;
+  for (size_t i = 0; i < 5000; ++i) {
+    if (random.OneIn(4)) {
+      pieces.emplace_back(arena.New<Node>()->bytes);
+      ASSERT_TRUE(IsAligned(pieces.back().data(), kCacheLineBytes));
+    } else {
+      const size_t size = random.Below(random.OneIn(100) ? 100'000 : 300);
+      pieces.emplace_back(arena.Allocate(size), size);
+    }
+    std::ranges::fill(pieces.back(), static_cast<char>(i));
+    total += pieces.back().size();
+  }
+  for (size_t i = 0; i < pieces.size(); ++i) ASSERT_TRUE(IsFilledWith(pieces[i], i)) << i;
+  EXPECT_EQ(arena.used_bytes(), total);
+  EXPECT_GE(arena.reserved_bytes(), total);
+  EXPECT_LE(arena.reserved_bytes(), 3 * total);
+}
+
+// Plays a table, whose block `i` is filled with the byte `i`.
+class BlockCacheTest : public testing::Test {
+ protected:
+  static constexpr size_t kBlockBytes = 1000;
+  static constexpr size_t kCapacityBytes = 20 * kBlockBytes;
+
+  void TearDown() override {
+    for (CacheSlot& slot : slots_) cache_.Erase(slot);
+    EXPECT_EQ(cache_.used_bytes(), 0);
+  }
+
+  void Offer(size_t number, size_t size_bytes = kBlockBytes) {
+    const BlockRef block = Block::Allocate(size_bytes);
+    std::ranges::fill(block->buffer(), static_cast<char>(number));
+    cache_.Insert(slots_[number], *block);
+  }
+
+  // Offers the block on a miss. Returns whether it was a hit.
+  bool Read(size_t number) {
+    BlockLease lease;
+    const bool hit = BlockCache::Find(slots_[number], lease);
+    if (hit) {
+      EXPECT_TRUE(IsFilledWith(lease.block()->bytes(), number)) << number;
+    } else {
+      Offer(number);
+    }
+    return hit;
+  }
+
+  BlockCache cache_{kCapacityBytes};
+  std::vector<CacheSlot> slots_ = std::vector<CacheSlot>(200);
+};
+
+TEST_F(BlockCacheTest, KeepsWhatFitsUntilItIsErased) {
+  for (size_t number = 0; number < 10; ++number) EXPECT_FALSE(Read(number));
+  for (size_t number = 0; number < 10; ++number) EXPECT_TRUE(Read(number));
+  EXPECT_GE(cache_.used_bytes(), 10 * kBlockBytes);
+  cache_.Erase(slots_[3]);
+  EXPECT_FALSE(Read(3));
+  EXPECT_TRUE(Read(4));
+}
+
+TEST_F(BlockCacheTest, IgnoresASecondCopyAndABlockLargerThanItself) {
+  Offer(0);
+  const size_t used_bytes = cache_.used_bytes();
+  Offer(0, 2 * kBlockBytes);
+  Offer(1, kCapacityBytes + 1);
+  EXPECT_EQ(cache_.used_bytes(), used_bytes);
+  EXPECT_TRUE(Read(0));
+  EXPECT_FALSE(Read(1));
+}
+
+TEST_F(BlockCacheTest, StaysInItsBudgetAndKeepsAHotBlockThroughAScan) {
+  Offer(0);
+  for (size_t number = 1; number < slots_.size(); ++number) {
+    ASSERT_TRUE(Read(0)) << number;
+    Read(number);
+    ASSERT_LE(cache_.used_bytes(), kCapacityBytes);
+  }
+}
+
+TEST_F(BlockCacheTest, TakesInANewWorkingSet) {
+  for (size_t read = 0; read < 1000; ++read) Read(read % 50);
+  for (size_t read = 0; read < 2000; ++read) Read(100 + read % 10);
+  for (size_t number = 100; number < 110; ++number) EXPECT_TRUE(Read(number)) << number;
+}
+
+TEST_F(BlockCacheTest, LeasedAndKeptBlocksOutliveTheirEviction) {
+  Offer(1);
+  Offer(2);
+  BlockLease lease;
+  ASSERT_TRUE(BlockCache::Find(slots_[1], lease));
+  const BlockRef kept = lease.Keep();
+  EXPECT_EQ(lease.block(), nullptr);
+  ASSERT_TRUE(BlockCache::Find(slots_[2], lease));
+
+  cache_.Erase(slots_[1]);
+  cache_.Erase(slots_[2]);
+  for (size_t number = 3; number < 50; ++number) Offer(number);  // would reuse freed memory
+  EXPECT_TRUE(IsFilledWith(kept->bytes(), 1));
+  EXPECT_TRUE(IsFilledWith(lease.block()->bytes(), 2));
+}
+
+TEST_F(BlockCacheTest, GivesRacingThreadsTheRightBytes) {
+  std::atomic<size_t> hits = 0;
+  std::vector<std::jthread> threads(4);
+  for (uint64_t seed = 0; seed < threads.size(); ++seed) {
+    threads[seed] = std::jthread([&, seed] {
+      ModelGenerator random(seed);
+      for (int i = 0; i < 5000; ++i) {
+        if (random.OneIn(20)) cache_.Erase(slots_[random.Below(40)]);
+        if (Read(random.Below(40))) hits.fetch_add(1, std::memory_order_relaxed);
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_GT(hits, 0);
+  EXPECT_LE(cache_.used_bytes(), kCapacityBytes);
+}
+
+}  // namespace
+}  // namespace siftdb::test

@@ -1,0 +1,142 @@
+// The real file system.
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "tests/support/model_generator.h"
+#include "tests/support/status_matchers.h"
+#include "tests/support/temp_directory.h"
+#include "util/file_system.h"
+
+namespace siftdb::test {
+namespace {
+
+using namespace internal;
+using absl::StatusCode;
+
+class PosixTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_OK(PosixFileSystem().CreateDirectories(path_));
+    ASSERT_OK_AND_ASSIGN(directory_, PosixFileSystem().OpenDirectory(path_));
+  }
+
+  absl::Status Write(const std::string& name, std::string_view contents) {
+    SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_->Create(name, WriteMode::kPlain));
+    return file->Append(contents, {});
+  }
+
+  std::string Read(const std::string& name) {
+    return ReadWholeFile(*directory_, name).value_or("(unreadable)");
+  }
+
+  // Mostly small appends, in bursts long enough to be mapped, with a sync in the middle.
+  void ExpectAppendsReachTheKernel(WriteMode mode) {
+    ASSERT_OK_AND_ASSIGN(const auto file, directory_->Create("file", mode));
+    const std::string noise = random_.Bytes(1 << 16);
+    std::string expected;
+    for (int burst = 1; burst <= 2; ++burst) {
+      while (expected.size() < burst * (size_t{5} << 19)) {
+        const std::string head = random_.Bytes(random_.Below(20));
+        const std::string tail =
+            noise.substr(random_.Below(1000), random_.Below(random_.OneIn(500) ? 60'000 : 1000));
+        ASSERT_OK(file->Append(head, tail));
+        expected.append(head).append(tail);
+      }
+      const std::string seen = Read("file");
+      ASSERT_TRUE(seen.starts_with(expected));
+      EXPECT_EQ(seen.find_first_not_of('\0', expected.size()), std::string::npos);
+      if (burst == 1) {
+        ASSERT_OK(file->Sync());
+      }
+    }
+    ASSERT_OK(file->Trim());
+    EXPECT_TRUE(Read("file") == expected);
+    ASSERT_OK(file->Append("after", " the trim"));
+    ASSERT_OK(file->Trim());
+    EXPECT_TRUE(Read("file") == expected + "after the trim");
+  }
+
+  void ExpectReadsAtAnyOffset(ReadMode mode) {
+    const std::string contents = random_.Bytes(3 * 4096 + 100);
+    ASSERT_OK(Write("file", contents));
+    const auto file = directory_->Open("file", mode);
+    if (mode == ReadMode::kDirect && HasCode(file, StatusCode::kInternal, "Invalid argument")) {
+      GTEST_SKIP() << "this file system has no direct reads";
+    }
+    ASSERT_OK(file);
+    EXPECT_EQ((*file)->Size().value_or(0), contents.size());
+    for (const size_t offset : {0, 1, 4095, 4096, 12'288, 12'387, 12'388, 12'389, 20'000}) {
+      for (const size_t size : {0, 1, 100, 4096, 4097, 20'000}) {
+        std::string buffer(size, '?');
+        ASSERT_OK_AND_ASSIGN(const size_t count, (*file)->ReadAt(offset, buffer));
+        buffer.resize(count);
+        ASSERT_TRUE(buffer == contents.substr(std::min(offset, contents.size()), size))
+            << size << " bytes at " << offset;
+      }
+    }
+  }
+
+  const TempDirectory temp_;
+  const std::filesystem::path path_ = temp_.path() / "two" / "deep";
+  std::shared_ptr<Directory> directory_;
+  ModelGenerator random_{1};
+};
+
+TEST_F(PosixTest, PlainAppends) { ExpectAppendsReachTheKernel(WriteMode::kPlain); }
+TEST_F(PosixTest, BulkAppends) { ExpectAppendsReachTheKernel(WriteMode::kBulk); }
+TEST_F(PosixTest, MappedAppends) { ExpectAppendsReachTheKernel(WriteMode::kMapped); }
+TEST_F(PosixTest, CachedReads) { ExpectReadsAtAnyOffset(ReadMode::kCached); }
+TEST_F(PosixTest, DirectReads) { ExpectReadsAtAnyOffset(ReadMode::kDirect); }
+
+TEST_F(PosixTest, CreateNeverReplacesButRenameDoes) {
+  ASSERT_OK(Write("a", "first"));
+  ASSERT_OK(Write("b", "second"));
+  EXPECT_FALSE(Write("a", "third").ok());
+  ASSERT_OK(directory_->Rename("a", "b"));
+  ASSERT_OK(directory_->Sync());
+  EXPECT_EQ(Read("b"), "first");
+  ASSERT_OK_AND_ASSIGN(const auto names, directory_->List());
+  EXPECT_EQ(names, std::vector<std::string>{"b"});
+}
+
+TEST_F(PosixTest, ARemovedFileStaysReadableButCannotBeOpened) {
+  ASSERT_OK(Write("gone", "text"));
+  ASSERT_OK_AND_ASSIGN(const auto file, directory_->Open("gone", ReadMode::kCached));
+  EXPECT_OK(directory_->Remove("gone"));
+  EXPECT_OK(directory_->Remove("gone"));
+  std::string buffer(4, '?');
+  EXPECT_OK(file->ReadAt(0, buffer));
+  EXPECT_EQ(buffer, "text");
+  EXPECT_TRUE(
+      HasCode(directory_->Open("gone", ReadMode::kCached), StatusCode::kDataLoss, path_ / "gone"));
+}
+
+TEST_F(PosixTest, ADirectoryStaysTheSameOneWhenRenamed) {
+  std::filesystem::rename(path_, temp_.path() / "moved");
+  ASSERT_OK(Write("file", "text"));
+  EXPECT_TRUE(std::filesystem::exists(temp_.path() / "moved" / "file"));
+}
+
+TEST_F(PosixTest, OnlyADirectoryOpensAsOne) {
+  ASSERT_OK(Write("file", ""));
+  FileSystem& files = PosixFileSystem();
+  EXPECT_OK(files.CreateDirectories(path_));
+  EXPECT_TRUE(HasCode(files.OpenDirectory(path_ / "file"), StatusCode::kFailedPrecondition));
+  EXPECT_TRUE(HasCode(files.OpenDirectory(path_ / "none"), StatusCode::kFailedPrecondition));
+  EXPECT_TRUE(
+      HasCode(files.CreateDirectories(path_ / "file" / "below"), StatusCode::kFailedPrecondition));
+}
+
+TEST_F(PosixTest, ALockHasOneHolderEvenInOneProcess) {
+  ASSERT_OK_AND_ASSIGN(auto lock, directory_->Lock("lock"));
+  EXPECT_TRUE(HasCode(directory_->Lock("lock"), StatusCode::kUnavailable, path_ / "lock"));
+  lock.reset();
+  EXPECT_TRUE(std::filesystem::exists(path_ / "lock"));
+  EXPECT_OK(directory_->Lock("lock"));
+}
+
+}  // namespace
+}  // namespace siftdb::test
