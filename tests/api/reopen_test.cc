@@ -4,12 +4,17 @@
 #include <iostream>
 #include <string>
 
+#include "absl/base/config.h"
 #include "tests/api/fixtures.h"
 
 namespace siftdb::test {
 namespace {
 
+#ifdef ABSL_HAVE_THREAD_SANITIZER
+constexpr uint64_t kReopenings = 200;  // each is ten times as slow, and further ones find no races
+#else
 constexpr uint64_t kReopenings = 1500;
+#endif
 constexpr uint64_t kMostTablesLeft = 30;
 
 enum class KeyOrder { kSequential, kRandom };

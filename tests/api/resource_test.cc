@@ -13,6 +13,7 @@
 #include <system_error>
 #include <vector>
 
+#include "absl/base/config.h"
 #include "tests/api/fixtures.h"
 #include "tests/soak/child_process.h"
 
@@ -229,6 +230,9 @@ TEST_F(DescriptorTest, DatabasesInOneProcessShareOneBudget) {
 }
 
 TEST_F(DescriptorTest, RunningOutIsResourceExhausted) {
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+  GTEST_SKIP() << "UBSan, which is built in beside it, needs descriptors to check a virtual call";
+#endif
   const ScopedLimit limit(RLIMIT_NOFILE, 3);
   EXPECT_TRUE(HasCode(Reopen(), Code::kResourceExhausted));
 }
