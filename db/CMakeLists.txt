@@ -19,6 +19,7 @@ siftdb_add_layer(db
   read/merge_cursor.cc
   read/multi_lookup.cc
   read/run_cursor.cc
+  read/sieve.cc
   read/view_cursor.cc
   recovery/recovery.cc
   recovery/replay.cc

@@ -45,16 +45,32 @@ ReadSettings SettingsFor(const Engine& engine, const ReadOptions& options) {
           .use_filters = options.use_filters};
 }
 
-// Gives `answer` the finished lookup and its view, and returns what that does.
-template <typename Answer>
-auto LookUp(const Engine& engine, std::string_view key, const ReadOptions& options, Answer answer)
-    -> std::invoke_result_t<Answer, Lookup&, const View&> {
+template <typename Result, typename Found, typename Absent>
+[[gnu::noinline]] Result LookUpInFull(const Engine& engine, const View* view, std::string_view key,
+                                      const internal::SiftedKey& sifted, const ReadOptions& options,
+                                      Found found, Absent absent) {
   SIFTDB_RETURN_IF_ERROR(internal::CheckLimits(key));
-  const internal::ViewGuard guard(engine.tree());
-  SIFTDB_RETURN_IF_ERROR(CheckRead(engine, guard.get(), options));
+  SIFTDB_RETURN_IF_ERROR(CheckRead(engine, view, options));
   Lookup lookup;
-  SIFTDB_RETURN_IF_ERROR(lookup.Run(*guard.get(), key, SettingsFor(engine, options)));
-  return answer(lookup, *guard.get());
+  SIFTDB_RETURN_IF_ERROR(lookup.Run(*view, key, sifted, SettingsFor(engine, options)));
+  if (!lookup.found()) return absent();
+  return found(lookup, *view);
+}
+
+// Returns `found(lookup, view)` or `absent()`. All that a plain miss does not need is out of line.
+template <typename Result, typename Found, typename Absent>
+Result LookUp(const Engine& engine, std::string_view key, const ReadOptions& options, Found found,
+              Absent absent) {
+  const internal::ViewGuard guard(engine.tree());
+  internal::SiftedKey sifted{};
+  if (guard.get() != nullptr && key.size() <= kMaxKeyBytes &&
+      !engine.sieve().one(*guard.get(), key, sifted) && options.use_filters &&
+      options.snapshot == nullptr) [[likely]] {
+    engine.store().counters().Add(guard.slot(), internal::ReadEvent::kFilterNegative,
+                                  sifted.candidates.size());
+    return absent();
+  }
+  return LookUpInFull<Result>(engine, guard.get(), key, sifted, options, found, absent);
 }
 
 // A batch of one, which mostly fits on the stack.
@@ -125,11 +141,11 @@ absl::StatusOr<bool> DB::PutIfAbsent(std::string_view key, std::string_view valu
 absl::Status DB::Get(std::string_view key, std::string* value, const ReadOptions& options) {
   if (value == nullptr) [[unlikely]]
     return absl::InvalidArgumentError("Get needs a string for the value");
-  return LookUp(*engine_, key, options, [&](const Lookup& lookup, const View&) {
-    if (!lookup.found()) return KeyNotFound();
+  const auto copy = [value](const Lookup& lookup, const View&) {
     value->assign(lookup.value());
     return absl::OkStatus();
-  });
+  };
+  return LookUp<absl::Status>(*engine_, key, options, copy, [] { return KeyNotFound(); });
 }
 
 absl::StatusOr<std::string> DB::Get(std::string_view key, const ReadOptions& options) {
@@ -139,17 +155,17 @@ absl::StatusOr<std::string> DB::Get(std::string_view key, const ReadOptions& opt
 }
 
 absl::StatusOr<PinnedValue> DB::GetPinned(std::string_view key, const ReadOptions& options) {
-  return LookUp(*engine_, key, options,
-                [](Lookup& lookup, const View& view) -> absl::StatusOr<PinnedValue> {
-                  if (!lookup.found()) return KeyNotFound();
-                  return PinnedValue(lookup.Pin(view), lookup.value().size());
-                });
+  const auto pin = [](Lookup& lookup, const View& view) {
+    return PinnedValue(lookup.Pin(view), lookup.value().size());
+  };
+  return LookUp<absl::StatusOr<PinnedValue>>(*engine_, key, options, pin,
+                                             [] { return KeyNotFound(); });
 }
 
 absl::StatusOr<bool> DB::Contains(std::string_view key, const ReadOptions& options) {
-  return LookUp(
-      *engine_, key, options,
-      [](const Lookup& lookup, const View&) -> absl::StatusOr<bool> { return lookup.found(); });
+  return LookUp<absl::StatusOr<bool>>(
+      *engine_, key, options, [](const Lookup&, const View&) { return true; },
+      [] { return false; });
 }
 
 absl::Status DB::MultiGet(std::span<const std::string_view> keys, internal::FoundCallback found,
@@ -157,7 +173,8 @@ absl::Status DB::MultiGet(std::span<const std::string_view> keys, internal::Foun
   for (const std::string_view key : keys) SIFTDB_RETURN_IF_ERROR(internal::CheckLimits(key));
   const std::shared_ptr<const View> view = engine_->tree().view();
   SIFTDB_RETURN_IF_ERROR(CheckRead(*engine_, view.get(), options));
-  return internal::MultiLookup(*view, keys, SettingsFor(*engine_, options), found);
+  return internal::MultiLookup(engine_->sieve(), *view, keys, SettingsFor(*engine_, options),
+                               found);
 }
 
 absl::StatusOr<std::vector<std::optional<std::string>>> DB::MultiGet(

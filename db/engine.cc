@@ -15,7 +15,7 @@ Engine::Engine(Recovered recovered, std::unique_ptr<FileLock> lock, const Option
                                               recovered.memtable->last_sequence()))),
       tree_(recovered.memtable, recovered.version,
             recovered.manifest.families.front().flushed_sequence, options.write_buffer_size),
-      manifest_(store_->directory(), recovered.manifest),
+      manifest_(store_->directory(), recovered.manifest, recovered.last_file_seen),
       logs_(store_->directory(), manifest_,
             options.map_log ? WriteMode::kMapped : WriteMode::kPlain, work_counters_),
       jobs_(tree_, *timeline_, *store_, manifest_, logs_, work_counters_,
@@ -46,9 +46,8 @@ absl::Status Engine::AcceptWrites() {
   scheduler_.Drain();
   return pipeline_.RunAlone([this] {
     absl::Status outcome = MoveToNewFiles();
-    // What a crashed compaction left behind may be the very thing that fills the disk. The sync is
-    // for a manifest that the crashed process had only just renamed.
-    if (absl::IsResourceExhausted(outcome) && store_->directory().Sync().ok()) {
+    // What a crashed compaction left behind may be the very thing that fills the disk.
+    if (absl::IsResourceExhausted(outcome)) {
       store_->CloseDescriptors();
       Tidy();
       outcome = MoveToNewFiles();
@@ -70,7 +69,7 @@ absl::Status Engine::MoveToNewFiles() {
 
 void Engine::Tidy() {
   tree_.ReleaseOldViews();
-  if (const auto durable = manifest_.durable_state()) RemoveLeftovers(*durable, *store_);
+  RemoveLeftovers(manifest_, *store_);
 }
 
 absl::Status Engine::Close() {

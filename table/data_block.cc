@@ -18,6 +18,7 @@ DataBlock::Match DataBlock::Find(std::string_view key, KeyHash hash, Row& row) c
   const auto wanted = static_cast<char>(Fingerprint(hash));
   for (size_t position = fingerprints_.find(wanted); position != std::string_view::npos;
        position = fingerprints_.find(wanted, position + 1)) {
+    Prefetch(position, kPrefetchedRowBytes);
     if (!Read(position, row)) return Match::kMalformed;
     if (CompareKeys(row.suffix, key) == 0) return Match::kFound;
   }
@@ -30,6 +31,9 @@ bool DataBlock::LowerBound(std::string_view key, size_t& position) const {
     return true;
   }
   key.remove_prefix(prefix_.size());
+  // Each step would wait for memory, and the rows that a scan reads next lie among these.
+  const size_t stride = row_count_ / kPrefetchedRows + 1;
+  for (size_t row = 0; row < row_count_; row += stride) Prefetch(row, 1);
   position = 0;
   for (size_t end = row_count_; position < end;) {
     const size_t middle = (position + end) / 2;

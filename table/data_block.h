@@ -14,6 +14,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "util/aligned_buffer.h"
 #include "util/entry.h"
 #include "util/hash.h"
 
@@ -99,7 +100,14 @@ class DataBlock {
   [[nodiscard]] bool LowerBound(std::string_view key, size_t& position) const;
 
  private:
+  static constexpr size_t kPrefetchedRowBytes = 3 * kCacheLineBytes;
+  static constexpr size_t kPrefetchedRows = 48;
+
   static bool IsWellFormed(EntryList entries);
+
+  void Prefetch(size_t position, size_t size) const {
+    PrefetchBytes(rows_.data() + std::min(Offset(position), rows_.size()), size);
+  }
 
   size_t Offset(size_t position) const {
     return LoadFixed<uint16_t>(offsets_ + position * sizeof(uint16_t));

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "table/block_frame.h"
+#include "util/aligned_buffer.h"
 #include "util/key_index.h"
 
 namespace siftdb::internal {
@@ -40,7 +41,12 @@ class BlockIndex {
   size_t block_count() const { return places_.size() - 1; }
 
   // The only block that can hold `key`; `block_count()` if it is after them all.
-  size_t Find(std::string_view key) const { return separators_.LowerBound(key); }
+  size_t Find(std::string_view key) const {
+    return separators_.LowerBound(key, [this](size_t first) {
+      const size_t count = std::min(KeyIndex::kGroupSize + 1, places_.size() - first);
+      PrefetchBytes(reinterpret_cast<const char*>(&places_[first]), count * sizeof(Place));
+    });
+  }
 
   std::string separator(size_t block) const { return separators_.key(block); }
   BlockHandle handle(size_t block) const {

@@ -8,7 +8,8 @@
 namespace siftdb::internal {
 namespace {
 
-constexpr size_t kWriteChunkBytes = size_t{256} << 10;
+// Whole, aligned chunks let the kernel cache the file in large pieces, which it finds much faster.
+constexpr size_t kWriteChunkBytes = size_t{1} << 20;
 
 }  // namespace
 
@@ -23,7 +24,8 @@ absl::Status TableBuilder::Add(std::string_view key, const Entry& entry) {
   const KeyHash hash = HashKey(key);
   while (!block_.TryAdd(key, hash, entry)) {
     FinishDataBlock(key);
-    if (unwritten_.size() >= kWriteChunkBytes) SIFTDB_RETURN_IF_ERROR(WriteOut());
+    if (unwritten_.size() < kWriteChunkBytes) continue;
+    SIFTDB_RETURN_IF_ERROR(WriteOut(unwritten_.size() - unwritten_.size() % kWriteChunkBytes));
   }
   if (settings_.filter_bits_per_key > 0) hashes_.push_back(hash);
   properties_.CountKey(key);
@@ -51,7 +53,7 @@ absl::Status TableBuilder::Finish() {
   footer.index = AddBlock(index_.Encode(), settings_.codec);
   footer.properties = AddBlock(properties_.Encode(), Codec::kNone);
   unwritten_.append(footer.Encode());
-  SIFTDB_RETURN_IF_ERROR(WriteOut());
+  SIFTDB_RETURN_IF_ERROR(WriteOut(unwritten_.size()));
   return file_->Sync();
 }
 
@@ -66,10 +68,10 @@ BlockHandle TableBuilder::AddBlock(std::string_view contents, Codec codec) {
   return {offset, size_bytes() - offset};
 }
 
-absl::Status TableBuilder::WriteOut() {
-  SIFTDB_RETURN_IF_ERROR(file_->Append(unwritten_, {}));
-  written_bytes_ += unwritten_.size();
-  unwritten_.clear();
+absl::Status TableBuilder::WriteOut(size_t size) {
+  SIFTDB_RETURN_IF_ERROR(file_->Append({unwritten_.data(), size}, {}));
+  written_bytes_ += size;
+  unwritten_.erase(0, size);
   return absl::OkStatus();
 }
 

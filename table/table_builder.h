@@ -46,7 +46,7 @@ class TableBuilder {
  private:
   void FinishDataBlock(std::string_view next_key);
   BlockHandle AddBlock(std::string_view contents, Codec codec);
-  absl::Status WriteOut();
+  absl::Status WriteOut(size_t size);
 
   const std::unique_ptr<WritableFile> file_;
   const TableId id_;

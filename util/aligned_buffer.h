@@ -34,7 +34,7 @@ class AlignedBuffer {
   size_t size_ = 0;
 };
 
-// Starts loading every cache line of an object.
+// Starts loading cache lines from `bytes` on. It is harmless to run past the end of an object.
 inline void PrefetchBytes(const char* bytes, size_t size) {
   for (size_t at = 0; at < size; at += kCacheLineBytes) __builtin_prefetch(bytes + at);
 }

@@ -9,25 +9,41 @@ namespace {
 constexpr size_t kMinShardBytes = size_t{4} << 20;
 constexpr size_t kMaxShards = 16;
 constexpr size_t kAllocatorOverheadBytes = 16;
+// Remembers about a quarter as many refused blocks as the cache holds.
+constexpr size_t kBytesPerRefusal = size_t{16} << 10;
 
 size_t Charge(const Block& block) {
   return sizeof(Block) + block.bytes().size() + kAllocatorOverheadBytes;
+}
+
+uint64_t Mix(const CacheSlot& slot) {
+  return reinterpret_cast<uintptr_t>(&slot) * 0x9e3779b97f4a7c15;
 }
 
 }  // namespace
 
 BlockCache::BlockCache(size_t capacity_bytes)
     : shards_(std::bit_floor(std::clamp<size_t>(capacity_bytes / kMinShardBytes, 1, kMaxShards))),
-      shard_capacity_bytes_(capacity_bytes / shards_.size()) {}
+      shard_capacity_bytes_(capacity_bytes / shards_.size()),
+      refused_(std::clamp<size_t>(capacity_bytes / kBytesPerRefusal, 64, size_t{1} << 18)) {}
 
 BlockCache::Shard& BlockCache::ShardOf(const CacheSlot& slot) {
-  const uint64_t mixed = reinterpret_cast<uintptr_t>(&slot) * 0x9e3779b97f4a7c15;
-  return shards_[(mixed >> 48) & (shards_.size() - 1)];
+  return shards_[(Mix(slot) >> 48) & (shards_.size() - 1)];
+}
+
+bool BlockCache::WasRequestedLately(const CacheSlot& slot) {
+  const uint64_t mixed = Mix(slot);
+  std::atomic<uint8_t>& place = refused_[(mixed >> 32) * refused_.size() >> 32];
+  const auto tag = static_cast<uint8_t>(mixed >> 24 | 1);
+  if (place.load(std::memory_order_relaxed) == tag) return true;
+  place.store(tag, std::memory_order_relaxed);
+  return false;
 }
 
 void BlockCache::Insert(CacheSlot& slot, Block& block) {
   if (Charge(block) > shard_capacity_bytes_) return;
   Shard& shard = ShardOf(slot);
+  if (shard.used_bytes + Charge(block) > shard_capacity_bytes_ && !WasRequestedLately(slot)) return;
   const MutexLock lock(shard.mutex);
   if (slot.load(std::memory_order_relaxed) != nullptr) return;
   while (shard.used_bytes + Charge(block) > shard_capacity_bytes_) shard.EvictOne();
@@ -43,10 +59,7 @@ void BlockCache::Erase(CacheSlot& slot) {
 
 size_t BlockCache::used_bytes() const {
   size_t total = 0;
-  for (const Shard& shard : shards_) {
-    const MutexLock lock(shard.mutex);
-    total += shard.used_bytes;
-  }
+  for (const Shard& shard : shards_) total += shard.used_bytes;
   return total;
 }
 

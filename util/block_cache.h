@@ -3,6 +3,9 @@
 // There is no hash table. A table has a `CacheSlot` for each of its blocks, beside the block's
 // offset, so a hit is one load and takes no lock. The cache only decides which slots stay filled,
 // by the CLOCK rule: a hand sweeps the blocks and evicts one that went unused since its last pass.
+//
+// Once full, it admits a block only on its second request. Most blocks that are asked for once are
+// not asked for again, and evicting for their sake costs about as much as reading them did.
 
 #ifndef SIFTDB_UTIL_BLOCK_CACHE_H_
 #define SIFTDB_UTIL_BLOCK_CACHE_H_
@@ -22,12 +25,15 @@ class BlockCache {
   // On a hit, `lease` holds the block.
   static bool Find(const CacheSlot& slot, BlockLease& lease) {
     if (!lease.Borrow(slot)) return false;
+    // Every reader starts with what is at the front of a block.
+    PrefetchBytes(reinterpret_cast<const char*>(lease.block()), 4 * kCacheLineBytes);
     std::atomic<bool>& used = lease.block()->used_;
     if (!used.load(std::memory_order_relaxed)) used.store(true, std::memory_order_relaxed);
     return true;
   }
 
-  // Fills `slot` with `block`, unless it is filled already or the block is too large.
+  // Fills `slot` with `block`, unless it is filled already, the block is too large, or the cache is
+  // full and this is the first that it hears of the block.
   void Insert(CacheSlot& slot, Block& block);
 
   // Must be called before a slot, or the cache, is destroyed.
@@ -37,9 +43,9 @@ class BlockCache {
 
  private:
   struct alignas(kCacheLineBytes) Shard {
-    mutable Mutex mutex;
-    Block* hand ABSL_GUARDED_BY(mutex) = nullptr;  // in a ring of all the shard's blocks
-    size_t used_bytes ABSL_GUARDED_BY(mutex) = 0;
+    Mutex mutex;
+    Block* hand ABSL_GUARDED_BY(mutex) = nullptr;          // in a ring of all the shard's blocks
+    std::atomic<size_t> used_bytes = 0;                    // changed only under the lock
     std::vector<BlockRef> evicted ABSL_GUARDED_BY(mutex);  // but still leased
 
     void Add(CacheSlot& slot, Block& block) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
@@ -48,9 +54,12 @@ class BlockCache {
   };
 
   Shard& ShardOf(const CacheSlot& slot);
+  bool WasRequestedLately(const CacheSlot& slot);
 
   std::vector<Shard> shards_;
   const size_t shard_capacity_bytes_;
+  // A tag for each recently refused block, at a place that a later one will take over.
+  std::vector<std::atomic<uint8_t>> refused_;
 };
 
 }  // namespace siftdb::internal

@@ -16,8 +16,11 @@ namespace siftdb::internal {
 template <typename Event>
 class Counters {
  public:
-  void Add(Event event, uint64_t amount = 1) {
-    const uint32_t thread = ThreadSlot::Current().index();
+  void Add(Event event, uint64_t amount = 1) { Add(ThreadSlot::Current(), event, amount); }
+
+  // For a caller that has its thread's slot at hand.
+  void Add(const ThreadSlot& slot, Event event, uint64_t amount) {
+    const uint32_t thread = slot.index();
     if (thread < kOwnedShards) [[likely]] {
       std::atomic<uint64_t>& count = shards_[thread].counts[static_cast<size_t>(event)];
       count.store(count.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);

@@ -2,7 +2,8 @@
 //
 // The prefix that all keys share is stored once, and the next eight bytes of each key stand in a
 // flat array of numbers. A search compares those without branching, and looks at whole keys only
-// to break a tie. So URLs and zero-padded numbers cost no more than random keys.
+// to break a tie. So URLs and zero-padded numbers cost no more than random keys. A long tie, such
+// as the keys of one tenant among many, gets an index of its own.
 
 #ifndef SIFTDB_UTIL_KEY_INDEX_H_
 #define SIFTDB_UTIL_KEY_INDEX_H_
@@ -19,34 +20,52 @@ namespace siftdb::internal {
 
 class KeyIndex {
  public:
+  // Two cache lines of heads.
+  static constexpr size_t kGroupSize = 16;
+
   KeyIndex() : KeyIndex({}, {}) {}
   // The keys are `prefix` followed by each of `suffixes`, which must be sorted and, together,
   // under 4 GiB.
-  KeyIndex(std::string_view prefix, std::span<const std::string_view> suffixes);
+  KeyIndex(std::string_view prefix, std::span<const std::string_view> suffixes)
+      : KeyIndex(prefix, suffixes, 0) {}
 
-  static KeyIndex Of(std::span<const std::string_view> sorted_keys);
+  static KeyIndex Of(std::span<const std::string_view> sorted_keys) { return Of(sorted_keys, 0); }
 
   size_t size() const { return suffix_ends_.size() - 1; }
   std::string key(size_t position) const { return prefix_ + std::string(suffix(position)); }
   size_t memory_bytes() const;
 
   // The position of the first key at or after `key`, or `size()`.
-  size_t LowerBound(std::string_view key) const { return Search(key, /*pass_equal=*/false); }
+  size_t LowerBound(std::string_view key) const {
+    return LowerBound(key, [](size_t) {});
+  }
+  // The same, calling `approach(first)` as soon as the answer is likely to be one of the
+  // `kGroupSize` from `first` on, so that the caller can fetch its own data for them meanwhile.
+  template <typename Approach>
+  size_t LowerBound(std::string_view key, Approach approach) const {
+    return Search(key, /*pass_equal=*/false, approach);
+  }
   // The position of the first key after `key`, or `size()`.
-  size_t UpperBound(std::string_view key) const { return Search(key, /*pass_equal=*/true); }
+  size_t UpperBound(std::string_view key) const {
+    return Search(key, /*pass_equal=*/true, [](size_t) {});
+  }
 
  private:
-  // Two cache lines of heads.
-  static constexpr size_t kGroupSize = 16;
+  KeyIndex(std::string_view prefix, std::span<const std::string_view> suffixes, int nesting);
+  static KeyIndex Of(std::span<const std::string_view> sorted_keys, int nesting);
 
-  size_t Search(std::string_view key, bool pass_equal) const {
-    if (const int side = CompareToPrefix(key, prefix_); side != 0) return side < 0 ? 0 : size();
+  template <typename Approach>
+  size_t Search(std::string_view key, bool pass_equal, Approach approach) const {
+    if (const int side = CompareToPrefix(key, prefix_); side != 0) [[unlikely]]
+      return side < 0 ? 0 : size();
     const uint64_t head = KeyHead(key, prefix_.size());
     // The last of the group tops is padding, so the group always exists.
-    const size_t group = group_tops_.size() == 1 ? 0 : CountBelow(group_tops_, head);
-    const uint64_t* heads = &heads_[group * kGroupSize];
-    __builtin_prefetch(heads + kGroupSize - 1);
-    const size_t position = group * kGroupSize + CountBelow({heads, kGroupSize}, head);
+    size_t position = CountBelow(group_tops_, head) * kGroupSize;
+    __builtin_prefetch(&heads_[position]);
+    __builtin_prefetch(&heads_[position + kGroupSize - 1]);
+    approach(position);
+    for (size_t step = kGroupSize / 2; step > 0; step /= 2)
+      position += heads_[position + step - 1] < head ? step : 0;
     if (heads_[position] != head) [[likely]]
       return position;
     return BreakTie(position, key.substr(prefix_.size()), pass_equal);
@@ -65,13 +84,17 @@ class KeyIndex {
     return {suffixes_.data() + suffix_ends_[position],
             suffix_ends_[position + 1] - suffix_ends_[position]};
   }
-  size_t BreakTie(size_t first, std::string_view wanted_suffix, bool pass_equal) const;
+  void NestLongTies(std::span<const std::string_view> suffixes, int nesting);
+  [[gnu::noinline]] size_t BreakTie(size_t first, std::string_view wanted_suffix,
+                                    bool pass_equal) const;
 
   std::string prefix_;
   std::vector<uint64_t> group_tops_;  // the last head of each group; small enough to stay cached
   std::vector<uint64_t> heads_;       // padded to whole groups by at least one largest number
   std::vector<uint32_t> suffix_ends_;
   std::string suffixes_;
+  std::vector<uint32_t> nested_starts_;  // the position at which each of the next begins
+  std::vector<KeyIndex> nested_;
 };
 
 }  // namespace siftdb::internal

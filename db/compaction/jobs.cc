@@ -1,6 +1,7 @@
 #include "db/compaction/jobs.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "db/compaction/filter_budget.h"
@@ -24,12 +25,24 @@ double FilterBitsInLevel(double budget, uint64_t keys, int level, const Version&
   return FilterBitsForRun(budget, keys, others);
 }
 
-// A table that overlaps nothing will move to the last level as it is, so it is no small run.
 double FilterBitsForFlush(double budget, const Memtable& memtable, const Version& version) {
-  const bool overlaps = std::ranges::any_of(version.runs(), [range = memtable.range()](Run run) {
+  // A table that overlaps nothing will move to the last level as it is, so it is no small run.
+  const auto overlaps = [range = memtable.range()](Run run) {
     return !Overlapping(run, range).empty();
-  });
-  return overlaps ? FilterBitsInLevel(budget, memtable.key_count(), 0, version) : budget;
+  };
+  if (std::ranges::none_of(version.runs(), overlaps)) return budget;
+
+  // The tables of level 0 that are due to be compacted will be part of the run below before long.
+  std::vector<RunLoad> others;
+  for (const Run run : version.runs()) others.push_back({TotalKeys(run), TotalFilterBytes(run)});
+  const size_t level0_count = version.levels()[0].size();
+  others.resize(std::max(others.size(), level0_count + 1));
+  for (size_t run = level0_count % kLevel0CompactionCount; run < level0_count; ++run) {
+    const uint64_t keys = std::exchange(others[run], {}).keys;
+    others[level0_count].keys += keys;
+    others[level0_count].filter_bytes += std::llround(static_cast<double>(keys) * budget / 8);
+  }
+  return FilterBitsForRun(budget, memtable.key_count(), others);
 }
 
 // The tables that will lie under a plan's output.

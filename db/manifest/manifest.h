@@ -8,7 +8,8 @@
 #define SIFTDB_DB_MANIFEST_MANIFEST_H_
 
 #include <atomic>
-#include <string>
+#include <optional>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "db/manifest/manifest_state.h"
@@ -19,7 +20,8 @@ namespace siftdb::internal {
 
 class Manifest {
  public:
-  Manifest(Directory& directory, ManifestState state);
+  // `state` is as it was read. Files up to `last_file_seen` may exist without being listed.
+  Manifest(Directory& directory, ManifestState state, FileNumber last_file_seen = {});
 
   FileName NewFileName(FileKind kind) { return {kind, FileNumber{next_file_number_++}, database_}; }
 
@@ -32,11 +34,13 @@ class Manifest {
   absl::Status Update(absl::FunctionRef<void(ManifestState&)> change);
   void ForgetFailure();
 
-  // What a crash would leave. Nothing after a failed update that got as far as the rename.
-  std::optional<ManifestState> durable_state() const;
+  // Those of `files` that no manifest which could survive a crash lists.
+  std::vector<FileName> Unlisted(std::vector<FileName> files) const;
+
+  DatabaseId database() const { return database_; }
 
  private:
-  absl::Status Store(const std::string& bytes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status Store(const ManifestState& state) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Directory& directory_;
   const DatabaseId database_;
@@ -45,7 +49,9 @@ class Manifest {
   mutable Mutex mutex_;
   ManifestState state_ ABSL_GUARDED_BY(mutex_);
   absl::Status failure_ ABSL_GUARDED_BY(mutex_);
-  bool in_doubt_ ABSL_GUARDED_BY(mutex_) = false;
+  // Set until an update of our own has succeeded, and after one that failed at or past the rename.
+  // The disk may then hold another manifest than `state_`, listing any file below this number.
+  std::optional<FileNumber> in_doubt_below_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace siftdb::internal

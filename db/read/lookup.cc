@@ -24,15 +24,19 @@ absl::StatusOr<std::optional<Entry>> FindInBlock(const Candidate& candidate, siz
   return visible;
 }
 
-absl::Status Lookup::SearchTables(std::span<const Candidate> candidates, std::string_view key,
-                                  KeyHash hash, const ReadSettings& settings) {
-  for (; !candidates.empty(); candidates = SkipRuledOut(candidates.subspan(1), hash, settings)) {
+absl::Status Lookup::Run(const View& view, std::string_view key, const SiftedKey& sifted,
+                         const ReadSettings& settings) {
+  const KeyHash hash = sifted.hash;
+  entry_ = FindInMemtables(view, key, hash, settings.limit);
+  for (auto candidates = sifted.candidates; !entry_.has_value();
+       candidates = candidates.subspan(1)) {
+    candidates = SkipRuledOut(candidates, hash, settings);
+    if (candidates.empty()) break;
     const Table& table = *candidates.front().table;
     const size_t block = table.index().Find(key);
     SIFTDB_RETURN_IF_ERROR(table.Fetch(block, settings.access, lease_));
     SIFTDB_ASSIGN_OR_RETURN(entry_,
                             FindInBlock(candidates.front(), block, lease_, key, hash, settings));
-    if (entry_.has_value()) break;
   }
   return absl::OkStatus();
 }

@@ -1,7 +1,5 @@
-// Finding one key in a view.
-//
-// Most lookups are for keys that are not there, so that case is inline and does nothing but hash
-// once and ask the filters. A table's index and data are touched only after its filter says maybe.
+// Finding a key in a view, once the sieve has let it through. A table's index and data are touched
+// only after its filter says maybe.
 
 #ifndef SIFTDB_DB_READ_LOOKUP_H_
 #define SIFTDB_DB_READ_LOOKUP_H_
@@ -10,7 +8,7 @@
 #include <span>
 #include <string_view>
 
-#include "db/tree/tree.h"
+#include "db/read/sieve.h"
 #include "table/block_access.h"
 
 namespace siftdb::internal {
@@ -36,13 +34,6 @@ inline std::span<const Candidate> SkipRuledOut(std::span<const Candidate> candid
   return candidates.subspan(ruled_out);
 }
 
-inline void PrefetchFilters(std::span<const Candidate> candidates, KeyHash hash) {
-  for (const Candidate& candidate : candidates) {
-    if (candidate.filter != nullptr) [[likely]]
-      candidate.filter->Prefetch(hash);
-  }
-}
-
 inline std::optional<Entry> FindInMemtables(const View& view, std::string_view key, KeyHash hash,
                                             Sequence limit) {
   for (const auto& memtable : view.memtables) {
@@ -62,16 +53,8 @@ absl::StatusOr<std::optional<Entry>> FindInBlock(const Candidate& candidate, siz
 class Lookup {
  public:
   // An absent key is no error.
-  absl::Status Run(const View& view, std::string_view key, const ReadSettings& settings) {
-    const KeyHash hash = HashKey(key);
-    view.memtables.front()->Prefetch(hash);
-    std::span<const Candidate> candidates = view.version->locator().Candidates(key);
-    PrefetchFilters(candidates, hash);
-    entry_ = FindInMemtables(view, key, hash, settings.limit);
-    if (entry_.has_value()) return absl::OkStatus();
-    candidates = SkipRuledOut(candidates, hash, settings);
-    return candidates.empty() ? absl::OkStatus() : SearchTables(candidates, key, hash, settings);
-  }
+  absl::Status Run(const View& view, std::string_view key, const SiftedKey& sifted,
+                   const ReadSettings& settings);
 
   bool found() const { return entry_.has_value() && entry_->kind == EntryKind::kValue; }
 
@@ -81,9 +64,6 @@ class Lookup {
   std::shared_ptr<const char> Pin(const View& view);
 
  private:
-  absl::Status SearchTables(std::span<const Candidate> candidates, std::string_view key,
-                            KeyHash hash, const ReadSettings& settings);
-
   std::optional<Entry> entry_;
   BlockLease lease_;
 };

@@ -9,9 +9,6 @@
 namespace siftdb::internal {
 namespace {
 
-// About as many keys as the processor can keep cache misses in flight for.
-constexpr size_t kChunkKeys = 32;
-
 // A key that the first of its candidates may hold.
 struct Suspect {
   size_t index;
@@ -24,13 +21,13 @@ struct Suspect {
 
 class Batch {
  public:
-  Batch(const View& view, std::span<const std::string_view> keys, const ReadSettings& settings,
-        FoundCallback found)
-      : view_(view), keys_(keys), settings_(settings), found_(found) {}
+  Batch(Sieve sieve, const View& view, std::span<const std::string_view> keys,
+        const ReadSettings& settings, FoundCallback found)
+      : sieve_(sieve), view_(view), keys_(keys), settings_(settings), found_(found) {}
 
   absl::Status Run() {
-    for (size_t first = 0; first < keys_.size(); first += kChunkKeys) {
-      Sift(first, std::min(kChunkKeys, keys_.size() - first));
+    for (size_t first = 0; first < keys_.size(); first += kMaxSiftedKeys) {
+      Sift(first, std::min(kMaxSiftedKeys, keys_.size() - first));
     }
     // A suspect that its table lacks comes back for the next one.
     while (!suspects_.empty()) SIFTDB_RETURN_IF_ERROR(ReadBlocks(std::exchange(suspects_, {})));
@@ -40,21 +37,20 @@ class Batch {
  private:
   // Settles all that memory alone can.
   void Sift(size_t first, size_t count) {
-    std::array<KeyHash, kChunkKeys> hashes;
-    std::array<std::span<const Candidate>, kChunkKeys> candidates;
+    std::array<SiftedKey, kMaxSiftedKeys> sifted;
+    const uint32_t maybes = sieve_.many(view_, keys_.subspan(first, count), sifted.data());
+    size_t negatives = 0;
     for (size_t i = 0; i < count; ++i) {
-      hashes[i] = HashKey(keys_[first + i]);
-      view_.memtables.front()->Prefetch(hashes[i]);
-      candidates[i] = view_.version->locator().Candidates(keys_[first + i]);
-      PrefetchFilters(candidates[i], hashes[i]);
-    }
-    for (size_t i = 0; i < count; ++i) {
-      if (const auto entry = FindInMemtables(view_, keys_[first + i], hashes[i], settings_.limit)) {
+      if ((maybes >> i & 1) == 0 && settings_.use_filters) [[likely]] {
+        negatives += sifted[i].candidates.size();
+      } else if (const auto entry =
+                     FindInMemtables(view_, keys_[first + i], sifted[i].hash, settings_.limit)) {
         Report(first + i, *entry);
       } else {
-        Pursue(first + i, hashes[i], candidates[i]);
+        Pursue(first + i, sifted[i].hash, sifted[i].candidates);
       }
     }
+    settings_.access.Count(ReadEvent::kFilterNegative, negatives);
   }
 
   void Pursue(size_t index, KeyHash hash, std::span<const Candidate> candidates) {
@@ -90,6 +86,7 @@ class Batch {
     if (entry.kind == EntryKind::kValue) found_(index, entry.value);
   }
 
+  const Sieve sieve_;
   const View& view_;
   const std::span<const std::string_view> keys_;
   const ReadSettings settings_;
@@ -99,9 +96,9 @@ class Batch {
 
 }  // namespace
 
-absl::Status MultiLookup(const View& view, std::span<const std::string_view> keys,
+absl::Status MultiLookup(Sieve sieve, const View& view, std::span<const std::string_view> keys,
                          const ReadSettings& settings, FoundCallback found) {
-  return Batch(view, keys, settings, found).Run();
+  return Batch(sieve, view, keys, settings, found).Run();
 }
 
 }  // namespace siftdb::internal

@@ -41,16 +41,15 @@ absl::StatusOr<Recovered> Recover(const std::shared_ptr<Directory>& directory,
                                   ManifestState manifest, const Options& options) {
   SIFTDB_ASSIGN_OR_RETURN(const std::vector<FileName> files,
                           ListOwnFiles(*directory, manifest.database));
+  Recovered recovered;
   for (const FileName& file : files) {
     // Only the very first manifest has no logs, and nothing is flushed until it has been replaced.
     if (manifest.logs.empty() && file.kind == FileKind::kTable) {
       return WrongManifest(*directory, "the manifest is older than the tables beside it");
     }
-    manifest.next_file_number =
-        std::max(manifest.next_file_number, FileNumber{Raw(file.number) + 1});
+    recovered.last_file_seen = std::max(recovered.last_file_seen, file.number);
   }
 
-  Recovered recovered;
   recovered.store = std::make_shared<TableStore>(directory, manifest.database, options);
   SIFTDB_ASSIGN_OR_RETURN(recovered.version,
                           OpenTables(manifest.families.front(), *recovered.store));
@@ -60,17 +59,12 @@ absl::StatusOr<Recovered> Recover(const std::shared_ptr<Directory>& directory,
   return recovered;
 }
 
-void RemoveLeftovers(const ManifestState& manifest, const TableStore& store) {
+void RemoveLeftovers(const Manifest& manifest, const TableStore& store) {
   const absl::StatusOr<std::vector<FileName>> files =
-      ListOwnFiles(store.directory(), manifest.database);
+      ListOwnFiles(store.directory(), manifest.database());
   if (!files.ok()) return;
-  for (const FileName& file : *files) {
-    // Every listed table is open, and so in use.
-    const bool needed =
-        file.kind == FileKind::kTable
-            ? store.IsInUse(file.number)
-            : std::ranges::count(manifest.logs, file.number, &ListedLog::number) > 0;
-    if (!needed) store.directory().Remove(file.ToString()).IgnoreError();
+  for (const FileName& file : manifest.Unlisted(*files)) {
+    if (!store.IsInUse(file.number)) store.directory().Remove(file.ToString()).IgnoreError();
   }
 }
 

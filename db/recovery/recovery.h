@@ -5,13 +5,15 @@
 
 #include <memory>
 
+#include "db/manifest/manifest.h"
 #include "db/tree/version.h"
 #include "memtable/memtable.h"
 
 namespace siftdb::internal {
 
 struct Recovered {
-  ManifestState manifest;  // its next file number is past every file that a crash left behind
+  ManifestState manifest;
+  FileNumber last_file_seen{};  // a crash leaves files that the manifest has not heard of
   std::shared_ptr<TableStore> store;
   std::shared_ptr<const Version> version;
   std::shared_ptr<Memtable> memtable;  // what the logs held
@@ -21,9 +23,9 @@ struct Recovered {
 absl::StatusOr<Recovered> Recover(const std::shared_ptr<Directory>& directory,
                                   ManifestState manifest, const Options& options);
 
-// Removes this database's files that `manifest`, which must be durable, does not list and that no
-// reader uses. No job may be running. Files that resist are left for next time.
-void RemoveLeftovers(const ManifestState& manifest, const TableStore& store);
+// Removes this database's files that are not listed and that no reader uses. No job may be running.
+// Files that resist are left for next time.
+void RemoveLeftovers(const Manifest& manifest, const TableStore& store);
 
 }  // namespace siftdb::internal
 

@@ -79,6 +79,7 @@ class ViewGuard {
 
   // Null once the tree is closed.
   const View* get() const { return view_; }
+  const ThreadSlot& slot() const { return slot_; }
 
  private:
   ThreadSlot& slot_;

@@ -63,6 +63,20 @@ class Bloom {
     return kind == ProbeKind::kAvx2 ? ProbeAvx2(hash) : ProbePortable(hash);
   }
 
+  // A test of the first two lines with no branch, so that nothing after it waits for memory. If it
+  // passes, `MayContain` decides. `Probe` is from "util/filter/bloom_probe.h".
+  template <typename Probe>
+  bool PassesFirstLines(KeyHash hash) const {
+    const uint64_t first = FirstDraw(hash);
+    const uint64_t second = NextDraw(first);
+    return (Probe::Misses(Line(first), first, first_probes_) |
+            Probe::Misses(Line(second), second, second_probes_)) == 0;
+  }
+  void PrefetchFirstLines(KeyHash hash) const {
+    Prefetch(hash);
+    __builtin_prefetch(Line(NextDraw(FirstDraw(hash))));
+  }
+
   const BloomShape& shape() const { return shape_; }
   uint64_t seed() const { return seed_; }
   std::string_view bits() const { return {bits_.data(), bits_.size()}; }
@@ -71,6 +85,9 @@ class Bloom {
   double ExpectedRate() const;
 
  private:
+  friend struct PortableProbe;
+  friend struct Avx2Probe;
+
   // Each line of a key comes from one 64-bit draw: the high half picks the line, and the low half,
   // times one of these, a bit in it. They are the fractions of the first primes' roots, made odd.
   static constexpr uint32_t kMultipliers[BloomShape::kMaxProbesPerLine] = {
@@ -90,6 +107,8 @@ class Bloom {
   }
   int ProbesInLine(int line) const { return even_probes_ + (line < spare_probes_ ? 1 : 0); }
 
+  template <typename Probe>
+  bool PassesEveryLine(KeyHash hash) const;
   bool ProbePortable(KeyHash hash) const;
   bool ProbeAvx2(KeyHash hash) const;
 
@@ -98,6 +117,8 @@ class Bloom {
   BloomShape shape_;
   uint8_t even_probes_;
   uint8_t spare_probes_;
+  uint32_t first_probes_;  // a bit for each probe of that line
+  uint32_t second_probes_;
   ProbeKind probe_kind_ = FastestProbeKind();
 };
 
