@@ -34,7 +34,7 @@ absl::Status CloseDuringCalls(DB& db, const Trial& trial, ModelGenerator& random
     RepeatUntilClosed(crew, [&, writer, data = ModelGenerator(random.Below(UINT64_MAX))]() mutable {
       const std::string key = absl::StrCat(writer, "/", data.Below(500));
       const std::string value = data.Bytes(data.Below(1000));
-      const absl::Status status = db.Put(key, value, trial.write_options);
+      absl::Status status = db.Put(key, value, trial.write_options);
       if (status.ok()) written[writer][key] = value;
       // Both may close, and a writer that fails must not leave the others running.
       if (--writes_left <= 0 || !status.ok()) SIFTDB_RETURN_IF_ERROR(db.Close());
