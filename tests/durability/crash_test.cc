@@ -61,6 +61,17 @@ TEST(PowerLossTest, NamesReachTheDiskInAnyOrder) {
   ReportCount("recoveries", crashes.recoveries());
 }
 
+TEST(PowerLossTest, EmptySyncedBatchSyncsEarlierWritesOnce) {
+  Workload workload("open put batch");
+  ASSERT_OK(workload.Run());
+  ASSERT_OK(workload.db()->Write(WriteBatch(), {.sync = true}));
+  SimulatedFileSystem image = workload.files().SyncedOnly();
+  EXPECT_TRUE(Holds(OpenAndReadAll(image, kReadOnly), workload.history().contents()));
+
+  workload.Observe([](const Io& io) { ADD_FAILURE() << "needless: " << io; });
+  EXPECT_OK(workload.db()->Write(WriteBatch(), {.sync = true}));
+}
+
 // The rest guard the scripts, which prove little if a change in the engine makes them do less.
 
 TEST(ScriptTest, SmallAndLargeCompactTables) {

@@ -44,6 +44,17 @@ TEST(ResumeTest, KillAfterFailedSyncThenCrashInRecovery) {
   ReportCount("recoveries", crashes.recoveries());
 }
 
+TEST(ResumeTest, CreationFailsThenCrashInTheNextAttempt) {
+  CrashCheck crashes;
+  for (uint64_t skip = 0;; ++skip) {
+    Workload workload("open");
+    workload.files().SetFault(Fault{.matches = IsChange, .skip = skip});
+    if (workload.Run().ok()) break;
+    ASSERT_TRUE(crashes.SurvivesTwice(workload.files(), workload.history())) << "change " << skip;
+  }
+  ReportCount("recoveries", crashes.recoveries());
+}
+
 TEST(ResumeTest, ResumeFailsEverLaterUntilItSucceeds) {
   CrashCheck crashes;
   uint64_t faults = 0;
@@ -111,6 +122,23 @@ TEST(FullDiskTest, KillAfterFailedSyncThenOpenWithNoRoom) {
     EXPECT_TRUE(crashes.SurvivesOnAFullDisk(workload.files(), workload.history()));
   });
   ReportCount("recoveries", crashes.recoveries());
+}
+
+TEST(FullDiskTest, LeftoversOfACrashedCompactionMakeRoom) {
+  Workload workload("open fill flush fill flush put compact");
+  SimulatedFileSystem files;
+  workload.Observe([&](const Io& io) {
+    // The last such moment has all of the compaction's output written, and none of it listed.
+    if (io.kind == IoKind::kSyncFile && io.path.extension() == ".sst") {
+      files = workload.files().AfterKill();
+    }
+  });
+  ASSERT_OK(workload.Run());
+  files.SetCapacity(files.UsedBytes());
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files));
+  EXPECT_GT(files.counts().faults, 0);
+  EXPECT_TRUE(Holds(ReadAll(*db), workload.history().contents()));
+  EXPECT_OK(db->Put("key", "value", {.sync = true}));
 }
 
 TEST(FullDiskTest, ClosingWhileStillFullLosesNothing) {
