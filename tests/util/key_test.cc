@@ -100,6 +100,18 @@ TEST(KeyIndex, SearchesALongList) {
   ExpectSearchesLikeAVector(keys, random);
 }
 
+// Each part fills a head, so there are long ties within long ties, seven deep.
+TEST(KeyIndex, SearchesKeysOfManyLongParts) {
+  ModelGenerator random(1);
+  std::set<std::string> keys;
+  while (keys.size() < 2000) {
+    std::string key;
+    for (int part = 0; part < 7; ++part) key += random.OneIn(2) ? "a-tenant/" : "b-tenant/";
+    keys.insert(key + random.Bytes(random.Below(3)));
+  }
+  ExpectSearchesLikeAVector(keys, random);
+}
+
 // Zeros pad a short key's head, and all ones pad the array of heads.
 TEST(KeyIndex, BreaksTiesWithItsPadding) {
   ModelGenerator random(1);
