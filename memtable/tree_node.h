@@ -86,7 +86,7 @@ struct KeyedNode : NodeHeader {
     const uint64_t head = KeyHead(key, shared);
     uint32_t low = 0;
     for (uint32_t step = kSlots / 2; step > 0; step /= 2) {
-      low += (heads[low + step - 1].get() < head) * step;
+      low += StepIfBelow(heads[low + step - 1].get(), head, step);
     }
     uint32_t high = low = std::min(low, size);
     while (high < size && heads[high].get() == head) ++high;

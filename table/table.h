@@ -56,6 +56,11 @@ class Table {
   absl::StatusOr<bool> FindRow(size_t block, const BlockLease& lease, std::string_view key,
                                KeyHash hash, Row& row) const;
 
+  // Starts loading what a search for `key` will need from memory.
+  void Prefetch(std::string_view key) const {
+    BlockCache::Prefetch(index_.cache_slot(index_.Find(key)));
+  }
+
   absl::Status MalformedBlock(size_t block) const;
 
  private:

@@ -22,11 +22,18 @@ class BlockCache {
  public:
   explicit BlockCache(size_t capacity_bytes);
 
+  // Starts loading the front of the block, where every reader begins. A prefetch cannot fault, so
+  // it
+  // does not matter if the block is being freed.
+  static void Prefetch(const CacheSlot& slot) {
+    if (const Block* block = slot.load(std::memory_order_relaxed); block != nullptr)
+      PrefetchBytes(reinterpret_cast<const char*>(block), 4 * kCacheLineBytes);
+  }
+
   // On a hit, `lease` holds the block.
   static bool Find(const CacheSlot& slot, BlockLease& lease) {
     if (!lease.Borrow(slot)) return false;
-    // Every reader starts with what is at the front of a block.
-    PrefetchBytes(reinterpret_cast<const char*>(lease.block()), 4 * kCacheLineBytes);
+    Prefetch(slot);
     std::atomic<bool>& used = lease.block()->used_;
     if (!used.load(std::memory_order_relaxed)) used.store(true, std::memory_order_relaxed);
     return true;

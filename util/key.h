@@ -28,6 +28,21 @@ inline uint64_t KeyHead(std::string_view key, size_t skip) {
   return head;
 }
 
+// Orders keys of one size, from 1 to 7 bytes, without a loop. Some bytes are taken twice.
+inline uint64_t ShortKeyNumber(const char* bytes, size_t size) {
+  const auto byte = [&](size_t at) -> uint64_t { return static_cast<uint8_t>(bytes[at]); };
+  const auto word = [&](size_t at) -> uint64_t {
+    return __builtin_bswap32(LoadFixed<uint32_t>(bytes + at));
+  };
+  return size < 4 ? byte(0) << 16 | byte(size / 2) << 8 | byte(size - 1)
+                  : word(0) << 32 | word(size - 4);
+}
+
+// `step` if `a` is below `b`, else 0. A search that branched here would guess wrong half the time.
+inline size_t StepIfBelow(uint64_t a, uint64_t b, size_t step) {
+  return step & -static_cast<size_t>(a < b);
+}
+
 // Negative, zero or positive. Keys are mostly short, where this beats a call to memcmp.
 inline int CompareKeys(std::string_view a, std::string_view b) {
   const size_t common = std::min(a.size(), b.size());
@@ -39,10 +54,10 @@ inline int CompareKeys(std::string_view a, std::string_view b) {
       if (x != y) return __builtin_bswap64(x) < __builtin_bswap64(y) ? -1 : 1;
       if (at == common - 8) break;
     }
-  } else {
-    for (size_t at = 0; at < common; ++at) {
-      if (a[at] != b[at]) return static_cast<uint8_t>(a[at]) - static_cast<uint8_t>(b[at]);
-    }
+  } else if (common > 0) {
+    const uint64_t x = ShortKeyNumber(a.data(), common);
+    const uint64_t y = ShortKeyNumber(b.data(), common);
+    if (x != y) return x < y ? -1 : 1;
   }
   return static_cast<int>(a.size() > b.size()) - static_cast<int>(a.size() < b.size());
 }
@@ -53,7 +68,15 @@ inline int CompareToPrefix(std::string_view key, std::string_view prefix) {
 }
 
 inline size_t SharedPrefixSize(std::string_view a, std::string_view b) {
-  return std::ranges::mismatch(a, b).in1 - a.begin();
+  const size_t common = std::min(a.size(), b.size());
+  size_t at = 0;
+  for (; at + 8 <= common; at += 8) {
+    const uint64_t difference =
+        LoadFixed<uint64_t>(a.data() + at) ^ LoadFixed<uint64_t>(b.data() + at);
+    if (difference != 0) return at + std::countr_zero(difference) / 8;
+  }
+  while (at < common && a[at] == b[at]) ++at;
+  return at;
 }
 
 // The first key after `key`.

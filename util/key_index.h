@@ -65,7 +65,7 @@ class KeyIndex {
     __builtin_prefetch(&heads_[position + kGroupSize - 1]);
     approach(position);
     for (size_t step = kGroupSize / 2; step > 0; step /= 2)
-      position += heads_[position + step - 1] < head ? step : 0;
+      position += StepIfBelow(heads_[position + step - 1], head, step);
     if (heads_[position] != head) [[likely]]
       return position;
     return BreakTie(position, key.substr(prefix_.size()), pass_equal);
@@ -75,7 +75,7 @@ class KeyIndex {
   static size_t CountBelow(std::span<const uint64_t> sorted, uint64_t head) {
     size_t below = 0;
     for (size_t left = sorted.size(); left > 1; left -= left / 2) {
-      below += (sorted[below + left / 2 - 1] < head) * (left / 2);
+      below += StepIfBelow(sorted[below + left / 2 - 1], head, left / 2);
     }
     return below;
   }

@@ -62,6 +62,9 @@ void MergeCursor::Restart(Direction direction, Move move) {
 }
 
 void MergeCursor::Seek(std::string_view key) {
+  for (const Source& source : sources_) {
+    if (const auto* run = std::get_if<RunCursor>(&source.cursor)) run->Prefetch(key);
+  }
   Restart(Direction::kForward, [&](auto& cursor) { cursor.Seek(key); });
 }
 

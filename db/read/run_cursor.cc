@@ -4,10 +4,14 @@
 
 namespace siftdb::internal {
 
-// Where no table qualifies, both go to the one at that end, which then finds no key either.
+// Where no table qualifies, a seek goes to the one at that end, which then finds no key either.
+
+size_t RunCursor::TableFor(std::string_view key) const {
+  return Within(run_.first(run_.size() - 1), key, std::nullopt).begin() - run_.begin();
+}
 
 void RunCursor::Seek(std::string_view key) {
-  table_ = run_.size() - std::max<size_t>(Within(run_, key, std::nullopt).size(), 1);
+  table_ = TableFor(key);
   cursor_.Seek(run_[table_]->table(), key);
 }
 

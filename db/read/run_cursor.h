@@ -17,6 +17,9 @@ class RunCursor {
   // `run` must not be empty.
   RunCursor(Run run, const BlockAccess& access) : run_(run), cursor_(access) {}
 
+  // Starts loading what a seek to `key` will need, so that the waits of several runs overlap.
+  void Prefetch(std::string_view key) const { run_[TableFor(key)]->table().Prefetch(key); }
+
   void Seek(std::string_view key);
   void SeekBefore(std::optional<std::string_view> key);
 
@@ -37,6 +40,8 @@ class RunCursor {
   }
 
  private:
+  size_t TableFor(std::string_view key) const;
+
   Run run_;
   size_t table_ = 0;
   TableCursor cursor_;
