@@ -213,5 +213,25 @@ TEST(Memtable, ReadersSeeEveryEarlierWriteThroughSplits) {
   }
 }
 
+// Descending keys shift the whole first leaf on every write, under a reader that never leaves it.
+TEST(Memtable, ALookupIsNotMisledByAShiftingLeaf) {
+  std::vector<std::string> keys(60'000);
+  for (size_t i = 0; i < keys.size(); ++i) keys[i] = NumberedKey(keys.size() - i);
+
+  Memtable memtable(kExpectedBytes);
+  std::atomic<size_t> written = 0;
+  const std::jthread writer([&] {
+    for (const std::string& key : keys) {
+      memtable.Add(key, {memtable.last_sequence() + 1, EntryKind::kValue, key});
+      ++written;
+    }
+  });
+  for (size_t count = 0; count < keys.size(); count = written) {
+    if (count == 0) continue;
+    const std::optional<Entry> entry = memtable.Find(keys[count - 1], kMaxSequence);
+    ASSERT_TRUE(entry.has_value() && entry->value == keys[count - 1]) << count;
+  }
+}
+
 }  // namespace
 }  // namespace siftdb::test

@@ -123,6 +123,13 @@ TEST_F(BlockCacheTest, StaysInItsBudgetAndKeepsAHotBlockThroughAScan) {
   }
 }
 
+TEST_F(BlockCacheTest, OnceFullIsNotEmptiedByBlocksAskedForOnce) {
+  for (size_t number = 0; number < 80; ++number) Offer(number);
+  size_t hits = 0;
+  for (size_t number = 0; number < 16; ++number) hits += slots_[number] != nullptr ? 1 : 0;
+  EXPECT_GE(hits, 8);
+}
+
 TEST_F(BlockCacheTest, TakesInANewWorkingSet) {
   for (size_t read = 0; read < 1000; ++read) Read(read % 50);
   for (size_t read = 0; read < 2000; ++read) Read(100 + read % 10);
