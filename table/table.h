@@ -26,7 +26,7 @@ namespace siftdb::internal {
 class Table {
  public:
   // `cache` may be null, and must otherwise outlive the table.
-  static absl::StatusOr<std::unique_ptr<Table>> Open(std::unique_ptr<ReadableFile> file,
+  static absl::StatusOr<std::unique_ptr<Table>> Open(std::unique_ptr<ReadableFile> readable,
                                                      std::filesystem::path path, BlockCache* cache);
 
   Table(TableFile file, TableProperties properties, std::optional<Bloom> filter, BlockIndex index,

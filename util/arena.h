@@ -29,7 +29,8 @@ class Arena {
   // `T` is never destroyed. These come from the chunk's other end, which stays aligned.
   template <typename T>
   T* New() {
-    static_assert(alignof(T) == kCacheLineBytes && sizeof(T) <= kMaxSharedPieceBytes);
+    static_assert(alignof(T) == kCacheLineBytes);
+    static_assert(sizeof(T) <= kMaxSharedPieceBytes);
     if (sizeof(T) > free_bytes()) Grow();
     CountUse(sizeof(T));
     high_ -= sizeof(T);

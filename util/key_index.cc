@@ -1,13 +1,31 @@
 #include "util/key_index.h"
 
 #include <limits>
+#include <utility>
 
 namespace siftdb::internal {
 
+namespace {
+
+constexpr uint64_t kPadding = std::numeric_limits<uint64_t>::max();
+// Few enough cache lines to stay cached.
+constexpr size_t kMaxTopSize = 64;
+
+size_t PaddedSize(size_t count) {
+  return (count / KeyIndex::kGroupSize + 1) * KeyIndex::kGroupSize;
+}
+
+std::vector<uint64_t> LastOfEachGroup(const std::vector<uint64_t>& tier) {
+  std::vector<uint64_t> lasts(tier.size() / KeyIndex::kGroupSize);
+  for (size_t group = 0; group < lasts.size(); ++group)
+    lasts[group] = tier[(group + 1) * KeyIndex::kGroupSize - 1];
+  return lasts;
+}
+
+}  // namespace
+
 KeyIndex::KeyIndex(std::string_view prefix, std::span<const std::string_view> suffixes, int nesting)
-    : prefix_(prefix),
-      heads_((suffixes.size() / kGroupSize + 1) * kGroupSize,
-             std::numeric_limits<uint64_t>::max()) {
+    : prefix_(prefix), heads_(PaddedSize(suffixes.size()), kPadding) {
   suffix_ends_.reserve(suffixes.size() + 1);
   suffix_ends_.push_back(0);
   for (size_t i = 0; i < suffixes.size(); ++i) {
@@ -16,9 +34,10 @@ KeyIndex::KeyIndex(std::string_view prefix, std::span<const std::string_view> su
     suffix_ends_.push_back(suffixes_.size());
   }
   suffixes_.shrink_to_fit();
-  group_tops_.reserve(heads_.size() / kGroupSize);
-  for (size_t end = kGroupSize; end <= heads_.size(); end += kGroupSize) {
-    group_tops_.push_back(heads_[end - 1]);
+  top_ = LastOfEachGroup(heads_);
+  while (top_.size() > kMaxTopSize) {
+    top_.resize(PaddedSize(top_.size()), kPadding);
+    tiers_.insert(tiers_.begin(), std::exchange(top_, LastOfEachGroup(top_)));
   }
   // The bound keeps memory in proportion to the keys.
   constexpr int kMaxNesting = 3;
@@ -44,10 +63,11 @@ KeyIndex KeyIndex::Of(std::span<const std::string_view> sorted_keys, int nesting
 }
 
 size_t KeyIndex::memory_bytes() const {
-  size_t nested_bytes = 0;
-  for (const KeyIndex& index : nested_) nested_bytes += sizeof index + index.memory_bytes();
-  return nested_bytes + prefix_.size() + suffixes_.size() + suffix_ends_.size() * sizeof(uint32_t) +
-         (heads_.size() + group_tops_.size()) * sizeof(uint64_t);
+  size_t bytes = prefix_.size() + suffixes_.size() + suffix_ends_.size() * sizeof(uint32_t) +
+                 (top_.size() + heads_.size()) * sizeof(uint64_t);
+  for (const std::vector<uint64_t>& tier : tiers_) bytes += tier.size() * sizeof(uint64_t);
+  for (const KeyIndex& index : nested_) bytes += sizeof index + index.memory_bytes();
+  return bytes;
 }
 
 size_t KeyIndex::BreakTie(size_t first, std::string_view wanted_suffix, bool pass_equal) const {

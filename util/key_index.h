@@ -59,16 +59,23 @@ class KeyIndex {
     if (const int side = CompareToPrefix(key, prefix_); side != 0) [[unlikely]]
       return side < 0 ? 0 : size();
     const uint64_t head = KeyHead(key, prefix_.size());
-    // The last of the group tops is padding, so the group always exists.
-    size_t position = CountBelow(group_tops_, head) * kGroupSize;
-    __builtin_prefetch(&heads_[position]);
-    __builtin_prefetch(&heads_[position + kGroupSize - 1]);
-    approach(position);
-    for (size_t step = kGroupSize / 2; step > 0; step /= 2)
-      position += StepIfBelow(heads_[position + step - 1], head, step);
+    size_t group = CountBelow(top_, head);
+    for (const std::vector<uint64_t>& tier : tiers_) group = SearchGroup(tier, group, head);
+    approach(group * kGroupSize);
+    const size_t position = SearchGroup(heads_, group, head);
     if (heads_[position] != head) [[likely]]
       return position;
     return BreakTie(position, key.substr(prefix_.size()), pass_equal);
+  }
+
+  // The group must end with a number that is not below `head`.
+  static size_t SearchGroup(const std::vector<uint64_t>& tier, size_t group, uint64_t head) {
+    const uint64_t* at = &tier[group * kGroupSize];
+    __builtin_prefetch(at);
+    __builtin_prefetch(at + kGroupSize - 1);
+    for (size_t step = kGroupSize / 2; step > 0; step /= 2)
+      at += StepIfBelow(at[step - 1], head, step);
+    return at - tier.data();
   }
 
   // `sorted` must end with a number that is not below `head`.
@@ -89,8 +96,11 @@ class KeyIndex {
                                     bool pass_equal) const;
 
   std::string prefix_;
-  std::vector<uint64_t> group_tops_;  // the last head of each group; small enough to stay cached
-  std::vector<uint64_t> heads_;       // padded to whole groups by at least one largest number
+  // A B-tree without pointers: each array has the last number of every group of the next, so a
+  // search waits for memory once a tier. All end in the largest number, which no search can pass.
+  std::vector<uint64_t> top_;
+  std::vector<std::vector<uint64_t>> tiers_;
+  std::vector<uint64_t> heads_;
   std::vector<uint32_t> suffix_ends_;
   std::string suffixes_;
   std::vector<uint32_t> nested_starts_;  // the position at which each of the next begins
