@@ -2,8 +2,7 @@
 //
 // With all of a key's probes in one line, lines that draw more keys than the average raise the
 // false-positive rate well over the formula's (0.97% against 0.82% at 10 bits a key). So the probes
-// are split over a few lines, and a line is read only if the one before it passes. That nearly
-// meets the formula (0.84%), and an absent key still costs about one line.
+// are split over two lines, or more at high bit counts, which nearly meets the formula (0.84%).
 //
 // Once filled, a filter is safe to share between threads.
 
