@@ -73,6 +73,13 @@ Result LookUp(const Engine& engine, std::string_view key, const ReadOptions& opt
   return LookUpInFull<Result>(engine, guard.get(), key, sifted, options, found, absent);
 }
 
+// For a forked child, which lacks the engine's threads and must leave its files alone. It stays
+// reachable, so that leak checkers pass over it.
+void Abandon(std::unique_ptr<Engine> engine) {
+  static auto& abandoned = *new std::vector<std::unique_ptr<Engine>>;
+  abandoned.push_back(std::move(engine));
+}
+
 // A batch of one, which mostly fits on the stack.
 absl::StatusOr<WriteOutcome> WriteOne(Engine& engine, const Change& change,
                                       const WriteOptions& options,
@@ -101,10 +108,7 @@ DB::DB(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
 
 DB::~DB() {
   if (engine_->gate().in_forked_child()) {
-    // Its threads do not exist here, and its files are the parent's. It stays reachable, so that
-    // leak checkers pass over it.
-    static auto& abandoned = *new std::vector<std::unique_ptr<Engine>>;
-    abandoned.push_back(std::move(engine_));
+    Abandon(std::move(engine_));
     return;
   }
   Close().IgnoreError();

@@ -33,11 +33,12 @@ absl::StatusOr<std::shared_ptr<ReadableFile>> DescriptorCache::Open(const Cached
     ShrinkTo(0);
     opened = file.directory_.Open(file.name_, file.mode_);
   }
-  SIFTDB_RETURN_IF_ERROR(opened.status());
+  // If another thread got there first, this one is closed before the lock is released.
+  SIFTDB_ASSIGN_OR_RETURN(auto fresh, std::move(opened));
   ShrinkTo(capacity_ - 1);
   const MutexLock file_lock(file.mutex_);
   if (file.open_ == nullptr) {
-    file.open_ = *std::move(opened);
+    file.open_ = std::move(fresh);
     file.place_ = open_.insert(open_.end(), &file);
   }
   return file.open_;
