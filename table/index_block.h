@@ -44,7 +44,8 @@ class BlockIndex {
   size_t Find(std::string_view key) const {
     return separators_.LowerBound(key, [this](size_t first) {
       const size_t count = std::min(KeyIndex::kGroupSize + 1, places_.size() - first);
-      PrefetchBytes(reinterpret_cast<const char*>(&places_[first]), count * sizeof(Place));
+      PrefetchBytes(reinterpret_cast<const char*>(&places_[first]),
+                    count * sizeof(Place) + kCacheLineBytes - 1);
     });
   }
 

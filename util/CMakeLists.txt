@@ -7,6 +7,7 @@ siftdb_add_layer(util
   descriptor_cache.cc
   envelope.cc
   file_system.cc
+  frame_pool.cc
   hazard.cc
   key_index.cc
   posix/descriptor.cc

@@ -1,4 +1,4 @@
-// Uninitialised heap memory at an aligned address.
+// Uninitialised memory at an aligned address.
 
 #ifndef SIFTDB_UTIL_ALIGNED_BUFFER_H_
 #define SIFTDB_UTIL_ALIGNED_BUFFER_H_
@@ -21,17 +21,17 @@ class AlignedBuffer {
   explicit AlignedBuffer(size_t size_bytes, size_t alignment = kCacheLineBytes);
 
   char* data() const { return bytes_.get(); }
-  size_t size() const { return size_; }
-  std::span<char> span() const { return {data(), size_}; }
+  size_t size() const { return bytes_.get_deleter().size_bytes; }
+  std::span<char> span() const { return {data(), size()}; }
 
  private:
   struct Free {
+    size_t size_bytes;
     std::align_val_t alignment;
-    void operator()(char* bytes) const { ::operator delete(bytes, alignment); }
+    void operator()(char* bytes) const;
   };
 
   std::unique_ptr<char, Free> bytes_;
-  size_t size_ = 0;
 };
 
 // Starts loading cache lines from `bytes` on. It is harmless to run past the end of an object.

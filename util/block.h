@@ -11,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+#include "util/frame_pool.h"
 #include "util/hazard.h"
 
 namespace siftdb::internal {
@@ -46,7 +47,8 @@ class Block : public Guardable {
   friend class BlockCache;
   friend struct ReleaseBlock;
 
-  explicit Block(size_t size_bytes) : size_bytes_(size_bytes) {}
+  explicit Block(size_t size_bytes, bool in_frame = false)
+      : size_bytes_(size_bytes), in_frame_(in_frame) {}
 
   // The cache's, under its shard's lock.
   CacheSlot* slot_ = nullptr;
@@ -56,10 +58,12 @@ class Block : public Guardable {
   const size_t size_bytes_;
   std::atomic<uint32_t> references_ = 1;
   std::atomic<bool> used_ = false;  // since the clock's hand last passed
+  const bool in_frame_;             // of a `FramePool`, rather than on the heap
 };
 
 inline void ReleaseBlock::operator()(Block* block) const {
-  if (block->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) ::operator delete(block);
+  if (block->references_.fetch_sub(1, std::memory_order_acq_rel) > 1) return;
+  block->in_frame_ ? FramePool::Return(reinterpret_cast<char*>(block)) : ::operator delete(block);
 }
 
 // Holds a block for the length of one lookup, in the thread that made it. A cached block is held

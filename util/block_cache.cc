@@ -12,9 +12,8 @@ constexpr size_t kAllocatorOverheadBytes = 16;
 // Remembers about a quarter as many refused blocks as the cache holds.
 constexpr size_t kBytesPerRefusal = size_t{16} << 10;
 
-size_t Charge(const Block& block) {
-  return sizeof(Block) + block.bytes().size() + kAllocatorOverheadBytes;
-}
+// Below this, a cache gains too little from a huge page to take one.
+constexpr size_t kMinBytesForFrames = size_t{8} << 20;
 
 uint64_t Mix(const CacheSlot& slot) {
   return reinterpret_cast<uintptr_t>(&slot) * 0x9e3779b97f4a7c15;
@@ -26,6 +25,22 @@ BlockCache::BlockCache(size_t capacity_bytes)
     : shards_(std::bit_floor(std::clamp<size_t>(capacity_bytes / kMinShardBytes, 1, kMaxShards))),
       shard_capacity_bytes_(capacity_bytes / shards_.size()),
       refused_(std::clamp<size_t>(capacity_bytes / kBytesPerRefusal, 64, size_t{1} << 18)) {}
+
+size_t BlockCache::Charge(const Block& block) {
+  return block.in_frame_ ? FramePool::kFrameBytes
+                         : sizeof(Block) + block.bytes().size() + kAllocatorOverheadBytes;
+}
+
+// A block that nearly fills a frame moves into one.
+BlockRef BlockCache::Lodge(Block& block, const Shard& shard) {
+  const size_t size = sizeof(Block) + block.bytes().size();
+  if (size > FramePool::kFrameBytes || size < FramePool::kFrameBytes / 8 * 7 ||
+      shard.used_bytes * shards_.size() < kMinBytesForFrames)
+    return block.Share();
+  BlockRef copy(new (frames_->Take()) Block(block.bytes().size(), /*in_frame=*/true));
+  std::ranges::copy(block.bytes(), copy->buffer().data());
+  return copy;
+}
 
 BlockCache::Shard& BlockCache::ShardOf(const CacheSlot& slot) {
   return shards_[(Mix(slot) >> 48) & (shards_.size() - 1)];
@@ -43,11 +58,13 @@ bool BlockCache::WasRequestedLately(const CacheSlot& slot) {
 void BlockCache::Insert(CacheSlot& slot, Block& block) {
   if (Charge(block) > shard_capacity_bytes_) return;
   Shard& shard = ShardOf(slot);
-  if (shard.used_bytes + Charge(block) > shard_capacity_bytes_ && !WasRequestedLately(slot)) return;
+  const bool full = shard.used_bytes + Charge(block) > shard_capacity_bytes_;
+  if (full && !WasRequestedLately(slot)) return;
+  BlockRef kept = Lodge(block, shard);
   const MutexLock lock(shard.mutex);
   if (slot.load(std::memory_order_relaxed) != nullptr) return;
-  while (shard.used_bytes + Charge(block) > shard_capacity_bytes_) shard.EvictOne();
-  shard.Add(slot, block);
+  while (shard.used_bytes + Charge(*kept) > shard_capacity_bytes_) shard.EvictOne();
+  shard.Add(slot, std::move(kept));
 }
 
 void BlockCache::Erase(CacheSlot& slot) {
@@ -63,7 +80,8 @@ size_t BlockCache::used_bytes() const {
   return total;
 }
 
-void BlockCache::Shard::Add(CacheSlot& slot, Block& block) {
+void BlockCache::Shard::Add(CacheSlot& slot, BlockRef reference) {
+  Block& block = *reference;
   // Just behind the hand, so that the block has a whole sweep in which to be used.
   if (hand == nullptr) hand = block.previous_ = &block;
   block.next_ = hand;
@@ -72,7 +90,7 @@ void BlockCache::Shard::Add(CacheSlot& slot, Block& block) {
   hand->previous_ = &block;
   block.slot_ = &slot;
   used_bytes += Charge(block);
-  slot.store(block.Share().release(), std::memory_order_release);
+  slot.store(reference.release(), std::memory_order_release);
 }
 
 void BlockCache::Shard::Evict(Block& block) {

@@ -39,8 +39,8 @@ class BlockCache {
     return true;
   }
 
-  // Fills `slot` with `block`, unless it is filled already, the block is too large, or the cache is
-  // full and this is the first that it hears of the block.
+  // Fills `slot` with `block` or a copy, unless it is filled already, the block is too large, or
+  // the cache is full and this is the first that it hears of the block.
   void Insert(CacheSlot& slot, Block& block);
 
   // Must be called before a slot, or the cache, is destroyed.
@@ -55,14 +55,17 @@ class BlockCache {
     std::atomic<size_t> used_bytes = 0;                    // changed only under the lock
     std::vector<BlockRef> evicted ABSL_GUARDED_BY(mutex);  // but still leased
 
-    void Add(CacheSlot& slot, Block& block) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
+    void Add(CacheSlot& slot, BlockRef reference) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
     void Evict(Block& block) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
     void EvictOne() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
   };
 
+  static size_t Charge(const Block& block);
   Shard& ShardOf(const CacheSlot& slot);
+  BlockRef Lodge(Block& block, const Shard& shard);
   bool WasRequestedLately(const CacheSlot& slot);
 
+  const std::shared_ptr<FramePool> frames_ = std::make_shared<FramePool>();
   std::vector<Shard> shards_;
   const size_t shard_capacity_bytes_;
   // A tag for each recently refused block, at a place that a later one will take over.

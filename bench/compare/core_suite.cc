@@ -84,7 +84,6 @@ void RunCoreSuite(Trial& trial) {
   if (fixture.Begin("memory")) {
     fixture.store().WaitForCompactions();  // LevelDB's reads start compactions
     trial.Record("heap_mb", Megabytes(fixture.HeapGrowthBytes()));
-    trial.Record("anonymous_mb", Megabytes(fixture.AnonymousGrowthBytes()));
   }
   if (fixture.Begin("put_seek")) trial.Record("put_seek", TimePutsAndSeeks(fixture));
   if (fixture.Begin("compacted")) {

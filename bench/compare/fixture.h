@@ -60,9 +60,8 @@ class Fixture {
   void Open(bool direct_reads = false);
 
   // The process's growth since just before the first `Open`. To see only the engine's memory, call
-  // these while no script exists.
-  int64_t HeapGrowthBytes() const { return HeapBytes() - heap_before_; }
-  int64_t AnonymousGrowthBytes() const { return TrimmedAnonymousBytes() - anonymous_before_; }
+  // this while no script exists.
+  int64_t HeapGrowthBytes() const { return TrimmedAnonymousBytes() - anonymous_before_; }
 
  private:
   size_t ReadCount(size_t most) const;
@@ -70,7 +69,6 @@ class Fixture {
   Trial& trial_;
   Dataset dataset_;
   ScratchDirectory directory_;
-  int64_t heap_before_ = HeapBytes();
   int64_t anonymous_before_ = TrimmedAnonymousBytes();
   std::unique_ptr<Store> store_;
 };

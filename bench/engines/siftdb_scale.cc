@@ -49,7 +49,6 @@ void MeasureMemory(Fixture& fixture) {
   const auto buffers_and_cache = static_cast<int64_t>(stats.memtable_bytes + stats.cache_bytes);
   const size_t keys = fixture.dataset().keys();
   fixture.trial().Record("scale_heap_mb", Megabytes(heap));
-  fixture.trial().Record("scale_anonymous_mb", Megabytes(fixture.AnonymousGrowthBytes()));
   fixture.trial().Record("heap_bytes_per_key", Per(heap - buffers_and_cache, keys));
   fixture.trial().Record("filter_and_index_bytes_per_key",
                          Per(stats.filter_bytes + stats.index_bytes, keys));

@@ -38,11 +38,6 @@ std::string CpuModel() { return ProcField("/proc/cpuinfo", "model name").value_o
 
 int64_t BytesWritten() { return ProcNumber("/proc/self/io", "write_bytes"); }
 
-int64_t HeapBytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
-}
-
 int64_t AnonymousBytes() { return ProcNumber("/proc/self/status", "RssAnon") * 1024; }
 
 int64_t TrimmedAnonymousBytes() {

@@ -15,10 +15,7 @@ std::string CpuModel();
 // Bytes of files that this process has dirtied, through `write` or through a mapping.
 int64_t BytesWritten();
 
-// Bytes that `malloc` has handed out and not got back.
-int64_t HeapBytes();
-
-// Resident memory that no file backs. Unlike the heap, it includes what was mapped directly.
+// Resident memory that no file backs. Unlike `malloc`'s own count, it includes what an engine maps.
 int64_t AnonymousBytes();
 // The same, once `malloc` has given its free pages back to the kernel.
 int64_t TrimmedAnonymousBytes();

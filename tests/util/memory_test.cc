@@ -95,6 +95,44 @@ class BlockCacheTest : public testing::Test {
   std::vector<CacheSlot> slots_ = std::vector<CacheSlot>(200);
 };
 
+TEST(LargeBlockCacheTest, KeepsFullSizeBlocksIntactInItsBudgetAndPastItsEnd) {
+  constexpr size_t kCapacityBytes = size_t{16} << 20;
+  std::vector<CacheSlot> slots(6000);
+  std::vector<std::pair<size_t, BlockRef>> kept;
+  {
+    BlockCache cache(kCapacityBytes);
+    for (size_t request = 0; request < 2 * slots.size(); ++request) {
+      const size_t number = request / 2;
+      const BlockRef block = Block::Allocate(3600 + number % 700);
+      std::ranges::fill(block->buffer(), static_cast<char>(number));
+      cache.Insert(slots[number], *block);
+      ASSERT_LE(cache.used_bytes(), kCapacityBytes);
+    }
+    for (size_t number = 0; number < slots.size(); ++number) {
+      if (BlockLease lease; BlockCache::Find(slots[number], lease))
+        kept.emplace_back(number, lease.Keep());
+      cache.Erase(slots[number]);
+    }
+    EXPECT_EQ(cache.used_bytes(), 0);
+  }
+  EXPECT_GT(kept.size(), 3500);
+  for (const auto& [number, block] : kept) {
+    ASSERT_EQ(block->bytes(), std::string(3600 + number % 700, static_cast<char>(number)));
+  }
+}
+
+TEST(FramePoolTest, HandsOutAReturnedFrameAgain) {
+  const auto pool = std::make_shared<FramePool>();
+  char* const first = pool->Take();
+  char* const second = pool->Take();
+  EXPECT_GE(std::abs(second - first), FramePool::kFrameBytes);
+  FramePool::Return(second);
+  EXPECT_EQ(pool->Take(), second);
+  FramePool::Return(second);
+  FramePool::Return(first);
+  EXPECT_EQ(pool.use_count(), 1) << "an empty page was kept";
+}
+
 TEST_F(BlockCacheTest, KeepsWhatFitsUntilItIsErased) {
   for (size_t number = 0; number < 10; ++number) EXPECT_FALSE(Read(number));
   for (size_t number = 0; number < 10; ++number) EXPECT_TRUE(Read(number));

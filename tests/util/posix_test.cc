@@ -1,5 +1,7 @@
 // The real file system.
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <memory>
@@ -9,6 +11,7 @@
 #include "tests/support/status_matchers.h"
 #include "tests/support/temp_directory.h"
 #include "util/file_system.h"
+#include "util/posix/files.h"
 
 namespace siftdb::test {
 namespace {
@@ -136,6 +139,16 @@ TEST_F(PosixTest, ALockHasOneHolderEvenInOneProcess) {
   lock.reset();
   EXPECT_TRUE(std::filesystem::exists(path_ / "lock"));
   EXPECT_OK(directory_->Lock("lock"));
+}
+
+// These two cannot be synced, so only a call that really reaches the kernel fails.
+TEST(PosixSyncTest, AsksTheKernelAndReportsItsRefusal) {
+  ASSERT_OK_AND_ASSIGN(Descriptor sink,
+                       Descriptor::Open(AT_FDCWD, "/dev/null", O_RDWR, "/dev/null"));
+  const auto file = NewPosixWritableFile(std::move(sink), WriteMode::kPlain);
+  EXPECT_TRUE(HasCode(file->Sync(), StatusCode::kInternal, "cannot sync /dev/null"));
+  ASSERT_OK_AND_ASSIGN(const auto directory, PosixFileSystem().OpenDirectory("/proc/self"));
+  EXPECT_TRUE(HasCode(directory->Sync(), StatusCode::kInternal, "cannot sync /proc/self"));
 }
 
 }  // namespace
