@@ -18,8 +18,10 @@ siftdb_add_layer(db
   read/lookup.cc
   read/merge_cursor.cc
   read/multi_lookup.cc
+  read/reader.cc
   read/run_cursor.cc
   read/sieve.cc
+  read/snapshot.cc
   read/view_cursor.cc
   recovery/recovery.cc
   recovery/replay.cc

@@ -3,8 +3,6 @@
 #include <array>
 
 #include "db/engine.h"
-#include "db/read/multi_lookup.h"
-#include "db/read/view_cursor.h"
 #include "util/status.h"
 
 namespace siftdb {
@@ -14,7 +12,6 @@ using internal::Change;
 using internal::Engine;
 using internal::EntryKind;
 using internal::Lookup;
-using internal::ReadSettings;
 using internal::View;
 using internal::WriteOutcome;
 
@@ -22,55 +19,6 @@ using internal::WriteOutcome;
 const absl::Status& KeyNotFound() {
   static const absl::Status not_found(absl::StatusCode::kNotFound, "");
   return not_found;
-}
-
-absl::Status CheckRead(const Engine& engine, const View* view, const ReadOptions& options) {
-  if (view == nullptr) [[unlikely]]
-    return internal::ClosedError();
-  if (options.snapshot != nullptr &&
-      !internal::SnapshotPin::Of(*options.snapshot, *engine.timeline())) [[unlikely]] {
-    return absl::InvalidArgumentError("the snapshot is empty, or not of this open database");
-  }
-  return absl::OkStatus();
-}
-
-// Call after taking the view: compactions may have dropped what an earlier moment would need.
-ReadSettings SettingsFor(const Engine& engine, const ReadOptions& options) {
-  const internal::Timeline& timeline = *engine.timeline();
-  return {.limit = options.snapshot != nullptr
-                       ? internal::SnapshotPin::Of(*options.snapshot, timeline)->sequence()
-                       : timeline.visible(),
-          .access = {options.fill_cache ? internal::CacheUse::kFill : internal::CacheUse::kLookOnly,
-                     &engine.store().counters()},
-          .use_filters = options.use_filters};
-}
-
-template <typename Result, typename Found, typename Absent>
-[[gnu::noinline]] Result LookUpInFull(const Engine& engine, const View* view, std::string_view key,
-                                      const internal::SiftedKey& sifted, const ReadOptions& options,
-                                      Found found, Absent absent) {
-  SIFTDB_RETURN_IF_ERROR(internal::CheckLimits(key));
-  SIFTDB_RETURN_IF_ERROR(CheckRead(engine, view, options));
-  Lookup lookup;
-  SIFTDB_RETURN_IF_ERROR(lookup.Run(*view, key, sifted, SettingsFor(engine, options)));
-  if (!lookup.found()) return absent();
-  return found(lookup, *view);
-}
-
-// Returns `found(lookup, view)` or `absent()`. All that a plain miss does not need is out of line.
-template <typename Result, typename Found, typename Absent>
-Result LookUp(const Engine& engine, std::string_view key, const ReadOptions& options, Found found,
-              Absent absent) {
-  const internal::ViewGuard guard(engine.tree());
-  internal::SiftedKey sifted{};
-  if (guard.get() != nullptr && key.size() <= kMaxKeyBytes &&
-      !engine.sieve().one(*guard.get(), key, sifted) && options.use_filters &&
-      options.snapshot == nullptr) [[likely]] {
-    engine.store().counters().Add(guard.slot(), internal::ReadEvent::kFilterNegative,
-                                  sifted.candidates.size());
-    return absent();
-  }
-  return LookUpInFull<Result>(engine, guard.get(), key, sifted, options, found, absent);
 }
 
 // For a forked child, which lacks the engine's threads and must leave its files alone. It stays
@@ -149,7 +97,7 @@ absl::Status DB::Get(std::string_view key, std::string* value, const ReadOptions
     value->assign(lookup.value());
     return absl::OkStatus();
   };
-  return LookUp<absl::Status>(*engine_, key, options, copy, [] { return KeyNotFound(); });
+  return engine_->reader().Get<absl::Status>(key, options, copy, [] { return KeyNotFound(); });
 }
 
 absl::StatusOr<std::string> DB::Get(std::string_view key, const ReadOptions& options) {
@@ -162,23 +110,18 @@ absl::StatusOr<PinnedValue> DB::GetPinned(std::string_view key, const ReadOption
   const auto pin = [](Lookup& lookup, const View& view) {
     return PinnedValue(lookup.Pin(view), lookup.value().size());
   };
-  return LookUp<absl::StatusOr<PinnedValue>>(*engine_, key, options, pin,
-                                             [] { return KeyNotFound(); });
+  return engine_->reader().Get<absl::StatusOr<PinnedValue>>(key, options, pin,
+                                                            [] { return KeyNotFound(); });
 }
 
 absl::StatusOr<bool> DB::Contains(std::string_view key, const ReadOptions& options) {
-  return LookUp<absl::StatusOr<bool>>(
-      *engine_, key, options, [](const Lookup&, const View&) { return true; },
-      [] { return false; });
+  return engine_->reader().Get<absl::StatusOr<bool>>(
+      key, options, [](const Lookup&, const View&) { return true; }, [] { return false; });
 }
 
 absl::Status DB::MultiGet(std::span<const std::string_view> keys, internal::FoundCallback found,
                           const ReadOptions& options) {
-  for (const std::string_view key : keys) SIFTDB_RETURN_IF_ERROR(internal::CheckLimits(key));
-  const std::shared_ptr<const View> view = engine_->tree().view();
-  SIFTDB_RETURN_IF_ERROR(CheckRead(*engine_, view.get(), options));
-  return internal::MultiLookup(engine_->sieve(), *view, keys, SettingsFor(*engine_, options),
-                               found);
+  return engine_->reader().MultiGet(keys, options, found);
 }
 
 absl::StatusOr<std::vector<std::optional<std::string>>> DB::MultiGet(
@@ -190,11 +133,8 @@ absl::StatusOr<std::vector<std::optional<std::string>>> DB::MultiGet(
 }
 
 Iterator DB::NewIterator(const ReadOptions& options) {
-  std::shared_ptr<const View> view = engine_->tree().view();
-  if (absl::Status refusal = CheckRead(*engine_, view.get(), options); !refusal.ok())
-    return Iterator(std::move(refusal));
-  return Iterator(std::make_unique<internal::ViewCursor>(
-      std::move(view), SettingsFor(*engine_, options), internal::KeyBounds(options)));
+  auto cursor = engine_->reader().NewCursor(options);
+  return cursor.ok() ? Iterator(*std::move(cursor)) : Iterator(cursor.status());
 }
 
 absl::Status DB::Scan(const ReadOptions& options,

@@ -8,7 +8,7 @@
 
 #include "db/compaction/scheduler.h"
 #include "db/open.h"
-#include "db/read/sieve.h"
+#include "db/read/reader.h"
 #include "db/recovery/recovery.h"
 #include "db/write/write_pipeline.h"
 
@@ -30,7 +30,7 @@ class Engine {
   absl::Status Close();
 
   bool read_only() const { return read_only_; }
-  Sieve sieve() const { return sieve_; }
+  const Reader& reader() const { return reader_; }
   const WriteGate& gate() const { return gate_; }
   const Tree& tree() const { return tree_; }
   const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
@@ -46,12 +46,12 @@ class Engine {
   void Tidy();
 
   const bool read_only_;
-  const Sieve sieve_ = Sieve::For(FastestProbeKind());
   const std::shared_ptr<TableStore> store_;
   const std::shared_ptr<Timeline> timeline_;
   WriteGate gate_;
   WorkCounters work_counters_;
   Tree tree_;
+  const Reader reader_{tree_, *timeline_, store_->counters()};
   Manifest manifest_;
   LogSet logs_;
   Jobs jobs_;

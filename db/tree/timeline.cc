@@ -3,16 +3,6 @@
 #include <algorithm>
 #include <iterator>
 
-namespace siftdb {
-
-Snapshot::Snapshot() = default;
-Snapshot::Snapshot(std::unique_ptr<internal::SnapshotPin> pin) : pin_(std::move(pin)) {}
-Snapshot::Snapshot(Snapshot&&) noexcept = default;
-Snapshot& Snapshot::operator=(Snapshot&&) noexcept = default;
-Snapshot::~Snapshot() = default;
-
-}  // namespace siftdb
-
 namespace siftdb::internal {
 
 std::vector<Sequence> Timeline::Snapshots() const {

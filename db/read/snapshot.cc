@@ -1,0 +1,13 @@
+#include "siftdb/snapshot.h"
+
+#include "db/tree/timeline.h"
+
+namespace siftdb {
+
+Snapshot::Snapshot() = default;
+Snapshot::Snapshot(std::unique_ptr<internal::SnapshotPin> pin) : pin_(std::move(pin)) {}
+Snapshot::Snapshot(Snapshot&&) noexcept = default;
+Snapshot& Snapshot::operator=(Snapshot&&) noexcept = default;
+Snapshot::~Snapshot() = default;
+
+}  // namespace siftdb
