@@ -55,11 +55,8 @@ Table::~Table() {
     cache_->Erase(index_.cache_slot(block));
 }
 
-absl::Status Table::ReadUncached(size_t block, const BlockAccess& access, BlockLease& lease) const {
+absl::Status Table::ReadUncached(size_t block, BlockLease& lease) const {
   SIFTDB_ASSIGN_OR_RETURN(BlockRef contents, file_.ReadBlock(index_.handle(block)));
-  if (access.cache_use == CacheUse::kFill && cache_ != nullptr) {
-    cache_->Insert(index_.cache_slot(block), *contents);
-  }
   lease.Own(std::move(contents));
   return absl::OkStatus();
 }

@@ -46,10 +46,20 @@ class Table {
     access.Count(hit ? ReadEvent::kCacheHit : ReadEvent::kCacheMiss);
     return hit;
   }
-  absl::Status ReadUncached(size_t block, const BlockAccess& access, BlockLease& lease) const;
+  absl::Status ReadUncached(size_t block, BlockLease& lease) const;
 
   absl::Status Fetch(size_t block, const BlockAccess& access, BlockLease& lease) const {
-    return FindCached(block, access, lease) ? absl::OkStatus() : ReadUncached(block, access, lease);
+    return FindCached(block, access, lease) ? absl::OkStatus() : ReadUncached(block, lease);
+  }
+
+  // Offers a fetched block to the cache. That is a step of its own, since only a look inside tells
+  // whether the block was worth reading.
+  void Offer(size_t block, const BlockAccess& access, const BlockLease& lease,
+             Admission admission) const {
+    CacheSlot& slot = index_.cache_slot(block);
+    if (access.cache_use == CacheUse::kFill && cache_ != nullptr &&
+        slot.load(std::memory_order_relaxed) == nullptr)
+      cache_->Insert(slot, *lease.block(), admission);
   }
 
   // Whether the fetched block has `key`. If so, `row` points into it.

@@ -74,7 +74,8 @@ absl::StatusOr<BlockRef> TableCursor::Fetch(size_t block, Direction direction) {
   if (table_->FindCached(block, access_, lease)) return lease.Keep();
   if (blocks_walked_ >= kBlocksBeforeReadAhead)
     return ReadAhead(table_->index().handle(block), direction);
-  SIFTDB_RETURN_IF_ERROR(table_->ReadUncached(block, access_, lease));
+  SIFTDB_RETURN_IF_ERROR(table_->ReadUncached(block, lease));
+  table_->Offer(block, access_, lease, Admission::kWhileThereIsRoom);
   return lease.Keep();
 }
 

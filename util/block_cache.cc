@@ -55,11 +55,11 @@ bool BlockCache::WasRequestedLately(const CacheSlot& slot) {
   return false;
 }
 
-void BlockCache::Insert(CacheSlot& slot, Block& block) {
+void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {
   if (Charge(block) > shard_capacity_bytes_) return;
   Shard& shard = ShardOf(slot);
   const bool full = shard.used_bytes + Charge(block) > shard_capacity_bytes_;
-  if (full && !WasRequestedLately(slot)) return;
+  if ((full || admission == Admission::kNever) && !WasRequestedLately(slot)) return;
   BlockRef kept = Lodge(block, shard);
   const MutexLock lock(shard.mutex);
   if (slot.load(std::memory_order_relaxed) != nullptr) return;

@@ -18,6 +18,9 @@
 
 namespace siftdb::internal {
 
+// When a block may enter on its first request.
+enum class Admission { kWhileThereIsRoom, kNever };
+
 class BlockCache {
  public:
   explicit BlockCache(size_t capacity_bytes);
@@ -39,9 +42,9 @@ class BlockCache {
     return true;
   }
 
-  // Fills `slot` with `block` or a copy, unless it is filled already, the block is too large, or
-  // the cache is full and this is the first that it hears of the block.
-  void Insert(CacheSlot& slot, Block& block);
+  // Fills `slot` with `block` or a copy, unless it is filled already, the block is too large, or it
+  // has to wait for its second request.
+  void Insert(CacheSlot& slot, Block& block, Admission admission = Admission::kWhileThereIsRoom);
 
   // Must be called before a slot, or the cache, is destroyed.
   void Erase(CacheSlot& slot);

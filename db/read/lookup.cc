@@ -10,10 +10,14 @@ absl::StatusOr<std::optional<Entry>> FindInBlock(const Candidate& candidate, siz
   Row row;
   SIFTDB_ASSIGN_OR_RETURN(const bool present,
                           candidate.table->FindRow(block, lease, key, hash, row));
-  if (settings.use_filters && candidate.filter != nullptr) {
+  const bool filtered = settings.use_filters && candidate.filter != nullptr;
+  if (filtered)
     settings.access.Count(present ? ReadEvent::kFilterTruePositive
                                   : ReadEvent::kFilterFalsePositive);
-  }
+  // False positives fall evenly over the blocks, so they say nothing of which will be wanted again.
+  candidate.table->Offer(block, settings.access, lease,
+                         filtered && !present ? Admission::kNever : Admission::kWhileThereIsRoom);
+
   std::optional<Entry> visible;
   if (present) {
     row.ForEachEntry([&](const Entry& entry) {

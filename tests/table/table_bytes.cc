@@ -79,6 +79,7 @@ absl::StatusOr<Entries> LookUp(const Table& table, std::string_view key,
   if (block == table.index().block_count()) return Entries();
   BlockLease lease;
   SIFTDB_RETURN_IF_ERROR(table.Fetch(block, access, lease));
+  table.Offer(block, access, lease, Admission::kWhileThereIsRoom);
   Row row;
   SIFTDB_ASSIGN_OR_RETURN(const bool found, table.FindRow(block, lease, key, HashKey(key), row));
   return found ? EntriesOf(row) : Entries();
