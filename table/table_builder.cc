@@ -10,6 +10,7 @@ namespace {
 
 // Whole, aligned chunks let the kernel cache the file in large pieces, which it finds much faster.
 constexpr size_t kWriteChunkBytes = size_t{1} << 20;
+constexpr size_t kHashesPerPiece = 4096;
 
 }  // namespace
 
@@ -27,7 +28,11 @@ absl::Status TableBuilder::Add(std::string_view key, const Entry& entry) {
     if (unwritten_.size() < kWriteChunkBytes) continue;
     SIFTDB_RETURN_IF_ERROR(WriteOut(unwritten_.size() - unwritten_.size() % kWriteChunkBytes));
   }
-  if (settings_.filter_bits_per_key > 0) hashes_.push_back(hash);
+  if (settings_.filter_bits_per_key > 0) {
+    if (properties_.key_count % kHashesPerPiece == 0)
+      hashes_.emplace_back().reserve(kHashesPerPiece);
+    hashes_.back().push_back(hash);
+  }
   properties_.CountKey(key);
   properties_.CountEntry(entry);
   return absl::OkStatus();
@@ -46,8 +51,8 @@ absl::Status TableBuilder::Finish() {
   footer.id = id_;
   footer.filter = {size_bytes(), 0};
   if (!hashes_.empty()) {
-    Bloom filter(BloomShape::For(hashes_.size(), settings_.filter_bits_per_key), Raw(id_));
-    filter.Add(hashes_);
+    Bloom filter(BloomShape::For(properties_.key_count, settings_.filter_bits_per_key), Raw(id_));
+    for (const std::vector<KeyHash>& piece : std::exchange(hashes_, {})) filter.Add(piece);
     footer.filter = AddBlock(EncodeFilterBlock(filter), Codec::kNone);
   }
   footer.index = AddBlock(index_.Encode(), settings_.codec);

@@ -55,7 +55,9 @@ class TableBuilder {
   DataBlockBuilder block_;
   IndexBuilder index_;
   TableProperties properties_;
-  std::vector<KeyHash> hashes_;  // the filter is sized at the end, from the real count
+  // The filter is sized at the end, from the real count. Pieces, because a list that grows by
+  // doubling leaves megabytes behind in the thread's heap.
+  std::vector<std::vector<KeyHash>> hashes_;
   std::string unwritten_;
   uint64_t written_bytes_ = 0;
 };

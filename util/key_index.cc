@@ -26,6 +26,9 @@ std::vector<uint64_t> LastOfEachGroup(const std::vector<uint64_t>& tier) {
 
 KeyIndex::KeyIndex(std::string_view prefix, std::span<const std::string_view> suffixes, int nesting)
     : prefix_(prefix), heads_(PaddedSize(suffixes.size()), kPadding) {
+  const size_t word_bytes = std::min(prefix.size(), sizeof prefix_word_);
+  std::memcpy(&prefix_word_, prefix_.data(), word_bytes);
+  std::memset(&prefix_mask_, 0xff, word_bytes);
   suffix_ends_.reserve(suffixes.size() + 1);
   suffix_ends_.push_back(0);
   for (size_t i = 0; i < suffixes.size(); ++i) {

@@ -56,11 +56,20 @@ class KeyIndex {
 
   template <typename Approach>
   size_t Search(std::string_view key, bool pass_equal, Approach approach) const {
-    if (const int side = CompareToPrefix(key, prefix_); side != 0) [[unlikely]]
-      return side < 0 ? 0 : size();
+    if (!HasPrefix(key)) [[unlikely]]
+      return key < prefix_ ? 0 : size();
     const uint64_t head = KeyHead(key, prefix_.size());
-    size_t group = CountBelow(top_, head);
-    for (const std::vector<uint64_t>& tier : tiers_) group = SearchGroup(tier, group, head);
+    size_t group = 0;
+    if (heads_.size() <= 2 * kGroupSize) {
+      group = StepIfBelow(heads_[kGroupSize - 1], head, 1);
+    } else {
+      group = CountBelow(top_, head);
+      for (const std::vector<uint64_t>& tier : tiers_) {
+        PrefetchGroup(tier, group);
+        group = SearchGroup(tier, group, head);
+      }
+      PrefetchGroup(heads_, group);
+    }
     approach(group * kGroupSize);
     const size_t position = SearchGroup(heads_, group, head);
     if (heads_[position] != head) [[likely]]
@@ -68,14 +77,22 @@ class KeyIndex {
     return BreakTie(position, key.substr(prefix_.size()), pass_equal);
   }
 
+  bool HasPrefix(std::string_view key) const {
+    if (key.size() < 8 || prefix_.size() > 8) return CompareToPrefix(key, prefix_) == 0;
+    return ((LoadFixed<uint64_t>(key.data()) ^ prefix_word_) & prefix_mask_) == 0;
+  }
+
+  static void PrefetchGroup(const std::vector<uint64_t>& tier, size_t group) {
+    __builtin_prefetch(&tier[group * kGroupSize]);
+    __builtin_prefetch(&tier[group * kGroupSize + kGroupSize - 1]);
+  }
+
   // The group must end with a number that is not below `head`.
   static size_t SearchGroup(const std::vector<uint64_t>& tier, size_t group, uint64_t head) {
-    const uint64_t* at = &tier[group * kGroupSize];
-    __builtin_prefetch(at);
-    __builtin_prefetch(at + kGroupSize - 1);
+    size_t at = group * kGroupSize;
     for (size_t step = kGroupSize / 2; step > 0; step /= 2)
-      at += StepIfBelow(at[step - 1], head, step);
-    return at - tier.data();
+      at += StepIfBelow(tier[at + step - 1], head, step);
+    return at;
   }
 
   // `sorted` must end with a number that is not below `head`.
@@ -96,6 +113,8 @@ class KeyIndex {
                                     bool pass_equal) const;
 
   std::string prefix_;
+  uint64_t prefix_word_ = 0;  // its first eight bytes, and which of those it has
+  uint64_t prefix_mask_ = 0;
   // A B-tree without pointers: each array has the last number of every group of the next, so a
   // search waits for memory once a tier. All end in the largest number, which no search can pass.
   std::vector<uint64_t> top_;

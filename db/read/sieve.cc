@@ -11,12 +11,15 @@ SiftedKey Locate(const View& view, std::string_view key) {
 
 template <typename Probe>
 bool MayHold(const View& view, const SiftedKey& key) {
-  bool maybe = false;
-  for (const Candidate& candidate : key.candidates) {
-    maybe |= candidate.filter == nullptr || candidate.filter->PassesFirstLines<Probe>(key.hash);
+  for (const auto& memtable : view.memtables) {
+    if (memtable->MayContain(key.hash)) [[unlikely]]
+      return true;
   }
-  for (const auto& memtable : view.memtables) maybe |= memtable->MayContain(key.hash);
-  return maybe;
+  for (const Candidate& candidate : key.candidates) {
+    if (candidate.filter == nullptr || candidate.filter->MayContainBy<Probe>(key.hash)) [[unlikely]]
+      return true;
+  }
+  return false;
 }
 
 template <typename Probe>
@@ -25,7 +28,7 @@ uint32_t SiftAll(const View& view, std::span<const std::string_view> keys, Sifte
     sifted[i] = Locate(view, keys[i]);
     view.memtables.front()->Prefetch(sifted[i].hash);
     for (const Candidate& candidate : sifted[i].candidates) {
-      if (candidate.filter != nullptr) candidate.filter->PrefetchFirstLines(sifted[i].hash);
+      if (candidate.filter != nullptr) candidate.filter->Prefetch(sifted[i].hash);
     }
   }
   uint32_t maybes = 0;
@@ -33,12 +36,16 @@ uint32_t SiftAll(const View& view, std::span<const std::string_view> keys, Sifte
   return maybes;
 }
 
-bool SiftOnePortable(const View& view, std::string_view key, SiftedKey& sifted) {
-  return MayHold<PortableProbe>(view, sifted = Locate(view, key));
+// Nothing is prefetched: the processor guesses that each filter says no, and runs on to the next.
+template <typename Probe>
+bool Sift(const View& view, std::string_view key, SiftedKey& sifted) {
+  const SiftedKey located = Locate(view, key);
+  sifted = located;
+  return MayHold<Probe>(view, located);
 }
 
 SIFTDB_AVX2 bool SiftOneAvx2(const View& view, std::string_view key, SiftedKey& sifted) {
-  return MayHold<Avx2Probe>(view, sifted = Locate(view, key));
+  return Sift<Avx2Probe>(view, key, sifted);
 }
 
 SIFTDB_AVX2 uint32_t SiftManyAvx2(const View& view, std::span<const std::string_view> keys,
@@ -50,7 +57,7 @@ SIFTDB_AVX2 uint32_t SiftManyAvx2(const View& view, std::span<const std::string_
 
 Sieve Sieve::For(ProbeKind kind) {
   if (kind == ProbeKind::kAvx2) return {SiftOneAvx2, SiftManyAvx2};
-  return {SiftOnePortable, SiftAll<PortableProbe>};
+  return {Sift<PortableProbe>, SiftAll<PortableProbe>};
 }
 
 }  // namespace siftdb::internal

@@ -2,8 +2,8 @@
 // filters.
 //
 // Filters outgrow the processor's caches, so what this costs is waiting for memory. The processor
-// can wait for several lookups at once if it sees far enough ahead. So the sieve is short, and
-// does not branch on what the filters say until it has heard them all.
+// can wait for several lookups at once if it sees far enough ahead. So the sieve is one short
+// function, compiled for each kind of processor, whose branches nearly always go the same way.
 
 #ifndef SIFTDB_DB_READ_SIEVE_H_
 #define SIFTDB_DB_READ_SIEVE_H_

@@ -43,9 +43,7 @@ Bloom::Bloom(BloomShape shape, uint64_t seed, std::string_view bits)
       seed_(seed),
       shape_(shape),
       even_probes_(shape.probes / shape.lines_per_key),
-      spare_probes_(shape.probes % shape.lines_per_key),
-      first_probes_((1U << ProbesInLine(0)) - 1),
-      second_probes_(shape.lines_per_key > 1 ? (1U << ProbesInLine(1)) - 1 : 0) {
+      spare_probes_(shape.probes % shape.lines_per_key) {
   assert(shape.valid() && bits.size() <= bits_.size());
   std::fill(StoreBytes(bits_.data(), bits), bits_.data() + bits_.size(), 0);
 }

@@ -2,7 +2,8 @@
 //
 // With all of a key's probes in one line, lines that draw more keys than the average raise the
 // false-positive rate well over the formula's (0.97% against 0.82% at 10 bits a key). So the probes
-// are split over two lines, or more at high bit counts, which nearly meets the formula (0.84%).
+// are split over a few lines, and a line is read only if the one before it passes. That nearly
+// meets the formula (0.84%), and an absent key still costs about one line.
 //
 // Once filled, a filter is safe to share between threads.
 
@@ -62,18 +63,18 @@ class Bloom {
     return kind == ProbeKind::kAvx2 ? ProbeAvx2(hash) : ProbePortable(hash);
   }
 
-  // A test of the first two lines with no branch, so that nothing after it waits for memory. If it
-  // passes, `MayContain` decides. `Probe` is from "util/filter/bloom_probe.h".
+  // The same, to be inlined into a caller that has chosen a `Probe` from
+  // "util/filter/bloom_probe.h".
   template <typename Probe>
-  bool PassesFirstLines(KeyHash hash) const {
-    const uint64_t first = FirstDraw(hash);
-    const uint64_t second = NextDraw(first);
-    return (Probe::Misses(Line(first), first, first_probes_) |
-            Probe::Misses(Line(second), second, second_probes_)) == 0;
-  }
-  void PrefetchFirstLines(KeyHash hash) const {
-    Prefetch(hash);
-    __builtin_prefetch(Line(NextDraw(FirstDraw(hash))));
+  bool MayContainBy(KeyHash hash) const {
+    uint64_t draw = FirstDraw(hash);
+    if (Probe::Misses(Line(draw), draw, first_probes_) != 0) [[likely]]
+      return false;
+    for (int line = 1; line < shape_.lines_per_key; ++line) {
+      draw = NextDraw(draw);
+      if (Probe::Misses(Line(draw), draw, ProbeMask(line)) != 0) return false;
+    }
+    return true;
   }
 
   const BloomShape& shape() const { return shape_; }
@@ -106,8 +107,8 @@ class Bloom {
   }
   int ProbesInLine(int line) const { return even_probes_ + (line < spare_probes_ ? 1 : 0); }
 
-  template <typename Probe>
-  bool PassesEveryLine(KeyHash hash) const;
+  uint32_t ProbeMask(int line) const { return (1U << ProbesInLine(line)) - 1; }
+
   bool ProbePortable(KeyHash hash) const;
   bool ProbeAvx2(KeyHash hash) const;
 
@@ -116,8 +117,7 @@ class Bloom {
   BloomShape shape_;
   uint8_t even_probes_;
   uint8_t spare_probes_;
-  uint32_t first_probes_;  // a bit for each probe of that line
-  uint32_t second_probes_;
+  uint32_t first_probes_ = ProbeMask(0);
   ProbeKind probe_kind_ = FastestProbeKind();
 };
 

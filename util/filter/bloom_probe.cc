@@ -12,17 +12,8 @@ ProbeKind FastestProbeKind() {
   return ProbeKind::kPortable;
 }
 
-template <typename Probe>
-bool Bloom::PassesEveryLine(KeyHash hash) const {
-  uint64_t draw = FirstDraw(hash);
-  for (int line = 0; line < shape_.lines_per_key; ++line, draw = NextDraw(draw)) {
-    if (Probe::Misses(Line(draw), draw, (1U << ProbesInLine(line)) - 1) != 0) return false;
-  }
-  return true;
-}
+bool Bloom::ProbePortable(KeyHash hash) const { return MayContainBy<PortableProbe>(hash); }
 
-bool Bloom::ProbePortable(KeyHash hash) const { return PassesEveryLine<PortableProbe>(hash); }
-
-SIFTDB_AVX2 bool Bloom::ProbeAvx2(KeyHash hash) const { return PassesEveryLine<Avx2Probe>(hash); }
+SIFTDB_AVX2 bool Bloom::ProbeAvx2(KeyHash hash) const { return MayContainBy<Avx2Probe>(hash); }
 
 }  // namespace siftdb::internal

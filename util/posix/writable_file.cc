@@ -101,7 +101,7 @@ class PosixWritableFile final : public WritableFile {
   // A sync writes out the window's unused pages and takes the rest away again, so mapping pays
   // only in a long burst between syncs. The window grows with the burst.
   static constexpr size_t kMinWindowBytes = size_t{256} << 10;
-  static constexpr size_t kMaxWindowBytes = size_t{2} << 20;
+  static constexpr size_t kMaxWindowBytes = size_t{1} << 20;
   // Larger appends are as fast by a system call, which need not zero the pages first.
   static constexpr size_t kMaxMappedAppendBytes = size_t{2} << 10;
 
