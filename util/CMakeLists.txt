@@ -10,6 +10,7 @@ siftdb_add_layer(util
   frame_pool.cc
   hazard.cc
   key_index.cc
+  memory_file_system.cc
   posix/descriptor.cc
   posix/directory.cc
   posix/readable_file.cc

@@ -17,6 +17,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "siftdb/memory_file_system.h"
 
 namespace siftdb::internal {
 
@@ -72,8 +73,19 @@ class Directory {
   // Fails if the name is taken.
   virtual absl::StatusOr<std::unique_ptr<WritableFile>> Create(const std::string& name,
                                                                WriteMode mode) = 0;
+  // Gives the file `source_name` of `source`, a directory of the same `FileSystem`, a second name
+  // here. False, with nothing done, where that cannot be: on another device, or without hard links.
+  virtual absl::StatusOr<bool> Link(Directory& source, const std::string& source_name,
+                                    const std::string& name) = 0;
+
   // Replaces `to` atomically.
   virtual absl::Status Rename(const std::string& from, const std::string& to) = 0;
+  // Renames a file or a directory atomically. `AlreadyExists` if `to` is taken.
+  virtual absl::Status RenameToNew(const std::string& from, const std::string& to) = 0;
+
+  // OK if there is no such directory. One that is not empty stays, and is `FailedPrecondition`.
+  virtual absl::Status RemoveDirectory(const std::string& name) = 0;
+
   // OK if there is no such file.
   virtual absl::Status Remove(const std::string& name) = 0;
   virtual absl::Status Sync() = 0;
@@ -84,6 +96,10 @@ class Directory {
 
 class FileSystem {
  public:
+  // What a user's options ask for: the real one if `in_memory` is null. Its directories and files
+  // keep working after it is gone.
+  static FileSystem& Of(const MemoryFileSystem* in_memory);
+
   virtual ~FileSystem() = default;
 
   // `FailedPrecondition` if `path` is not a directory.

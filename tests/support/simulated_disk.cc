@@ -5,6 +5,7 @@
 #include <limits>
 #include <string_view>
 
+#include "util/paths.h"
 #include "util/status.h"
 
 namespace siftdb::test {
@@ -13,9 +14,18 @@ namespace {
 std::string_view ActionName(IoKind kind) {
   static constexpr auto kNames = std::to_array<std::string_view>(
       {"open directory", "list", "open", "read", "measure", "create directory", "lock", "create",
-       "append to", "finish appending to", "trim", "sync", "rename", "remove", "sync directory"});
+       "append to", "finish appending to", "trim", "sync", "link", "rename", "remove",
+       "remove directory", "sync directory"});
   static_assert(kNames.size() == static_cast<size_t>(IoKind::kSyncDirectory) + 1);
   return kNames[static_cast<size_t>(kind)];
+}
+
+void VisitFiles(const SimulatedDirectory& directory, const std::filesystem::path& path,
+                absl::FunctionRef<void(const std::filesystem::path&, const SimulatedFile&)> visit) {
+  for (const auto& [name, node] : directory.entries()) {
+    if (node.file) visit(path / name, *node.file);
+    if (node.directory) VisitFiles(*node.directory, path / name, visit);
+  }
 }
 
 }  // namespace
@@ -51,11 +61,26 @@ int SimulatedDisk::InjectedError(const Io& io) {
   return error_number;
 }
 
+SimulatedNode SimulatedDisk::Find(const std::filesystem::path& path) const {
+  if (path.empty()) return {};
+  SimulatedNode node = {.directory = root};
+  for (const std::string& name : internal::NamesFromRoot(path)) {
+    node = node.directory ? node.directory->Find(name) : SimulatedNode{};
+  }
+  return node;
+}
+
+void SimulatedDisk::ForEachFile(
+    absl::FunctionRef<void(const std::filesystem::path&, const SimulatedFile&)> visit) const {
+  VisitFiles(*root, "/", visit);
+}
+
 uint64_t SimulatedDisk::UsedBytes() const {
   uint64_t used_bytes = 0;
-  for (const auto& [path, directory] : directories) {
-    for (const auto& [name, file] : directory.entries()) used_bytes += file->contents().size();
-  }
+  std::set<const SimulatedFile*> seen;
+  ForEachFile([&](const std::filesystem::path&, const SimulatedFile& file) {
+    if (seen.insert(&file).second) used_bytes += file.contents().size();
+  });
   return used_bytes;
 }
 

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -25,22 +24,27 @@ struct SimulatedDisk {
   absl::Status Perform(const Io& io, absl::FunctionRef<int()> action);
 
   // These need the mutex.
+  SimulatedNode Find(const std::filesystem::path& path) const;
+  void ForEachFile(
+      absl::FunctionRef<void(const std::filesystem::path&, const SimulatedFile&)> visit) const;
   uint64_t UsedBytes() const;
   uint64_t FreeBytes() const;
   int InjectedError(const Io& io);
 
   std::mutex mutex;  // guards all below, and the files
-  std::map<std::filesystem::path, SimulatedDirectory> directories;
-  std::set<std::filesystem::path> locks;
+  const std::shared_ptr<SimulatedDirectory> root = std::make_shared<SimulatedDirectory>();
+  std::set<std::shared_ptr<SimulatedFile>> locks;
+  bool can_link = true;
   std::shared_ptr<std::function<void(const Io&)>> observer;
   std::optional<Fault> fault;
   std::optional<uint64_t> capacity_bytes;
   IoCounts counts;
 };
 
-// The engine's view of `disk->directories[path]`.
-std::shared_ptr<internal::Directory> NewDirectoryHandle(std::shared_ptr<SimulatedDisk> disk,
-                                                        std::filesystem::path path);
+// The engine's view of `directory`.
+std::shared_ptr<internal::Directory> NewDirectoryHandle(
+    std::shared_ptr<SimulatedDisk> disk, std::shared_ptr<SimulatedDirectory> directory,
+    std::filesystem::path path);
 
 }  // namespace siftdb::test
 

@@ -1,29 +1,50 @@
 #include "tests/support/simulated_file_system.h"
 
+#include <stdexcept>
 #include <utility>
+#include <vector>
 
 #include "tests/support/simulated_disk.h"
+#include "util/paths.h"
 #include "util/status.h"
 
 namespace siftdb::test {
+namespace {
+
+SimulatedDirectory::Entries NewDirectory(const std::string& name) {
+  return {{name, {.directory = std::make_shared<SimulatedDirectory>()}}};
+}
+
+}  // namespace
 
 SimulatedFileSystem::SimulatedFileSystem() : disk_(std::make_shared<SimulatedDisk>()) {}
 
 absl::StatusOr<std::shared_ptr<internal::Directory>> SimulatedFileSystem::OpenDirectory(
     const std::filesystem::path& path) {
-  bool exists = false;
+  std::shared_ptr<SimulatedDirectory> directory;
   SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kOpenDirectory, path}, [&] {
-    exists = disk_->directories.contains(path);
+    directory = disk_->Find(path).directory;
     return 0;
   }));
-  if (!exists) return absl::FailedPreconditionError(path.string() + " is not a directory");
-  return NewDirectoryHandle(disk_, path);
+  if (!directory) return internal::NotADirectoryError(path);
+  return NewDirectoryHandle(disk_, std::move(directory), path);
 }
 
 absl::Status SimulatedFileSystem::CreateDirectories(const std::filesystem::path& path) {
+  std::vector<std::shared_ptr<SimulatedDirectory>> parents;
+  std::shared_ptr<SimulatedDirectory> directory = disk_->root;
+  SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kCreateDirectories, path}, [&] {
+    for (const std::string& name : internal::NamesFromRoot(path)) {
+      if (!directory->Find(name)) directory->Change(NewDirectory(name));
+      parents.push_back(directory);
+      directory = directory->Find(name).directory;
+      if (!directory) break;
+    }
+    return 0;
+  }));
+  if (!directory) return internal::NotADirectoryError(path);
   return disk_->Perform({IoKind::kCreateDirectories, path}, [&] {
-    std::filesystem::path ancestor;
-    for (const auto& part : path) disk_->directories.try_emplace(ancestor /= part);
+    for (const auto& parent : parents) parent->Sync();
     return 0;
   });
 }
@@ -31,9 +52,7 @@ absl::Status SimulatedFileSystem::CreateDirectories(const std::filesystem::path&
 SimulatedFileSystem SimulatedFileSystem::AfterKill() const {
   SimulatedFileSystem image;
   const std::lock_guard lock(disk_->mutex);
-  for (const auto& [path, directory] : disk_->directories) {
-    image.disk_->directories.emplace(path, directory.Clone());
-  }
+  *image.disk_->root = disk_->root->Clone();
   return image;
 }
 
@@ -47,9 +66,7 @@ SimulatedFileSystem SimulatedFileSystem::Survivors(std::optional<uint64_t> seed)
   Luck luck(seed);
   SimulatedFileSystem image;
   const std::lock_guard lock(disk_->mutex);
-  for (const auto& [path, directory] : disk_->directories) {
-    image.disk_->directories.emplace(path, directory.AfterPowerLoss(luck));
-  }
+  *image.disk_->root = disk_->root->AfterPowerLoss(luck);
   return image;
 }
 
@@ -68,6 +85,11 @@ void SimulatedFileSystem::SetCapacity(std::optional<uint64_t> capacity_bytes) {
   disk_->capacity_bytes = capacity_bytes;
 }
 
+void SimulatedFileSystem::ForbidLinks() {
+  const std::lock_guard lock(disk_->mutex);
+  disk_->can_link = false;
+}
+
 IoCounts SimulatedFileSystem::counts() const {
   const std::lock_guard lock(disk_->mutex);
   return disk_->counts;
@@ -81,29 +103,40 @@ uint64_t SimulatedFileSystem::UsedBytes() const {
 std::map<std::filesystem::path, std::string> SimulatedFileSystem::Files() const {
   std::map<std::filesystem::path, std::string> files;
   const std::lock_guard lock(disk_->mutex);
-  for (const auto& [path, directory] : disk_->directories) {
-    for (const auto& [name, file] : directory.entries()) files[path / name] = file->contents();
-  }
+  disk_->ForEachFile([&](const std::filesystem::path& path, const SimulatedFile& file) {
+    files[path] = file.contents();
+  });
   return files;
+}
+
+bool SimulatedFileSystem::Exists(const std::filesystem::path& path) const {
+  const std::lock_guard lock(disk_->mutex);
+  return static_cast<bool>(disk_->Find(path));
 }
 
 std::string SimulatedFileSystem::ReadFile(const std::filesystem::path& path) const {
   const std::lock_guard lock(disk_->mutex);
-  return disk_->directories.at(path.parent_path()).entries().at(path.filename())->contents();
+  const std::shared_ptr<SimulatedFile> file = disk_->Find(path).file;
+  if (!file) throw std::out_of_range(path.native() + " is not a file");
+  return file->contents();
 }
 
 void SimulatedFileSystem::WriteFile(const std::filesystem::path& path, std::string contents) {
   const std::lock_guard lock(disk_->mutex);
-  SimulatedDirectory& directory = disk_->directories[path.parent_path()];
-  std::shared_ptr<SimulatedFile> file = directory.Find(path.filename());
+  std::shared_ptr<SimulatedDirectory> directory = disk_->root;
+  for (const std::string& name : internal::NamesFromRoot(path.parent_path())) {
+    if (!directory->Find(name)) directory->ChangeDurably(NewDirectory(name));
+    directory = directory->Find(name).directory;
+  }
+  std::shared_ptr<SimulatedFile> file = directory->Find(path.filename()).file;
   if (!file) file = std::make_shared<SimulatedFile>();
   *file = SimulatedFile(std::move(contents));
-  directory.ChangeDurably({{path.filename(), file}});
+  directory->ChangeDurably({{path.filename(), {.file = file}}});
 }
 
 void SimulatedFileSystem::RemoveFile(const std::filesystem::path& path) {
   const std::lock_guard lock(disk_->mutex);
-  disk_->directories.at(path.parent_path()).ChangeDurably({{path.filename(), nullptr}});
+  disk_->Find(path.parent_path()).directory->ChangeDurably({{path.filename(), {}}});
 }
 
 }  // namespace siftdb::test

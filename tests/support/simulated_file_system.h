@@ -2,14 +2,15 @@
 //
 //   - unsynced data survives in part and out of order, and a file may be shorter than its last
 //     append or longer than its last trim;
-//   - each unsynced create, rename and remove survives or not, independently of the others;
+//   - each unsynced create, link, rename and remove, of a file or a directory, survives or not,
+//     independently of the others;
 //   - what a failed sync should have saved counts as unsynced for ever, though it stays readable.
 //
 // A crash is a copy, so the original runs on and one run can be crashed at every I/O:
 //
 //   files.Observe([&](const Io&) { Check(files.AfterPowerLoss(++seed)); });
 //
-// Safe to share between threads. Paths are compared as written, and directories are never lost.
+// Safe to share between threads. The root is the working directory.
 
 #ifndef SIFTDB_TESTS_SUPPORT_SIMULATED_FILE_SYSTEM_H_
 #define SIFTDB_TESTS_SUPPORT_SIMULATED_FILE_SYSTEM_H_
@@ -35,7 +36,7 @@ enum class IoKind {
   kRead,
   kSize,
   // The rest may change what a crash leaves.
-  kCreateDirectories,
+  kCreateDirectories,  // twice in each call: to make them, and to sync their parents
   kLock,
   kCreate,
   // An append is two I/Os, so that a crash or a fault can come in the middle of it.
@@ -43,8 +44,10 @@ enum class IoKind {
   kFinishAppend,
   kTrim,
   kSyncFile,
+  kLink,
   kRename,
   kRemove,
+  kRemoveDirectory,
   kSyncDirectory,
 };
 
@@ -96,6 +99,8 @@ class SimulatedFileSystem final : public internal::FileSystem {
   void SetFault(std::optional<Fault> fault);
   // With this many bytes in named files, appends and creates fail with `ENOSPC`.
   void SetCapacity(std::optional<uint64_t> capacity_bytes);
+  // From now on `Link` declines, as if each directory were on a device of its own.
+  void ForbidLinks();
 
   IoCounts counts() const;
   uint64_t UsedBytes() const;
@@ -103,6 +108,7 @@ class SimulatedFileSystem final : public internal::FileSystem {
   // A test's own access, which is durable at once and is not observed, counted or failed. Open
   // files see an overwrite. Reading a file that is not there throws.
   std::map<std::filesystem::path, std::string> Files() const;
+  bool Exists(const std::filesystem::path& path) const;
   std::string ReadFile(const std::filesystem::path& path) const;
   void WriteFile(const std::filesystem::path& path, std::string contents);
   void RemoveFile(const std::filesystem::path& path);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tests/support/simulated_disk.h"
+#include "util/paths.h"
 #include "util/status.h"
 
 namespace siftdb::test {
@@ -125,29 +126,30 @@ class SimulatedWriter final : public internal::WritableFile, SimulatedDescriptor
 
 class SimulatedLock final : public internal::FileLock {
  public:
-  SimulatedLock(std::shared_ptr<SimulatedDisk> disk, std::filesystem::path path)
-      : disk_(std::move(disk)), path_(std::move(path)) {}
+  SimulatedLock(std::shared_ptr<SimulatedDisk> disk, std::shared_ptr<SimulatedFile> file)
+      : disk_(std::move(disk)), file_(std::move(file)) {}
   ~SimulatedLock() override {
     const std::lock_guard lock(disk_->mutex);
-    disk_->locks.erase(path_);
+    disk_->locks.erase(file_);
   }
 
  private:
   const std::shared_ptr<SimulatedDisk> disk_;
-  const std::filesystem::path path_;
+  const std::shared_ptr<SimulatedFile> file_;
 };
 
 class DirectoryHandle final : public internal::Directory {
  public:
-  DirectoryHandle(std::shared_ptr<SimulatedDisk> disk, std::filesystem::path path)
-      : disk_(std::move(disk)), path_(std::move(path)) {}
+  DirectoryHandle(std::shared_ptr<SimulatedDisk> disk,
+                  std::shared_ptr<SimulatedDirectory> directory, std::filesystem::path path)
+      : disk_(std::move(disk)), directory_(std::move(directory)), path_(std::move(path)) {}
 
   const std::filesystem::path& path() const override { return path_; }
 
   absl::StatusOr<std::vector<std::string>> List() override {
     std::vector<std::string> names;
     SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kList, path_}, [&] {
-      for (const auto& [name, file] : directory().entries()) names.push_back(name);
+      for (const auto& [name, node] : directory_->entries()) names.push_back(name);
       return 0;
     }));
     return names;
@@ -156,78 +158,123 @@ class DirectoryHandle final : public internal::Directory {
   absl::StatusOr<std::unique_ptr<internal::ReadableFile>> Open(const std::string& name,
                                                                internal::ReadMode) override {
     std::shared_ptr<SimulatedFile> file;
-    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kOpen, path_ / name}, [&] {
-      file = directory().Find(name);
-      return file ? 0 : ENOENT;
-    }));
+    SIFTDB_RETURN_IF_ERROR(
+        disk_->Perform({IoKind::kOpen, path_ / name}, [&] { return FindFile(name, file); }));
     return std::make_unique<SimulatedReader>(disk_, path_ / name, std::move(file));
   }
 
   absl::StatusOr<std::unique_ptr<internal::WritableFile>> Create(
       const std::string& name, internal::WriteMode mode) override {
     auto file = std::make_shared<SimulatedFile>();
-    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kCreate, path_ / name}, [&] {
-      return directory().Find(name) ? EEXIST : Add(name, file);
-    }));
+    SIFTDB_RETURN_IF_ERROR(
+        disk_->Perform({IoKind::kCreate, path_ / name}, [&] { return Add(name, file); }));
     return std::make_unique<SimulatedWriter>(disk_, path_ / name, std::move(file), mode);
   }
 
+  absl::StatusOr<bool> Link(Directory& source, const std::string& source_name,
+                            const std::string& name) override {
+    std::shared_ptr<SimulatedFile> file;
+    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kLink, path_ / name}, [&] {
+      if (!disk_->can_link) return 0;
+      const int error = static_cast<DirectoryHandle&>(source).FindFile(source_name, file);
+      return error != 0 ? error : Add(name, file);
+    }));
+    return file != nullptr;
+  }
+
   absl::Status Rename(const std::string& from, const std::string& to) override {
-    return disk_->Perform({IoKind::kRename, path_ / from}, [&] {
-      const std::shared_ptr<SimulatedFile> file = directory().Find(from);
-      if (!file) return ENOENT;
-      if (from != to) directory().Change({{from, nullptr}, {to, file}});
+    return disk_->Perform({IoKind::kRename, path_ / from},
+                          [&] { return directory_->Find(to).directory ? EISDIR : Move(from, to); });
+  }
+
+  absl::Status RenameToNew(const std::string& from, const std::string& to) override {
+    bool taken = false;
+    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kRename, path_ / from}, [&] {
+      taken = static_cast<bool>(directory_->Find(to));
+      return taken ? 0 : Move(from, to);
+    }));
+    return taken ? internal::NameTakenError(path_ / to) : absl::OkStatus();
+  }
+
+  absl::Status RemoveDirectory(const std::string& name) override {
+    bool occupied = false;
+    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kRemoveDirectory, path_ / name}, [&] {
+      const std::shared_ptr<SimulatedDirectory> child = directory_->Find(name).directory;
+      occupied = child && !child->entries().empty();
+      if (child && !occupied) {
+        child->MarkRemoved();
+        directory_->Change({{name, {}}});
+      }
       return 0;
-    });
+    }));
+    return occupied ? internal::NotEmptyError(path_ / name) : absl::OkStatus();
   }
 
   absl::Status Remove(const std::string& name) override {
     return disk_->Perform({IoKind::kRemove, path_ / name}, [&] {
-      if (directory().Find(name)) directory().Change({{name, nullptr}});
-      return 0;
+      const SimulatedNode node = directory_->Find(name);
+      if (node.file) directory_->Change({{name, {}}});
+      return node.directory ? EISDIR : 0;
     });
   }
 
   absl::Status Sync() override {
     absl::Status status = disk_->Perform({IoKind::kSyncDirectory, path_}, [&] {
-      directory().Sync();
+      directory_->Sync();
       return 0;
     });
     const std::lock_guard lock(disk_->mutex);
-    if (!status.ok()) directory().FailSync();
+    if (!status.ok()) directory_->FailSync();
     return status;
   }
 
   absl::StatusOr<std::unique_ptr<internal::FileLock>> Lock(const std::string& name) override {
-    const std::filesystem::path path = path_ / name;
+    auto file = std::make_shared<SimulatedFile>();
     bool acquired = false;
-    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kLock, path}, [&] {
-      const int error = directory().Find(name) ? 0 : Add(name, std::make_shared<SimulatedFile>());
-      acquired = error == 0 && disk_->locks.insert(path).second;
+    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kLock, path_ / name}, [&] {
+      const int error = directory_->Find(name) ? FindFile(name, file) : Add(name, file);
+      acquired = error == 0 && disk_->locks.insert(file).second;
       return error;
     }));
-    if (!acquired) return absl::UnavailableError(path.string() + " is locked by another writer");
-    return std::make_unique<SimulatedLock>(disk_, path);
+    if (!acquired) return internal::LockedError(path_ / name);
+    return std::make_unique<SimulatedLock>(disk_, std::move(file));
   }
 
  private:
-  // These need the disk's mutex.
-  SimulatedDirectory& directory() { return disk_->directories.at(path_); }
+  // These need the disk's mutex, and return an `errno` value or 0.
+  int FindFile(const std::string& name, std::shared_ptr<SimulatedFile>& file) const {
+    const SimulatedNode node = directory_->Find(name);
+    file = node.file;
+    if (node.directory) return EISDIR;
+    return file ? 0 : ENOENT;
+  }
+
   int Add(const std::string& name, std::shared_ptr<SimulatedFile> file) {
+    if (directory_->removed()) return ENOENT;
+    if (directory_->Find(name)) return EEXIST;
     if (disk_->FreeBytes() == 0) return ENOSPC;
-    directory().Change({{name, std::move(file)}});
+    directory_->Change({{name, {.file = std::move(file)}}});
+    return 0;
+  }
+
+  int Move(const std::string& from, const std::string& to) {
+    const SimulatedNode node = directory_->Find(from);
+    if (!node) return ENOENT;
+    if (from != to) directory_->Change({{from, {}}, {to, node}});
     return 0;
   }
 
   const std::shared_ptr<SimulatedDisk> disk_;
+  const std::shared_ptr<SimulatedDirectory> directory_;
   const std::filesystem::path path_;
 };
 
 }  // namespace
 
-std::shared_ptr<internal::Directory> NewDirectoryHandle(std::shared_ptr<SimulatedDisk> disk,
-                                                        std::filesystem::path path) {
-  return std::make_shared<DirectoryHandle>(std::move(disk), std::move(path));
+std::shared_ptr<internal::Directory> NewDirectoryHandle(
+    std::shared_ptr<SimulatedDisk> disk, std::shared_ptr<SimulatedDirectory> directory,
+    std::filesystem::path path) {
+  return std::make_shared<DirectoryHandle>(std::move(disk), std::move(directory), std::move(path));
 }
 
 }  // namespace siftdb::test

@@ -2,6 +2,7 @@ siftdb_add_test(util
   bloom_test.cc
   coding_test.cc
   descriptor_cache_test.cc
+  file_system_test.cc
   key_test.cc
   memory_test.cc
   posix_test.cc

@@ -1,4 +1,4 @@
-// The real file system.
+// What only the real file system does: mapped appends, direct reads and syncs.
 
 #include <fcntl.h>
 
@@ -93,53 +93,6 @@ TEST_F(PosixTest, BulkAppends) { ExpectAppendsReachTheKernel(WriteMode::kBulk); 
 TEST_F(PosixTest, MappedAppends) { ExpectAppendsReachTheKernel(WriteMode::kMapped); }
 TEST_F(PosixTest, CachedReads) { ExpectReadsAtAnyOffset(ReadMode::kCached); }
 TEST_F(PosixTest, DirectReads) { ExpectReadsAtAnyOffset(ReadMode::kDirect); }
-
-TEST_F(PosixTest, CreateNeverReplacesButRenameDoes) {
-  ASSERT_OK(Write("a", "first"));
-  ASSERT_OK(Write("b", "second"));
-  EXPECT_FALSE(Write("a", "third").ok());
-  ASSERT_OK(directory_->Rename("a", "b"));
-  ASSERT_OK(directory_->Sync());
-  EXPECT_EQ(Read("b"), "first");
-  ASSERT_OK_AND_ASSIGN(const auto names, directory_->List());
-  EXPECT_EQ(names, std::vector<std::string>{"b"});
-}
-
-TEST_F(PosixTest, ARemovedFileStaysReadableButCannotBeOpened) {
-  ASSERT_OK(Write("gone", "text"));
-  ASSERT_OK_AND_ASSIGN(const auto file, directory_->Open("gone", ReadMode::kCached));
-  EXPECT_OK(directory_->Remove("gone"));
-  EXPECT_OK(directory_->Remove("gone"));
-  std::string buffer(4, '?');
-  EXPECT_OK(file->ReadAt(0, buffer));
-  EXPECT_EQ(buffer, "text");
-  EXPECT_TRUE(
-      HasCode(directory_->Open("gone", ReadMode::kCached), StatusCode::kDataLoss, path_ / "gone"));
-}
-
-TEST_F(PosixTest, ADirectoryStaysTheSameOneWhenRenamed) {
-  std::filesystem::rename(path_, temp_.path() / "moved");
-  ASSERT_OK(Write("file", "text"));
-  EXPECT_TRUE(std::filesystem::exists(temp_.path() / "moved" / "file"));
-}
-
-TEST_F(PosixTest, OnlyADirectoryOpensAsOne) {
-  ASSERT_OK(Write("file", ""));
-  FileSystem& files = PosixFileSystem();
-  EXPECT_OK(files.CreateDirectories(path_));
-  EXPECT_TRUE(HasCode(files.OpenDirectory(path_ / "file"), StatusCode::kFailedPrecondition));
-  EXPECT_TRUE(HasCode(files.OpenDirectory(path_ / "none"), StatusCode::kFailedPrecondition));
-  EXPECT_TRUE(
-      HasCode(files.CreateDirectories(path_ / "file" / "below"), StatusCode::kFailedPrecondition));
-}
-
-TEST_F(PosixTest, ALockHasOneHolderEvenInOneProcess) {
-  ASSERT_OK_AND_ASSIGN(auto lock, directory_->Lock("lock"));
-  EXPECT_TRUE(HasCode(directory_->Lock("lock"), StatusCode::kUnavailable, path_ / "lock"));
-  lock.reset();
-  EXPECT_TRUE(std::filesystem::exists(path_ / "lock"));
-  EXPECT_OK(directory_->Lock("lock"));
-}
 
 // These two cannot be synced, so only a call that really reaches the kernel fails.
 TEST(PosixSyncTest, AsksTheKernelAndReportsItsRefusal) {

@@ -6,15 +6,14 @@
 
 #include <cstdio>
 
-#include "absl/strings/str_cat.h"
+#include "util/paths.h"
 #include "util/posix/files.h"
 #include "util/process.h"
 
 namespace siftdb::internal {
 namespace {
 
-// `flock`, because an `fcntl` lock lets a second open in the same process through. The file is
-// never removed: two processes could then lock different files of one name.
+// `flock`, because an `fcntl` lock lets a second open in the same process through.
 class PosixFileLock final : public FileLock {
  public:
   explicit PosixFileLock(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
@@ -28,6 +27,12 @@ class PosixFileLock final : public FileLock {
   const Descriptor descriptor_;
   const ForkDetector fork_;
 };
+
+// `EPERM` is for a directory, a file of another owner, or a file system without hard links.
+bool MeansNoLink(int error) {
+  return error == EXDEV || error == EPERM || error == EMLINK || error == EOPNOTSUPP ||
+         error == ENOSYS;
+}
 
 class PosixDirectory final : public Directory {
  public:
@@ -63,10 +68,39 @@ class PosixDirectory final : public Directory {
     return NewPosixWritableFile(std::move(file), mode);
   }
 
+  absl::StatusOr<bool> Link(Directory& source, const std::string& source_name,
+                            const std::string& name) override {
+    const auto& origin = static_cast<const PosixDirectory&>(source);
+    if (linkat(origin.descriptor_.number(), source_name.c_str(), descriptor_.number(), name.c_str(),
+               AT_SYMLINK_FOLLOW) == 0) {
+      return true;
+    }
+    if (MeansNoLink(errno)) return false;
+    return errno == ENOENT ? origin.ChildError("link", source_name) : ChildError("create", name);
+  }
+
   absl::Status Rename(const std::string& from, const std::string& to) override {
     const int directory = descriptor_.number();
     if (renameat(directory, from.c_str(), directory, to.c_str()) == 0) return absl::OkStatus();
     return ChildError("rename", from);
+  }
+
+  absl::Status RenameToNew(const std::string& from, const std::string& to) override {
+    const int directory = descriptor_.number();
+    if (renameat2(directory, from.c_str(), directory, to.c_str(), RENAME_NOREPLACE) == 0) {
+      return absl::OkStatus();
+    }
+    if (errno == EINVAL || errno == ENOSYS) return RenameToNewPortably(from, to);
+    return errno == EEXIST ? NameTakenError(path() / to) : ChildError("rename", from);
+  }
+
+  absl::Status RemoveDirectory(const std::string& name) override {
+    if (unlinkat(descriptor_.number(), name.c_str(), AT_REMOVEDIR) == 0 || errno == ENOENT ||
+        errno == ENOTDIR) {
+      return absl::OkStatus();
+    }
+    if (errno == ENOTEMPTY || errno == EEXIST) return NotEmptyError(path() / name);
+    return ChildError("remove", name);
   }
 
   absl::Status Remove(const std::string& name) override {
@@ -81,16 +115,42 @@ class PosixDirectory final : public Directory {
   }
 
   absl::StatusOr<std::unique_ptr<FileLock>> Lock(const std::string& name) override {
-    SIFTDB_ASSIGN_OR_RETURN(Descriptor file, OpenChild(name, O_RDWR | O_CREAT));
-    if (flock(file.number(), LOCK_EX | LOCK_NB) == 0) {
-      return std::make_unique<PosixFileLock>(std::move(file));
+    for (;;) {
+      SIFTDB_ASSIGN_OR_RETURN(Descriptor file, OpenChild(name, O_RDWR | O_CREAT));
+      if (flock(file.number(), LOCK_EX | LOCK_NB) != 0) {
+        return errno == EWOULDBLOCK ? LockedError(file.path()) : file.Error("lock");
+      }
+      // The last holder may have removed the file, and a lock on that one keeps nobody out.
+      SIFTDB_ASSIGN_OR_RETURN(const bool current, IsNamed(file, name));
+      if (current) return std::make_unique<PosixFileLock>(std::move(file));
     }
-    if (errno != EWOULDBLOCK) return file.Error("lock");
-    return absl::UnavailableError(
-        absl::StrCat(file.path().native(), " is locked by another writer"));
   }
 
  private:
+  // For file systems without `RENAME_NOREPLACE`, such as NFS. A link never replaces. What cannot be
+  // linked is checked and then renamed, and if it is a directory, the most that it can replace is
+  // an empty one made in between.
+  absl::Status RenameToNewPortably(const std::string& from, const std::string& to) {
+    const int directory = descriptor_.number();
+    if (linkat(directory, from.c_str(), directory, to.c_str(), 0) == 0) return Remove(from);
+    if (errno != EEXIST && !MeansNoLink(errno)) return ChildError("rename", from);
+    struct stat facts {};
+    if (fstatat(directory, to.c_str(), &facts, AT_SYMLINK_NOFOLLOW) == 0) {
+      return NameTakenError(path() / to);
+    }
+    return errno == ENOENT ? Rename(from, to) : ChildError("stat", to);
+  }
+
+  absl::StatusOr<bool> IsNamed(const Descriptor& file, const std::string& name) const {
+    struct stat opened {};
+    struct stat named {};
+    if (fstat(file.number(), &opened) != 0) return file.Error("stat");
+    if (fstatat(descriptor_.number(), name.c_str(), &named, 0) != 0) {
+      return errno == ENOENT ? absl::StatusOr<bool>(false) : file.Error("stat");
+    }
+    return opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+  }
+
   absl::StatusOr<Descriptor> OpenChild(const std::string& name, int flags) const {
     return Descriptor::Open(descriptor_.number(), name, flags, path() / name);
   }
