@@ -3,10 +3,17 @@
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
 find_package(Snappy REQUIRED)
+find_package(zstd REQUIRED)
+if(TARGET zstd::libzstd_shared)
+  set(zstd_library zstd::libzstd_shared)
+else()
+  set(zstd_library zstd::libzstd_static)
+endif()
 
 # xxHash is compiled in from its header, so that a short key hashes without a call.
 find_path(SIFTDB_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 set(SIFTDB_PUBLIC_LIBRARIES absl::status absl::statusor absl::function_ref)
 set(SIFTDB_PRIVATE_LIBRARIES
-  absl::cleanup absl::inlined_vector absl::str_format absl::strings Snappy::snappy Threads::Threads)
+  absl::cleanup absl::flat_hash_set absl::inlined_vector absl::str_format absl::strings
+  Snappy::snappy ${zstd_library} Threads::Threads)

@@ -11,8 +11,8 @@ source "$source_dir/tools/packages.sh"
 
 # Everything that configuring with the tests, examples and benchmarks looks for.
 require_build_packages() {
-  require_packages g++ cmake ninja-build libabsl-dev libsnappy-dev libxxhash-dev libcli11-dev \
-    libgtest-dev libgmock-dev libbenchmark-dev "$@"
+  require_packages g++ cmake ninja-build libabsl-dev libsnappy-dev libzstd-dev libxxhash-dev \
+    libcli11-dev libgtest-dev libgmock-dev libbenchmark-dev "$@"
 }
 
 # configure [CMAKE_OPTION...]

@@ -28,6 +28,7 @@ has_package() {
     librocksdb-dev) has_header rocksdb/db.h ;;
     libsnappy-dev) has_header snappy.h ;;
     libxxhash-dev) has_header xxhash.h ;;
+    libzstd-dev) has_header zstd.h ;;
     python3-*) python3 -c "import ${1#python3-}" 2>/dev/null ;;
     wamerican*) [[ -r /usr/share/dict/american-english${1#wamerican} ]] ;;
     *) has_command "$1" ;;

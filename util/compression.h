@@ -1,4 +1,4 @@
-// The codecs for table blocks.
+// The codecs for table blocks. Safe to call from any thread.
 
 #ifndef SIFTDB_UTIL_COMPRESSION_H_
 #define SIFTDB_UTIL_COMPRESSION_H_
@@ -13,7 +13,7 @@
 namespace siftdb::internal {
 
 // Stored with each block.
-enum class Codec : uint8_t { kNone = 0, kSnappy = 1 };
+enum class Codec : uint8_t { kNone = 0, kSnappy = 1, kZstd = 2 };
 
 // Appends `raw` to `out` in the codec `wanted`, or as it is if that would save under an eighth.
 // Returns the codec used.

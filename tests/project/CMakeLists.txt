@@ -6,7 +6,7 @@ if(SIFTDB_BUILD_KVTOOL AND NOT SIFTDB_SANITIZE AND NOT SIFTDB_FUZZ)
   add_test(NAME project.install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh
     ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} -G ${CMAKE_GENERATOR}
     -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}
-    -Dabsl_DIR=${absl_DIR} -DSnappy_DIR=${Snappy_DIR})
+    -Dabsl_DIR=${absl_DIR} -DSnappy_DIR=${Snappy_DIR} -Dzstd_DIR=${zstd_DIR})
 endif()
 
 # Never built here: this only gives clang-tidy and editors a command for the file.

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <string>
+#include <thread>
 #include <utility>
 
 #include "tests/support/model_generator.h"
@@ -137,6 +138,10 @@ TEST(Compression, IsUsedOnlyWhereWantedAndWorthwhile) {
       {Codec::kSnappy, std::string(1 << 20, '\0'), Codec::kSnappy},  // as dense as Snappy gets
       {Codec::kSnappy, ModelGenerator(1).Bytes(4096), Codec::kNone},
       {Codec::kSnappy, "", Codec::kNone},
+      {Codec::kZstd, std::string(16 << 20, '\0'), Codec::kZstd},
+      {Codec::kZstd, std::string(100, 'x'), Codec::kZstd},
+      {Codec::kZstd, ModelGenerator(1).Bytes(4096), Codec::kNone},
+      {Codec::kZstd, "", Codec::kNone},
       {Codec::kNone, std::string(4096, 'x'), Codec::kNone},
   };
   for (const auto& [wanted, raw, used] : cases) {
@@ -160,11 +165,37 @@ TEST(Compression, RefusesWhatCannotBeUncompressed) {
   EXPECT_TRUE(HasCode(UncompressedSize(Codec::kSnappy, ""), StatusCode::kDataLoss));
   EXPECT_TRUE(HasCode(UncompressedSize(Codec{200}, "bytes"), StatusCode::kUnimplemented, "200"));
 
-  std::string raw(1000, 'x');
-  std::string stored;
-  ASSERT_EQ(AppendCompressed(Codec::kSnappy, raw, stored), Codec::kSnappy);
-  stored.pop_back();
-  EXPECT_TRUE(HasCode(Uncompress(Codec::kSnappy, stored, raw), StatusCode::kDataLoss));
+  // A Zstandard frame's magic number, then a header that claims 1 GiB, or no size at all.
+  for (const std::string& header : {std::string("\xa0\0\0\0\x40", 5), std::string(5, '\0')}) {
+    EXPECT_TRUE(HasCode(UncompressedSize(Codec::kZstd, "\x28\xb5\x2f\xfd" + header),
+                        StatusCode::kDataLoss));
+  }
+  EXPECT_TRUE(HasCode(UncompressedSize(Codec::kZstd, ""), StatusCode::kDataLoss));
+
+  for (const Codec codec : {Codec::kSnappy, Codec::kZstd}) {
+    std::string raw(1000, 'x');
+    std::string stored;
+    ASSERT_EQ(AppendCompressed(codec, raw, stored), codec);
+    EXPECT_TRUE(HasCode(Uncompress(codec, stored.substr(0, stored.size() - 1), raw),
+                        StatusCode::kDataLoss));
+    EXPECT_OK(Uncompress(codec, stored, raw));
+  }
+}
+
+TEST(Compression, ThreadsNeverShareAZstdContext) {
+  std::vector<std::jthread> threads;
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    threads.emplace_back([seed] {
+      const std::string raw = ModelGenerator(seed).Bytes(2000) + std::string(2000, 'x');
+      for (int round = 0; round < 200; ++round) {
+        std::string stored;
+        std::string restored(raw.size(), '?');
+        ASSERT_EQ(AppendCompressed(Codec::kZstd, raw, stored), Codec::kZstd);
+        ASSERT_OK(Uncompress(Codec::kZstd, stored, restored));
+        ASSERT_TRUE(restored == raw);
+      }
+    });
+  }
 }
 
 TEST(Errors, NameThePlaceAndNeverSayNotFound) {
