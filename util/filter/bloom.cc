@@ -8,13 +8,36 @@
 #include <limits>
 #include <numbers>
 
-#include "util/coding.h"
-
 namespace siftdb::internal {
 namespace {
 
 int BestProbeCount(double bits_per_key) {
   return static_cast<int>(std::clamp(std::round(bits_per_key * std::numbers::ln2), 1.0, 32.0));
+}
+
+// The chance that `probes` random bits of a line are all set. For each line of a key, the number of
+// keys that use this one as such is Poisson, so a given set of bits is clear with a chance that has
+// a closed form. Inclusion and exclusion does the rest.
+double LinePassRate(const BloomShape& shape, double bits_per_key, int probes) {
+  constexpr double kLineBits = BloomShape::kLineBits;
+  // The product of (1 - [bit is clear]) over the probes, as a sum over the count of distinct bits.
+  std::array<double, BloomShape::kMaxProbesPerLine + 1> weights = {1};
+  for (int probe = 0; probe < probes; ++probe) {
+    for (int bits = probe; bits >= 0; --bits) {
+      const double fresh = weights[bits] * (1 - bits / kLineBits);
+      weights[bits + 1] -= fresh;
+      weights[bits] = fresh;
+    }
+  }
+  double rate = 0;
+  for (int bits = 0; bits <= probes; ++bits) {
+    double hits = 0;
+    for (int line = 0; line < shape.lines_per_key; ++line) {
+      hits += 1 - std::pow(1 - bits / kLineBits, shape.ProbesInLine(line));
+    }
+    rate += weights[bits] * std::exp(-hits * kLineBits / bits_per_key);
+  }
+  return rate;
 }
 
 }  // namespace
@@ -36,6 +59,26 @@ double BloomFormulaRate(double bits_per_key) {
   return std::pow(1 - std::exp(-probes / bits_per_key), probes);
 }
 
+double BloomRate(double bits_per_key) {
+  if (bits_per_key <= 0) return 1;
+  const BloomShape shape = BloomShape::For(1, bits_per_key);
+  double rate = 1;
+  for (int line = 0; line < shape.lines_per_key; ++line) {
+    rate *= LinePassRate(shape, bits_per_key, shape.ProbesInLine(line));
+  }
+  return rate;
+}
+
+double BloomBitsForRate(double rate) {
+  double too_few = 0;
+  double enough = 128;
+  while (enough - too_few > 1.0 / 1024) {
+    const double bits = (too_few + enough) / 2;
+    (BloomRate(bits) <= rate ? enough : too_few) = bits;
+  }
+  return enough;
+}
+
 Bloom::Bloom(BloomShape shape, uint64_t seed) : Bloom(shape, seed, {}) {}
 
 Bloom::Bloom(BloomShape shape, uint64_t seed, std::string_view bits)
@@ -46,6 +89,25 @@ Bloom::Bloom(BloomShape shape, uint64_t seed, std::string_view bits)
       spare_probes_(shape.probes % shape.lines_per_key) {
   assert(shape.valid() && bits.size() <= bits_.size());
   std::fill(StoreBytes(bits_.data(), bits), bits_.data() + bits_.size(), 0);
+}
+
+void Bloom::AppendTo(std::string& out) const {
+  AppendFixed(out, shape_.probes);
+  AppendFixed(out, shape_.lines_per_key);
+  AppendFixed(out, shape_.line_count);
+  AppendFixed(out, seed_);
+  out.append(bits());
+}
+
+std::optional<Bloom> Bloom::Read(ByteReader& reader) {
+  BloomShape shape;
+  shape.probes = reader.Fixed<uint8_t>();
+  shape.lines_per_key = reader.Fixed<uint8_t>();
+  shape.line_count = reader.Fixed<uint32_t>();
+  const auto seed = reader.Fixed<uint64_t>();
+  const std::string_view bits = reader.Bytes(shape.size_bytes());
+  if (!reader.ok() || !shape.valid()) return std::nullopt;
+  return Bloom(shape, seed, bits);
 }
 
 void Bloom::Add(std::span<const KeyHash> hashes) {

@@ -11,9 +11,13 @@
 #define SIFTDB_UTIL_FILTER_BLOOM_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 
 #include "util/aligned_buffer.h"
+#include "util/coding.h"
+#include "util/filter/draw.h"
 #include "util/hash.h"
 
 namespace siftdb::internal {
@@ -33,11 +37,17 @@ struct BloomShape {
     return line_count > 0 && lines_per_key > 0 && lines_per_key <= probes &&
            probes <= lines_per_key * kMaxProbesPerLine;
   }
+  int ProbesInLine(int line) const { return (probes + lines_per_key - 1 - line) / lines_per_key; }
   size_t size_bytes() const { return size_t{line_count} * kCacheLineBytes; }
 };
 
 // (1 - e^(-kn/m))^k at the best whole k: what a filter with no cache lines would let through.
 double BloomFormulaRate(double bits_per_key);
+
+// What a large `Bloom` of the best shape lets through, cache lines and all.
+double BloomRate(double bits_per_key);
+// The inverse. No rate is given more than 128 bits.
+double BloomBitsForRate(double rate);
 
 enum class ProbeKind { kPortable, kAvx2 };
 
@@ -50,6 +60,11 @@ class Bloom {
   Bloom(BloomShape shape, uint64_t seed);
   // From the `bits()` of a filter with the same shape and seed.
   Bloom(BloomShape shape, uint64_t seed, std::string_view bits);
+
+  //   | probes u8 | lines per key u8 | line count u32 | seed u64 | lines of 64 bytes |
+  void AppendTo(std::string& out) const;
+  // Nothing if the bytes are malformed.
+  static std::optional<Bloom> Read(ByteReader& reader);
 
   void Add(std::span<const KeyHash> hashes);
 
@@ -94,16 +109,12 @@ class Bloom {
       0x6a09e667, 0xbb67ae85, 0x3c6ef373, 0xa54ff53b,
       0x510e527f, 0x9b05688d, 0x1f83d9ab, 0x5be0cd19};
 
-  static uint64_t NextDraw(uint64_t draw) {
-    const auto product = static_cast<unsigned __int128>(draw) * 0x9e3779b97f4a7c15;
-    return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
-  }
   static uint32_t BitInLine(uint64_t draw, int probe) {
     return static_cast<uint32_t>(draw) * kMultipliers[probe] >> 23;
   }
-  uint64_t FirstDraw(KeyHash hash) const { return NextDraw(static_cast<uint64_t>(hash) ^ seed_); }
+  uint64_t FirstDraw(KeyHash hash) const { return internal::FirstDraw(hash, seed_); }
   char* Line(uint64_t draw) const {
-    return bits_.data() + ((draw >> 32) * shape_.line_count >> 32) * kCacheLineBytes;
+    return bits_.data() + Pick(draw, shape_.line_count) * kCacheLineBytes;
   }
   int ProbesInLine(int line) const { return even_probes_ + (line < spare_probes_ ? 1 : 0); }
 

@@ -1,0 +1,83 @@
+// A Ribbon filter (Dillinger and Walzer, 2021): built once from a set of keys, in about 72% of a
+// Bloom filter's memory. It stores a solution to one linear equation a key ("ribbon_row.h"), which
+// an absent key satisfies with a chance of one half in each column.
+//
+// One band over a million keys needs a tenth more slots than keys at this window width, and a
+// failure anywhere starts it all again. So keys are dealt into shards of a few hundred, each sized
+// to the keys it drew and solved alone. That takes 2% more slots than keys at any size, and costs
+// a query one read of a directory that is small enough to stay cached.
+//
+// Immutable, and safe to share between threads.
+
+#ifndef SIFTDB_UTIL_FILTER_RIBBON_H_
+#define SIFTDB_UTIL_FILTER_RIBBON_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "util/aligned_buffer.h"
+#include "util/coding.h"
+#include "util/filter/draw_shards.h"
+#include "util/filter/ribbon_row.h"
+
+namespace siftdb::internal {
+
+// What a `Ribbon` of any size lets through at most. Bits beyond 33 are not used.
+double RibbonRate(double bits_per_key);
+// The inverse.
+double RibbonBitsForRate(double rate);
+
+class Ribbon {
+ public:
+  // Never fails. The result depends only on the set of hashes, the bits and the seed; repeated
+  // hashes take no room. Like a Bloom filter rounded up to a line, a small filter keeps the rate
+  // and takes a few dozen bytes more than asked.
+  static Ribbon Build(HashPieces pieces, double bits_per_key, uint64_t seed);
+
+  //   | columns u8 | narrow groups u32 | key count u64 | seed u64 | shard count u32 |
+  //   | where each shard ends, u32 | words u16 |
+  void AppendTo(std::string& out) const;
+  // Nothing if the bytes are malformed.
+  static std::optional<Ribbon> Read(ByteReader& reader);
+
+  // Starts loading the window that `MayContain` reads.
+  void Prefetch(KeyHash hash) const;
+  bool MayContain(KeyHash hash) const;
+
+  // Of distinct hashes.
+  uint64_t key_count() const { return key_count_; }
+  uint64_t seed() const { return seed_; }
+  size_t size_bytes() const { return words().size() + shard_count() * sizeof(uint32_t); }
+
+  // The share of absent keys that this very filter lets through.
+  double ExpectedRate() const;
+
+ private:
+  Ribbon() = default;
+
+  uint32_t shard_count() const { return static_cast<uint32_t>(bounds_.size() - 1); }
+  uint32_t GroupsIn(uint32_t shard) const { return bounds_[shard + 1] - bounds_[shard]; }
+  int ColumnsOf(uint32_t group) const { return columns_ - (group < narrow_groups_ ? 1 : 0); }
+  size_t OffsetOf(uint32_t group) const {
+    return (size_t{group} * columns_ - std::min(group, narrow_groups_)) * sizeof(uint16_t);
+  }
+  std::string_view words() const { return {words_.data(), OffsetOf(bounds_.back())}; }
+  void SetWords(std::string_view words);
+
+  // With its `first_group` counted from the start of the filter.
+  RibbonRow RowOf(KeyHash hash) const;
+
+  AlignedBuffer words_;                 // padded, so that a whole vector can be read at any group
+  std::vector<uint32_t> bounds_ = {0};  // the group where each shard starts, and the last ends
+  uint64_t seed_ = 0;
+  uint64_t key_count_ = 0;
+  // Fractions of a bit: the first groups lack the last column, and so do the keys that start there.
+  uint32_t narrow_groups_ = 0;
+  uint8_t columns_ = 0;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_FILTER_RIBBON_H_
