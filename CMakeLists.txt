@@ -22,14 +22,13 @@ add_subdirectory(memtable)
 add_subdirectory(table)
 add_subdirectory(db)
 
-add_library(siftdb
-  $<TARGET_OBJECTS:siftdb_util> $<TARGET_OBJECTS:siftdb_filter> $<TARGET_OBJECTS:siftdb_memtable>
-  $<TARGET_OBJECTS:siftdb_table> $<TARGET_OBJECTS:siftdb_db>)
-add_library(siftdb::siftdb ALIAS siftdb)
-target_compile_features(siftdb PUBLIC cxx_std_20)
-target_include_directories(siftdb PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+siftdb_add_library(siftdb NAME siftdb LAYERS basics util filter memtable table db)
 target_link_libraries(siftdb PUBLIC ${SIFTDB_PUBLIC_LIBRARIES} PRIVATE ${SIFTDB_PRIVATE_LIBRARIES})
+
+# <siftdb/filter.h> alone, for programs that need no database.
+siftdb_add_library(siftdb-filter NAME filter LAYERS basics filter)
+target_link_libraries(siftdb-filter
+  PUBLIC absl::status absl::statusor PRIVATE absl::flat_hash_set absl::strings)
 
 # For the project's own programs, which may also include the layers' headers.
 add_library(siftdb_internal INTERFACE)

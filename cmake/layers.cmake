@@ -22,3 +22,15 @@ function(siftdb_add_layer name)
   set_target_properties(siftdb_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(siftdb_${name} PRIVATE -fno-semantic-interposition)
 endfunction()
+
+# A library for users: siftdb_add_library(TARGET NAME name LAYERS layer...) makes siftdb::name.
+function(siftdb_add_library target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" NAME LAYERS)
+  list(TRANSFORM arg_LAYERS REPLACE ".+" "$<TARGET_OBJECTS:siftdb_\\0>" OUTPUT_VARIABLE objects)
+  add_library(${target} ${objects})
+  add_library(siftdb::${arg_NAME} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${arg_NAME})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endfunction()

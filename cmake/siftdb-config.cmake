@@ -1,7 +1,10 @@
 include(CMakeFindDependencyMacro)
-find_dependency(Threads)
 find_dependency(absl)
-find_dependency(Snappy)
-find_dependency(zstd)
+include(${CMAKE_CURRENT_LIST_DIR}/siftdb-filter-targets.cmake)
 
-include(${CMAKE_CURRENT_LIST_DIR}/siftdb-targets.cmake)
+# find_package(siftdb COMPONENTS filter) gives siftdb::filter alone, and so needs no Snappy.
+if(NOT "${siftdb_FIND_COMPONENTS}" STREQUAL "filter")
+  find_dependency(Threads)
+  find_dependency(Snappy)
+  include(${CMAKE_CURRENT_LIST_DIR}/siftdb-targets.cmake)
+endif()

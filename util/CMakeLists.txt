@@ -1,11 +1,9 @@
 siftdb_add_layer(util
-  aligned_buffer.cc
   arena.cc
   block_cache.cc
   clock.cc
   compression.cc
   descriptor_cache.cc
-  envelope.cc
   file_system.cc
   frame_pool.cc
   hazard.cc
@@ -19,4 +17,7 @@ siftdb_add_layer(util
   status.cc
   thread_pool.cc
 )
+
+# The part that the filters need, which siftdb::filter takes without the rest.
+siftdb_add_layer(basics aligned_buffer.cc envelope.cc)
 add_subdirectory(filter)

@@ -1,8 +1,21 @@
 siftdb_add_layer(filter
   bloom.cc
   bloom_probe.cc
+  bloom_shape.cc
+  counting_bloom.cc
+  cuckoo.cc
+  cuckoo_buckets.cc
   draw_shards.cc
   hash_filter.cc
+  library/arguments.cc
+  library/bloom_filter.cc
+  library/counting_bloom_filter.cc
+  library/cuckoo_filter.cc
+  library/filter.cc
+  library/ribbon_filter.cc
+  library/saved_filter.cc
+  library/scalable_bloom_filter.cc
   ribbon.cc
   ribbon_solver.cc
+  scalable_bloom.cc
 )

@@ -5,11 +5,13 @@
 // are split over a few lines, and a line is read only if the one before it passes. That nearly
 // meets the formula (0.84%), and an absent key still costs about one line.
 //
-// Once filled, a filter is safe to share between threads.
+// Any number of threads may query a filter and call `AddShared` at once. Every other change needs
+// it to itself.
 
 #ifndef SIFTDB_UTIL_FILTER_BLOOM_H_
 #define SIFTDB_UTIL_FILTER_BLOOM_H_
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -17,37 +19,10 @@
 
 #include "util/aligned_buffer.h"
 #include "util/coding.h"
-#include "util/filter/draw.h"
+#include "util/filter/bloom_shape.h"
 #include "util/hash.h"
 
 namespace siftdb::internal {
-
-struct BloomShape {
-  static constexpr int kLineBits = 512;
-  static constexpr int kMaxProbesPerLine = 8;
-
-  uint32_t line_count = 0;
-  uint8_t probes = 0;         // bits set for each key
-  uint8_t lines_per_key = 0;  // the probes are dealt evenly over these, spare ones to the first
-
-  // The best shape for this much memory, which is rounded up to whole lines.
-  static BloomShape For(uint64_t key_count, double bits_per_key);
-
-  bool valid() const {
-    return line_count > 0 && lines_per_key > 0 && lines_per_key <= probes &&
-           probes <= lines_per_key * kMaxProbesPerLine;
-  }
-  int ProbesInLine(int line) const { return (probes + lines_per_key - 1 - line) / lines_per_key; }
-  size_t size_bytes() const { return size_t{line_count} * kCacheLineBytes; }
-};
-
-// (1 - e^(-kn/m))^k at the best whole k: what a filter with no cache lines would let through.
-double BloomFormulaRate(double bits_per_key);
-
-// What a large `Bloom` of the best shape lets through, cache lines and all.
-double BloomRate(double bits_per_key);
-// The inverse. No rate is given more than 128 bits.
-double BloomBitsForRate(double rate);
 
 enum class ProbeKind { kPortable, kAvx2 };
 
@@ -67,9 +42,20 @@ class Bloom {
   static std::optional<Bloom> Read(ByteReader& reader);
 
   void Add(std::span<const KeyHash> hashes);
+  // True unless the filter let the key through already.
+  bool AddShared(KeyHash hash);
+  // `other` must have the same shape and seed.
+  void Merge(const Bloom& other);
+  void Clear();
 
   // Starts loading the line that `MayContain` reads first.
   void Prefetch(KeyHash hash) const { __builtin_prefetch(Line(FirstDraw(hash))); }
+
+  // The same for the first two lines, which are all that most filters have for a key.
+  void PrefetchTwoLines(KeyHash hash) const {
+    __builtin_prefetch(Line(FirstDraw(hash)));
+    __builtin_prefetch(Line(NextDraw(FirstDraw(hash))));
+  }
 
   bool MayContain(KeyHash hash) const { return MayContain(hash, probe_kind_); }
 
@@ -92,26 +78,19 @@ class Bloom {
     return true;
   }
 
+  // Bit i of the result answers for `hashes[i]`, of which there are at most 64, all prefetched.
+  uint64_t MayContainEach(std::span<const KeyHash> hashes) const;
+
   const BloomShape& shape() const { return shape_; }
   uint64_t seed() const { return seed_; }
   std::string_view bits() const { return {bits_.data(), bits_.size()}; }
 
-  // The share of absent keys that these very bits let through. Reads them all.
+  // These two read every bit.
+  double EstimatedCount() const;
+  // The share of absent keys that these very bits let through.
   double ExpectedRate() const;
 
  private:
-  friend struct PortableProbe;
-  friend struct Avx2Probe;
-
-  // Each line of a key comes from one 64-bit draw: the high half picks the line, and the low half,
-  // times one of these, a bit in it. They are the fractions of the first primes' roots, made odd.
-  static constexpr uint32_t kMultipliers[BloomShape::kMaxProbesPerLine] = {
-      0x6a09e667, 0xbb67ae85, 0x3c6ef373, 0xa54ff53b,
-      0x510e527f, 0x9b05688d, 0x1f83d9ab, 0x5be0cd19};
-
-  static uint32_t BitInLine(uint64_t draw, int probe) {
-    return static_cast<uint32_t>(draw) * kMultipliers[probe] >> 23;
-  }
   uint64_t FirstDraw(KeyHash hash) const { return internal::FirstDraw(hash, seed_); }
   char* Line(uint64_t draw) const {
     return bits_.data() + Pick(draw, shape_.line_count) * kCacheLineBytes;
@@ -122,6 +101,12 @@ class Bloom {
 
   bool ProbePortable(KeyHash hash) const;
   bool ProbeAvx2(KeyHash hash) const;
+  template <typename Probe>
+  uint64_t ProbeEachBy(std::span<const KeyHash> hashes) const;
+  uint64_t ProbeEachAvx2(std::span<const KeyHash> hashes) const;
+
+  // How many lines have each number of bits set.
+  std::array<uint64_t, BloomShape::kLineBits + 1> CountLinesByFill() const;
 
   AlignedBuffer bits_;
   uint64_t seed_;

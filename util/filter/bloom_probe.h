@@ -2,6 +2,9 @@
 //
 // The vector one is compiled for AVX2 by attribute, so one binary runs everywhere. It is inlined
 // only into callers marked `SIFTDB_AVX2`, which may run only where `FastestProbeKind` says so.
+//
+// Either may run beside `Bloom::AddShared`. C++ has no atomic vector load, but on x86 a plain one
+// reads each byte whole, and each probe depends on one byte.
 
 #ifndef SIFTDB_UTIL_FILTER_BLOOM_PROBE_H_
 #define SIFTDB_UTIL_FILTER_BLOOM_PROBE_H_
@@ -22,8 +25,9 @@ struct PortableProbe {
   static unsigned Misses(const char* line, uint32_t draw, unsigned wanted) {
     unsigned set = 0;
     for (int probe = 0; wanted >> probe != 0; ++probe) {
-      const uint32_t bit = Bloom::BitInLine(draw, probe);
-      set |= (static_cast<uint8_t>(line[bit / 8]) >> bit % 8 & 1U) << probe;
+      const uint32_t bit = BloomShape::BitInLine(draw, probe);
+      const auto byte = static_cast<uint8_t>(__atomic_load_n(&line[bit / 8], __ATOMIC_RELAXED));
+      set |= (byte >> bit % 8 & 1U) << probe;
     }
     return wanted & ~set;
   }
@@ -38,7 +42,7 @@ struct Avx2Probe {
     const auto* const halves = reinterpret_cast<const float*>(line);
     const __m256i products = _mm256_mullo_epi32(
         _mm256_set1_epi32(static_cast<int>(draw)),
-        _mm256_loadu_si256(reinterpret_cast<const __m256i*>(Bloom::kMultipliers)));
+        _mm256_loadu_si256(reinterpret_cast<const __m256i*>(BloomShape::kMultipliers)));
     const __m256i word_numbers = _mm256_srli_epi32(products, 28);
     const __m256 words =
         _mm256_blendv_ps(_mm256_permutevar8x32_ps(_mm256_load_ps(halves), word_numbers),

@@ -53,6 +53,13 @@ double RibbonBitsForRate(double rate) {
   return (columns - narrow_share) * kSlotsPerKey + kDirectoryBitsPerKey + 1e-9;
 }
 
+size_t Ribbon::BytesFor(uint64_t key_count, double bits_per_key) {
+  const auto keys = static_cast<double>(key_count);
+  const double slots = std::max<double>(keys * kSlotsPerKey, kWindowGroups * kGroupSlots);
+  return static_cast<size_t>(
+      std::ceil((slots * ColumnsFor(bits_per_key) + keys * kDirectoryBitsPerKey) / 8));
+}
+
 Ribbon Ribbon::Build(HashPieces pieces, double bits_per_key, uint64_t seed) {
   const DrawShards shards(pieces, seed, kKeysPerShard);
   const double columns = ColumnsFor(bits_per_key);
@@ -64,7 +71,7 @@ Ribbon Ribbon::Build(HashPieces pieces, double bits_per_key, uint64_t seed) {
 
   RibbonSolver solver(filter.columns_);
   std::string words;
-  words.reserve(static_cast<size_t>(static_cast<double>(shards.draw_count()) * (columns + 1) / 8));
+  words.reserve(BytesFor(shards.draw_count(), bits_per_key));
   filter.bounds_.reserve(shards.shard_count() + 1);
   for (uint32_t shard = 0; shard < shards.shard_count(); ++shard) {
     const uint32_t first = filter.bounds_.back();

@@ -35,6 +35,8 @@ class Ribbon {
   // hashes take no room. Like a Bloom filter rounded up to a line, a small filter keeps the rate
   // and takes a few dozen bytes more than asked.
   static Ribbon Build(HashPieces pieces, double bits_per_key, uint64_t seed);
+  // About the `size_bytes` that it would give.
+  static size_t BytesFor(uint64_t key_count, double bits_per_key);
 
   //   | columns u8 | narrow groups u32 | key count u64 | seed u64 | shard count u32 |
   //   | where each shard ends, u32 | words u16 |
