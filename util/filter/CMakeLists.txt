@@ -9,6 +9,7 @@ siftdb_add_layer(filter
   hash_filter.cc
   library/arguments.cc
   library/bloom_filter.cc
+  library/bloom_queries.cc
   library/counting_bloom_filter.cc
   library/cuckoo_filter.cc
   library/filter.cc

@@ -34,18 +34,28 @@ std::optional<Bloom> Bloom::Read(ByteReader& reader) {
   return Bloom(shape, seed, bits);
 }
 
-void Bloom::Add(std::span<const KeyHash> hashes) {
-  constexpr size_t kPrefetchDistance = 8;
-  const BloomShape shape = shape_;
+bool Bloom::Add(KeyHash hash) {
   auto* const bytes = reinterpret_cast<uint8_t*>(bits_.data());
+  int fresh = 0;
+  shape_.ForEachBit(FirstDraw(hash), [&](uint64_t bit) {
+    const int mask = 1 << bit % 8;
+    fresh |= mask & ~bytes[bit / 8];
+    bytes[bit / 8] |= mask;
+  });
+  return fresh != 0;
+}
+
+// Flattened, so that the answers that nobody wants are not worked out.
+[[gnu::flatten]] void Bloom::Add(std::span<const KeyHash> hashes) {
+  constexpr size_t kPrefetchDistance = 8;
   for (size_t i = 0; i < hashes.size(); ++i) {
     if (i + kPrefetchDistance < hashes.size()) PrefetchTwoLines(hashes[i + kPrefetchDistance]);
-    shape.ForEachBit(FirstDraw(hashes[i]), [&](uint64_t bit) { bytes[bit / 8] |= 1 << bit % 8; });
+    Add(hashes[i]);
   }
 }
 
 bool Bloom::AddShared(KeyHash hash) {
-  PrefetchTwoLines(hash);
+  PrefetchSecondLine(hash);
   if (MayContain(hash)) return false;
   auto* const bytes = reinterpret_cast<uint8_t*>(bits_.data());
   shape_.ForEachBit(FirstDraw(hash), [&](uint64_t bit) {

@@ -21,6 +21,7 @@
 #include "util/coding.h"
 #include "util/filter/bloom_shape.h"
 #include "util/hash.h"
+#include "util/prefetch.h"
 
 namespace siftdb::internal {
 
@@ -42,19 +43,22 @@ class Bloom {
   static std::optional<Bloom> Read(ByteReader& reader);
 
   void Add(std::span<const KeyHash> hashes);
-  // True unless the filter let the key through already.
+  // These two are true unless the filter let the key through already.
+  bool Add(KeyHash hash);
   bool AddShared(KeyHash hash);
   // `other` must have the same shape and seed.
   void Merge(const Bloom& other);
   void Clear();
 
   // Starts loading the line that `MayContain` reads first.
-  void Prefetch(KeyHash hash) const { __builtin_prefetch(Line(FirstDraw(hash))); }
-
-  // The same for the first two lines, which are all that most filters have for a key.
+  void Prefetch(KeyHash hash) const { PrefetchLine(Line(FirstDraw(hash))); }
+  void PrefetchSecondLine(KeyHash hash) const {
+    if (shape_.lines_per_key > 1) PrefetchLine(Line(NextDraw(FirstDraw(hash))));
+  }
+  // Two are all that a key has at the usual rates.
   void PrefetchTwoLines(KeyHash hash) const {
-    __builtin_prefetch(Line(FirstDraw(hash)));
-    __builtin_prefetch(Line(NextDraw(FirstDraw(hash))));
+    Prefetch(hash);
+    PrefetchSecondLine(hash);
   }
 
   bool MayContain(KeyHash hash) const { return MayContain(hash, probe_kind_); }
@@ -68,9 +72,19 @@ class Bloom {
   // "util/filter/bloom_probe.h".
   template <typename Probe>
   bool MayContainBy(KeyHash hash) const {
-    uint64_t draw = FirstDraw(hash);
-    if (Probe::Misses(Line(draw), draw, first_probes_) != 0) [[likely]]
+    if (!FirstLinePasses<Probe>(hash)) [[likely]]
       return false;
+    return LaterLinesPass<Probe>(hash);
+  }
+  // Its two steps.
+  template <typename Probe>
+  bool FirstLinePasses(KeyHash hash) const {
+    const uint64_t draw = FirstDraw(hash);
+    return Probe::Misses(Line(draw), draw, first_probes_) == 0;
+  }
+  template <typename Probe>
+  bool LaterLinesPass(KeyHash hash) const {
+    uint64_t draw = FirstDraw(hash);
     for (int line = 1; line < shape_.lines_per_key; ++line) {
       draw = NextDraw(draw);
       if (Probe::Misses(Line(draw), draw, ProbeMask(line)) != 0) return false;
@@ -78,9 +92,7 @@ class Bloom {
     return true;
   }
 
-  // Bit i of the result answers for `hashes[i]`, of which there are at most 64, all prefetched.
-  uint64_t MayContainEach(std::span<const KeyHash> hashes) const;
-
+  ProbeKind probe_kind() const { return probe_kind_; }
   const BloomShape& shape() const { return shape_; }
   uint64_t seed() const { return seed_; }
   std::string_view bits() const { return {bits_.data(), bits_.size()}; }
@@ -101,9 +113,6 @@ class Bloom {
 
   bool ProbePortable(KeyHash hash) const;
   bool ProbeAvx2(KeyHash hash) const;
-  template <typename Probe>
-  uint64_t ProbeEachBy(std::span<const KeyHash> hashes) const;
-  uint64_t ProbeEachAvx2(std::span<const KeyHash> hashes) const;
 
   // How many lines have each number of bits set.
   std::array<uint64_t, BloomShape::kLineBits + 1> CountLinesByFill() const;

@@ -47,7 +47,7 @@ void CountingBloom::Clear() { std::ranges::fill(counters_.span(), 0); }
 
 void CountingBloom::Prefetch(KeyHash hash) const {
   shape_.ForEachBit(FirstDraw(hash, seed_),
-                    [&](uint64_t counter) { __builtin_prefetch(&ByteOf(counter)); });
+                    [&](uint64_t counter) { PrefetchLine(&ByteOf(counter)); });
 }
 
 int CountingBloom::Count(KeyHash hash) const {

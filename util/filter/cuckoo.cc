@@ -31,7 +31,7 @@ std::optional<Cuckoo> Cuckoo::Read(ByteReader& reader) {
   Cuckoo filter(shape, seed, buckets);
   filter.used_slots_ = shape.slot_count();
   for (uint32_t bucket = 0; bucket < shape.bucket_count; ++bucket) {
-    filter.used_slots_ -= std::ranges::count(filter.buckets_.Get(bucket), Fingerprint::kNone);
+    filter.used_slots_ -= filter.buckets_.Count(bucket, Fingerprint::kNone);
   }
   return filter;
 }
@@ -105,9 +105,8 @@ void Cuckoo::Prefetch(KeyHash hash) const {
 
 int Cuckoo::Count(KeyHash hash) const {
   const Place first = FirstPlace(hash);
-  return static_cast<int>(
-      std::ranges::count(buckets_.Get(first.bucket), first.fingerprint) +
-      std::ranges::count(buckets_.Get(OtherPlace(first).bucket), first.fingerprint));
+  return buckets_.Count(first.bucket, first.fingerprint) +
+         buckets_.Count(OtherPlace(first).bucket, first.fingerprint);
 }
 
 // Each key held is mistaken for the absent ones that have its fingerprint and one of its buckets.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "util/coding.h"
+#include "util/prefetch.h"
 
 namespace siftdb::internal {
 namespace {
@@ -56,8 +57,8 @@ CuckooBuckets::CuckooBuckets(CuckooShape shape, std::string_view bytes)
 }
 
 void CuckooBuckets::Prefetch(uint32_t index) const {
-  __builtin_prefetch(bytes_.data() + index * shape_.bucket_bits() / 8);
-  __builtin_prefetch(bytes_.data() + (index + 1) * shape_.bucket_bits() / 8 + sizeof(uint64_t) - 1);
+  PrefetchLine(bytes_.data() + index * shape_.bucket_bits() / 8);
+  PrefetchLine(bytes_.data() + (index + 1) * shape_.bucket_bits() / 8 + sizeof(uint64_t) - 1);
 }
 
 CuckooBuckets::Bucket CuckooBuckets::Get(uint32_t index) const {
@@ -70,6 +71,10 @@ CuckooBuckets::Bucket CuckooBuckets::Get(uint32_t index) const {
     bucket[slot] = Fingerprint{uint64_t{heads[slot]} << tail_bits | tail};
   }
   return bucket;
+}
+
+[[gnu::flatten]] int CuckooBuckets::Count(uint32_t index, Fingerprint fingerprint) const {
+  return static_cast<int>(std::ranges::count(Get(index), fingerprint));
 }
 
 void CuckooBuckets::Set(uint32_t index, Bucket bucket) {

@@ -51,6 +51,7 @@ class CuckooBuckets {
 
   void Prefetch(uint32_t index) const;
   Bucket Get(uint32_t index) const;
+  int Count(uint32_t index, Fingerprint fingerprint) const;
   void Set(uint32_t index, Bucket bucket);
   void Clear();
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "util/filter/ribbon_solver.h"
+#include "util/prefetch.h"
 
 namespace siftdb::internal {
 namespace {
@@ -137,8 +138,8 @@ inline RibbonRow Ribbon::RowOf(KeyHash hash) const {
 
 void Ribbon::Prefetch(KeyHash hash) const {
   const uint32_t group = RowOf(hash).first_group;
-  __builtin_prefetch(words_.data() + OffsetOf(group));
-  __builtin_prefetch(words_.data() + OffsetOf(group + kWindowGroups - 1) + sizeof(Lanes) - 1);
+  PrefetchLine(words_.data() + OffsetOf(group));
+  PrefetchLine(words_.data() + OffsetOf(group + kWindowGroups - 1) + sizeof(Lanes) - 1);
 }
 
 bool Ribbon::MayContain(KeyHash hash) const {

@@ -48,7 +48,7 @@ std::optional<ScalableBloom> ScalableBloom::Read(ByteReader& reader) {
 
 void ScalableBloom::Add(KeyHash hash) {
   assert(!full());
-  layers_.back().Add({&hash, 1});
+  layers_.back().Add(hash);
   ++key_count_;
 }
 

@@ -8,6 +8,7 @@
 #ifndef SIFTDB_FILTER_BLOOM_FILTER_H_
 #define SIFTDB_FILTER_BLOOM_FILTER_H_
 
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -44,6 +45,8 @@ class BloomFilter final : public Filter {
   bool Add(FilterKey key);
   // Returns how many were certainly new.
   size_t AddBatch(FilterKeys keys);
+  // `Add` for a filter that no other thread is using. Faster, as it needs no atomic writes.
+  bool AddExclusive(FilterKey key);
 
   // True of filters that were created with the same arguments.
   bool IsCompatible(const BloomFilter& other) const;
@@ -52,6 +55,11 @@ class BloomFilter final : public Filter {
 
   void Clear();
 
+  // The same as the next, but hashes and probes in one call.
+  template <std::convertible_to<std::string_view> Text>
+  bool MayContain(const Text& key) const {
+    return MayContainText(key);
+  }
   bool MayContain(FilterKey key) const override;
   std::vector<bool> MayContainBatch(FilterKeys keys) const override;
   uint64_t EstimatedCount() const override;
@@ -66,6 +74,8 @@ class BloomFilter final : public Filter {
   friend class CountingBloomFilter;
 
   BloomFilter(internal::Bloom bloom, uint64_t capacity);
+
+  bool MayContainText(std::string_view key) const;
 
   std::unique_ptr<internal::Bloom> bloom_;
   uint64_t capacity_;

@@ -3,6 +3,7 @@
 #ifndef SIFTDB_FILTER_KEYS_H_
 #define SIFTDB_FILTER_KEYS_H_
 
+#include <compare>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -25,6 +26,8 @@ class FilterKey {
   FilterKey(std::nullptr_t) = delete;
 
   uint64_t hash() const { return hash_; }
+  // In no useful order, but enough to sort out repeats.
+  auto operator<=>(const FilterKey&) const = default;
 
  private:
   static uint64_t Hash(std::string_view key);

@@ -7,6 +7,7 @@
 #include "util/filter/bloom.h"
 #include "util/filter/library/arguments.h"
 #include "util/filter/library/batch.h"
+#include "util/filter/library/bloom_queries.h"
 #include "util/filter/library/saved_filter.h"
 #include "util/status.h"
 
@@ -48,6 +49,10 @@ BloomFilter& BloomFilter::operator=(BloomFilter&&) noexcept = default;
 BloomFilter::~BloomFilter() = default;
 
 bool BloomFilter::Add(FilterKey key) { return bloom_->AddShared(HashOf(key)); }
+bool BloomFilter::AddExclusive(FilterKey key) {
+  bloom_->PrefetchTwoLines(HashOf(key));
+  return bloom_->Add(HashOf(key));
+}
 
 size_t BloomFilter::AddBatch(FilterKeys keys) {
   return internal::AddEach(
@@ -75,10 +80,16 @@ absl::Status BloomFilter::Merge(const BloomFilter& other) {
 
 void BloomFilter::Clear() { bloom_->Clear(); }
 
-bool BloomFilter::MayContain(FilterKey key) const { return bloom_->MayContain(HashOf(key)); }
+bool BloomFilter::MayContain(FilterKey key) const {
+  return internal::QueryBloom(*bloom_, HashOf(key));
+}
+
+bool BloomFilter::MayContainText(std::string_view key) const {
+  return internal::QueryBloom(*bloom_, key);
+}
 
 std::vector<bool> BloomFilter::MayContainBatch(FilterKeys keys) const {
-  return internal::QueryEach(*bloom_, keys);
+  return internal::QueryBloom(*bloom_, keys);
 }
 
 uint64_t BloomFilter::EstimatedCount() const { return std::llround(bloom_->EstimatedCount()); }
