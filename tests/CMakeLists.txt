@@ -12,6 +12,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(util)
+add_subdirectory(filter)
 add_subdirectory(memtable)
 add_subdirectory(table)
 add_subdirectory(db)

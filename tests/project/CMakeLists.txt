@@ -9,6 +9,7 @@ if(SIFTDB_BUILD_KVTOOL AND NOT SIFTDB_SANITIZE AND NOT SIFTDB_FUZZ)
     -Dabsl_DIR=${absl_DIR} -DSnappy_DIR=${Snappy_DIR} -Dzstd_DIR=${zstd_DIR})
 endif()
 
-# Never built here: this only gives clang-tidy and editors a command for the file.
-add_library(outside_sources OBJECT EXCLUDE_FROM_ALL outside/main.cc)
+# Never built here: this only gives clang-tidy and editors a command for the files.
+add_library(outside_sources OBJECT EXCLUDE_FROM_ALL outside/main.cc outside_filter/main.cc)
+set_target_properties(outside_sources PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(outside_sources PRIVATE siftdb_internal)

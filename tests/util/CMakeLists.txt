@@ -1,5 +1,4 @@
 siftdb_add_test(util
-  bloom_test.cc
   coding_test.cc
   descriptor_cache_test.cc
   file_system_test.cc

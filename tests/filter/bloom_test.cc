@@ -14,6 +14,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "gtest/gtest.h"
+#include "tests/filter/samples.h"
+#include "tests/filter/sampling.h"
 #include "util/coding.h"
 
 namespace siftdb::test {
@@ -50,16 +52,6 @@ Bloom FilterOf(std::span<const KeyHash> hashes, double bits_per_key, uint64_t se
   Bloom filter(BloomShape::For(hashes.size(), bits_per_key), seed);
   filter.Add(hashes);
   return filter;
-}
-
-size_t CountPassed(const Bloom& filter, std::span<const KeyHash> hashes) {
-  return std::ranges::count_if(hashes, [&](KeyHash hash) { return filter.MayContain(hash); });
-}
-
-// Whether a count of independent events is within five standard deviations of its mean.
-testing::AssertionResult IsAbout(size_t count, double mean) {
-  if (std::abs(count - mean) <= 5 * std::sqrt(mean) + 1) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << count << " is far from " << mean;
 }
 
 // Eight filters, each with its own seed, take turns to store every eighth key and are asked for
@@ -121,6 +113,7 @@ TEST(BloomRate, FollowsTheFormulaAndItsOwnForecastAtAnyBitCount) {
     const Bloom filter = FilterOf(stored, bits, 1);
     const double rate = filter.ExpectedRate();
     EXPECT_TRUE(IsAbout(CountPassed(filter, absent), rate * absent.size()));
+    EXPECT_NEAR(rate / BloomRate(bits), 1, 0.005 * (bits + 1));
     // Grouping probes by line costs more as the bits grow.
     EXPECT_NEAR(rate / BloomFormulaRate(bits), 1, 0.015 * (bits + 1));
     EXPECT_LT(rate, std::exchange(rate_with_fewer_bits, rate));

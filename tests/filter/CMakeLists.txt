@@ -1,0 +1,18 @@
+set(golden_filters ${CMAKE_CURRENT_SOURCE_DIR}/data)
+
+siftdb_add_test(filter
+  bloom_filter_test.cc
+  bloom_test.cc
+  every_kind_test.cc
+  hash_filter_test.cc
+  removal_test.cc
+  ribbon_test.cc
+  saved_filter_test.cc
+  scalable_test.cc
+)
+target_compile_definitions(filter_test PRIVATE SIFTDB_GOLDEN_FILTERS="${golden_filters}")
+# Parsing GoogleTest is most of the cost of these small files.
+set_target_properties(filter_test PROPERTIES UNITY_BUILD ON)
+
+add_test(NAME filter.formats COMMAND python3 -B -m unittest formats_test
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
