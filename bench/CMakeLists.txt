@@ -41,6 +41,8 @@ foreach(suite core extras calls scale)
   add_test(NAME bench.${suite} COMMAND compare_siftdb --suite=${suite} --keys=10000)
 endforeach()
 
+add_subdirectory(library)
+
 if(SIFTDB_BENCH_PEERS)
   include(peers.cmake)
 endif()
