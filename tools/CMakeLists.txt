@@ -13,13 +13,24 @@ add_executable(kvtool
   kvtool/compact.cc
   kvtool/delete.cc
   kvtool/dump.cc
+  kvtool/filter/add.cc
+  kvtool/filter/build.cc
+  kvtool/filter/filter_file.cc
+  kvtool/filter/inspect.cc
+  kvtool/filter/keys_operand.cc
+  kvtool/filter/kinds.cc
+  kvtool/filter/merge.cc
+  kvtool/filter/query.cc
+  kvtool/filter/size.cc
   kvtool/get.cc
   kvtool/inspect.cc
   kvtool/main.cc
   kvtool/operands.cc
+  kvtool/options.cc
   kvtool/put.cc
   kvtool/scan.cc
   kvtool/verify.cc
+  kvtool/whole_file.cc
 )
 target_compile_definitions(kvtool PRIVATE SIFTDB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kvtool PRIVATE siftdb_text CLI11::CLI11)

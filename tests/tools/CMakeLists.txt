@@ -12,7 +12,7 @@ target_link_libraries(make_database PRIVATE siftdb_internal)
 set(programs
   KVTOOL=$<TARGET_FILE:kvtool> MAKE_DATABASE=$<TARGET_FILE:make_database>
   DEMO=$<TARGET_FILE:siftdb_demo> QUICK_START=$<TARGET_FILE:quick_start>)
-foreach(name database examples manners packages table)
+foreach(name database examples filter manners packages table)
   add_test(NAME tools.${name} COMMAND python3 -B -m unittest ${name}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(tools.${name} PROPERTIES ENVIRONMENT "${programs}" TIMEOUT 600 LABELS tools)

@@ -4,8 +4,10 @@
 #ifndef SIFTDB_TOOLS_KVTOOL_COMMAND_H_
 #define SIFTDB_TOOLS_KVTOOL_COMMAND_H_
 
+#include <functional>
 #include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -16,14 +18,26 @@ namespace siftdb::tools {
 struct Operand {
   std::string name;
   std::string help;
-  std::string* value;  // in the command; set before it runs
+  // In the command; set before it runs. A list takes all further operands, and at least one.
+  std::variant<std::string*, std::vector<std::string>*> value;
+};
+
+// "tools/kvtool/options.h" makes these. Each may be given once.
+struct Option {
+  std::string names;       // as "--fpr,--rate"
+  std::string value_name;  // empty for a flag, which takes no value
+  std::string help;
+  // Called before the command runs, if the option was given. A failure says what it takes.
+  std::function<absl::Status(const std::string& value)> set;
+  bool required = false;
 };
 
 struct Usage {
-  std::string name;
+  std::string name;  // one word, or that of a group and one more
   std::string summary;
   std::vector<Operand> operands;
   std::string details;  // ends the command's help
+  std::vector<Option> options = {};
 };
 
 class Command {
@@ -45,6 +59,12 @@ std::unique_ptr<Command> NewCompactCommand();
 std::unique_ptr<Command> NewInspectCommand();
 std::unique_ptr<Command> NewDumpCommand();
 std::unique_ptr<Command> NewVerifyCommand();
+std::unique_ptr<Command> NewFilterBuildCommand();
+std::unique_ptr<Command> NewFilterAddCommand();
+std::unique_ptr<Command> NewFilterQueryCommand();
+std::unique_ptr<Command> NewFilterMergeCommand();
+std::unique_ptr<Command> NewFilterInspectCommand();
+std::unique_ptr<Command> NewFilterSizeCommand();
 
 }  // namespace siftdb::tools
 

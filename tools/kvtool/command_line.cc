@@ -3,6 +3,7 @@
 
 #include "tools/kvtool/command_line.h"
 
+#include <variant>
 #include <vector>
 
 #include "CLI/App.hpp"
@@ -13,6 +14,8 @@
 
 namespace siftdb::tools {
 namespace {
+
+using Commands = std::span<const std::unique_ptr<Command>>;
 
 absl::Status UsageError(const std::string& program, const std::string& problem) {
   return absl::InvalidArgumentError(absl::StrCat(problem, "; try '", program, " --help'"));
@@ -43,55 +46,105 @@ absl::StatusOr<bool> Parse(CLI::App& app, std::span<const std::string> arguments
   }
 }
 
+// Returns CLI11's counterpart of each of the options.
+std::vector<const CLI::Option*> Declare(const Usage& usage, CLI::App& app) {
+  for (const Operand& operand : usage.operands) {
+    const auto add = [&](auto* value) {
+      return app.add_option(operand.name, *value, operand.help);
+    };
+    std::visit(add, operand.value)->required()->type_name("");
+  }
+  std::vector<const CLI::Option*> declared;
+  for (const Option& option : usage.options) {
+    CLI::Option* const added = app.add_option(option.names)->description(option.help);
+    added->type_name(option.value_name)->required(option.required);
+    if (option.value_name.empty()) added->expected(0)->disable_flag_override();
+    declared.push_back(added);
+  }
+  app.footer(usage.details);
+  return declared;
+}
+
 absl::Status RunCommand(Command& command, std::span<const std::string> arguments, Output& out) {
   const Usage usage = command.Describe();
   CLI::App app(usage.summary, "kvtool " + usage.name);
-  for (const Operand& operand : usage.operands) {
-    app.add_option(operand.name, *operand.value, operand.help)->required()->type_name("");
-  }
-  app.footer(usage.details);
+  const std::vector<const CLI::Option*> declared = Declare(usage, app);
   SIFTDB_ASSIGN_OR_RETURN(const bool wanted, Parse(app, arguments, out));
-  return wanted ? command.Run(out) : absl::OkStatus();
+  if (!wanted) return absl::OkStatus();
+
+  for (size_t i = 0; i < declared.size(); ++i) {
+    if (declared[i]->count() == 0) continue;
+    const std::string& value = declared[i]->results().front();
+    if (const absl::Status set = usage.options[i].set(value); !set.ok()) {
+      return UsageError(app.get_name(), absl::StrCat(declared[i]->get_name(), " takes ",
+                                                     set.message(), ", not '", value, "'"));
+    }
+  }
+  return command.Run(out);
 }
 
-void PrintOverview(std::span<const std::unique_ptr<Command>> commands, Output& out) {
-  out.Print(
-      "Reads, changes and inspects siftdb databases.\n"
-      "Usage: kvtool COMMAND [OPTIONS] ARGS\n"
-      "       kvtool [COMMAND] --help\n"
-      "       kvtool --version\n\n"
-      "Commands:\n");
+bool IsInGroup(Command& command, const std::string& group) {
+  return group.empty() || command.Describe().name.starts_with(group + " ");
+}
+
+// Of all commands, if `group` is empty.
+void PrintOverview(Commands commands, const std::string& group, Output& out) {
+  if (group.empty()) {
+    out.Print(
+        "Reads, changes and inspects siftdb databases and filters.\n"
+        "Usage: kvtool COMMAND [OPTIONS] ARGS\n"
+        "       kvtool [COMMAND] --help\n"
+        "       kvtool --version\n\n");
+  } else {
+    out.Format("Usage: kvtool %s COMMAND [OPTIONS] ARGS\n       kvtool %s [COMMAND] --help\n\n",
+               group, group);
+  }
+  out.Print("Commands:\n");
   for (const std::unique_ptr<Command>& command : commands) {
+    if (!IsInGroup(*command, group)) continue;
     const Usage usage = command->Describe();
     std::string synopsis = usage.name;
-    for (const Operand& operand : usage.operands) absl::StrAppend(&synopsis, " ", operand.name);
-    out.Format("  %-18s%s\n", synopsis, usage.summary);
+    for (const Operand& operand : usage.operands) {
+      const bool is_list = std::holds_alternative<std::vector<std::string>*>(operand.value);
+      absl::StrAppend(&synopsis, " ", operand.name, is_list ? "..." : "");
+    }
+    out.Format("  %-26s%s\n", synopsis, usage.summary);
   }
   out.Print(
       "\nPut -- before an operand that starts with a dash.\n"
       "Exit status: 0 success, 1 key absent or damage found, 2 anything else wrong.\n");
 }
 
+// `arguments` are those after the name of `group`, which is empty at the top.
+absl::Status RunInGroup(Commands commands, const std::string& group,
+                        std::span<const std::string> arguments, Output& out) {
+  const std::string program = group.empty() ? "kvtool" : "kvtool " + group;
+  if (arguments.empty()) return UsageError(program, "a command is required");
+  const std::string& first = arguments.front();
+  const std::string name = group.empty() ? first : group + " " + first;
+  for (const std::unique_ptr<Command>& command : commands) {
+    if (command->Describe().name == name) return RunCommand(*command, arguments.subspan(1), out);
+    if (!name.empty() && IsInGroup(*command, name))
+      return RunInGroup(commands, name, arguments.subspan(1), out);
+  }
+
+  if (first != "--help" && first != "-h" && name != "--version") {
+    return UsageError(program, absl::StrCat("no command is called '", name, "'"));
+  }
+  if (arguments.size() > 1) return UsageError(program, first + " must stand alone");
+  if (first == "--version") {
+    out.Print("kvtool " SIFTDB_VERSION "\n");
+  } else {
+    PrintOverview(commands, group, out);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status RunCommandLine(std::span<const std::unique_ptr<Command>> commands,
                             std::span<const std::string> arguments, Output& out) {
-  if (arguments.empty()) return UsageError("kvtool", "a command is required");
-  const std::string& first = arguments.front();
-  for (const std::unique_ptr<Command>& command : commands) {
-    if (command->Describe().name == first) return RunCommand(*command, arguments.subspan(1), out);
-  }
-
-  if (first != "--help" && first != "-h" && first != "--version") {
-    return UsageError("kvtool", absl::StrCat("no command is called '", first, "'"));
-  }
-  if (arguments.size() > 1) return UsageError("kvtool", first + " must stand alone");
-  if (first == "--version") {
-    out.Print("kvtool " SIFTDB_VERSION "\n");
-  } else {
-    PrintOverview(commands, out);
-  }
-  return absl::OkStatus();
+  return RunInGroup(commands, "", arguments, out);
 }
 
 }  // namespace siftdb::tools

@@ -2,6 +2,7 @@
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/operands.h"
 #include "tools/text/escape.h"
+#include "tools/text/fields.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
@@ -11,12 +12,6 @@ using internal::BlockHandle;
 using internal::Footer;
 using internal::Raw;
 using internal::Table;
-
-void PrintField(const std::string& label, const absl::AlphaNum& value, Output& out) {
-  out.Format("  %-30s%s\n", label, value.Piece());
-}
-
-std::string Percent(double share) { return absl::StrFormat("%.3g%%", 100 * share); }
 
 void PrintFooter(const internal::TableFile& file, Output& out) {
   static_assert(internal::kTableFormat.version == 1, "print the version that the file has");

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -17,6 +18,8 @@ namespace siftdb::tools {
 class DatabaseOperand {
  public:
   enum class IfMissing { kFail, kCreate };
+
+  explicit DatabaseOperand(std::string path = "") : path_(std::move(path)) {}
 
   Operand Describe() { return {"DB", "The database's directory", &path_}; }
 

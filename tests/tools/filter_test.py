@@ -1,0 +1,208 @@
+"""kvtool's commands for standalone filters."""
+
+import os
+import resource
+import subprocess
+
+from programs import ProgramTest, rows
+
+KINDS = ("bloom", "ribbon", "cuckoo", "counting", "scalable")
+
+
+def lines(numbers):
+    return b"".join(b"key %d\n" % number for number in numbers)
+
+
+class FilterTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        (self.home / "first").write_bytes(lines(range(2000)))
+        (self.home / "second").write_bytes(lines(range(2000, 4000)))
+        (self.home / "absent").write_bytes(lines(range(10_000, 30_000)))
+
+    def filter(self, line):
+        return self.kvtool("filter", *line.split())
+
+    def piped(self, line, data):
+        return self.run_program("KVTOOL", "filter", *line.split(), input=data).stdout
+
+    def report(self, line):
+        pairs = (row.strip().partition("  ") for row in self.filter(line).decode().splitlines())
+        return {label: value.strip() for label, _, value in pairs}
+
+    def assert_refused(self, line, complaint, status=2, **options):
+        before = self.files()
+        self.assert_fails(["filter", *line.split()], status, complaint, **options)
+        self.assertEqual(self.files(), before)
+
+
+class BuildTest(FilterTest):
+    def test_every_kind_holds_its_keys_and_meets_its_rate(self):
+        for kind in KINDS:
+            self.assertEqual(self.filter(f"build --kind {kind} --fpr 2% --out f first"), b"")
+            self.assertEqual(self.filter("query f first"), lines(range(2000)))
+            passed = int(self.filter("query --count f absent"))
+            self.assertLess(passed, 480, kind)
+            self.assertEqual(len(self.filter("query -v f absent").splitlines()), 20_000 - passed)
+            report = self.report("inspect f")
+            self.assertEqual(report["kind"], kind)
+            self.assertAlmostEqual(int(report["keys, estimated"]), 2000, delta=60)
+            expected = float(report["expected false-positive rate"].rstrip("%"))
+            self.assertAlmostEqual(passed / 200, expected, delta=0.5)
+
+    def test_order_repeats_and_line_ends_do_not_matter(self):
+        untidy = b"\xef\xbb\xbf" + lines([*range(1999, -1, -1), 5, 5]).replace(b"\n", b"\r\n\r\n")
+        for kind in KINDS:
+            tidy = self.filter(f"build --kind {kind} --out - first")
+            self.assertEqual(self.piped(f"build --kind={kind} -o - -", untidy), tidy)
+
+    def test_bits_capacity_and_seed(self):
+        self.filter("build --bits 8 --capacity 4096 --seed 010 --out f first")
+        report = self.report("inspect f")
+        self.assertEqual([report[key] for key in ("bytes", "capacity", "seed")], ["4096"] * 2 + ["10"])
+
+    def test_keys_come_from_a_database(self):
+        self.make_database()
+        keys = [key for key, _ in rows(self.kvtool("scan", "db"))]
+        self.filter("build --kind ribbon --out f db")
+        self.assertEqual(self.report("inspect f")["capacity"], str(len(keys)))
+        self.assertEqual([key for key, in rows(self.filter("query f db"))], keys)
+
+    def test_a_pipe_gets_keys_as_they_are_and_a_terminal_escaped(self):
+        (self.home / "odd").write_bytes(b"a\\b\x1b \n")
+        self.filter("build --out f odd")
+        self.assertEqual(self.filter("query f odd"), b"a\\b\x1b \n")
+        self.assertEqual(self.kvtool_on_terminal("filter", "query", "f", "odd"), rb"a\\b\x1b " b"\n")
+
+    def test_selecting_no_key_is_status_1(self):
+        self.piped("build --out f -", b"")
+        self.assert_refused("query f first", "no key is in", status=1)
+
+    def test_mistakes_change_nothing(self):
+        self.filter("build --out f first")
+        (self.home / "wide").write_bytes("key\n".encode("utf-16"))
+        (self.home / "folder").mkdir()
+        for line, complaint in [
+            ("", "command is required; try 'kvtool filter --help'"),
+            ("make", "no command is called 'filter make'"),
+            ("build first", "--out is required"),
+            ("build --out f first -h", "help flag"),
+            ("build --out f --out g first", "--out"),
+            ("build --out f --fpr 1 first", "--fpr takes a rate .* not '1'"),
+            ("build --out f --fpr 0,01 first", "--fpr takes a rate"),
+            ("build --out f --fpr 1e-12 first", "at least 1e-09"),
+            ("build --out f --fpr 1% --bits 9 first", "not both"),
+            ("build --out f --kind xor first", "one of bloom, ribbon"),
+            ("build --out f --kind cuckoo --bits 9 first", "--bits is for"),
+            ("build --out f --kind ribbon --capacity 9 first", "no --capacity"),
+            ("build --out f --kind cuckoo --capacity 9 first", "is full"),
+            ("build --out f --capacity=-5 first", "whole number"),
+            ("build --out f --capacity 1.000 first", "whole number"),
+            ("build --out f --capacity 0 first", "1 to 4294967296 keys"),
+            ("build --out f nothing", "nothing.*No such file"),
+            ("build --out f wide", "wide, line 1.*UTF-16"),
+            ("build --out f folder", "database"),
+            ("build --out first first", "replace the keys"),
+            ("build --out folder first", "not a regular file"),
+            ("build --out nowhere/f first", "nowhere.*No such file"),
+            ("query nothing first", "nothing.*No such file"),
+            ("inspect folder", "directory"),
+        ]:
+            self.assert_refused(line, complaint)
+
+    def test_damage_is_status_1(self):
+        damaged = bytearray(self.filter("build --out - first"))
+        damaged[100] ^= 1
+        (self.home / "f").write_bytes(damaged)
+        for line in ("query f first", "inspect f", "add f first", "merge --out g f"):
+            self.assert_refused(line, "f: the filter fails its checksum", status=1)
+        self.assert_refused("query first f", "first: no siftdb filter", status=1)
+
+
+class ChangeTest(FilterTest):
+    def test_add(self):
+        for kind in ("bloom", "cuckoo", "counting", "scalable"):
+            self.filter(f"build --kind {kind} --capacity 4e3 --out f first")
+            self.filter("add f second")
+            self.assertEqual(self.piped("query -c f -", lines(range(4000))), b"4000\n")
+
+    def test_adding_past_the_capacity(self):
+        for kind in ("bloom", "ribbon", "cuckoo", "scalable"):
+            self.filter(f"build --kind {kind} --out {kind} first")
+        warning = self.run_program("KVTOOL", "filter", "add", "bloom", "second").stderr
+        self.assertRegex(warning, rb"warning: a filter made for 2000 keys holds about [34]\d\d\d")
+        self.assert_refused("add ribbon second", "no further keys")
+        self.assert_refused("add cuckoo second", "is full")
+        self.filter("add scalable second")
+        self.assertEqual(self.report("inspect scalable")["layers"], "2")
+
+    def test_adds_at_once_lose_no_keys(self):
+        self.piped("build --capacity 1e6 --out f -", b"")
+        command = [os.environ["KVTOOL"], "filter", "add", "f", "-"]
+        adders = [subprocess.Popen(command, cwd=self.home, stdin=subprocess.PIPE) for _ in range(6)]
+        for number, adder in enumerate(adders):
+            adder.stdin.write(lines([number]))
+            adder.stdin.close()
+        self.assertEqual([adder.wait() for adder in adders], [0] * 6)
+        self.assertEqual(self.filter("query f first"), lines(range(6)))
+
+    def test_a_file_is_replaced_whole_through_its_link(self):
+        self.filter("build --capacity 4000 --out f first")
+        (self.home / "f").chmod(0o640)
+        (self.home / "link").symlink_to("f")
+
+        def limit_file_size():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        self.assert_refused("add link second", "too large", preexec_fn=limit_file_size)
+        self.filter("add link second")
+        self.assertEqual(self.filter("query -c f second"), b"2000\n")
+        self.assertEqual((self.home / "f").stat().st_mode & 0o777, 0o640)
+
+    def test_merge(self):
+        self.filter("build --capacity 4000 --out a first")
+        self.filter("build --capacity 4000 --out b second")
+        whole = self.piped("build --out - -", lines(range(4000)))
+        self.assertEqual(self.filter("merge --out - a b a"), whole)
+
+        self.filter("build --out small second")
+        self.filter("build --kind cuckoo --out other second")
+        self.assert_refused("merge --out a a small", "small: cannot merge.*same capacity")
+        self.assert_refused("merge --out a a other", "other: this is a cuckoo filter")
+
+
+class SizeTest(FilterTest):
+    def test_any_two_give_the_third(self):
+        for kind in KINDS:
+            size = self.report(f"size --kind {kind} --keys 1e6 --fpr 0.001")["bytes"]
+            keys = self.report(f"size --kind {kind} --memory {size} --rate 0.1%")["keys"]
+            self.assertAlmostEqual(int(keys), 1_000_000, delta=50)
+            rate = self.report(f"size --kind {kind} --memory {size} --keys 1000000")
+            self.assertAlmostEqual(float(rate["false-positive rate"][:-1]), 0.1, delta=0.003)
+
+    def test_it_foretells_what_build_makes(self):
+        self.filter("build --fpr 0.005 --out f first")
+        size = self.report("size --keys 2000 --fpr 0.005")["bytes"]
+        self.assertEqual(self.report("inspect f")["bytes"], size)
+
+    def test_units(self):
+        for memory, size in [("64KiB", 65536), ("64k", 65536), ("1.6MB", 1_600_000), ("640B", 640)]:
+            self.assertEqual(self.report(f"size --fpr 1% --memory {memory}")["bytes"], str(size))
+
+    def test_mistakes(self):
+        for line, complaint in [
+            ("--keys 5", "exactly two"),
+            ("--keys 5 --fpr 1% --memory 1k", "exactly two"),
+            ("--keys 5 --memory lots", "a size such as"),
+            ("--keys 1e9 --memory 1k", "too little memory"),
+            ("--fpr 1% --memory 10", "takes 64 bytes"),
+            ("--keys 4e9 --fpr 1e-9", "the limit is"),
+        ]:
+            self.assert_refused("size " + line, complaint)
+
+    def test_help(self):
+        overview = self.filter("--help").decode()
+        self.assertNotIn("put", overview.split("Commands:")[1].split("\n\n")[0].split())
+        for command in ("build", "add", "query", "merge", "inspect", "size"):
+            self.assertIn(f"\n  filter {command} ", overview)
+            self.assertIn(f"Usage: kvtool filter {command} ", self.filter(f"{command} -h").decode())

@@ -1,0 +1,47 @@
+#include <span>
+
+#include "tools/kvtool/command.h"
+#include "tools/kvtool/filter/filter_file.h"
+#include "tools/kvtool/whole_file.h"
+#include "util/status.h"
+
+namespace siftdb::tools {
+namespace {
+
+absl::StatusOr<BloomFilter> ReadBloomFilter(const std::string& path) {
+  SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  absl::StatusOr<BloomFilter> filter = BloomFilter::Load(bytes);
+  if (!filter.ok()) return About(path, filter.status());
+  return filter;
+}
+
+class FilterMergeCommand final : public Command {
+ public:
+  Usage Describe() override {
+    return {
+        "filter merge",
+        "Make one Bloom filter of the keys of several",
+        {{"FILTER", "Bloom filters built with the same --capacity, --fpr and --seed", &inputs_}},
+        "Example:\n  kvtool filter merge --out week.filter monday.filter tuesday.filter",
+        {OutOption(&path_)}};
+  }
+
+  absl::Status Run(Output& out) override {
+    SIFTDB_ASSIGN_OR_RETURN(BloomFilter merged, ReadBloomFilter(inputs_.front()));
+    for (const std::string& input : std::span(inputs_).subspan(1)) {
+      SIFTDB_ASSIGN_OR_RETURN(const BloomFilter next, ReadBloomFilter(input));
+      if (const absl::Status status = merged.Merge(next); !status.ok()) return About(input, status);
+    }
+    return WriteFilter(merged, path_, out);
+  }
+
+ private:
+  std::vector<std::string> inputs_;
+  std::string path_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewFilterMergeCommand() { return std::make_unique<FilterMergeCommand>(); }
+
+}  // namespace siftdb::tools
