@@ -33,12 +33,12 @@ std::unique_ptr<Filter> Filled(Keys keys, double rate) {
     const size_t capacity =
         std::same_as<Kind, ScalableBloomFilter> ? (keys.size() + 999) / 1000 : keys.size();
     auto filter = std::make_unique<Kind>(ValueOrFail(Kind::Create(capacity, rate)));
-    if constexpr (requires { filter->AddBatch(keys); }) {
-      filter->AddBatch(keys);
+    if constexpr (std::same_as<Kind, CuckooFilter>) {
+      for (const FilterKey key : keys) CheckOk(filter->Add(key));
+    } else if constexpr (std::same_as<Kind, ScalableBloomFilter>) {
+      CheckOk(filter->AddBatch(keys).status());
     } else {
-      for (const FilterKey key : keys) {
-        if (!filter->Add(key).ok()) Fail("a ", Kind::kKind, " filter refused a key");
-      }
+      filter->AddBatch(keys);
     }
     return filter;
   }

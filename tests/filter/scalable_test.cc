@@ -13,7 +13,9 @@ TEST(ScalableBloomFilter, HoldsItsRateAtAThousandTimesItsFirstCapacity) {
     SCOPED_TRACE(rate);
     ASSERT_OK_AND_ASSIGN(auto filter, ScalableBloomFilter::Create(first_capacity, rate));
     const std::vector<FilterKey> stored = NumberKeys(1000 * first_capacity);
-    for (const FilterKey key : stored) ASSERT_TRUE(filter.Add(key).ok());
+    ASSERT_OK_AND_ASSIGN(const size_t added, filter.AddBatch(stored));
+    EXPECT_EQ(added, filter.EstimatedCount());
+    EXPECT_NEAR(added, stored.size(), rate * stored.size());
     EXPECT_EQ(filter.layer_count(), 10);
     EXPECT_EQ(CountPassed(filter, stored), stored.size());
     EXPECT_LE(filter.ExpectedRate(), rate);

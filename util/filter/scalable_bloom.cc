@@ -64,6 +64,7 @@ void ScalableBloom::Clear() {
 
 void ScalableBloom::Prefetch(KeyHash hash) const {
   for (const Bloom& layer : layers_) layer.Prefetch(hash);
+  layers_.back().PrefetchSecondLine(hash);  // where new keys go, and half of all keys are
 }
 
 // The last layers first, as they hold most of the keys.

@@ -3,7 +3,6 @@
 #ifndef SIFTDB_FILTER_KEYS_H_
 #define SIFTDB_FILTER_KEYS_H_
 
-#include <compare>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -27,7 +26,8 @@ class FilterKey {
 
   uint64_t hash() const { return hash_; }
   // In no useful order, but enough to sort out repeats.
-  auto operator<=>(const FilterKey&) const = default;
+  bool operator<(const FilterKey& other) const { return hash_ < other.hash_; }
+  bool operator==(const FilterKey&) const = default;
 
  private:
   static uint64_t Hash(std::string_view key);

@@ -38,6 +38,8 @@ class ScalableBloomFilter final : public Filter {
   // True if the key was certainly new; any other takes no room. `ResourceExhausted`, and no change,
   // if growing would pass `kMaxKeys` or `kMaxBytes`.
   absl::StatusOr<bool> Add(FilterKey key);
+  // Returns how many were certainly new. After a failure, the keys before it stay added.
+  absl::StatusOr<size_t> AddBatch(FilterKeys keys);
 
   int layer_count() const;
 

@@ -70,7 +70,7 @@ absl::Status AddKeys(std::span<const FilterKey> keys, Filter& filter) {
   } else if (auto* const cuckoo = dynamic_cast<CuckooFilter*>(&filter)) {
     for (const FilterKey key : keys) SIFTDB_RETURN_IF_ERROR(cuckoo->Add(key));
   } else if (auto* const scalable = dynamic_cast<ScalableBloomFilter*>(&filter)) {
-    for (const FilterKey key : keys) SIFTDB_RETURN_IF_ERROR(scalable->Add(key).status());
+    return scalable->AddBatch(keys).status();
   } else {
     return absl::FailedPreconditionError(
         "a ribbon filter takes no further keys; build it again from all of them");

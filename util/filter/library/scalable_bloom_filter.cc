@@ -14,6 +14,24 @@ namespace siftdb {
 using internal::HashOf;
 using internal::ScalableBloom;
 
+namespace {
+
+absl::StatusOr<bool> AddGrowing(internal::KeyHash hash, ScalableBloom& layers) {
+  if (layers.MayContain(hash)) return false;
+  if (layers.full()) {
+    absl::Status room = internal::CheckKeyCount(layers.next_capacity());
+    room.Update(
+        internal::CheckFilterSize(layers.size_bytes() + layers.next_shape().size_bytes()).status());
+    if (!room.ok())
+      return absl::ResourceExhaustedError(absl::StrCat("cannot grow: ", room.message()));
+    layers.AddLayer();
+  }
+  layers.Add(hash);
+  return true;
+}
+
+}  // namespace
+
 absl::StatusOr<size_t> ScalableBloomFilter::BytesFor(uint64_t first_capacity, double rate) {
   SIFTDB_RETURN_IF_ERROR(internal::CheckKeyCountAndRate(first_capacity, rate));
   return internal::CheckFilterSize(ScalableBloom::LayerShape(first_capacity, rate, 0).size_bytes());
@@ -38,17 +56,20 @@ ScalableBloomFilter& ScalableBloomFilter::operator=(ScalableBloomFilter&&) noexc
 ScalableBloomFilter::~ScalableBloomFilter() = default;
 
 absl::StatusOr<bool> ScalableBloomFilter::Add(FilterKey key) {
-  if (MayContain(key)) return false;
-  if (layers_->full()) {
-    absl::Status room = internal::CheckKeyCount(layers_->next_capacity());
-    room.Update(
-        internal::CheckFilterSize(size_bytes() + layers_->next_shape().size_bytes()).status());
-    if (!room.ok())
-      return absl::ResourceExhaustedError(absl::StrCat("cannot grow: ", room.message()));
-    layers_->AddLayer();
-  }
-  layers_->Add(HashOf(key));
-  return true;
+  return AddGrowing(HashOf(key), *layers_);
+}
+
+absl::StatusOr<size_t> ScalableBloomFilter::AddBatch(FilterKeys keys) {
+  absl::Status failure;
+  const size_t added = internal::AddEach(
+      keys, [&](internal::KeyHash hash) { layers_->Prefetch(hash); },
+      [&](internal::KeyHash hash) {
+        const absl::StatusOr<bool> is_new = AddGrowing(hash, *layers_);
+        failure.Update(is_new.status());
+        return is_new.value_or(false);
+      });
+  if (!failure.ok()) return failure;
+  return added;
 }
 
 int ScalableBloomFilter::layer_count() const { return layers_->layer_count(); }
