@@ -15,6 +15,13 @@ if(SIFTDB_SANITIZE)
   add_link_options(-fsanitize=${SIFTDB_SANITIZE})
 endif()
 
+# Most of a source file's cost is parsing its headers, so files are compiled a few at a time.
+# -DCMAKE_UNITY_BUILD=OFF compiles each alone.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+endif()
+
 # One folder of the library: siftdb_add_layer(NAME SOURCE...) makes the target siftdb_NAME.
 function(siftdb_add_layer name)
   add_library(siftdb_${name} OBJECT ${ARGN})

@@ -1,38 +1,67 @@
 siftdb_add_layer(db
+  api/db.cc
+  api/family.cc
+  api/iterator.cc
+  api/key_space.cc
+  api/merge_operators.cc
+  api/prometheus.cc
+  api/snapshot.cc
+  api/write_batch.cc
+  checkpoint.cc
+  chores.cc
   compaction/filter_budget.cc
+  compaction/garbage.cc
+  compaction/installer.cc
   compaction/jobs.cc
-  compaction/merge.cc
   compaction/picker.cc
+  compaction/planner.cc
+  compaction/retention.cc
   compaction/scheduler.cc
-  db.cc
+  compaction/table_work.cc
+  destroy.cc
   engine.cc
   file_names.cc
   log/log_format.cc
   log/log_reader.cc
   log/log_set.cc
   log/log_writer.cc
+  maintenance.cc
   manifest/manifest.cc
   manifest/manifest_state.cc
   open.cc
-  read/iterator.cc
+  place.cc
   read/lookup.cc
   read/merge_cursor.cc
   read/multi_lookup.cc
   read/reader.cc
+  read/resolution.cc
   read/run_cursor.cc
   read/sieve.cc
-  read/snapshot.cc
   read/view_cursor.cc
   recovery/recovery.cc
+  recovery/refresh.cc
   recovery/replay.cc
   recovery/survey.cc
+  settings.cc
+  standalone/ingest.cc
+  standalone/standalone_table.cc
+  standalone/table_reader.cc
+  standalone/table_writer.cc
   stats.cc
+  tree/dead_spans.cc
+  tree/filter_residency.cc
+  tree/forest.cc
+  tree/live_table.cc
+  tree/new_tables.cc
+  tree/range_deletion_table.cc
   tree/table_locator.cc
   tree/table_store.cc
   tree/timeline.cc
   tree/tree.cc
   tree/version.cc
+  tree/view.cc
   write/batch_format.cc
-  write/write_batch.cc
+  write/buffer_switch.cc
   write/write_pipeline.cc
+  write/writer.cc
 )

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "db/engine.h"
+#include "db/place.h"
 #include "db/recovery/survey.h"
 #include "util/status.h"
 
@@ -9,18 +10,13 @@ namespace siftdb::internal {
 namespace {
 
 absl::Status CheckOptions(const std::filesystem::path& path, const Options& options) {
-  if (path.empty() || path.native().find('\0') != std::string::npos) {
-    return absl::InvalidArgumentError("the database's path is empty or holds a NUL byte");
-  }
-  if (options.write_buffer_size < kMinWriteBufferBytes) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "write_buffer_size is ", options.write_buffer_size, "; it must be at least 64 KiB"));
-  }
-  // Written so that NaN fails.
-  if (!(options.filter_bits_per_key >= 0 && options.filter_bits_per_key <= kMaxFilterBitsPerKey)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("filter_bits_per_key is ", options.filter_bits_per_key,
-                     "; it must be from 0 to ", kMaxFilterBitsPerKey));
+  SIFTDB_RETURN_IF_ERROR(CheckPath(path));
+  SIFTDB_RETURN_IF_ERROR(CheckFamilyOptions(DefaultFamilyOptions(options)));
+  if (options.memory_budget != nullptr &&
+      options.memory_budget->limit_bytes() < kMinMemoryBudgetBytes) {
+    return absl::InvalidArgumentError(absl::StrCat("memory_budget is ",
+                                                   options.memory_budget->limit_bytes(),
+                                                   " bytes; it must be at least 4 MiB"));
   }
   if (options.max_open_files < 0) {
     return absl::InvalidArgumentError(
@@ -44,31 +40,19 @@ absl::StatusOr<std::optional<ManifestState>> SurveyFor(const Options& options,
   return manifest;
 }
 
-absl::StatusOr<Recovered> RecoverOnce(const std::shared_ptr<Directory>& directory,
-                                      const Options& options) {
+absl::StatusOr<std::shared_ptr<Engine>> OpenForReading(const std::shared_ptr<Directory>& directory,
+                                                       const Options& options,
+                                                       Environment environment) {
   const auto manifest = SurveyFor(options, *directory);
   SIFTDB_RETURN_IF_ERROR(manifest.status());
-  return Recover(directory, **manifest, options);
+  SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, RecoverWithoutLock(std::make_shared<TableStore>(
+                                                   directory, (*manifest)->database, options)));
+  FamilySettings& settings = recovered.families.front().settings;
+  SIFTDB_ASSIGN_OR_RETURN(settings, settings.WithOperator(options.merge_operator));
+  return std::make_shared<Engine>(recovered, nullptr, options, std::move(environment));
 }
 
-// A writer may remove or extend files while they are being read, which looks like damage. Real
-// damage is the same every time.
-absl::StatusOr<Recovered> RecoverWithoutLock(const std::shared_ptr<Directory>& directory,
-                                             const Options& options) {
-  constexpr int kMaxAttempts = 100;
-  absl::Status earlier;
-  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
-    absl::StatusOr<Recovered> recovered = RecoverOnce(directory, options);
-    const bool maybe_raced =
-        absl::IsDataLoss(recovered.status()) || absl::IsAborted(recovered.status());
-    if (!maybe_raced || recovered.status() == earlier) return recovered;
-    earlier = recovered.status();
-  }
-  return absl::UnavailableError(
-      absl::StrCat("a writer changes ", directory->path().native(), " faster than it can be read"));
-}
-
-absl::StatusOr<std::unique_ptr<Engine>> OpenForWriting(const std::shared_ptr<Directory>& directory,
+absl::StatusOr<std::shared_ptr<Engine>> OpenForWriting(const std::shared_ptr<Directory>& directory,
                                                        const Options& options,
                                                        Environment environment) {
   // Once so that a refusal leaves no lock file behind, and once more now that nothing can change.
@@ -80,8 +64,10 @@ absl::StatusOr<std::unique_ptr<Engine>> OpenForWriting(const std::shared_ptr<Dir
   const bool is_new = !found->has_value();
   ManifestState manifest = found->value_or(ManifestState{});
   if (is_new) manifest.database = static_cast<DatabaseId>(RandomBits());
-  manifest.families.front().settings.filter_bits_per_key = options.filter_bits_per_key;
-  SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, Recover(directory, std::move(manifest), options));
+  FamilySettings& settings = manifest.families.front().settings;
+  SIFTDB_ASSIGN_OR_RETURN(settings, settings.ReplacedBy(DefaultFamilyOptions(options)));
+  const auto store = std::make_shared<TableStore>(directory, manifest.database, options);
+  SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, Recover(store, std::move(manifest)));
   // Until it lists a log, the database is still being created, perhaps by an attempt that died
   // before its syncs. The manifest comes before any other file, or those would look like damage.
   if (recovered.manifest.logs.empty()) {
@@ -89,7 +75,7 @@ absl::StatusOr<std::unique_ptr<Engine>> OpenForWriting(const std::shared_ptr<Dir
     SIFTDB_RETURN_IF_ERROR(Manifest(*directory, recovered.manifest).Update([](ManifestState&) {}));
   }
 
-  auto engine = std::make_unique<Engine>(std::move(recovered), std::move(lock), options,
+  auto engine = std::make_shared<Engine>(std::exchange(recovered, {}), std::move(lock), options,
                                          std::move(environment));
   const absl::Status started = engine->Start();
   if (!started.ok() && (is_new || !absl::IsResourceExhausted(started))) return started;
@@ -110,26 +96,24 @@ absl::StatusOr<std::unique_ptr<DB>> OpenDatabase(const std::filesystem::path& pa
   }
   SIFTDB_RETURN_IF_ERROR(directory.status());
 
-  if (options.read_only) {
-    SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, RecoverWithoutLock(*directory, options));
-    return std::make_unique<DB>(
-        std::make_unique<Engine>(std::move(recovered), nullptr, options, std::move(environment)));
-  }
-  SIFTDB_ASSIGN_OR_RETURN(auto engine, OpenForWriting(*directory, options, std::move(environment)));
-  return std::make_unique<DB>(std::move(engine));
+  const auto open = options.read_only ? OpenForReading : OpenForWriting;
+  SIFTDB_ASSIGN_OR_RETURN(const auto engine, open(*directory, options, std::move(environment)));
+  return std::make_unique<DB>(engine);
 }
 
 absl::StatusOr<Options> ReadStoredOptions(const std::filesystem::path& path,
-                                          FileSystem& file_system) {
-  Options options;
-  SIFTDB_RETURN_IF_ERROR(CheckOptions(path, options));
+                                          FileSystem& file_system, Options options) {
+  SIFTDB_RETURN_IF_ERROR(CheckPath(path));
   const auto directory = file_system.OpenDirectory(path);
   if (absl::IsFailedPrecondition(directory.status())) return NoDatabaseError(path);
   SIFTDB_RETURN_IF_ERROR(directory.status());
   const auto manifest = Survey(**directory);
   SIFTDB_RETURN_IF_ERROR(manifest.status());
   if (!manifest->has_value()) return NoDatabaseError(path);
-  options.filter_bits_per_key = (*manifest)->families.front().settings.filter_bits_per_key;
+  SIFTDB_ASSIGN_OR_RETURN(
+      const FamilySettings settings,
+      (*manifest)->families.front().settings.WithOperator(options.merge_operator));
+  SetDefaultFamilyOptions(settings.options, options);
   return options;
 }
 

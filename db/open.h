@@ -24,7 +24,7 @@ absl::StatusOr<std::unique_ptr<DB>> OpenDatabase(const std::filesystem::path& pa
                                                  const Options& options, Environment environment);
 
 absl::StatusOr<Options> ReadStoredOptions(const std::filesystem::path& path,
-                                          FileSystem& file_system);
+                                          FileSystem& file_system, Options options = {});
 
 }  // namespace siftdb::internal
 

@@ -33,11 +33,17 @@ class WriteGate {
 
   // Returns `outcome`, having shut the gate if it is the first failure.
   absl::Status ShutOnError(absl::Status outcome) {
-    if (outcome.ok()) [[likely]]
-      return outcome;
-    const MutexLock lock(mutex_);
-    if (open_.exchange(false)) cause_ = outcome;
+    if (!outcome.ok()) [[unlikely]]
+      Shut(outcome);
     return outcome;
+  }
+
+  // False, with nothing changed, if it was shut already.
+  bool Shut(const absl::Status& cause) {
+    const MutexLock lock(mutex_);
+    if (!open_.exchange(false)) return false;
+    cause_ = cause;
+    return true;
   }
 
   // Shuts the gate with this cause, or opens it if that is OK. Returns the cause before.

@@ -14,10 +14,25 @@ size_t FilterWordCount(size_t expected_bytes) {
 
 }  // namespace
 
-Memtable::Memtable(size_t expected_bytes) : filter_word_count_(FilterWordCount(expected_bytes)) {}
+Memtable::Memtable(size_t expected_bytes)
+    : filter_word_count_(FilterWordCount(expected_bytes)), arena_(expected_bytes) {}
 
 void Memtable::Add(std::string_view key, const Entry& entry) {
-  assert(entry.sequence > last_sequence_);
+  assert(entry.sequence > last_sequence());
+  if (entry.kind == EntryKind::kRangeDeletion) [[unlikely]] {
+    const Record* const record = Record::Make(arena_, key, entry, nullptr);
+    Entry copy;
+    record->Read(copy);
+    range_deletions_.Add({record->key(), copy.value, entry.sequence});
+  } else {
+    AddToTree(key, entry);
+  }
+  if (entry.kind != EntryKind::kValue) needs_sweeping_.set(true);
+  if (empty()) first_sequence_.set(entry.sequence);
+  last_sequence_.set(entry.sequence);
+}
+
+inline void Memtable::AddToTree(std::string_view key, const Entry& entry) {
   if (filter_words_.empty()) [[unlikely]] {
     filter_words_ = std::vector<std::atomic<uint64_t>>(filter_word_count_);
     filter_.store(filter_words_.data(), std::memory_order_release);
@@ -25,17 +40,25 @@ void Memtable::Add(std::string_view key, const Entry& entry) {
   const KeyHash hash = HashKey(key);
   std::atomic<uint64_t>& word = filter_words_[FilterWord(hash)];
   __builtin_prefetch(&word);
-  tree_.Add(key, entry);
+
+  const size_t used_before = arena_.used_bytes();
+  const Record* const record = tree_.Add(key, entry);
   word.store(word.load(std::memory_order_relaxed) | FilterBits(hash), std::memory_order_relaxed);
-  last_sequence_ = entry.sequence;
+
+  if (entry.kind == EntryKind::kDeletion) {
+    deletion_count_.set(deletion_count() + 1);
+  } else {
+    recent_puts_.Add(record);
+  }
+  if (entry.expires()) [[unlikely]] {
+    const MutexLock lock(expiry_mutex_);
+    expiry_.Add(entry.deadline(), arena_.used_bytes() - used_before);
+  }
 }
 
-std::optional<Entry> Memtable::Find(std::string_view key, Sequence limit) const {
-  RecordChain entries(tree_.Find(key));
-  for (Entry entry; entries.Next(entry);) {
-    if (entry.sequence <= limit) return entry;
-  }
-  return std::nullopt;
+WallTime Memtable::StaleAt() const {
+  const MutexLock lock(expiry_mutex_);
+  return expiry_.StaleAt(used_bytes());
 }
 
 KeyRange Memtable::range() const {
@@ -47,7 +70,8 @@ KeyRange Memtable::range() const {
 }
 
 size_t Memtable::memory_bytes() const {
-  return arena_.reserved_bytes() + (empty() ? 0 : filter_word_count_ * sizeof(uint64_t));
+  return arena_.reserved_bytes() + range_index_bytes() +
+         (key_count() == 0 ? 0 : filter_word_count_ * sizeof(uint64_t));
 }
 
 void MemtableCursor::Seek(std::string_view key) {

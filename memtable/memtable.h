@@ -12,7 +12,10 @@
 #include <string_view>
 #include <vector>
 
+#include "memtable/range_deletion_log.h"
+#include "memtable/recent_puts.h"
 #include "memtable/record_tree.h"
+#include "util/expiry_forecast.h"
 #include "util/hash.h"
 
 namespace siftdb::internal {
@@ -36,18 +39,30 @@ class Memtable {
     if (words != nullptr) __builtin_prefetch(&words[FilterWord(hash)]);
   }
 
-  // The key's newest entry at or before `limit`.
-  std::optional<Entry> Find(std::string_view key, Sequence limit) const;
+  // The key's entries, which may include some that are newer than the reader.
+  RecordChain Find(std::string_view key) const { return RecordChain(tree_.Find(key)); }
 
-  bool empty() const { return filter_.load(std::memory_order_acquire) == nullptr; }
-  // What counts towards the write buffer's size, and what has been taken from the heap.
-  size_t used_bytes() const { return arena_.used_bytes(); }
-  size_t memory_bytes() const;
+  // These are in neither the filter nor the tree.
+  const RangeDeletionLog& range_deletions() const { return range_deletions_; }
+  const RecentPuts& recent_puts() const { return recent_puts_; }
 
-  // For the writer, or once writing has ended.
+  bool empty() const { return first_sequence() == Sequence{}; }
+  // 0 while it is empty.
+  Sequence first_sequence() const { return first_sequence_.get(); }
+  Sequence last_sequence() const { return last_sequence_.get(); }
+
   size_t key_count() const { return tree_.key_count(); }
-  Sequence last_sequence() const { return last_sequence_; }
+  size_t deletion_count() const { return deletion_count_.get(); }
+  // Whether it has anything but plain values.
+  bool needs_sweeping() const { return needs_sweeping_.get(); }
   KeyRange range() const;  // needs a key
+  double ShareBefore(std::string_view key) const { return tree_.ShareBefore(key); }
+  // When much of it will have expired.
+  WallTime StaleAt() const;
+
+  // What counts towards the write buffer's size, and what has been taken from the heap.
+  size_t used_bytes() const { return arena_.used_bytes() + range_index_bytes(); }
+  size_t memory_bytes() const;
 
  private:
   friend class MemtableCursor;
@@ -61,14 +76,28 @@ class Memtable {
   }
   size_t FilterWord(KeyHash hash) const { return (Raw(hash) >> 32) * filter_word_count_ >> 32; }
 
+  size_t range_index_bytes() const {
+    return range_deletions_.count() * RangeDeletionLog::kBytesPerDeletion;
+  }
+
+  void AddToTree(std::string_view key, const Entry& entry);
+
   // What every lookup reads is kept off the cache lines that every write changes.
   std::atomic<std::atomic<uint64_t>*> filter_ = nullptr;  // made by the first `Add`
   const size_t filter_word_count_;
   std::vector<std::atomic<uint64_t>> filter_words_;
+  RangeDeletionLog range_deletions_;
 
   alignas(kCacheLineBytes) Arena arena_;
   RecordTree tree_{arena_};
-  Sequence last_sequence_{};
+  Racy<Sequence> first_sequence_;
+  Racy<Sequence> last_sequence_;
+  Racy<size_t> deletion_count_;
+  Racy<bool> needs_sweeping_;
+  RecentPuts recent_puts_;
+
+  mutable Mutex expiry_mutex_;
+  ExpiryForecast expiry_ ABSL_GUARDED_BY(expiry_mutex_);
 };
 
 // Walks a memtable's keys in either direction. For one thread at a time.

@@ -1,7 +1,8 @@
 // One write in a memtable's arena. Records never change, and are unaligned to waste no memory:
 //
-//   | key size varint | key | tag u64 | older record, if the tag says so | value size varint |
-//   value |
+//   | key size | key | tag | older record, if the tag says so | value size | value |
+//
+// The sizes and the tag are varints.
 
 #ifndef SIFTDB_MEMTABLE_RECORD_H_
 #define SIFTDB_MEMTABLE_RECORD_H_
@@ -22,65 +23,70 @@ class Record {
   // `older` is the key's previous record, or null.
   static const Record* Make(Arena& arena, std::string_view key, const Entry& entry,
                             const Record* older) {
+    const EntryTag tag = EntryTag::For(entry, older != nullptr);
     const size_t link_bytes = older != nullptr ? kLinkBytes : 0;
     char* const start =
-        arena.Allocate(VarintSize(key.size()) + key.size() + kTagBytes + link_bytes +
+        arena.Allocate(VarintSize(key.size()) + key.size() + VarintSize(tag.bits) + link_bytes +
                        VarintSize(entry.value.size()) + entry.value.size());
-    char* next = StoreBytes(StoreVarint(start, key.size()), key);
-    next = StoreFixed(next, EntryTag::For(entry, older != nullptr).bits);
-    if (older != nullptr) std::memcpy(next, &older, kLinkBytes);
-    StoreBytes(StoreVarint(next + link_bytes, entry.value.size()), entry.value);
+    char* const link = StoreVarint(StoreBytes(StoreVarint(start, key.size()), key), tag.bits);
+    if (older != nullptr) std::memcpy(link, &older, kLinkBytes);
+    StoreBytes(StoreVarint(link + link_bytes, entry.value.size()), entry.value);
     return reinterpret_cast<const Record*>(start);
   }
 
   std::string_view key() const { return StringAt(reinterpret_cast<const char*>(this)); }
 
-  Entry entry() const {
-    const char* const at = key().end();
-    const EntryTag tag{LoadFixed<uint64_t>(at)};
-    return {tag.sequence(), tag.kind(),
-            StringAt(at + kTagBytes + (tag.has_older() ? kLinkBytes : 0))};
-  }
-
-  const Record* older() const {
-    const char* const at = key().end();
+  // Returns the key's previous record, or null.
+  const Record* Read(Entry& entry) const {
+    const char* at = key().end();
+    const EntryTag tag{TakeVarint(at)};
     const Record* older = nullptr;
-    if (EntryTag{LoadFixed<uint64_t>(at)}.has_older())
-      std::memcpy(&older, at + kTagBytes, kLinkBytes);
+    if (tag.has_older()) {
+      std::memcpy(&older, at, kLinkBytes);
+      at += kLinkBytes;
+    }
+    entry = {tag.sequence(), tag.kind(), StringAt(at)};
     return older;
   }
 
  private:
-  static constexpr size_t kTagBytes = sizeof(EntryTag);
   static constexpr size_t kLinkBytes = sizeof(uintptr_t);
 
   // These bytes are our own, so unlike `ByteReader` this checks no bounds.
-  static std::string_view StringAt(const char* at) {
-    size_t size = 0;
+  static uint64_t TakeVarint(const char*& at) {
+    uint64_t value = 0;
     for (int shift = 0;; shift += 7) {
-      const size_t byte = static_cast<uint8_t>(*at++);
-      size |= (byte & 0x7f) << shift;
+      const uint64_t byte = static_cast<uint8_t>(*at++);
+      value |= (byte & 0x7f) << shift;
       if (byte < 0x80) [[likely]]
-        return {at, size};
+        return value;
     }
+  }
+
+  static std::string_view StringAt(const char* at) {
+    const size_t size = TakeVarint(at);
+    return {at, size};
   }
 };
 
 // The entries of one key in a memtable, newest first.
 class RecordChain {
  public:
-  explicit RecordChain(const Record* newest) : next_(newest) {}
+  explicit RecordChain(const Record* newest) : newest_(newest) {}
 
-  // False when there are no more.
-  bool Next(Entry& entry) {
-    if (next_ == nullptr) return false;
-    entry = next_->entry();
-    next_ = next_->older();
+  // Calls `visit` with each entry until it returns false. True if it never did.
+  template <typename Visit>
+  bool ForEachEntry(Visit visit) const {
+    Entry entry;
+    for (const Record* record = newest_; record != nullptr;) {
+      record = record->Read(entry);
+      if (!visit(entry)) return false;
+    }
     return true;
   }
 
  private:
-  const Record* next_;
+  const Record* newest_;
 };
 
 }  // namespace siftdb::internal

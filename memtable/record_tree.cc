@@ -79,19 +79,43 @@ uint32_t RecordTree::CopyLeaf(Goal goal, std::string_view key, LeafCopy& copy) c
   }
 }
 
-void RecordTree::Add(std::string_view key, const Entry& entry) {
+// An estimate, so a change under way does no harm.
+double RecordTree::ShareBefore(std::string_view key) const {
+  double before = 0;
+  double width = 1;
+  const NodeHeader* node = root_.get();
+  while (node->height > 0) {
+    const auto& branch = static_cast<const Branch&>(*node);
+    const uint32_t slot = ChildSlot(branch, Goal::kHolding, key);
+    // Children are weighed by their own size, as the last of them may be nearly empty.
+    double passed = 0;
+    double all = 0;
+    for (uint32_t child = 0; child <= std::max(slot, branch.count.get()); ++child) {
+      if (child == slot) passed = all;
+      all += branch.children[child].get()->count.get() + 1;
+    }
+    node = branch.children[slot].get();
+    before += width * passed / all;
+    width *= (node->count.get() + 1) / all;
+  }
+  const auto& leaf = static_cast<const Leaf&>(*node);
+  return std::min(1.0, before + width * leaf.Search(key).slot / std::max(leaf.count.get(), 1U));
+}
+
+const Record* RecordTree::Add(std::string_view key, const Entry& entry) {
   Leaf& leaf = LeafWithRoom(key);
   const SlotSearch found = leaf.Search(key);
   if (found.exact) {
     Racy<const Record*>& newest = leaf.keys[found.slot];
     newest.set(Record::Make(arena_, key, entry, newest.get()));
-    return;
+    return newest.get();
   }
   const Record* const record = Record::Make(arena_, key, entry, nullptr);
   leaf.ToggleWriting();
   leaf.InsertKey(found.slot, record, key);
   leaf.ToggleWriting();
-  ++key_count_;
+  key_count_.set(key_count() + 1);
+  return record;
 }
 
 // Splits the first full node on the way and starts again, so a parent always has room.

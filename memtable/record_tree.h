@@ -32,7 +32,8 @@ class RecordTree {
 
   explicit RecordTree(Arena& arena);
 
-  void Add(std::string_view key, const Entry& entry);
+  // Returns the new record.
+  const Record* Add(std::string_view key, const Entry& entry);
 
   // Null if the key was never added.
   const Record* Find(std::string_view key) const;
@@ -41,8 +42,10 @@ class RecordTree {
   // count of the copy's keys that are before `key`; for `kLast`, of all.
   uint32_t CopyLeaf(Goal goal, std::string_view key, LeafCopy& copy) const;
 
-  // For the writer, or once writing has ended.
-  size_t key_count() const { return key_count_; }
+  // About what share of the keys is before `key`.
+  double ShareBefore(std::string_view key) const;
+
+  size_t key_count() const { return key_count_.get(); }
 
  private:
   struct VersionedLeaf {
@@ -58,7 +61,7 @@ class RecordTree {
 
   Arena& arena_;
   Racy<NodeHeader*> root_;
-  size_t key_count_ = 0;
+  Racy<size_t> key_count_;
 };
 
 }  // namespace siftdb::internal

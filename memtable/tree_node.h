@@ -1,6 +1,6 @@
 // The nodes of a `RecordTree`.
 //
-// A node holds its keys as pointers to records, and beside them their heads: the eight bytes after
+// A node holds its keys as pointers to records, and beside them their heads: the first bytes after
 // the prefix that the node's keys share. A search compares heads, and follows a pointer only to
 // break a tie.
 //
@@ -61,18 +61,18 @@ struct SlotSearch {
   bool exact;
 };
 
-template <uint32_t kSlots>
+template <uint32_t kSlots, typename Head>
 struct KeyedNode : NodeHeader {
   static_assert(std::has_single_bit(kSlots));
   // The last slot stays empty, which lets a search take a fixed number of steps.
   static constexpr uint32_t kCapacity = kSlots - 1;
-  static constexpr uint64_t kEmptyHead = std::numeric_limits<uint64_t>::max();
+  static constexpr Head kEmptyHead = std::numeric_limits<Head>::max();
 
-  std::array<Racy<uint64_t>, kSlots> heads;
+  std::array<Racy<Head>, kSlots> heads;
   std::array<Racy<const Record*>, kCapacity> keys;
 
   KeyedNode() {
-    for (Racy<uint64_t>& head : heads) head.set(kEmptyHead);
+    for (Racy<Head>& head : heads) head.set(kEmptyHead);
   }
 
   bool full() const { return count.get() == kCapacity; }
@@ -83,7 +83,7 @@ struct KeyedNode : NodeHeader {
     if (size == 0) return {0, false};
     if (const int side = SideOfPrefix(key, shared); side != 0) return {side < 0 ? 0 : size, false};
 
-    const uint64_t head = KeyHead(key, shared);
+    const Head head = HeadOf(key, shared);
     uint32_t low = 0;
     for (uint32_t step = kSlots / 2; step > 0; step /= 2) {
       low += StepIfBelow(heads[low + step - 1].get(), head, step);
@@ -110,7 +110,7 @@ struct KeyedNode : NodeHeader {
       heads[i].set(heads[i - 1].get());
       keys[i].set(keys[i - 1].get());
     }
-    heads[slot].set(KeyHead(key, skip.get()));
+    heads[slot].set(HeadOf(key, skip.get()));
     keys[slot].set(record);
     count.set(size + 1);
   }
@@ -148,6 +148,10 @@ struct KeyedNode : NodeHeader {
   }
 
  private:
+  static Head HeadOf(std::string_view key, size_t shared) {
+    return KeyHead(key, shared) >> 8 * (sizeof(uint64_t) - sizeof(Head));
+  }
+
   // A key between two fences has their prefix. Only a node on an edge of the tree must check, and
   // those few stay in the processor's cache.
   int SideOfPrefix(std::string_view key, uint32_t shared) const {
@@ -157,17 +161,18 @@ struct KeyedNode : NodeHeader {
 
   void SetSkip(size_t shared) {
     skip.set(shared);
-    for (uint32_t i = 0; i < count.get(); ++i) heads[i].set(KeyHead(keys[i].get()->key(), shared));
+    for (uint32_t i = 0; i < count.get(); ++i) heads[i].set(HeadOf(keys[i].get()->key(), shared));
   }
 };
 
-// Each key points to its newest record.
-struct alignas(kCacheLineBytes) Leaf : KeyedNode<32> {
+// Each key points to its newest record. Leaves are most of the tree's memory, and their keys are
+// close enough for short heads to tell apart.
+struct alignas(kCacheLineBytes) Leaf : KeyedNode<32, uint32_t> {
   Racy<const Leaf*> next;
 };
 
 // `keys[i]` is the low fence of `children[i + 1]`.
-struct alignas(kCacheLineBytes) Branch : KeyedNode<64> {
+struct alignas(kCacheLineBytes) Branch : KeyedNode<64, uint64_t> {
   std::array<Racy<NodeHeader*>, kCapacity + 1> children;
 };
 

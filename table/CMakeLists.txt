@@ -2,13 +2,15 @@ siftdb_add_layer(table
   block_frame.cc
   data_block.cc
   data_block_builder.cc
-  filter_block.cc
   footer.cc
   index_block.cc
   properties.cc
   table.cc
   table_builder.cc
+  table_copier.cc
   table_cursor.cc
   table_file.cc
+  table_filters.cc
+  table_output.cc
   verify.cc
 )

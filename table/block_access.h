@@ -8,11 +8,14 @@
 namespace siftdb::internal {
 
 enum class ReadEvent {
-  kFilterNegative,
-  kFilterTruePositive,
-  kFilterFalsePositive,
   kCacheHit,
   kCacheMiss,
+  kPrefixFilterCheck,
+  kPrefixFilterNegative,
+  // Work that a flush or a compaction would have saved.
+  kDeadKey,
+  kOperand,
+  kLevel0Seek,
   kCount,
 };
 

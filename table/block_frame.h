@@ -36,6 +36,11 @@ struct BlockHandle {
 void AppendFrame(std::string_view contents, Codec codec, TableId table, uint64_t offset,
                  std::string& out);
 
+// The same for a block that is already framed, with a checksum for its new place.
+void AppendFrameCopy(std::string_view frame, TableId table, uint64_t offset, std::string& out);
+
+absl::Status CheckFrame(std::string_view frame, TableId table, uint64_t offset);
+
 // Checks a stored block and returns its contents.
 absl::StatusOr<BlockRef> DecodeFrame(std::string_view frame, TableId table, uint64_t offset);
 

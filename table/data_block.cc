@@ -37,9 +37,8 @@ bool DataBlock::LowerBound(std::string_view key, size_t& position) const {
   position = 0;
   for (size_t end = row_count_; position < end;) {
     const size_t middle = (position + end) / 2;
-    ByteReader reader(RowBytes(middle));
-    const std::string_view suffix = reader.String();
-    if (!reader.ok()) return false;
+    std::string_view suffix;
+    if (!ReadSuffix(middle, suffix)) return false;
     CompareKeys(suffix, key) < 0 ? position = middle + 1 : end = middle;
   }
   return true;

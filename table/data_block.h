@@ -33,11 +33,11 @@ class EntryList {
     if (!more_) return false;
     const EntryTag tag{reader_.Varint()};
     const std::string_view value = tag.has_older() ? reader_.String() : reader_.Rest();
-    if (!reader_.ok() || !IsKnown(tag.kind())) [[unlikely]] {
+    entry = {tag.sequence(), tag.kind(), value};
+    if (!reader_.ok() || !entry.well_formed()) [[unlikely]] {
       reader_ = {};
       return false;
     }
-    entry = {tag.sequence(), tag.kind(), value};
     more_ = tag.has_older();
     return true;
   }
@@ -91,6 +91,12 @@ class DataBlock {
     row.suffix = reader.String();
     row.older = EntryList(reader.Rest());
     return row.older.Next(row.newest) && (row.older.finished() || IsWellFormed(row.older));
+  }
+
+  [[nodiscard]] bool ReadSuffix(size_t position, std::string_view& suffix) const {
+    ByteReader reader(RowBytes(position));
+    suffix = reader.String();
+    return reader.ok();
   }
 
   enum class Match { kFound, kAbsent, kMalformed };

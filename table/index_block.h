@@ -40,6 +40,8 @@ class BlockIndex {
 
   size_t block_count() const { return places_.size() - 1; }
 
+  uint64_t data_bytes() const { return places_.back().offset; }
+
   // The only block that can hold `key`; `block_count()` if it is after them all.
   size_t Find(std::string_view key) const {
     return separators_.LowerBound(key, [this](size_t first) {

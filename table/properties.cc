@@ -6,8 +6,13 @@
 #include "util/coding.h"
 
 namespace siftdb::internal {
+namespace {
 
-void TableProperties::CountKey(std::string_view key) {
+constexpr uint64_t kPrefixFilterBlock = 1;
+
+}  // namespace
+
+void RowTally::CountKey(std::string_view key) {
   if (key_count++ == 0) smallest_key = key;
   key_bytes += key.size();
   // Runs for every key written, and neighbours are mostly of one size.
@@ -15,7 +20,7 @@ void TableProperties::CountKey(std::string_view key) {
   StoreBytes(largest_key.data(), key);
 }
 
-void TableProperties::CountEntry(const Entry& entry) {
+void RowTally::CountEntry(const Entry& entry) {
   smallest_sequence =
       entry_count++ == 0 ? entry.sequence : std::min(smallest_sequence, entry.sequence);
   largest_sequence = std::max(largest_sequence, entry.sequence);
@@ -26,39 +31,65 @@ void TableProperties::CountEntry(const Entry& entry) {
 std::string TableProperties::Encode() const {
   std::string out;
   AppendFixed(out, family);
-  for (const uint64_t number : {key_count, entry_count, deletion_count, key_bytes, value_bytes,
-                                Raw(smallest_sequence), Raw(largest_sequence)}) {
+  AppendFixed(out, role);
+  for (const uint64_t number :
+       {key_count, entry_count, deletion_count, key_bytes, value_bytes, Raw(smallest_sequence),
+        Raw(largest_sequence), Raw(swept_sequence)}) {
     AppendVarint(out, number);
   }
   AppendString(out, smallest_key);
   AppendString(out, largest_key);
-  AppendVarint(out, 0);  // the count of further blocks
+  AppendVarint(out, has_deadlines ? 1 : 0);
+  if (has_deadlines) AppendFixed(out, StoredTime(stale_at));
+  AppendFixed(out, codec);
+  AppendFixed(out, filter_design);
+  AppendDouble(out, filter_bits_per_key);
+  AppendDouble(out, filter_rate);
+
+  AppendVarint(out, prefix_filter.has_value() ? 1 : 0);
+  if (prefix_filter.has_value()) {
+    for (const uint64_t number : {kPrefixFilterBlock, prefix_filter->offset, prefix_filter->size}) {
+      AppendVarint(out, number);
+    }
+  }
   return out;
 }
 
 absl::StatusOr<TableProperties> TableProperties::Decode(std::string_view bytes) {
   ByteReader reader(bytes);
-  TableProperties properties;
-  properties.family = reader.Fixed<FamilyId>();
-  for (uint64_t* number :
-       {&properties.key_count, &properties.entry_count, &properties.deletion_count,
-        &properties.key_bytes, &properties.value_bytes}) {
+  TableProperties read;
+  read.family = reader.Fixed<FamilyId>();
+  read.role = reader.Fixed<TableRole>();
+  for (uint64_t* number : {&read.key_count, &read.entry_count, &read.deletion_count,
+                           &read.key_bytes, &read.value_bytes}) {
     *number = reader.Varint();
   }
-  properties.smallest_sequence = Sequence{reader.Varint()};
-  properties.largest_sequence = Sequence{reader.Varint()};
-  properties.smallest_key = reader.String();
-  properties.largest_key = reader.String();
-  // Such a block may hold deletions, so a table cannot be read without understanding it.
-  if (const size_t further_blocks = reader.Count(3); further_blocks > 0) {
-    return absl::UnimplementedError(absl::StrCat("the table has a block of unknown type ",
-                                                 reader.Varint(), ": upgrade siftdb"));
+  for (Sequence* sequence :
+       {&read.smallest_sequence, &read.largest_sequence, &read.swept_sequence}) {
+    *sequence = Sequence{reader.Varint()};
   }
-  if (!reader.finished() || properties.key_count == 0 ||
-      properties.smallest_key > properties.largest_key) {
+  read.smallest_key = reader.String();
+  read.largest_key = reader.String();
+  read.has_deadlines = reader.Varint() != 0;
+  if (read.has_deadlines) read.stale_at = WallTimeOf(reader.Fixed<uint64_t>());
+  read.codec = reader.Fixed<Codec>();
+  read.filter_design = reader.Fixed<FilterDesign>();
+  read.filter_bits_per_key = reader.Double();
+  read.filter_rate = reader.Double();
+
+  for (size_t left = reader.Count(3); left > 0; --left) {
+    // A block of another type might hide keys, so the table cannot be read without it.
+    if (const uint64_t type = reader.Varint(); type != kPrefixFilterBlock) {
+      return absl::UnimplementedError(
+          absl::StrCat("the table has a block of unknown type ", type, ": upgrade siftdb"));
+    }
+    read.prefix_filter = {reader.Varint(), reader.Varint()};
+  }
+  if (!reader.finished() || read.key_count == 0 || read.smallest_key > read.largest_key ||
+      read.role > TableRole::kRangeDeletions || read.largest_sequence > kMaxSequence) {
     return absl::DataLossError("the table properties are malformed");
   }
-  return properties;
+  return read;
 }
 
 }  // namespace siftdb::internal

@@ -1,6 +1,5 @@
 #include "table/table.h"
 
-#include "table/filter_block.h"
 #include "util/status.h"
 
 namespace siftdb::internal {
@@ -24,8 +23,14 @@ absl::StatusOr<std::unique_ptr<Table>> Table::Open(std::unique_ptr<ReadableFile>
   const Footer& footer = file.footer();
   SIFTDB_ASSIGN_OR_RETURN(TableProperties properties,
                           LoadBlock(file, footer.properties, TableProperties::Decode));
+  const BlockHandle prefix_filter =
+      properties.prefix_filter.value_or(BlockHandle{footer.filter.offset, 0});
+  if (prefix_filter.offset > footer.filter.offset || prefix_filter.end() != footer.filter.offset) {
+    return InFile(absl::DataLossError("the prefix filter is out of place"), file.path(),
+                  footer.properties.offset);
+  }
   const auto decode_index = [&](std::string_view bytes) {
-    return BlockIndex::Decode(bytes, file.data_bytes());
+    return BlockIndex::Decode(bytes, prefix_filter.offset);
   };
   SIFTDB_ASSIGN_OR_RETURN(BlockIndex index, LoadBlock(file, footer.index, decode_index));
   // So a key within the table's range always has a block.
@@ -33,17 +38,11 @@ absl::StatusOr<std::unique_ptr<Table>> Table::Open(std::unique_ptr<ReadableFile>
     return InFile(absl::DataLossError("the index and the properties disagree"), file.path(),
                   footer.index.offset);
   }
-  std::optional<Bloom> filter;
-  if (footer.filter.size > 0) {
-    SIFTDB_ASSIGN_OR_RETURN(filter, LoadBlock(file, footer.filter, DecodeFilterBlock));
-  }
-  return std::make_unique<Table>(std::move(file), std::move(properties), std::move(filter),
-                                 std::move(index), cache);
+  return std::make_unique<Table>(std::move(file), std::move(properties), std::move(index), cache);
 }
 
-Table::Table(TableFile file, TableProperties properties, std::optional<Bloom> filter,
-             BlockIndex index, BlockCache* cache)
-    : filter_(std::move(filter)),
+Table::Table(TableFile file, TableProperties properties, BlockIndex index, BlockCache* cache)
+    : base_sequence_(properties.base_sequence()),
       index_(std::move(index)),
       file_(std::move(file)),
       properties_(std::move(properties)),
@@ -53,6 +52,17 @@ Table::~Table() {
   if (cache_ == nullptr) return;
   for (size_t block = 0; block < index_.block_count(); ++block)
     cache_->Erase(index_.cache_slot(block));
+}
+
+absl::StatusOr<TableFilters> Table::ReadFilters() const {
+  TableFilters filters;
+  if (const BlockHandle& handle = file_.footer().filter; handle.size > 0) {
+    SIFTDB_ASSIGN_OR_RETURN(filters.keys, LoadBlock(file_, handle, HashFilter::Decode));
+  }
+  if (const std::optional<BlockHandle>& handle = properties_.prefix_filter) {
+    SIFTDB_ASSIGN_OR_RETURN(filters.prefixes, LoadBlock(file_, *handle, PrefixFilter::Decode));
+  }
+  return filters;
 }
 
 absl::Status Table::ReadUncached(size_t block, BlockLease& lease) const {
@@ -67,6 +77,7 @@ absl::StatusOr<bool> Table::FindRow(size_t block, const BlockLease& lease, std::
   const DataBlock::Match match =
       rows.Parse(lease.block()->bytes()) ? rows.Find(key, hash, row) : DataBlock::Match::kMalformed;
   if (match == DataBlock::Match::kMalformed) return MalformedBlock(block);
+  Date(row);
   return match == DataBlock::Match::kFound;
 }
 

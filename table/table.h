@@ -1,5 +1,5 @@
-// An open table. Its footer, properties, filter and index are in memory and have been checked, so
-// only data blocks need the file. Immutable, and safe to share between threads.
+// An open table. Its footer, properties and index are in memory and have been checked. Its filters
+// are read apart, as they may not fit. Immutable, and safe to share between threads.
 //
 // Every error names the file and the offset.
 
@@ -17,9 +17,9 @@
 #include "table/index_block.h"
 #include "table/properties.h"
 #include "table/table_file.h"
+#include "table/table_filters.h"
 #include "util/block_cache.h"
 #include "util/file_system.h"
-#include "util/filter/bloom.h"
 
 namespace siftdb::internal {
 
@@ -29,15 +29,19 @@ class Table {
   static absl::StatusOr<std::unique_ptr<Table>> Open(std::unique_ptr<ReadableFile> readable,
                                                      std::filesystem::path path, BlockCache* cache);
 
-  Table(TableFile file, TableProperties properties, std::optional<Bloom> filter, BlockIndex index,
-        BlockCache* cache);
+  Table(TableFile file, TableProperties properties, BlockIndex index, BlockCache* cache);
   ~Table();
 
   const TableFile& file() const { return file_; }
   const TableProperties& properties() const { return properties_; }
   const BlockIndex& index() const { return index_; }
-  // Null in a table without one.
-  const Bloom* filter() const { return filter_.has_value() ? &*filter_ : nullptr; }
+
+  absl::StatusOr<TableFilters> ReadFilters() const;
+  // As stored, which is also about what they take in memory.
+  uint64_t filters_bytes() const { return file_.footer().index.offset - index_.data_bytes(); }
+
+  // Gives a row that was just read from this table its sequence number in the database.
+  void Date(Row& row) const { row.newest.sequence = row.newest.sequence + Raw(base_sequence_); }
 
   // These leave the data block with that number in `lease`. The first is false on a cache miss.
   bool FindCached(size_t block, const BlockAccess& access, BlockLease& lease) const {
@@ -74,7 +78,7 @@ class Table {
   absl::Status MalformedBlock(size_t block) const;
 
  private:
-  const std::optional<Bloom> filter_;
+  const Sequence base_sequence_;
   const BlockIndex index_;
   const TableFile file_;
   const TableProperties properties_;

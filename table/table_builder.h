@@ -1,31 +1,29 @@
-// Writes one table, front to back:
-//
-//   | data blocks | filter | index | properties | footer |
-//
-// For one thread at a time. After an error the file is to be thrown away.
+// Makes one table from keys in order. For one thread at a time. After an error the file is to be
+// thrown away.
 
 #ifndef SIFTDB_TABLE_TABLE_BUILDER_H_
 #define SIFTDB_TABLE_TABLE_BUILDER_H_
 
-#include <cstdint>
 #include <memory>
-#include <string>
 #include <string_view>
-#include <vector>
 
+#include "absl/status/status.h"
 #include "table/data_block_builder.h"
-#include "table/footer.h"
 #include "table/index_block.h"
 #include "table/properties.h"
-#include "util/file_system.h"
+#include "table/table_filters.h"
+#include "table/table_output.h"
+#include "util/expiry_forecast.h"
 
 namespace siftdb::internal {
 
 struct TableSettings {
   FamilyId family = FamilyId::kDefault;
-  double filter_bits_per_key = 10;  // 0 for no filter
+  FilterSpec filter = {};
   Codec codec = Codec::kSnappy;
   size_t block_bytes = 4096;  // before compression
+  TableRole role = TableRole::kMerged;
+  Sequence swept_sequence = {};
 };
 
 class TableBuilder {
@@ -34,32 +32,27 @@ class TableBuilder {
 
   // Adds a key with its newest entry. Keys must rise.
   absl::Status Add(std::string_view key, const Entry& entry);
+
   // Adds to the key just added. Sequence numbers must fall.
   void AddOlder(const Entry& entry);
 
+  const RowTally& tally() const { return properties_; }
   // Of the blocks finished so far; after `Finish`, of the file.
-  uint64_t size_bytes() const { return written_bytes_ + unwritten_.size(); }
+  uint64_t size_bytes() const { return output_.size_bytes(); }
 
   // Needs at least one key. Syncs the file, though not its directory.
   absl::Status Finish();
 
  private:
+  void Count(const Entry& entry, size_t key_bytes);
   void FinishDataBlock(std::string_view next_key);
-  BlockHandle AddBlock(std::string_view contents, Codec codec);
-  absl::Status WriteOut(size_t size);
 
-  const std::unique_ptr<WritableFile> file_;
-  const TableId id_;
-  const TableSettings settings_;
-
+  TableOutput output_;
   DataBlockBuilder block_;
   IndexBuilder index_;
+  FilterBuilder filters_;
+  ExpiryForecast expiry_;
   TableProperties properties_;
-  // The filter is sized at the end, from the real count. Pieces, because a list that grows by
-  // doubling leaves megabytes behind in the thread's heap.
-  std::vector<std::vector<KeyHash>> hashes_;
-  std::string unwritten_;
-  uint64_t written_bytes_ = 0;
 };
 
 }  // namespace siftdb::internal

@@ -85,8 +85,9 @@ absl::StatusOr<BlockRef> TableCursor::ReadAhead(const BlockHandle& handle, Direc
   if (handle.offset < ahead_span_.offset || handle.end() > ahead_span_.end()) {
     // As much again as has been walked, so that at most half of what is read goes unused.
     const bool forward = direction == Direction::kForward;
-    const uint64_t size = std::min({handle.size * blocks_walked_, kMaxReadAheadBytes,
-                                    forward ? file.data_bytes() - handle.offset : handle.end()});
+    const uint64_t size =
+        std::min({handle.size * blocks_walked_, kMaxReadAheadBytes,
+                  forward ? table_->index().data_bytes() - handle.offset : handle.end()});
     if (ahead_.size() < size) ahead_ = AlignedBuffer(std::bit_ceil(size));
     ahead_span_ = {forward ? handle.offset : handle.end() - size, size};
     SIFTDB_RETURN_IF_ERROR(file.ReadStored(ahead_span_.offset, ahead_.span().first(size)));

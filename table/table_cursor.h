@@ -48,6 +48,7 @@ class TableCursor {
     valid_ = rows_.Read(position_, row_);
     if (!valid_) [[unlikely]]
       return FailMalformed();
+    table_->Date(row_);
     key_size_ = rows_.prefix().size() + row_.suffix.size();
     if (key_size_ > key_.size()) [[unlikely]]
       key_.resize(key_size_);

@@ -11,6 +11,7 @@
 
 #include "table/footer.h"
 #include "util/file_system.h"
+#include "util/status.h"
 
 namespace siftdb::internal {
 
@@ -23,13 +24,16 @@ class TableFile {
   const std::filesystem::path& path() const { return path_; }
   const Footer& footer() const { return footer_; }
   uint64_t size_bytes() const { return footer_.properties.end() + Footer::kBytes; }
-  uint64_t data_bytes() const { return footer_.filter.offset; }
 
   absl::StatusOr<BlockRef> ReadBlock(const BlockHandle& handle) const;
 
   // The two halves of `ReadBlock`, for a reader that fetches many blocks at once.
   absl::Status ReadStored(uint64_t offset, std::span<char> buffer) const;
   absl::StatusOr<BlockRef> DecodeBlock(std::string_view frame, uint64_t offset) const;
+  // `DecodeBlock` without the decoding.
+  absl::Status CheckBlock(std::string_view frame, uint64_t offset) const {
+    return InFile(CheckFrame(frame, footer_.id, offset), path_, offset);
+  }
 
  private:
   TableFile(std::unique_ptr<ReadableFile> file, std::filesystem::path path)

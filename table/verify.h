@@ -1,5 +1,6 @@
 // Checks all that `Table::Open` has not: each data block's checksum, the order of keys and entries,
-// every key against the index, its fingerprint and the filter, and the properties against them all.
+// every key against the index, its fingerprint and the filters, and the properties against them
+// all.
 
 #ifndef SIFTDB_TABLE_VERIFY_H_
 #define SIFTDB_TABLE_VERIFY_H_

@@ -8,7 +8,7 @@ namespace siftdb::internal {
 void Arena::Grow() {
   // Doubling keeps a small arena small, and soon reaches whole huge pages.
   const size_t size =
-      std::clamp(std::bit_floor(reserved_bytes()), 2 * kMaxSharedPieceBytes, kHugePageBytes);
+      std::clamp(std::bit_floor(reserved_bytes()), 2 * kMaxSharedPieceBytes, max_chunk_bytes_);
   low_ = NewChunk(size);
   high_ = low_ + size;
 }

@@ -5,7 +5,9 @@
 #ifndef SIFTDB_UTIL_ARENA_H_
 #define SIFTDB_UTIL_ARENA_H_
 
+#include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <vector>
 
@@ -15,6 +17,11 @@ namespace siftdb::internal {
 
 class Arena {
  public:
+  // Chunks stay small beside `expected_bytes`, since the unused end of one is lost.
+  explicit Arena(size_t expected_bytes = 32 * kHugePageBytes)
+      : max_chunk_bytes_(std::clamp(std::bit_floor(expected_bytes / 16), 2 * kMaxSharedPieceBytes,
+                                    kHugePageBytes)) {}
+
   // Unaligned.
   char* Allocate(size_t size_bytes) {
     if (size_bytes > free_bytes()) [[unlikely]] {
@@ -49,6 +56,7 @@ class Arena {
   char* AllocateAlone(size_t size_bytes);
   char* NewChunk(size_t size_bytes);
 
+  const size_t max_chunk_bytes_;
   char* low_ = nullptr;
   char* high_ = nullptr;
   std::vector<AlignedBuffer> chunks_;

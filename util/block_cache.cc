@@ -21,10 +21,21 @@ uint64_t Mix(const CacheSlot& slot) {
 
 }  // namespace
 
-BlockCache::BlockCache(size_t capacity_bytes)
-    : shards_(std::bit_floor(std::clamp<size_t>(capacity_bytes / kMinShardBytes, 1, kMaxShards))),
+BlockCache::BlockCache(size_t capacity_bytes, Admission when_full, CacheMemory memory)
+    : when_full_(when_full),
+      frames_(memory == CacheMemory::kHugePages ? std::make_shared<FramePool>() : nullptr),
+      shards_(std::bit_floor(std::clamp<size_t>(capacity_bytes / kMinShardBytes, 1, kMaxShards))),
       shard_capacity_bytes_(capacity_bytes / shards_.size()),
       refused_(std::clamp<size_t>(capacity_bytes / kBytesPerRefusal, 64, size_t{1} << 18)) {}
+
+void BlockCache::Resize(size_t capacity_bytes) {
+  const size_t each = capacity_bytes / shards_.size();
+  shard_capacity_bytes_ = each;
+  for (Shard& shard : shards_) {
+    const MutexLock lock(shard.mutex);
+    while (shard.used_bytes > each) shard.EvictOne();
+  }
+}
 
 size_t BlockCache::Charge(const Block& block) {
   return block.in_frame_ ? FramePool::kFrameBytes
@@ -34,7 +45,8 @@ size_t BlockCache::Charge(const Block& block) {
 // A block that nearly fills a frame moves into one.
 BlockRef BlockCache::Lodge(Block& block, const Shard& shard) {
   const size_t size = sizeof(Block) + block.bytes().size();
-  if (size > FramePool::kFrameBytes || size < FramePool::kFrameBytes / 8 * 7 ||
+  if (frames_ == nullptr || size > FramePool::kFrameBytes ||
+      size < FramePool::kFrameBytes / 8 * 7 ||
       shard.used_bytes * shards_.size() < kMinBytesForFrames)
     return block.Share();
   BlockRef copy(new (frames_->Take()) Block(block.bytes().size(), /*in_frame=*/true));
@@ -59,11 +71,13 @@ void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {
   if (Charge(block) > shard_capacity_bytes_) return;
   Shard& shard = ShardOf(slot);
   const bool full = shard.used_bytes + Charge(block) > shard_capacity_bytes_;
-  if ((full || admission == Admission::kNever) && !WasRequestedLately(slot)) return;
+  const bool waits = admission == Admission::kNever || (full && when_full_ == Admission::kNever);
+  if (waits && !WasRequestedLately(slot)) return;
   BlockRef kept = Lodge(block, shard);
   const MutexLock lock(shard.mutex);
-  if (slot.load(std::memory_order_relaxed) != nullptr) return;
-  while (shard.used_bytes + Charge(*kept) > shard_capacity_bytes_) shard.EvictOne();
+  const size_t capacity = shard_capacity_bytes_;
+  if (slot.load(std::memory_order_relaxed) != nullptr || Charge(*kept) > capacity) return;
+  while (shard.used_bytes + Charge(*kept) > capacity) shard.EvictOne();
   shard.Add(slot, std::move(kept));
 }
 

@@ -21,13 +21,19 @@ namespace siftdb::internal {
 // When a block may enter on its first request.
 enum class Admission { kWhileThereIsRoom, kNever };
 
+enum class CacheMemory { kHugePages, kHeap };
+
 class BlockCache {
  public:
-  explicit BlockCache(size_t capacity_bytes);
+  // `when_full` is the admission once there is no room. It can be changed to measure what it saves.
+  explicit BlockCache(size_t capacity_bytes, Admission when_full = Admission::kNever,
+                      CacheMemory memory = CacheMemory::kHugePages);
+
+  // Evicts what no longer fits.
+  void Resize(size_t capacity_bytes);
 
   // Starts loading the front of the block, where every reader begins. A prefetch cannot fault, so
-  // it
-  // does not matter if the block is being freed.
+  // it does not matter if the block is being freed.
   static void Prefetch(const CacheSlot& slot) {
     if (const Block* block = slot.load(std::memory_order_relaxed); block != nullptr)
       PrefetchBytes(reinterpret_cast<const char*>(block), 4 * kCacheLineBytes);
@@ -68,9 +74,10 @@ class BlockCache {
   BlockRef Lodge(Block& block, const Shard& shard);
   bool WasRequestedLately(const CacheSlot& slot);
 
-  const std::shared_ptr<FramePool> frames_ = std::make_shared<FramePool>();
+  const Admission when_full_;
+  const std::shared_ptr<FramePool> frames_;  // null for the heap
   std::vector<Shard> shards_;
-  const size_t shard_capacity_bytes_;
+  std::atomic<size_t> shard_capacity_bytes_;
   // A tag for each recently refused block, at a place that a later one will take over.
   std::vector<std::atomic<uint8_t>> refused_;
 };

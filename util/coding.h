@@ -67,6 +67,10 @@ inline void AppendVarint(std::string& out, uint64_t value) {
   out.append(bytes, StoreVarint(bytes, value) - bytes);
 }
 
+inline void AppendDouble(std::string& out, double value) {
+  AppendFixed(out, std::bit_cast<uint64_t>(value));
+}
+
 // A varint length, then the bytes.
 inline void AppendString(std::string& out, std::string_view bytes) {
   AppendVarint(out, bytes.size());
@@ -93,6 +97,8 @@ class ByteReader {
     next_ += sizeof(T);
     return LoadFixed<T>(next_ - sizeof(T));
   }
+
+  double Double() { return std::bit_cast<double>(Fixed<uint64_t>()); }
 
   uint64_t Varint() {
     if (!empty() && static_cast<uint8_t>(*next_) < 0x80) [[likely]] {

@@ -3,6 +3,7 @@
 #ifndef SIFTDB_UTIL_EXECUTOR_H_
 #define SIFTDB_UTIL_EXECUTOR_H_
 
+#include <chrono>
 #include <functional>
 #include <memory>
 
@@ -16,6 +17,10 @@ class Executor {
   // Runs `task` once: on another thread or, as deterministic tests do, before returning. So the
   // caller must hold no lock that the task takes. Any thread may call it, and so may a task.
   virtual void Run(std::function<void()> task) = 0;
+
+  // Runs `chore` on another thread about once every `period`, in place of any earlier one. Null
+  // ends that, and returns once none is running. A deterministic executor never runs it.
+  virtual void Repeat(std::chrono::milliseconds period, std::function<void()> chore) = 0;
 };
 
 // Starts a thread whenever a task finds none idle, so one task never waits behind another.

@@ -6,9 +6,13 @@ namespace siftdb::internal {
 
 absl::StatusOr<std::string> ReadWholeFile(Directory& directory, const std::string& name) {
   SIFTDB_ASSIGN_OR_RETURN(const auto file, directory.Open(name, ReadMode::kCached));
-  SIFTDB_ASSIGN_OR_RETURN(const uint64_t size, file->Size());
+  return ReadAll(*file);
+}
+
+absl::StatusOr<std::string> ReadAll(const ReadableFile& file) {
+  SIFTDB_ASSIGN_OR_RETURN(const uint64_t size, file.Size());
   std::string contents(size, '\0');
-  SIFTDB_ASSIGN_OR_RETURN(const size_t count, file->ReadAt(0, contents));
+  SIFTDB_ASSIGN_OR_RETURN(const size_t count, file.ReadAt(0, contents));
   contents.resize(count);
   return contents;
 }

@@ -113,6 +113,7 @@ class FileSystem {
 // The real one.
 FileSystem& PosixFileSystem();
 
+absl::StatusOr<std::string> ReadAll(const ReadableFile& file);
 absl::StatusOr<std::string> ReadWholeFile(Directory& directory, const std::string& name);
 
 }  // namespace siftdb::internal

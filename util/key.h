@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -89,6 +90,16 @@ struct KeyRange {
 
   bool Overlaps(const KeyRange& other) const {
     return smallest <= other.largest && other.smallest <= largest;
+  }
+};
+
+// From `begin` up to but not including `end`, if there is one.
+struct KeySpan {
+  std::string_view begin = {};
+  std::optional<std::string_view> end = {};
+
+  bool Holds(std::string_view key) const {
+    return (!end.has_value() || CompareKeys(key, *end) < 0) && CompareKeys(key, begin) >= 0;
   }
 };
 

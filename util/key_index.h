@@ -78,8 +78,14 @@ class KeyIndex {
   }
 
   bool HasPrefix(std::string_view key) const {
-    if (key.size() < 8 || prefix_.size() > 8) return CompareToPrefix(key, prefix_) == 0;
-    return ((LoadFixed<uint64_t>(key.data()) ^ prefix_word_) & prefix_mask_) == 0;
+    if (key.size() < 8 || key.size() < prefix_.size()) [[unlikely]]
+      return CompareToPrefix(key, prefix_) == 0;
+    uint64_t difference = (LoadFixed<uint64_t>(key.data()) ^ prefix_word_) & prefix_mask_;
+    for (size_t end = prefix_.size(); end > 8; end -= 8) {
+      difference |= LoadFixed<uint64_t>(&key[end - 8]) ^ LoadFixed<uint64_t>(&prefix_[end - 8]);
+      asm("");  // a vectorised loop costs more to enter than these few words do
+    }
+    return difference == 0;
   }
 
   static void PrefetchGroup(const std::vector<uint64_t>& tier, size_t group) {

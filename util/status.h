@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -44,6 +45,9 @@ absl::Status SystemError(int error_number, std::string_view action,
                          const std::filesystem::path& path);
 
 absl::Status ClosedError();
+
+// Long work asks this now and then. An error stops the work, which then returns it.
+using Interruption = absl::FunctionRef<absl::Status()>;
 
 }  // namespace siftdb::internal
 

@@ -11,9 +11,16 @@
 namespace siftdb::bench {
 namespace {
 
-static_assert(Options{}.write_buffer_size == kWriteBufferBytes);
-static_assert(Options{}.block_cache_size == kBlockCacheBytes);
-static_assert(Options{}.filter_bits_per_key == kFilterBitsPerKey);
+// The defaults are what is measured, and the peers are set to match them.
+Options DefaultOptions(const StoreOptions& store) {
+  Options options{.direct_reads = store.direct_reads};
+  if (options.write_buffer_size != kWriteBufferBytes ||
+      options.block_cache_size != kBlockCacheBytes ||
+      options.filter_bits_per_key != kFilterBitsPerKey) {
+    Fail("siftdb's defaults are not the sizes that the peers are given");
+  }
+  return options;
+}
 
 class SiftDbClient {
  public:
@@ -59,7 +66,7 @@ class SiftDbClient {
 }  // namespace
 
 SiftDbStore::SiftDbStore(const std::filesystem::path& path, const StoreOptions& options)
-    : db_(ValueOrFail(DB::Open(path, {.direct_reads = options.direct_reads}))) {}
+    : db_(ValueOrFail(DB::Open(path, DefaultOptions(options)))) {}
 
 std::unique_ptr<Session> SiftDbStore::NewSession(Durability durability) {
   return std::make_unique<CheckedSession<SiftDbClient>>(*db_, durability);

@@ -3,12 +3,26 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
+#include <vector>
 
+#include "db/compaction/picker.h"
 #include "siftdb/limits.h"
 
 namespace siftdb::internal {
+namespace {
 
-double FilterBitsForRun(double budget, uint64_t keys, std::span<const RunLoad> others) {
+RunLoad LoadOf(Run run) { return {TotalKeys(run), TotalFilterBytes(run)}; }
+
+FilterSpec Allotted(FilterSpec spec, uint64_t keys, std::span<const RunLoad> others) {
+  spec.bits_per_key = FilterBitsForRun(spec.bits_per_key, keys, others, spec.design);
+  return spec;
+}
+
+}  // namespace
+
+double FilterBitsForRun(double budget, uint64_t keys, std::span<const RunLoad> others,
+                        FilterDesign design) {
   if (budget <= 0 || keys == 0) return budget;
   const auto own_keys = static_cast<double>(keys);
   double all_keys = own_keys;
@@ -21,11 +35,72 @@ double FilterBitsForRun(double budget, uint64_t keys, std::span<const RunLoad> o
     weighted_logs += other_keys * std::log(other_keys);
     bits_spent += 8 * static_cast<double>(other.filter_bytes);
   }
-  constexpr double kLn2Squared = std::numbers::ln2 * std::numbers::ln2;
-  const double best = budget + (weighted_logs / all_keys - std::log(own_keys)) / kLn2Squared;
+  const double gain_per_bit =
+      std::numbers::ln2 * (design == FilterDesign::kBloom ? std::numbers::ln2 : 1);
+  const double best = budget + (weighted_logs / all_keys - std::log(own_keys)) / gain_per_bit;
   const double affordable = (1.09 * budget * all_keys - bits_spent) / own_keys;
   return std::clamp(best, budget / 2,
                     std::clamp(affordable, budget, std::min(3 * budget, kMaxFilterBitsPerKey)));
+}
+
+FilterSpec FilterForFlush(const FilterOptions& filter, Memtables memtables,
+                          const Version& version) {
+  const FilterSpec spec = FilterSpecFor(filter, 0);
+  uint64_t keys = 0;
+  bool overlaps = false;
+  for (const auto& memtable : memtables) {
+    if (memtable->key_count() == 0) continue;
+    keys += memtable->key_count();
+    for (const Run run : version.runs()) overlaps |= !Overlapping(run, memtable->range()).empty();
+  }
+  // A table that overlaps nothing will move to the last level as it is, so it is no small run.
+  if (!overlaps) return spec;
+
+  // The tables of level 0 that are due to be compacted will be part of the run below before long.
+  std::vector<RunLoad> others;
+  for (const Run run : version.runs()) others.push_back(LoadOf(run));
+  const size_t level0_count = version.levels()[0].size();
+  others.resize(std::max(others.size(), level0_count + 1));
+  for (size_t run = level0_count % kLevel0CompactionCount; run < level0_count; ++run) {
+    const uint64_t going = std::exchange(others[run], {}).keys;
+    others[level0_count].keys += going;
+    others[level0_count].filter_bytes +=
+        std::llround(static_cast<double>(going) * spec.bits_per_key / 8);
+  }
+  return Allotted(spec, keys, others);
+}
+
+FilterSpec FilterForLevel(const FilterOptions& filter, uint64_t keys, int level,
+                          const Levels& rest) {
+  std::vector<RunLoad> others;
+  for (const Run run : RunsOf(rest)) {
+    if (level > 0 && run.data() == rest[level].data()) {
+      keys += TotalKeys(run);
+    } else {
+      others.push_back(LoadOf(run));
+    }
+  }
+  return Allotted(FilterSpecFor(filter, level), keys, others);
+}
+
+FilterSpec FilterForRebuild(const FilterOptions& filter, const TableRef& table, int level,
+                            const Version& version) {
+  uint64_t keys = 0;
+  std::vector<RunLoad> others;
+  for (const Run run : version.runs()) {
+    if (std::ranges::count(run, table) > 0) {
+      keys = TotalKeys(run);
+    } else {
+      others.push_back({.keys = TotalKeys(run)});
+    }
+  }
+  return Allotted(FilterSpecFor(filter, level), keys, others);
+}
+
+bool SuitsLevel(const TableProperties& table, const FilterSpec& wanted, double budget) {
+  return (table.filter_design == wanted.design || budget <= 0) &&
+         table.filter_bits_per_key >= 0.95 * std::min(budget, wanted.bits_per_key) &&
+         table.filter_bits_per_key <= 1.05 * std::max(budget, wanted.bits_per_key);
 }
 
 }  // namespace siftdb::internal

@@ -4,13 +4,19 @@
 // one. The wasted reads are fewest when each run's false-positive rate is in proportion to its size
 // (the Monkey allocation). With `w` a run's share of the keys, that gives run `i`
 //
-//   budget + (sum of w_j ln w_j - ln w_i) / (ln 2)^2   bits a key.
+//   budget + (sum of w_j ln w_j - ln w_i) / (ln 2)^2   bits a key,
+//
+// and ln 2 in place of its square for a Ribbon filter, each of whose bits halves the rate.
 
 #ifndef SIFTDB_DB_COMPACTION_FILTER_BUDGET_H_
 #define SIFTDB_DB_COMPACTION_FILTER_BUDGET_H_
 
 #include <cstdint>
 #include <span>
+
+#include "db/tree/view.h"
+#include "siftdb/options.h"
+#include "table/table_filters.h"
 
 namespace siftdb::internal {
 
@@ -22,7 +28,23 @@ struct RunLoad {
 // The bits a key for new tables of a run that will have `keys` keys, beside `others`. Those keep
 // the filters that they were written with, so a run gets more than the budget only as far as the
 // whole tree stays within a tenth of it.
-double FilterBitsForRun(double budget, uint64_t keys, std::span<const RunLoad> others);
+double FilterBitsForRun(double budget, uint64_t keys, std::span<const RunLoad> others,
+                        FilterDesign design = FilterDesign::kBloom);
+
+// For the table that these memtables become.
+FilterSpec FilterForFlush(const FilterOptions& filter, Memtables memtables, const Version& version);
+
+// For `keys` new keys in `level`, beside the tables of `rest`.
+FilterSpec FilterForLevel(const FilterOptions& filter, uint64_t keys, int level,
+                          const Levels& rest);
+
+// For one of the version's tables, when all of them get new filters.
+FilterSpec FilterForRebuild(const FilterOptions& filter, const TableRef& table, int level,
+                            const Version& version);
+
+// Whether a table can keep its filter on moving to a level whose new tables get `wanted`. One with
+// the plain budget always can, so keys that are written in order are never copied for it.
+bool SuitsLevel(const TableProperties& table, const FilterSpec& wanted, double budget);
 
 }  // namespace siftdb::internal
 

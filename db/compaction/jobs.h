@@ -1,54 +1,51 @@
-// A flush and a compaction, from choosing the filters to installing the result.
+// A flush and a compaction, from taking the inputs to reporting the result.
 //
 // One flush and one compaction may run at a time, on any threads. They cannot conflict: a flush
-// only adds a table that is newer than any that a compaction has picked.
+// only adds a table that is newer than any that a compaction has picked. A job whose family is
+// dropped meanwhile stops, and is OK.
 
 #ifndef SIFTDB_DB_COMPACTION_JOBS_H_
 #define SIFTDB_DB_COMPACTION_JOBS_H_
 
-#include "db/compaction/merge.h"
+#include <span>
+
+#include "absl/status/status.h"
+#include "db/compaction/installer.h"
 #include "db/compaction/picker.h"
-#include "db/log/log_set.h"
+#include "db/tree/forest.h"
+#include "db/tree/new_tables.h"
 #include "db/tree/timeline.h"
-#include "db/tree/tree.h"
+#include "db/work_counters.h"
+#include "util/clock.h"
+#include "util/status.h"
 
 namespace siftdb::internal {
 
 class Jobs {
  public:
-  Jobs(Tree& tree, const Timeline& timeline, TableStore& store, Manifest& manifest, LogSet& logs,
-       WorkCounters& counters, const FamilySettings& settings, const TreeSizes& sizes)
-      : tree_(tree),
-        timeline_(timeline),
-        store_(store),
-        manifest_(manifest),
-        logs_(logs),
-        counters_(counters),
-        settings_(settings),
-        sizes_(sizes) {}
+  Jobs(Installer& installer, const Timeline& timeline, const TableSite& site, Clock& clock,
+       const EventSink& events)
+      : installer_(installer), timeline_(timeline), site_(site), clock_(clock), events_(events) {}
 
-  const TreeSizes& sizes() const { return sizes_; }
+  // The tree must have a sealed memtable, or be closed.
+  absl::Status FlushOldestMemtable(Tree& tree, Interruption interruption);
 
-  // There must be a sealed memtable.
-  absl::Status FlushOldestMemtable(Interruption interruption);
+  // With no writer and no other job running: moves all memtables into tables, in one step that does
+  // not rely on the logs.
+  absl::Status FlushEverything(const Trees& trees);
 
   // `plan` must have been made since the last compaction ended.
-  absl::Status Compact(const CompactionPlan& plan, Interruption interruption);
+  absl::Status Compact(Tree& tree, const CompactionPlan& plan, Interruption interruption);
 
  private:
-  MergeOutput Output(double filter_bits_per_key, uint64_t table_bytes) const;
-  absl::Status Install(const VersionEdit& edit, std::optional<Sequence> flushed);
+  absl::StatusOr<TreeEdit> WriteOldest(Tree& tree, size_t memtables, Interruption interruption);
+  void Report(Event::Kind kind, const TreeEdit& edit, std::chrono::steady_clock::time_point start);
 
-  Tree& tree_;
+  Installer& installer_;
   const Timeline& timeline_;
-  TableStore& store_;
-  Manifest& manifest_;
-  LogSet& logs_;
-  WorkCounters& counters_;
-  const FamilySettings settings_;
-  const TreeSizes sizes_;
-
-  Mutex install_mutex_;  // keeps the manifest and the tree in step
+  const TableSite site_;
+  Clock& clock_;
+  const EventSink& events_;
 };
 
 }  // namespace siftdb::internal

@@ -70,23 +70,14 @@ void AddEachAsRun(CompactionPlan& plan, std::span<const TableRef> tables) {
   for (const TableRef& table : tables) plan.runs.push_back({table});
 }
 
-CompactionPlan PushDown(std::span<const TableRef> tables, Run below, int output_level,
-                        const TreeSizes& sizes) {
-  CompactionPlan plan{.runs = {}, .output_level = output_level};
-  AddEachAsRun(plan, tables);
-
+bool CanMoveDown(std::span<const TableRef> tables, Run below, const TreeSizes& sizes) {
   // Small tables are merged even so, or keys written in order would leave thousands of them.
   std::vector<TableRef> sorted(tables.begin(), tables.end());
   SortByKey(sorted);
-  plan.move_only = IsRun(sorted) && TotalBytes(tables) >= tables.size() * sizes.table_bytes / 4 &&
-                   std::ranges::all_of(tables, [&](const TableRef& table) {
-                     return Overlapping(below, table->range()).empty();
-                   });
-  if (!plan.move_only) {
-    const Run overlap = Overlapping(below, TotalRange(tables));
-    plan.runs.emplace_back(overlap.begin(), overlap.end());
-  }
-  return plan;
+  return IsRun(sorted) && TotalBytes(tables) >= tables.size() * sizes.table_bytes / 4 &&
+         std::ranges::all_of(tables, [&](const TableRef& table) {
+           return Overlapping(below, table->range()).empty();
+         });
 }
 
 }  // namespace
@@ -114,19 +105,33 @@ std::optional<CompactionPlan> PickCompaction(const Version& version, const TreeS
 
   const int output_level = LevelBelow(level, levels, targets);
   const Run below = levels[output_level];
-  return PushDown(level == 0 ? Run(levels[0]) : CheapestToPushDown(levels[level], below), below,
-                  output_level, sizes);
+  const Run tables = level == 0 ? Run(levels[0]) : CheapestToPushDown(levels[level], below);
+  if (!CanMoveDown(tables, below, sizes)) return PlanMergeDown(version, level, tables, sizes);
+  CompactionPlan plan{.runs = {}, .output_level = output_level, .action = CompactionAction::kMove};
+  AddEachAsRun(plan, tables);
+  return plan;
 }
 
-std::optional<CompactionPlan> PlanRangeCompaction(const Version& version, std::string_view lower,
-                                                  std::optional<std::string_view> upper) {
-  if (upper.has_value() && *upper <= lower) return std::nullopt;
+CompactionPlan PlanMergeDown(const Version& version, int level, std::span<const TableRef> tables,
+                             const TreeSizes& sizes) {
+  const Levels& levels = version.levels();
+  CompactionPlan plan{.runs = {},
+                      .output_level = LevelBelow(level, levels, Targets(levels, sizes))};
+  AddEachAsRun(plan, tables);
+  const Run overlap = Overlapping(levels[plan.output_level], TotalRange(tables));
+  plan.runs.emplace_back(overlap.begin(), overlap.end());
+  return plan;
+}
+
+std::optional<CompactionPlan> PlanRangeCompaction(const Version& version, const KeySpan& keys) {
+  if (keys.end.has_value() && *keys.end <= keys.begin) return std::nullopt;
   // A table takes all of its keys along, so the range widens on the way down: nothing older may be
   // left above them.
   CompactionPlan plan{.runs = {}, .output_level = kLastLevel};
-  std::optional<std::string> end(upper);
+  std::string_view lower = keys.begin;
+  std::optional<std::string> end(keys.end);
   for (const Run run : version.runs()) {
-    const Run taken = Within(run, lower, end);
+    const Run taken = Within(run, {lower, end});
     if (taken.empty()) continue;
     plan.runs.emplace_back(taken.begin(), taken.end());
     const KeyRange range = TotalRange(taken);
@@ -135,6 +140,16 @@ std::optional<CompactionPlan> PlanRangeCompaction(const Version& version, std::s
   }
   if (plan.runs.empty()) return std::nullopt;
   return plan;
+}
+
+std::optional<CompactionPlan> PlanRefilter(const Version& version, FileNumber first_new) {
+  for (int level = 0; level < kLevelCount; ++level) {
+    for (const TableRef& table : version.levels()[level]) {
+      if (table->number() < first_new)
+        return CompactionPlan{{{table}}, level, CompactionAction::kRefilter};
+    }
+  }
+  return std::nullopt;
 }
 
 uint64_t CompactionDebtBytes(const Version& version, const TreeSizes& sizes) {

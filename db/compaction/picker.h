@@ -30,11 +30,17 @@ struct TreeSizes {
   uint64_t table_bytes;
 };
 
+enum class CompactionAction {
+  kMerge,
+  kMove,      // the inputs overlap nothing, and go down as they are
+  kDrop,      // range deletions hide all of them
+  kRefilter,  // they stay where they are, with new filters
+};
+
 struct CompactionPlan {
   std::vector<std::vector<TableRef>> runs;  // the inputs, newest first
   int output_level = 0;
-  // The inputs overlap nothing and go down as they are.
-  bool move_only = false;
+  CompactionAction action = CompactionAction::kMerge;
 
   std::vector<TableRef> tables() const;
 };
@@ -42,9 +48,15 @@ struct CompactionPlan {
 // The most urgent compaction, if any is due.
 std::optional<CompactionPlan> PickCompaction(const Version& version, const TreeSizes& sizes);
 
-// Takes every key from `lower` up to but not including `upper` to the last level.
-std::optional<CompactionPlan> PlanRangeCompaction(const Version& version, std::string_view lower,
-                                                  std::optional<std::string_view> upper);
+// Merges all of level 0, or part of a deeper level but the last, into the next that is in use.
+CompactionPlan PlanMergeDown(const Version& version, int level, std::span<const TableRef> tables,
+                             const TreeSizes& sizes);
+
+// Takes all those keys to the last level.
+std::optional<CompactionPlan> PlanRangeCompaction(const Version& version, const KeySpan& keys);
+
+// Gives new filters to the newest table whose file was made before `first_new`.
+std::optional<CompactionPlan> PlanRefilter(const Version& version, FileNumber first_new);
 
 // The bytes by which the levels exceed their targets.
 uint64_t CompactionDebtBytes(const Version& version, const TreeSizes& sizes);

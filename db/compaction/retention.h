@@ -1,50 +1,112 @@
-// Decides which entries of a key survive a flush or a compaction.
+// Decides which entries of a key survive a flush or a compaction. For one thread at a time.
 //
-// The snapshots cut history into spans, and a reader sees only the newest entry of a span:
+// The readers' moments cut history into spans, and a reader sees a span only from its newest entry:
 //
 //   entries     9  8 | 6  5 | 2  1        with snapshots at 7 and 3,
 //   survivors   9    | 6    | 2           and 2 only if it still hides or says something
+//
+// Within a span, operands are applied as far as that can never change an answer. An entry has
+// expired if it has for the earliest reader of its span.
 
 #ifndef SIFTDB_DB_COMPACTION_RETENTION_H_
 #define SIFTDB_DB_COMPACTION_RETENTION_H_
 
 #include <algorithm>
+#include <deque>
+#include <optional>
 #include <span>
-#include <string_view>
+#include <string>
+#include <vector>
 
 #include "db/tree/version.h"
+#include "siftdb/merge_operator.h"
 #include "util/entry.h"
+#include "util/range_deletions.h"
 
 namespace siftdb::internal {
 
 class Retention {
  public:
-  // `snapshots` ascend. `older` holds every table that may have older entries than the inputs do.
-  Retention(std::span<const Sequence> snapshots, const Version& older)
-      : snapshots_(snapshots), older_(older) {}
+  // `readers` ascend, and entries after the last are left out. `older` holds every table that may
+  // have older entries than the inputs do. `merge_operator` may be null. All must outlive it.
+  Retention(std::span<const Moment> readers, const Version& older,
+            const RangeDeletions& range_deletions, const MergeOperator* merge_operator)
+      : readers_(readers),
+        older_(older),
+        range_deletions_(range_deletions),
+        merge_operator_(merge_operator) {}
 
-  // Calls `keep` with each survivor, newest first. `source` has a `key` and a `ForEachEntry`.
-  template <typename Source, typename Keep>
-  void Select(const Source& source, Keep keep) const {
-    size_t newer_span = snapshots_.size() + 1;
-    source.ForEachEntry([&](Entry entry) {
-      const size_t span = std::ranges::lower_bound(snapshots_, entry.sequence) - snapshots_.begin();
-      if (span == std::exchange(newer_span, span)) return true;
-      if (span > 0) {
-        keep(entry);
-        return true;
-      }
-      // Every reader sees this one. The filters often prove that a deletion has nothing to hide.
-      if (entry.kind == EntryKind::kDeletion && !older_.MayContain(source.key())) return false;
-      if (older_.runs().empty()) entry.sequence = {};  // takes less space
-      keep(entry);
-      return false;
-    });
+  // The survivors, newest first, good until the next call. `source` has a `key` and a
+  // `ForEachEntry`, and keys come in order.
+  template <typename Source>
+  std::span<const Entry> Select(const Source& source) {
+    key_ = source.key();
+    covered_below_ = coverage_.At(key_).sequence;
+    kept_.clear();
+    span_ = readers_.size();
+    span_is_settled_ = true;
+    source.ForEachEntry([&](const Entry& entry) { return Take(entry); });
+    if (!operands_.empty()) [[unlikely]]
+      SettleOperands(older_.MayContain(key_) ? Base::Unknown() : Base::Absent());
+    // Takes less space, and is safe if every reader sees it and nothing else has a say.
+    if (older_.runs().empty() && kept_.size() == 1 && kept_[0].sequence <= readers_[0].sequence &&
+        covered_below_ == Sequence{}) {
+      kept_[0].sequence = {};
+    }
+    return kept_;
   }
 
  private:
-  const std::span<const Sequence> snapshots_;
+  // What lies under a span's operands.
+  struct Base {
+    bool known;
+    std::optional<Entry> entry;  // a value, or a deletion that must stay
+
+    static Base Unknown() { return {false, std::nullopt}; }
+    static Base Absent() { return {true, std::nullopt}; }
+  };
+
+  // False once older entries cannot matter.
+  bool Take(const Entry& entry) {
+    const size_t span = std::ranges::lower_bound(readers_, entry.sequence, {}, &Moment::sequence) -
+                        readers_.begin();
+    if (span != span_) {
+      if (!operands_.empty()) [[unlikely]]
+        SettleOperands(Base::Unknown());
+      span_ = span;
+    } else if (span_is_settled_) {
+      return true;
+    }
+    if (entry.kind == EntryKind::kValue && entry.sequence >= covered_below_ && operands_.empty())
+        [[likely]] {
+      kept_.push_back(entry);
+      span_is_settled_ = true;
+    } else {
+      span_is_settled_ = TakeUnusual(entry);
+    }
+    return !span_is_settled_ || span > 0;
+  }
+
+  // True if the entry settles its span.
+  bool TakeUnusual(const Entry& entry);
+  void SettleOperands(const Base& base);
+  bool TryToFold(const Base& base, std::vector<Entry>& oldest_first);
+  Entry Folded(EntryKind kind, const Entry& last, std::string value);
+
+  const std::span<const Moment> readers_;
   const Version& older_;
+  const RangeDeletions& range_deletions_;
+  const MergeOperator* const merge_operator_;
+  CoverageCursor coverage_{range_deletions_, readers_.back().sequence};
+
+  // Of the present key.
+  std::string_view key_;
+  Sequence covered_below_{};
+  size_t span_ = 0;
+  bool span_is_settled_ = true;
+  std::vector<Entry> operands_;  // of the present span, newest first
+  std::vector<Entry> kept_;
+  std::deque<std::string> folded_values_;
 };
 
 }  // namespace siftdb::internal

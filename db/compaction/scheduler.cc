@@ -1,5 +1,7 @@
 #include "db/compaction/scheduler.h"
 
+#include <utility>
+
 #include "util/status.h"
 
 namespace siftdb::internal {
@@ -9,13 +11,22 @@ constexpr size_t kMaxSealedMemtables = 2;
 
 }  // namespace
 
-bool Scheduler::IsFlushDue() const {
-  return gate_.is_open() && (!logs_.has_spare() || tree_.view()->sealed_count() > 0);
+std::shared_ptr<Tree> Scheduler::TreeToFlush() const {
+  std::shared_ptr<Tree> chosen;
+  Sequence oldest = kMaxSequence;
+  for (const std::shared_ptr<Tree>& tree : forest_.trees()) {
+    const ViewGuard guard(*tree);
+    if (guard.get() == nullptr || guard.get()->sealed_count() == 0) continue;
+    if (const Sequence last = guard.get()->memtables.back()->last_sequence(); last <= oldest) {
+      oldest = last;
+      chosen = tree;
+    }
+  }
+  return chosen;
 }
 
-bool Scheduler::IsCompactionDue() const {
-  return gate_.is_open() && callers_waiting_to_compact_ == 0 &&
-         PickCompaction(*tree_.view()->version, jobs_.sizes()).has_value();
+bool Scheduler::IsFlushDue() const {
+  return gate_.is_open() && (!logs_.has_spare() || TreeToFlush() != nullptr);
 }
 
 void Scheduler::StartDueJobs() {
@@ -23,8 +34,9 @@ void Scheduler::StartDueJobs() {
   bool start_compaction = false;
   {
     const MutexLock lock(mutex_);
+    worth_planning_ = true;
     start_flush = !flushing_ && IsFlushDue();
-    start_compaction = !compacting_ && IsCompactionDue();
+    start_compaction = !compacting_ && gate_.is_open();
     flushing_ |= start_flush;
     compacting_ |= start_compaction;
     progress_.NotifyAll();
@@ -38,9 +50,11 @@ void Scheduler::RunFlushLane() {
   while (IsFlushDue()) {
     mutex_.Unlock();
     // The spare first: it is quick, and the writer may need it before the flush is over.
-    EndJob(logs_.has_spare() ? jobs_.FlushOldestMemtable([this] { return gate_.status(); })
-                             : logs_.MakeSpare())
-        .IgnoreError();
+    if (!logs_.has_spare()) {
+      EndJob(nullptr, logs_.MakeSpare());
+    } else if (const std::shared_ptr<Tree> tree = TreeToFlush()) {
+      EndJob(tree.get(), jobs_.FlushOldestMemtable(*tree, [this] { return gate_.status(); }));
+    }
     mutex_.Lock();
   }
   flushing_ = false;
@@ -49,31 +63,36 @@ void Scheduler::RunFlushLane() {
 
 void Scheduler::RunCompactionLane() {
   const MutexLock lock(mutex_);
-  while (IsCompactionDue()) {
+  while (gate_.is_open() && std::exchange(worth_planning_, false)) {
     mutex_.Unlock();
-    EndJob(RunCompaction([this](const Version& version) {
-      return PickCompaction(version, jobs_.sizes());
-    })).IgnoreError();
+    if (std::optional<TreePlan> next = planner_.Next()) {
+      const absl::Status outcome =
+          jobs_.Compact(*next->tree, next->plan, [this] { return gate_.status(); });
+      next->plan = {};
+      EndJob(next->tree.get(), outcome);
+    }
     mutex_.Lock();
+    if (callers_waiting_to_compact_ > 0) break;
   }
   compacting_ = false;
   progress_.NotifyAll();
 }
 
-absl::Status Scheduler::RunCompaction(Planner planner) {
-  const std::optional<CompactionPlan> plan = planner(*tree_.view()->version);
-  if (!plan.has_value()) return absl::OkStatus();
-  return jobs_.Compact(*plan, [this] { return gate_.status(); });
-}
-
-absl::Status Scheduler::EndJob(const absl::Status& outcome) {
-  gate_.ShutOnError(outcome).IgnoreError();
-  tree_.ReleaseOldViews();
+void Scheduler::EndJob(Tree* tree, const absl::Status& outcome) {
+  NoteOutcome(outcome);
+  if (tree != nullptr) tree->ReleaseOldViews();
   StartDueJobs();
-  return outcome;
 }
 
-absl::Status Scheduler::CompactInCaller(Planner planner) {
+void Scheduler::NoteOutcome(const absl::Status& outcome) {
+  if (outcome.ok() || !gate_.Shut(outcome)) return;
+  events_({.kind = Event::Kind::kBackgroundError, .error = outcome});
+  const MutexLock lock(mutex_);
+  progress_.NotifyAll();
+}
+
+absl::StatusOr<bool> Scheduler::CompactInCaller(Tree& tree, Picker picker) {
+  SIFTDB_RETURN_IF_ERROR(gate_.status());
   {
     const MutexLock lock(mutex_);
     ++callers_waiting_to_compact_;
@@ -82,57 +101,83 @@ absl::Status Scheduler::CompactInCaller(Planner planner) {
     SIFTDB_RETURN_IF_ERROR(gate_.status());
     compacting_ = true;
   }
-  absl::Status outcome = EndJob(RunCompaction(planner));
+  std::optional<CompactionPlan> plan;
+  if (const std::shared_ptr<const View> view = tree.view()) plan = picker(*view->version);
+  const bool had_plan = plan.has_value();
+  const absl::Status outcome =
+      had_plan ? jobs_.Compact(tree, *plan, [this] { return gate_.status(); }) : absl::OkStatus();
+  const absl::Status family = tree.is_open() ? absl::OkStatus() : tree.ClosedStatus();
+  plan.reset();
+  EndJob(&tree, outcome);
   {
     const MutexLock lock(mutex_);
     compacting_ = false;
   }
   StartDueJobs();
-  return outcome;
-}
-
-absl::Status Scheduler::CompactRange(std::string_view lower,
-                                     std::optional<std::string_view> upper) {
-  return CompactInCaller(
-      [&](const Version& version) { return PlanRangeCompaction(version, lower, upper); });
+  SIFTDB_RETURN_IF_ERROR(outcome);
+  SIFTDB_RETURN_IF_ERROR(family);
+  return had_plan;
 }
 
 void Scheduler::CatchUp() {
-  const auto is_full = [this] { return tree_.level0_count() >= kLevel0StopCount; };
-  const auto planner = [&](const Version& version) {
-    std::optional<CompactionPlan> plan = PickCompaction(version, jobs_.sizes());
-    if (plan.has_value() && !is_full() && TotalBytes(plan->tables()) > kQuickMergeBytes)
-      plan.reset();
-    return plan;
-  };
-  while (CompactInCaller(planner).ok() && is_full()) {
+  for (const std::shared_ptr<Tree>& tree : forest_.trees()) {
+    const auto is_full = [&] { return tree->level0_count() >= kLevel0StopCount; };
+    const auto picker = [&](const Version& version) {
+      std::optional<CompactionPlan> plan =
+          PickCompaction(version, TreeSizes(tree->write_buffer_bytes()));
+      if (plan.has_value() && !is_full() && TotalBytes(plan->tables()) > kQuickMergeBytes)
+        plan.reset();
+      return plan;
+    };
+    const auto is_worth_the_lane = [&] { return picker(*tree->view()->version).has_value(); };
+    while (is_worth_the_lane() && CompactInCaller(*tree, picker).ok() && is_full()) {
+    }
   }
+  StartDueJobs();
 }
 
-bool Scheduler::HasRoomToSeal() const {
-  return logs_.has_spare() && tree_.view()->sealed_count() < kMaxSealedMemtables &&
-         tree_.level0_count() < kLevel0StopCount;
-}
-
-absl::Status Scheduler::WaitForRoomToSeal() {
+absl::Status Scheduler::RunErrand(absl::FunctionRef<absl::Status()> work) {
+  SIFTDB_RETURN_IF_ERROR(gate_.status());
+  {
+    const MutexLock lock(mutex_);
+    SIFTDB_RETURN_IF_ERROR(gate_.status());
+    ++errands_;
+  }
+  absl::Status outcome = work();
   const MutexLock lock(mutex_);
-  return WaitUntil([this] { return HasRoomToSeal(); });
+  --errands_;
+  progress_.NotifyAll();
+  return outcome;
 }
 
-absl::Status Scheduler::WaitUntilFlushed(Sequence sequence) {
+bool Scheduler::HasRoomToSeal(const Tree& tree) const {
+  const ViewGuard guard(tree);
+  return guard.get() == nullptr ||
+         (logs_.has_spare() && guard.get()->sealed_count() < kMaxSealedMemtables &&
+          tree.level0_count() < kLevel0StopCount);
+}
+
+absl::Status Scheduler::WaitForRoomToSeal(const Tree& tree) {
   const MutexLock lock(mutex_);
-  return WaitUntil([&] { return tree_.view()->flushed_sequence >= sequence; });
+  return WaitUntil([&] { return HasRoomToSeal(tree); });
+}
+
+absl::Status Scheduler::WaitUntilFlushed(const Tree& tree) {
+  Sequence last{};
+  if (const std::shared_ptr<const View> view = tree.view())
+    last = view->LastSequence(view->sealed());
+  const MutexLock lock(mutex_);
+  return WaitUntil([&] {
+    const ViewGuard guard(tree);
+    return guard.get() == nullptr || guard.get()->flushed_sequence >= last;
+  });
 }
 
 absl::Status Scheduler::WaitUntilIdle() {
-  SIFTDB_RETURN_IF_ERROR(gate_.status());
-  tree_.ReleaseOldViews();
   const MutexLock lock(mutex_);
-  while (gate_.is_open() && (flushing_ || compacting_ || callers_waiting_to_compact_ > 0 ||
-                             IsFlushDue() || IsCompactionDue())) {
-    progress_.Wait(mutex_);
-  }
-  return gate_.status();
+  return WaitUntil([this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return !flushing_ && !compacting_ && !worth_planning_ && callers_waiting_to_compact_ == 0;
+  });
 }
 
 absl::Status Scheduler::WaitUntil(absl::FunctionRef<bool()> condition) {
@@ -145,7 +190,7 @@ absl::Status Scheduler::WaitUntil(absl::FunctionRef<bool()> condition) {
 void Scheduler::Drain() {
   const MutexLock lock(mutex_);
   progress_.NotifyAll();
-  while (flushing_ || compacting_) progress_.Wait(mutex_);
+  while (flushing_ || compacting_ || errands_ > 0) progress_.Wait(mutex_);
 }
 
 }  // namespace siftdb::internal

@@ -10,6 +10,10 @@ namespace {
 
 ListedLog Listing(const LogWriter& log) { return {log.name().number, log.id(), std::nullopt}; }
 
+ListedLog SealedListing(const LogWriter& log) {
+  return {log.name().number, log.id(), log.size_bytes()};
+}
+
 }  // namespace
 
 absl::Status LogSet::Append(Sequence first, std::string_view changes) {
@@ -19,9 +23,12 @@ absl::Status LogSet::Append(Sequence first, std::string_view changes) {
 
 absl::Status LogSet::Sync() {
   if (!std::exchange(has_unsynced_writes_, false)) return absl::OkStatus();
-  for (const auto& older : OlderWriters()) SIFTDB_RETURN_IF_ERROR(older->Sync());
+  for (const OlderLog& older : Older()) {
+    const MutexLock lock(older_writers_mutex_);
+    SIFTDB_RETURN_IF_ERROR(older.writer->Sync());
+  }
   SIFTDB_RETURN_IF_ERROR(live_->Sync());
-  counters_.Add(WorkEvent::kLogSync);
+  counters_.Add(LogEvent::kSync);
   return AppendRecord(LogRecordType::kSyncMark, 0, {});
 }
 
@@ -32,9 +39,19 @@ absl::Status LogSet::Rotate(Sequence last) {
   {
     const MutexLock lock(mutex_);
     assert(spare_ != nullptr);
-    older_.push_back({std::exchange(live_, std::move(spare_)), last});
+    older_.push_back({std::exchange(live_, std::move(spare_)), last, size_bytes});
   }
   return AppendRecord(LogRecordType::kLink, size_bytes, synced_bytes);
+}
+
+Sequence LogSet::EndOfExcess(size_t max_count, uint64_t max_bytes) const {
+  const MutexLock lock(mutex_);
+  uint64_t bytes = 0;
+  for (auto log = older_.rbegin(); log != older_.rend(); ++log) {
+    bytes += log->size_bytes;
+    if (max_count-- == 0 || bytes > max_bytes) return log->last_sequence;
+  }
+  return {};
 }
 
 bool LogSet::has_spare() const {
@@ -51,6 +68,18 @@ absl::Status LogSet::MakeSpare() {
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::vector<ListedLog>> LogSet::SealOlder(Sequence after, Sequence through) {
+  std::vector<ListedLog> sealed;
+  for (const OlderLog& older : Older()) {
+    if (older.last_sequence <= after) continue;
+    const MutexLock lock(older_writers_mutex_);
+    SIFTDB_RETURN_IF_ERROR(older.writer->Finish());
+    sealed.push_back(SealedListing(*older.writer));
+    if (older.last_sequence >= through) break;
+  }
+  return sealed;
+}
+
 std::vector<FileNumber> LogSet::CoveredBy(Sequence flushed) const {
   std::vector<FileNumber> covered;
   const MutexLock lock(mutex_);
@@ -60,12 +89,13 @@ std::vector<FileNumber> LogSet::CoveredBy(Sequence flushed) const {
   return covered;
 }
 
-void LogSet::Retire(Sequence flushed) {
+void LogSet::Retire(std::span<const FileNumber> covered) {
   // Outside the lock: freeing a large file's pages takes milliseconds.
   std::vector<std::shared_ptr<LogWriter>> retired;
   {
     const MutexLock lock(mutex_);
-    while (!older_.empty() && older_.front().last_sequence <= flushed) {
+    while (!older_.empty() &&
+           std::ranges::count(covered, older_.front().writer->name().number) > 0) {
       retired.push_back(std::move(older_.front().writer));
       older_.erase(older_.begin());
     }
@@ -89,7 +119,8 @@ absl::Status LogSet::Restart() {
 
 absl::Status LogSet::SealAll() {
   if (live_ == nullptr) return absl::OkStatus();
-  std::vector<std::shared_ptr<LogWriter>> logs = OlderWriters();
+  std::vector<std::shared_ptr<LogWriter>> logs;
+  for (const OlderLog& older : Older()) logs.push_back(older.writer);
   logs.push_back(std::move(live_));
   {
     const MutexLock lock(mutex_);
@@ -99,7 +130,7 @@ absl::Status LogSet::SealAll() {
   std::vector<ListedLog> sealed;
   for (const auto& log : logs) {
     SIFTDB_RETURN_IF_ERROR(log->Finish());
-    sealed.push_back({log->name().number, log->id(), log->size_bytes()});
+    sealed.push_back(SealedListing(*log));
   }
   return manifest_.Update([&](ManifestState& state) { state.logs = sealed; });
 }
@@ -111,16 +142,13 @@ absl::StatusOr<std::unique_ptr<LogWriter>> LogSet::NewLog() {
 absl::Status LogSet::AppendRecord(LogRecordType type, uint64_t number, std::string_view body) {
   const uint64_t start = live_->size_bytes();
   SIFTDB_RETURN_IF_ERROR(live_->Append(type, number, body));
-  counters_.Add(WorkEvent::kLogByte, live_->size_bytes() - start);
+  counters_.Add(LogEvent::kByte, live_->size_bytes() - start);
   return absl::OkStatus();
 }
 
-std::vector<std::shared_ptr<LogWriter>> LogSet::OlderWriters() const {
-  std::vector<std::shared_ptr<LogWriter>> writers;
+std::vector<LogSet::OlderLog> LogSet::Older() const {
   const MutexLock lock(mutex_);
-  writers.reserve(older_.size());
-  for (const OlderLog& log : older_) writers.push_back(log.writer);
-  return writers;
+  return older_;
 }
 
 }  // namespace siftdb::internal

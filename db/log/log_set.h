@@ -19,7 +19,7 @@ namespace siftdb::internal {
 
 class LogSet {
  public:
-  LogSet(Directory& directory, Manifest& manifest, WriteMode mode, WorkCounters& counters)
+  LogSet(Directory& directory, Manifest& manifest, WriteMode mode, LogCounters& counters)
       : directory_(directory), manifest_(manifest), mode_(mode), counters_(counters) {}
 
   // For the one thread that is writing.
@@ -30,14 +30,20 @@ class LogSet {
   // Goes on in the spare, which must be there. `last` is the last sequence number written so far.
   absl::Status Rotate(Sequence last);
 
+  // The last sequence number of the older logs that are too many or too large to keep, or 0.
+  Sequence EndOfExcess(size_t max_count, uint64_t max_bytes) const;
+
   // For background jobs, beside the writer.
 
   bool has_spare() const;
   absl::Status MakeSpare();
+  // Syncs the older logs that may have writes after `after` and up to `through`, and returns how to
+  // list them with their final sizes.
+  absl::StatusOr<std::vector<ListedLog>> SealOlder(Sequence after, Sequence through);
   // The older logs that tables holding everything up to `flushed` make needless.
   std::vector<FileNumber> CoveredBy(Sequence flushed) const;
   // Removes those, once the manifest no longer lists them.
-  void Retire(Sequence flushed);
+  void Retire(std::span<const FileNumber> covered);
 
   // With no writer and no job running.
 
@@ -50,19 +56,22 @@ class LogSet {
   struct OlderLog {
     std::shared_ptr<LogWriter> writer;  // shared, as it may be retired in the middle of a sync
     Sequence last_sequence;
+    uint64_t size_bytes;
   };
 
   absl::StatusOr<std::unique_ptr<LogWriter>> NewLog();
   absl::Status AppendRecord(LogRecordType type, uint64_t number, std::string_view body);
-  std::vector<std::shared_ptr<LogWriter>> OlderWriters() const;
+  std::vector<OlderLog> Older() const;
 
   Directory& directory_;
   Manifest& manifest_;
   const WriteMode mode_;
-  WorkCounters& counters_;
+  LogCounters& counters_;
 
   std::unique_ptr<LogWriter> live_;  // null until `Restart`
   bool has_unsynced_writes_ = false;
+
+  Mutex older_writers_mutex_;  // the writer and a flush may both sync them
 
   mutable Mutex mutex_;
   std::vector<OlderLog> older_ ABSL_GUARDED_BY(mutex_);  // oldest first

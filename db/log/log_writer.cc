@@ -33,7 +33,7 @@ absl::Status LogWriter::Sync() {
 }
 
 absl::Status LogWriter::Finish() {
-  if (failure_.ok()) failure_ = file_->Trim();
+  if (failure_.ok() && !std::exchange(trimmed_, true)) failure_ = file_->Trim();
   return Sync();
 }
 

@@ -43,6 +43,7 @@ class LogWriter {
   const LogId id_;
   uint64_t size_bytes_ = kLogHeaderBytes;
   uint64_t synced_bytes_ = 0;
+  bool trimmed_ = false;
   absl::Status failure_;
 };
 

@@ -32,11 +32,7 @@ void Manifest::ForgetFailure() {
 
 std::vector<FileName> Manifest::Unlisted(std::vector<FileName> files) const {
   const MutexLock lock(mutex_);
-  std::set<FileNumber> listed;
-  for (const ListedLog& log : state_.logs) listed.insert(log.number);
-  for (const FamilyState& family : state_.families) {
-    for (const ListedTable& table : family.tables) listed.insert(table.number);
-  }
+  const std::set<FileNumber> listed = state_.ListedFiles();
   const FileNumber first_certain = in_doubt_below_.value_or(FileNumber{});
   std::erase_if(files, [&](const FileName& file) {
     return file.number < first_certain || listed.contains(file.number);

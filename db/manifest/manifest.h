@@ -37,6 +37,8 @@ class Manifest {
   // Those of `files` that no manifest which could survive a crash lists.
   std::vector<FileName> Unlisted(std::vector<FileName> files) const;
 
+  // Every file made so far has a lower number.
+  FileNumber next_file_number() const { return FileNumber{next_file_number_.load()}; }
   DatabaseId database() const { return database_; }
 
  private:

@@ -1,18 +1,20 @@
 #include "db/manifest/manifest_state.h"
 
-#include <bit>
+#include <algorithm>
+#include <utility>
 
-#include "siftdb/limits.h"
+#include "util/coding.h"
 #include "util/status.h"
 
 namespace siftdb::internal {
 namespace {
 
+absl::Status MalformedManifest() { return absl::DataLossError("the manifest is malformed"); }
+
 void AppendFamily(std::string& out, const FamilyState& family) {
   AppendFixed(out, family.id);
   AppendString(out, family.name);
-  AppendFixed(out, std::bit_cast<uint64_t>(family.settings.filter_bits_per_key));
-  AppendFixed(out, family.settings.codec);
+  family.settings.AppendTo(out);
   AppendVarint(out, Raw(family.flushed_sequence));
   AppendVarint(out, family.tables.size());
   for (const ListedTable& table : family.tables) {
@@ -23,29 +25,50 @@ void AppendFamily(std::string& out, const FamilyState& family) {
   }
 }
 
-// False if a field is out of range.
-bool ReadFamily(ByteReader& reader, FamilyState& family) {
+absl::Status ReadFamily(ByteReader& reader, FamilyState& family) {
   family.id = reader.Fixed<FamilyId>();
   family.name = reader.String();
-  const auto bits_per_key = std::bit_cast<double>(reader.Fixed<uint64_t>());
-  family.settings = {bits_per_key, reader.Fixed<Codec>()};
+  SIFTDB_ASSIGN_OR_RETURN(family.settings, FamilySettings::Read(reader));
   family.flushed_sequence = Sequence{reader.Varint()};
   family.tables.resize(reader.Count(11));
   for (ListedTable& table : family.tables) {
     table = {reader.Fixed<uint8_t>(), FileNumber{reader.Varint()}, reader.Varint(),
              reader.Fixed<TableId>()};
-    if (table.level >= kLevelCount) return false;
+    const bool holds_ranges = table.level == kRangeDeletionLevel && &table == &family.tables.back();
+    if (table.level >= kLevelCount && !holds_ranges) return MalformedManifest();
   }
-  return bits_per_key >= 0 && bits_per_key <= kMaxFilterBitsPerKey &&
-         family.flushed_sequence <= kMaxSequence;
+  return family.flushed_sequence <= kMaxSequence ? absl::OkStatus() : MalformedManifest();
+}
+
+bool HasSoundFamilyIds(const ManifestState& state) {
+  const std::vector<FamilyState>& families = state.families;
+  return !families.empty() && families.front().id == FamilyId::kDefault &&
+         families.back().id < state.next_family_id &&
+         std::ranges::adjacent_find(families, std::greater_equal(), &FamilyState::id) ==
+             families.end();
 }
 
 }  // namespace
+
+FamilyState& ManifestState::family(FamilyId id) {
+  return *std::ranges::lower_bound(families, id, {}, &FamilyState::id);
+}
+
+std::set<FileNumber> ManifestState::ListedFiles() const {
+  std::set<FileNumber> listed;
+  for (const ListedLog& log : logs) listed.insert(log.number);
+  for (const FamilyState& family : families) {
+    for (const ListedTable& table : family.tables) listed.insert(table.number);
+  }
+  return listed;
+}
 
 std::string ManifestState::Encode() const {
   std::string out;
   AppendFixed(out, database);
   AppendVarint(out, Raw(next_file_number));
+  AppendFixed(out, next_family_id);
+  AppendVarint(out, Raw(ingested_sequence));
   AppendVarint(out, logs.size());
   for (const ListedLog& log : logs) {
     AppendVarint(out, Raw(log.number));
@@ -63,18 +86,17 @@ absl::StatusOr<ManifestState> ManifestState::Decode(std::string_view bytes) {
   ManifestState state;
   state.database = reader.Fixed<DatabaseId>();
   state.next_file_number = FileNumber{reader.Varint()};
+  state.next_family_id = reader.Fixed<FamilyId>();
+  state.ingested_sequence = Sequence{reader.Varint()};
   state.logs.resize(reader.Count(10));
   for (ListedLog& log : state.logs) {
     log.number = FileNumber{reader.Varint()};
     log.id = reader.Fixed<LogId>();
     if (const uint64_t size = reader.Varint(); size > 0) log.sealed_bytes = size;
   }
-  state.families.resize(reader.Count(16));
-  bool sound = !state.families.empty();
-  for (FamilyState& family : state.families) sound = sound && ReadFamily(reader, family);
-  if (!sound || !reader.finished() || state.families[0].id != FamilyId::kDefault) {
-    return absl::DataLossError("the manifest is malformed");
-  }
+  state.families.resize(reader.Count(32));
+  for (FamilyState& family : state.families) SIFTDB_RETURN_IF_ERROR(ReadFamily(reader, family));
+  if (!reader.finished() || !HasSoundFamilyIds(state)) return MalformedManifest();
   return state;
 }
 

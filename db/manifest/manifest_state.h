@@ -6,11 +6,16 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "db/file_names.h"
 #include "db/log/log_format.h"
+#include "db/settings.h"
+#include "siftdb/family.h"
 #include "table/block_frame.h"
 #include "util/entry.h"
 #include "util/envelope.h"
@@ -19,8 +24,8 @@ namespace siftdb::internal {
 
 inline constexpr EnvelopeFormat kManifestFormat = {"manifest", "siftdb.m", 1};
 
-inline constexpr int kLevelCount = 7;
-inline constexpr int kLastLevel = kLevelCount - 1;
+// In place of a level, for the table that holds a family's range deletions.
+inline constexpr uint8_t kRangeDeletionLevel = 0xff;
 
 struct ListedLog {
   FileNumber number{};
@@ -41,19 +46,12 @@ struct ListedTable {
   bool operator==(const ListedTable&) const = default;
 };
 
-struct FamilySettings {
-  double filter_bits_per_key = 10;
-  Codec codec = Codec::kSnappy;
-
-  bool operator==(const FamilySettings&) const = default;
-};
-
 struct FamilyState {
   FamilyId id = FamilyId::kDefault;
-  std::string name;
-  FamilySettings settings;
-  Sequence flushed_sequence{};      // the family's writes up to here are in its tables
-  std::vector<ListedTable> tables;  // by level; level 0 newest first, the others in key order
+  std::string name{kDefaultFamily};
+  FamilySettings settings = {};
+  Sequence flushed_sequence{};           // the family's writes up to here are in its tables
+  std::vector<ListedTable> tables = {};  // by level; level 0 newest first, the others in key order
 
   bool operator==(const FamilyState&) const = default;
 };
@@ -61,8 +59,15 @@ struct FamilyState {
 struct ManifestState {
   DatabaseId database{};
   FileNumber next_file_number{1};
+  FamilyId next_family_id{1};
+  // Of the last ingest, which no log has. A reader that sees it change has a hole in its history.
+  Sequence ingested_sequence{};
   std::vector<ListedLog> logs;                          // oldest first
-  std::vector<FamilyState> families = {FamilyState{}};  // the default one first
+  std::vector<FamilyState> families = {FamilyState{}};  // by id, so the default one first
+
+  // It must be there.
+  FamilyState& family(FamilyId id);
+  std::set<FileNumber> ListedFiles() const;
 
   std::string Encode() const;
   static absl::StatusOr<ManifestState> Decode(std::string_view bytes);

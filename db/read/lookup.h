@@ -4,67 +4,72 @@
 #ifndef SIFTDB_DB_READ_LOOKUP_H_
 #define SIFTDB_DB_READ_LOOKUP_H_
 
-#include <optional>
+#include <memory>
 #include <span>
 #include <string_view>
 
+#include "absl/status/statusor.h"
+#include "db/read/resolution.h"
 #include "db/read/sieve.h"
+#include "db/tree/view.h"
 #include "table/block_access.h"
+#include "util/block.h"
 
 namespace siftdb::internal {
 
-struct ReadSettings {
-  Sequence limit;  // later entries are ignored
+// One read call's view, its moment, and how it may use memory.
+struct Reading {
+  const View& view;
+  Moment moment;
   BlockAccess access;
   bool use_filters = true;
+
+  FilterCounters::Row& answers() const {
+    return view.notes->filter_answers.RowOf(ThreadSlot::Current());
+  }
+
+  std::span<const Candidate> Remaining(const SiftedKey& key) const {
+    return use_filters ? SkipRuledOut(key.candidates, key.hash, answers()) : key.candidates;
+  }
+
+  // Each of these gives `resolution` the key's entries, and is true while older ones matter.
+
+  bool SearchMemtables(std::string_view key, KeyHash hash, Resolution& resolution) const {
+    for (const auto& memtable : view.memtables) {
+      if (!memtable->MayContain(hash)) [[likely]]
+        continue;
+      if (!memtable->Find(key).ForEachEntry(
+              [&](const Entry& entry) { return resolution.Take(entry); }))
+        return false;
+    }
+    return true;
+  }
+
+  // `lease` holds the candidate's data block with the number `block`.
+  absl::StatusOr<bool> SearchBlock(const Candidate& candidate, size_t block,
+                                   const BlockLease& lease, std::string_view key, KeyHash hash,
+                                   Resolution& resolution) const;
 };
 
-// The first of `candidates` whose filter does not rule the key out, and those after it.
-inline std::span<const Candidate> SkipRuledOut(std::span<const Candidate> candidates, KeyHash hash,
-                                               const ReadSettings& settings) {
-  if (!settings.use_filters) [[unlikely]]
-    return candidates;
-  size_t ruled_out = 0;
-  for (const Candidate& candidate : candidates) {
-    if (candidate.filter == nullptr || candidate.filter->MayContain(hash)) [[unlikely]]
-      break;
-    ++ruled_out;
-  }
-  settings.access.Count(ReadEvent::kFilterNegative, ruled_out);
-  return candidates.subspan(ruled_out);
-}
-
-inline std::optional<Entry> FindInMemtables(const View& view, std::string_view key, KeyHash hash,
-                                            Sequence limit) {
-  for (const auto& memtable : view.memtables) {
-    if (!memtable->MayContain(hash)) [[likely]]
-      continue;
-    if (std::optional<Entry> entry = memtable->Find(key, limit)) return entry;
-  }
-  return std::nullopt;
-}
-
-// The key's newest visible entry in the candidate's data block `block`, which `lease` holds.
-absl::StatusOr<std::optional<Entry>> FindInBlock(const Candidate& candidate, size_t block,
-                                                 const BlockLease& lease, std::string_view key,
-                                                 KeyHash hash, const ReadSettings& settings);
-
-// The outcome of one lookup. It must not outlive the view, nor leave its thread.
+// The outcome of one lookup. It must not outlive the reading, nor leave its thread.
 class Lookup {
  public:
-  // An absent key is no error.
-  absl::Status Run(const View& view, std::string_view key, const SiftedKey& sifted,
-                   const ReadSettings& settings);
+  explicit Lookup(const Reading& reading)
+      : reading_(reading), resolution_(reading.view, reading.moment) {}
 
-  bool found() const { return entry_.has_value() && entry_->kind == EntryKind::kValue; }
+  // An absent key is no error.
+  absl::Status Run(std::string_view key, SiftedKey sifted);
+
+  bool found() const { return resolution_.found(); }
 
   // These need `found`.
-  std::string_view value() const { return entry_->value; }
-  // The value's first byte, holding whichever of the block and the view it lies in.
-  std::shared_ptr<const char> Pin(const View& view);
+  std::string_view value() const { return resolution_.value(); }
+  // The value's first byte, holding whatever it lies in.
+  std::shared_ptr<const char> Pin();
 
  private:
-  std::optional<Entry> entry_;
+  const Reading& reading_;
+  Resolution resolution_;
   BlockLease lease_;
 };
 

@@ -7,7 +7,7 @@ MergeCursor::MergeCursor(std::span<const std::shared_ptr<const Memtable>> memtab
   sources_.reserve(memtables.size() + runs.size());
   order_.reserve(sources_.capacity());
   for (const auto& memtable : memtables) {
-    if (!memtable->empty()) sources_.push_back({MemtableCursor(*memtable)});
+    if (memtable->key_count() > 0) sources_.push_back({MemtableCursor(*memtable)});
   }
   for (const Run run : runs) {
     if (!run.empty()) sources_.push_back({RunCursor(run, access)});
@@ -70,6 +70,13 @@ void MergeCursor::Seek(std::string_view key) {
 
 void MergeCursor::SeekBefore(std::optional<std::string_view> key) {
   Restart(Direction::kBackward, [&](auto& cursor) { cursor.SeekBefore(key); });
+}
+
+void MergeCursor::SkipTablesHiddenBy(const Coverage& coverage) {
+  Restart(direction_, [&]<typename Cursor>(Cursor& cursor) {
+    if constexpr (std::is_same_v<Cursor, RunCursor>)
+      cursor.SkipTablesHiddenBy(coverage, direction_);
+  });
 }
 
 void MergeCursor::Advance() {

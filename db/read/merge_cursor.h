@@ -49,6 +49,18 @@ class MergeCursor {
   // To the next key in the direction that it faces.
   void Advance();
 
+  // Takes the runs past those of their tables, or parts of them, that a range deletion wholly
+  // hides. The key before the present one must be among the covered.
+  void SkipTablesHiddenBy(const Coverage& coverage);
+
+  // Goes past the end.
+  void Stop() { order_.clear(); }
+  // The same if `outcome` is an error, which is then final.
+  void FailOn(const absl::Status& outcome) {
+    status_.Update(outcome);
+    if (!status_.ok()) Stop();
+  }
+
  private:
   struct Source {
     std::variant<RunCursor, MemtableCursor> cursor;
@@ -58,11 +70,7 @@ class MergeCursor {
     template <typename Visit>
     bool ForEachEntry(Visit& visit) const {
       if (const auto* run = std::get_if<RunCursor>(&cursor)) return run->row().ForEachEntry(visit);
-      RecordChain entries = std::get_if<MemtableCursor>(&cursor)->entries();
-      for (Entry entry; entries.Next(entry);) {
-        if (!visit(entry)) return false;
-      }
-      return true;
+      return std::get_if<MemtableCursor>(&cursor)->entries().ForEachEntry(visit);
     }
   };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "util/status.h"
@@ -12,18 +14,17 @@ namespace {
 // A key that the first of its candidates may hold.
 struct Suspect {
   size_t index;
-  KeyHash hash;
-  std::span<const Candidate> candidates;
+  SiftedKey key;
   size_t block;
 
-  auto place() const { return std::pair(candidates.front().table, block); }
+  auto place() const { return std::pair(key.candidates.front().table, block); }
 };
 
 class Batch {
  public:
-  Batch(Sieve sieve, const View& view, std::span<const std::string_view> keys,
-        const ReadSettings& settings, FoundCallback found)
-      : sieve_(sieve), view_(view), keys_(keys), settings_(settings), found_(found) {}
+  Batch(Sieve sieve, const Reading& reading, std::span<const std::string_view> keys,
+        FoundCallback found)
+      : sieve_(sieve), reading_(reading), keys_(keys), found_(found) {}
 
   absl::Status Run() {
     for (size_t first = 0; first < keys_.size(); first += kMaxSiftedKeys) {
@@ -31,6 +32,7 @@ class Batch {
     }
     // A suspect that its table lacks comes back for the next one.
     while (!suspects_.empty()) SIFTDB_RETURN_IF_ERROR(ReadBlocks(std::exchange(suspects_, {})));
+    for (const size_t index : with_operands_) SIFTDB_RETURN_IF_ERROR(LookUpAlone(index));
     return absl::OkStatus();
   }
 
@@ -38,67 +40,78 @@ class Batch {
   // Settles all that memory alone can.
   void Sift(size_t first, size_t count) {
     std::array<SiftedKey, kMaxSiftedKeys> sifted;
-    const uint32_t maybes = sieve_.many(view_, keys_.subspan(first, count), sifted.data());
-    size_t negatives = 0;
+    const uint32_t maybes = reading_.use_filters
+                                ? sieve_.many(reading_.view, keys_.subspan(first, count),
+                                              reading_.answers(), sifted.data())
+                                : ~uint32_t{0};
     for (size_t i = 0; i < count; ++i) {
-      if ((maybes >> i & 1) == 0 && settings_.use_filters) [[likely]] {
-        negatives += sifted[i].candidates.size();
-      } else if (const auto entry =
-                     FindInMemtables(view_, keys_[first + i], sifted[i].hash, settings_.limit)) {
-        Report(first + i, *entry);
-      } else {
-        Pursue(first + i, sifted[i].hash, sifted[i].candidates);
-      }
+      if ((maybes >> i & 1) == 0) [[likely]]
+        continue;
+      if (!reading_.use_filters) sifted[i] = Locate(reading_.view, keys_[first + i]);
+      Start(first + i);
+      Conclude(first + i, sifted[i],
+               reading_.SearchMemtables(keys_[first + i], sifted[i].hash, resolution_));
     }
-    settings_.access.Count(ReadEvent::kFilterNegative, negatives);
-  }
-
-  void Pursue(size_t index, KeyHash hash, std::span<const Candidate> candidates) {
-    candidates = SkipRuledOut(candidates, hash, settings_);
-    if (candidates.empty()) return;
-    suspects_.push_back(
-        {index, hash, candidates, candidates.front().table->index().Find(keys_[index])});
   }
 
   absl::Status ReadBlocks(std::vector<Suspect> suspects) {
     std::ranges::sort(suspects, {}, &Suspect::place);
     BlockLease lease;
     for (size_t i = 0; i < suspects.size(); ++i) {
-      const Suspect& suspect = suspects[i];
-      const Candidate& candidate = suspect.candidates.front();
-      if (i == 0 || suspect.place() != suspects[i - 1].place()) {
-        SIFTDB_RETURN_IF_ERROR(candidate.table->Fetch(suspect.block, settings_.access, lease));
+      const auto& [index, key, block] = suspects[i];
+      const Candidate& candidate = key.candidates.front();
+      if (i == 0 || suspects[i].place() != suspects[i - 1].place()) {
+        SIFTDB_RETURN_IF_ERROR(candidate.table->Fetch(block, reading_.access, lease));
         lease.Own(lease.Keep());  // frees the hazard slot for whatever `found_` does
       }
-      SIFTDB_ASSIGN_OR_RETURN(const auto entry,
-                              FindInBlock(candidate, suspect.block, lease, keys_[suspect.index],
-                                          suspect.hash, settings_));
-      if (entry.has_value()) {
-        Report(suspect.index, *entry);
-      } else {
-        Pursue(suspect.index, suspect.hash, suspect.candidates.subspan(1));
-      }
+      Start(index);
+      SIFTDB_ASSIGN_OR_RETURN(
+          const bool wants_older,
+          reading_.SearchBlock(candidate, block, lease, keys_[index], key.hash, resolution_));
+      Conclude(index, {key.hash, key.candidates.subspan(1)}, wants_older);
     }
     return absl::OkStatus();
   }
 
-  void Report(size_t index, const Entry& entry) const {
-    if (entry.kind == EntryKind::kValue) found_(index, entry.value);
+  void Start(size_t index) {
+    resolution_.Start(keys_[index],
+                      reading_.view.HiddenBelow(keys_[index], reading_.moment.sequence));
+  }
+
+  void Conclude(size_t index, SiftedKey rest, bool wants_older) {
+    if (resolution_.merging()) return with_operands_.push_back(index);
+    if (resolution_.found()) return found_(index, resolution_.value());
+    if (!wants_older) return;
+    rest.candidates = reading_.Remaining(rest);
+    if (rest.candidates.empty()) return;
+    suspects_.push_back({index, rest, rest.candidates.front().table->index().Find(keys_[index])});
+  }
+
+  absl::Status LookUpAlone(size_t index) const {
+    std::string value;
+    {
+      Lookup lookup(reading_);
+      SIFTDB_RETURN_IF_ERROR(lookup.Run(keys_[index], Locate(reading_.view, keys_[index])));
+      value = lookup.value();
+    }
+    found_(index, value);
+    return absl::OkStatus();
   }
 
   const Sieve sieve_;
-  const View& view_;
+  const Reading& reading_;
   const std::span<const std::string_view> keys_;
-  const ReadSettings settings_;
   const FoundCallback found_;
+  Resolution resolution_{reading_.view, reading_.moment};
   std::vector<Suspect> suspects_;
+  std::vector<size_t> with_operands_;  // which may lie in several tables
 };
 
 }  // namespace
 
-absl::Status MultiLookup(Sieve sieve, const View& view, std::span<const std::string_view> keys,
-                         const ReadSettings& settings, FoundCallback found) {
-  return Batch(sieve, view, keys, settings, found).Run();
+absl::Status MultiLookup(Sieve sieve, const Reading& reading,
+                         std::span<const std::string_view> keys, FoundCallback found) {
+  return Batch(sieve, reading, keys, found).Run();
 }
 
 }  // namespace siftdb::internal

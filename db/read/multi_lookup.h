@@ -16,9 +16,9 @@ namespace siftdb::internal {
 
 using FoundCallback = absl::FunctionRef<void(size_t index, std::string_view value)>;
 
-// `found` may use the database, so the caller must hold `view` by a counted reference.
-absl::Status MultiLookup(Sieve sieve, const View& view, std::span<const std::string_view> keys,
-                         const ReadSettings& settings, FoundCallback found);
+// `found` may use the database, so the caller must hold the view by a counted reference.
+absl::Status MultiLookup(Sieve sieve, const Reading& reading,
+                         std::span<const std::string_view> keys, FoundCallback found);
 
 }  // namespace siftdb::internal
 

@@ -1,5 +1,5 @@
-// Turns a read call into a view, a moment and a search. It changes nothing but counters, and is
-// safe to share between threads.
+// Turns a read call into a view, a moment and a search. It changes nothing but the trees' notes,
+// and is safe to share between threads.
 
 #ifndef SIFTDB_DB_READ_READER_H_
 #define SIFTDB_DB_READ_READER_H_
@@ -8,52 +8,74 @@
 #include <span>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
 #include "db/read/lookup.h"
 #include "db/read/multi_lookup.h"
+#include "db/read/sieve.h"
 #include "db/read/view_cursor.h"
 #include "db/tree/timeline.h"
+#include "db/tree/tree.h"
 #include "siftdb/limits.h"
-#include "util/status.h"
+#include "siftdb/options.h"
 
 namespace siftdb::internal {
 
 class Reader {
  public:
-  Reader(const Tree& tree, const Timeline& timeline, ReadCounters& counters)
-      : tree_(tree), timeline_(timeline), counters_(counters) {}
+  explicit Reader(const Timeline& timeline) : timeline_(timeline) {}
 
-  // Returns `found(lookup, view)`, `absent()` or an error. Neither function may use the database.
+  // Calls `found(lookup)`, which may not use the database, and is OK; or `NotFound`, or an error.
   // All that a plain miss does not need is out of line.
-  template <typename Result, typename Found, typename Absent>
-  Result Get(std::string_view key, const ReadOptions& options, Found found, Absent absent) const {
-    const ViewGuard guard(tree_);
-    SiftedKey sifted{};
-    if (guard.get() != nullptr && key.size() <= kMaxKeyBytes &&
-        !sieve_.one(*guard.get(), key, sifted) && options.use_filters &&
-        options.snapshot == nullptr) [[likely]] {
-      counters_.Add(guard.slot(), ReadEvent::kFilterNegative, sifted.candidates.size());
-      return absent();
+  template <typename Found>
+  absl::Status Get(const Tree& tree, std::string_view key, const ReadOptions& options,
+                   Found found) const {
+    const ViewGuard guard(tree);
+    const View* const view = guard.get();
+    if (view == nullptr || key.size() > kMaxKeyBytes || !options.use_filters ||
+        options.snapshot != nullptr) [[unlikely]] {
+      return SearchWithOptions(tree, view, key, options, Found(found));
     }
-    Lookup lookup;
-    SIFTDB_RETURN_IF_ERROR(Search(guard.get(), key, sifted, options, lookup));
-    if (!lookup.found()) return absent();
-    return found(lookup, *guard.get());
+    SiftedKey sifted;
+    if (!sieve_.one(*view, key, view->notes->filter_answers.RowOf(guard.slot()), sifted)) [[likely]]
+      return not_found_;
+    return Search(ReadingOf(*view, timeline_.Present(), options), key, sifted, Found(found));
   }
 
-  absl::Status MultiGet(std::span<const std::string_view> keys, const ReadOptions& options,
-                        FoundCallback found) const;
+  absl::Status MultiGet(const Tree& tree, std::span<const std::string_view> keys,
+                        const ReadOptions& options, FoundCallback found) const;
 
-  absl::StatusOr<std::unique_ptr<ViewCursor>> NewCursor(const ReadOptions& options) const;
+  absl::StatusOr<std::unique_ptr<ViewCursor>> NewCursor(const Tree& tree,
+                                                        const ReadOptions& options) const;
+
+  bool MayContain(const Tree& tree, std::string_view key) const;
+
+  // Comparing with this is inlined, where `absl::IsNotFound` is a call.
+  const absl::Status& not_found() const { return not_found_; }
 
  private:
-  absl::Status Search(const View* view, std::string_view key, const SiftedKey& sifted,
-                      const ReadOptions& options, Lookup& lookup) const;
-  absl::StatusOr<ReadSettings> SettingsFor(const View* view, const ReadOptions& options) const;
+  using FoundLookup = absl::FunctionRef<void(Lookup&)>;
 
-  const Tree& tree_;
+  static Reading ReadingOf(const View& view, Moment moment, const ReadOptions& options) {
+    return {view,
+            moment,
+            {options.fill_cache ? CacheUse::kFill : CacheUse::kLookOnly, &view.notes->counters},
+            options.use_filters};
+  }
+
+  // `view` is the tree's, and is replaced if a snapshot has one of its own.
+  absl::StatusOr<Reading> Begin(const Tree& tree, const View* view, const ReadOptions& options,
+                                std::shared_ptr<const View>& replacement) const;
+
+  absl::Status Search(const Reading& reading, std::string_view key, const SiftedKey& sifted,
+                      FoundLookup found) const;
+  absl::Status SearchWithOptions(const Tree& tree, const View* view, std::string_view key,
+                                 const ReadOptions& options, FoundLookup found) const;
+
   const Timeline& timeline_;
-  ReadCounters& counters_;
   const Sieve sieve_ = Sieve::For(FastestProbeKind());
+  // Copying this is a plain store, where making one is a call into Abseil.
+  const absl::Status not_found_{absl::StatusCode::kNotFound, ""};
 };
 
 }  // namespace siftdb::internal

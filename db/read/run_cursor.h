@@ -39,6 +39,9 @@ class RunCursor {
       cursor_.SeekBefore(run_[--table_]->table(), std::nullopt);
   }
 
+  // Stays where it is, unless that is covered and in a table that is older than the deletion.
+  void SkipTablesHiddenBy(const Coverage& coverage, Direction direction);
+
  private:
   size_t TableFor(std::string_view key) const;
 

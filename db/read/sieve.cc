@@ -5,52 +5,68 @@
 namespace siftdb::internal {
 namespace {
 
-SiftedKey Locate(const View& view, std::string_view key) {
-  return {HashKey(key), view.version->locator().Candidates(key)};
+// Tables with other filters than Bloom's, or none, are kept out of the short path.
+[[gnu::noinline]] bool SiftSlowly(KeyHash hash, std::span<const Candidate> candidates,
+                                  FilterCounters::Row& answers, SiftedKey& sifted) {
+  sifted = {hash, SkipRuledOut(candidates, hash, answers)};
+  return !sifted.candidates.empty();
 }
 
 template <typename Probe>
-bool MayHold(const View& view, const SiftedKey& key) {
+bool MayHold(const View& view, SiftedKey key, FilterCounters::Row& answers, SiftedKey& sifted) {
   for (const auto& memtable : view.memtables) {
-    if (memtable->MayContain(key.hash)) [[unlikely]]
+    if (memtable->MayContain(key.hash)) [[unlikely]] {
+      sifted = key;
       return true;
+    }
   }
-  for (const Candidate& candidate : key.candidates) {
-    if (candidate.filter == nullptr || candidate.filter->MayContainBy<Probe>(key.hash)) [[unlikely]]
+  for (auto next = key.candidates.begin(); next != key.candidates.end(); ++next) {
+    if (next->bloom == nullptr) [[unlikely]]
+      return SiftSlowly(key.hash, {next, key.candidates.end()}, answers, sifted);
+    if (next->bloom->MayContainBy<Probe>(key.hash)) [[unlikely]] {
+      sifted = {key.hash, {next, key.candidates.end()}};
       return true;
+    }
+    answers.Add(FilterAnswer::kNegative, 1, next->level);
   }
   return false;
 }
 
 template <typename Probe>
-uint32_t SiftAll(const View& view, std::span<const std::string_view> keys, SiftedKey* sifted) {
+uint32_t SiftAll(const View& view, std::span<const std::string_view> keys,
+                 FilterCounters::Row& answers, SiftedKey* sifted) {
   for (size_t i = 0; i < keys.size(); ++i) {
     sifted[i] = Locate(view, keys[i]);
     view.memtables.front()->Prefetch(sifted[i].hash);
     for (const Candidate& candidate : sifted[i].candidates) {
-      if (candidate.filter != nullptr) candidate.filter->Prefetch(sifted[i].hash);
+      if (candidate.bloom != nullptr) [[likely]] {
+        candidate.bloom->Prefetch(sifted[i].hash);
+      } else if (candidate.filter != nullptr) {
+        candidate.filter->Prefetch(sifted[i].hash);
+      }
     }
   }
   uint32_t maybes = 0;
-  for (size_t i = 0; i < keys.size(); ++i) maybes |= uint32_t{MayHold<Probe>(view, sifted[i])} << i;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    maybes |= uint32_t{MayHold<Probe>(view, sifted[i], answers, sifted[i])} << i;
+  }
   return maybes;
 }
 
 // Nothing is prefetched: the processor guesses that each filter says no, and runs on to the next.
 template <typename Probe>
-bool Sift(const View& view, std::string_view key, SiftedKey& sifted) {
-  const SiftedKey located = Locate(view, key);
-  sifted = located;
-  return MayHold<Probe>(view, located);
+bool Sift(const View& view, std::string_view key, FilterCounters::Row& answers, SiftedKey& sifted) {
+  return MayHold<Probe>(view, Locate(view, key), answers, sifted);
 }
 
-SIFTDB_AVX2 bool SiftOneAvx2(const View& view, std::string_view key, SiftedKey& sifted) {
-  return Sift<Avx2Probe>(view, key, sifted);
+SIFTDB_AVX2 bool SiftOneAvx2(const View& view, std::string_view key, FilterCounters::Row& answers,
+                             SiftedKey& sifted) {
+  return Sift<Avx2Probe>(view, key, answers, sifted);
 }
 
 SIFTDB_AVX2 uint32_t SiftManyAvx2(const View& view, std::span<const std::string_view> keys,
-                                  SiftedKey* sifted) {
-  return SiftAll<Avx2Probe>(view, keys, sifted);
+                                  FilterCounters::Row& answers, SiftedKey* sifted) {
+  return SiftAll<Avx2Probe>(view, keys, answers, sifted);
 }
 
 }  // namespace

@@ -2,32 +2,43 @@
 // filters.
 //
 // Filters outgrow the processor's caches, so what this costs is waiting for memory. The processor
-// can wait for several lookups at once if it sees far enough ahead. So the sieve is one short
-// function, compiled for each kind of processor, whose branches nearly always go the same way.
+// can wait for several lookups at once if it sees far enough ahead, so every instruction counts.
+// The sieve is one short function, compiled for each kind of processor, whose branches nearly
+// always go the same way.
 
 #ifndef SIFTDB_DB_READ_SIEVE_H_
 #define SIFTDB_DB_READ_SIEVE_H_
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 
-#include "db/tree/tree.h"
+#include "db/tree/view.h"
+#include "util/filter/bloom.h"
+#include "util/hash.h"
 
 namespace siftdb::internal {
 
 struct SiftedKey {
   KeyHash hash;
-  std::span<const Candidate> candidates;
+  std::span<const Candidate> candidates;  // those that have not been ruled out
 };
 
-// False if every memtable's and every candidate's filter rules the key out. True proves nothing.
-using SiftOne = bool (*)(const View& view, std::string_view key, SiftedKey& sifted);
+// Without asking any filter.
+inline SiftedKey Locate(const View& view, std::string_view key) {
+  return {HashKey(key), view.version->locator().Candidates(key)};
+}
+
+// False if every memtable's and every candidate's filter rules the key out. True proves nothing,
+// and only then is `sifted` set. Counts each table that it rules out.
+using SiftOne = bool (*)(const View& view, std::string_view key, FilterCounters::Row& answers,
+                         SiftedKey& sifted);
 
 inline constexpr size_t kMaxSiftedKeys = 32;
 
 // The same for several keys, with a bit for each in the result.
 using SiftMany = uint32_t (*)(const View& view, std::span<const std::string_view> keys,
-                              SiftedKey* sifted);
+                              FilterCounters::Row& answers, SiftedKey* sifted);
 
 struct Sieve {
   SiftOne one;

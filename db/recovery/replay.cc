@@ -12,7 +12,10 @@ namespace {
 
 class Replay {
  public:
-  Replay(Sequence flushed, Memtable& memtable) : flushed_(flushed), memtable_(memtable) {}
+  Replay(std::span<const TreeContents> families, FamilyId next_family_id)
+      : families_(families), next_family_id_(next_family_id) {}
+
+  const Replayed& outcome() const { return outcome_; }
 
   absl::Status AddLog(const ListedLog& listed, const std::filesystem::path& path,
                       std::string_view bytes) {
@@ -57,10 +60,17 @@ class Replay {
     Sequence sequence{record.number};
     bool sound = true;
     const bool decoded = ForEachChange(record.body, [&](const Change& change) {
-      sound = sound && change.family == FamilyId::kDefault &&
-              sequence > memtable_.last_sequence() && sequence <= kMaxSequence;
-      if (sound && sequence > flushed_)
-        memtable_.Add(change.key, {sequence, change.kind, change.value});
+      sound = sound && change.family < next_family_id_ && sequence > outcome_.last_sequence &&
+              sequence <= kMaxSequence;
+      if (!sound) return;
+      const Entry entry{sequence, change.kind, change.value};
+      const auto family = std::ranges::lower_bound(families_, change.family, {}, &TreeContents::id);
+      if (family != families_.end() && family->id == change.family &&
+          sequence > family->flushed_sequence) {
+        family->memtable->Add(change.key, entry);
+        outcome_.has_deadlines |= entry.expires();
+      }
+      outcome_.last_sequence = sequence;
       sequence = sequence + 1;
     });
     return decoded && sound;
@@ -71,22 +81,34 @@ class Replay {
                   reached_->offset);
   }
 
-  const Sequence flushed_;
-  Memtable& memtable_;
+  const std::span<const TreeContents> families_;
+  const FamilyId next_family_id_;
+  Replayed outcome_;
   std::optional<Place> reached_;  // the end of the unbroken history so far
   bool ended_ = false;            // a gap follows it
 };
 
 }  // namespace
 
-absl::Status ReplayLogs(Directory& directory, const ManifestState& state, Memtable& memtable) {
-  Replay replay(state.families.front().flushed_sequence, memtable);
-  for (const ListedLog& log : state.logs) {
-    const std::string name = FileName{FileKind::kLog, log.number, state.database}.ToString();
-    SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadWholeFile(directory, name));
-    SIFTDB_RETURN_IF_ERROR(replay.AddLog(log, directory.path() / name, bytes));
+absl::StatusOr<std::vector<OpenLog>> OpenLogs(Directory& directory, const ManifestState& state) {
+  std::vector<OpenLog> logs;
+  for (const ListedLog& listed : state.logs) {
+    const std::string name = FileName{FileKind::kLog, listed.number, state.database}.ToString();
+    SIFTDB_ASSIGN_OR_RETURN(auto file, directory.Open(name, ReadMode::kCached));
+    logs.push_back({listed, directory.path() / name, std::move(file)});
   }
-  return absl::OkStatus();
+  return logs;
+}
+
+absl::StatusOr<Replayed> ReplayLogs(std::span<const OpenLog> logs,
+                                    std::span<const TreeContents> families,
+                                    FamilyId next_family_id) {
+  Replay replay(families, next_family_id);
+  for (const OpenLog& log : logs) {
+    SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadAll(*log.file));
+    SIFTDB_RETURN_IF_ERROR(replay.AddLog(log.listed, log.path, bytes));
+  }
+  return replay.outcome();
 }
 
 }  // namespace siftdb::internal

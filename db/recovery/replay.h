@@ -1,4 +1,4 @@
-// Reads a database's logs back into a memtable, and changes no file.
+// Reads a database's logs back into its families' memtables, and changes no file.
 //
 // History ends at the first record that is not intact, or at the first log that is shorter than
 // its successor remembers. That is what a power loss does to unsynced writes, and everything after
@@ -8,14 +8,37 @@
 #ifndef SIFTDB_DB_RECOVERY_REPLAY_H_
 #define SIFTDB_DB_RECOVERY_REPLAY_H_
 
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
 #include "db/manifest/manifest_state.h"
-#include "memtable/memtable.h"
+#include "db/tree/tree.h"
 #include "util/file_system.h"
 
 namespace siftdb::internal {
 
-// Adds the writes that are not yet in tables.
-absl::Status ReplayLogs(Directory& directory, const ManifestState& state, Memtable& memtable);
+struct OpenLog {
+  ListedLog listed;
+  std::filesystem::path path;
+  std::unique_ptr<ReadableFile> file;
+};
+
+// A step of its own: once they are open, a writer can no longer take them away.
+absl::StatusOr<std::vector<OpenLog>> OpenLogs(Directory& directory, const ManifestState& state);
+
+struct Replayed {
+  Sequence last_sequence{};
+  bool has_deadlines = false;
+};
+
+// Adds the writes that are not yet in tables. `families` are by id; those that are not among them
+// and are below `next_family_id` have been dropped.
+absl::StatusOr<Replayed> ReplayLogs(std::span<const OpenLog> logs,
+                                    std::span<const TreeContents> families,
+                                    FamilyId next_family_id);
 
 }  // namespace siftdb::internal
 

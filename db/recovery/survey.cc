@@ -18,11 +18,6 @@ bool IsOfAStore(const std::string& name) {
 
 absl::StatusOr<ManifestState> DecodeManifest(const Directory& directory, std::string_view bytes) {
   absl::StatusOr<ManifestState> state = ManifestState::Decode(bytes);
-  if (state.ok() &&
-      (state->families.size() > 1 || state->families[0].settings.codec > Codec::kSnappy)) {
-    state = absl::UnimplementedError(
-        "the database uses column families or an unknown codec: upgrade siftdb");
-  }
   SIFTDB_RETURN_IF_ERROR(InFile(state.status(), directory.path() / kManifestName, 0));
   return state;
 }

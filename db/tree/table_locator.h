@@ -6,7 +6,7 @@
 //   older run   [a------f]  [h------p]
 //   interval    0  1      2 3    4         1 lists both the newer table and [a, f]
 //
-// Immutable. It points into the tables and does not keep them alive.
+// Immutable. It keeps the filters that were in memory when it was made, but not the tables.
 
 #ifndef SIFTDB_DB_TREE_TABLE_LOCATOR_H_
 #define SIFTDB_DB_TREE_TABLE_LOCATOR_H_
@@ -15,7 +15,8 @@
 #include <string_view>
 #include <vector>
 
-#include "db/tree/table_store.h"
+#include "db/tree/live_table.h"
+#include "util/counters.h"
 #include "util/key_index.h"
 
 namespace siftdb::internal {
@@ -24,26 +25,52 @@ namespace siftdb::internal {
 using Run = std::span<const TableRef>;
 
 struct Candidate {
-  const Bloom* filter;  // null means "maybe"
+  const Bloom* bloom;        // the filter, if it is of that design
+  const HashFilter* filter;  // null means "maybe"
   const Table* table;
+  size_t level;
+
+  bool MayContain(KeyHash hash) const { return filter == nullptr || filter->MayContain(hash); }
 };
+
+enum class FilterAnswer { kNegative, kTruePositive, kFalsePositive, kCount };
+
+// A lane for each level.
+using FilterCounters = Counters<FilterAnswer, kLevelCount>;
+
+// The first of `candidates` whose filter does not rule the key out, and those after it.
+inline std::span<const Candidate> SkipRuledOut(std::span<const Candidate> candidates, KeyHash hash,
+                                               FilterCounters::Row& answers) {
+  for (; !candidates.empty() && !candidates.front().MayContain(hash);
+       candidates = candidates.subspan(1)) {
+    answers.Add(FilterAnswer::kNegative, 1, candidates.front().level);
+  }
+  return candidates;
+}
+
+using Levels = std::array<std::vector<TableRef>, kLevelCount>;
 
 class TableLocator {
  public:
-  // `runs` are newest first.
-  explicit TableLocator(std::span<const Run> runs);
+  explicit TableLocator(const Levels& levels);
+  TableLocator(const TableLocator&) = delete;
+  TableLocator& operator=(const TableLocator&) = delete;
+
+  // One for each table, newest first.
+  std::span<const std::shared_ptr<const TableFilters>> filters() const { return filters_; }
 
   // Newest first.
   std::span<const Candidate> Candidates(std::string_view key) const {
     const size_t interval = boundaries_.UpperBound(key);
-    return {candidates_.data() + starts_[interval], candidates_.data() + starts_[interval + 1]};
+    return {starts_[interval], starts_[interval + 1]};
   }
 
  private:
   KeyIndex boundaries_;
-  std::vector<uint32_t>
-      starts_;  // of each interval's list in `candidates_`, and the end of the last
+  // Of each interval's list in `candidates_`, and the end of the last.
+  std::vector<const Candidate*> starts_;
   std::vector<Candidate> candidates_;
+  std::vector<std::shared_ptr<const TableFilters>> filters_;
 };
 
 }  // namespace siftdb::internal

@@ -28,15 +28,6 @@ class TableStore::File final : public ReadableFile {
   const CachedFile file_;
 };
 
-LiveTable::LiveTable(std::shared_ptr<TableStore> store, FileNumber number,
-                     std::unique_ptr<Table> table)
-    : store_(std::move(store)), number_(number), table_(std::move(table)) {}
-
-LiveTable::~LiveTable() {
-  table_.reset();
-  store_->Release(number_, obsolete_);
-}
-
 TableStore::TableStore(std::shared_ptr<Directory> directory, DatabaseId database,
                        const Options& options)
     : database_(database),
@@ -44,21 +35,34 @@ TableStore::TableStore(std::shared_ptr<Directory> directory, DatabaseId database
       read_mode_(options.direct_reads ? ReadMode::kDirect : ReadMode::kCached),
       own_descriptors_(options.max_open_files),
       descriptors_(options.max_open_files > 0 ? own_descriptors_ : DescriptorCache::Shared()),
-      cache_(options.block_cache_size),
+      ledger_(options.memory_budget != nullptr
+                  ? MemoryLedger::Of(*options.memory_budget)
+                  : std::make_shared<MemoryLedger>(std::nullopt, options.block_cache_size)),
       locked_(!options.read_only) {}
 
 absl::StatusOr<TableRef> TableStore::Open(const ListedTable& listed) {
+  if (TableRef open = FindOpen(listed.number);
+      open != nullptr && open->Listing(listed.level) == listed)
+    return open;
   const std::string name = NameOf(listed.number);
   SIFTDB_ASSIGN_OR_RETURN(auto table, Table::Open(std::make_unique<File>(*this, listed.number),
-                                                  directory().path() / name, &cache_));
+                                                  directory().path() / name, &ledger_->cache()));
   const TableFile& file = table->file();
   if (file.footer().id != listed.id || file.size_bytes() != listed.size_bytes) {
     return InFile(absl::DataLossError("this is not the table that the manifest lists"), file.path(),
                   file.footer().properties.end());
   }
+  const TableRef live =
+      std::make_shared<LiveTable>(shared_from_this(), listed.number, std::move(table));
   const MutexLock lock(mutex_);
-  in_use_.insert(listed.number);
-  return std::make_shared<LiveTable>(shared_from_this(), listed.number, std::move(table));
+  in_use_[listed.number] = live;
+  return live;
+}
+
+TableRef TableStore::FindOpen(FileNumber number) const {
+  const MutexLock lock(mutex_);
+  const auto found = in_use_.find(number);
+  return found != in_use_.end() ? found->second.lock() : nullptr;
 }
 
 bool TableStore::IsInUse(FileNumber number) const {
@@ -76,20 +80,18 @@ absl::Status TableStore::ExplainMissing(FileNumber number, const absl::Status& m
   if (const MutexLock lock(mutex_); locked_) return missing;
   SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadWholeFile(*directory_, kManifestName));
   const absl::StatusOr<ManifestState> now = ManifestState::Decode(bytes);
-  if (!now.ok() ||
-      std::ranges::count(now->families.front().tables, number, &ListedTable::number) > 0)
-    return missing;
+  if (!now.ok() || now->ListedFiles().contains(number)) return missing;
   return absl::AbortedError(absl::StrCat("a writer has compacted ",
                                          (directory_->path() / NameOf(number)).native(),
-                                         " away: open the database again"));
+                                         " away: call Refresh, or open the database again"));
 }
 
-void TableStore::Release(FileNumber number, bool obsolete) {
+void TableStore::Release(FileNumber number, bool listed) {
   if (fork_.in_child()) return;  // the parent may still be reading it
   const MutexLock lock(mutex_);
   in_use_.erase(number);
   // A file that stays is only clutter, and the next open removes it.
-  if (obsolete && locked_) directory().Remove(NameOf(number)).IgnoreError();
+  if (!listed && locked_) directory().Remove(NameOf(number)).IgnoreError();
 }
 
 }  // namespace siftdb::internal

@@ -1,17 +1,35 @@
 #include "db/tree/tree.h"
 
-#include <chrono>
+#include <algorithm>
 #include <thread>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "util/status.h"
 
 namespace siftdb::internal {
 
-Tree::Tree(std::shared_ptr<Memtable> memtable, std::shared_ptr<const Version> version,
-           Sequence flushed_sequence, size_t write_buffer_bytes)
-    : write_buffer_bytes_(write_buffer_bytes), active_(std::move(memtable)) {
+namespace {
+
+void Fill(View& view, const TreeContents& contents, const FamilySettings& settings) {
+  view.memtables = {contents.memtable};
+  view.version = contents.version;
+  view.flushed_sequence = contents.flushed_sequence;
+  view.settings = std::make_shared<FamilySettings>(settings);
+}
+
+}  // namespace
+
+size_t WriteBufferBytes(const FamilyOptions& options, const MemoryLedger& ledger) {
+  return std::min(options.write_buffer_size, ledger.lone_buffer_bytes());
+}
+
+Tree::Tree(const TreeContents& contents, MemoryLedger& ledger)
+    : id_(contents.id), ledger_(ledger), active_(contents.memtable), name_(contents.name) {
   auto first = std::make_shared<View>();
-  first->memtables = {active_};
-  first->version = std::move(version);
-  first->flushed_sequence = flushed_sequence;
+  Fill(*first, contents, contents.settings);
+  first->notes = notes_;
   const MutexLock lock(mutex_);
   Publish(std::move(first));
 }
@@ -21,22 +39,31 @@ std::shared_ptr<const View> Tree::view() const {
   return guard.get() != nullptr ? guard.get()->shared_from_this() : nullptr;
 }
 
-void Tree::SealActiveMemtable() {
-  active_ = std::make_shared<Memtable>(write_buffer_bytes_);
-  const MutexLock lock(mutex_);
-  auto next = std::make_shared<View>(*current_);
-  next->memtables.insert(next->memtables.begin(), active_);
-  Publish(std::move(next));
+absl::Status Tree::ClosedStatus() const {
+  if (!dropped_) return ClosedError();
+  return absl::FailedPreconditionError(
+      absl::StrCat("the family \"", absl::CHexEscape(name_), "\" has been dropped"));
 }
 
-void Tree::Install(std::shared_ptr<const Version> version, bool flushed) {
+void Tree::SealActiveMemtable() {
+  active_ = std::make_shared<Memtable>(std::min(write_buffer_bytes(), ledger_.buffer_bytes()));
+  buffer_charge_.reset();
+  Update([&](View& view) { view.memtables.insert(view.memtables.begin(), active_); });
+}
+
+void Tree::Replace(const TreeContents& contents) {
+  active_ = contents.memtable;
+  Update([&](View& view) {
+    Fill(view, contents,
+         contents.settings.WithOperator(view.options().merge_operator).value_or(contents.settings));
+  });
+}
+
+void Tree::Update(absl::FunctionRef<void(View&)> change) {
   const MutexLock lock(mutex_);
+  if (current_ == nullptr) return;
   auto next = std::make_shared<View>(*current_);
-  next->version = std::move(version);
-  if (flushed) {
-    next->flushed_sequence = next->memtables.back()->last_sequence();
-    next->memtables.pop_back();
-  }
+  change(*next);
   Publish(std::move(next));
 }
 
@@ -59,8 +86,10 @@ void Tree::ReleaseOldViews() {
   replaced_.insert(replaced_.end(), old.begin(), old.end());
 }
 
-void Tree::Close() {
+void Tree::Close(End end) {
+  dropped_ = end == End::kDropped;
   active_.reset();
+  buffer_charge_.reset();
   {
     const MutexLock lock(mutex_);
     Publish(nullptr);
@@ -71,6 +100,10 @@ void Tree::Close() {
 void Tree::Publish(std::shared_ptr<const View> next) {
   published_ = next.get();
   level0_count_ = next != nullptr ? next->version->levels()[0].size() : 0;
+  if (next != nullptr) {
+    write_buffer_bytes_ = WriteBufferBytes(next->options(), ledger_);
+    time_to_live_ = next->options().time_to_live;
+  }
   if (current_ != nullptr) replaced_.push_back(std::move(current_));
   current_ = std::move(next);
 }

@@ -5,52 +5,82 @@
 #define SIFTDB_DB_TREE_TREE_H_
 
 #include <atomic>
+#include <chrono>
 #include <memory>
+#include <string>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
-#include "db/tree/version.h"
-#include "memtable/memtable.h"
+#include "absl/functional/function_ref.h"
+#include "db/tree/view.h"
+#include "db/work_counters.h"
 #include "util/hazard.h"
+#include "util/memory_ledger.h"
 #include "util/mutex.h"
 
 namespace siftdb::internal {
 
-// All that a read needs. Only the first memtable ever changes.
-struct View : Guardable, std::enable_shared_from_this<View> {
-  // Newest first: the one being written, then the sealed ones that wait for a flush.
-  absl::InlinedVector<std::shared_ptr<const Memtable>, 3> memtables;
+// A family as recovery finds it, or as it is created.
+struct TreeContents {
+  FamilyId id = FamilyId::kDefault;
+  std::string name;
+  FamilySettings settings;
+  Sequence flushed_sequence{};
   std::shared_ptr<const Version> version;
-  Sequence flushed_sequence{};  // every later write is in the memtables
-
-  size_t sealed_count() const { return memtables.size() - 1; }
+  std::shared_ptr<Memtable> memtable;  // what the logs held
 };
+
+// The size of a family's write buffer while no other competes for the memory budget.
+size_t WriteBufferBytes(const FamilyOptions& options, const MemoryLedger& ledger);
 
 class Tree {
  public:
-  Tree(std::shared_ptr<Memtable> memtable, std::shared_ptr<const Version> version,
-       Sequence flushed_sequence, size_t write_buffer_bytes);
+  Tree(const TreeContents& contents, MemoryLedger& ledger);
+
+  FamilyId id() const { return id_; }
+  const std::string& name() const { return name_; }
+  const ReadNotes& notes() const { return *notes_; }
+  WorkCounters& work_counters() { return work_counters_; }
 
   // A counted reference; null once closed. `ViewGuard` is cheaper for a short read.
   std::shared_ptr<const View> view() const;
+  bool is_open() const { return published_.load(std::memory_order_acquire) != nullptr; }
+  // Why it is not.
+  absl::Status ClosedStatus() const;
 
+  // These three copy what the view says, for the sake of every write.
   size_t level0_count() const { return level0_count_.load(std::memory_order_relaxed); }
+  size_t write_buffer_bytes() const { return write_buffer_bytes_.load(std::memory_order_relaxed); }
+  std::chrono::milliseconds time_to_live() const {
+    return time_to_live_.load(std::memory_order_relaxed);
+  }
 
-  // For the one thread that is writing.
-  Memtable& active_memtable() { return *active_; }
-  bool IsActiveMemtableFull() const { return active_->used_bytes() >= write_buffer_bytes_; }
+  // For the one thread that is writing, while the tree is open.
+
+  void Add(std::string_view key, const Entry& entry) {
+    if (buffer_charge_ == nullptr) [[unlikely]]
+      buffer_charge_ = ledger_.ChargeBuffer();
+    active_->Add(key, entry);
+  }
+  const Memtable& active_memtable() const { return *active_; }
+  bool IsFull(const Memtable& memtable) const {
+    return memtable.used_bytes() >= std::min(write_buffer_bytes(), ledger_.buffer_bytes());
+  }
   void SealActiveMemtable();
 
-  // With `flushed`, `version` holds the oldest sealed memtable, which leaves the view.
-  void Install(std::shared_ptr<const Version> version, bool flushed);
+  // For a read-only database. Keeps the merge operator, unless the new settings name another.
+  void Replace(const TreeContents& contents);
+
+  // Publishes a changed copy of the view, unless the tree is closed.
+  void Update(absl::FunctionRef<void(View&)> change);
 
   // Lets go of replaced views, but for any that a slow lookup still uses, which stay until next
-  // time.
-  // This is where memtables are freed and files removed, so writers leave it to background jobs.
+  // time. This is where memtables are freed and files removed, so writers leave it to background
+  // jobs.
   void ReleaseOldViews();
 
-  // With no writer and no job running.
-  void Close();
+  // With no writer running.
+  enum class End { kClosed, kDropped };
+  void Close(End end);
 
  private:
   friend class ViewGuard;
@@ -59,8 +89,16 @@ class Tree {
 
   alignas(kCacheLineBytes) std::atomic<const View*> published_ = nullptr;
   std::atomic<size_t> level0_count_ = 0;
-  const size_t write_buffer_bytes_;
+  std::atomic<size_t> write_buffer_bytes_ = 0;
+  std::atomic<std::chrono::milliseconds> time_to_live_{};
+  const FamilyId id_;
+  std::atomic<bool> dropped_ = false;
+  MemoryLedger& ledger_;  // used only while the tree is open
   std::shared_ptr<Memtable> active_;
+  MemoryLedger::Charge buffer_charge_;  // while `active_` is not empty
+  const std::string name_;
+  const std::shared_ptr<ReadNotes> notes_ = std::make_shared<ReadNotes>();
+  WorkCounters work_counters_;
 
   alignas(kCacheLineBytes) mutable Mutex mutex_;
   std::shared_ptr<const View> current_ ABSL_GUARDED_BY(mutex_);
@@ -68,7 +106,7 @@ class Tree {
 };
 
 // Holds a tree's view for one short read, writing to no shared memory. A thread holds one at a
-// time, and runs no caller's code meanwhile.
+// time, and meanwhile runs no caller's code that may use a database.
 class ViewGuard {
  public:
   explicit ViewGuard(const Tree& tree)

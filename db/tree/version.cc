@@ -7,6 +7,57 @@
 namespace siftdb::internal {
 namespace {
 
+uint64_t Sum(std::span<const TableRef> tables, uint64_t (LiveTable::*amount)() const) {
+  uint64_t total = 0;
+  for (const TableRef& table : tables) total += (*table.*amount)();
+  return total;
+}
+
+}  // namespace
+
+Levels VersionEdit::AppliedTo(const Levels& levels) const {
+  const std::set<TableRef> going(removed.begin(), removed.end());
+  const auto is_removed = [&](const TableRef& table) { return going.contains(table); };
+  const auto first_removed = std::ranges::find_if(levels[0], is_removed);
+  const auto place =
+      level == 0 && first_removed != levels[0].end() ? first_removed - levels[0].begin() : 0;
+
+  Levels next = levels;
+  for (std::vector<TableRef>& tables : next) std::erase_if(tables, is_removed);
+  next[level].insert(next[level].begin() + place, added.begin(), added.end());
+  if (level > 0) SortByKey(next[level]);
+  return next;
+}
+
+Version::Version(Levels levels, RangeDeletionTable range_deletions)
+    : levels_(std::move(levels)),
+      runs_(RunsOf(levels_)),
+      locator_(levels_),
+      range_deletions_(std::move(range_deletions)) {}
+
+std::vector<TableRef> Version::tables() const {
+  std::vector<TableRef> all;
+  for (const Run run : runs_) all.insert(all.end(), run.begin(), run.end());
+  return all;
+}
+
+bool Version::MayContain(std::string_view key) const {
+  const KeyHash hash = HashKey(key);
+  return std::ranges::any_of(locator_.Candidates(key), [&](const Candidate& candidate) {
+    return candidate.MayContain(hash);
+  });
+}
+
+std::vector<ListedTable> Version::Listing() const {
+  std::vector<ListedTable> listing;
+  for (int level = 0; level < kLevelCount; ++level) {
+    for (const TableRef& table : levels_[level]) listing.push_back(table->Listing(level));
+  }
+  if (const TableRef& file = range_deletions_.file)
+    listing.push_back(file->Listing(kRangeDeletionLevel));
+  return listing;
+}
+
 std::vector<Run> RunsOf(const Levels& levels) {
   std::vector<Run> runs;
   for (const TableRef& table : levels[0]) runs.emplace_back(&table, 1);
@@ -17,62 +68,32 @@ std::vector<Run> RunsOf(const Levels& levels) {
   return runs;
 }
 
-uint64_t Sum(std::span<const TableRef> tables, uint64_t (LiveTable::*amount)() const) {
-  uint64_t total = 0;
-  for (const TableRef& table : tables) total += (*table.*amount)();
-  return total;
-}
-
-}  // namespace
-
-Version::Version(Levels levels)
-    : levels_(std::move(levels)), runs_(RunsOf(levels_)), locator_(runs_) {}
-
-std::shared_ptr<const Version> Version::With(const VersionEdit& edit) const {
-  const std::set<TableRef> removed(edit.removed.begin(), edit.removed.end());
-  const auto is_removed = [&](const TableRef& table) { return removed.contains(table); };
-  const auto first_removed = std::ranges::find_if(levels_[0], is_removed);
-  const auto place =
-      edit.level == 0 && first_removed != levels_[0].end() ? first_removed - levels_[0].begin() : 0;
-
-  Levels next = levels_;
-  for (std::vector<TableRef>& level : next) std::erase_if(level, is_removed);
-  std::vector<TableRef>& target = next[edit.level];
-  target.insert(target.begin() + place, edit.added.begin(), edit.added.end());
-  if (edit.level > 0) SortByKey(target);
-  return std::make_shared<Version>(std::move(next));
-}
-
-bool Version::MayContain(std::string_view key) const {
-  const KeyHash hash = HashKey(key);
-  return std::ranges::any_of(locator_.Candidates(key), [&](const Candidate& candidate) {
-    return candidate.filter == nullptr || candidate.filter->MayContain(hash);
-  });
-}
-
-std::vector<ListedTable> Version::Listing() const {
-  std::vector<ListedTable> listing;
-  for (int level = 0; level < kLevelCount; ++level) {
-    for (const TableRef& table : levels_[level]) {
-      listing.push_back({static_cast<uint8_t>(level), table->number(), table->size_bytes(),
-                         table->table().file().footer().id});
-    }
-  }
-  return listing;
-}
-
 Run Overlapping(Run run, const KeyRange& range) {
-  return Within(run, range.smallest, KeyAfter(range.largest));
+  return Within(run, {range.smallest, KeyAfter(range.largest)});
 }
 
-Run Within(Run run, std::string_view lower, std::optional<std::string_view> upper) {
+Run Within(Run run, const KeySpan& keys) {
   const auto first = std::partition_point(run.begin(), run.end(), [&](const TableRef& table) {
-    return CompareKeys(table->range().largest, lower) < 0;
+    return CompareKeys(table->range().largest, keys.begin) < 0;
   });
-  if (!upper.has_value()) return {first, run.end()};
+  if (!keys.end.has_value()) return {first, run.end()};
   return {first, std::partition_point(first, run.end(), [&](const TableRef& table) {
-            return CompareKeys(table->range().smallest, *upper) < 0;
+            return CompareKeys(table->range().smallest, *keys.end) < 0;
           })};
+}
+
+double ShareWithin(const LiveTable& table, const KeySpan& keys) {
+  const BlockIndex& index = table.table().index();
+  // A key is taken to lie in the middle of its block, and any two in one block to be neighbours.
+  const auto offset_of = [&](std::optional<std::string_view> key) -> uint64_t {
+    if (!key.has_value() || *key > table.range().largest) return index.data_bytes();
+    if (*key <= table.range().smallest) return 0;
+    const BlockHandle block = index.handle(index.Find(*key));
+    return block.offset + block.size / 2;
+  };
+  const uint64_t begin = offset_of(keys.begin);
+  return static_cast<double>(std::max(offset_of(keys.end), begin) - begin) /
+         static_cast<double>(std::max<uint64_t>(index.data_bytes(), 1));
 }
 
 uint64_t TotalBytes(std::span<const TableRef> tables) {

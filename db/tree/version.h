@@ -12,11 +12,10 @@
 #include <vector>
 
 #include "db/manifest/manifest_state.h"
+#include "db/tree/range_deletion_table.h"
 #include "db/tree/table_locator.h"
 
 namespace siftdb::internal {
-
-using Levels = std::array<std::vector<TableRef>, kLevelCount>;
 
 // What a flush or a compaction does to a version. A table that only moves is in both lists.
 struct VersionEdit {
@@ -24,20 +23,26 @@ struct VersionEdit {
   std::vector<TableRef> added;
   // In level 0, added tables take the place of the removed ones or, without any, are the newest.
   int level = 0;
+
+  Levels AppliedTo(const Levels& levels) const;
 };
 
 class Version {
  public:
-  explicit Version(Levels levels);
+  explicit Version(Levels levels, RangeDeletionTable range_deletions = {});
   Version(const Version&) = delete;
   Version& operator=(const Version&) = delete;
-
-  std::shared_ptr<const Version> With(const VersionEdit& edit) const;
 
   const Levels& levels() const { return levels_; }
   // Newest first, and none empty.
   const std::vector<Run>& runs() const { return runs_; }
   const TableLocator& locator() const { return locator_; }
+
+  const RangeDeletionTable& range_deletion_table() const { return range_deletions_; }
+  const RangeDeletions& range_deletions() const { return range_deletions_.deletions; }
+
+  // Of every level, newest first.
+  std::vector<TableRef> tables() const;
 
   // From ranges and filters alone.
   bool MayContain(std::string_view key) const;
@@ -48,12 +53,18 @@ class Version {
   const Levels levels_;
   const std::vector<Run> runs_;
   const TableLocator locator_;
+  const RangeDeletionTable range_deletions_;
 };
 
-// The part of a run that may have keys in `range`.
+// Newest first, and none empty.
+std::vector<Run> RunsOf(const Levels& levels);
+
+// The part of a run that may have any of those keys.
 Run Overlapping(Run run, const KeyRange& range);
-// The same for keys from `lower` up to but not including `upper`, if there is one.
-Run Within(Run run, std::string_view lower, std::optional<std::string_view> upper);
+Run Within(Run run, const KeySpan& keys);
+
+// About how much of a table's data they take, from 0 to 1.
+double ShareWithin(const LiveTable& table, const KeySpan& keys);
 
 // These take any tables, and the last at least one.
 uint64_t TotalBytes(std::span<const TableRef> tables);

@@ -14,4 +14,12 @@ absl::Status OverLimit(std::string_view what, size_t size_bytes, size_t limit_by
                                                  limit_bytes >> 10 * unit, kUnits[unit]));
 }
 
+absl::Status CheckRange(std::string_view begin, std::string_view end) {
+  SIFTDB_RETURN_IF_ERROR(CheckLimits(begin));
+  SIFTDB_RETURN_IF_ERROR(CheckLimits(end));
+  return begin <= end
+             ? absl::OkStatus()
+             : absl::InvalidArgumentError("a range's lower bound is after its upper bound");
+}
+
 }  // namespace siftdb::internal

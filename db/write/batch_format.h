@@ -1,15 +1,17 @@
 // Changes as a `WriteBatch` and the log hold them, end to end, so that two lists join by appending:
 //
-//   | family * 8 + kind, varint | key size varint | key | unless a deletion: value size varint |
-//   value |
+//   | family * 8 + kind, varint | key string | value string, unless a deletion |
 
 #ifndef SIFTDB_DB_WRITE_BATCH_FORMAT_H_
 #define SIFTDB_DB_WRITE_BATCH_FORMAT_H_
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "siftdb/limits.h"
+#include "util/coding.h"
 #include "util/entry.h"
 
 namespace siftdb::internal {
@@ -19,20 +21,39 @@ struct Change {
   std::string_view key;
   std::string_view value = {};
   FamilyId family = FamilyId::kDefault;
+  // Turns a value or an operand into its expiring kind as it is encoded.
+  WallTime deadline = kNever;
 
   bool operator==(const Change&) const = default;
 
   size_t EncodedSize() const {
     return VarintSize(Lead()) + VarintSize(key.size()) + key.size() +
-           (kind == EntryKind::kDeletion ? 0 : VarintSize(value.size()) + value.size());
+           (kind == EntryKind::kDeletion ? 0 : VarintSize(ValueSize()) + ValueSize());
   }
 
   void EncodeTo(char* to) const {
     to = StoreBytes(StoreVarint(StoreVarint(to, Lead()), key.size()), key);
-    if (kind != EntryKind::kDeletion) StoreBytes(StoreVarint(to, value.size()), value);
+    if (kind == EntryKind::kDeletion) return;
+    to = StoreVarint(to, ValueSize());
+    if (GainsDeadline()) to = StoreFixed(to, StoredTime(deadline));
+    StoreBytes(to, value);
   }
 
-  uint64_t Lead() const { return uint64_t{Raw(family)} << 3 | Raw(kind); }
+  void AppendTo(std::string& changes) const {
+    const size_t start = changes.size();
+    changes.resize(start + EncodedSize());
+    EncodeTo(&changes[start]);
+  }
+
+  bool GainsDeadline() const {
+    return deadline != kNever && (kind == EntryKind::kValue || kind == EntryKind::kOperand);
+  }
+  size_t ValueSize() const { return value.size() + (GainsDeadline() ? kDeadlineBytes : 0); }
+  uint64_t Lead() const {
+    return uint64_t{Raw(family)} << 3 | Raw(GainsDeadline() ? Expiring(kind) : kind);
+  }
+
+  bool IsEmptyRange() const { return kind == EntryKind::kRangeDeletion && key == value; }
 };
 
 // `InvalidArgument`, naming the limit.
@@ -46,6 +67,14 @@ inline absl::Status CheckLimits(std::string_view key, std::string_view value = {
   return absl::OkStatus();
 }
 
+absl::Status CheckRange(std::string_view begin, std::string_view end);
+
+// For one that a user has made.
+inline absl::Status CheckChange(const Change& change) {
+  return change.kind == EntryKind::kRangeDeletion ? CheckRange(change.key, change.value)
+                                                  : CheckLimits(change.key, change.value);
+}
+
 // Calls `visit` with each change. False, perhaps after some, if the bytes are malformed.
 template <typename Visit>
 bool ForEachChange(std::string_view changes, Visit visit) {
@@ -55,8 +84,11 @@ bool ForEachChange(std::string_view changes, Visit visit) {
                   .key = reader.String(),
                   .family = static_cast<FamilyId>(lead >> 3)};
     if (change.kind != EntryKind::kDeletion) change.value = reader.String();
-    if (!reader.ok() || !IsKnown(change.kind) || change.Lead() != lead ||
-        change.key.size() > kMaxKeyBytes) [[unlikely]] {
+    const bool sound = change.kind == EntryKind::kRangeDeletion
+                           ? change.key < change.value
+                           : Entry{{}, change.kind, change.value}.well_formed();
+    if (!reader.ok() || !sound || change.Lead() != lead || change.key.size() > kMaxKeyBytes)
+        [[unlikely]] {
       return false;
     }
     visit(change);

@@ -1,8 +1,10 @@
 #include "db/write/write_pipeline.h"
 
+#include <algorithm>
+#include <string>
 #include <vector>
 
-#include "db/read/lookup.h"
+#include "db/write/batch_format.h"
 #include "util/status.h"
 
 namespace siftdb::internal {
@@ -13,47 +15,63 @@ constexpr size_t kMaxGroupBytes = size_t{1} << 20;
 
 }  // namespace
 
-absl::StatusOr<WriteOutcome> WritePipeline::Write(std::string_view changes, bool sync,
-                                                  const Absence* only_if) {
+absl::StatusOr<WriteOutcome> WritePipeline::Write(const WriteRequest& request, LogUse log_use) {
   SIFTDB_RETURN_IF_ERROR(gate_.status());
-  if (sync) {
-    Request request{changes, only_if};
-    WriteSynced(request);
-    return request.result;
+  if (log_use == LogUse::kSync) {
+    Waiter waiter{request};
+    WriteSynced(waiter);
+    return waiter.result;
   }
   const MutexLock lock(commit_mutex_);
-  if (only_if != nullptr) {
-    if (const WriteOutcome outcome = Recheck(*only_if, {}); outcome != WriteOutcome::kWritten)
-      return outcome;
-  }
-  SIFTDB_RETURN_IF_ERROR(Commit(changes, /*sync=*/false));
-  return WriteOutcome::kWritten;
+  absl::StatusOr<WriteOutcome> outcome = Admit(request, {});
+  if (outcome.ok() && *outcome == WriteOutcome::kWritten) [[likely]]
+    SIFTDB_RETURN_IF_ERROR(Commit(request, log_use));
+  return outcome;
 }
 
-absl::StatusOr<Sequence> WritePipeline::SealMemtable() {
+absl::Status WritePipeline::SealMemtables(const Trees& trees) {
   SIFTDB_RETURN_IF_ERROR(gate_.status());
   const MutexLock lock(commit_mutex_);
   SIFTDB_RETURN_IF_ERROR(gate_.status());
-  if (!tree_.active_memtable().empty()) SIFTDB_RETURN_IF_ERROR(SwitchMemtable());
-  return timeline_.visible();
+  std::vector<Tree*> sealing;
+  for (const auto& tree : trees) sealing.push_back(tree.get());
+  return buffers_.Seal(std::move(sealing));
 }
 
-absl::Status WritePipeline::RunAlone(absl::FunctionRef<absl::Status()> work) {
+absl::Status WritePipeline::RunAlone(Work work) {
   const MutexLock lock(commit_mutex_);
   return work();
 }
 
-void WritePipeline::WriteSynced(Request& request) {
+absl::Status WritePipeline::RunSynced(Work work) {
+  const MutexLock lock(commit_mutex_);
+  return SyncThen(work);
+}
+
+absl::Status WritePipeline::RunFlushed(Tree& tree, Work work) {
+  const MutexLock lock(commit_mutex_);
+  SIFTDB_RETURN_IF_ERROR(gate_.status());
+  SIFTDB_RETURN_IF_ERROR(buffers_.Empty(tree));
+  return SyncThen(work);
+}
+
+absl::Status WritePipeline::SyncThen(Work work) {
+  SIFTDB_RETURN_IF_ERROR(gate_.status());
+  SIFTDB_RETURN_IF_ERROR(gate_.ShutOnError(logs_.Sync()));
+  return work();
+}
+
+void WritePipeline::WriteSynced(Waiter& waiter) {
   const MutexLock lock(queue_mutex_);
-  queue_.push_back(&request);
-  while (!request.done) {
+  queue_.push_back(&waiter);
+  while (!waiter.done) {
     if (has_leader_) {
       group_done_.Wait(queue_mutex_);
       continue;
     }
-    std::vector<Request*> group;
+    std::vector<Waiter*> group;
     for (size_t bytes = 0; !queue_.empty(); queue_.pop_front()) {
-      bytes += queue_.front()->changes.size();
+      bytes += queue_.front()->request.changes.size();
       if (!group.empty() && bytes > kMaxGroupBytes) break;
       group.push_back(queue_.front());
     }
@@ -62,85 +80,83 @@ void WritePipeline::WriteSynced(Request& request) {
     CommitGroup(group);
     queue_mutex_.Lock();
     has_leader_ = false;
-    for (Request* member : group) member->done = true;
+    for (Waiter* member : group) member->done = true;
     group_done_.NotifyAll();
   }
 }
 
-void WritePipeline::CommitGroup(std::span<Request* const> group) noexcept {
+void WritePipeline::CommitGroup(std::span<Waiter* const> group) noexcept {
   const MutexLock lock(commit_mutex_);
-  std::vector<Request*> writers;
+  std::vector<Waiter*> writers;
+  std::vector<Tree*> trees;
   std::string joined;
-  for (Request* request : group) {
-    if (request->only_if != nullptr) request->result = Recheck(*request->only_if, joined);
-    if (*request->result != WriteOutcome::kWritten) continue;
-    writers.push_back(request);
-    if (group.size() > 1) joined.append(request->changes);
+  for (Waiter* waiter : group) {
+    waiter->result = Admit(waiter->request, joined);
+    if (!waiter->result.ok() || *waiter->result != WriteOutcome::kWritten) continue;
+    writers.push_back(waiter);
+    trees.insert(trees.end(), waiter->request.trees.begin(), waiter->request.trees.end());
+    if (group.size() > 1) joined.append(waiter->request.changes);
   }
   if (writers.empty()) return;
   const absl::Status status =
-      Commit(group.size() > 1 ? joined : group.front()->changes, /*sync=*/true);
+      Commit({group.size() > 1 ? joined : group.front()->request.changes, trees}, LogUse::kSync);
   if (status.ok()) return;
-  for (Request* request : writers) request->result = status;
+  for (Waiter* waiter : writers) waiter->result = status;
 }
 
-WriteOutcome WritePipeline::Recheck(const Absence& absence, std::string_view uncommitted) const {
+inline absl::StatusOr<WriteOutcome> WritePipeline::Admit(const WriteRequest& request,
+                                                         std::string_view uncommitted) const {
+  for (const Tree* tree : request.trees) {
+    if (!tree->is_open()) [[unlikely]]
+      return tree->ClosedStatus();
+  }
+  const bool may_write = request.only_if == nullptr ||
+                         IsStillAbsent(*request.trees.front(), *request.only_if, uncommitted);
+  return may_write ? WriteOutcome::kWritten : WriteOutcome::kLookAgain;
+}
+
+bool WritePipeline::IsStillAbsent(const Tree& tree, const Absence& absence,
+                                  std::string_view uncommitted) const {
   // What an earlier member of the group does to the key is not known until the group has landed.
   bool contested = false;
   ForEachChange(uncommitted, [&](const Change& change) { contested |= change.key == absence.key; });
-  if (contested) return WriteOutcome::kLookAgain;
-  if (timeline_.visible() == absence.as_of) return WriteOutcome::kWritten;
+  if (contested) return false;
+  if (timeline_.visible() == absence.as_of) return true;
 
-  const ViewGuard guard(tree_);
-  if (guard.get() == nullptr) return WriteOutcome::kLookAgain;
-  if (const auto entry =
-          FindInMemtables(*guard.get(), absence.key, HashKey(absence.key), kMaxSequence)) {
-    return entry->kind == EntryKind::kValue ? WriteOutcome::kKeyPresent : WriteOutcome::kWritten;
+  const ViewGuard guard(tree);
+  const KeyHash hash = HashKey(absence.key);
+  for (const auto& memtable : guard.get()->memtables) {
+    bool absent = false;
+    const auto judge = [&](const Entry& newest) {
+      absent = newest.sequence <= absence.as_of || newest.kind == EntryKind::kDeletion;
+      return false;
+    };
+    if (memtable->MayContain(hash) && !memtable->Find(absence.key).ForEachEntry(judge))
+      return absent;
   }
-  return guard.get()->flushed_sequence <= absence.as_of ? WriteOutcome::kWritten
-                                                        : WriteOutcome::kLookAgain;
+  return guard.get()->flushed_sequence <= absence.as_of;
 }
 
-absl::Status WritePipeline::Commit(std::string_view changes, bool sync) noexcept {
+absl::Status WritePipeline::Commit(const WriteRequest& request, LogUse log_use) noexcept {
+  const auto& [changes, trees, only_if] = request;
   SIFTDB_RETURN_IF_ERROR(gate_.status());
-  if (const auto delay = throttle_.Delay(changes.size(), tree_.level0_count()); delay.count() > 0) {
-    SIFTDB_RETURN_IF_ERROR(Stall([&] {
-      clock_.Sleep(delay);
-      return gate_.status();
-    }));
-  }
-  if (tree_.IsActiveMemtableFull()) [[unlikely]]
-    SIFTDB_RETURN_IF_ERROR(SwitchMemtable());
+  SIFTDB_RETURN_IF_ERROR(buffers_.MakeRoom(trees, changes.size()));
 
   Sequence last = timeline_.visible();
-  if (!changes.empty()) SIFTDB_RETURN_IF_ERROR(gate_.ShutOnError(logs_.Append(last + 1, changes)));
-  if (sync) SIFTDB_RETURN_IF_ERROR(gate_.ShutOnError(logs_.Sync()));
+  if (log_use != LogUse::kSkip && !changes.empty())
+    SIFTDB_RETURN_IF_ERROR(gate_.ShutOnError(logs_.Append(last + 1, changes)));
+  if (log_use == LogUse::kSync) SIFTDB_RETURN_IF_ERROR(gate_.ShutOnError(logs_.Sync()));
 
-  Memtable& memtable = tree_.active_memtable();
+  auto tree = request.trees.begin();
   ForEachChange(changes, [&](const Change& change) {
+    if ((*tree)->id() != change.family)
+      tree = std::ranges::find(request.trees, change.family, &Tree::id);
     last = last + 1;
-    memtable.Add(change.key, {last, change.kind, change.value});
+    (*tree)->Add(change.key, {last, change.kind, change.value});
   });
   timeline_.MakeVisible(last);
+  if (log_use == LogUse::kSkip) last_unlogged_.store(last, std::memory_order_relaxed);
   return absl::OkStatus();
-}
-
-absl::Status WritePipeline::SwitchMemtable() {
-  if (!scheduler_.HasRoomToSeal()) {
-    SIFTDB_RETURN_IF_ERROR(Stall([&] { return scheduler_.WaitForRoomToSeal(); }));
-  }
-  SIFTDB_RETURN_IF_ERROR(gate_.ShutOnError(logs_.Rotate(timeline_.visible())));
-  tree_.SealActiveMemtable();
-  scheduler_.StartDueJobs();
-  return absl::OkStatus();
-}
-
-absl::Status WritePipeline::Stall(absl::FunctionRef<absl::Status()> wait) {
-  const auto start = clock_.Now();
-  absl::Status status = wait();
-  counters_.Add(WorkEvent::kStallNanosecond,
-                std::chrono::nanoseconds(clock_.Now() - start).count());
-  return status;
 }
 
 }  // namespace siftdb::internal

@@ -9,15 +9,16 @@
 
 #include <deque>
 #include <span>
-#include <string>
 #include <string_view>
 
-#include "db/compaction/scheduler.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
 #include "db/log/log_set.h"
+#include "db/tree/forest.h"
 #include "db/tree/timeline.h"
-#include "db/write/batch_format.h"
-#include "db/write/throttle.h"
-#include "util/clock.h"
+#include "db/write/buffer_switch.h"
+#include "db/write_gate.h"
+#include "util/mutex.h"
 
 namespace siftdb::internal {
 
@@ -27,69 +28,78 @@ struct Absence {
   Sequence as_of;
 };
 
+struct WriteRequest {
+  std::string_view changes;      // in the batch format
+  std::span<Tree* const> trees;  // all that they go to
+  // Writes them only if that key of the first tree is still absent. The check reads no table, so it
+  // holds up no other writer.
+  const Absence* only_if = nullptr;
+};
+
+enum class LogUse { kAppend, kSync, kSkip };
+
 enum class WriteOutcome {
   kWritten,
-  kKeyPresent,
-  kLookAgain,  // memory alone could not tell whether the key is still absent
+  kLookAgain,  // memory alone could not show that the key is still absent
 };
 
 class WritePipeline {
  public:
-  WritePipeline(Tree& tree, Timeline& timeline, LogSet& logs, Scheduler& scheduler, WriteGate& gate,
-                Clock& clock, WorkCounters& counters)
-      : tree_(tree),
-        timeline_(timeline),
-        logs_(logs),
-        scheduler_(scheduler),
-        gate_(gate),
-        clock_(clock),
-        counters_(counters) {}
+  using Work = absl::FunctionRef<absl::Status()>;
 
-  // `changes` are in the batch format. With `only_if`, they are written only if that key is still
-  // absent. The check reads no table, so it holds up no other writer.
-  absl::StatusOr<WriteOutcome> Write(std::string_view changes, bool sync,
-                                     const Absence* only_if = nullptr);
+  WritePipeline(Timeline& timeline, LogSet& logs, BufferSwitch& buffers, WriteGate& gate)
+      : timeline_(timeline), logs_(logs), buffers_(buffers), gate_(gate) {}
 
-  // Hands the active memtable to the flush job. Returns the last sequence number written.
-  absl::StatusOr<Sequence> SealMemtable();
+  absl::StatusOr<WriteOutcome> Write(const WriteRequest& request, LogUse log_use);
 
-  // Runs `work` while no write is under way.
-  absl::Status RunAlone(absl::FunctionRef<absl::Status()> work);
+  // Hands the trees' active memtables to the flush job.
+  absl::Status SealMemtables(const Trees& trees);
+
+  // These run `work` while no write is under way. The second needs an open gate and syncs the log
+  // first, so that what `work` makes durable cannot outlive an earlier write. The third has also
+  // emptied the tree's memtables.
+  absl::Status RunAlone(Work work);
+  absl::Status RunSynced(Work work);
+  absl::Status RunFlushed(Tree& tree, Work work);
+
+  // The last that skipped the log, or 0.
+  Sequence last_unlogged() const { return last_unlogged_.load(std::memory_order_relaxed); }
 
  private:
-  struct Request {
-    std::string_view changes;
-    const Absence* only_if;
+  struct Waiter {
+    const WriteRequest& request;
     absl::StatusOr<WriteOutcome> result = WriteOutcome::kWritten;
     bool done = false;  // under the queue's mutex
   };
 
-  void WriteSynced(Request& request);
-  void CommitGroup(std::span<Request* const> group) noexcept;
-  WriteOutcome Recheck(const Absence& absence, std::string_view uncommitted) const
+  void WriteSynced(Waiter& waiter);
+  void CommitGroup(std::span<Waiter* const> group) noexcept;
+
+  // `uncommitted` are the changes of those ahead in the same group.
+  absl::StatusOr<WriteOutcome> Admit(const WriteRequest& request,
+                                     std::string_view uncommitted) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
+  bool IsStillAbsent(const Tree& tree, const Absence& absence, std::string_view uncommitted) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
+
   // Running out of memory half way through a batch ends the process. The log recovers from that,
   // whereas a caller who caught the exception would go on with half of the batch.
-  absl::Status Commit(std::string_view changes, bool sync) noexcept
+  absl::Status Commit(const WriteRequest& request, LogUse log_use) noexcept
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
-  absl::Status SwitchMemtable() ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
-  absl::Status Stall(absl::FunctionRef<absl::Status()> wait);
+  absl::Status SyncThen(Work work) ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
 
-  Tree& tree_;
   Timeline& timeline_;
   LogSet& logs_;
-  Scheduler& scheduler_;
+  BufferSwitch& buffers_;
   WriteGate& gate_;
-  Clock& clock_;
-  WorkCounters& counters_;
 
   alignas(kCacheLineBytes) Mutex commit_mutex_;
-  Throttle throttle_ ABSL_GUARDED_BY(commit_mutex_);
+  std::atomic<Sequence> last_unlogged_{};
 
   // Never held together with the other.
   Mutex queue_mutex_;
   Condition group_done_;
-  std::deque<Request*> queue_ ABSL_GUARDED_BY(queue_mutex_);
+  std::deque<Waiter*> queue_ ABSL_GUARDED_BY(queue_mutex_);
   bool has_leader_ ABSL_GUARDED_BY(queue_mutex_) = false;
 };
 

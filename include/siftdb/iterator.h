@@ -59,7 +59,7 @@ class Iterator {
   static std::default_sentinel_t end() { return {}; }
 
  private:
-  friend class DB;
+  friend class KeySpace;
 
   explicit Iterator(std::unique_ptr<internal::ViewCursor> cursor);
   explicit Iterator(absl::Status refusal);

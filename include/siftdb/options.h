@@ -4,31 +4,87 @@
 #ifndef SIFTDB_OPTIONS_H_
 #define SIFTDB_OPTIONS_H_
 
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
 namespace siftdb {
 
+class MemoryBudget;
+class MemoryFileSystem;
+class MergeOperator;
 class Snapshot;
+struct Event;
+
+enum class FilterKind : uint8_t {
+  kBloom,
+  kRibbon,             // the same rate in about 30% less memory, but slower to build and to ask
+  kRibbonInLastLevel,  // where most of the keys are, and Bloom above it
+};
+
+enum class Compression : uint8_t { kNone, kSnappy, kZstd };
+
+// The time to live of a write that never expires.
+inline constexpr std::chrono::milliseconds kForever = std::chrono::milliseconds::max();
+
+struct FilterOptions {
+  // Filter memory per key, as an average over the tree; from 0 (no filters) to 64. Ten Bloom bits
+  // let about 1% of absent keys through, and each further 4.8 bits a tenth of that.
+  double bits_per_key = 10;
+  // If set, the bits are instead those at which one filter lets this share of absent keys through.
+  // At least 1e-9, and under 1.
+  std::optional<double> false_positive_rate = {};
+  FilterKind kind = FilterKind::kBloom;
+
+  // With one of these two, a table also has a filter of its keys' prefixes: their first so many
+  // bytes, or all up to and including the first delimiter. A scan whose `ReadOptions::prefix` holds
+  // a whole such prefix skips the tables that lack it.
+  size_t prefix_length = 0;
+  std::optional<char> prefix_delimiter = {};
+
+  bool operator==(const FilterOptions&) const = default;
+};
+
+// All of these are stored with the family; of the merge operator, its name.
+struct FamilyOptions {
+  // Memory that collects writes before they become a table; at least 64 KiB. Up to three such
+  // buffers exist while flushes lag. Table and level sizes follow from it.
+  size_t write_buffer_size = size_t{64} << 20;
+
+  FilterOptions filter = {};
+
+  Compression compression = Compression::kSnappy;
+  // For the last level, which holds most of the data and is rewritten least. Unset is the same.
+  std::optional<Compression> last_level_compression = {};
+
+  // For writes that give none of their own. Above zero.
+  std::chrono::milliseconds time_to_live = kForever;
+
+  // For `Merge`. Once a family has had one, it accepts only operators of that name. Null keeps the
+  // name, and a built-in operator is then found by it.
+  std::shared_ptr<const MergeOperator> merge_operator = {};
+
+  bool operator==(const FamilyOptions&) const = default;
+};
 
 struct Options {
   bool create_if_missing = true;
   bool error_if_exists = false;
-
-  // Never creates or changes a file, and takes no lock. Sees the database as of `Open`.
+  // Never creates or changes a file, and takes no lock. Sees the database as of `Open` or the last
+  // `Refresh`.
   bool read_only = false;
 
-  // Memory that collects writes before they become a table; at least 64 KiB. Up to three such
-  // buffers exist while flushes lag. Table and level sizes follow from it.
+  // The default family's; see `FamilyOptions`.
   size_t write_buffer_size = size_t{64} << 20;
 
   // A ceiling on the memory for uncompressed data blocks, taken as needed.
   size_t block_cache_size = size_t{256} << 20;
 
-  // Filter memory per key, as an average over the tree; from 0 (no filters) to 64. Ten bits let
-  // about 1% of absent keys through, and each further 4.8 bits a tenth of that. Stored with the
-  // database.
+  // The default family's; see `FilterOptions`.
   double filter_bits_per_key = 10;
 
   // Descriptors kept open for reading tables. Databases that leave it at 0 share a quarter of
@@ -42,12 +98,42 @@ struct Options {
 
   // Reads tables past the operating system's page cache (`O_DIRECT`).
   bool direct_reads = false;
+
+  // The rest of the default family's options. They replace the stored ones, unless `read_only`.
+  std::optional<double> filter_false_positive_rate = {};
+  FilterKind filter_kind = FilterKind::kBloom;
+  size_t prefix_length = 0;
+  std::optional<char> prefix_delimiter = {};
+  Compression compression = Compression::kSnappy;
+  std::optional<Compression> last_level_compression = {};
+  std::chrono::milliseconds time_to_live = kForever;
+  std::shared_ptr<const MergeOperator> merge_operator = {};
+
+  // Bounds write buffers, cache, indexes and filters together, in place of `block_cache_size`.
+  // Several databases may share one.
+  std::shared_ptr<MemoryBudget> memory_budget = {};
+
+  // Told of flushes, compactions, stalls and background errors, in whichever thread has them, and
+  // perhaps in several at once. It may read the database and ask for its stats, but make no other
+  // call on it, and must not throw.
+  std::function<void(const Event&)> on_event = {};
+
+  // Keeps the database there instead of on disk.
+  std::shared_ptr<MemoryFileSystem> file_system = {};
 };
 
 struct WriteOptions {
   // Every acknowledged write survives the death of the process. With `sync`, it and all earlier
-  // writes survive power loss too.
+  // logged writes survive power loss too.
   bool sync = false;
+
+  // A faster write that a crash may lose, whole or in part, until `Flush` or `Close`. It cannot be
+  // `sync`.
+  bool skip_log = false;
+
+  // For the puts and merges of this write, in place of their family's. Above zero, or `kForever`.
+  // Once it has passed, each acts as if it had been a `Delete`.
+  std::optional<std::chrono::milliseconds> time_to_live = {};
 };
 
 struct ReadOptions {

@@ -26,7 +26,7 @@ class PinnedValue {
   std::string_view value() const { return {data_.get(), size_}; }
 
  private:
-  friend class DB;
+  friend class KeySpace;
 
   PinnedValue(std::shared_ptr<const char> data, size_t size)
       : data_(std::move(data)), size_(size) {}

@@ -130,7 +130,7 @@ TEST_F(OpenTest, StoredOptionsAreThoseOfTheLastWriter) {
   EXPECT_EQ(stored_bits(), 7.25);
 
   ASSERT_OK_AND_ASSIGN(const Options stored, DB::StoredOptions(path_));
-  EXPECT_EQ(stored.write_buffer_size, Options().write_buffer_size);
+  EXPECT_EQ(stored.write_buffer_size, 1 << 20);
   ASSERT_OK(Reopen(stored));
   EXPECT_EQ(stored_bits(), 7.25);
 

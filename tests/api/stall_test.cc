@@ -21,6 +21,7 @@ class SleeplessClock final : public internal::Clock {
   std::chrono::steady_clock::time_point Now() override {
     return std::chrono::steady_clock::now() + std::chrono::nanoseconds(skipped_ns_);
   }
+  internal::WallTime WallNow() override { return {}; }
   void Sleep(std::chrono::nanoseconds duration) override {
     skipped_ns_ += duration.count();
     ++sleeps_;

@@ -8,6 +8,7 @@ siftdb_add_test(db
   log_test.cc
   merge_test.cc
   picker_test.cc
+  retention_test.cc
   sieve_test.cc
   tree_fixture.cc
   tree_test.cc

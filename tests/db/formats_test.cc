@@ -84,16 +84,24 @@ TEST(BatchFormat, RefusesFieldsOutOfRange) {
 }
 
 ManifestState SampleManifest() {
+  const FamilyOptions unusual{1 << 20,
+                              {0, 0.01, FilterKind::kRibbon, 0, '/'},
+                              Compression::kNone,
+                              Compression::kZstd,
+                              std::chrono::hours(1)};
   return {DatabaseId{0xdeadbeef},
           FileNumber{300},
+          FamilyId{9},
+          Sequence{77},
           {{FileNumber{7}, LogId{1}, 5000}, {FileNumber{299}, LogId{2}, std::nullopt}},
           {{FamilyId::kDefault,
-            "",
-            {7.25, Codec::kSnappy},
+            "default",
+            {{.filter = {.bits_per_key = 7.25, .prefix_length = 4}}},
             Sequence{12345},
             {{0, FileNumber{5}, 1000, TableId{3}},
-             {kLastLevel, FileNumber{4}, uint64_t{1} << 40, TableId{4}}}},
-           {FamilyId{1}, "other", {0, Codec::kNone}, kMaxSequence, {}}}};
+             {kLastLevel, FileNumber{4}, uint64_t{1} << 40, TableId{4}},
+             {kRangeDeletionLevel, FileNumber{6}, 200, TableId{5}}}},
+           {FamilyId{1}, "other", {unusual, "its operator"}, kMaxSequence, {}}}};
 }
 
 TEST(ManifestState, ComesBackFromItsBytes) {
@@ -119,14 +127,16 @@ TEST(ManifestState, RefusesAPayloadOfAnyOtherLength) {
 }
 
 TEST(ManifestState, RefusesFieldsOutOfRange) {
-  std::vector<ManifestState> wrong(7, SampleManifest());
+  std::vector<ManifestState> wrong(9, SampleManifest());
   wrong[0].families.clear();
   wrong[1].families[0].id = FamilyId{1};
   wrong[2].families[0].tables[0].level = kLevelCount;
   wrong[3].families[0].flushed_sequence = kMaxSequence + 1;
-  wrong[4].families[0].settings.filter_bits_per_key = -1;
-  wrong[5].families[0].settings.filter_bits_per_key = kMaxFilterBitsPerKey + 1;
-  wrong[6].families[0].settings.filter_bits_per_key = std::nan("");
+  wrong[4].families[0].settings.options.filter.bits_per_key = -1;
+  wrong[5].families[0].settings.options.filter.bits_per_key = kMaxFilterBitsPerKey + 1;
+  wrong[6].families[0].settings.options.filter.bits_per_key = std::nan("");
+  wrong[7].families[0].tables[0].level = kRangeDeletionLevel;
+  wrong[8].next_family_id = FamilyId{1};
   for (size_t i = 0; i < wrong.size(); ++i) {
     EXPECT_TRUE(HasCode(ManifestState::Decode(wrong[i].Encode()), StatusCode::kDataLoss)) << i;
   }

@@ -44,13 +44,16 @@ absl::Status ReplayStored(const std::vector<StoredLog>& logs, Sequence flushed,
   SIFTDB_RETURN_IF_ERROR(files.CreateDirectories("/logs"));
   SIFTDB_ASSIGN_OR_RETURN(const auto directory, files.OpenDirectory("/logs"));
   ManifestState state;
-  state.families.front().flushed_sequence = flushed;
   for (const StoredLog& log : logs) {
     const FileName name{FileKind::kLog, log.listing.number, state.database};
     files.WriteFile(directory->path() / name.ToString(), log.bytes);
     state.logs.push_back(log.listing);
   }
-  return ReplayLogs(*directory, state, memtable);
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<OpenLog> opened, OpenLogs(*directory, state));
+  TreeContents family;
+  family.flushed_sequence = flushed;
+  family.memtable = {std::shared_ptr<Memtable>(), &memtable};
+  return ReplayLogs(opened, {&family, 1}, state.next_family_id).status();
 }
 
 }  // namespace siftdb::test

@@ -1,6 +1,8 @@
-// The merged stream of keys, what survives of it, and the tables that it becomes.
+// The merged stream of keys, and the tables that it becomes.
 
-#include "db/compaction/merge.h"
+#include "db/compaction/retention.h"
+#include "db/compaction/table_work.h"
+#include "db/read/merge_cursor.h"
 
 #include <memory>
 #include <sstream>
@@ -80,12 +82,19 @@ class MergeTest : public TreeFixture {
 
   // With a snapshot before every write, all survives.
   absl::StatusOr<std::vector<TableRef>> MergeAll(uint64_t write_count, Interruption interruption) {
-    std::vector<Sequence> snapshots;
-    for (uint64_t moment = 0; moment < write_count; ++moment) snapshots.push_back(Sequence{moment});
+    std::vector<Moment> readers(write_count + 1);
+    for (uint64_t moment = 0; moment <= write_count; ++moment)
+      readers[moment].sequence = Sequence{moment};
     Manifest manifest(store_->directory(),
                       {.database = kDatabase, .next_file_number = FileNumber{9000}, .logs = {}});
-    return Merge(Cursor(), Retention(snapshots, Version({})),
-                 {*store_, manifest, {}, /*table_bytes=*/8 << 10}, interruption);
+    const auto view = std::make_shared<View>();
+    view->version = std::make_shared<Version>(Levels{});
+    view->settings = std::make_shared<FamilySettings>();
+    const WorkOrder order{FamilyId::kDefault, view, readers, {*store_, manifest}, interruption};
+    SIFTDB_ASSIGN_OR_RETURN(const std::vector<TableRef> flushed, WriteMemtables(order, memtables_));
+    CompactionPlan plan{runs_, kLastLevel};
+    plan.runs.insert(plan.runs.begin(), flushed);
+    return CarryOut(order, plan, TreeSizes(16 << 10));
   }
 
   std::vector<std::shared_ptr<const Memtable>> memtables_;
@@ -137,72 +146,10 @@ TEST_F(MergeTest, AnInterruptedMergeLeavesNoFile) {
   Spread(RandomEntries(random, 1000), random);
   const size_t file_count = files_.Files().size();
   const auto result = MergeAll(1000, [&] {
-    return files_.Files().size() > file_count + 1 ? absl::CancelledError() : absl::OkStatus();
+    return files_.Files().size() > file_count + 2 ? absl::CancelledError() : absl::OkStatus();
   });
   EXPECT_TRUE(HasCode(result, absl::StatusCode::kCancelled));
   EXPECT_EQ(files_.Files().size(), file_count);
-}
-
-// The entries of the key "k", as in "9 7x": sequence numbers, with an x for a deletion.
-struct ScriptedKey {
-  static std::string_view key() { return "k"; }
-
-  template <typename Visit>
-  void ForEachEntry(Visit visit) const {
-    std::istringstream words(script);
-    for (std::string word; words >> word;) {
-      const EntryKind kind = word.ends_with('x') ? EntryKind::kDeletion : EntryKind::kValue;
-      if (!visit(Entry{Sequence{std::stoull(word)}, kind, {}})) return;
-    }
-  }
-
-  std::string script;
-};
-
-using RetentionTest = TreeFixture;
-
-TEST_F(RetentionTest, KeepsWhatSomeReaderCanSee) {
-  const std::string holds_key = "6: k-z";
-  const std::string lacks_key = "6: a-z";
-  const struct {
-    std::string entries;
-    std::vector<uint64_t> snapshots;
-    std::string older_tables;
-    std::string survivors;
-  } cases[] = {
-      {"9 8 6", {}, holds_key, "9"},
-      {"9 8 6 5 2 1", {3, 7}, holds_key, "9 6 2"},
-      {"9 8 7", {8}, holds_key, "9 8"},  // a snapshot sees its own sequence number
-      {"9 2", {3, 4, 5}, holds_key, "9 2"},
-      {"9 8", {3}, holds_key, "9"},
-      {"9 8x 7", {}, holds_key, "9"},
-      // A deletion goes once every reader sees it and it has nothing to hide.
-      {"9x 8", {}, holds_key, "9x"},
-      {"9x 8", {}, lacks_key, ""},
-      {"9x 8", {}, "", ""},
-      {"9x 5", {7}, lacks_key, "9x 5"},
-      {"9 5x 2", {7}, lacks_key, "9"},
-      {"9 5x 2", {3, 7}, lacks_key, "9 5x 2"},
-      // With nothing older, an entry that every reader sees needs no number.
-      {"9 8", {}, "", "0"},
-      {"9 5 2", {7}, "", "9 0"},
-      {"9", {7}, "", "9"},
-  };
-  for (const auto& each : cases) {
-    std::vector<Sequence> snapshots;
-    snapshots.reserve(each.snapshots.size());
-    for (const uint64_t number : each.snapshots) snapshots.push_back(Sequence{number});
-    std::string survivors;
-    Retention(snapshots, *MakeVersion(each.older_tables))
-        .Select(ScriptedKey{each.entries}, [&](const Entry& entry) {
-          if (!survivors.empty()) survivors += ' ';
-          survivors += std::to_string(Raw(entry.sequence));
-          if (entry.kind == EntryKind::kDeletion) survivors += 'x';
-        });
-    EXPECT_EQ(survivors, each.survivors)
-        << each.entries << " with snapshots " << testing::PrintToString(each.snapshots) << " over "
-        << each.older_tables;
-  }
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ class PickerTest : public TreeFixture {
     for (const std::vector<TableRef>& run : plan->runs) {
       if (!run.empty()) runs += (runs.empty() ? "" : " / ") + Describe(run);
     }
-    return (plan->move_only ? "move " : "merge ") + runs + " into " +
+    return (plan->action == CompactionAction::kMove ? "move " : "merge ") + runs + " into " +
            std::to_string(plan->output_level);
   }
 
@@ -52,7 +52,7 @@ class PickerTest : public TreeFixture {
           EXPECT_FALSE(input->range().Overlaps(table->range()))
               << "sinks below " << Describe({&table, 1});
         }
-        if (level > 0 && level == plan.output_level && !plan.move_only) {
+        if (level > 0 && level == plan.output_level && plan.action != CompactionAction::kMove) {
           EXPECT_FALSE(TotalRange(inputs).Overlaps(table->range()))
               << "straddles " << Describe({&table, 1});
         }
@@ -60,19 +60,19 @@ class PickerTest : public TreeFixture {
     }
     EXPECT_EQ(passed, inputs) << "the inputs are not newest first";
     SortByKey(passed);
-    EXPECT_TRUE(!plan.move_only || IsRun(passed));
+    EXPECT_TRUE(plan.action != CompactionAction::kMove || IsRun(passed));
   }
 
   // The version after a plan, with one table standing for the output of a merge.
   std::shared_ptr<const Version> After(const CompactionPlan& plan, const Version& version) {
     VersionEdit edit = {plan.tables(), plan.tables(), plan.output_level};
-    if (!plan.move_only) {
+    if (plan.action != CompactionAction::kMove) {
       const KeyRange range = TotalRange(edit.removed);
       edit.added = {MakeTable(
           {{std::string(range.smallest), {{1, std::string(TotalBytes(edit.removed) / 2, 'x')}}},
            {std::string(range.largest), {{1, ""}}}})};
     }
-    return version.With(edit);
+    return std::make_shared<Version>(edit.AppliedTo(version.levels()));
   }
 };
 
@@ -119,7 +119,7 @@ TEST_F(PickerTest, ARangeWidensOnTheWayDown) {
       {"0: a-b 6: a-m n-z", "k", "l", "merge a-m into 6"},  // what is newer may stay
   };
   for (const auto& [script, lower, upper, plan] : cases) {
-    EXPECT_EQ(InWords(PlanRangeCompaction(*MakeVersion(script), lower, upper)), plan) << script;
+    EXPECT_EQ(InWords(PlanRangeCompaction(*MakeVersion(script), {lower, upper})), plan) << script;
   }
 }
 
@@ -128,7 +128,7 @@ TEST_F(PickerTest, EveryPlanIsSafeAndEveryTreeSettles) {
     ModelGenerator random(seed);
     std::shared_ptr<const Version> version = MakeVersion(RandomTree(random));
     const std::string lower(1, static_cast<char>('a' + random.Below(26)));
-    if (const auto plan = PlanRangeCompaction(*version, lower, KeyAfter(lower))) {
+    if (const auto plan = PlanRangeCompaction(*version, {lower, KeyAfter(lower)})) {
       SCOPED_TRACE(InWords(plan) + " in " + Describe(*version));
       ExpectSafe(*plan, *version);
     }

@@ -30,24 +30,28 @@ TEST_F(SieveTest, PassesWhatAnyFilterPassesAndLittleElse) {
 
   for (const ProbeKind kind : {ProbeKind::kPortable, FastestProbeKind()}) {
     const Sieve sieve = Sieve::For(kind);
+    FilterCounters::Row answers;
     size_t absent_passed = 0;
     for (uint64_t first = 0; first < kKeys; first += kMaxSiftedKeys) {
       std::array<std::string, kMaxSiftedKeys> keys;
       for (size_t i = 0; i < keys.size(); ++i) keys[i] = NumberedKey(first + i);
       std::array<SiftedKey, kMaxSiftedKeys> together;
       const uint32_t passed_together = sieve.many(
-          view, std::vector<std::string_view>(keys.begin(), keys.end()), together.data());
+          view, std::vector<std::string_view>(keys.begin(), keys.end()), answers, together.data());
 
       for (size_t i = 0; i < keys.size(); ++i) {
         SCOPED_TRACE(keys[i]);
         SiftedKey alone;
-        const bool passed = sieve.one(view, keys[i], alone);
+        const bool passed = sieve.one(view, keys[i], answers, alone);
         if (passed && (first + i) % 8 > 3) ++absent_passed;
         if (!memtable->MayContain(HashKey(keys[i])) && !view.version->MayContain(keys[i])) continue;
         ASSERT_TRUE(passed && (passed_together >> i & 1) == 1);
         for (const SiftedKey& sifted : {alone, together[i]}) {
           ASSERT_EQ(sifted.hash, HashKey(keys[i]));
-          ASSERT_EQ(sifted.candidates.size(), view.version->locator().Candidates(keys[i]).size());
+          for (const Candidate& candidate : view.version->locator().Candidates(keys[i])) {
+            ASSERT_TRUE(&candidate >= sifted.candidates.data() ||
+                        !candidate.MayContain(sifted.hash));
+          }
         }
       }
     }

@@ -21,9 +21,12 @@ TreeFixture::TreeFixture() {
 TableRef TreeFixture::MakeTable(const EntryModel& model, double filter_bits_per_key) {
   const FileNumber number{++tables_made_};
   const std::string bytes =
-      BuildTable(model, {.filter_bits_per_key = filter_bits_per_key, .codec = Codec::kNone});
+      BuildTable(model, {.filter = {filter_bits_per_key}, .codec = Codec::kNone});
   files_.WriteFile(PathOf(number), bytes);
-  return store_->Open({.number = number, .size_bytes = bytes.size(), .id = kTestTableId}).value();
+  TableRef table =
+      store_->Open({.number = number, .size_bytes = bytes.size(), .id = kTestTableId}).value();
+  EXPECT_OK(table->LoadFilters());
+  return table;
 }
 
 std::shared_ptr<const Version> TreeFixture::MakeVersion(const std::string& script) {

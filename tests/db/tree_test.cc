@@ -31,7 +31,12 @@ TEST_F(TreeTest, TheLocatorListsExactlyTheTablesThatSpanAKeyNewestFirst) {
       }
       std::vector<const Table*> found;
       for (const Candidate& candidate : version->locator().Candidates(key)) {
-        ASSERT_EQ(candidate.filter, candidate.table->filter());
+        ASSERT_TRUE(
+            candidate.bloom->MayContain(HashKey(candidate.table->properties().largest_key)));
+        ASSERT_EQ(std::ranges::count_if(
+                      version->levels()[candidate.level],
+                      [&](const TableRef& table) { return &table->table() == candidate.table; }),
+                  1);
         found.push_back(candidate.table);
       }
       ASSERT_EQ(found, wanted) << testing::PrintToString(key) << " in " << script;
@@ -53,10 +58,13 @@ TEST_F(TreeTest, AnEditPutsTablesInTheirPlace) {
   const auto version = MakeVersion("0: a-b c-d e-f 6: a-c s-z");
   const std::vector<TableRef>& top = version->levels()[0];
   const std::vector<TableRef> added = MakeVersion("0: k-m")->levels()[0];
-  EXPECT_EQ(Describe(*version->With({{}, added, 0})), "0: k-m a-b c-d e-f 6: a-c s-z");
-  EXPECT_EQ(Describe(*version->With({{top[1], top[2]}, added, 0})), "0: a-b k-m 6: a-c s-z");
-  EXPECT_EQ(Describe(*version->With({{top[2]}, {top[2]}, 6})), "0: a-b c-d 6: a-c e-f s-z");
-  EXPECT_EQ(Describe(*version->With({top, {}, 3})), "6: a-c s-z");
+  EXPECT_EQ(Describe(Version(VersionEdit{{}, added, 0}.AppliedTo(version->levels()))),
+            "0: k-m a-b c-d e-f 6: a-c s-z");
+  EXPECT_EQ(Describe(Version(VersionEdit{{top[1], top[2]}, added, 0}.AppliedTo(version->levels()))),
+            "0: a-b k-m 6: a-c s-z");
+  EXPECT_EQ(Describe(Version(VersionEdit{{top[2]}, {top[2]}, 6}.AppliedTo(version->levels()))),
+            "0: a-b c-d 6: a-c e-f s-z");
+  EXPECT_EQ(Describe(Version(VersionEdit{top, {}, 3}.AppliedTo(version->levels()))), "6: a-c s-z");
 }
 
 TEST_F(TreeTest, RangesSelectTheTablesThatTheyTouch) {
@@ -64,9 +72,9 @@ TEST_F(TreeTest, RangesSelectTheTablesThatTheyTouch) {
   const internal::Run run = version->runs().front();
   EXPECT_EQ(Describe(Overlapping(run, {"d", "f"})), "b-d f-h");
   EXPECT_EQ(Describe(Overlapping(run, {"i", "j"})), "");
-  EXPECT_EQ(Describe(Within(run, "d", "f")), "b-d");
-  EXPECT_EQ(Describe(Within(run, "e", std::nullopt)), "f-h k-m");
-  EXPECT_EQ(Describe(Within(run, "z", "a")), "");
+  EXPECT_EQ(Describe(Within(run, {"d", "f"})), "b-d");
+  EXPECT_EQ(Describe(Within(run, {"e", std::nullopt})), "f-h k-m");
+  EXPECT_EQ(Describe(Within(run, {"z", "a"})), "");
   EXPECT_TRUE(IsRun(run));
   EXPECT_FALSE(IsRun(MakeVersion("0: a-c c-d")->levels()[0]));
 }
@@ -75,7 +83,7 @@ TEST_F(TreeTest, AnObsoleteTableGoesWithItsLastUserWhileTheLockIsHeld) {
   const auto is_left_behind = [&](bool obsolete) {
     TableRef table = MakeTable(EvenKeys(1, 1));
     const FileNumber number = table->number();
-    if (obsolete) table->MarkObsolete();
+    if (obsolete) table->SetListed(false);
     EXPECT_TRUE(store_->IsInUse(number) && files_.Files().contains(PathOf(number)));
     table.reset();
     EXPECT_FALSE(store_->IsInUse(number));
@@ -98,17 +106,24 @@ TEST_F(TreeTest, TheStoreOpensOnlyTheVeryTableThatIsListed) {
 }
 
 TEST(Timeline, ListsEachPinnedMomentOnce) {
-  const auto timeline = std::make_shared<Timeline>(Sequence{3});
+  const auto timeline = std::make_shared<Timeline>(Sequence{3}, SystemClock());
+  const auto snapshots = [&] {
+    std::vector<Sequence> sequences;
+    for (const Moment& reader : timeline->Readers()) sequences.push_back(reader.sequence);
+    EXPECT_EQ(sequences.back(), kMaxSequence);
+    sequences.pop_back();
+    return sequences;
+  };
   const SnapshotPin early(timeline);
   timeline->MakeVisible(Sequence{7});
   auto late = std::make_unique<SnapshotPin>(timeline);
   {
     const SnapshotPin twin(timeline);
-    EXPECT_EQ(timeline->Snapshots(), (std::vector{Sequence{3}, Sequence{7}}));
+    EXPECT_EQ(snapshots(), (std::vector{Sequence{3}, Sequence{7}}));
   }
-  EXPECT_EQ(timeline->Snapshots(), (std::vector{Sequence{3}, Sequence{7}}));
+  EXPECT_EQ(snapshots(), (std::vector{Sequence{3}, Sequence{7}}));
   late.reset();
-  EXPECT_EQ(timeline->Snapshots(), std::vector{Sequence{3}});
+  EXPECT_EQ(snapshots(), std::vector{Sequence{3}});
 }
 
 }  // namespace

@@ -23,8 +23,8 @@ using Contents = std::map<std::string, std::string>;
 inline constexpr char kDatabasePath[] = "/db";
 inline constexpr char kManifestPath[] = "/db/MANIFEST";
 
-inline constexpr Options kWritable = {.write_buffer_size = kMinWriteBufferBytes};
-inline constexpr Options kReadOnly = {.read_only = true};
+inline const Options kWritable = {.write_buffer_size = kMinWriteBufferBytes};
+inline const Options kReadOnly = {.read_only = true};
 
 absl::StatusOr<std::unique_ptr<DB>> OpenOn(
     SimulatedFileSystem& files, const Options& options = kWritable,

@@ -22,6 +22,8 @@ class HoldingExecutor final : public internal::Executor {
     }
   }
 
+  void Repeat(std::chrono::milliseconds, std::function<void()>) override {}
+
   void Hold() { holding_ = true; }
 
   void Release() {

@@ -110,11 +110,13 @@ bool FuzzLog(std::string_view input) {
 
 std::vector<std::string> ManifestSeeds() {
   ManifestState full;
+  full.next_family_id = FamilyId{2};
   full.next_file_number = FileNumber{300};
   full.logs = {{FileNumber{7}, LogId{1}, 5000}, {FileNumber{299}, LogId{2}, std::nullopt}};
   full.families[0].tables = {{0, FileNumber{5}, 1000, TableId{3}},
                              {kLastLevel, FileNumber{4}, 1 << 30, TableId{4}}};
-  full.families.push_back({FamilyId{1}, "other", {0, Codec::kNone}, kMaxSequence, {}});
+  full.families.push_back(
+      {FamilyId{1}, "other", {{.compression = Compression::kNone}}, kMaxSequence, {}});
   return {ManifestState().Encode(), full.Encode()};
 }
 
@@ -128,7 +130,8 @@ bool FuzzManifest(std::string_view input) {
   Require(state->families.at(0).id == FamilyId::kDefault, "the default family is first");
   for (const FamilyState& family : state->families) {
     for (const ListedTable& table : family.tables) {
-      Require(table.level < kLevelCount, "a table's level exists");
+      Require(table.level < kLevelCount || table.level == kRangeDeletionLevel,
+              "a table's level exists");
     }
   }
   return true;

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "table/filter_block.h"
 #include "table/table_cursor.h"
 #include "table/verify.h"
 #include "tests/fuzz/targets.h"
 #include "tests/table/table_bytes.h"
+#include "util/filter/hash_filter.h"
 
 namespace siftdb::test {
 
@@ -108,26 +108,27 @@ std::vector<std::string> FilterSeeds() {
   std::vector<std::string> seeds;
   const std::vector<KeyHash> hashes = {HashKey("one"), HashKey("two")};
   for (const double bits_per_key : {1.0, 10.0, 64.0}) {
-    Bloom filter(BloomShape::For(20, bits_per_key), Raw(kTestTableId));
-    filter.Add(hashes);
-    seeds.push_back(EncodeFilterBlock(filter));
+    for (const FilterDesign design : {FilterDesign::kBloom, FilterDesign::kRibbon}) {
+      seeds.push_back(
+          HashFilter::Build(design, {&hashes, 1}, bits_per_key, Raw(kTestTableId)).Encode());
+    }
   }
   return seeds;
 }
 
 bool FuzzFilter(std::string_view input) {
-  absl::StatusOr<Bloom> filter = DecodeFilterBlock(input);
+  const absl::StatusOr<HashFilter> filter = HashFilter::Decode(input);
   if (!Accepted(filter.status())) return false;
-  Require(EncodeFilterBlock(*filter) == input, "a filter has one encoding");
+  Require(filter->Encode() == input, "a filter has one encoding");
   const double rate = filter->ExpectedRate();
   Require(rate >= 0 && rate <= 1, "a rate is a probability");
 
   for (size_t size = 0; size < kMaxSearches; ++size) {
     const KeyHash hash = HashKey(input.substr(0, size));
-    Require(filter->MayContain(hash) == filter->MayContain(hash, ProbeKind::kPortable),
+    const bool passes = filter->MayContain(hash);
+    Require(filter->bloom() == nullptr ||
+                passes == filter->bloom()->MayContain(hash, ProbeKind::kPortable),
             "the probes agree");
-    filter->Add({&hash, 1});
-    Require(filter->MayContain(hash), "there are no false negatives");
   }
   return true;
 }
@@ -137,7 +138,7 @@ std::vector<std::string> FooterSeeds() {
   std::vector<std::string> seeds;
   for (const EntryModel& model : SeedModels()) {
     seeds.push_back(BuildTable(model, {.codec = Codec::kNone, .block_bytes = 48}));
-    seeds.push_back(BuildTable(model, {.filter_bits_per_key = 0, .block_bytes = 256}));
+    seeds.push_back(BuildTable(model, {.filter = {0}, .block_bytes = 256}));
   }
   return seeds;
 }

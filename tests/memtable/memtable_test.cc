@@ -32,14 +32,25 @@ class AnyMemtableCursor final : public AnyCursor {
   std::optional<EntryModel::value_type> Current() const override {
     if (!cursor_.valid()) return std::nullopt;
     Entries entries;
-    RecordChain chain = cursor_.entries();
-    for (Entry entry; chain.Next(entry);) entries.push_back(Own(entry));
+    cursor_.entries().ForEachEntry([&](const Entry& entry) {
+      entries.push_back(Own(entry));
+      return true;
+    });
     return {{std::string(cursor_.key()), entries}};
   }
 
  private:
   MemtableCursor cursor_;
 };
+
+std::optional<Entry> NewestUpTo(const Memtable& memtable, std::string_view key, Sequence limit) {
+  std::optional<Entry> newest;
+  memtable.Find(key).ForEachEntry([&](const Entry& entry) {
+    if (entry.sequence <= limit) newest = entry;
+    return !newest.has_value();
+  });
+  return newest;
+}
 
 void ExpectHolds(const EntryModel& model, ModelGenerator& random) {
   Memtable memtable(kExpectedBytes);
@@ -53,14 +64,14 @@ void ExpectHolds(const EntryModel& model, ModelGenerator& random) {
     // Each entry is found just under the one before it, and at its own number.
     Sequence limit = kMaxSequence;
     for (const OwnedEntry& entry : entries) {
-      ASSERT_TRUE(memtable.Find(key, limit) == entry.view() &&
-                  memtable.Find(key, Sequence{entry.sequence}) == entry.view())
+      ASSERT_TRUE(NewestUpTo(memtable, key, limit) == entry.view() &&
+                  NewestUpTo(memtable, key, Sequence{entry.sequence}) == entry.view())
           << testing::PrintToString(key) << ' ' << entry;
       limit = Sequence{entry.sequence - 1};
     }
-    ASSERT_FALSE(memtable.Find(key, limit).has_value());
+    ASSERT_FALSE(NewestUpTo(memtable, key, limit).has_value());
     const std::string near = random.KeyNear(key);
-    ASSERT_EQ(memtable.Find(near, kMaxSequence).has_value(), model.contains(near));
+    ASSERT_EQ(NewestUpTo(memtable, near, kMaxSequence).has_value(), model.contains(near));
   }
   AnyMemtableCursor cursor(memtable);
   EXPECT_TRUE(WalksLike(cursor, model, random));
@@ -97,7 +108,7 @@ TEST(Memtable, StartsEmpty) {
   const Memtable memtable(kExpectedBytes);
   EXPECT_TRUE(memtable.empty());
   EXPECT_FALSE(memtable.MayContain(HashKey("")));
-  EXPECT_FALSE(memtable.Find("", kMaxSequence).has_value());
+  EXPECT_FALSE(NewestUpTo(memtable, "", kMaxSequence).has_value());
   AnyMemtableCursor cursor(memtable);
   ModelGenerator random(1);
   EXPECT_TRUE(WalksLike(cursor, {}, random));
@@ -176,7 +187,7 @@ void ReadBesideTheWriter(const Memtable& memtable, const std::vector<std::string
   for (size_t count = 0; count < keys.size();) {
     count = written;
     const std::string& key = keys[count - 1 - random.Below(std::min<size_t>(count, 50))];
-    const std::optional<Entry> entry = memtable.Find(key, kMaxSequence);
+    const std::optional<Entry> entry = NewestUpTo(memtable, key, kMaxSequence);
     ASSERT_TRUE(memtable.MayContain(HashKey(key)) && entry.has_value() && entry->value == key)
         << "seed " << seed;
 
@@ -228,7 +239,7 @@ TEST(Memtable, ALookupIsNotMisledByAShiftingLeaf) {
   });
   for (size_t count = 0; count < keys.size(); count = written) {
     if (count == 0) continue;
-    const std::optional<Entry> entry = memtable.Find(keys[count - 1], kMaxSequence);
+    const std::optional<Entry> entry = NewestUpTo(memtable, keys[count - 1], kMaxSequence);
     ASSERT_TRUE(entry.has_value() && entry->value == keys[count - 1]) << count;
   }
 }

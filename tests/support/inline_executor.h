@@ -12,6 +12,7 @@ namespace siftdb::test {
 class InlineExecutor final : public internal::Executor {
  public:
   void Run(std::function<void()> task) override { task(); }
+  void Repeat(std::chrono::milliseconds, std::function<void()>) override {}
 };
 
 }  // namespace siftdb::test

@@ -5,7 +5,7 @@
 
 #include "table/data_block.h"
 #include "table/data_block_builder.h"
-#include "table/filter_block.h"
+#include "table/table_filters.h"
 #include "tests/support/status_matchers.h"
 #include "tests/table/table_bytes.h"
 
@@ -165,24 +165,20 @@ TEST(BlockIndex, ShortensSeparatorsAndRefusesWhatDoesNotAddUp) {
   EXPECT_TRUE(HasCode(BlockIndex::Decode(builder.Encode(), 40), StatusCode::kDataLoss));
 }
 
-TEST(FilterBlock, DescribesItself) {
-  Bloom filter({.line_count = 3, .probes = 5, .lines_per_key = 2}, 77);
-  const std::vector<KeyHash> hashes = {HashKey("a"), HashKey("b")};
-  filter.Add(hashes);
-  std::string bytes = EncodeFilterBlock(filter);
-  ASSERT_OK_AND_ASSIGN(const Bloom decoded, DecodeFilterBlock(bytes));
-  EXPECT_EQ(EncodeFilterBlock(decoded), bytes);
-  EXPECT_TRUE(decoded.MayContain(hashes[0]) && decoded.MayContain(hashes[1]));
-  EXPECT_FALSE(decoded.MayContain(HashKey("c")));
-
-  ExpectOnlyWholeDecodes(bytes,
-                         [](std::string_view cut) { return DecodeFilterBlock(cut).status(); });
-  for (const char probes : {'\0', '\1', '\x11'}) {
-    bytes[1] = probes;
-    EXPECT_TRUE(HasCode(DecodeFilterBlock(bytes), StatusCode::kDataLoss)) << int{probes};
+TEST(PrefixFilter, DescribesItself) {
+  for (const PrefixRule rule : {PrefixRule{.length = 2}, PrefixRule{.delimiter = '/'}}) {
+    FilterBuilder builder({.bits_per_key = 20, .prefix = rule});
+    for (const std::string_view key : {"a", "a/1", "a/2", "b/"}) builder.Add(key, HashKey(key));
+    const std::string bytes = builder.Finish(/*seed=*/77).prefixes.value().Encode();
+    TableFilters filters;
+    ASSERT_OK_AND_ASSIGN(filters.prefixes, PrefixFilter::Decode(bytes));
+    EXPECT_EQ(filters.MayHavePrefix("a/"), true);
+    EXPECT_EQ(filters.MayHavePrefix("b/9"), true);
+    EXPECT_EQ(filters.MayHavePrefix("c/"), false);
+    EXPECT_EQ(filters.MayHavePrefix("c"), std::nullopt);
+    ExpectOnlyWholeDecodes(bytes,
+                           [](std::string_view cut) { return PrefixFilter::Decode(cut).status(); });
   }
-  bytes[0] = 99;
-  EXPECT_TRUE(HasCode(DecodeFilterBlock(bytes), StatusCode::kUnimplemented));
 }
 
 TEST(TableProperties, SumUpTheEntries) {
@@ -193,8 +189,8 @@ TEST(TableProperties, SumUpTheEntries) {
   properties.CountEntry({Sequence{4}, EntryKind::kValue, "red"});
   properties.CountKey("fig");
   properties.CountEntry({Sequence{7}, EntryKind::kValue, "ripe"});
-  EXPECT_EQ(properties, (TableProperties{FamilyId{3}, 2, 3, 1, 8, 7, Sequence{4}, Sequence{9},
-                                         "apple", "fig"}));
+  EXPECT_EQ(RowTally(properties),
+            (RowTally{2, 3, 1, 8, 7, Sequence{4}, Sequence{9}, "apple", "fig"}));
 
   std::string bytes = properties.Encode();
   ASSERT_OK_AND_ASSIGN(const TableProperties decoded, TableProperties::Decode(bytes));

@@ -63,13 +63,14 @@ class TableTest : public testing::Test {
     EXPECT_EQ(table_->properties().family, settings.family);
     EXPECT_EQ(table_->properties().key_count, model.size());
     EXPECT_EQ(VerifyTable(*table_), std::vector<absl::Status>());
-    ASSERT_EQ(table_->filter() != nullptr, settings.filter_bits_per_key > 0);
+    ASSERT_OK_AND_ASSIGN(const TableFilters filters, table_->ReadFilters());
+    ASSERT_EQ(filters.keys.has_value(), settings.filter.bits_per_key > 0);
 
     // The cursor goes first, so that it meets both cached and uncached blocks.
     AnyTableCursor cursor(*table_, {CacheUse::kFill});
     EXPECT_TRUE(WalksLike(cursor, model, random));
     for (const auto& [key, entries] : model) {
-      ASSERT_TRUE(table_->filter() == nullptr || table_->filter()->MayContain(HashKey(key)));
+      ASSERT_TRUE(filters.MayContain(HashKey(key)));
       for (const std::string& target : {key, random.KeyNear(key)}) {
         ASSERT_OK_AND_ASSIGN(const Entries found, LookUp(*table_, target, {CacheUse::kFill}));
         ASSERT_EQ(found, model.contains(target) ? model.at(target) : Entries());
@@ -83,10 +84,11 @@ class TableTest : public testing::Test {
 };
 
 TEST_F(TableTest, MatchesAMapUnderAnySettings) {
-  const TableSettings all_settings[] = {{},
-                                        kSmallBlocks,
-                                        {.filter_bits_per_key = 0, .block_bytes = 1},
-                                        {FamilyId{7}, 2.5, Codec::kSnappy, 32 << 10}};
+  const TableSettings all_settings[] = {
+      {},
+      kSmallBlocks,
+      {.filter = {0}, .block_bytes = 1},
+      {FamilyId{7}, {2.5, FilterDesign::kRibbon, {.length = 3}}, Codec::kSnappy, 32 << 10}};
   uint64_t seed = 0;
   for (const TableSettings& settings : all_settings) {
     for (const uint64_t writes : {1, 10, 2000}) {
@@ -112,8 +114,8 @@ TEST_F(TableTest, HoldsARowLargerThanAnyReadAhead) {
 TEST_F(TableTest, SizesItsFilterByDistinctKeysDeletedOnesIncluded) {
   EntryModel model;
   for (uint64_t i = 0; i < 512; ++i) model[NumberedKey(i)] = {{2, std::nullopt}, {1, "value"}};
-  ASSERT_OK(Open(BuildTable(model, {.filter_bits_per_key = 7})));
-  EXPECT_EQ(8 * table_->filter()->bits().size(), 7 * model.size());
+  ASSERT_OK(Open(BuildTable(model, {.filter = {7}})));
+  EXPECT_EQ(8 * table_->ReadFilters()->key_filter_bytes(), 7 * model.size());
 }
 
 TEST_F(TableTest, UsesTheCacheOnlyAsAsked) {
@@ -145,7 +147,7 @@ TEST_F(TableTest, AScanReadsAheadEitherWayAndSparesTheCache) {
     EXPECT_EQ(Scan(direction, {CacheUse::kFill}).value_or(0), kKeys);
     EXPECT_LT(files_.counts().reads - before, table_->index().block_count() / 10);
   }
-  EXPECT_LT(cache_.used_bytes(), table_->file().data_bytes() / 10);
+  EXPECT_LT(cache_.used_bytes(), table_->index().data_bytes() / 10);
 }
 
 // Reading ahead fetches the damaged block early, but must not blame or skip its neighbours.

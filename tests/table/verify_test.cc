@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "table/filter_block.h"
 #include "tests/support/status_matchers.h"
 #include "tests/table/table_bytes.h"
+#include "util/filter/hash_filter.h"
 
 namespace siftdb::test {
 namespace {
@@ -92,10 +92,10 @@ TEST_F(VerifyTest, FindsAWrongFingerprint) {
 }
 
 TEST_F(VerifyTest, FindsAKeyThatTheFilterDenies) {
-  Bloom lacking(sound_->filter()->shape(), sound_->filter()->seed());
   const std::vector<KeyHash> hashes = {HashKey("apple"), HashKey("melon")};
-  lacking.Add(hashes);
-  Replace(EncodeFilterBlock(*sound_->filter()), EncodeFilterBlock(lacking));
+  const HashFilter lacking =
+      HashFilter::Build(FilterDesign::kBloom, {&hashes, 1}, 10, Raw(kTestTableId));
+  Replace(sound_->ReadFilters()->keys.value().Encode(), lacking.Encode());
   ExpectFault(0, "the filter denies a key that is present");
 }
 

@@ -5,6 +5,7 @@ siftdb_add_test(util
   key_test.cc
   memory_test.cc
   posix_test.cc
+  range_deletions_test.cc
   threads_test.cc
 )
 # Parsing GoogleTest is most of the cost of these small files.

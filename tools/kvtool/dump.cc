@@ -13,8 +13,21 @@ std::string_view KindName(internal::EntryKind kind) {
       return "delete";
     case internal::EntryKind::kValue:
       return "put";
+    case internal::EntryKind::kOperand:
+      return "merge";
+    case internal::EntryKind::kExpiringValue:
+      return "put-until";
+    case internal::EntryKind::kExpiringOperand:
+      return "merge-until";
+    case internal::EntryKind::kRangeDeletion:
+      return "delete-range";
   }
   return "unknown";
+}
+
+std::string DescribeKind(const internal::Entry& entry) {
+  const std::string name(KindName(entry.kind));
+  return entry.expires() ? absl::StrCat(name, ":", internal::StoredTime(entry.deadline())) : name;
 }
 
 class DumpCommand final : public Command {
@@ -23,7 +36,7 @@ class DumpCommand final : public Command {
     return {"dump",
             "Print a table's entries, deletions included",
             {table_.Describe()},
-            "Each line is a key, a sequence number, put or delete, and a value, with tabs\n"
+            "Each line is a key, a sequence number, a kind and a value, with tabs\n"
             "between them and escaped as by scan. A key's newest entry comes first.\n\n"
             "Example:\n  kvtool dump fruit/000007-5e1f09c2.sst"};
   }
@@ -34,7 +47,7 @@ class DumpCommand final : public Command {
     for (cursor.Seek(*table, ""); cursor.valid() && out.ok(); cursor.Next()) {
       cursor.row().ForEachEntry([&](const internal::Entry& entry) {
         out.PrintRow({cursor.key(), absl::StrCat(internal::Raw(entry.sequence)),
-                      KindName(entry.kind), entry.value});
+                      DescribeKind(entry), entry.payload()});
         return true;
       });
     }

@@ -29,8 +29,10 @@ void PrintLayout(const Table& table, Output& out) {
   };
   out.Format("%-26s%12s%12s%9s\n", "Layout", "offset", "bytes", "share");
   print_part(absl::StrCat("data blocks (", table.index().block_count(), ")"),
-             {0, file.data_bytes()});
-  if (table.filter() != nullptr) print_part("filter block", file.footer().filter);
+             {0, table.index().data_bytes()});
+  if (const auto& handle = table.properties().prefix_filter)
+    print_part("prefix filter block", *handle);
+  if (file.footer().filter.size > 0) print_part("filter block", file.footer().filter);
   print_part("index block", file.footer().index);
   print_part("properties", file.footer().properties);
   print_part("footer", {file.footer().properties.end(), Footer::kBytes});
@@ -51,20 +53,22 @@ void PrintProperties(const internal::TableProperties& properties, Output& out) {
   PrintField("column family", Raw(properties.family), out);
 }
 
-void PrintFilter(const Table& table, Output& out) {
+void PrintFilter(const internal::TableFilters& filters, uint64_t key_count, Output& out) {
   out.Print("Filter\n");
-  const internal::Bloom* filter = table.filter();
-  PrintField("kind", filter != nullptr ? "Bloom" : "none", out);
-  if (filter == nullptr) return;
+  PrintField("kind", filters.keys.has_value() ? std::string(Name(filters.keys->design())) : "none",
+             out);
+  if (!filters.keys.has_value()) return;
 
-  const internal::BloomShape& shape = filter->shape();
-  const double bits_per_key = 8 * static_cast<double>(shape.size_bytes()) /
-                              static_cast<double>(table.properties().key_count);
-  PrintField("bytes", shape.size_bytes(), out);
+  const internal::HashFilter& filter = *filters.keys;
+  const double bits_per_key =
+      8 * static_cast<double>(filter.size_bytes()) / static_cast<double>(key_count);
+  PrintField("bytes", filter.size_bytes(), out);
   PrintField("bits per key", absl::StrFormat("%.2f", bits_per_key), out);
-  PrintField("probes per key", int{shape.probes}, out);
-  PrintField("cache lines per key", int{shape.lines_per_key}, out);
-  PrintField("expected false-positive rate", Percent(filter->ExpectedRate()), out);
+  if (const internal::Bloom* bloom = filter.bloom()) {
+    PrintField("probes per key", int{bloom->shape().probes}, out);
+    PrintField("cache lines per key", int{bloom->shape().lines_per_key}, out);
+  }
+  PrintField("expected false-positive rate", Percent(filter.ExpectedRate()), out);
   PrintField("by the Bloom formula", Percent(internal::BloomFormulaRate(bits_per_key)), out);
 }
 
@@ -80,10 +84,11 @@ class InspectCommand final : public Command {
 
   absl::Status Run(Output& out) override {
     SIFTDB_ASSIGN_OR_RETURN(const auto table, table_.Open());
+    SIFTDB_ASSIGN_OR_RETURN(const internal::TableFilters filters, table->ReadFilters());
     PrintFooter(table->file(), out);
     PrintLayout(*table, out);
     PrintProperties(table->properties(), out);
-    PrintFilter(*table, out);
+    PrintFilter(filters, table->properties().key_count, out);
     return absl::OkStatus();
   }
 

@@ -1,0 +1,116 @@
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "siftdb/stats.h"
+#include "util/status.h"
+
+namespace siftdb {
+namespace {
+
+template <typename Owner>
+struct Metric {
+  std::string_view name;  // one that ends in "_total" is a counter
+  uint64_t Owner::*value;
+  std::string_view help;
+};
+
+constexpr Metric<Stats> kMetrics[] = {
+    {"filter_checks_total", &Stats::filter_checks, "Table filters asked"},
+    {"filter_negatives_total", &Stats::filter_negatives, "Filters that said no"},
+    {"filter_false_positives_total", &Stats::filter_false_positives, "Filters that were fooled"},
+    {"prefix_filter_checks_total", &Stats::prefix_filter_checks, "Prefix filters asked"},
+    {"prefix_filter_negatives_total", &Stats::prefix_filter_negatives, "Tables that scans skipped"},
+    {"data_block_reads_total", &Stats::data_block_reads, "Data blocks that reads needed"},
+    {"cache_hits_total", &Stats::cache_hits, "Blocks found in the cache"},
+    {"cache_misses_total", &Stats::cache_misses, "Blocks read from files"},
+    {"dead_keys_skipped_total", &Stats::dead_keys_skipped, "Dead keys that iterators passed"},
+    {"log_written_bytes_total", &Stats::log_bytes_written, "Bytes appended to logs"},
+    {"log_syncs_total", &Stats::log_syncs, "Syncs of the log"},
+    {"flushes_total", &Stats::flushes, "Write buffers flushed"},
+    {"flush_written_bytes_total", &Stats::flush_bytes_written, "Table bytes from flushes"},
+    {"compactions_total", &Stats::compactions, "Compactions finished"},
+    {"compaction_written_bytes_total", &Stats::compaction_bytes_written, "Table bytes rewritten"},
+    {"tables", &Stats::tables, "Live tables"},
+    {"table_bytes", &Stats::table_bytes, "Size of the live tables"},
+    {"sorted_runs", &Stats::sorted_runs, "The most tables that a lookup may ask"},
+    {"compaction_debt_bytes", &Stats::compaction_debt_bytes, "Table bytes due to move down"},
+    {"range_deletions", &Stats::range_deletions, "Live range deletions"},
+    {"memtable_bytes", &Stats::memtable_bytes, "Memory of the write buffers"},
+    {"cache_bytes", &Stats::cache_bytes, "Memory of the block cache"},
+    {"filter_bytes", &Stats::filter_bytes, "Memory of the filters"},
+    {"index_bytes", &Stats::index_bytes, "Memory of the indexes"},
+    {"memory_budget_bytes", &Stats::memory_budget_bytes, "The memory budget, or 0"},
+    {"unloaded_filter_bytes", &Stats::unloaded_filter_bytes, "Filters that do not fit the budget"},
+    {"over_budget_bytes", &Stats::over_budget_bytes, "Indexes beyond the budget"},
+};
+
+constexpr Metric<LevelStats> kLevelMetrics[] = {
+    {"level_tables", &LevelStats::tables, "Live tables"},
+    {"level_table_bytes", &LevelStats::table_bytes, "Size of the live tables"},
+    {"level_keys", &LevelStats::keys, "Keys in the tables"},
+    {"level_filter_bytes", &LevelStats::filter_bytes, "Memory of the key filters"},
+    {"level_filter_checks_total", &LevelStats::filter_checks, "Table filters asked"},
+    {"level_filter_negatives_total", &LevelStats::filter_negatives, "Block reads saved"},
+    {"level_filter_false_positives_total", &LevelStats::filter_false_positives, "Reads wasted"},
+};
+
+class Exposition {
+ public:
+  explicit Exposition(std::string_view database) {
+    if (database.empty()) return;
+    const std::string escaped = absl::StrReplaceAll(
+        internal::ToAbsl(database), {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}});
+    database_label_ = absl::StrCat("database=\"", escaped, "\"");
+  }
+
+  Exposition& Begin(std::string_view name, std::string_view help) {
+    name_ = std::string("siftdb_").append(name);
+    absl::StrAppend(&text_, "# HELP ", name_, " ", internal::ToAbsl(help), ".\n# TYPE ", name_,
+                    name.ends_with("_total") ? " counter\n" : " gauge\n");
+    return *this;
+  }
+
+  void Sample(const absl::AlphaNum& value) { Write(database_label_, value); }
+  void LevelSample(size_t level, const absl::AlphaNum& value) {
+    Write(
+        absl::StrCat(database_label_, database_label_.empty() ? "" : ",", "level=\"", level, "\""),
+        value);
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  void Write(const std::string& labels, const absl::AlphaNum& value) {
+    absl::StrAppend(&text_, name_, labels.empty() ? "" : "{" + labels + "}", " ", value, "\n");
+  }
+
+  std::string database_label_;
+  std::string name_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string ToPrometheus(const Stats& stats, std::string_view database) {
+  Exposition out(database);
+  for (const auto& [name, value, help] : kMetrics) out.Begin(name, help).Sample(stats.*value);
+  out.Begin("stall_seconds_total", "Time that writes were held back")
+      .Sample(std::to_string(std::chrono::duration<double>(stats.stall_time).count()));
+  out.Begin("writes_refused", "1 while writes are refused").Sample(stats.write_error.ok() ? 0 : 1);
+
+  for (const auto& [name, value, help] : kLevelMetrics) {
+    out.Begin(name, help);
+    for (size_t level = 0; level < stats.levels.size(); ++level)
+      out.LevelSample(level, stats.levels[level].*value);
+  }
+  out.Begin("level_expected_false_positive_ratio", "Absent keys that the filters should pass");
+  for (size_t level = 0; level < stats.levels.size(); ++level)
+    out.LevelSample(level, stats.levels[level].expected_false_positive_rate);
+  return out.text();
+}
+
+}  // namespace siftdb

@@ -1,0 +1,83 @@
+#include "db/read/resolution.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "db/write/batch_format.h"
+#include "util/status.h"
+
+namespace siftdb::internal {
+
+bool Resolution::TakeUnusual(const Entry& entry) {
+  if (entry.IsDeadAt(moment_.time)) return false;
+  if (entry.is_operand() && !merging_) StartMerge(entry);
+  if (merging_) {
+    const MergeResult* const known = merge_->remembered.get();
+    const bool is_known = known != nullptr && known->newest == entry.sequence &&
+                          known->hidden_below == hidden_below_ && known->from <= moment_.time &&
+                          moment_.time < known->until;
+    merge_->first_deadline =
+        std::min(merge_->first_deadline, is_known ? known->until : entry.deadline());
+    if (is_known) {
+      found_ = true;
+      value_ = known->value;
+      return false;
+    }
+  }
+  if (entry.is_value()) {
+    found_ = true;
+    value_ = entry.payload();
+    return false;
+  }
+  merge_->operand_starts.push_back(merge_->operand_bytes.size());
+  merge_->operand_bytes.append(entry.payload());
+  return true;
+}
+
+void Resolution::StartMerge(const Entry& newest) {
+  if (merge_ == nullptr) merge_ = std::make_unique<Merge>();
+  merge_->operand_bytes.clear();
+  merge_->operand_starts.clear();
+  merge_->newest = newest.sequence;
+  merge_->first_deadline = kNever;
+  merge_->remembered = view_.notes->merge_memo.Find(key_);
+  merging_ = true;
+}
+
+absl::Status Resolution::ApplyOperands() {
+  bool exists = std::exchange(found_, false);
+  const MergeOperator* const merge_operator = view_.options().merge_operator.get();
+  if (merge_operator == nullptr) return view_.settings->MissingOperatorError();
+
+  std::string& result = merge_->result.assign(exists ? value_ : "");
+  std::string_view operands = merge_->operand_bytes;
+  const std::vector<size_t>& starts = merge_->operand_starts;
+  for (auto start = starts.rbegin(); start != starts.rend(); ++start) {
+    SIFTDB_RETURN_IF_ERROR(ApplyOperand(*merge_operator, key_, operands.substr(*start),
+                                        std::exchange(exists, true), result));
+    operands = operands.substr(0, *start);
+  }
+  found_ = true;
+  value_ = result;
+
+  view_.notes->counters.Add(ReadEvent::kOperand, starts.size());
+  if (starts.size() >= MergeMemo::kMinOperands &&
+      key_.size() + result.size() <= MergeMemo::kMaxBytes) {
+    view_.notes->merge_memo.Add({std::string(key_), result, merge_->newest, hidden_below_,
+                                 moment_.time, merge_->first_deadline});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ApplyOperand(const MergeOperator& merge_operator, std::string_view key,
+                          std::string_view operand, bool exists, std::string& value) {
+  absl::Status status = merge_operator.Apply(key, operand, exists, value);
+  // That code would pass the key off as absent.
+  if (absl::IsNotFound(status)) return absl::InvalidArgumentError(status.message());
+  SIFTDB_RETURN_IF_ERROR(std::move(status));
+  return value.size() > kMaxValueBytes ? OverLimit("merged value", value.size(), kMaxValueBytes)
+                                       : absl::OkStatus();
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,58 @@
+// A family's options: checking them, storing them, and what they mean for a table.
+
+#ifndef SIFTDB_DB_SETTINGS_H_
+#define SIFTDB_DB_SETTINGS_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "siftdb/merge_operator.h"
+#include "siftdb/options.h"
+#include "table/table_filters.h"
+#include "util/coding.h"
+#include "util/compression.h"
+
+namespace siftdb::internal {
+
+inline constexpr int kLevelCount = 7;
+inline constexpr int kLastLevel = kLevelCount - 1;
+
+struct FamilySettings {
+  FamilyOptions options = {};
+  // Outlives the operator itself, which a process may not have been given.
+  std::string merge_operator_name = {};
+
+  // `InvalidArgument` for a bad option, or for an operator of another name.
+  absl::StatusOr<FamilySettings> ReplacedBy(const FamilyOptions& wanted) const;
+  // The same for the operator alone. Null changes nothing.
+  absl::StatusOr<FamilySettings> WithOperator(std::shared_ptr<const MergeOperator> given) const;
+
+  // Why there is no operator to use.
+  absl::Status MissingOperatorError() const;
+
+  void AppendTo(std::string& out) const;
+  static absl::StatusOr<FamilySettings> Read(ByteReader& reader);
+
+  bool operator==(const FamilySettings&) const = default;
+};
+
+absl::Status CheckFilterOptions(const FilterOptions& filter);
+absl::Status CheckFamilyOptions(const FamilyOptions& options);
+absl::Status CheckTimeToLive(std::chrono::milliseconds time_to_live);
+
+// The default family's part of a database's options.
+FamilyOptions DefaultFamilyOptions(const Options& options);
+void SetDefaultFamilyOptions(const FamilyOptions& family, Options& options);
+
+Codec CodecFor(const FamilyOptions& options, int level);
+// With the bits that a tree of one run would get.
+FilterSpec FilterSpecFor(const FilterOptions& filter, int level);
+
+// Null if none has that name.
+std::shared_ptr<const MergeOperator> BuiltInOperator(std::string_view name);
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_SETTINGS_H_

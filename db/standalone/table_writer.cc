@@ -1,0 +1,107 @@
+#include <string>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "db/place.h"
+#include "db/settings.h"
+#include "db/write/batch_format.h"
+#include "siftdb/table_file.h"
+#include "table/table_builder.h"
+#include "util/process.h"
+#include "util/status.h"
+
+namespace siftdb {
+namespace {
+
+absl::Status FinishedError() { return absl::FailedPreconditionError("the table is finished"); }
+
+absl::Status OutOfOrder(std::string_view key, std::string_view earlier) {
+  const auto quoted = [](std::string_view bytes) {
+    return absl::StrCat("\"", absl::CHexEscape(internal::ToAbsl(bytes.substr(0, 100))), "\"");
+  };
+  return absl::InvalidArgumentError(
+      absl::StrCat("a table's keys must rise, but ", quoted(key), " follows ", quoted(earlier)));
+}
+
+}  // namespace
+
+class TableWriter::State {
+ public:
+  State(internal::Place place, std::string temporary_name,
+        std::unique_ptr<internal::WritableFile> file, const internal::TableSettings& settings)
+      : place_(std::move(place)),
+        temporary_name_(std::move(temporary_name)),
+        builder_(std::move(file), internal::TableId{internal::RandomBits()}, settings) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() { place_.parent->Remove(temporary_name_).IgnoreError(); }
+
+  absl::Status Add(std::string_view key, const internal::Entry& entry) {
+    SIFTDB_RETURN_IF_ERROR(refusal_);
+    SIFTDB_RETURN_IF_ERROR(internal::CheckLimits(key, entry.value));
+    const internal::RowTally& so_far = builder_.tally();
+    if (so_far.key_count > 0 && internal::CompareKeys(key, so_far.largest_key) <= 0) [[unlikely]]
+      return OutOfOrder(key, so_far.largest_key);
+    return refusal_ = builder_.Add(key, entry);
+  }
+
+  absl::Status Finish() {
+    SIFTDB_RETURN_IF_ERROR(refusal_);
+    if (builder_.tally().key_count == 0)
+      return absl::FailedPreconditionError("a table needs at least one key");
+    absl::Status outcome = builder_.Finish();
+    if (outcome.ok()) outcome = place_.Publish(temporary_name_);
+    refusal_ = outcome.ok() ? FinishedError() : outcome;
+    return outcome;
+  }
+
+  uint64_t size_bytes() const { return builder_.size_bytes(); }
+
+ private:
+  const internal::Place place_;
+  const std::string temporary_name_;
+  internal::TableBuilder builder_;
+  absl::Status refusal_;
+};
+
+absl::StatusOr<TableWriter> TableWriter::Create(const std::filesystem::path& path,
+                                                const TableOptions& options) {
+  const FamilyOptions like{.filter = options.filter, .compression = options.compression};
+  SIFTDB_RETURN_IF_ERROR(internal::CheckFamilyOptions(like));
+  SIFTDB_ASSIGN_OR_RETURN(
+      internal::Place place,
+      internal::Place::ForNew(internal::FileSystem::Of(options.file_system.get()), path));
+  std::string temporary_name = place.TemporaryName();
+  SIFTDB_ASSIGN_OR_RETURN(auto file,
+                          place.parent->Create(temporary_name, internal::WriteMode::kBulk));
+  const internal::TableSettings settings{
+      .filter = internal::FilterSpecFor(like.filter, internal::kLastLevel),
+      .codec = internal::CodecFor(like, internal::kLastLevel),
+      .role = internal::TableRole::kStandalone};
+  return TableWriter(std::make_unique<State>(std::move(place), std::move(temporary_name),
+                                             std::move(file), settings));
+}
+
+TableWriter::TableWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
+TableWriter::TableWriter(TableWriter&&) noexcept = default;
+TableWriter& TableWriter::operator=(TableWriter&&) noexcept = default;
+TableWriter::~TableWriter() = default;
+
+absl::Status TableWriter::Put(std::string_view key, std::string_view value) {
+  return state_ != nullptr ? state_->Add(key, {{}, internal::EntryKind::kValue, value})
+                           : FinishedError();
+}
+
+absl::Status TableWriter::Delete(std::string_view key) {
+  return state_ != nullptr ? state_->Add(key, {{}, internal::EntryKind::kDeletion, {}})
+                           : FinishedError();
+}
+
+uint64_t TableWriter::size_bytes() const { return state_ != nullptr ? state_->size_bytes() : 0; }
+
+absl::Status TableWriter::Finish() {
+  return state_ != nullptr ? state_->Finish() : FinishedError();
+}
+
+}  // namespace siftdb

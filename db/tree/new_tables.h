@@ -1,0 +1,85 @@
+// Making table files in a database's directory. Until a manifest lists it, a new file is removed
+// when its last user lets go, so work that fails leaves nothing behind. For one thread at a time.
+
+#ifndef SIFTDB_DB_TREE_NEW_TABLES_H_
+#define SIFTDB_DB_TREE_NEW_TABLES_H_
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "db/manifest/manifest.h"
+#include "db/tree/table_store.h"
+#include "table/table_builder.h"
+#include "util/status.h"
+
+namespace siftdb::internal {
+
+// Where new tables go.
+struct TableSite {
+  TableStore& store;
+  Manifest& manifest;  // only for file numbers
+};
+
+// One file, from its creation until it is open as a table.
+class NewTable {
+ public:
+  explicit NewTable(const TableSite& site);
+  NewTable(const NewTable&) = delete;
+  NewTable& operator=(const NewTable&) = delete;
+  ~NewTable();
+
+  TableId id() const { return id_; }
+  absl::StatusOr<std::unique_ptr<WritableFile>> Create();
+
+  // Reads it back like any other, so a table that cannot be opened is never listed.
+  absl::StatusOr<TableRef> Open(uint64_t size_bytes);
+
+ private:
+  TableStore& store_;
+  const FileName name_;
+  const TableId id_;
+  bool owns_file_ = false;
+};
+
+// Cuts a stream of keys into synced tables.
+class NewRun {
+ public:
+  static constexpr uint64_t kOneTable = std::numeric_limits<uint64_t>::max();
+
+  // A table ends once it has `table_bytes`.
+  NewRun(const TableSite& site, const TableSettings& settings, uint64_t table_bytes)
+      : site_(site), settings_(settings), table_bytes_(table_bytes) {}
+
+  // Keys must rise. `entries` are newest first, and may be none.
+  absl::Status Add(std::string_view key, std::span<const Entry> entries) {
+    if (entries.empty()) return absl::OkStatus();
+    if (builder_ == nullptr || builder_->size_bytes() >= table_bytes_) [[unlikely]] {
+      SIFTDB_RETURN_IF_ERROR(FinishTable());
+      SIFTDB_RETURN_IF_ERROR(StartTable());
+    }
+    SIFTDB_RETURN_IF_ERROR(builder_->Add(key, entries.front()));
+    for (const Entry& older : entries.subspan(1)) builder_->AddOlder(older);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<TableRef>> Finish();
+
+ private:
+  absl::Status StartTable();
+  absl::Status FinishTable();
+
+  const TableSite site_;
+  const TableSettings settings_;
+  const uint64_t table_bytes_;
+  std::vector<TableRef> finished_;
+  std::unique_ptr<NewTable> file_;
+  std::unique_ptr<TableBuilder> builder_;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_TREE_NEW_TABLES_H_

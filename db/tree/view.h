@@ -1,0 +1,67 @@
+// All that a read of one family needs. Only the first memtable, and the notes, ever change.
+
+#ifndef SIFTDB_DB_TREE_VIEW_H_
+#define SIFTDB_DB_TREE_VIEW_H_
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "db/settings.h"
+#include "db/tree/dead_spans.h"
+#include "db/tree/merge_memo.h"
+#include "db/tree/version.h"
+#include "memtable/memtable.h"
+#include "table/block_access.h"
+#include "util/counters.h"
+#include "util/hazard.h"
+
+namespace siftdb::internal {
+
+// What a family's readers count, and leave for each other. Safe to share between threads.
+struct ReadNotes {
+  FilterCounters filter_answers;
+  ReadCounters counters;
+  DeadSpans dead_spans;
+  MergeMemo merge_memo;
+};
+
+using Memtables = std::span<const std::shared_ptr<const Memtable>>;
+
+struct View : Guardable, std::enable_shared_from_this<View> {
+  // Newest first: the one being written, then the sealed ones that wait for a flush.
+  std::vector<std::shared_ptr<const Memtable>> memtables;
+  std::shared_ptr<const Version> version;
+  Sequence flushed_sequence{};  // every later write is in the memtables
+  std::shared_ptr<const FamilySettings> settings;
+  std::shared_ptr<ReadNotes> notes;
+
+  Memtables sealed() const { return Memtables(memtables).subspan(1); }
+  size_t sealed_count() const { return memtables.size() - 1; }
+  const FamilyOptions& options() const { return settings->options; }
+
+  // Of the newest write that is in the tables or in `some`, which are the oldest memtables.
+  Sequence LastSequence(Memtables some) const;
+
+  // The newest range deletion up to `limit` that covers `key`, or 0.
+  Sequence HiddenBelow(std::string_view key, Sequence limit) const {
+    Sequence newest = version->range_deletions().Newest(key, limit);
+    for (const auto& memtable : memtables) {
+      if (const auto deletions = memtable->range_deletions().Indexed())
+        newest = std::max(newest, deletions->Newest(key, limit));
+    }
+    return newest;
+  }
+
+  // Those of the tables, and of `some` memtables.
+  RangeDeletions RangeDeletionsWith(Memtables some) const;
+
+  // The same family with no data.
+  std::shared_ptr<const View> Emptied() const;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_TREE_VIEW_H_

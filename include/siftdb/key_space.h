@@ -1,0 +1,123 @@
+// The reads and writes that a `DB` and each of its column families have in common. Any thread may
+// make any call at any time.
+
+#ifndef SIFTDB_KEY_SPACE_H_
+#define SIFTDB_KEY_SPACE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "siftdb/iterator.h"
+#include "siftdb/options.h"
+#include "siftdb/pinned_value.h"
+#include "siftdb/write_batch.h"
+
+namespace siftdb {
+
+namespace internal {
+class Engine;
+class Tree;
+}  // namespace internal
+
+struct RangeSize {
+  uint64_t bytes = 0;  // in tables as stored, and in write buffers
+  uint64_t keys = 0;   // overwritten and deleted ones count until they are compacted away
+};
+
+class KeySpace {
+ public:
+  // A write that fails on I/O stays invisible, though it may reappear, whole, after reopening.
+  absl::Status Put(std::string_view key, std::string_view value, const WriteOptions& options = {});
+  absl::Status Delete(std::string_view key, const WriteOptions& options = {});
+  // Deletes the keys in [lower_bound, upper_bound), in the same time however many there are.
+  // `InvalidArgument` if the bounds are the wrong way round.
+  absl::Status DeleteRange(std::string_view lower_bound, std::string_view upper_bound,
+                           const WriteOptions& options = {});
+  // `FailedPrecondition` without a merge operator, as is then a read that needs one.
+  absl::Status Merge(std::string_view key, std::string_view operand,
+                     const WriteOptions& options = {});
+  // All or nothing. Changes that name no family are to this key space.
+  absl::Status Write(const WriteBatch& batch, const WriteOptions& options = {});
+
+  // True if it wrote. Atomic against every other write: of racing callers, exactly one wins.
+  absl::StatusOr<bool> PutIfAbsent(std::string_view key, std::string_view value,
+                                   const WriteOptions& options = {});
+
+  // Adds the contents of files made by `TableWriter`, durably and all at once, as if they had been
+  // written now, in this order. The files are checked and copied, and never changed. Their keys do
+  // not expire.
+  absl::Status Ingest(const std::vector<std::filesystem::path>& tables);
+
+  // Leaves `*value` as it was unless the result is OK.
+  absl::Status Get(std::string_view key, std::string* value, const ReadOptions& options = {});
+  absl::StatusOr<std::string> Get(std::string_view key, const ReadOptions& options = {});
+  // Catches `Get(key, {})`, which would otherwise pass a null pointer.
+  absl::Status Get(std::string_view key, std::nullptr_t, const ReadOptions& options = {}) = delete;
+
+  // `Get` without the copy.
+  absl::StatusOr<PinnedValue> GetPinned(std::string_view key, const ReadOptions& options = {});
+
+  // Never returns `NotFound`, and never copies the value.
+  absl::StatusOr<bool> Contains(std::string_view key, const ReadOptions& options = {});
+
+  // From memory alone, with no I/O. False means that the key is certainly absent now. True proves
+  // nothing, and is the answer of a closed database.
+  bool MayContain(std::string_view key) const;
+
+  // Looks up all `keys` as of one moment, faster than one by one. Calls `found` for each that is
+  // present, in no particular order, with its position in `keys` and a value that is good until
+  // `found` returns. Stops at the first error.
+  absl::Status MultiGet(std::span<const std::string_view> keys,
+                        absl::FunctionRef<void(size_t index, std::string_view value)> found,
+                        const ReadOptions& options = {});
+  // The same, with a copy of each value at its key's position.
+  absl::StatusOr<std::vector<std::optional<std::string>>> MultiGet(
+      std::span<const std::string_view> keys, const ReadOptions& options = {});
+
+  Iterator NewIterator(const ReadOptions& options = {});
+
+  // Visits the keys within the options' bounds, in order, until `visit` returns false. `visit` may
+  // use the database.
+  absl::Status Scan(const ReadOptions& options,
+                    absl::FunctionRef<bool(std::string_view key, std::string_view value)> visit);
+
+  // An estimate for [lower_bound, upper_bound) from memory alone. `nullopt` is unbounded.
+  absl::StatusOr<RangeSize> ApproximateSize(std::optional<std::string_view> lower_bound = {},
+                                            std::optional<std::string_view> upper_bound = {}) const;
+
+  // Stores new filter options and brings every table to them, copying its data blocks as they are.
+  // Reads and writes go on meanwhile. After a crash some tables may still have their old filters.
+  absl::Status RebuildFilters(const FilterOptions& filter);
+
+  // The options in force.
+  absl::StatusOr<FamilyOptions> GetFamilyOptions() const;
+
+ protected:
+  KeySpace(std::shared_ptr<internal::Engine> engine, std::shared_ptr<internal::Tree> tree);
+  KeySpace(const KeySpace&) = default;
+  KeySpace& operator=(const KeySpace&) = default;
+  ~KeySpace() = default;
+
+  const std::shared_ptr<internal::Engine>& engine() const { return engine_; }
+  const std::shared_ptr<internal::Tree>& tree() const { return tree_; }
+
+ private:
+  friend class WriteBatch;
+
+  std::shared_ptr<internal::Engine> engine_;
+  std::shared_ptr<internal::Tree> tree_;
+};
+
+}  // namespace siftdb
+
+#endif  // SIFTDB_KEY_SPACE_H_

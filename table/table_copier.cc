@@ -1,0 +1,88 @@
+#include "table/table_copier.h"
+
+#include <string>
+
+#include "table/data_block.h"
+
+namespace siftdb::internal {
+namespace {
+
+constexpr uint64_t kCopyReadBytes = uint64_t{256} << 10;
+
+// `key` is only for its memory.
+absl::Status AddKeysOf(const Table& table, size_t block, std::string_view frame, std::string& key,
+                       FilterBuilder& filters) {
+  SIFTDB_ASSIGN_OR_RETURN(const BlockRef contents,
+                          table.file().DecodeBlock(frame, table.index().handle(block).offset));
+  DataBlock rows;
+  if (!rows.Parse(contents->bytes())) return table.MalformedBlock(block);
+  key.resize(std::max(key.size(), contents->bytes().size()));
+  char* const after_prefix = StoreBytes(key.data(), rows.prefix());
+  for (size_t position = 0; position < rows.row_count(); ++position) {
+    std::string_view suffix;
+    if (!rows.ReadSuffix(position, suffix)) return table.MalformedBlock(block);
+    const std::string_view whole(key.data(), StoreBytes(after_prefix, suffix));
+    filters.Add(whole, HashKey(whole));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status TableCopier::Copy(const Table& source, Interruption interruption) {
+  SIFTDB_RETURN_IF_ERROR(CopyDataBlocks(source, nullptr, interruption));
+  const TableFile& file = source.file();
+  if (const std::optional<BlockHandle>& handle = source.properties().prefix_filter) {
+    SIFTDB_ASSIGN_OR_RETURN(properties_.prefix_filter, CopyBlock(file, *handle));
+  }
+  SIFTDB_ASSIGN_OR_RETURN(output_.footer().filter, CopyBlock(file, file.footer().filter));
+  SIFTDB_ASSIGN_OR_RETURN(output_.footer().index, CopyBlock(file, file.footer().index));
+  return output_.Sync();
+}
+
+absl::Status TableCopier::CopyWithNewFilters(const Table& source, const FilterSpec& spec,
+                                             Interruption interruption) {
+  FilterBuilder filters(spec);
+  SIFTDB_RETURN_IF_ERROR(
+      CopyDataBlocks(source, spec.bits_per_key > 0 ? &filters : nullptr, interruption));
+  output_.AddFilters(filters, properties_);
+  SIFTDB_ASSIGN_OR_RETURN(output_.footer().index,
+                          CopyBlock(source.file(), source.file().footer().index));
+  return absl::OkStatus();
+}
+
+absl::Status TableCopier::CopyDataBlocks(const Table& source, FilterBuilder* filters,
+                                         Interruption interruption) {
+  properties_ = source.properties();
+  const BlockIndex& index = source.index();
+  std::string stored;
+  std::string key;
+  BlockHandle read;  // the part of the file that `stored` holds
+  for (size_t block = 0; block < index.block_count(); ++block) {
+    const BlockHandle handle = index.handle(block);
+    if (handle.end() > read.end()) {
+      SIFTDB_RETURN_IF_ERROR(interruption());
+      read = {handle.offset,
+              std::max(handle.size, std::min(kCopyReadBytes, index.data_bytes() - handle.offset))};
+      stored.resize(read.size);
+      SIFTDB_RETURN_IF_ERROR(source.file().ReadStored(read.offset, stored));
+    }
+    const std::string_view frame(stored.data() + (handle.offset - read.offset), handle.size);
+    SIFTDB_RETURN_IF_ERROR(filters != nullptr ? AddKeysOf(source, block, frame, key, *filters)
+                                              : source.file().CheckBlock(frame, handle.offset));
+    output_.AddFrameCopy(frame);
+    SIFTDB_RETURN_IF_ERROR(output_.WriteFullChunks());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<BlockHandle> TableCopier::CopyBlock(const TableFile& source,
+                                                   const BlockHandle& handle) {
+  if (handle.size == 0) return BlockHandle{output_.size_bytes(), 0};
+  std::string frame(handle.size, '\0');
+  SIFTDB_RETURN_IF_ERROR(source.ReadStored(handle.offset, frame));
+  SIFTDB_RETURN_IF_ERROR(source.CheckBlock(frame, handle.offset));
+  return output_.AddFrameCopy(frame);
+}
+
+}  // namespace siftdb::internal

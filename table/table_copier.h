@@ -1,0 +1,44 @@
+// Copies a table under a new id, checking every block but compressing none. On the way it can be
+// given other filters or other properties. For one thread at a time.
+
+#ifndef SIFTDB_TABLE_TABLE_COPIER_H_
+#define SIFTDB_TABLE_TABLE_COPIER_H_
+
+#include <memory>
+
+#include "absl/status/status.h"
+#include "table/table.h"
+#include "table/table_output.h"
+#include "util/status.h"
+
+namespace siftdb::internal {
+
+class TableCopier {
+ public:
+  TableCopier(std::unique_ptr<WritableFile> file, TableId id) : output_(std::move(file), id) {}
+
+  // One of these two copies all but the properties. The first also syncs, to make `Finish` quick.
+  absl::Status Copy(const Table& source, Interruption interruption);
+  absl::Status CopyWithNewFilters(const Table& source, const FilterSpec& spec,
+                                  Interruption interruption);
+
+  // Those of the source, to be changed before `Finish`.
+  TableProperties& properties() { return properties_; }
+
+  // Syncs the file, though not its directory.
+  absl::Status Finish() { return output_.Finish(properties_); }
+  uint64_t size_bytes() const { return output_.size_bytes(); }
+
+ private:
+  // `filters` may be null.
+  absl::Status CopyDataBlocks(const Table& source, FilterBuilder* filters,
+                              Interruption interruption);
+  absl::StatusOr<BlockHandle> CopyBlock(const TableFile& source, const BlockHandle& handle);
+
+  TableOutput output_;
+  TableProperties properties_;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_TABLE_TABLE_COPIER_H_
