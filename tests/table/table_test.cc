@@ -187,6 +187,7 @@ TEST_F(TableTest, NoticesAFlippedBitInEveryByteAndEveryTruncation) {
     std::string flipped = bytes;
     flipped[at] ^= 1 << at % 8;
     absl::Status status = Open(flipped);
+    if (status.ok()) status = table_->ReadFilters().status();
     if (status.ok()) status = Scan(Direction::kForward).status();
     ASSERT_TRUE(HasCode(status, StatusCode::kDataLoss, kTestTablePath)) << at;
     ASSERT_TRUE(HasCode(Open(bytes.substr(0, at)), StatusCode::kDataLoss, kTestTablePath)) << at;
