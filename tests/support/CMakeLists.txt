@@ -5,8 +5,18 @@ add_library(siftdb_test_support STATIC
   simulated_file_system.cc
   simulated_handles.cc
   model_checks.cc
+  model_contents.cc
+  model_family.cc
   model_generator.cc
+  model_graveyards.cc
+  model_openings.cc
+  model_operators.cc
+  model_reads.cc
+  model_run.cc
+  model_upkeep.cc
   model_workload.cc
+  model_writes.cc
   temp_directory.cc
 )
 target_link_libraries(siftdb_test_support PUBLIC siftdb_internal GTest::gmock)
+target_compile_options(siftdb_test_support PRIVATE -O1)

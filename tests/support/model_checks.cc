@@ -53,47 +53,51 @@ std::vector<const Model::value_type*> EntriesWithin(const Model& model,
 
 std::string_view KeyOfEntry(const Model::value_type* entry) { return entry->first; }
 
-absl::Status CheckGet(DB& db, std::string_view key, MaybeBytes wanted, const ReadOptions& options) {
-  const absl::StatusOr<std::string> value = db.Get(key, options);
+absl::Status CheckGet(KeySpace& space, std::string_view key, MaybeBytes wanted,
+                      const ReadOptions& options) {
+  const absl::StatusOr<std::string> value = space.Get(key, options);
   if (!value.ok() && !absl::IsNotFound(value.status())) return value.status();
+  if (wanted && options.snapshot == nullptr && !space.MayContain(key)) {
+    return ExpectAnswer("MayContain", key, "false", "true");
+  }
   return ExpectAnswer("Get", key, value.ok() ? *value : MaybeBytes(), wanted);
 }
 
 }  // namespace
 
-absl::Status CheckLookup(DB& db, const Model& model, std::string_view key,
+absl::Status CheckLookup(KeySpace& space, const Model& model, std::string_view key,
                          const ReadOptions& options) {
   const MaybeBytes wanted = ValueIn(model, key);
-  SIFTDB_RETURN_IF_ERROR(CheckGet(db, key, wanted, options));
+  SIFTDB_RETURN_IF_ERROR(CheckGet(space, key, wanted, options));
 
   std::string value = "as it was";
-  const absl::Status status = db.Get(key, &value, options);
+  const absl::Status status = space.Get(key, &value, options);
   if (status.code() != (wanted ? absl::StatusCode::kOk : absl::StatusCode::kNotFound)) {
     return ExpectAnswer("Get into a string", key, status.ToString(), wanted);
   }
   SIFTDB_RETURN_IF_ERROR(
       ExpectAnswer("Get into a string", key, value, wanted.value_or("as it was")));
 
-  const absl::StatusOr<PinnedValue> pinned = db.GetPinned(key, options);
+  const absl::StatusOr<PinnedValue> pinned = space.GetPinned(key, options);
   if (!pinned.ok() && !absl::IsNotFound(pinned.status())) return pinned.status();
   SIFTDB_RETURN_IF_ERROR(
       ExpectAnswer("GetPinned", key, pinned.ok() ? pinned->value() : MaybeBytes(), wanted));
 
-  SIFTDB_ASSIGN_OR_RETURN(const bool present, db.Contains(key, options));
+  SIFTDB_ASSIGN_OR_RETURN(const bool present, space.Contains(key, options));
   return ExpectAnswer("Contains", key, present ? "true" : "false", wanted ? "true" : "false");
 }
 
-absl::Status CheckMultiGet(DB& db, const Model& model, std::span<const std::string> keys,
+absl::Status CheckMultiGet(KeySpace& space, const Model& model, std::span<const std::string> keys,
                            const ReadOptions& options) {
   const std::vector<std::string_view> views(keys.begin(), keys.end());
-  SIFTDB_ASSIGN_OR_RETURN(const auto returned, db.MultiGet(views, options));
+  SIFTDB_ASSIGN_OR_RETURN(const auto returned, space.MultiGet(views, options));
   if (returned.size() != keys.size()) return absl::InternalError("MultiGet miscounted its keys");
 
   std::vector<std::optional<std::string>> visited(keys.size());
   const auto found = [&](size_t index, std::string_view value) {
     visited.at(index) = visited.at(index) ? "a second call" : value;
   };
-  SIFTDB_RETURN_IF_ERROR(db.MultiGet(views, found, options));
+  SIFTDB_RETURN_IF_ERROR(space.MultiGet(views, found, options));
 
   for (size_t i = 0; i < keys.size(); ++i) {
     const MaybeBytes wanted = ValueIn(model, keys[i]);
@@ -103,7 +107,8 @@ absl::Status CheckMultiGet(DB& db, const Model& model, std::span<const std::stri
   return absl::OkStatus();
 }
 
-absl::Status CheckScan(DB& db, const Model& model, const ReadOptions& options, size_t limit) {
+absl::Status CheckScan(KeySpace& space, const Model& model, const ReadOptions& options,
+                       size_t limit) {
   std::vector<const Model::value_type*> entries = EntriesWithin(model, options);
   entries.resize(std::min(entries.size(), limit));
   const std::string bounds = ShowBounds(options);
@@ -114,7 +119,7 @@ absl::Status CheckScan(DB& db, const Model& model, const ReadOptions& options, s
                         count < entries.size() ? entries[count]->first : MaybeBytes(), bounds);
   };
   absl::Status verdict;
-  SIFTDB_RETURN_IF_ERROR(db.Scan(options, [&](std::string_view key, std::string_view value) {
+  SIFTDB_RETURN_IF_ERROR(space.Scan(options, [&](std::string_view key, std::string_view value) {
     verdict.Update(expect_key(key));
     if (verdict.ok()) verdict = ExpectAnswer("Scan's value", key, value, entries[count++]->second);
     return verdict.ok() && count < limit;
@@ -122,17 +127,18 @@ absl::Status CheckScan(DB& db, const Model& model, const ReadOptions& options, s
   return verdict.ok() ? expect_key(std::nullopt) : verdict;
 }
 
-absl::Status CheckContents(DB& db, const Model& model, const ReadOptions& options) {
-  SIFTDB_RETURN_IF_ERROR(CheckScan(db, model, options, model.size() + 1));
-  CheckedIterator iterator(db, model, options);
+absl::Status CheckContents(KeySpace& space, const Model& model, const ReadOptions& options) {
+  SIFTDB_RETURN_IF_ERROR(CheckScan(space, model, options, model.size() + 1));
+  CheckedIterator iterator(space, model, options);
   SIFTDB_RETURN_IF_ERROR(iterator.SeekToLast());
   while (iterator.Valid()) SIFTDB_RETURN_IF_ERROR(iterator.Prev());
-  for (const auto& [key, value] : model) SIFTDB_RETURN_IF_ERROR(CheckGet(db, key, value, options));
+  for (const auto& [key, value] : model)
+    SIFTDB_RETURN_IF_ERROR(CheckGet(space, key, value, options));
   return absl::OkStatus();
 }
 
-CheckedIterator::CheckedIterator(DB& db, const Model& model, const ReadOptions& options)
-    : iterator_(db.NewIterator(options)),
+CheckedIterator::CheckedIterator(KeySpace& space, const Model& model, const ReadOptions& options)
+    : iterator_(space.NewIterator(options)),
       bounds_(ShowBounds(options)),
       entries_(EntriesWithin(model, options)) {}
 

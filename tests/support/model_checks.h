@@ -1,4 +1,4 @@
-// Compares what a database answers with a `std::map` of what it should hold.
+// Compares what a key space answers with a `std::map` of what it should hold.
 //
 // A wrong answer is an `Internal` error that names the call and the key. These use no test
 // framework, so child processes and the soak program share them.
@@ -21,24 +21,25 @@ namespace siftdb::test {
 
 using Model = std::map<std::string, std::string, std::less<>>;
 
-// `Get` in both forms, `GetPinned` and `Contains`.
-absl::Status CheckLookup(DB& db, const Model& model, std::string_view key,
+// `Get` in both forms, `GetPinned`, `Contains` and `MayContain`.
+absl::Status CheckLookup(KeySpace& space, const Model& model, std::string_view key,
                          const ReadOptions& options = {});
 
 // `MultiGet` in both forms.
-absl::Status CheckMultiGet(DB& db, const Model& model, std::span<const std::string> keys,
+absl::Status CheckMultiGet(KeySpace& space, const Model& model, std::span<const std::string> keys,
                            const ReadOptions& options = {});
 
 // A `Scan` that stops after `limit` entries, which is at least one.
-absl::Status CheckScan(DB& db, const Model& model, const ReadOptions& options, size_t limit);
+absl::Status CheckScan(KeySpace& space, const Model& model, const ReadOptions& options,
+                       size_t limit);
 
 // Every entry: forwards, backwards, and by its key.
-absl::Status CheckContents(DB& db, const Model& model, const ReadOptions& options = {});
+absl::Status CheckContents(KeySpace& space, const Model& model, const ReadOptions& options = {});
 
 // An iterator that checks where each move leaves it. `model` must outlive it, unchanged.
 class CheckedIterator {
  public:
-  CheckedIterator(DB& db, const Model& model, const ReadOptions& options);
+  CheckedIterator(KeySpace& space, const Model& model, const ReadOptions& options);
 
   absl::Status Seek(std::string_view key);
   absl::Status SeekForPrev(std::string_view key);
