@@ -28,6 +28,7 @@ add_executable(kvtool
   kvtool/operands.cc
   kvtool/options.cc
   kvtool/put.cc
+  kvtool/refilter.cc
   kvtool/scan.cc
   kvtool/verify.cc
   kvtool/whole_file.cc

@@ -206,3 +206,48 @@ class SizeTest(FilterTest):
         for command in ("build", "add", "query", "merge", "inspect", "size"):
             self.assertIn(f"\n  filter {command} ", overview)
             self.assertIn(f"Usage: kvtool filter {command} ", self.filter(f"{command} -h").decode())
+
+
+class RefilterTest(FilterTest):
+    def table_filter(self):
+        (table,) = (self.home / "db").glob("*.sst")
+        self.kvtool("verify", table)
+        report = self.inspect(table)
+        return report["kind"], round(float(report.get("bits per key", 0)))
+
+    def test_settings_that_are_not_named_are_kept(self):
+        self.make_database()
+        contents = self.kvtool("scan", "db")
+        for options, expected in [
+            ("--bits 16", ("bloom", 16)),
+            ("--kind ribbon", ("ribbon", 16)),
+            ("--rate 1%", ("ribbon", 7)),
+            ("--kind bloom", ("bloom", 10)),
+            ("--bits 0", ("none", 0)),
+            ("--bits 12 --kind ribbon --family default", ("ribbon", 12)),
+            ("", ("ribbon", 12)),
+        ]:
+            self.assertEqual(self.kvtool("refilter", "db", *options.split()), b"")
+            self.assertEqual(self.table_filter(), expected, options)
+            self.assertEqual(self.kvtool("scan", "db"), contents)
+
+    def test_later_tables_use_the_new_settings(self):
+        self.make_database()
+        self.kvtool("refilter", "db", "--bits", "7", "--kind", "ribbon-last-level")
+        self.kvtool("put", "db", "row", "new")
+        self.kvtool("compact", "db")
+        self.assertEqual(self.table_filter(), ("ribbon", 7))
+
+    def test_mistakes_leave_the_filters_alone(self):
+        self.make_database()
+        for line, complaint in [
+            ("db --bits 7 --rate 1%", "not both"),
+            ("db --bits 65", "64"),
+            ("db --bits many", "--bits takes a number"),
+            ("db --kind cuckoo", "one of bloom, ribbon"),
+            ("db --bits 7 --family pears", "pears"),
+            ("nothing --bits 7", "nothing"),
+        ]:
+            self.assert_fails(["refilter", *line.split()], 2, complaint)
+        self.assertEqual(self.table_filter(), ("bloom", 10))
+        self.assertFalse((self.home / "nothing").exists())

@@ -56,6 +56,7 @@ std::unique_ptr<Command> NewGetCommand();
 std::unique_ptr<Command> NewDeleteCommand();
 std::unique_ptr<Command> NewScanCommand();
 std::unique_ptr<Command> NewCompactCommand();
+std::unique_ptr<Command> NewRefilterCommand();
 std::unique_ptr<Command> NewInspectCommand();
 std::unique_ptr<Command> NewDumpCommand();
 std::unique_ptr<Command> NewVerifyCommand();

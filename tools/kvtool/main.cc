@@ -17,11 +17,11 @@ enum class ExitStatus { kSuccess = 0, kAbsentOrDamaged = 1, kTrouble = 2 };
 
 ExitStatus RunKvtool(const std::vector<std::string>& arguments) {
   const std::unique_ptr<Command> commands[] = {
-      NewPutCommand(),           NewGetCommand(),         NewDeleteCommand(),
-      NewScanCommand(),          NewCompactCommand(),     NewInspectCommand(),
-      NewDumpCommand(),          NewVerifyCommand(),      NewFilterBuildCommand(),
-      NewFilterAddCommand(),     NewFilterQueryCommand(), NewFilterMergeCommand(),
-      NewFilterInspectCommand(), NewFilterSizeCommand(),
+      NewPutCommand(),         NewGetCommand(),           NewDeleteCommand(),
+      NewScanCommand(),        NewCompactCommand(),       NewRefilterCommand(),
+      NewInspectCommand(),     NewDumpCommand(),          NewVerifyCommand(),
+      NewFilterBuildCommand(), NewFilterAddCommand(),     NewFilterQueryCommand(),
+      NewFilterMergeCommand(), NewFilterInspectCommand(), NewFilterSizeCommand(),
   };
   Output out("kvtool");
   const absl::Status status = RunCommandLine(commands, arguments, out);

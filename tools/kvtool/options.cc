@@ -35,8 +35,8 @@ double ConsumeByteUnit(absl::string_view& text) {
 
 }  // namespace
 
-absl::StatusOr<std::string> ParsePath(const std::string& text) {
-  if (text.empty()) return absl::InvalidArgumentError("a path");
+absl::StatusOr<std::string> ParseName(const std::string& text) {
+  if (text.empty()) return absl::InvalidArgumentError("a name");
   return text;
 }
 

@@ -18,8 +18,8 @@
 namespace siftdb::tools {
 
 // Each fails with a description of what it takes.
-absl::StatusOr<std::string> ParsePath(const std::string& text);
-absl::StatusOr<uint64_t> ParseCount(const std::string& text);  // 1000000, or 1e6
+absl::StatusOr<std::string> ParseName(const std::string& text);  // not empty
+absl::StatusOr<uint64_t> ParseCount(const std::string& text);    // 1000000, or 1e6
 absl::StatusOr<double> ParseNumber(const std::string& text);
 absl::StatusOr<double> ParseRate(const std::string& text);     // 0.01, or 1%
 absl::StatusOr<uint64_t> ParseBytes(const std::string& text);  // 4096, 1.5MB, or 64MiB

@@ -25,7 +25,7 @@ Operand FilterOperand(std::string* path) { return {"FILTER", "A file made by fil
 
 Option OutOption(std::string* path) {
   return Required(ValueOption("-o,--out", "FILTER", "The file to write; - for standard output",
-                              ParsePath, path));
+                              ParseName, path));
 }
 
 absl::StatusOr<std::unique_ptr<Filter>> ReadFilter(const std::string& path) {

@@ -1,0 +1,64 @@
+#include <optional>
+
+#include "tools/kvtool/command.h"
+#include "tools/kvtool/operands.h"
+#include "tools/kvtool/options.h"
+#include "util/status.h"
+
+namespace siftdb::tools {
+namespace {
+
+class RefilterCommand final : public Command {
+ public:
+  Usage Describe() override {
+    return {
+        "refilter",
+        "Give the tables new filters, leaving their data as it is",
+        {database_.Describe()},
+        "Settings that are not named stay as they are stored, and later tables use the\n"
+        "new ones too. If it is interrupted, run it again.\n\n"
+        "Example:\n  kvtool refilter fruit --bits 7 --kind ribbon",
+        {ValueOption("--bits", "N", "Bits a key, on average; 0 for no filters", ParseNumber,
+                     &bits_per_key_),
+         ValueOption("--rate,--fpr", "P", "A false-positive rate in place of bits, as 0.01 or 1%",
+                     ParseRate, &rate_),
+         ChoiceOption<FilterKind>("--kind", "K", "The kind",
+                                  {{"bloom", FilterKind::kBloom},
+                                   {"ribbon", FilterKind::kRibbon},
+                                   {"ribbon-last-level", FilterKind::kRibbonInLastLevel}},
+                                  &kind_),
+         ValueOption("--family", "NAME", "The column family, if not the default one", ParseName,
+                     &family_)}};
+  }
+
+  absl::Status Run(Output& /*out*/) override {
+    if (bits_per_key_ && rate_)
+      return absl::InvalidArgumentError("give --bits or --rate, not both");
+    return database_.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db) -> absl::Status {
+      SIFTDB_ASSIGN_OR_RETURN(Family family, db.OpenFamily(family_));
+      SIFTDB_ASSIGN_OR_RETURN(const FamilyOptions stored, family.GetFamilyOptions());
+      return family.RebuildFilters(Changed(stored.filter));
+    });
+  }
+
+ private:
+  FilterOptions Changed(FilterOptions filter) const {
+    // A stored rate would overrule new bits.
+    if (bits_per_key_ || rate_) filter.false_positive_rate = rate_;
+    filter.bits_per_key = bits_per_key_.value_or(filter.bits_per_key);
+    filter.kind = kind_.value_or(filter.kind);
+    return filter;
+  }
+
+  DatabaseOperand database_;
+  std::string family_{kDefaultFamily};
+  std::optional<double> bits_per_key_;
+  std::optional<double> rate_;
+  std::optional<FilterKind> kind_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewRefilterCommand() { return std::make_unique<RefilterCommand>(); }
+
+}  // namespace siftdb::tools
