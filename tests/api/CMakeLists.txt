@@ -1,7 +1,10 @@
+add_library(siftdb_api_fixtures STATIC fixtures.cc)
+target_link_libraries(siftdb_api_fixtures PUBLIC siftdb_test_support)
+target_compile_options(siftdb_api_fixtures PRIVATE -O1)
+
 siftdb_add_test(api
   close_test.cc
   filter_test.cc
-  fixtures.cc
   interleaving_test.cc
   model_test.cc
   open_test.cc
@@ -14,4 +17,4 @@ siftdb_add_test(api
   stats_test.cc
   write_test.cc
 )
-target_link_libraries(api_test PRIVATE siftdb_soak_checks)
+target_link_libraries(api_test PRIVATE siftdb_api_fixtures siftdb_soak_checks)

@@ -43,9 +43,13 @@ class StallTest : public SimulatedFixture {
   static constexpr uint64_t kMostRuns = internal::kLevel0StopCount + 4;
 
   void SetUp() override {
-    ASSERT_OK_AND_ASSIGN(db_,
-                         internal::OpenDatabase("/db", {.write_buffer_size = kMinWriteBufferBytes},
-                                                {.file_system = &files_, .clock = &clock_}));
+    const Options options = {.write_buffer_size = kMinWriteBufferBytes,
+                             .on_event = [this](const Event& event) {
+                               if (event.kind == Event::Kind::kStall)
+                                 reported_stall_ns_ += event.duration.count();
+                             }};
+    ASSERT_OK_AND_ASSIGN(
+        db_, internal::OpenDatabase("/db", options, {.file_system = &files_, .clock = &clock_}));
     ASSERT_OK(Fill(0, 200, 5));
     ASSERT_OK(db_->Flush());
     // Every later table overlaps this one, and nothing but a compaction reads it.
@@ -84,6 +88,7 @@ class StallTest : public SimulatedFixture {
   SleeplessClock clock_;
   std::optional<IoGate> gate_;
   std::atomic<uint64_t> written_ = 0;
+  std::atomic<int64_t> reported_stall_ns_ = 0;
   Crew writer_;
 };
 
@@ -98,6 +103,7 @@ TEST_F(StallTest, AWriterIsSlowedThenStoppedThenLetGo) {
   ASSERT_OK(writer_.Finish());
   EXPECT_LE(db_->GetStats().sorted_runs, kMostRuns);
   EXPECT_GT(db_->GetStats().stall_time.count(), 0);
+  EXPECT_EQ(db_->GetStats().stall_time.count(), reported_stall_ns_);
   EXPECT_OK(MatchesModel());
 }
 

@@ -15,7 +15,7 @@ namespace siftdb::test {
 
 struct ModelAction {
   std::string_view name;
-  uint64_t weight;  // in about 10,000 steps
+  uint64_t weight;  // against the sum of all
   absl::Status (*take)(ModelRun& run, ModelFamily& family);
 };
 

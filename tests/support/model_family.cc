@@ -20,15 +20,7 @@ std::string ModelFamily::AnyKey(ModelGenerator& random) const {
 
 ReadOptions ModelFamily::AnyBounds(ModelGenerator& random) const {
   const std::string one = AnyKey(random);
-  ReadOptions bounds = random.Bounds(one, random.OneIn(4) ? random.KeyNear(one) : AnyKey(random));
-  if (random.OneIn(4)) {
-    // Where a prefix filter starts to apply: one byte short of its prefix, all of it, or one more.
-    const FilterOptions& filter = options.filter;
-    const size_t length =
-        filter.prefix_delimiter ? one.find(*filter.prefix_delimiter) + 1 : filter.prefix_length;
-    if (length > 0) bounds.prefix = one.substr(0, length - 1 + random.Below(3));
-  }
-  return bounds;
+  return random.Bounds(one, random.OneIn(4) ? random.KeyNear(one) : AnyKey(random));
 }
 
 std::string ModelFamily::AnyValue(ModelGenerator& random) const {

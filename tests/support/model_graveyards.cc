@@ -99,7 +99,7 @@ class Graveyard {
     return absl::OkStatus();
   }
 
-  // By each path that a write can take. Sometimes the write is in a table before anyone reads.
+  // By each path that a write can take. Sometimes it is old news before anyone reads.
   absl::Status Revive() {
     const ModelChange put = {Kind::kPut, AnyGrave(), family_.AnyValue(random_)};
     const WriteOptions options = run_.AnyWriteOptions();
@@ -114,7 +114,16 @@ class Graveyard {
     } else {
       SIFTDB_RETURN_IF_ERROR(run_.Write(family_, family_.AnyWriteTo(put.key, random_), options));
     }
+    if (random_.OneIn(20)) return WriteMuchElsewhere();
     return random_.OneIn(8) ? family_.handle().Flush() : absl::OkStatus();
+  }
+
+  // More than a write buffer remembers of its recent puts.
+  absl::Status WriteMuchElsewhere() {
+    for (int left = 600; left > 0; --left) {
+      SIFTDB_RETURN_IF_ERROR(run_.Write(family_, {Kind::kPut, "elsewhere", "1"}, {}));
+    }
+    return absl::OkStatus();
   }
 
   // As a queue pops, which joins two dead spans.

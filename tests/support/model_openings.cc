@@ -40,7 +40,7 @@ absl::StatusOr<std::unique_ptr<DB>> OpenForModel(ModelRun& run, const std::files
   return internal::OpenDatabase(path, options, std::move(environment));
 }
 
-// The sizes stay as the workload asks, and the tree is not let expire as a whole.
+// The sizes and the time to live stay as the workload asks.
 void RedrawDefaultOptions(ModelRun& run) {
   ModelFamily& family = run.families.front();
   family.options = AnyFamilyOptions(family.contents.merge_operator(), run.random);
@@ -112,6 +112,20 @@ absl::Status CheckACheckpoint(ModelRun& run, ModelFamily& /*family*/) {
   return DB::Destroy(path, run.workload.options);
 }
 
+// The old one is as it was before the refresh, unless the writer has removed a table of it.
+absl::Status ReplaceFollowerSnapshot(ModelRun& run) {
+  const ModelFamily& family = run.families.front();
+  ModelSnapshot& held = run.follower_snapshot;
+  if (!held.models.empty()) {
+    const absl::Status status =
+        CheckContents(*run.follower, *held.ModelOf(family), {.snapshot = &held.snapshot});
+    if (!status.ok() && !absl::IsAborted(status)) return status;
+  }
+  held.snapshot = run.follower->GetSnapshot();
+  held.models[family.name] = family.contents.Now();
+  return absl::OkStatus();
+}
+
 absl::Status CheckTheFollower(ModelRun& run, ModelFamily& family) {
   // A follower cannot see writes that skipped the log, so it is left only logged ones to replay.
   SIFTDB_RETURN_IF_ERROR(run.db->Flush());
@@ -128,7 +142,8 @@ absl::Status CheckTheFollower(ModelRun& run, ModelFamily& family) {
     SIFTDB_RETURN_IF_ERROR(run.follower->Refresh());
     status = CheckEveryFamily(run, *run.follower);
   } while (absl::IsAborted(status) && run.workload.background == Background::kThreads);
-  return status;
+  SIFTDB_RETURN_IF_ERROR(status);
+  return ReplaceFollowerSnapshot(run);
 }
 
 }  // namespace
@@ -173,7 +188,7 @@ absl::Status ReopenModelRun(ModelRun& run) {
 std::vector<ModelAction> ModelOpenings() {
   return {{"reopening", 6, [](ModelRun& run, ModelFamily&) { return ReopenModelRun(run); }},
           {"Checkpoint", 3, CheckACheckpoint},
-          {"Refresh", 4, CheckTheFollower}};
+          {"Refresh", 8, CheckTheFollower}};
 }
 
 }  // namespace siftdb::test

@@ -28,6 +28,19 @@ absl::Status ScanSomeKeys(ModelRun& run, ModelFamily& family) {
   return CheckScan(family.handle(), *model, options, limit);
 }
 
+// Where a prefix filter starts to apply: one byte short of its prefix, all of it, or one more.
+absl::Status ScanOnePrefix(ModelRun& run, ModelFamily& family) {
+  const std::string key = family.AnyKey(run.random);
+  const FilterOptions& filter = family.options.filter;
+  size_t length =
+      filter.prefix_delimiter ? key.find(*filter.prefix_delimiter) + 1 : filter.prefix_length;
+  if (length == 0) length = 1 + run.random.Below(8);  // older tables may have other settings
+  ReadOptions options = {.prefix = key.substr(0, length - 1 + run.random.Below(3))};
+  const std::shared_ptr<const Model> model = run.ChooseView(family, options);
+  SIFTDB_RETURN_IF_ERROR(CheckScan(family.handle(), *model, options, 20));
+  return CheckedIterator(family.handle(), *model, options).SeekToLast();
+}
+
 absl::Status ReplaceIterator(ModelRun& run, ModelFamily& family) {
   if (run.iterators.size() > run.random.Below(8)) run.iterators.erase(run.AnyOf(run.iterators));
   ReadOptions options = family.AnyBounds(run.random);
@@ -79,7 +92,8 @@ absl::Status ReplacePinnedValue(ModelRun& run, ModelFamily& family) {
 std::vector<ModelAction> ModelReads() {
   return {{"a lookup", 2600, LookUpOneKey},
           {"MultiGet", 200, LookUpManyKeys},
-          {"Scan", 400, ScanSomeKeys},
+          {"Scan", 150, ScanSomeKeys},
+          {"scanning a prefix", 800, ScanOnePrefix},
           {"a new iterator", 80, ReplaceIterator},
           {"moving an iterator", 1500, MoveIterator},
           {"a new snapshot", 30, ReplaceSnapshot},

@@ -67,7 +67,7 @@ void ModelRun::PassTime(std::chrono::milliseconds time) {
 void ModelRun::Record(ModelFamily& family, const ModelChange& change, const WriteOptions& options) {
   const std::chrono::milliseconds life = options.time_to_live.value_or(family.options.time_to_live);
   family.contents.Apply(change, life == kForever ? internal::kNever : clock.WallNow() + life);
-  family.written_keys.push_back(change.key);
+  if (family.written_keys.back() != change.key) family.written_keys.push_back(change.key);
   if (change.kind == ModelChange::Kind::kDeleteRange) {
     family.written_keys.push_back(change.argument);
   }

@@ -79,6 +79,7 @@ struct ModelRun {
   std::list<ModelFamily> families = {};  // in the order of their creation
   std::list<ModelSnapshot> snapshots = {};
   std::list<ModelIterator> iterators = {};
+  ModelSnapshot follower_snapshot = {};  // of the default family, since the last refresh
   PinnedValue pinned = {};
   std::string pinned_copy = {};
 };

@@ -31,9 +31,18 @@ absl::Status During(const std::string& activity, const absl::Status& status) {
   return status.ok() ? status : absl::InternalError(activity + ": " + status.ToString());
 }
 
+absl::Status PutFirstKeys(ModelRun& run) {
+  for (int left = run.workload.first_keys; left > 0; --left) {
+    const ModelChange put = {ModelChange::Kind::kPut, run.random.Key(), run.random.Bytes(1000)};
+    SIFTDB_RETURN_IF_ERROR(run.Write(run.families.front(), put));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status TakeEveryStep(ModelRun& run) {
   const std::vector<ModelAction> actions = AllModelActions();
   SIFTDB_RETURN_IF_ERROR(During("the first opening", StartModelRun(run)));
+  SIFTDB_RETURN_IF_ERROR(During("the first keys", PutFirstKeys(run)));
   for (int step = 1; step <= run.workload.steps; ++step) {
     const ModelAction& action = DrawAction(actions, run.random);
     ModelFamily& family = run.AnyFamily();

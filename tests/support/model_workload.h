@@ -21,6 +21,7 @@ enum class Background {
 struct ModelWorkload {
   uint64_t seed = 1;
   int steps = 0;
+  int first_keys = 0;  // of a kilobyte each, put before the steps so that the tree starts deep
   // The seed chooses the filter kinds, prefixes, codecs and merge operators in place of these.
   Options options = {};
   Background background = Background::kThreads;

@@ -14,7 +14,7 @@ using ChangeKind = ModelChange::Kind;
 ModelChange AnyRangeDeletion(ModelGenerator& random, const ModelFamily& family) {
   const std::string one = family.AnyKey(random);
   std::string other = one;
-  if (random.OneIn(40)) {
+  if (random.OneIn(80)) {
     other = family.AnyKey(random);
   } else if (random.OneIn(4)) {
     if (one.size() < kMaxKeyBytes && !random.OneIn(4)) other += '\0';
@@ -132,17 +132,38 @@ absl::Status DeleteNeighbours(ModelRun& run, ModelFamily& family) {
 absl::Status RewriteOneKey(ModelRun& run, ModelFamily& family) {
   ModelGenerator& random = run.random;
   const std::string key = family.KnownKey(random);
-  const bool only_merges = family.options.merge_operator != nullptr && random.OneIn(2);
   for (uint64_t left = random.Below(40); left > 0; --left) {
-    ModelChange change = family.AnyWriteTo(key, random);
-    if (only_merges) change.kind = ChangeKind::kMerge;
     WriteOptions options;
     if (random.OneIn(3)) options.time_to_live = AnyTimeToLive(random);
-    SIFTDB_RETURN_IF_ERROR(run.Write(family, change, options));
+    SIFTDB_RETURN_IF_ERROR(run.Write(family, family.AnyWriteTo(key, random), options));
     if (random.OneIn(20)) run.TakeSnapshot();
     if (random.OneIn(10)) run.PassTime(std::chrono::milliseconds(1));
     if (random.OneIn(20)) SIFTDB_RETURN_IF_ERROR(family.handle().Flush());
     SIFTDB_RETURN_IF_ERROR(CheckLookup(family.handle(), *family.contents.Now(), key));
+  }
+  return absl::OkStatus();
+}
+
+// The engine remembers what a long list of operands came to. That must not be believed after a
+// deadline or a range deletion, nor by a reader from before them.
+absl::Status MergeOneKeyOften(ModelRun& run, ModelFamily& family) {
+  ModelGenerator& random = run.random;
+  const std::string key = family.KnownKey(random);
+  if (family.options.merge_operator == nullptr || key.size() == kMaxKeyBytes) {
+    return absl::OkStatus();
+  }
+  for (uint64_t left = random.Below(150); left > 0; --left) {
+    const ModelChange change =
+        random.OneIn(60) ? ModelChange{ChangeKind::kDeleteRange, key, key + '\0'}
+                         : ModelChange{ChangeKind::kMerge, key, std::to_string(random.Below(100))};
+    const std::chrono::milliseconds life = random.OneIn(15) ? AnyTimeToLive(random) : kForever;
+    SIFTDB_RETURN_IF_ERROR(run.Write(family, change, {.time_to_live = life}));
+    if (random.OneIn(30)) run.TakeSnapshot();
+    if (random.OneIn(8)) run.PassTime(std::chrono::milliseconds(1));
+    if (random.OneIn(100)) SIFTDB_RETURN_IF_ERROR(family.handle().Flush());
+    ReadOptions options;
+    const std::shared_ptr<const Model> model = run.ChooseView(family, options);
+    SIFTDB_RETURN_IF_ERROR(CheckLookup(family.handle(), *model, key, options));
   }
   return absl::OkStatus();
 }
@@ -180,6 +201,7 @@ std::vector<ModelAction> ModelWrites() {
           {"sequential writes", 30, WriteSequentialRun},
           {"deleting neighbours", 10, DeleteNeighbours},
           {"rewriting a key", 30, RewriteOneKey},
+          {"merging a key often", 30, MergeOneKeyOften},
           {"Ingest", 15, IngestFiles},
           {"passing time", 100, LetTimePass}};
 }
