@@ -15,9 +15,12 @@
 namespace siftdb::internal {
 namespace {
 
-// Snappy's densest element makes 64 bytes from 3, and Zstandard's densest block 128 KiB from 4.
+// Snappy's densest element makes 64 bytes from 3.
 constexpr size_t kMaxSnappyExpansion = 22;
-constexpr size_t kMaxZstdExpansion = ZSTD_BLOCKSIZE_MAX / 4;
+
+// Zstandard's makes 128 KiB from 4, which would let 64 KiB claim 2 GiB. So a frame that is denser
+// than this is padded.
+constexpr size_t kMaxZstdExpansion = 512;
 
 // Snappy stores a length in 32 bits. Only many snapshots of one huge value come near that.
 constexpr size_t kMaxCompressedInputBytes = size_t{1} << 31;
@@ -64,7 +67,15 @@ std::optional<size_t> AppendZstd(std::string_view raw, std::string& out) {
   out.resize(start + ZSTD_compressBound(raw.size()));
   const size_t size = ZSTD_compressCCtx(context.get(), &out[start], out.size() - start, raw.data(),
                                         raw.size(), ZSTD_CLEVEL_DEFAULT);
-  return ZSTD_isError(size) != 0 ? std::nullopt : std::optional(size);
+  if (ZSTD_isError(size) != 0) return std::nullopt;
+  if (size * kMaxZstdExpansion >= raw.size()) return size;
+
+  const auto padding_bytes = static_cast<uint32_t>(raw.size() / kMaxZstdExpansion - size);
+  out.resize(start + size);
+  AppendFixed(out, uint32_t{ZSTD_MAGIC_SKIPPABLE_START});
+  AppendFixed(out, padding_bytes);
+  out.append(padding_bytes, '\0');
+  return out.size() - start;
 }
 
 absl::StatusOr<size_t> IfPossible(uint64_t claimed_bytes, size_t limit_bytes) {
