@@ -19,7 +19,8 @@ class CrashTest : public testing::TestWithParam<Script> {
     workload_.Observe([&](const Io& io) {
       if (!IsChange(io) || changes++ % stride != 0 || HasFailure()) return;
       ++points;
-      EXPECT_TRUE(check()) << "just before change " << changes << ": " << io;
+      EXPECT_TRUE(check()) << "in " << workload_.verb() << ", just before change " << changes
+                           << ": " << io;
     });
     EXPECT_OK(workload_.Run());
     workload_.Observe(nullptr);
@@ -44,7 +45,7 @@ TEST_P(CrashTest, AgainAtEveryIoOfRecovery) {
                 [&] { return crashes_.SurvivesTwice(workload_.files(), workload_.history()); });
 }
 
-INSTANTIATE_TEST_SUITE_P(, CrashTest, testing::Values(kSmallScript, kLargeScript, kLaggingScript),
+INSTANTIATE_TEST_SUITE_P(, CrashTest, testing::ValuesIn(kScripts),
                          testing::PrintToStringParamName());
 
 // Few of the orders in which names can reach the disk do harm, so this tries many at each chance.

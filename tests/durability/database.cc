@@ -10,24 +10,70 @@
 #include "util/status.h"
 
 namespace siftdb::test {
+namespace {
 
-absl::StatusOr<std::unique_ptr<DB>> OpenOn(SimulatedFileSystem& files, const Options& options,
-                                           std::shared_ptr<internal::Executor> executor) {
-  return internal::OpenDatabase(kDatabasePath, options,
-                                {.file_system = &files, .executor = std::move(executor)});
+absl::Status CheckFiltersAdmit(Family& family, std::string_view key, std::string_view value,
+                               ReadOptions options) {
+  SIFTDB_ASSIGN_OR_RETURN(const std::string found, family.Get(key, options));
+  options.prefix = key;
+  Iterator iterator = family.NewIterator(options);
+  iterator.SeekToFirst();
+  SIFTDB_RETURN_IF_ERROR(iterator.status());
+  if (found == value && iterator.Valid() && iterator.value() == value) return absl::OkStatus();
+  return absl::InternalError("reads disagree about " + std::string(key));
 }
 
-absl::StatusOr<Contents> ReadAll(DB& db) {
+}  // namespace
+
+std::string FullKey(const std::string& family, std::string_view key) {
+  return (family.empty() ? "" : "/" + family + "/") + std::string(key);
+}
+
+std::vector<std::string> FamiliesIn(const Contents& contents) {
+  std::vector<std::string> families;
+  for (const auto& [key, value] : contents) {
+    if (key.ends_with('/')) families.push_back(key.substr(1, key.size() - 2));
+  }
+  return families;
+}
+
+ManualClock& TestClock() {
+  static ManualClock clock;
+  return clock;
+}
+
+absl::StatusOr<std::unique_ptr<DB>> OpenOn(SimulatedFileSystem& files, const Options& options,
+                                           std::shared_ptr<internal::Executor> executor,
+                                           const std::filesystem::path& path) {
+  return internal::OpenDatabase(
+      path, options,
+      {.file_system = &files, .clock = &TestClock(), .executor = std::move(executor)});
+}
+
+absl::StatusOr<Contents> ReadAll(DB& db, const ReadOptions& options) {
   Contents contents;
-  SIFTDB_RETURN_IF_ERROR(db.Scan({}, [&](std::string_view key, std::string_view value) {
+  SIFTDB_RETURN_IF_ERROR(db.Scan(options, [&](std::string_view key, std::string_view value) {
     contents.emplace_hint(contents.end(), key, value);
     return true;
   }));
+  for (const std::string& name : db.ListFamilies()) {
+    if (name == kDefaultFamily) continue;
+    SIFTDB_ASSIGN_OR_RETURN(Family family, db.OpenFamily(name));
+    contents[FullKey(name, "")];
+    Iterator iterator = family.NewIterator(options);
+    for (const auto [key, value] : iterator) {
+      SIFTDB_RETURN_IF_ERROR(CheckFiltersAdmit(family, key, value, options));
+      contents.emplace(FullKey(name, key), value);
+    }
+    SIFTDB_RETURN_IF_ERROR(iterator.status());
+  }
   return contents;
 }
 
-absl::StatusOr<Contents> OpenAndReadAll(SimulatedFileSystem& files, const Options& options) {
-  SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<DB> db, OpenOn(files, options));
+absl::StatusOr<Contents> OpenAndReadAll(SimulatedFileSystem& files, const Options& options,
+                                        const std::filesystem::path& path) {
+  SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<DB> db,
+                          OpenOn(files, options, std::make_shared<InlineExecutor>(), path));
   return ReadAll(*db);
 }
 
@@ -40,11 +86,22 @@ testing::AssertionResult Holds(const absl::StatusOr<Contents>& read, const Conte
          << ", where " << (wanted == expected.end() ? "the end" : wanted->first) << " belongs";
 }
 
+std::string TableFileBytes(const TableEntries& entries, TableOptions options) {
+  options.file_system = std::make_shared<MemoryFileSystem>();
+  TableWriter writer = TableWriter::Create("/table", options).value();
+  for (const auto& [key, value] : entries) {
+    EXPECT_OK(value ? writer.Put(key, *value) : writer.Delete(key));
+  }
+  EXPECT_OK(writer.Finish());
+  const auto root = internal::FileSystem::Of(options.file_system.get()).OpenDirectory("/");
+  return ReadWholeFile(*root.value(), "table").value();
+}
+
 std::vector<std::filesystem::path> FilesEndingIn(const SimulatedFileSystem& files,
                                                  std::string_view extension) {
   std::vector<std::filesystem::path> paths;
   for (const auto& [path, contents] : files.Files()) {
-    if (path.extension() == extension) paths.push_back(path);
+    if (path.parent_path() == kDatabasePath && path.extension() == extension) paths.push_back(path);
   }
   return paths;
 }

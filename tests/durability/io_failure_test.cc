@@ -61,12 +61,20 @@ class IoFailureTest : public testing::TestWithParam<Script> {
   static void ExpectRefusal(Workload& workload, const absl::Status& failure, int error_number) {
     const absl::StatusCode code = internal::SystemError(error_number, "", "").code();
     EXPECT_TRUE(HasCode(failure, code, std::strerror(error_number)));
-    EXPECT_TRUE(HasCode(failure, code, kDatabasePath));
+    // A checkpoint also syncs the directory above.
+    if (workload.verb() != "checkpoint") {
+      EXPECT_TRUE(HasCode(failure, code, kDatabasePath));
+    }
     DB* const db = workload.db();
     if (db == nullptr) return;
+    EXPECT_TRUE(Holds(ReadAll(*db), workload.history().contents()));
+    if (db->GetStats().write_error.ok()) {
+      // These can fail in files that the database does not depend on.
+      EXPECT_THAT(workload.verb(), testing::AnyOf("checkpoint", "ingest", "refilter"));
+      return;
+    }
     EXPECT_TRUE(HasCode(db->Put("refused", ""), code, std::strerror(error_number)));
     EXPECT_TRUE(HasCode(db->Flush(), code, std::strerror(error_number)));
-    EXPECT_TRUE(Holds(ReadAll(*db), workload.history().contents()));
   }
 
   // All acknowledged writes, and no others, are on the disk.
@@ -101,8 +109,7 @@ TEST_P(IoFailureTest, DiskFillsAtEachSizeThenResume) {
   ReportCount("full disks", sizes);
 }
 
-INSTANTIATE_TEST_SUITE_P(, IoFailureTest,
-                         testing::Values(kSmallScript, kLargeScript, kLaggingScript),
+INSTANTIATE_TEST_SUITE_P(, IoFailureTest, testing::ValuesIn(kScripts),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -107,6 +107,7 @@ TEST_P(SyncedLogTest, FlippedBitIsDataLossAtItsRecord) {
 INSTANTIATE_TEST_SUITE_P(, SyncedLogTest,
                          testing::Values(Script{"Live", "open put put! batch delete put!"},
                                          Script{"Sealed", "open put put! batch delete put close"},
+                                         Script{"Entries", "open create@a span cut brief@a put!"},
                                          Script{"Older", "open hold put fill put put!"}),
                          testing::PrintToStringParamName());
 

@@ -107,6 +107,41 @@ TEST_F(SimulatorTest, UnsyncedNamesSurviveIndependentlyAndRenamesWhole) {
   EXPECT_THAT(Listings(), ElementsAre("bd"));
 }
 
+TEST_F(SimulatorTest, DirectoriesAreNamesLikeAnyOther) {
+  files_.WriteFile("/d/a/f", "");
+  ASSERT_OK(directory_->RenameToNew("a", "b"));
+  std::set<std::filesystem::path> places;
+  for (uint64_t seed = 0; seed < 50; ++seed) {
+    for (const auto& file : files_.AfterPowerLoss(seed).Files()) places.insert(file.first);
+  }
+  EXPECT_THAT(places, ElementsAre("/d/a/f", "/d/b/f"));
+  ASSERT_OK(directory_->Sync());
+
+  files_.RemoveFile("/d/b/f");
+  ASSERT_OK(directory_->RemoveDirectory("b"));
+  files_.SetFault(Fault{.skip = 1});
+  EXPECT_FALSE(files_.CreateDirectories("/d/c").ok());
+  EXPECT_TRUE(files_.AfterKill().Exists("/d/c") && !files_.AfterKill().Exists("/d/b"));
+  EXPECT_TRUE(!files_.SyncedOnly().Exists("/d/c") && files_.SyncedOnly().Exists("/d/b"));
+  ASSERT_OK(files_.CreateDirectories("/d/c"));
+  EXPECT_TRUE(files_.SyncedOnly().Exists("/d/c") && !files_.SyncedOnly().Exists("/d/b"));
+}
+
+TEST_F(SimulatorTest, LinksShareTheirSpaceAndFateUnlessForbidden) {
+  ASSERT_OK(Create("f")->Append(Sectors("abc"), ""));
+  EXPECT_TRUE(directory_->Link(*directory_, "f", "g").value());
+  EXPECT_FALSE(files_.SyncedOnly().Exists("/d/g"));
+  ASSERT_OK(directory_->Sync());
+  EXPECT_EQ(files_.UsedBytes(), Sectors("abc").size());
+  for (uint64_t seed = 0; seed < 50; ++seed) {
+    const SimulatedFileSystem image = files_.AfterPowerLoss(seed);
+    EXPECT_EQ(image.ReadFile("/d/f"), image.ReadFile("/d/g"));
+  }
+  files_.ForbidLinks();
+  EXPECT_FALSE(directory_->Link(*directory_, "f", "h").value());
+  EXPECT_FALSE(files_.Exists("/d/h"));
+}
+
 TEST_F(SimulatorTest, FailedSyncLeavesDataReadableButNeverDurable) {
   const auto file = Create("f");
   ASSERT_OK(file->Append("ab", ""));

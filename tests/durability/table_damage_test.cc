@@ -27,8 +27,12 @@ class Interrogation {
     if (const auto values = db.MultiGet(keys_); Answered(values.status())) {
       for (size_t i = 0; i < keys_.size(); ++i) EXPECT_EQ((*values)[i], Truth(keys_[i]));
     }
-    Walk(db, &Iterator::SeekToFirst, &Iterator::Next, truth_.begin(), truth_.end());
-    Walk(db, &Iterator::SeekToLast, &Iterator::Prev, truth_.rbegin(), truth_.rend());
+    Walk(db.NewIterator(), &Iterator::SeekToFirst, &Iterator::Next, truth_.begin(), truth_.end());
+    Walk(db.NewIterator(), &Iterator::SeekToLast, &Iterator::Prev, truth_.rbegin(), truth_.rend());
+    for (const std::string prefix : {"key10", "key13"}) {
+      Walk(db.NewIterator({.prefix = prefix}), &Iterator::SeekToFirst, &Iterator::Next,
+           truth_.lower_bound(prefix), truth_.lower_bound(prefix + "~"));
+    }
   }
 
   bool Answered(const absl::Status& status) {
@@ -49,9 +53,8 @@ class Interrogation {
 
   // What comes before an error must be right too.
   template <typename Position>
-  void Walk(DB& db, void (Iterator::*start)(), void (Iterator::*step)(), Position expected,
+  void Walk(Iterator it, void (Iterator::*start)(), void (Iterator::*step)(), Position expected,
             Position end) {
-    Iterator it = db.NewIterator();
     for ((it.*start)(); it.Valid(); (it.*step)(), ++expected) {
       ASSERT_TRUE(expected != end) << "the scan has too many keys";
       ASSERT_EQ(it.key(), expected->first);
@@ -73,7 +76,7 @@ class Interrogation {
 class TableDamageTest : public testing::Test {
  protected:
   void SetUp() override {
-    ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files_));
+    ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files_, options_));
     for (int i = 0; i < 40; ++i) keys_.push_back(absl::StrCat("key", 100 + i));
     for (size_t i = 0; i < keys_.size(); ++i) {
       if (i % 10 != 9) Put(*db, keys_[i], std::string(300, 'o'));
@@ -81,14 +84,19 @@ class TableDamageTest : public testing::Test {
     ASSERT_OK(db->Flush());
     for (size_t i = 0; i + 1 < keys_.size(); i += 3) {
       Put(*db, keys_[i], std::string(900, 'n'));
+      // Few, or they would be worth compacting away.
+      if (i % 18 != 0) continue;
       ASSERT_OK(db->Delete(keys_[i + 1]));
       truth_.erase(keys_[i + 1]);
     }
+    WriteMore(*db);
     ASSERT_OK(db->Flush());
     ASSERT_OK(db->Close());
     tables_ = FilesEndingIn(files_, ".sst");
-    ASSERT_EQ(tables_.size(), 2);
+    ASSERT_GE(tables_.size(), 2);
   }
+
+  virtual void WriteMore(DB& /*db*/) {}
 
   void Put(DB& db, const std::string& key, const std::string& padding) {
     truth_[key] = key + padding;
@@ -103,25 +111,28 @@ class TableDamageTest : public testing::Test {
     EXPECT_GT(interrogation.refusals(), 0);
   }
 
+  void FlipEveryByteOfEachTable() {
+    uint64_t flips = 0;
+    for (const std::filesystem::path& path : tables_) {
+      const std::string table = files_.ReadFile(path);
+      for (size_t offset = 0; offset < table.size() && !HasFailure(); ++offset, ++flips) {
+        SCOPED_TRACE(testing::Message() << "byte " << offset << " of " << table.size());
+        files_.WriteFile(path, WithFlippedBit(table, offset));
+        ExpectNoticed(path);
+      }
+      files_.WriteFile(path, table);
+    }
+    ReportCount("flipped bits", flips);
+  }
+
+  Options options_ = kWritable;
   SimulatedFileSystem files_;
   std::vector<std::string> keys_;
   Contents truth_;
   std::vector<std::filesystem::path> tables_;
 };
 
-TEST_F(TableDamageTest, FlippedBitAtEveryByteOfATable) {
-  uint64_t flips = 0;
-  for (const std::filesystem::path& path : tables_) {
-    const std::string table = files_.ReadFile(path);
-    for (size_t offset = 0; offset < table.size() && !HasFailure(); ++offset, ++flips) {
-      SCOPED_TRACE(testing::Message() << "byte " << offset << " of " << table.size());
-      files_.WriteFile(path, WithFlippedBit(table, offset));
-      ExpectNoticed(path);
-    }
-    files_.WriteFile(path, table);
-  }
-  ReportCount("flipped bits", flips);
-}
+TEST_F(TableDamageTest, FlippedBitAtEveryByteOfATable) { FlipEveryByteOfEachTable(); }
 
 TEST_F(TableDamageTest, FlippedBitAtEveryByteOfTheManifest) {
   const std::string manifest = files_.ReadFile(kManifestPath);
@@ -175,6 +186,71 @@ TEST_F(TableDamageTest, BackgroundCompactionReportsTheDamage) {
   ASSERT_THAT(FilesEndingIn(files_, ".sst"), testing::IsSupersetOf(tables_));
   files_.WriteFile(tables_.front(), table);
   EXPECT_TRUE(Holds(ReadAll(*db), truth_));
+}
+
+// The same with Zstandard, Ribbon and prefix filters, operands, deadlines, and the table of range
+// deletions.
+class RichTableDamageTest : public TableDamageTest {
+ protected:
+  RichTableDamageTest() {
+    options_.filter_kind = FilterKind::kRibbon;
+    options_.prefix_length = 5;
+    options_.compression = Compression::kZstd;
+    options_.merge_operator = AppendOperator();
+  }
+
+  void WriteMore(DB& db) override {
+    ASSERT_OK(db.DeleteRange("key114", "key116"));
+    truth_.erase(truth_.lower_bound("key114"), truth_.lower_bound("key116"));
+    ASSERT_OK(db.Merge("key102", "more", {.time_to_live = std::chrono::hours(1)}));
+    truth_["key102"] += "more";
+    ASSERT_OK(db.Put("key105", "brief", {.time_to_live = std::chrono::seconds(1)}));
+    truth_.erase("key105");
+    TestClock().Advance(std::chrono::seconds(1));
+  }
+};
+
+TEST_F(RichTableDamageTest, FlippedBitAtEveryByteOfATable) {
+  ASSERT_EQ(tables_.size(), 3);
+  FlipEveryByteOfEachTable();
+}
+
+// Both copy blocks without decoding them, and must not put a good checksum on a bad one.
+TEST_F(RichTableDamageTest, NewFiltersAndCheckpointsDoNotHideDamage) {
+  const std::string table = files_.ReadFile(tables_.front());
+  uint64_t flips = 0;
+  for (size_t offset = 0;; offset += 7, ++flips) {
+    SimulatedFileSystem files = files_.AfterKill();
+    files.ForbidLinks();
+    files.WriteFile(tables_.front(), WithFlippedBit(table, offset));
+    const auto db = OpenOn(files, options_);
+    if (!db.ok()) break;  // past the data blocks
+    absl::Status copied = (*db)->Checkpoint("/copy");
+    if (copied.ok()) copied = OpenAndReadAll(files, kReadOnly, "/copy").status();
+    EXPECT_TRUE(HasCode(copied, absl::StatusCode::kDataLoss));
+    EXPECT_TRUE(HasCode((*db)->RebuildFilters({.bits_per_key = 20}), absl::StatusCode::kDataLoss,
+                        tables_.front()));
+    Interrogation(truth_, keys_, tables_.front()).Ask(**db);
+  }
+  ReportCount("flipped bits", flips);
+}
+
+TEST_F(TableDamageTest, IngestRefusesAFlippedBitAtEveryByteAndChangesNothing) {
+  const std::string table =
+      TableFileBytes({{"key100", std::string(500, 'i')}, {"key102", std::nullopt}},
+                     {.filter = {.kind = FilterKind::kRibbon, .prefix_length = 5},
+                      .compression = Compression::kZstd});
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files_));
+  files_.WriteFile("/sound", table);
+  for (size_t offset = 0; offset < table.size(); ++offset) {
+    files_.WriteFile("/damaged", WithFlippedBit(table, offset));
+    ASSERT_TRUE(HasCode(db->Ingest({"/sound", "/damaged"}), absl::StatusCode::kDataLoss, "damaged"))
+        << offset;
+  }
+  EXPECT_TRUE(Holds(ReadAll(*db), truth_));
+  EXPECT_EQ(FilesEndingIn(files_, ".sst"), tables_);
+  EXPECT_OK(db->Ingest({"/sound"}));
+  ReportCount("flipped bits", table.size());
 }
 
 }  // namespace

@@ -1,17 +1,31 @@
 #include "tests/durability/workload.h"
 
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "util/coding.h"
 #include "util/status.h"
 
 namespace siftdb::test {
 namespace {
 
-// Few enough that writes replace and delete each other's keys.
-constexpr int kWorkloadKeys = 16;
+// With the default family's, these cover each codec and each kind of filter.
+FamilyOptions OptionsOfFamily(const std::string& name) {
+  const bool first = name == "a";
+  return {.write_buffer_size = kMinWriteBufferBytes,
+          .filter = {.kind = first ? FilterKind::kRibbonInLastLevel : FilterKind::kRibbon,
+                     .prefix_delimiter = '.'},
+          .compression = first ? Compression::kZstd : Compression::kNone,
+          .merge_operator = AppendOperator()};
+}
+
+void AddToBatch(WriteBatch::Part part, const Change& change) {
+  if (change.kind == Change::Kind::kPut) part.Put(change.key, change.value);
+  if (change.kind == Change::Kind::kDelete) part.Delete(change.key);
+  if (change.kind == Change::Kind::kDeleteRange) part.DeleteRange(change.key, change.value);
+  if (change.kind == Change::Kind::kMerge) part.Merge(change.key, change.value);
+}
 
 }  // namespace
 
@@ -20,7 +34,9 @@ Workload::Workload(std::string_view steps) : steps_(absl::StrSplit(std::string(s
     if (before_next_table_ && io.kind == IoKind::kCreate && io.path.extension() == ".sst") {
       std::exchange(before_next_table_, nullptr)();
     }
-    if (observer_) observer_(io);
+    if (!observer_ || std::exchange(observing_, true)) return;
+    observer_(io);
+    observing_ = false;
   });
 }
 
@@ -36,8 +52,15 @@ absl::Status Workload::Run() {
   return status;
 }
 
+absl::Status Workload::Run(std::string_view steps) {
+  for (const auto step : absl::StrSplit(internal::ToAbsl(steps), ' ')) steps_.emplace_back(step);
+  return Run();
+}
+
 absl::Status Workload::Resume() {
-  SIFTDB_RETURN_IF_ERROR(DurableIfOk(db_->Resume()));
+  // Not every failure stops writes, and then `Resume` has nothing to do.
+  SIFTDB_RETURN_IF_ERROR(
+      SavedIfOk(db_->GetStats().write_error.ok() ? db_->Flush() : db_->Resume()));
   history_.Withdraw();
   return absl::OkStatus();
 }
@@ -50,27 +73,39 @@ absl::Status Workload::Reopen() {
 absl::Status Workload::RunNextStep() {
   const std::string step = std::move(steps_.front());
   steps_.pop_front();
-  SIFTDB_RETURN_IF_ERROR(RunStep(step));
-  return db_ ? db_->GetStats().write_error : absl::OkStatus();
+  const std::pair<std::string, std::string> words = absl::StrSplit(step, absl::ByAnyChar("@!"));
+  verb_ = words.first;
+  absl::Status status = RunStep(words.first, words.second, step.ends_with('!'));
+  // Later steps depend on these.
+  if (!status.ok() && (verb_ == "create" || verb_ == "drop")) steps_.push_front(step);
+  return status.ok() && db_ ? db_->GetStats().write_error : status;
 }
 
-absl::Status Workload::RunStep(std::string_view step) {
-  if (step == "open") return Open();
-  if (step == "close") return Close();
-  if (step == "flush") return DurableIfOk(db_->Flush());
-  if (step == "compact") return DurableIfOk(db_->Compact());
-  if (step == "overtake") return Overtake();
-  if (step == "hold") {
-    executor_->Hold();
+absl::Status Workload::RunStep(std::string_view verb, const std::string& family, bool sync) {
+  if (verb == "open") return Open();
+  if (verb == "close") return Close();
+  if (verb == "flush" && family.empty()) return SavedIfOk(db_->Flush());
+  if (verb == "compact") return SavedIfOk(db_->Compact());
+  if (verb == "sync") return SyncedIfOk(db_->SyncLog());
+  if (verb == "checkpoint") return Checkpoint();
+  if (verb == "wait") return Wait();
+  if (verb == "create") return CreateOrDrop(Change::Kind::kCreateFamily, family);
+  if (verb == "drop") return CreateOrDrop(Change::Kind::kDropFamily, family);
+  if (verb == "flush" || verb == "refilter") {
+    SIFTDB_ASSIGN_OR_RETURN(Family handle, Handle(family));
+    return verb == "flush" ? SyncedIfOk(handle.Flush()) : handle.RebuildFilters(kRebuiltFilter);
+  }
+  if (verb == "overtake") return Overtake();
+  if (verb == "hold" || verb == "release") {
+    verb == "hold" ? executor_->Hold() : executor_->Release();
     return absl::OkStatus();
   }
-  if (step == "release") {
-    executor_->Release();
-    return absl::OkStatus();
-  }
-  const bool sync = step.ends_with('!');
-  if (sync) step.remove_suffix(1);
-  return Write(MakeChanges(step), sync);
+  const Write write = maker_.Make(verb, family, history_.contents());
+  history_.Begin(write);
+  SIFTDB_RETURN_IF_ERROR(verb == "ingest" ? Ingest(write) : WriteAsBatch(write, sync));
+  history_.Acknowledge();
+  if (sync || verb == "ingest") history_.MarkSynced();
+  return absl::OkStatus();
 }
 
 absl::Status Workload::Open() {
@@ -78,13 +113,12 @@ absl::Status Workload::Open() {
   SIFTDB_ASSIGN_OR_RETURN(db_, OpenOn(files_, kWritable, executor_));
   if (history_.in_doubt()) {
     SIFTDB_ASSIGN_OR_RETURN(const Contents contents, ReadAll(*db_));
-    if (contents != history_.contents()) history_.Acknowledge();
-    history_.Withdraw();
+    history_.Settle(contents);
   }
-  return DurableIfOk(db_->GetStats().write_error);
+  return SavedIfOk(db_->GetStats().write_error);
 }
 
-absl::Status Workload::Close() { return DurableIfOk(std::exchange(db_, nullptr)->Close()); }
+absl::Status Workload::Close() { return SavedIfOk(std::exchange(db_, nullptr)->Close()); }
 
 // A job holds no lock when it creates a table, so the steps can run inside that call.
 absl::Status Workload::Overtake() {
@@ -97,59 +131,71 @@ absl::Status Workload::Overtake() {
   return status;
 }
 
-absl::Status Workload::Write(std::vector<Change> changes, bool sync) {
-  WriteBatch batch;
-  for (const auto& [key, value] : changes) {
-    if (value) {
-      batch.Put(key, *value);
-    } else {
-      batch.Delete(key);
-    }
-  }
-  history_.Begin(std::move(changes));
-  SIFTDB_RETURN_IF_ERROR(db_->Write(batch, {.sync = sync}));
-  history_.Acknowledge();
-  if (sync) history_.MarkDurable();
+absl::Status Workload::Wait() {
+  TestClock().Advance(kBriefLife);
+  history_.Expire();
+  return db_->WaitForCompactions();
+}
+
+absl::Status Workload::Checkpoint() {
+  const std::string path = absl::StrCat(kDatabasePath, "-copy", history_.checkpoints().size());
+  history_.BeginCheckpoint(path);
+  SIFTDB_RETURN_IF_ERROR(db_->Checkpoint(path));
+  history_.AcknowledgeCheckpoint();
   return absl::OkStatus();
 }
 
-absl::Status Workload::DurableIfOk(absl::Status outcome) {
-  if (outcome.ok()) history_.MarkDurable();
+absl::Status Workload::CreateOrDrop(Change::Kind kind, const std::string& family) {
+  const bool create = kind == Change::Kind::kCreateFamily;
+  // A failed attempt may have taken effect.
+  if (history_.contents().contains(FullKey(family, "")) == create) return absl::OkStatus();
+  history_.Begin({{{kind, family}}});
+  SIFTDB_RETURN_IF_ERROR(create ? db_->CreateFamily(family, OptionsOfFamily(family)).status()
+                                : db_->DropFamily(family));
+  history_.Acknowledge();
+  if (!create) history_.MarkSynced();
+  return absl::OkStatus();
+}
+
+absl::Status Workload::Ingest(const Write& write) {
+  std::vector<TableEntries> tables(2);
+  for (size_t i = 0; i < write.changes.size(); ++i) {
+    const Change& change = write.changes[i];
+    tables[i * tables.size() / write.changes.size()][change.key] =
+        change.kind == Change::Kind::kPut ? std::optional(change.value) : std::nullopt;
+  }
+  std::vector<std::filesystem::path> paths;
+  for (const TableEntries& entries : tables) {
+    paths.emplace_back(absl::StrCat(kDatabasePath, "-input/", paths.size(), ".table"));
+    files_.WriteFile(paths.back(), TableFileBytes(entries));
+  }
+  SIFTDB_ASSIGN_OR_RETURN(Family handle, Handle(write.changes.front().family));
+  return handle.Ingest(paths);
+}
+
+absl::Status Workload::WriteAsBatch(const Write& write, bool sync) {
+  WriteBatch batch;
+  for (const Change& change : write.changes) {
+    SIFTDB_ASSIGN_OR_RETURN(const Family handle, Handle(change.family));
+    AddToBatch(batch.In(handle), change);
+  }
+  WriteOptions options = {.sync = sync, .skip_log = write.skip_log};
+  if (write.deadline != internal::kNever) options.time_to_live = kBriefLife;
+  return db_->Write(batch, options);
+}
+
+absl::StatusOr<Family> Workload::Handle(const std::string& family) {
+  return db_->OpenFamily(family.empty() ? kDefaultFamily : family);
+}
+
+absl::Status Workload::SyncedIfOk(absl::Status outcome) {
+  if (outcome.ok()) history_.MarkSynced();
   return outcome;
 }
 
-std::vector<Change> Workload::MakeChanges(std::string_view kind) {
-  const Contents& contents = history_.contents();
-  const Change deletion = {contents.empty()
-                               ? RandomKey()
-                               : std::next(contents.begin(), random_() % contents.size())->first,
-                           std::nullopt};
-  if (kind == "delete") return {deletion};
-  // Each put also has a key of its own, so that no later write can hide its loss.
-  std::vector<Change> changes = {{absl::StrCat("once", random_() % 1'000'000), RandomValue(8)},
-                                 {RandomKey(), RandomValue(20)}};
-  if (kind == "batch") {
-    changes.push_back(deletion);
-    // These compress, which keeps tables tiny while the log record spans sectors.
-    for (int i = 0; i < 3; ++i) changes.push_back({RandomKey(), RandomValue(8).append(400, '.')});
-  } else if (kind == "fill") {
-    for (int i = 0; i < kWorkloadKeys; ++i) {
-      changes.push_back(
-          {absl::StrCat("key", i), RandomValue(kMinWriteBufferBytes / kWorkloadKeys)});
-    }
-  } else {
-    EXPECT_EQ(kind, "put") << "is not a step";
-  }
-  return changes;
-}
-
-std::string Workload::RandomKey() { return absl::StrCat("key", random_() % kWorkloadKeys); }
-
-std::string Workload::RandomValue(size_t size_bytes) {
-  std::string value;
-  while (value.size() < size_bytes) internal::AppendFixed(value, uint64_t{random_()});
-  value.resize(size_bytes);
-  return value;
+absl::Status Workload::SavedIfOk(absl::Status outcome) {
+  if (outcome.ok()) history_.MarkSaved();
+  return outcome;
 }
 
 }  // namespace siftdb::test

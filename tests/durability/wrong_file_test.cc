@@ -12,15 +12,16 @@ namespace {
 
 using absl::StatusCode;
 
-// Two tables, a sealed log with records, a sealed empty one, and the manifest.
+// Two tables, one of range deletions, a sealed log with records, a sealed empty one, and the
+// manifest.
 class WrongFileTest : public testing::Test {
  protected:
-  static constexpr char kSteps[] = "open batch flush batch flush put put! put close";
+  static constexpr char kSteps[] = "open put put put put flush cut flush put put! put close";
 
   void SetUp() override {
     ASSERT_OK(workload_.Run());
     paths_ = Paths(files_);
-    ASSERT_EQ(paths_.size(), 5);
+    ASSERT_EQ(paths_.size(), 6);
   }
 
   static std::vector<std::filesystem::path> Paths(const SimulatedFileSystem& files) {

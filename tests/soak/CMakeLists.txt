@@ -2,7 +2,9 @@ add_library(siftdb_soak_checks STATIC
   child_process.cc
   close_check.cc
   crew.cc
+  follower_check.cc
   kill_check.cc
+  ledger.cc
   put_if_absent_checks.cc
   reader_check.cc
 )

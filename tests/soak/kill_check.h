@@ -17,8 +17,8 @@ struct KillCounts {
 };
 
 // After each kill, the database must hold every acknowledged batch, and the one in flight whole or
-// not at all. There are at least `trial.rounds` kills, and a quarter as many inside `Open`. The
-// caller must be its process's only thread.
+// not at all, and a checkpoint must be whole or absent. There are at least `trial.rounds` kills,
+// and a quarter as many inside `Open`. The caller must be its process's only thread.
 absl::StatusOr<KillCounts> CheckKillsLoseNothing(const Trial& trial);
 
 }  // namespace siftdb::test

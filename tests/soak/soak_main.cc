@@ -1,5 +1,5 @@
-// Loops the model workload, the thread checks and random kills on real files, each round with a
-// fresh seed and fresh options, until the time is up or a check fails.
+// Loops the model workload, the thread checks, readers and random kills on real files, each round
+// with a fresh seed and fresh options, until the time is up or a check fails.
 //
 //   siftdb_soak DURATION [SEED]      for example: siftdb_soak 20m
 //
@@ -17,6 +17,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "tests/soak/follower_check.h"
 #include "tests/soak/kill_check.h"
 #include "tests/soak/thread_checks.h"
 #include "tests/support/model_generator.h"
@@ -35,7 +36,10 @@ Options RandomOptions(ModelGenerator& random) {
           .filter_bits_per_key = random.OneIn(5) ? 0 : static_cast<double>(random.Below(200)) / 10,
           .max_open_files = static_cast<int>(random.Below(8)),
           .map_log = !random.OneIn(3),
-          .direct_reads = random.OneIn(8)};
+          .direct_reads = random.OneIn(8),
+          .filter_kind = static_cast<FilterKind>(random.Below(3)),
+          .prefix_length = random.OneIn(2) ? 0 : random.Below(12),
+          .compression = static_cast<Compression>(random.Below(3))};
 }
 
 absl::Status SoakModel(const Trial& trial, Totals& totals) {
@@ -70,13 +74,15 @@ struct Stage {
   absl::Status (*run)(const Trial&, Totals&);
 };
 
-constexpr std::array<Stage, 7> kStages = {{
+constexpr std::array<Stage, 9> kStages = {{
     {"model steps", 20'000, SoakModel},
     {"PutIfAbsent races", 2000, SoakThreads<CheckOneRacerWins>},
     {"PutIfAbsent races with Put", 2000, SoakThreads<CheckPutIfAbsentAgainstPut>},
     {"PutIfAbsent races with Delete", 2000, SoakThreads<CheckPutIfAbsentAgainstDelete>},
     {"batch rounds beside readers", 3000, SoakThreads<CheckReadersSeeWholeBatches>},
     {"closes beside other calls", 10, SoakThreads<CheckCloseBesideOtherCalls>},
+    {"read-only opens beside a writer", 200, SoakThreads<CheckReadersBesideAWriter>},
+    {"checkpoints beside a writer", 50, SoakThreads<CheckCheckpointsBesideAWriter>},
     {"kill rounds", 30, SoakKills},
 }};
 

@@ -1,0 +1,157 @@
+// What the real file system asks of the kernel, which the simulated one cannot show. This program
+// defines the calls itself, to watch them and to answer as poorer file systems do.
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "siftdb/db.h"
+#include "tests/support/status_matchers.h"
+#include "tests/support/temp_directory.h"
+#include "util/file_system.h"
+
+namespace siftdb::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Kernel {
+  std::vector<fs::path> synced;  // as each was named at the time
+  int rename_flags_error = 0;
+  int link_error = 0;
+  std::function<void()> before_next_lock;
+};
+
+Kernel kernel;
+std::mutex synced_mutex;
+
+int NoteSync(int descriptor) {
+  const std::lock_guard lock(synced_mutex);
+  kernel.synced.push_back(fs::read_symlink("/proc/self/fd/" + std::to_string(descriptor)));
+  return 0;
+}
+
+int Refuse(int error_number) {
+  errno = error_number;
+  return -1;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+extern "C" {
+
+int fsync(int descriptor) { return NoteSync(descriptor); }
+int fdatasync(int descriptor) { return NoteSync(descriptor); }
+
+int renameat2(int from_directory, const char* from, int to_directory, const char* to,
+              unsigned flags) noexcept {
+  if (kernel.rename_flags_error != 0) return Refuse(kernel.rename_flags_error);
+  return static_cast<int>(syscall(SYS_renameat2, from_directory, from, to_directory, to, flags));
+}
+
+int linkat(int from_directory, const char* from, int to_directory, const char* to,
+           int flags) noexcept {
+  if (kernel.link_error != 0) return Refuse(kernel.link_error);
+  return static_cast<int>(syscall(SYS_linkat, from_directory, from, to_directory, to, flags));
+}
+
+int flock(int descriptor, int operation) noexcept {
+  if (kernel.before_next_lock) std::exchange(kernel.before_next_lock, nullptr)();
+  return static_cast<int>(syscall(SYS_flock, descriptor, operation));
+}
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+
+namespace {
+
+class SystemCallTest : public testing::Test {
+ protected:
+  void SetUp() override { kernel = {}; }
+
+  const TempDirectory temp_;
+  const fs::path root_ = fs::canonical(temp_.path());
+  const std::shared_ptr<internal::Directory> directory_ =
+      internal::PosixFileSystem().OpenDirectory(root_).value();
+};
+
+TEST_F(SystemCallTest, CreationSyncsEveryParentWhoeverMadeIt) {
+  fs::create_directories(root_ / "old" / "db");
+  for (const fs::path& parent : {root_ / "new", root_ / "old"}) {
+    kernel = {};
+    ASSERT_OK(DB::Open(parent / "db"));
+    EXPECT_THAT(kernel.synced, testing::IsSupersetOf({root_, parent, parent / "db"}));
+  }
+}
+
+TEST_F(SystemCallTest, ATableIsSyncedBeforeItHasItsNameAndItsDirectoryAfter) {
+  const fs::path path = root_ / "table.sst";
+  ASSERT_OK_AND_ASSIGN(TableWriter writer, TableWriter::Create(path));
+  ASSERT_OK(writer.Put("key", "value"));
+  EXPECT_FALSE(fs::exists(path));
+  kernel = {};
+  ASSERT_OK(writer.Finish());
+  EXPECT_THAT(kernel.synced, testing::ElementsAre(testing::Ne(path), root_));
+}
+
+TEST_F(SystemCallTest, ACheckpointLinksOrElseCopies) {
+  ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(root_ / "db"));
+  ASSERT_OK(db->Put("key", "value"));
+  ASSERT_OK(db->Flush());
+  for (const int error : {0, EXDEV, EPERM, EMLINK}) {
+    kernel.link_error = error;
+    const fs::path path = root_ / std::to_string(error);
+    ASSERT_OK(db->Checkpoint(path));
+    for (const fs::path& file : fs::directory_iterator(path)) {
+      EXPECT_EQ(fs::hard_link_count(file), file.extension() == ".sst" && error == 0 ? 2 : 1);
+    }
+    EXPECT_EQ(DB::Open(path).value()->Get("key").value(), "value");
+  }
+}
+
+TEST_F(SystemCallTest, RenameToNewReplacesNothingWithoutTheKernelsHelp) {
+  kernel.rename_flags_error = EINVAL;
+  for (const int link_error : {0, EPERM}) {
+    kernel.link_error = link_error;
+    std::ofstream(root_ / "file") << "text";
+    std::ofstream(root_ / "taken") << "";
+    for (const char* name : {"directory", "empty"}) fs::create_directory(root_ / name);
+
+    for (const std::string from : {"file", "directory"}) {
+      for (const char* to : {"taken", "empty"}) {
+        EXPECT_TRUE(HasCode(directory_->RenameToNew(from, to), absl::StatusCode::kAlreadyExists));
+      }
+      EXPECT_OK(directory_->RenameToNew(from, "free"));
+      EXPECT_FALSE(fs::exists(root_ / from));
+      EXPECT_TRUE(fs::remove(root_ / "free"));
+    }
+    EXPECT_EQ(fs::file_size(root_ / "taken"), 0);
+  }
+}
+
+TEST_F(SystemCallTest, ALockOnAFileThatHasLostItsNameIsTakenAgain) {
+  kernel.before_next_lock = [&] { fs::remove(root_ / "lock"); };
+  ASSERT_OK_AND_ASSIGN(auto lock, directory_->Lock("lock"));
+  EXPECT_TRUE(HasCode(directory_->Lock("lock"), absl::StatusCode::kUnavailable));
+  lock.reset();
+
+  kernel.before_next_lock = [&] {
+    fs::remove(root_ / "lock");
+    lock = directory_->Lock("lock").value();
+  };
+  EXPECT_TRUE(HasCode(directory_->Lock("lock"), absl::StatusCode::kUnavailable));
+}
+
+}  // namespace
+}  // namespace siftdb::test
