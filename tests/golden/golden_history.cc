@@ -17,12 +17,12 @@ std::string GoldenNoise(size_t size) {
   return bytes;
 }
 
-// Rewrites every `stride`th key, deletes the one after each, and gives "hot" another version.
+// Rewrites every `stride`th key, deletes the one after some, and gives "hot" another version.
 GoldenBatch Revision(int stride) {
   GoldenBatch batch = {{"hot", absl::StrFormat("revision %d", stride)}};
   for (int i = 0; i < 1000; i += stride) {
     batch[GoldenKey(i)] = absl::StrFormat("%d in revision %d", i, stride);
-    batch[GoldenKey(i + 1)] = std::nullopt;
+    if (i % 10 == 0) batch[GoldenKey(i + 1)] = std::nullopt;
   }
   return batch;
 }

@@ -4,10 +4,13 @@
 #include <filesystem>
 #include <string>
 
+#include "db/open.h"
 #include "siftdb/db.h"
 #include "table/table.h"
 #include "table/verify.h"
+#include "tests/golden/golden_families.h"
 #include "tests/golden/golden_history.h"
+#include "tests/support/manual_clock.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/temp_directory.h"
 
@@ -18,6 +21,17 @@ class GoldenTest : public testing::TestWithParam<std::string> {
  protected:
   GoldenTest() {
     std::filesystem::copy(std::filesystem::path(SIFTDB_GOLDEN_DATA) / GetParam(), path_);
+  }
+
+  static void ExpectFamiliesHold(DB& db, GoldenTime time) {
+    for (const GoldenFamily& golden : GoldenFamilies()) {
+      ASSERT_OK_AND_ASSIGN(Family family, db.OpenFamily(golden.name));
+      const Model contents = ContentsOf(golden, time);
+      EXPECT_OK(CheckContents(family, contents)) << golden.name;
+      for (const char* prefix : {"a01/", "b29/", "c00/", "b05x", "b0/"}) {
+        EXPECT_OK(CheckScan(family, contents, {.prefix = prefix}, contents.size()));
+      }
+    }
   }
 
   const TempDirectory directory_;
@@ -36,6 +50,37 @@ TEST_P(GoldenTest, ReadsWhole) {
   EXPECT_GT(stats.filter_negatives, 0);
   EXPECT_GE(std::ranges::count_if(stats.levels, [](auto& level) { return level.tables > 0; }), 2);
   EXPECT_EQ(DB::StoredOptions(path_).value().filter_bits_per_key, kGoldenFilterBitsPerKey);
+}
+
+TEST_P(GoldenTest, FamiliesKeepTheirOptionsAndUseTheirFilters) {
+  ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(path_, {.read_only = true}));
+  ExpectFamiliesHold(*db, GoldenTime::kAfterExpiry);
+  std::vector<std::string> names = {std::string(kDefaultFamily)};
+  for (const auto& [name, written, merged] : GoldenFamilies()) {
+    names.push_back(name);
+    ASSERT_OK_AND_ASSIGN(const Family family, db->OpenFamily(name));
+    ASSERT_OK_AND_ASSIGN(const FamilyOptions stored, family.GetFamilyOptions());
+    EXPECT_EQ(stored.write_buffer_size, written.write_buffer_size);
+    EXPECT_EQ(stored.filter, written.filter);
+    EXPECT_EQ(stored.compression, written.compression);
+    EXPECT_EQ(stored.last_level_compression, written.last_level_compression);
+    EXPECT_EQ(stored.time_to_live, written.time_to_live);
+    EXPECT_EQ(stored.merge_operator->name(), written.merge_operator->name());
+    EXPECT_GT(family.GetStats().filter_checks, 0);
+    EXPECT_GT(family.GetStats().range_deletions, 0);
+  }
+  EXPECT_EQ(db->ListFamilies(), names);
+  EXPECT_GT(db->GetStats().prefix_filter_negatives, 0);
+}
+
+TEST_P(GoldenTest, DeadlinesAreKeptToTheMillisecond) {
+  ManualClock clock;
+  clock.Advance(kGoldenBriefLife - std::chrono::milliseconds(1));
+  ASSERT_OK_AND_ASSIGN(const auto db,
+                       internal::OpenDatabase(path_, {.read_only = true}, {.clock = &clock}));
+  ExpectFamiliesHold(*db, GoldenTime::kBeforeExpiry);
+  clock.Advance(std::chrono::milliseconds(1));
+  ExpectFamiliesHold(*db, GoldenTime::kAfterExpiry);
 }
 
 TEST_P(GoldenTest, TablesVerifyAndHoldTombstonesAndOldVersions) {
@@ -62,10 +107,30 @@ TEST_P(GoldenTest, RecoversTakesWritesAndCompacts) {
   ASSERT_OK(db->Close());
   ASSERT_OK_AND_ASSIGN(db, DB::Open(path_));
   EXPECT_OK(CheckContents(*db, contents_));
+  ExpectFamiliesHold(*db, GoldenTime::kAfterExpiry);
 }
 
 INSTANTIATE_TEST_SUITE_P(Databases, GoldenTest, testing::Values("closed", "crashed"),
                          [](const auto& name) { return name.param; });
+
+TEST(GoldenTableTest, IsReadAndIngested) {
+  const std::filesystem::path path = std::filesystem::path(SIFTDB_GOLDEN_DATA) / "table.sst";
+  const Model contents = GoldenTableContents();
+  ASSERT_OK_AND_ASSIGN(const TableReader reader, TableReader::Open(path));
+  EXPECT_EQ(reader.key_count(), contents.size() + 1);
+  size_t admitted = 0;
+  for (const auto& [key, value] : contents) {
+    EXPECT_EQ(reader.Get(key).value_or("(none)"), value);
+    admitted += reader.MayContain(key + " is absent") ? 1 : 0;
+  }
+  EXPECT_LT(admitted, contents.size() / 20);
+
+  const TempDirectory directory;
+  ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(directory.path()));
+  ASSERT_OK(db->Put("deleted", "by the table"));
+  ASSERT_OK(db->Ingest({path}));
+  EXPECT_OK(CheckContents(*db, contents));
+}
 
 }  // namespace
 }  // namespace siftdb::test

@@ -1,5 +1,5 @@
-// Writes the golden databases, `closed` and `crashed`, into a directory. To replace those that are
-// checked in, which is allowed only before the first release:
+// Writes the golden databases, `closed` and `crashed`, and `table.sst` into a directory. To replace
+// those that are checked in, which is allowed only before the first release:
 //
 //   cmake --build build --target regenerate_golden
 
@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "db/open.h"
+#include "tests/golden/golden_families.h"
 #include "tests/golden/golden_history.h"
 #include "tests/support/inline_executor.h"
+#include "tests/support/manual_clock.h"
 #include "util/status.h"
 
 namespace siftdb::test {
@@ -23,20 +25,43 @@ absl::Status WriteGoldenBatch(DB& db, const GoldenBatch& changes,
   return db.Write(batch, options);
 }
 
+absl::StatusOr<std::vector<Family>> CreateGoldenFamilies(DB& db,
+                                                         const std::filesystem::path& table) {
+  std::vector<Family> families;
+  for (const GoldenFamily& golden : GoldenFamilies()) {
+    SIFTDB_ASSIGN_OR_RETURN(Family family, db.CreateFamily(golden.name, golden.options));
+    SIFTDB_RETURN_IF_ERROR(family.Ingest({table}));
+    families.push_back(family);
+  }
+  return families;
+}
+
+absl::Status WriteToEach(std::vector<Family>& families, GoldenStage stage) {
+  for (Family& family : families) SIFTDB_RETURN_IF_ERROR(WriteGoldenStage(family, stage));
+  return absl::OkStatus();
+}
+
 absl::Status WriteGoldenDatabases(const std::filesystem::path& directory) {
   const std::filesystem::path closed = directory / "closed";
   const std::filesystem::path crashed = directory / "crashed";
-  std::filesystem::remove_all(closed);
-  std::filesystem::remove_all(crashed);
+  const std::filesystem::path table = directory / "table.sst";
+  for (const auto& path : {closed, crashed, table}) std::filesystem::remove_all(path);
+  SIFTDB_RETURN_IF_ERROR(WriteGoldenTable(table));
+
+  ManualClock clock;
   const Options options = {.write_buffer_size = kMinWriteBufferBytes,
                            .filter_bits_per_key = kGoldenFilterBitsPerKey};
   SIFTDB_ASSIGN_OR_RETURN(
       const std::unique_ptr<DB> db,
-      internal::OpenDatabase(closed, options, {.executor = std::make_shared<InlineExecutor>()}));
+      internal::OpenDatabase(closed, options,
+                             {.clock = &clock, .executor = std::make_shared<InlineExecutor>()}));
+  SIFTDB_ASSIGN_OR_RETURN(Family dropped, db->CreateFamily("dropped"));
+  SIFTDB_ASSIGN_OR_RETURN(std::vector<Family> families, CreateGoldenFamilies(*db, table));
 
   const GoldenHistory history = MakeGoldenHistory();
   for (const GoldenBatch& batch : history.compacted)
     SIFTDB_RETURN_IF_ERROR(WriteGoldenBatch(*db, batch));
+  SIFTDB_RETURN_IF_ERROR(WriteToEach(families, GoldenStage::kCompacted));
   SIFTDB_RETURN_IF_ERROR(db->Compact());
 
   std::vector<Snapshot> snapshots;
@@ -44,8 +69,12 @@ absl::Status WriteGoldenDatabases(const std::filesystem::path& directory) {
     snapshots.push_back(db->GetSnapshot());
     SIFTDB_RETURN_IF_ERROR(WriteGoldenBatch(*db, batch));
   }
+  SIFTDB_RETURN_IF_ERROR(WriteToEach(families, GoldenStage::kFlushed));
   SIFTDB_RETURN_IF_ERROR(db->Flush());
 
+  SIFTDB_RETURN_IF_ERROR(dropped.Put("key", "in the log, of no family"));
+  SIFTDB_RETURN_IF_ERROR(WriteToEach(families, GoldenStage::kLogged));
+  SIFTDB_RETURN_IF_ERROR(db->DropFamily("dropped"));
   for (const GoldenBatch& batch : history.logged) {
     SIFTDB_RETURN_IF_ERROR(
         WriteGoldenBatch(*db, batch, {.sync = &batch == &history.logged.front()}));
