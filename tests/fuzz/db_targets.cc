@@ -21,7 +21,11 @@ constexpr std::string_view kNextLog = "<log>";
 std::vector<Change> SeedChanges() {
   return {{EntryKind::kValue, "key", "value"},
           {EntryKind::kDeletion, "key"},
-          {EntryKind::kValue, "", ""}};
+          {EntryKind::kValue, "", ""},
+          {EntryKind::kOperand, "key", "1"},
+          {EntryKind::kRangeDeletion, "a", "l"},
+          {.kind = EntryKind::kValue, .key = "brief", .value = "value", .deadline = WallTime()},
+          {.kind = EntryKind::kOperand, .key = "brief", .value = "1", .deadline = WallTime()}};
 }
 
 // Each log follows a varint: its sealed size, or 0.
@@ -37,9 +41,9 @@ std::string JoinLogs(const std::vector<LogBytes>& logs, bool sealed) {
 
 std::vector<std::string> LogSeeds() {
   LogBytes first(LogId{1});
-  first.Batch(1, SeedChanges()).Sync().Batch(4, SeedChanges());
+  first.Batch(1, SeedChanges()).Sync().Batch(8, SeedChanges());
   LogBytes second(LogId{2});
-  second.Continue(first).Batch(7, SeedChanges()).Sync();
+  second.Continue(first).Batch(15, SeedChanges()).Sync();
   const LogBytes spare(LogId{3});
   return {JoinLogs({first}, /*sealed=*/false) + std::string(16, '\0'),
           JoinLogs({first, second, spare}, /*sealed=*/false),
@@ -114,9 +118,14 @@ std::vector<std::string> ManifestSeeds() {
   full.next_file_number = FileNumber{300};
   full.logs = {{FileNumber{7}, LogId{1}, 5000}, {FileNumber{299}, LogId{2}, std::nullopt}};
   full.families[0].tables = {{0, FileNumber{5}, 1000, TableId{3}},
-                             {kLastLevel, FileNumber{4}, 1 << 30, TableId{4}}};
-  full.families.push_back(
-      {FamilyId{1}, "other", {{.compression = Compression::kNone}}, kMaxSequence, {}});
+                             {kLastLevel, FileNumber{4}, 1 << 30, TableId{4}},
+                             {kRangeDeletionLevel, FileNumber{6}, 200, TableId{5}}};
+  const FamilyOptions options = {
+      .filter = {.false_positive_rate = 0.01, .kind = FilterKind::kRibbon, .prefix_delimiter = '/'},
+      .compression = Compression::kNone,
+      .last_level_compression = Compression::kZstd,
+      .time_to_live = std::chrono::hours(1)};
+  full.families.push_back({FamilyId{1}, "other", {options, "an operator"}, kMaxSequence, {}});
   return {ManifestState().Encode(), full.Encode()};
 }
 
@@ -126,7 +135,7 @@ bool FuzzManifest(std::string_view input) {
   const absl::StatusOr<ManifestState> state = ManifestState::Decode(bytes);
   if (!Accepted(state.status())) return false;
   const absl::StatusOr<ManifestState> again = ManifestState::Decode(state->Encode());
-  Require(again.ok() && *again == *state, "a manifest survives encoding");
+  Require(again.ok() && again->Encode() == state->Encode(), "a manifest survives encoding");
   Require(state->families.at(0).id == FamilyId::kDefault, "the default family is first");
   for (const FamilyState& family : state->families) {
     for (const ListedTable& table : family.tables) {

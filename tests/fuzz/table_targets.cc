@@ -32,7 +32,7 @@ std::vector<EntryModel> SeedModels() {
 std::vector<std::string> BlockSeeds() {
   std::vector<std::string> seeds;
   for (const EntryModel& model : SeedModels()) {
-    for (const Codec codec : {Codec::kNone, Codec::kSnappy}) {
+    for (const Codec codec : {Codec::kNone, Codec::kSnappy, Codec::kZstd}) {
       std::string& frame = seeds.emplace_back();
       AppendFrame(BuildDataBlock(model), codec, kTestTableId, 0, frame);
       frame.resize(frame.size() - sizeof(uint64_t));
@@ -133,12 +133,37 @@ bool FuzzFilter(std::string_view input) {
   return true;
 }
 
+std::vector<std::string> PrefixSeeds() {
+  std::vector<std::string> seeds;
+  for (const PrefixRule& rule : {PrefixRule{.length = 2}, PrefixRule{.delimiter = '/'}}) {
+    FilterBuilder builder({.prefix = rule});
+    for (const std::string_view key : {"one/1", "two/2"}) builder.Add(key, HashKey(key));
+    seeds.push_back(builder.Finish(Raw(kTestTableId)).prefixes.value().Encode());
+  }
+  return seeds;
+}
+
+bool FuzzPrefix(std::string_view input) {
+  absl::StatusOr<PrefixFilter> filter = PrefixFilter::Decode(input);
+  if (!Accepted(filter.status())) return false;
+  const TableFilters filters = {std::nullopt, *std::move(filter)};
+  for (size_t size = 0; size < kMaxSearches; ++size) {
+    const std::optional<bool> answer = filters.MayHavePrefix(input.substr(0, size));
+    Require(!answer.has_value() || filters.MayHavePrefix(input) == answer,
+            "keys with one prefix get one answer");
+  }
+  return true;
+}
+
 // A whole table. The blocks are small, so that there are enough of them for reading ahead.
 std::vector<std::string> FooterSeeds() {
   std::vector<std::string> seeds;
   for (const EntryModel& model : SeedModels()) {
     seeds.push_back(BuildTable(model, {.codec = Codec::kNone, .block_bytes = 48}));
     seeds.push_back(BuildTable(model, {.filter = {0}, .block_bytes = 256}));
+    seeds.push_back(BuildTable(model, {.filter = {10, FilterDesign::kRibbon, {.length = 2}},
+                                       .codec = Codec::kZstd,
+                                       .block_bytes = 256}));
   }
   return seeds;
 }
@@ -196,6 +221,7 @@ std::vector<FuzzTarget> TableFuzzTargets() {
   return {{"block", BlockSeeds, FuzzBlock},
           {"index", IndexSeeds, FuzzIndex},
           {"filter", FilterSeeds, FuzzFilter},
+          {"prefix", PrefixSeeds, FuzzPrefix},
           {"footer", FooterSeeds, FuzzFooter}};
 }
 

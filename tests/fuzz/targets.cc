@@ -9,6 +9,7 @@ std::vector<FuzzTarget> AllFuzzTargets() {
   std::vector<FuzzTarget> targets = TableFuzzTargets();
   for (const FuzzTarget& target : DbFuzzTargets()) targets.push_back(target);
   for (const FuzzTarget& target : FilterFuzzTargets()) targets.push_back(target);
+  for (const FuzzTarget& target : PublicFuzzTargets()) targets.push_back(target);
   return targets;
 }
 
