@@ -1,8 +1,11 @@
 """The programs in examples/."""
 
+import os
+import pathlib
 import random
 import re
 import shutil
+from unittest import mock
 
 from programs import ProgramTest, rows
 
@@ -59,3 +62,47 @@ class QuickStartTest(ProgramTest):
     def test_it_prints_what_its_comments_say(self):
         self.assertEqual(self.run_program("QUICK_START").stdout, b"red\n0\n")
         self.assertEqual(self.kvtool("scan", "fruit"), b"apple\tred\n")
+
+
+class FilterExamplesTest(ProgramTest):
+    def numbers_printed(self, name):
+        """Runs the example, which is built beside the quick start and leaves no files."""
+        program = pathlib.Path(os.environ["QUICK_START"]).with_name(name)
+        with mock.patch.dict(os.environ, EXAMPLE=str(program)):
+            report = self.run_program("EXAMPLE").stdout
+        self.assertEqual(self.files(), {})
+        self.assertRegex(report, rb"of \d+ bytes saved \d+")
+        return [int(number) for number in re.findall(rb"\d+", report)]
+
+    def assert_nearly_all(self, count, total, rate):
+        """All but the false positives of a filter with that rate, given room for chance."""
+        self.assertLessEqual(count, total)
+        self.assertGreater(count, total * (1 - 1.5 * rate))
+
+    def test_the_guard_turns_away_only_absent_ids(self):
+        lookups, found, _, saved = self.numbers_printed("guarded_backend")
+        self.assertEqual(found, lookups // 10)
+        self.assert_nearly_all(saved, lookups - found, 0.01)
+
+    def test_the_wary_cache_keeps_the_popular_pages(self):
+        requests, eager, wary, _, saved = self.numbers_printed("second_request_cache")
+        self.assertGreater(eager, 0.7 * requests)
+        self.assertTrue(0.5 * requests < wary < 0.53 * requests, wary)
+        self.assertEqual(saved, eager - wary)
+
+    def test_the_blocklist_blocks_exactly_the_listed_urls(self):
+        visits, blocked, _, saved = self.numbers_printed("url_blocklist")
+        self.assertEqual(blocked, visits // 1000)
+        self.assert_nearly_all(saved, visits - blocked, 0.001)
+
+    def test_the_join_is_exact_and_sends_a_tenth_of_the_bytes(self):
+        joined, dropped_bytes, filter_bytes, saved = self.numbers_printed("filter_join")
+        key_bytes = sum(len(f"customer{n}@example.com\n") for n in range(0, 100_000, 10))
+        self.assertEqual(joined, 10_000)
+        self.assertEqual(saved, key_bytes - filter_bytes - dropped_bytes)
+        self.assertGreater(saved, 0.9 * key_bytes)
+
+    def test_the_feed_repeats_nothing_and_withholds_little(self):
+        shown, new, filter_bytes, saved = self.numbers_printed("unseen_feed")
+        self.assert_nearly_all(shown, new, 0.01)
+        self.assertGreater(saved, 3 * filter_bytes)
