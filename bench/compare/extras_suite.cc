@@ -10,6 +10,7 @@
 
 #include "bench/compare/driver.h"
 #include "bench/compare/fixture.h"
+#include "bench/compare/interleave.h"
 #include "bench/compare/timing.h"
 #include "bench/support/arithmetic.h"
 #include "bench/workload/ycsb.h"
@@ -33,6 +34,12 @@ void MeasureHotReadsAfterScan(Fixture& fixture) {
   const Script reads = fixture.WarmedHotReads();
   VerifyContents(fixture);
   fixture.trial().Record("hot_after_scan",
+                         TimeAll(*fixture.NewSession(), reads.steps().first(kHotKeys)));
+}
+
+void MeasureHotReadsAfterCompactions(Fixture& fixture) {
+  const Script reads = fixture.HotReadsAfterCompactions();
+  fixture.trial().Record("hot_after_compaction",
                          TimeAll(*fixture.NewSession(), reads.steps().first(kHotKeys)));
 }
 
@@ -102,8 +109,9 @@ void MeasureReadsDuringFill(Fixture& fixture) {
 }
 
 void MeasureLoadedDatabase(Trial& trial) {
-  const std::vector<std::string> rows = {"readers", "hot_after_scan", "cold",
-                                         "ycsb",    "overwrite",      "read_in_fill"};
+  const std::vector<std::string> rows = {
+      "readers",      "hot_after_scan",      "cold", "ycsb", "overwrite",
+      "read_in_fill", "hot_after_compaction"};
   if (std::ranges::count_if(rows, [&](const std::string& row) { return trial.Wants(row); }) == 0) {
     return;
   }
@@ -123,6 +131,7 @@ void MeasureLoadedDatabase(Trial& trial) {
     fixture.MeasureWrites("overwrite", dataset.Overwrites(dataset.keys() / 2));
   }
   if (fixture.Begin("read_in_fill")) MeasureReadsDuringFill(fixture);
+  if (fixture.Begin("hot_after_compaction")) MeasureHotReadsAfterCompactions(fixture);
   VerifyContents(fixture);
 }
 
@@ -140,17 +149,21 @@ void MeasureLargeValues(Trial& trial) {
   trial.Record("large_read", fixture.MedianRead(fixture.WarmedUniformReads()));
 }
 
+// The time of a sync drifts from second to second, so the two take turns, of about half a second.
 void MeasureSyncedWriters(Trial& trial) {
-  const size_t puts_per_thread = std::min<size_t>(400, trial.settings().keys / 1000);
-  for (const size_t threads : {1, 8}) {
-    Fixture fixture(trial, threads * puts_per_thread);
-    const Nanoseconds time = MedianOf(trial.settings().passes, [&](size_t) {
-      const Script puts = fixture.dataset().RandomFill();
-      return TimeSyncedWriters(fixture.store(), puts.steps(), threads);
-    });
-    trial.Record("synced_writers_" + std::to_string(threads), time);
-    VerifyContents(fixture);
-  }
+  constexpr size_t kFewestRounds = 5;
+  const size_t share = trial.settings().keys / 2000;
+  Fixture fixture(trial, 8 * share);
+  const auto time = [&](size_t threads, size_t count) {
+    const Script puts = fixture.dataset().Overwrites(count);
+    return TimeSyncedWriters(fixture.store(), puts.steps(), threads);
+  };
+  const auto [one, eight] = Interleave(
+      std::max(trial.settings().passes, kFewestRounds), [&](size_t) { return time(1, 2 * share); },
+      [&](size_t) { return time(8, 8 * share); });
+  trial.Record("synced_writers_1", one);
+  trial.Record("synced_writers_8", eight);
+  VerifyContents(fixture);
 }
 
 }  // namespace

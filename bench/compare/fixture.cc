@@ -72,6 +72,23 @@ Script Fixture::WarmedHotReads() {
   return reads;
 }
 
+Script Fixture::HotReadsAfterCompactions() {
+  constexpr size_t kValueBytes = 4096;  // more bytes than the dataset has, and quickly written
+  store_->Compact();
+  Script reads = WarmedHotReads();
+
+  Dataset others(KeyShape::kNumbers, dataset_.keys() / 25, kValueBytes);
+  const Script fill = others.RandomFill();
+  const std::string low_prefix(8, '\0');
+  Script puts(others.keys());
+  for (const Step& put : fill.steps()) {
+    puts.Add(Action::kPut, low_prefix + std::string(put.key()), put.value());
+  }
+  Run(puts);
+  store_->WaitForCompactions();
+  return reads;
+}
+
 Nanoseconds Fixture::MedianRead(Session& session, Steps reads, size_t unit) const {
   return MedianOf(trial_.settings().passes, [&](size_t pass) {
     return TimeReads(session, PassPart(reads, pass, unit), unit);

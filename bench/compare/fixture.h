@@ -51,6 +51,10 @@ class Fixture {
   Script WarmedUniformReads();
   Script WarmedHotReads();
 
+  // The same, but then other keys are written, enough to set off compactions. They sort before the
+  // dataset's, which is compacted first, so no table with a hot key needs to be rewritten.
+  Script HotReadsAfterCompactions();
+
   // The median time per operation of `unit` steps. Each pass takes another third of `reads`.
   Nanoseconds MedianRead(Session& session, Steps reads, size_t unit = 1) const;
   Nanoseconds MedianRead(const Script& reads, size_t unit = 1);

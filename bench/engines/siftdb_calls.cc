@@ -100,14 +100,23 @@ Script RejectedReads(Fixture& fixture) {
   return rejected;
 }
 
-void MeasureHotBlocksAfterScan(Fixture& fixture) {
+// Of the first read of each hot key.
+double CacheMissPercent(Fixture& fixture, const Script& hot_reads) {
   const DB& db = DatabaseOf(fixture);
+  const uint64_t misses_before = db.GetStats().cache_misses;
+  fixture.NewSession()->Run(hot_reads.steps().first(kHotKeys));
+  return 100 * Per(db.GetStats().cache_misses - misses_before, kHotKeys);
+}
+
+void MeasureHotBlocksAfterScan(Fixture& fixture) {
   const Script reads = fixture.WarmedHotReads();
   fixture.Run(fixture.dataset().FullScan());
-  const uint64_t misses_before = db.GetStats().cache_misses;
-  fixture.NewSession()->Run(reads.steps().first(kHotKeys));
-  fixture.trial().Record("hot_evicted_percent",
-                         100 * Per(db.GetStats().cache_misses - misses_before, kHotKeys));
+  fixture.trial().Record("hot_evicted_percent", CacheMissPercent(fixture, reads));
+}
+
+void MeasureHotBlocksAfterCompactions(Fixture& fixture) {
+  const Script reads = fixture.HotReadsAfterCompactions();
+  fixture.trial().Record("hot_evicted_by_compaction_percent", CacheMissPercent(fixture, reads));
 }
 
 }  // namespace
@@ -128,6 +137,7 @@ void RunCallsSuite(Trial& trial) {
     CompareWithGet(fixture, "pinned_hot", pinned, fixture.WarmedHotReads());
   }
   if (fixture.Begin("hot_after_scan")) MeasureHotBlocksAfterScan(fixture);
+  if (fixture.Begin("hot_after_compaction")) MeasureHotBlocksAfterCompactions(fixture);
 }
 
 }  // namespace siftdb::bench

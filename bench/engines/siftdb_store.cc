@@ -1,11 +1,11 @@
 #include "bench/engines/siftdb_store.h"
 
-#include <optional>
 #include <string>
 
 #include "bench/compare/checked_session.h"
 #include "bench/compare/timing.h"
 #include "bench/engines/filter_floor.h"
+#include "bench/engines/siftdb_client.h"
 #include "bench/support/arithmetic.h"
 
 namespace siftdb::bench {
@@ -22,54 +22,14 @@ Options DefaultOptions(const StoreOptions& store) {
   return options;
 }
 
-class SiftDbClient {
- public:
-  SiftDbClient(DB& db, Durability durability)
-      : db_(db), write_options_{.sync = durability == Durability::kSynced} {}
-
-  void Put(std::string_view key, std::string_view value) {
-    iterator_.reset();
-    CheckOk(db_.Put(key, value, write_options_));
-  }
-
-  std::optional<std::string_view> Get(std::string_view key) {
-    const absl::Status status = db_.Get(key, &value_, read_options_);
-    if (status.ok()) return value_;
-    if (!absl::IsNotFound(status)) CheckOk(status);
-    return std::nullopt;
-  }
-
-  bool Seek(std::string_view key) {
-    if (!iterator_) iterator_ = db_.NewIterator(read_options_);
-    iterator_->Seek(key);
-    return HasEntry(*iterator_);
-  }
-
-  // NOLINTBEGIN(bugprone-unchecked-optional-access): a script seeks before it uses these.
-  bool Next() {
-    iterator_->Next();
-    return HasEntry(*iterator_);
-  }
-
-  std::string_view key() const { return iterator_->key(); }
-  std::string_view value() const { return iterator_->value(); }
-  // NOLINTEND(bugprone-unchecked-optional-access)
-
- private:
-  DB& db_;
-  ReadOptions read_options_;
-  WriteOptions write_options_;
-  std::string value_;
-  std::optional<Iterator> iterator_;
-};
-
 }  // namespace
 
 SiftDbStore::SiftDbStore(const std::filesystem::path& path, const StoreOptions& options)
     : db_(ValueOrFail(DB::Open(path, DefaultOptions(options)))) {}
 
 std::unique_ptr<Session> SiftDbStore::NewSession(Durability durability) {
-  return std::make_unique<CheckedSession<SiftDbClient>>(*db_, durability);
+  return std::make_unique<CheckedSession<SiftDbClient>>(
+      *db_, ReadOptions(), WriteOptions{.sync = durability == Durability::kSynced});
 }
 
 void SiftDbStore::WaitForCompactions() { CheckOk(db_->WaitForCompactions()); }

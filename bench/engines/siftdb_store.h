@@ -34,7 +34,7 @@ class SiftDbStore final : public Store {
 // The fixture's engine must be siftdb.
 inline DB& DatabaseOf(Fixture& fixture) { return dynamic_cast<SiftDbStore&>(fixture.store()).db(); }
 
-// `MultiGet` and `GetPinned` against `Get`, and what a scan does to the block cache.
+// `MultiGet` and `GetPinned` against `Get`, and what scans and compactions do to the block cache.
 void RunCallsSuite(Trial& trial);
 // The trial's keys against a tenth as many, and the bounds that hold under overload.
 void RunScaleSuite(Trial& trial);

@@ -70,7 +70,7 @@ PEER_ROWS = {
         PeerRow("disk_per_byte", "disk per byte stored, logs included", at_most(1.11)),
         PeerRow("compacted_disk_per_byte", "disk per byte stored, compacted", at_most(1.11)),
         PeerRow("heap_mb", "heap after the reads, MB", at_most(1.17)),
-        ],
+    ],
     "extras": [
         PeerRow("ycsb_a_ns", "YCSB A: half updates", at_least(1)),
         PeerRow("ycsb_b_ns", "YCSB B: 5% updates", at_least(1)),
@@ -97,6 +97,7 @@ PEER_ROWS = {
         PeerRow("direct_read_ns", "read, direct I/O"),
         PeerRow("cold_scan_ns", "scan, pages evicted, per entry"),
         PeerRow("hot_after_scan_ns", "first hot reads after a scan"),
+        PeerRow("hot_after_compaction_ns", "first hot reads after compactions of other keys"),
     ],
 }
 
@@ -135,6 +136,7 @@ OWN_ROWS = {
         _call_row("MultiGet's, present keys", "multi_present"),
         _call_row("GetPinned's, hot keys", "pinned_hot"),
         OwnRow("hot reads that miss the cache after a scan, %", "hot_evicted_percent"),
+        OwnRow("the same after compactions of other keys, %", "hot_evicted_by_compaction_percent"),
     ],
     "scale": [
         OwnRow(
