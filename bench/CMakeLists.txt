@@ -10,6 +10,8 @@ add_library(siftdb_bench STATIC
   compare/timing.cc compare/trial.cc
   support/flags.cc support/system.cc
   workload/dataset.cc workload/keys.cc workload/values.cc workload/ycsb.cc)
+# Compiled alone, so that its flags are linked only into the programs that call it.
+set_source_files_properties(compare/driver.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_features(siftdb_bench PUBLIC cxx_std_20)
 target_compile_options(siftdb_bench PUBLIC
   $<TARGET_PROPERTY:siftdb_settings,INTERFACE_COMPILE_OPTIONS>)
@@ -30,12 +32,19 @@ add_executable(filter_benchmark
   filters/three_ways.cc)
 target_link_libraries(filter_benchmark PRIVATE siftdb_bench siftdb_internal benchmark::benchmark)
 
+add_executable(feature_benchmark
+  features/admission.cc features/filter_budget.cc features/filters.cc features/garbage.cc
+  features/main.cc features/memory.cc features/range_deletions.cc features/report.cc
+  features/scratch_database.cc features/tables.cc)
+target_link_libraries(feature_benchmark PRIVATE siftdb_bench siftdb_internal)
+
 add_executable(harness_test harness_test.cc)
 target_link_libraries(harness_test PRIVATE siftdb_bench siftdb_settings GTest::gtest_main)
 target_compile_options(harness_test PRIVATE -O1)
 
 # Tiny runs, which check every answer and no time.
 add_test(NAME bench.harness COMMAND harness_test)
+add_test(NAME bench.features COMMAND feature_benchmark --keys=10000)
 add_test(NAME bench.filters COMMAND filter_benchmark --keys=10000 --benchmark_min_time=0.001)
 foreach(suite core extras calls scale)
   add_test(NAME bench.${suite} COMMAND compare_siftdb --suite=${suite} --keys=10000)

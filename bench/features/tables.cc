@@ -1,0 +1,84 @@
+// Ways to make tables: in bulk, and with each codec.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "bench/features/rows.h"
+#include "bench/features/scratch_database.h"
+#include "bench/support/arithmetic.h"
+#include "bench/workload/dataset.h"
+
+namespace siftdb::bench {
+
+// Each load ends when all its keys are in the database's tables, and durable.
+void MeasureBulkLoad(const FeatureSettings& settings, Report& report) {
+  constexpr size_t kRounds = 3;
+  const size_t keys = settings.Scaled(3'000'000);
+  Dataset dataset(settings.shape, keys);
+  Dataset twin(settings.shape, keys);
+  const Script sorted = dataset.SequentialFill();
+  const Script shuffled = twin.RandomFill();
+  const Script scan = dataset.FullScan();
+
+  const auto time_load = [&](const auto& load) {
+    ScratchDatabase db(settings);
+    const Stopwatch watch;
+    load(db);
+    CheckOk(db->Flush());
+    const Nanoseconds time = watch.Elapsed() / keys;
+    db.Run(scan.steps());
+    return time;
+  };
+  const auto by_put = [&](const Script& puts) {
+    return [&](size_t) { return time_load([&](ScratchDatabase& db) { db.Run(puts.steps()); }); };
+  };
+  std::vector<Nanoseconds> writing;
+  const auto by_table = [&](size_t) {
+    const ScratchDirectory staging(settings.directory);
+    const std::filesystem::path table = staging.path() / "bulk.sst";
+    return time_load([&](ScratchDatabase& db) {
+      const Stopwatch watch;
+      WriteTable(table, sorted.steps());
+      writing.push_back(watch.Elapsed() / keys);
+      CheckOk(db->Ingest({table}));
+    });
+  };
+
+  const auto [ingested, in_order, at_random] =
+      Interleave(kRounds, by_table, by_put(sorted), by_put(shuffled));
+  report.AddRatio("loading a key: `Put` in order / `TableWriter` and `Ingest`", in_order, ingested,
+                  AtLeast(3));
+  report.AddRatio("loading a key: `Put` at random / `TableWriter` and `Ingest`", at_random,
+                  ingested, AtLeast(3));
+  report.AddRatio("loading a key: `TableWriter` alone / with `Ingest`", Percentile(writing, 0.5),
+                  ingested);
+}
+
+// No block is cached, so every read pays for the codec.
+void MeasureCodecs(const FeatureSettings& settings, Report& report) {
+  Dataset dataset(settings.shape, settings.Scaled(1'000'000));
+  const Script fill = dataset.SequentialFill();
+  ScratchDatabase none(settings, {.compression = Compression::kNone});
+  ScratchDatabase snappy(settings, {.compression = Compression::kSnappy});
+  ScratchDatabase zstd(settings, {.compression = Compression::kZstd});
+  const auto load = [&](const std::string& name, ScratchDatabase& db) {
+    db.Load(fill.steps());
+    CheckOk(db->Compact());
+    report.Add(name + ": table bytes per byte stored",
+               Per(db.TableFileBytes(), fill.payload_bytes()));
+  };
+  load("no compression", none);
+  load("Snappy", snappy);
+  load("Zstandard", zstd);
+
+  const auto uncached = [](ScratchDatabase& db, Steps reads) {
+    return db.Run(reads, {.fill_cache = false});
+  };
+  const auto [none_read, snappy_read, zstd_read] =
+      TimeByTurns(dataset.UniformReads(dataset.keys() / 10).steps(), uncached, none, snappy, zstd);
+  report.AddRatio("an uncached `Get`: Snappy / no compression", snappy_read, none_read);
+  report.AddRatio("an uncached `Get`: Zstandard / no compression", zstd_read, none_read);
+}
+
+}  // namespace siftdb::bench
