@@ -111,6 +111,20 @@ TEST_F(RangeDeletionTest, ASeekDoesNotReadThroughACoveredTable) {
   EXPECT_LT(db_->GetStats().data_block_reads, 10);
 }
 
+TEST_F(RangeDeletionTest, ASeekStopsAtANewerTableAmongCoveredOnes) {
+  ASSERT_OK(Reopen({.write_buffer_size = kMinWriteBufferBytes}));
+  ASSERT_OK(Fill(0, 3000));
+  ASSERT_OK(db_->Compact());
+  const Snapshot keeps_the_tables = db_->GetSnapshot();
+  ASSERT_OK(db_->DeleteRange("a", "z"));
+  ASSERT_OK(db_->Put(NumberedKey(1500), "new"));
+  ASSERT_OK(db_->Compact(NumberedKey(1500), NumberedKey(1501)));
+  ASSERT_EQ(db_->GetStats().sorted_runs, 1);
+  // Backwards first, or the forward scan would leave it a span to leap over.
+  EXPECT_OK(CheckedIterator(*db_, {{NumberedKey(1500), "new"}}, {}).SeekToLast());
+  EXPECT_EQ(Listing(*db_), NumberedKey(1500) + "=new");
+}
+
 TEST_F(RangeDeletionTest, ThousandsLiveAtOnceAndGoWithWhatTheyHide) {
   constexpr uint64_t kRanges = 2000;
   ASSERT_OK(Fill(0, 3 * kRanges));

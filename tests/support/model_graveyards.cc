@@ -86,7 +86,8 @@ class Graveyard {
 
   absl::Status Disturb() {
     const uint64_t draw = random_.Below(100);
-    if (draw < 25) return Revive();
+    if (draw < 20) return Revive();
+    if (draw < 28) return ReviveBriefly();
     if (draw < 45) return KillNextSurvivor();
     if (draw < 48) return run_.Write(family_, {Kind::kDeleteRange, Grave(0), Grave(end_)});
     if (draw < 51) {
@@ -115,7 +116,21 @@ class Graveyard {
       SIFTDB_RETURN_IF_ERROR(run_.Write(family_, family_.AnyWriteTo(put.key, random_), options));
     }
     if (random_.OneIn(20)) return WriteMuchElsewhere();
+    // Makes one new table among those that a range deletion covers.
+    if (random_.OneIn(6)) return family_.handle().Compact(put.key, put.key + '\0');
     return random_.OneIn(8) ? family_.handle().Flush() : absl::OkStatus();
+  }
+
+  // Two iterators that differ in nothing but their time. The later one goes first.
+  absl::Status ReviveBriefly() {
+    const std::chrono::milliseconds life(1);
+    SIFTDB_RETURN_IF_ERROR(
+        run_.Write(family_, family_.AnyWriteTo(AnyGrave(), random_), {.time_to_live = life}));
+    ModelIterator earlier(family_, family_.contents.Now(), {});
+    run_.PassTime(life);
+    ModelIterator later(family_, family_.contents.Now(), {});
+    SIFTDB_RETURN_IF_ERROR(later.checked.Seek(Grave(first_)));
+    return earlier.checked.Seek(Grave(first_));
   }
 
   // More than a write buffer remembers of its recent puts.

@@ -16,8 +16,11 @@ absl::Status FlushSomeFamilies(ModelRun& run, ModelFamily& family) {
 
 absl::Status SyncTheLog(ModelRun& run, ModelFamily& /*family*/) { return run.db->SyncLog(); }
 
-absl::Status LetCompactionsEnd(ModelRun& run, ModelFamily& family) {
-  SIFTDB_RETURN_IF_ERROR(run.db->WaitForCompactions());
+absl::Status LetCompactionsEnd(ModelRun& run, ModelFamily& /*family*/) {
+  return run.db->WaitForCompactions();
+}
+
+absl::Status CountLevels(ModelRun& run, ModelFamily& family) {
   const int64_t levels = std::ranges::count_if(
       family.handle().GetStats().levels, [](const LevelStats& level) { return level.tables > 0; });
   run.coverage.most_levels = std::max(run.coverage.most_levels, levels);
@@ -87,6 +90,7 @@ std::vector<ModelAction> ModelUpkeep() {
   return {{"Flush", 20, FlushSomeFamilies},
           {"SyncLog", 5, SyncTheLog},
           {"WaitForCompactions", 40, LetCompactionsEnd},
+          {"GetStats", 200, CountLevels},
           {"compacting a range", 8, CompactSomeKeys},
           {"Compact", 1, CompactEveryFamily},
           {"RebuildFilters", 8, RebuildAnyFilters},

@@ -33,7 +33,8 @@ absl::Status During(const std::string& activity, const absl::Status& status) {
 
 absl::Status PutFirstKeys(ModelRun& run) {
   for (int left = run.workload.first_keys; left > 0; --left) {
-    const ModelChange put = {ModelChange::Kind::kPut, run.random.Key(), run.random.Bytes(1000)};
+    const ModelChange put = {ModelChange::Kind::kPut, run.random.KeyNear(run.random.Key()),
+                             run.random.Bytes(1000)};
     SIFTDB_RETURN_IF_ERROR(run.Write(run.families.front(), put));
   }
   return absl::OkStatus();
