@@ -117,7 +117,7 @@ absl::Status ReplaceFollowerSnapshot(ModelRun& run) {
   const ModelFamily& family = run.families.front();
   ModelSnapshot& held = run.follower_snapshot;
   if (!held.models.empty()) {
-    const absl::Status status =
+    absl::Status status =
         CheckContents(*run.follower, *held.ModelOf(family), {.snapshot = &held.snapshot});
     if (!status.ok() && !absl::IsAborted(status)) return status;
   }
