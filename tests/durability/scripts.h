@@ -42,7 +42,7 @@ inline constexpr Script kFamiliesScript = {
 
 // One family fills up and is flushed in the background, while batches go on reaching both.
 inline constexpr Script kLopsidedScript = {
-    "Lopsided", "open create@a hold span fill@a span overtake span span! span release span close"};
+    "Lopsided", "open create@a hold span fill@a span overtake span span release span! span close"};
 
 // Range deletions, operands and deadlines, each over older values in tables.
 inline constexpr Script kEntriesScript = {

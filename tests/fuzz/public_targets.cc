@@ -10,7 +10,7 @@
 
 #include "db/manifest/manifest_state.h"
 #include "db/open.h"
-#include "table/footer.h"
+#include "table/verify.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/manual_clock.h"
@@ -42,9 +42,10 @@ class Scratch {
             "the file is written");
   }
 
-  absl::StatusOr<std::unique_ptr<DB>> Open() {
+  absl::StatusOr<std::unique_ptr<DB>> Open(bool read_only = false) {
     return OpenDatabase("/db",
-                        {.write_buffer_size = kMinWriteBufferBytes,
+                        {.read_only = read_only,
+                         .write_buffer_size = kMinWriteBufferBytes,
                          .compression = Compression::kNone,
                          .merge_operator = AppendOperator()},
                         {&file_system(), &clock_, std::make_shared<InlineExecutor>()});
@@ -60,7 +61,7 @@ class Scratch {
 
 // Keys out of order can give wrong answers, which only `VerifyTable` is bound to notice. So this
 // asks no more than that each read ends, and fails in no other way than bad bytes may.
-bool ReadsAndCompacts(DB& db) {
+bool Reads(DB& db) {
   constexpr int kMaxSteps = 100;
   bool sound = true;
   Iterator it = db.NewIterator();
@@ -74,9 +75,12 @@ bool ReadsAndCompacts(DB& db) {
   sound &= Accepted(it.status());
   it.SeekToLast();
   for (int step = 0; step < kMaxSteps && it.Valid(); ++step) it.Prev();
-  return Accepted(it.status()) && Accepted(db.ApproximateSize("b", "d").status()) &&
-         Accepted(db.RebuildFilters({.kind = FilterKind::kRibbon, .prefix_length = 1})) &&
-         Accepted(db.Compact()) && sound;
+  return Accepted(it.status()) && Accepted(db.ApproximateSize("b", "d").status()) && sound;
+}
+
+bool Rewrites(DB& db) {
+  return Accepted(db.RebuildFilters({.kind = FilterKind::kRibbon, .prefix_length = 1})) &&
+         Accepted(db.Compact()) && Reads(db);
 }
 
 std::vector<std::string> StandaloneSeeds() {
@@ -108,7 +112,7 @@ bool FuzzStandalone(std::string_view input) {
     return absl::IsNotFound(found) || Accepted(found);
   });
   Require(db->Put("banana", "old").ok(), "the database takes a write");
-  return Accepted(db->Ingest({"/db/table"})) && ReadsAndCompacts(*db) && Accepted(scanned);
+  return Accepted(db->Ingest({"/db/table"})) && Reads(*db) && Rewrites(*db) && Accepted(scanned);
 }
 
 // Leaves a table in the last level, one in level 0, and one of range deletions.
@@ -148,21 +152,23 @@ std::vector<std::string> TreeSeeds() {
 bool FuzzTree(std::string_view input) {
   Scratch scratch;
   ManifestState manifest = MakeEveryKindOfTable(scratch);
-  for (ListedTable& table : manifest.families[0].tables) {
+  bool verified = true;
+  for (ListedTable& listed : manifest.families[0].tables) {
     std::string bytes(input.substr(0, input.find(kNextTable)));
     input.remove_prefix(std::min(input.size(), bytes.size() + kNextTable.size()));
-    if (bytes.size() < Footer::kBytes) return false;
     RepairTable(bytes);
-    const size_t offset = bytes.size() - Footer::kBytes;
-    const absl::StatusOr<Footer> footer = Footer::Decode(bytes.substr(offset), offset);
-    if (!Accepted(footer.status())) return false;
-    table.id = footer->id;
-    table.size_bytes = bytes.size();
-    scratch.Write(NameOf(table, manifest), bytes);
+    SimulatedFileSystem files;
+    const auto table = OpenTable(files, bytes);
+    if (!Accepted(table.status())) return false;
+    verified &= VerifyTable(**table).empty();
+    listed.id = (*table)->file().footer().id;
+    listed.size_bytes = bytes.size();
+    scratch.Write(NameOf(listed, manifest), bytes);
   }
   scratch.Write(kManifestName, manifest.Encode());
-  const absl::StatusOr<std::unique_ptr<DB>> db = scratch.Open();
-  return Accepted(db.status()) && ReadsAndCompacts(**db);
+  // A writer trusts its own tables once their checksums match.
+  const absl::StatusOr<std::unique_ptr<DB>> db = scratch.Open(/*read_only=*/!verified);
+  return Accepted(db.status()) && Reads(**db) && verified && Rewrites(**db);
 }
 
 }  // namespace

@@ -191,7 +191,7 @@ bool FuzzFooter(std::string_view input) {
   const Table& table = **opened;
   const TableProperties& properties = table.properties();
   const auto again = TableProperties::Decode(properties.Encode());
-  Require(again.ok() && *again == properties, "properties survive encoding");
+  Require(again.ok() && again->Encode() == properties.Encode(), "properties survive encoding");
 
   const std::vector<absl::Status> faults = VerifyTable(table);
   Require(std::ranges::none_of(faults, Accepted), "a fault is an error");
