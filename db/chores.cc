@@ -17,7 +17,7 @@ void Chores::Run() {
 }
 
 absl::Status Chores::RunUntilIdle() {
-  // The second round, because the tree may have shrunk until the rest of the deletions matter.
+  // Twice, because what a memtable deletes is weighed against tables that the first round changes.
   for (int round = 0; round < 2; ++round) {
     SIFTDB_RETURN_IF_ERROR(SealMemtables(Haste::kSomeoneWaits));
     scheduler_.StartDueJobs();
@@ -60,17 +60,20 @@ bool Chores::IsWorthFlushing(const Tree& tree, const View& view, Watch& watch, H
     return true;
 
   const size_t range_deletions = memtable.range_deletions().count();
-  return std::exchange(watch.range_deletions_weighed, range_deletions) != range_deletions &&
+  const bool has_more =
+      std::exchange(watch.range_deletions_weighed, range_deletions) != range_deletions;
+  const bool has_other_tables =
+      std::exchange(watch.weighed_against, view.version).lock() != view.version;
+  return range_deletions > 0 && (has_more || has_other_tables) &&
          CoversMuch(view.RangeDeletionsWith(view.memtables), *view.version);
 }
 
 absl::Status Chores::FitFilters() {
   return scheduler_.RunErrand([this] {
     absl::Status outcome;
-    for (const std::shared_ptr<Tree>& tree : forest_.trees()) {
-      tree->ReleaseOldViews();
+    forest_.ReleaseOldViews();
+    for (const std::shared_ptr<Tree>& tree : forest_.trees())
       outcome.Update(FitFiltersToBudget(*tree, ledger_));
-    }
     scheduler_.NoteOutcome(outcome);
     return outcome;
   });

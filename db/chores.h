@@ -44,6 +44,7 @@ class Chores {
     Sequence first_sequence{};  // tells it from the one before
     Sequence last_sequence{};
     size_t range_deletions_weighed = 0;
+    std::weak_ptr<const Version> weighed_against = {};
     std::chrono::nanoseconds loss_before{0};
   };
 

@@ -73,7 +73,7 @@ absl::Status Engine::MoveToNewFiles() {
 }
 
 void Engine::Tidy() {
-  for (const std::shared_ptr<Tree>& tree : forest_.trees()) tree->ReleaseOldViews();
+  forest_.ReleaseOldViews();
   RemoveLeftovers(manifest_, *store_);
 }
 
@@ -85,8 +85,8 @@ absl::Status Engine::Refresh() {
   SIFTDB_ASSIGN_OR_RETURN(const Recovered recovered, RecoverWithoutLock(store_));
   if (recovered.has_deadlines) timeline_->NoteDeadlines();
   installer_.Amend([&] { Adopt(recovered, forest_); });
+  forest_.ReleaseOldViews();
   for (const std::shared_ptr<Tree>& tree : forest_.trees()) {
-    tree->ReleaseOldViews();
     // The tables that have just gone leave room. A filter that cannot be read stays a "maybe".
     FitFiltersToBudget(*tree, store_->ledger()).IgnoreError();
   }

@@ -55,6 +55,7 @@ class Engine {
   Installer& installer() { return installer_; }
   Scheduler& scheduler() { return scheduler_; }
   WritePipeline& pipeline() { return pipeline_; }
+  Executor& executor() const { return *executor_; }
   Chores& chores() { return chores_; }
 
  private:

@@ -44,26 +44,33 @@ absl::StatusOr<std::shared_ptr<Tree>> FindFamily(Engine& engine, std::string_vie
 }
 
 absl::Status ReplaceOptions(Engine& engine, Tree& tree, const FamilyOptions& options) {
-  if (!engine.read_only()) {
-    return StoreSettings(engine, tree,
-                         [&](const FamilySettings& stored) { return stored.ReplacedBy(options); });
-  }
   SIFTDB_RETURN_IF_ERROR(CheckFamilyOptions(options));
+  // Handing in the merge operator stores nothing, and reads need it even while writes are refused.
   absl::Status outcome;
-  tree.Update([&](View& view) {
-    const absl::StatusOr<FamilySettings> settings =
-        view.settings->WithOperator(options.merge_operator);
-    outcome = settings.status();
-    if (settings.ok()) view.settings = std::make_shared<FamilySettings>(*settings);
+  bool is_stored = true;
+  engine.installer().Amend([&] {
+    tree.Update([&](View& view) {
+      const FamilySettings& present = *view.settings;
+      const absl::StatusOr<FamilySettings> wanted =
+          engine.read_only() ? present.WithOperator(options.merge_operator)
+                             : present.ReplacedBy(options);
+      outcome = wanted.status();
+      is_stored = !wanted.ok() || engine.read_only() || *wanted == present;
+      if (wanted.ok() && is_stored) view.settings = std::make_shared<FamilySettings>(*wanted);
+    });
   });
   tree.ReleaseOldViews();
-  return outcome;
+  if (is_stored) return outcome;
+  return StoreSettings(engine, tree,
+                       [&](const FamilySettings& stored) { return stored.ReplacedBy(options); });
 }
 
 absl::Status DropFamily(Engine& engine, std::string_view name) {
   SIFTDB_ASSIGN_OR_RETURN(const std::shared_ptr<Tree> tree, FindFamily(engine, name));
   if (tree->id() == FamilyId::kDefault)
     return absl::InvalidArgumentError("the default family cannot be dropped");
+  // Changes logs, or one that only dropped families were written to would grow for ever.
+  SIFTDB_RETURN_IF_ERROR(engine.pipeline().SealMemtables({tree}));
   return engine.scheduler().RunErrand([&] {
     absl::Status outcome =
         engine.pipeline().RunSynced([&] { return engine.installer().DropFamily(*tree); });

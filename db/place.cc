@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "util/paths.h"
 #include "util/process.h"
 #include "util/status.h"
 
@@ -39,8 +39,7 @@ absl::StatusOr<Place> Place::ForNew(FileSystem& file_system, const std::filesyst
   SIFTDB_ASSIGN_OR_RETURN(Place place, Open(file_system, path));
   SIFTDB_ASSIGN_OR_RETURN(std::vector<std::string> taken, place.parent->List());
   taken.insert(taken.end(), {"", ".", ".."});
-  if (std::ranges::count(taken, place.name) > 0)
-    return absl::AlreadyExistsError(absl::StrCat(path.native(), " already exists"));
+  if (std::ranges::count(taken, place.name) > 0) return NameTakenError(path);
   return place;
 }
 

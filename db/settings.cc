@@ -91,6 +91,12 @@ void FamilySettings::AppendTo(std::string& out) const {
   AppendString(out, merge_operator_name);
 }
 
+bool FamilySettings::operator==(const FamilySettings& other) const {
+  FamilyOptions mine = options;
+  mine.merge_operator = other.options.merge_operator;
+  return mine == other.options && merge_operator_name == other.merge_operator_name;
+}
+
 absl::StatusOr<FamilySettings> FamilySettings::Read(ByteReader& reader) {
   FamilyOptions options;
   FilterOptions& filter = options.filter;

@@ -35,7 +35,8 @@ struct FamilySettings {
   void AppendTo(std::string& out) const;
   static absl::StatusOr<FamilySettings> Read(ByteReader& reader);
 
-  bool operator==(const FamilySettings&) const = default;
+  // Whether they are stored alike.
+  bool operator==(const FamilySettings& other) const;
 };
 
 absl::Status CheckFilterOptions(const FilterOptions& filter);

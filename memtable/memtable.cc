@@ -21,9 +21,7 @@ void Memtable::Add(std::string_view key, const Entry& entry) {
   assert(entry.sequence > last_sequence());
   if (entry.kind == EntryKind::kRangeDeletion) [[unlikely]] {
     const Record* const record = Record::Make(arena_, key, entry, nullptr);
-    Entry copy;
-    record->Read(copy);
-    range_deletions_.Add({record->key(), copy.value, entry.sequence});
+    range_deletions_.Add({record->key(), record->entry().value, entry.sequence});
   } else {
     AddToTree(key, entry);
   }
@@ -39,7 +37,7 @@ inline void Memtable::AddToTree(std::string_view key, const Entry& entry) {
   }
   const KeyHash hash = HashKey(key);
   std::atomic<uint64_t>& word = filter_words_[FilterWord(hash)];
-  __builtin_prefetch(&word);
+  PrefetchLine(&word);
 
   const size_t used_before = arena_.used_bytes();
   const Record* const record = tree_.Add(key, entry);

@@ -36,7 +36,7 @@ class Memtable {
 
   void Prefetch(KeyHash hash) const {
     const std::atomic<uint64_t>* const words = filter_.load(std::memory_order_relaxed);
-    if (words != nullptr) __builtin_prefetch(&words[FilterWord(hash)]);
+    if (words != nullptr) PrefetchLine(&words[FilterWord(hash)]);
   }
 
   // The key's entries, which may include some that are newer than the reader.

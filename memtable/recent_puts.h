@@ -28,9 +28,7 @@ class RecentPuts {
     for (uint64_t position = count_.load(std::memory_order_acquire); position-- > 0;) {
       const Record* const record = ring_[position % kCapacity].load(std::memory_order_acquire);
       if (count_.load(std::memory_order_acquire) >= position + kCapacity) return false;
-      Entry entry;
-      record->Read(entry);
-      if (entry.sequence <= since) break;
+      if (record->entry().sequence <= since) break;
       visit(record->key());
     }
     return true;

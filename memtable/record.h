@@ -1,12 +1,15 @@
 // One write in a memtable's arena. Records never change, and are unaligned to waste no memory:
 //
-//   | key size | key | tag | older record, if the tag says so | value size | value |
+//   | key size | key | tag | if the key has older records: depth, older, far | value size | value |
 //
-// The sizes and the tag are varints.
+// The numbers are varints, and `depth` counts the older records. Every 32nd record also points
+// `far` back by 32, or by the highest power of 32 that divides its depth, so that an old snapshot
+// need not pass a million overwrites one by one.
 
 #ifndef SIFTDB_MEMTABLE_RECORD_H_
 #define SIFTDB_MEMTABLE_RECORD_H_
 
+#include <bit>
 #include <cstring>
 #include <string_view>
 
@@ -18,41 +21,84 @@ namespace siftdb::internal {
 
 class Record {
  public:
+  struct Links {
+    uint64_t depth = 0;
+    const Record* older = nullptr;
+    const Record* far = nullptr;
+  };
+
   Record() = delete;
 
   // `older` is the key's previous record, or null.
   static const Record* Make(Arena& arena, std::string_view key, const Entry& entry,
                             const Record* older) {
     const EntryTag tag = EntryTag::For(entry, older != nullptr);
-    const size_t link_bytes = older != nullptr ? kLinkBytes : 0;
+    const Links links = older != nullptr ? LinksAbove(*older) : Links{};
+    const size_t link_bytes =
+        older == nullptr ? 0
+                         : VarintSize(links.depth) + (links.far != nullptr ? 2 : 1) * kLinkBytes;
     char* const start =
         arena.Allocate(VarintSize(key.size()) + key.size() + VarintSize(tag.bits) + link_bytes +
                        VarintSize(entry.value.size()) + entry.value.size());
-    char* const link = StoreVarint(StoreBytes(StoreVarint(start, key.size()), key), tag.bits);
-    if (older != nullptr) std::memcpy(link, &older, kLinkBytes);
-    StoreBytes(StoreVarint(link + link_bytes, entry.value.size()), entry.value);
+    char* next = StoreVarint(StoreBytes(StoreVarint(start, key.size()), key), tag.bits);
+    if (older != nullptr) next = StoreLink(StoreVarint(next, links.depth), older);
+    if (links.far != nullptr) next = StoreLink(next, links.far);
+    StoreBytes(StoreVarint(next, entry.value.size()), entry.value);
     return reinterpret_cast<const Record*>(start);
   }
 
   std::string_view key() const { return StringAt(reinterpret_cast<const char*>(this)); }
 
-  // Returns the key's previous record, or null.
-  const Record* Read(Entry& entry) const {
+  Links Read(Entry& entry) const {
     const char* at = key().end();
     const EntryTag tag{TakeVarint(at)};
-    const Record* older = nullptr;
+    Links links;
     if (tag.has_older()) {
-      std::memcpy(&older, at, kLinkBytes);
-      at += kLinkBytes;
+      links.depth = TakeVarint(at);
+      links.older = TakeLink(at);
+      if (links.depth % kStride == 0) links.far = TakeLink(at);
     }
     entry = {tag.sequence(), tag.kind(), StringAt(at)};
-    return older;
+    return links;
+  }
+
+  Entry entry() const {
+    Entry read;
+    Read(read);
+    return read;
   }
 
  private:
   static constexpr size_t kLinkBytes = sizeof(uintptr_t);
+  static constexpr int kStrideBits = 5;
+  static constexpr uint64_t kStride = 1 << kStrideBits;
 
-  // These bytes are our own, so unlike `ByteReader` this checks no bounds.
+  static Links LinksAbove(const Record& older) {
+    Entry unused;
+    Links passed = older.Read(unused);
+    Links links{passed.depth + 1, &older};
+    if (links.depth % kStride != 0) return links;
+    const uint64_t target =
+        links.depth - (uint64_t{1} << std::countr_zero(links.depth) / kStrideBits * kStrideBits);
+    for (; passed.depth > target; passed = links.far->Read(unused))
+      links.far = passed.far != nullptr ? passed.far : passed.older;
+    return links;
+  }
+
+  static char* StoreLink(char* to, const Record* link) {
+    std::memcpy(to, &link, kLinkBytes);
+    return to + kLinkBytes;
+  }
+
+  // These bytes are our own, so unlike `ByteReader` these check no bounds.
+
+  static const Record* TakeLink(const char*& at) {
+    const Record* link = nullptr;
+    std::memcpy(&link, at, kLinkBytes);
+    at += kLinkBytes;
+    return link;
+  }
+
   static uint64_t TakeVarint(const char*& at) {
     uint64_t value = 0;
     for (int shift = 0;; shift += 7) {
@@ -74,13 +120,18 @@ class RecordChain {
  public:
   explicit RecordChain(const Record* newest) : newest_(newest) {}
 
-  // Calls `visit` with each entry until it returns false. True if it never did.
+  // Calls `visit` with each entry up to `limit` until it returns false. True if it never did.
   template <typename Visit>
-  bool ForEachEntry(Visit visit) const {
+  bool ForEachEntry(Visit visit, Sequence limit = kMaxSequence) const {
     Entry entry;
     for (const Record* record = newest_; record != nullptr;) {
-      record = record->Read(entry);
-      if (!visit(entry)) return false;
+      const Record::Links links = record->Read(entry);
+      record = links.older;
+      if (entry.sequence <= limit) [[likely]] {
+        if (!visit(entry)) return false;
+      } else if (links.far != nullptr && links.far->entry().sequence > limit) {
+        record = links.far;
+      }
     }
     return true;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "siftdb/limits.h"
 #include "util/coding.h"
 
 namespace siftdb::internal {
@@ -86,7 +87,9 @@ absl::StatusOr<TableProperties> TableProperties::Decode(std::string_view bytes) 
     read.prefix_filter = {reader.Varint(), reader.Varint()};
   }
   if (!reader.finished() || read.key_count == 0 || read.smallest_key > read.largest_key ||
-      read.role > TableRole::kRangeDeletions || read.largest_sequence > kMaxSequence) {
+      read.role > TableRole::kRangeDeletions || read.largest_sequence > kMaxSequence ||
+      !(read.filter_bits_per_key >= 0 && read.filter_bits_per_key <= kMaxFilterBitsPerKey) ||
+      !(read.filter_rate >= 0 && read.filter_rate <= 1)) {
     return absl::DataLossError("the table properties are malformed");
   }
   return read;

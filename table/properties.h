@@ -62,6 +62,11 @@ struct TableProperties : RowTally {
 
   std::optional<BlockHandle> prefix_filter;
 
+  void MarkIngested(Sequence sequence) {
+    role = TableRole::kIngested;
+    smallest_sequence = largest_sequence = sequence;
+  }
+
   // To be added to each stored sequence number.
   Sequence base_sequence() const {
     return role == TableRole::kIngested ? largest_sequence : Sequence{};

@@ -18,11 +18,13 @@ auto LoadBlock(const TableFile& file, const BlockHandle& handle, Decode decode)
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Table>> Table::Open(std::unique_ptr<ReadableFile> readable,
-                                                   std::filesystem::path path, BlockCache* cache) {
+                                                   std::filesystem::path path, BlockCache* cache,
+                                                   Sequence linked_sequence) {
   SIFTDB_ASSIGN_OR_RETURN(TableFile file, TableFile::Open(std::move(readable), std::move(path)));
   const Footer& footer = file.footer();
   SIFTDB_ASSIGN_OR_RETURN(TableProperties properties,
                           LoadBlock(file, footer.properties, TableProperties::Decode));
+  if (linked_sequence != Sequence{}) properties.MarkIngested(linked_sequence);
   const BlockHandle prefix_filter =
       properties.prefix_filter.value_or(BlockHandle{footer.filter.offset, 0});
   if (prefix_filter.offset > footer.filter.offset || prefix_filter.end() != footer.filter.offset) {
@@ -82,7 +84,9 @@ absl::StatusOr<bool> Table::FindRow(size_t block, const BlockLease& lease, std::
 }
 
 absl::Status Table::MalformedBlock(size_t block) const {
-  return InFile(DataBlock::Malformed(), file_.path(), index_.handle(block).offset);
+  // A malformed key can lead past the last block.
+  return InFile(DataBlock::Malformed(), file_.path(),
+                index_.handle(std::min(block, index_.block_count() - 1)).offset);
 }
 
 }  // namespace siftdb::internal

@@ -25,9 +25,12 @@ namespace siftdb::internal {
 
 class Table {
  public:
-  // `cache` may be null, and must otherwise outlive the table.
+  // `cache` may be null, and must otherwise outlive the table. With a `linked_sequence`, a
+  // standalone
+  // table counts as ingested under that number.
   static absl::StatusOr<std::unique_ptr<Table>> Open(std::unique_ptr<ReadableFile> readable,
-                                                     std::filesystem::path path, BlockCache* cache);
+                                                     std::filesystem::path path, BlockCache* cache,
+                                                     Sequence linked_sequence = {});
 
   Table(TableFile file, TableProperties properties, BlockIndex index, BlockCache* cache);
   ~Table();

@@ -3,11 +3,10 @@
 #include <string>
 
 #include "table/data_block.h"
+#include "table/data_frames.h"
 
 namespace siftdb::internal {
 namespace {
-
-constexpr uint64_t kCopyReadBytes = uint64_t{256} << 10;
 
 // `key` is only for its memory.
 absl::Status AddKeysOf(const Table& table, size_t block, std::string_view frame, std::string& key,
@@ -54,26 +53,14 @@ absl::Status TableCopier::CopyWithNewFilters(const Table& source, const FilterSp
 absl::Status TableCopier::CopyDataBlocks(const Table& source, FilterBuilder* filters,
                                          Interruption interruption) {
   properties_ = source.properties();
-  const BlockIndex& index = source.index();
-  std::string stored;
   std::string key;
-  BlockHandle read;  // the part of the file that `stored` holds
-  for (size_t block = 0; block < index.block_count(); ++block) {
-    const BlockHandle handle = index.handle(block);
-    if (handle.end() > read.end()) {
-      SIFTDB_RETURN_IF_ERROR(interruption());
-      read = {handle.offset,
-              std::max(handle.size, std::min(kCopyReadBytes, index.data_bytes() - handle.offset))};
-      stored.resize(read.size);
-      SIFTDB_RETURN_IF_ERROR(source.file().ReadStored(read.offset, stored));
-    }
-    const std::string_view frame(stored.data() + (handle.offset - read.offset), handle.size);
-    SIFTDB_RETURN_IF_ERROR(filters != nullptr ? AddKeysOf(source, block, frame, key, *filters)
-                                              : source.file().CheckBlock(frame, handle.offset));
+  return ForEachDataFrame(source, interruption, [&](size_t block, std::string_view frame) {
+    SIFTDB_RETURN_IF_ERROR(
+        filters != nullptr ? AddKeysOf(source, block, frame, key, *filters)
+                           : source.file().CheckBlock(frame, source.index().handle(block).offset));
     output_.AddFrameCopy(frame);
-    SIFTDB_RETURN_IF_ERROR(output_.WriteFullChunks());
-  }
-  return absl::OkStatus();
+    return output_.WriteFullChunks();
+  });
 }
 
 absl::StatusOr<BlockHandle> TableCopier::CopyBlock(const TableFile& source,

@@ -88,11 +88,14 @@ absl::StatusOr<BlockRef> TableCursor::ReadAhead(const BlockHandle& handle, Direc
     const uint64_t size =
         std::min({handle.size * blocks_walked_, kMaxReadAheadBytes,
                   forward ? table_->index().data_bytes() - handle.offset : handle.end()});
-    if (ahead_.size() < size) ahead_ = AlignedBuffer(std::bit_ceil(size));
+    if (ahead_capacity_ < size) {
+      ahead_capacity_ = std::bit_ceil(size);
+      ahead_ = std::make_unique_for_overwrite<char[]>(ahead_capacity_);
+    }
     ahead_span_ = {forward ? handle.offset : handle.end() - size, size};
-    SIFTDB_RETURN_IF_ERROR(file.ReadStored(ahead_span_.offset, ahead_.span().first(size)));
+    SIFTDB_RETURN_IF_ERROR(file.ReadStored(ahead_span_.offset, {ahead_.get(), size}));
   }
-  return file.DecodeBlock({ahead_.data() + (handle.offset - ahead_span_.offset), handle.size},
+  return file.DecodeBlock({ahead_.get() + (handle.offset - ahead_span_.offset), handle.size},
                           handle.offset);
 }
 

@@ -75,7 +75,8 @@ class TableCursor {
   absl::Status status_;
 
   size_t blocks_walked_ = 0;  // since the last seek
-  AlignedBuffer ahead_;
+  std::unique_ptr<char[]> ahead_;
+  size_t ahead_capacity_ = 0;
   BlockHandle ahead_span_;  // the part of the file that `ahead_` holds
 };
 

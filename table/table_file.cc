@@ -22,9 +22,9 @@ absl::StatusOr<TableFile> TableFile::Open(std::unique_ptr<ReadableFile> file,
 
 absl::StatusOr<BlockRef> TableFile::ReadBlock(const BlockHandle& handle) const {
   std::array<char, 8192> small;
-  const AlignedBuffer large =
-      handle.size > small.size() ? AlignedBuffer(handle.size) : AlignedBuffer();
-  const std::span<char> frame(large.size() > 0 ? large.data() : small.data(), handle.size);
+  const auto large =
+      handle.size > small.size() ? std::make_unique_for_overwrite<char[]>(handle.size) : nullptr;
+  const std::span<char> frame(large != nullptr ? large.get() : small.data(), handle.size);
   SIFTDB_RETURN_IF_ERROR(ReadStored(handle.offset, frame));
   return DecodeBlock({frame.data(), frame.size()}, handle.offset);
 }

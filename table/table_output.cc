@@ -1,13 +1,23 @@
 #include "table/table_output.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "util/status.h"
 
 namespace siftdb::internal {
 
+namespace {
+
+// Whole, aligned chunks let the kernel cache the file in large pieces, which it finds much faster.
+constexpr size_t kChunkBytes = size_t{1} << 20;
+
+}  // namespace
+
 TableOutput::TableOutput(std::unique_ptr<WritableFile> file, TableId id) : file_(std::move(file)) {
   footer_.id = id;
+  // Growing by doubling would take twice this, and leave as much again behind in the heap.
+  unwritten_.reserve(kChunkBytes + kChunkBytes / 32);
 }
 
 BlockHandle TableOutput::AddBlock(std::string_view contents, Codec codec) {
@@ -26,7 +36,8 @@ void TableOutput::AddFilters(FilterBuilder& builder, TableProperties& properties
   const TableFilters filters = builder.Finish(Raw(footer_.id));
   properties.filter_design = builder.spec().design;
   properties.filter_bits_per_key = builder.spec().bits_per_key;
-  properties.filter_rate = filters.keys.has_value() ? filters.keys->ExpectedRate() : 1;
+  properties.filter_rate =
+      filters.keys.has_value() ? std::clamp(filters.keys->ExpectedRate(), 0.0, 1.0) : 1;
   properties.prefix_filter.reset();
   if (filters.prefixes.has_value()) {
     properties.prefix_filter = AddBlock(filters.prefixes->Encode(), Codec::kNone);
@@ -36,9 +47,6 @@ void TableOutput::AddFilters(FilterBuilder& builder, TableProperties& properties
 }
 
 absl::Status TableOutput::WriteFullChunks() {
-  // Whole, aligned chunks let the kernel cache the file in large pieces, which it finds much
-  // faster.
-  constexpr size_t kChunkBytes = size_t{1} << 20;
   if (unwritten_.size() < kChunkBytes) [[likely]]
     return absl::OkStatus();
   return WriteOut(unwritten_.size() - unwritten_.size() % kChunkBytes);

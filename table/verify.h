@@ -9,11 +9,15 @@
 
 #include "absl/status/status.h"
 #include "table/table.h"
+#include "util/status.h"
 
 namespace siftdb::internal {
 
 // One status for each block with something wrong, in file order. Empty for a sound table.
 std::vector<absl::Status> VerifyTable(const Table& table);
+
+// The same checks, faster, for a caller who needs no more than that.
+absl::Status FirstFault(const Table& table, Interruption interruption);
 
 }  // namespace siftdb::internal
 

@@ -25,6 +25,7 @@ configure() {
 # build TARGET...
 build() { cmake --build "$build_dir" --parallel "$jobs" --target "$@"; }
 
+# run_tests [CTEST_OPTION...]
 run_tests() {
-  ctest --test-dir "$build_dir" --parallel "$jobs" --output-on-failure --no-tests=error
+  ctest --test-dir "$build_dir" --parallel "$jobs" --output-on-failure --no-tests=error "$@"
 }

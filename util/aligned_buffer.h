@@ -8,6 +8,8 @@
 #include <new>
 #include <span>
 
+#include "util/prefetch.h"
+
 namespace siftdb::internal {
 
 inline constexpr size_t kCacheLineBytes = 64;
@@ -16,8 +18,9 @@ inline constexpr size_t kHugePageBytes = size_t{2} << 20;
 class AlignedBuffer {
  public:
   AlignedBuffer() = default;
-  // A buffer that can hold a huge page asks for them: random access to filters and memtables
-  // otherwise spends as long on address translation as on the memory itself.
+  // A large buffer comes straight from the system and goes straight back, which costs page faults
+  // but leaves no holes in the heap. One that can hold a huge page asks for them: random access to
+  // memtables otherwise spends as long on address translation as on the memory itself.
   explicit AlignedBuffer(size_t size_bytes, size_t alignment = kCacheLineBytes);
 
   char* data() const { return bytes_.get(); }
@@ -27,7 +30,8 @@ class AlignedBuffer {
  private:
   struct Free {
     size_t size_bytes;
-    std::align_val_t alignment;
+    char* heap_start;  // null for a mapping
+
     void operator()(char* bytes) const;
   };
 
@@ -36,7 +40,7 @@ class AlignedBuffer {
 
 // Starts loading cache lines from `bytes` on. It is harmless to run past the end of an object.
 inline void PrefetchBytes(const char* bytes, size_t size) {
-  for (size_t at = 0; at < size; at += kCacheLineBytes) __builtin_prefetch(bytes + at);
+  for (size_t at = 0; at < size; at += kCacheLineBytes) PrefetchLine(bytes + at);
 }
 
 }  // namespace siftdb::internal

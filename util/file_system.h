@@ -74,7 +74,8 @@ class Directory {
   virtual absl::StatusOr<std::unique_ptr<WritableFile>> Create(const std::string& name,
                                                                WriteMode mode) = 0;
   // Gives the file `source_name` of `source`, a directory of the same `FileSystem`, a second name
-  // here. False, with nothing done, where that cannot be: on another device, or without hard links.
+  // here, having synced its contents. False where that cannot be: on another device, or without
+  // hard links.
   virtual absl::StatusOr<bool> Link(Directory& source, const std::string& source_name,
                                     const std::string& name) = 0;
 

@@ -22,7 +22,7 @@ char* FramePool::Take() {
   static_assert(sizeof(Page) <= kFrameBytes);
   const MutexLock lock(mutex_);
   if (with_room_.empty()) {
-    AlignedBuffer memory(kHugePageBytes);
+    AlignedBuffer memory(kHugePageBytes, kHugePageBytes);
     char* const start = memory.data();
     Page* const page =
         with_room_.emplace_back(new (start) Page{std::move(memory), shared_from_this()});

@@ -37,7 +37,7 @@ KeyIndex::KeyIndex(std::string_view prefix, std::span<const std::string_view> su
     suffix_ends_.push_back(suffixes_.size());
   }
   suffixes_.shrink_to_fit();
-  top_ = LastOfEachGroup(heads_);
+  if (heads_.size() > 2 * kGroupSize) top_ = LastOfEachGroup(heads_);
   while (top_.size() > kMaxTopSize) {
     top_.resize(PaddedSize(top_.size()), kPadding);
     tiers_.insert(tiers_.begin(), std::exchange(top_, LastOfEachGroup(top_)));
@@ -59,7 +59,14 @@ void KeyIndex::NestLongTies(std::span<const std::string_view> suffixes, int nest
 
 KeyIndex KeyIndex::Of(std::span<const std::string_view> sorted_keys, int nesting) {
   if (sorted_keys.empty()) return {};
-  const size_t shared = SharedPrefixSize(sorted_keys.front(), sorted_keys.back());
+  size_t shared = SharedPrefixSize(sorted_keys.front(), sorted_keys.back());
+  // A search is quickest for a key with a whole head after the prefix, and for keys of one size it
+  // costs nothing to leave them that.
+  const auto is_as_long = [&](std::string_view key) {
+    return key.size() <= sorted_keys.front().size() + 1;
+  };
+  if (std::ranges::all_of(sorted_keys, is_as_long) && sorted_keys.front().size() >= 8)
+    shared = std::min(shared, sorted_keys.front().size() - 8);
   std::vector<std::string_view> suffixes(sorted_keys.begin(), sorted_keys.end());
   for (std::string_view& suffix : suffixes) suffix.remove_prefix(shared);
   return {sorted_keys.front().substr(0, shared), suffixes, nesting};

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "util/key.h"
+#include "util/prefetch.h"
 
 namespace siftdb::internal {
 
@@ -56,11 +57,13 @@ class KeyIndex {
 
   template <typename Approach>
   size_t Search(std::string_view key, bool pass_equal, Approach approach) const {
-    if (!HasPrefix(key)) [[unlikely]]
+    const size_t skip = prefix_.size();
+    const bool is_long = key.size() >= skip + 8;
+    if (!(is_long ? HasPrefix(key.data()) : CompareToPrefix(key, prefix_) == 0)) [[unlikely]]
       return key < prefix_ ? 0 : size();
-    const uint64_t head = KeyHead(key, prefix_.size());
+    const uint64_t head = KeyHead(key, skip);
     size_t group = 0;
-    if (heads_.size() <= 2 * kGroupSize) {
+    if (top_.empty()) {
       group = StepIfBelow(heads_[kGroupSize - 1], head, 1);
     } else {
       group = CountBelow(top_, head);
@@ -77,10 +80,9 @@ class KeyIndex {
     return BreakTie(position, key.substr(prefix_.size()), pass_equal);
   }
 
-  bool HasPrefix(std::string_view key) const {
-    if (key.size() < 8 || key.size() < prefix_.size()) [[unlikely]]
-      return CompareToPrefix(key, prefix_) == 0;
-    uint64_t difference = (LoadFixed<uint64_t>(key.data()) ^ prefix_word_) & prefix_mask_;
+  // Reads at least eight bytes.
+  bool HasPrefix(const char* key) const {
+    uint64_t difference = (LoadFixed<uint64_t>(key) ^ prefix_word_) & prefix_mask_;
     for (size_t end = prefix_.size(); end > 8; end -= 8) {
       difference |= LoadFixed<uint64_t>(&key[end - 8]) ^ LoadFixed<uint64_t>(&prefix_[end - 8]);
       asm("");  // a vectorised loop costs more to enter than these few words do
@@ -89,8 +91,8 @@ class KeyIndex {
   }
 
   static void PrefetchGroup(const std::vector<uint64_t>& tier, size_t group) {
-    __builtin_prefetch(&tier[group * kGroupSize]);
-    __builtin_prefetch(&tier[group * kGroupSize + kGroupSize - 1]);
+    PrefetchLine(&tier[group * kGroupSize]);
+    PrefetchLine(&tier[group * kGroupSize + kGroupSize - 1]);
   }
 
   // The group must end with a number that is not below `head`.

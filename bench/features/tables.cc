@@ -33,26 +33,24 @@ void MeasureBulkLoad(const FeatureSettings& settings, Report& report) {
   const auto by_put = [&](const Script& puts) {
     return [&](size_t) { return time_load([&](ScratchDatabase& db) { db.Run(puts.steps()); }); };
   };
-  std::vector<Nanoseconds> writing;
-  const auto by_table = [&](size_t) {
-    const ScratchDirectory staging(settings.directory);
-    const std::filesystem::path table = staging.path() / "bulk.sst";
-    return time_load([&](ScratchDatabase& db) {
-      const Stopwatch watch;
-      WriteTable(table, sorted.steps());
-      writing.push_back(watch.Elapsed() / keys);
-      CheckOk(db->Ingest({table}));
-    });
+  const auto by_table = [&](IngestOptions options) {
+    return [&, options](size_t) {
+      const ScratchDirectory staging(settings.directory);
+      const std::filesystem::path table = staging.path() / "bulk.sst";
+      return time_load([&](ScratchDatabase& db) {
+        WriteTable(table, sorted.steps());
+        CheckOk(db->Ingest({table}, options));
+      });
+    };
   };
 
-  const auto [ingested, in_order, at_random] =
-      Interleave(kRounds, by_table, by_put(sorted), by_put(shuffled));
-  report.AddRatio("loading a key: `Put` in order / `TableWriter` and `Ingest`", in_order, ingested,
+  const auto [linked, copied, in_order, at_random] =
+      Interleave(kRounds, by_table({.link = true}), by_table({}), by_put(sorted), by_put(shuffled));
+  report.AddRatio("loading a key: `Put` in order / `TableWriter` and a linking `Ingest`", in_order,
+                  linked, AtLeast(3));
+  report.AddRatio("the same with a copying `Ingest`", in_order, copied, AtLeast(3));
+  report.AddRatio("`Put` at random / `TableWriter` and a copying `Ingest`", at_random, copied,
                   AtLeast(3));
-  report.AddRatio("loading a key: `Put` at random / `TableWriter` and `Ingest`", at_random,
-                  ingested, AtLeast(3));
-  report.AddRatio("loading a key: `TableWriter` alone / with `Ingest`", Percentile(writing, 0.5),
-                  ingested);
 }
 
 // No block is cached, so every read pays for the codec.

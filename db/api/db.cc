@@ -99,7 +99,8 @@ absl::Status DB::Compact() {
   SIFTDB_RETURN_IF_ERROR(Flush());
   for (const std::shared_ptr<Tree>& each : engine()->forest().trees()) {
     absl::Status outcome = internal::Compact(*engine(), each, {});
-    if (!outcome.ok() && engine()->forest().Holds(*each)) return outcome;
+    const bool was_dropped = !each->is_open() && engine()->gate().is_open();
+    if (!outcome.ok() && !was_dropped) return outcome;
   }
   return absl::OkStatus();
 }

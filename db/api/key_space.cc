@@ -60,8 +60,9 @@ absl::StatusOr<bool> KeySpace::PutIfAbsent(std::string_view key, std::string_vie
   }
 }
 
-absl::Status KeySpace::Ingest(const std::vector<std::filesystem::path>& tables) {
-  return internal::Ingest(*engine_, *tree_, tables);
+absl::Status KeySpace::Ingest(const std::vector<std::filesystem::path>& tables,
+                              const IngestOptions& options) {
+  return internal::Ingest(*engine_, *tree_, tables, options);
 }
 
 absl::Status KeySpace::Get(std::string_view key, std::string* value, const ReadOptions& options) {

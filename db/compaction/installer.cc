@@ -50,7 +50,7 @@ absl::Status Installer::Install(std::span<const TreeEdit> edits, Logs logs) {
 
   const Sequence needless_through = NeedlessThrough(outcomes, nullptr);
   std::vector<ListedLog> sealed;
-  if (logs == Logs::kSyncIfNeeded && needless_through < flushed) {
+  if (logs == Logs::kSyncIfNeeded && flushed != Sequence{}) {
     SIFTDB_ASSIGN_OR_RETURN(sealed, logs_.SealOlder(needless_through, flushed));
   }
   // From here on a manifest that lists them may survive, even if storing it fails.
@@ -179,7 +179,7 @@ absl::Status Installer::ChangeSettings(
   const std::shared_ptr<const View> view = tree.view();
   if (view == nullptr) return tree.ClosedStatus();
   SIFTDB_ASSIGN_OR_RETURN(const FamilySettings settings, change(*view->settings));
-  if (settings == *view->settings) return absl::OkStatus();
+
   SIFTDB_RETURN_IF_ERROR(gate_.ShutOnError(site_.manifest.Update(
       [&](ManifestState& state) { state.family(tree.id()).settings = settings; })));
   tree.Update([&](View& next) { next.settings = std::make_shared<FamilySettings>(settings); });

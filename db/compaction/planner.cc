@@ -20,7 +20,7 @@ nanoseconds Priced(uint64_t count, nanoseconds each) { return static_cast<int64_
 }  // namespace
 
 nanoseconds TimeLostToDeadEntries(const Tree& tree) {
-  const ReadCounters& counters = tree.notes().counters;
+  const ReadCounters& counters = tree.counts().events;
   return Priced(counters.Total(ReadEvent::kDeadKey) + counters.Total(ReadEvent::kOperand),
                 kStepTime);
 }
@@ -68,7 +68,7 @@ std::optional<CompactionPlan> Planner::PlanFor(const Tree& tree, const View& vie
   if (garbage.has_value() && garbage->action == CompactionAction::kDrop) return garbage;
 
   const nanoseconds lost = TimeLostToDeadEntries(tree) +
-                           Priced(tree.notes().counters.Total(ReadEvent::kLevel0Seek), kSeekTime);
+                           Priced(tree.counts().events.Total(ReadEvent::kLevel0Seek), kSeekTime);
   std::optional<CompactionPlan> plan = PickCompaction(version, sizes);
   if (!plan.has_value()) plan = std::move(garbage);
   if (!plan.has_value() && !version.levels()[0].empty() && version.runs().size() > 1) {

@@ -61,6 +61,7 @@ absl::StatusOr<TableRef> WithNewFilters(const WorkOrder& order, const LiveTable&
   SIFTDB_ASSIGN_OR_RETURN(auto file, table.Create());
   TableCopier copier(std::move(file), table.id());
   SIFTDB_RETURN_IF_ERROR(copier.CopyWithNewFilters(source.table(), filter, order.interruption));
+  copier.properties().family = order.family;  // a linked table does not say
   SIFTDB_RETURN_IF_ERROR(copier.Finish());
   return table.Open(copier.size_bytes());
 }

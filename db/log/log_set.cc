@@ -71,10 +71,11 @@ absl::Status LogSet::MakeSpare() {
 absl::StatusOr<std::vector<ListedLog>> LogSet::SealOlder(Sequence after, Sequence through) {
   std::vector<ListedLog> sealed;
   for (const OlderLog& older : Older()) {
-    if (older.last_sequence <= after) continue;
-    const MutexLock lock(older_writers_mutex_);
-    SIFTDB_RETURN_IF_ERROR(older.writer->Finish());
-    sealed.push_back(SealedListing(*older.writer));
+    if (older.last_sequence > after) {
+      const MutexLock lock(older_writers_mutex_);
+      SIFTDB_RETURN_IF_ERROR(older.writer->Finish());
+      sealed.push_back(SealedListing(*older.writer));
+    }
     if (older.last_sequence >= through) break;
   }
   return sealed;

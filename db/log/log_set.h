@@ -37,8 +37,8 @@ class LogSet {
 
   bool has_spare() const;
   absl::Status MakeSpare();
-  // Syncs the older logs that may have writes after `after` and up to `through`, and returns how to
-  // list them with their final sizes.
+  // Syncs the older logs, up to the one that holds `through`, that end after `after`. Returns how
+  // to list them with their final sizes.
   absl::StatusOr<std::vector<ListedLog>> SealOlder(Sequence after, Sequence through);
   // The older logs that tables holding everything up to `flushed` make needless.
   std::vector<FileNumber> CoveredBy(Sequence flushed) const;

@@ -22,6 +22,7 @@ void AppendFamily(std::string& out, const FamilyState& family) {
     AppendVarint(out, Raw(table.number));
     AppendVarint(out, table.size_bytes);
     AppendFixed(out, table.id);
+    AppendVarint(out, Raw(table.linked_sequence));
   }
 }
 
@@ -30,12 +31,14 @@ absl::Status ReadFamily(ByteReader& reader, FamilyState& family) {
   family.name = reader.String();
   SIFTDB_ASSIGN_OR_RETURN(family.settings, FamilySettings::Read(reader));
   family.flushed_sequence = Sequence{reader.Varint()};
-  family.tables.resize(reader.Count(11));
+  family.tables.resize(reader.Count(12));
   for (ListedTable& table : family.tables) {
     table = {reader.Fixed<uint8_t>(), FileNumber{reader.Varint()}, reader.Varint(),
-             reader.Fixed<TableId>()};
+             reader.Fixed<TableId>(), Sequence{reader.Varint()}};
     const bool holds_ranges = table.level == kRangeDeletionLevel && &table == &family.tables.back();
-    if (table.level >= kLevelCount && !holds_ranges) return MalformedManifest();
+    if ((table.level >= kLevelCount && !holds_ranges) ||
+        table.linked_sequence > family.flushed_sequence)
+      return MalformedManifest();
   }
   return family.flushed_sequence <= kMaxSequence ? absl::OkStatus() : MalformedManifest();
 }

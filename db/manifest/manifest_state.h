@@ -42,6 +42,8 @@ struct ListedTable {
   FileNumber number{};
   uint64_t size_bytes = 0;
   TableId id{};
+  // Of the entries of an ingested table that was linked, and so cannot say it itself. Otherwise 0.
+  Sequence linked_sequence{};
 
   bool operator==(const ListedTable&) const = default;
 };

@@ -22,7 +22,8 @@ absl::StatusOr<bool> Reading::SearchBlock(const Candidate& candidate, size_t blo
   return !present || row.ForEachEntry([&](const Entry& entry) { return resolution.Take(entry); });
 }
 
-absl::Status Lookup::Run(std::string_view key, SiftedKey sifted) {
+absl::Status Lookup::Run(std::string_view key) {
+  SiftedKey sifted = Locate(reading_.view, key);
   resolution_.Start(key, reading_.view.HiddenBelow(key, reading_.moment.sequence));
   bool wants_older = reading_.SearchMemtables(key, sifted.hash, resolution_);
   while (wants_older) {

@@ -25,7 +25,7 @@ struct Reading {
   bool use_filters = true;
 
   FilterCounters::Row& answers() const {
-    return view.notes->filter_answers.RowOf(ThreadSlot::Current());
+    return view.counts->filter_answers.RowOf(ThreadSlot::Current());
   }
 
   std::span<const Candidate> Remaining(const SiftedKey& key) const {
@@ -39,7 +39,7 @@ struct Reading {
       if (!memtable->MayContain(hash)) [[likely]]
         continue;
       if (!memtable->Find(key).ForEachEntry(
-              [&](const Entry& entry) { return resolution.Take(entry); }))
+              [&](const Entry& entry) { return resolution.Take(entry); }, moment.sequence))
         return false;
     }
     return true;
@@ -58,7 +58,7 @@ class Lookup {
       : reading_(reading), resolution_(reading.view, reading.moment) {}
 
   // An absent key is no error.
-  absl::Status Run(std::string_view key, SiftedKey sifted);
+  absl::Status Run(std::string_view key);
 
   bool found() const { return resolution_.found(); }
 

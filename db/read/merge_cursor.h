@@ -38,11 +38,12 @@ class MergeCursor {
   // The rest need a valid cursor. Keys and values are good until it moves.
   std::string_view key() const { return order_.front()->key; }
 
-  // Calls `visit` with each entry of the key, newest first, until it returns false.
+  // Calls `visit` with each entry of the key, newest first, until it returns false. Those after
+  // `limit` may be left out.
   template <typename Visit>
-  void ForEachEntry(Visit visit) const {
+  void ForEachEntry(Visit visit, Sequence limit = kMaxSequence) const {
     for (const Source* source : order_) {
-      if (!source->ForEachEntry(visit) || !source->ties_with_next) return;
+      if (!source->ForEachEntry(visit, limit) || !source->ties_with_next) return;
     }
   }
 
@@ -68,9 +69,9 @@ class MergeCursor {
     bool ties_with_next = false;
 
     template <typename Visit>
-    bool ForEachEntry(Visit& visit) const {
+    bool ForEachEntry(Visit& visit, Sequence limit) const {
       if (const auto* run = std::get_if<RunCursor>(&cursor)) return run->row().ForEachEntry(visit);
-      return std::get_if<MemtableCursor>(&cursor)->entries().ForEachEntry(visit);
+      return std::get_if<MemtableCursor>(&cursor)->entries().ForEachEntry(visit, limit);
     }
   };
 

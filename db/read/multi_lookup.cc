@@ -40,10 +40,10 @@ class Batch {
   // Settles all that memory alone can.
   void Sift(size_t first, size_t count) {
     std::array<SiftedKey, kMaxSiftedKeys> sifted;
-    const uint32_t maybes = reading_.use_filters
-                                ? sieve_.many(reading_.view, keys_.subspan(first, count),
-                                              reading_.answers(), sifted.data())
-                                : ~uint32_t{0};
+    const uint32_t maybes =
+        reading_.use_filters
+            ? sieve_.many(reading_.view, keys_.subspan(first, count), sifted.data())
+            : ~uint32_t{0};
     for (size_t i = 0; i < count; ++i) {
       if ((maybes >> i & 1) == 0) [[likely]]
         continue;
@@ -91,7 +91,7 @@ class Batch {
     std::string value;
     {
       Lookup lookup(reading_);
-      SIFTDB_RETURN_IF_ERROR(lookup.Run(keys_[index], Locate(reading_.view, keys_[index])));
+      SIFTDB_RETURN_IF_ERROR(lookup.Run(keys_[index]));
       value = lookup.value();
     }
     found_(index, value);

@@ -1,5 +1,5 @@
-// Turns a read call into a view, a moment and a search. It changes nothing but the trees' notes,
-// and is safe to share between threads.
+// Turns a read call into a view, a moment and a search. It changes nothing but the trees' counts
+// and notes, and is safe to share between threads.
 
 #ifndef SIFTDB_DB_READ_READER_H_
 #define SIFTDB_DB_READ_READER_H_
@@ -30,16 +30,9 @@ class Reader {
   template <typename Found>
   absl::Status Get(const Tree& tree, std::string_view key, const ReadOptions& options,
                    Found found) const {
-    const ViewGuard guard(tree);
-    const View* const view = guard.get();
-    if (view == nullptr || key.size() > kMaxKeyBytes || !options.use_filters ||
-        options.snapshot != nullptr) [[unlikely]] {
-      return SearchWithOptions(tree, view, key, options, Found(found));
-    }
-    SiftedKey sifted;
-    if (!sieve_.one(*view, key, view->notes->filter_answers.RowOf(guard.slot()), sifted)) [[likely]]
+    if (options.use_filters && options.snapshot == nullptr && !sieve_.one(tree, key)) [[likely]]
       return not_found_;
-    return Search(ReadingOf(*view, timeline_.Present(), options), key, sifted, Found(found));
+    return Search(tree, key, options, Found(found));
   }
 
   absl::Status MultiGet(const Tree& tree, std::span<const std::string_view> keys,
@@ -59,18 +52,22 @@ class Reader {
   static Reading ReadingOf(const View& view, Moment moment, const ReadOptions& options) {
     return {view,
             moment,
-            {options.fill_cache ? CacheUse::kFill : CacheUse::kLookOnly, &view.notes->counters},
+            {options.fill_cache ? CacheUse::kFill : CacheUse::kLookOnly, &view.counts->events},
             options.use_filters};
   }
 
-  // `view` is the tree's, and is replaced if a snapshot has one of its own.
-  absl::StatusOr<Reading> Begin(const Tree& tree, const View* view, const ReadOptions& options,
-                                std::shared_ptr<const View>& replacement) const;
+  Moment PresentOf(ViewGuard& guard) const;
 
-  absl::Status Search(const Reading& reading, std::string_view key, const SiftedKey& sifted,
+  // The reading is of the guard's view, unless a snapshot has one of its own, which `held` then
+  // holds.
+  absl::StatusOr<Reading> Begin(const Tree& tree, ViewGuard& guard, const ReadOptions& options,
+                                std::shared_ptr<const View>& held) const;
+  // For a longer read: `held` always holds the view.
+  absl::StatusOr<Reading> BeginCounted(const Tree& tree, const ReadOptions& options,
+                                       std::shared_ptr<const View>& held) const;
+
+  absl::Status Search(const Tree& tree, std::string_view key, const ReadOptions& options,
                       FoundLookup found) const;
-  absl::Status SearchWithOptions(const Tree& tree, const View* view, std::string_view key,
-                                 const ReadOptions& options, FoundLookup found) const;
 
   const Timeline& timeline_;
   const Sieve sieve_ = Sieve::For(FastestProbeKind());

@@ -61,7 +61,7 @@ absl::Status Resolution::ApplyOperands() {
   found_ = true;
   value_ = result;
 
-  view_.notes->counters.Add(ReadEvent::kOperand, starts.size());
+  view_.counts->events.Add(ReadEvent::kOperand, starts.size());
   if (starts.size() >= MergeMemo::kMinOperands &&
       key_.size() + result.size() <= MergeMemo::kMaxBytes) {
     view_.notes->merge_memo.Add({std::string(key_), result, merge_->newest, hidden_below_,

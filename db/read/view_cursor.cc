@@ -83,7 +83,7 @@ void ViewCursor::Prev() {
 
 void ViewCursor::CountSeek() const {
   if (view_->version->runs().size() > 1)
-    view_->notes->counters.Add(ReadEvent::kLevel0Seek, level0_count_);
+    view_->counts->events.Add(ReadEvent::kLevel0Seek, level0_count_);
 }
 
 inline bool ViewCursor::IsPastBound() const {
@@ -95,7 +95,8 @@ inline bool ViewCursor::Resolve() {
   valid_ = false;
   if (!merge_.valid() || IsPastBound()) return true;
   resolution_.Start(key(), coverage_.At(key()).sequence);
-  merge_.ForEachEntry([&](const Entry& entry) { return resolution_.Take(entry); });
+  merge_.ForEachEntry([&](const Entry& entry) { return resolution_.Take(entry); },
+                      moment_.sequence);
   if (resolution_.merging()) [[unlikely]]
     merge_.FailOn(resolution_.Finish());
   valid_ = resolution_.found();
@@ -122,7 +123,7 @@ void ViewCursor::PassDeadKeys() {
       if (coverage.sequence != Sequence{}) merge_.SkipTablesHiddenBy(coverage);
     }
   } while (!Resolve());
-  view_->notes->counters.Add(ReadEvent::kDeadKey, steps);
+  view_->counts->events.Add(ReadEvent::kDeadKey, steps);
   if ((leapt || steps >= kStepsWorthRemembering) && status().ok()) RememberDeadSpan();
 }
 
@@ -156,7 +157,7 @@ bool ViewCursor::LeapOverKnownSpan() {
 
 // Tables outside the bounds were never looked at, so the span ends there at the latest.
 void ViewCursor::RememberDeadSpan() const {
-  // Writes that came after the view's memtables had been sealed are in no memtable of it.
+  // A read-only database's moment lies beyond what it has.
   const Moment as_of{std::min(moment_.sequence, view_->LastSequence(view_->memtables)),
                      moment_.time};
   if (merge_.direction() == Direction::kForward) {

@@ -101,6 +101,13 @@ absl::StatusOr<ManifestState> PresentManifest(const TableStore& store) {
   return **manifest;
 }
 
+// Ingests and changes to the families are in no log, so logs that are read after one of them do not
+// go with a manifest from before.
+bool HaveSameUnloggedHistory(const ManifestState& a, const ManifestState& b) {
+  return a.ingested_sequence == b.ingested_sequence && a.next_family_id == b.next_family_id &&
+         a.families.size() == b.families.size();
+}
+
 }  // namespace
 
 absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableStore>& store,
@@ -123,9 +130,8 @@ absl::StatusOr<Recovered> RecoverWithoutLock(const std::shared_ptr<TableStore>& 
     if (!status.ok() && !absl::IsDataLoss(status) && !absl::IsAborted(status)) return recovered;
 
     SIFTDB_ASSIGN_OR_RETURN(ManifestState now, PresentManifest(*store));
-    // The logs may hold writes that came after an ingest which the manifest did not have yet.
-    if (status.ok() ? now.ingested_sequence == manifest.ingested_sequence
-                    : status == earlier && now == manifest)
+
+    if (status.ok() ? HaveSameUnloggedHistory(now, manifest) : status == earlier && now == manifest)
       return recovered;
     if (opened.size() < reusable.size())
       opened.insert(opened.end(), reusable.begin(), reusable.end());

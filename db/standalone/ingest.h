@@ -1,8 +1,7 @@
 // Adds tables made by `TableWriter` to a family.
 //
-// They are copied, not linked, as the caller may change or reuse its files. The copying holds up no
-// writer. Only the last block of each, which gives its entries their sequence number, is written
-// with the write pipeline stopped.
+// Checking and copying them holds up no writer. Their sequence numbers are given with the write
+// pipeline stopped: a copy has its own in its last block, and a linked table in the manifest.
 
 #ifndef SIFTDB_DB_STANDALONE_INGEST_H_
 #define SIFTDB_DB_STANDALONE_INGEST_H_
@@ -15,7 +14,8 @@
 
 namespace siftdb::internal {
 
-absl::Status Ingest(Engine& engine, Tree& tree, std::span<const std::filesystem::path> paths);
+absl::Status Ingest(Engine& engine, Tree& tree, std::span<const std::filesystem::path> paths,
+                    const IngestOptions& options);
 
 }  // namespace siftdb::internal
 

@@ -6,7 +6,7 @@
 namespace siftdb::internal {
 
 void AddCounts(Tree& tree, Stats& stats) {
-  const FilterCounters& answers = tree.notes().filter_answers;
+  const FilterCounters& answers = tree.counts().filter_answers;
   stats.levels.resize(kLevelCount);
   for (int level = 0; level < kLevelCount; ++level) {
     const uint64_t negatives = answers.Total(FilterAnswer::kNegative, level);
@@ -21,7 +21,7 @@ void AddCounts(Tree& tree, Stats& stats) {
     add_to(stats.levels[level]);
   }
 
-  const ReadCounters& reads = tree.notes().counters;
+  const ReadCounters& reads = tree.counts().events;
   stats.prefix_filter_checks += reads.Total(ReadEvent::kPrefixFilterCheck);
   stats.prefix_filter_negatives += reads.Total(ReadEvent::kPrefixFilterNegative);
   stats.cache_hits += reads.Total(ReadEvent::kCacheHit);
@@ -61,6 +61,18 @@ Stats Forest::Counts() const {
   return counts;
 }
 
+void Forest::ReleaseOldViews() const {
+  std::vector<std::weak_ptr<Tree>> all;
+  {
+    const MutexLock lock(mutex_);
+    all = removed_;
+    all.insert(all.end(), trees_.begin(), trees_.end());
+  }
+  for (const std::weak_ptr<Tree>& each : all) {
+    if (const std::shared_ptr<Tree> tree = each.lock()) tree->ReleaseOldViews();
+  }
+}
+
 void Forest::Add(std::shared_ptr<Tree> tree) {
   const MutexLock lock(mutex_);
   trees_.push_back(std::move(tree));
@@ -69,7 +81,10 @@ void Forest::Add(std::shared_ptr<Tree> tree) {
 void Forest::Remove(Tree& tree) {
   const MutexLock lock(mutex_);
   AddCounts(tree, removed_counts_);
-  std::erase_if(trees_, [&](const auto& each) { return each.get() == &tree; });
+  const auto place = std::ranges::lower_bound(trees_, tree.id(), {}, &Tree::id);
+  std::erase_if(removed_, [](const std::weak_ptr<Tree>& each) { return each.expired(); });
+  removed_.push_back(*place);
+  trees_.erase(place);
 }
 
 }  // namespace siftdb::internal

@@ -29,6 +29,9 @@ class Forest {
   // The counts of every tree that it has had.
   Stats Counts() const;
 
+  // Also of removed trees that some handle still has.
+  void ReleaseOldViews() const;
+
   // Its id must be the highest.
   void Add(std::shared_ptr<Tree> tree);
   void Remove(Tree& tree);
@@ -36,6 +39,7 @@ class Forest {
  private:
   mutable Mutex mutex_;
   Trees trees_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::weak_ptr<Tree>> removed_ ABSL_GUARDED_BY(mutex_);
   Stats removed_counts_ ABSL_GUARDED_BY(mutex_);
 };
 

@@ -7,10 +7,11 @@
 
 namespace siftdb::internal {
 
-LiveTable::LiveTable(std::shared_ptr<TableStore> store, FileNumber number,
+LiveTable::LiveTable(std::shared_ptr<TableStore> store, const ListedTable& listed,
                      std::unique_ptr<Table> table)
     : store_(std::move(store)),
-      number_(number),
+      number_(listed.number),
+      linked_sequence_(listed.linked_sequence),
       table_(std::move(table)),
       index_charge_(store_->ledger().ChargeIndex(table_->index().memory_bytes())) {}
 

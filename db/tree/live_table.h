@@ -19,7 +19,8 @@ class TableStore;
 
 class LiveTable {
  public:
-  LiveTable(std::shared_ptr<TableStore> store, FileNumber number, std::unique_ptr<Table> table);
+  LiveTable(std::shared_ptr<TableStore> store, const ListedTable& listed,
+            std::unique_ptr<Table> table);
   ~LiveTable();
 
   FileNumber number() const { return number_; }
@@ -32,7 +33,7 @@ class LiveTable {
   uint64_t filter_bytes() const { return table_->file().footer().filter.size; }
 
   ListedTable Listing(uint8_t level) const {
-    return {level, number_, size_bytes(), table_->file().footer().id};
+    return {level, number_, size_bytes(), table_->file().footer().id, linked_sequence_};
   }
 
   // Null while they are not in memory. A version keeps those that it found when it was made.
@@ -47,6 +48,7 @@ class LiveTable {
  private:
   const std::shared_ptr<TableStore> store_;
   const FileNumber number_;
+  const Sequence linked_sequence_;
   std::unique_ptr<Table> table_;
   const MemoryLedger::Charge index_charge_;
   mutable std::atomic<bool> listed_ = true;

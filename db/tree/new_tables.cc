@@ -19,9 +19,17 @@ absl::StatusOr<std::unique_ptr<WritableFile>> NewTable::Create() {
   return file;
 }
 
-absl::StatusOr<TableRef> NewTable::Open(uint64_t size_bytes) {
-  SIFTDB_ASSIGN_OR_RETURN(
-      TableRef table, store_.Open({.number = name_.number, .size_bytes = size_bytes, .id = id_}));
+absl::StatusOr<bool> NewTable::Link(Directory& source, const std::string& name, TableId id) {
+  SIFTDB_ASSIGN_OR_RETURN(owns_file_, store_.directory().Link(source, name, name_.ToString()));
+  if (owns_file_) id_ = id;
+  return owns_file_;
+}
+
+absl::StatusOr<TableRef> NewTable::Open(uint64_t size_bytes, Sequence linked_sequence) {
+  SIFTDB_ASSIGN_OR_RETURN(TableRef table, store_.Open({.number = name_.number,
+                                                       .size_bytes = size_bytes,
+                                                       .id = id_,
+                                                       .linked_sequence = linked_sequence}));
   table->SetListed(false);
   owns_file_ = false;
   SIFTDB_RETURN_IF_ERROR(table->LoadFilters());

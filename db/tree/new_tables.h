@@ -34,14 +34,16 @@ class NewTable {
 
   TableId id() const { return id_; }
   absl::StatusOr<std::unique_ptr<WritableFile>> Create();
+  // In place of `Create`: a second name for a finished table with that id. False if that cannot be.
+  absl::StatusOr<bool> Link(Directory& source, const std::string& name, TableId id);
 
   // Reads it back like any other, so a table that cannot be opened is never listed.
-  absl::StatusOr<TableRef> Open(uint64_t size_bytes);
+  absl::StatusOr<TableRef> Open(uint64_t size_bytes, Sequence linked_sequence = {});
 
  private:
   TableStore& store_;
   const FileName name_;
-  const TableId id_;
+  TableId id_;
   bool owns_file_ = false;
 };
 

@@ -46,14 +46,14 @@ absl::StatusOr<TableRef> TableStore::Open(const ListedTable& listed) {
     return open;
   const std::string name = NameOf(listed.number);
   SIFTDB_ASSIGN_OR_RETURN(auto table, Table::Open(std::make_unique<File>(*this, listed.number),
-                                                  directory().path() / name, &ledger_->cache()));
+                                                  directory().path() / name, &ledger_->cache(),
+                                                  listed.linked_sequence));
   const TableFile& file = table->file();
   if (file.footer().id != listed.id || file.size_bytes() != listed.size_bytes) {
     return InFile(absl::DataLossError("this is not the table that the manifest lists"), file.path(),
                   file.footer().properties.end());
   }
-  const TableRef live =
-      std::make_shared<LiveTable>(shared_from_this(), listed.number, std::move(table));
+  const TableRef live = std::make_shared<LiveTable>(shared_from_this(), listed, std::move(table));
   const MutexLock lock(mutex_);
   in_use_[listed.number] = live;
   return live;

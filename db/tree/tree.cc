@@ -16,6 +16,8 @@ void Fill(View& view, const TreeContents& contents, const FamilySettings& settin
   view.memtables = {contents.memtable};
   view.version = contents.version;
   view.flushed_sequence = contents.flushed_sequence;
+  view.notes = std::make_shared<ReadNotes>();  // writes that skipped the log turn up in the past
+
   view.settings = std::make_shared<FamilySettings>(settings);
 }
 
@@ -29,7 +31,7 @@ Tree::Tree(const TreeContents& contents, MemoryLedger& ledger)
     : id_(contents.id), ledger_(ledger), active_(contents.memtable), name_(contents.name) {
   auto first = std::make_shared<View>();
   Fill(*first, contents, contents.settings);
-  first->notes = notes_;
+  first->counts = counts_;
   const MutexLock lock(mutex_);
   Publish(std::move(first));
 }

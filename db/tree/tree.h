@@ -38,7 +38,7 @@ class Tree {
 
   FamilyId id() const { return id_; }
   const std::string& name() const { return name_; }
-  const ReadNotes& notes() const { return *notes_; }
+  const ReadCounts& counts() const { return *counts_; }
   WorkCounters& work_counters() { return work_counters_; }
 
   // A counted reference; null once closed. `ViewGuard` is cheaper for a short read.
@@ -97,7 +97,7 @@ class Tree {
   std::shared_ptr<Memtable> active_;
   MemoryLedger::Charge buffer_charge_;  // while `active_` is not empty
   const std::string name_;
-  const std::shared_ptr<ReadNotes> notes_ = std::make_shared<ReadNotes>();
+  const std::shared_ptr<ReadCounts> counts_ = std::make_shared<ReadCounts>();
   WorkCounters work_counters_;
 
   alignas(kCacheLineBytes) mutable Mutex mutex_;
@@ -110,7 +110,9 @@ class Tree {
 class ViewGuard {
  public:
   explicit ViewGuard(const Tree& tree)
-      : slot_(ThreadSlot::Current()), view_(slot_.Guard<HazardKind::kView>(tree.published_)) {}
+      : source_(tree.published_),
+        slot_(ThreadSlot::Current()),
+        view_(slot_.Guard<HazardKind::kView>(source_)) {}
   ViewGuard(const ViewGuard&) = delete;
   ViewGuard& operator=(const ViewGuard&) = delete;
   ~ViewGuard() { slot_.Release(HazardKind::kView); }
@@ -119,9 +121,18 @@ class ViewGuard {
   const View* get() const { return view_; }
   const ThreadSlot& slot() const { return slot_; }
 
+  // If the tree has a newer view, takes that instead and is true.
+  bool Renew() {
+    if (source_.load(std::memory_order_acquire) == view_) [[likely]]
+      return false;
+    view_ = slot_.Guard<HazardKind::kView>(source_);
+    return true;
+  }
+
  private:
+  const std::atomic<const View*>& source_;
   ThreadSlot& slot_;
-  const View* const view_;
+  const View* view_;
 };
 
 }  // namespace siftdb::internal

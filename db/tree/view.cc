@@ -25,6 +25,7 @@ std::shared_ptr<const View> View::Emptied() const {
   empty->memtables = {std::make_shared<Memtable>(kMinWriteBufferBytes)};
   empty->version = std::make_shared<Version>(Levels{});
   empty->settings = settings;
+  empty->counts = std::make_shared<ReadCounts>();
   empty->notes = std::make_shared<ReadNotes>();
   return empty;
 }

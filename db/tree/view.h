@@ -1,4 +1,5 @@
-// All that a read of one family needs. Only the first memtable, and the notes, ever change.
+// All that a read of one family needs. Only the first memtable, the counts and the notes ever
+// change.
 
 #ifndef SIFTDB_DB_TREE_VIEW_H_
 #define SIFTDB_DB_TREE_VIEW_H_
@@ -20,10 +21,14 @@
 
 namespace siftdb::internal {
 
-// What a family's readers count, and leave for each other. Safe to share between threads.
-struct ReadNotes {
+// What a family's readers count. Safe to share between threads, as is the next.
+struct ReadCounts {
   FilterCounters filter_answers;
-  ReadCounters counters;
+  ReadCounters events;
+};
+
+// What they leave for each other. It holds as long as history is only added to.
+struct ReadNotes {
   DeadSpans dead_spans;
   MergeMemo merge_memo;
 };
@@ -36,6 +41,7 @@ struct View : Guardable, std::enable_shared_from_this<View> {
   std::shared_ptr<const Version> version;
   Sequence flushed_sequence{};  // every later write is in the memtables
   std::shared_ptr<const FamilySettings> settings;
+  std::shared_ptr<ReadCounts> counts;
   std::shared_ptr<ReadNotes> notes;
 
   Memtables sealed() const { return Memtables(memtables).subspan(1); }

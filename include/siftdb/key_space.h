@@ -34,6 +34,12 @@ struct RangeSize {
   uint64_t keys = 0;   // overwritten and deleted ones count until they are compacted away
 };
 
+struct IngestOptions {
+  // Hard-links the files where that is possible, which saves the time and the space of a copy. The
+  // caller may then remove them, but must never write to them: they are the database's too.
+  bool link = false;
+};
+
 class KeySpace {
  public:
   // A write that fails on I/O stays invisible, though it may reappear, whole, after reopening.
@@ -56,7 +62,8 @@ class KeySpace {
   // Adds the contents of files made by `TableWriter`, durably and all at once, as if they had been
   // written now, in this order. The files are checked and copied, and never changed. Their keys do
   // not expire.
-  absl::Status Ingest(const std::vector<std::filesystem::path>& tables);
+  absl::Status Ingest(const std::vector<std::filesystem::path>& tables,
+                      const IngestOptions& options = {});
 
   // Leaves `*value` as it was unless the result is OK.
   absl::Status Get(std::string_view key, std::string* value, const ReadOptions& options = {});

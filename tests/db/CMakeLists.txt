@@ -14,4 +14,3 @@ siftdb_add_test(db
   tree_test.cc
 )
 target_link_libraries(db_test PRIVATE siftdb_log_bytes siftdb_table_bytes)
-set_target_properties(db_test PROPERTIES UNITY_BUILD ON)

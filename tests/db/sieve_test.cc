@@ -22,37 +22,36 @@ TEST_F(SieveTest, PassesWhatAnyFilterPassesAndLittleElse) {
   for (uint64_t i = 0; i < kKeys; ++i) parts[i % 8][NumberedKey(i)] = {{i + 1, ""}};
   const auto memtable = std::make_shared<Memtable>(1 << 20);
   AddEntries(parts[0], *memtable);
-  View view;
-  view.memtables = {std::make_shared<Memtable>(1 << 20), memtable};
-  view.version =
-      std::make_shared<Version>(Levels{{{MakeTable(parts[1], 5), MakeTable(parts[2], 10),
-                                         MakeTable(parts[3], 20), MakeTable(EvenKeys(10, 1), 0)}}});
+  Tree tree({.name = "",
+             .settings = {},
+             .version = std::make_shared<Version>(
+                 Levels{{{MakeTable(parts[1], 5), MakeTable(parts[2], 10), MakeTable(parts[3], 20),
+                          MakeTable(EvenKeys(10, 1), 0)}}}),
+             .memtable = memtable},
+            store_->ledger());
+  tree.SealActiveMemtable();
+  const View& view = *tree.view();
 
   for (const ProbeKind kind : {ProbeKind::kPortable, FastestProbeKind()}) {
     const Sieve sieve = Sieve::For(kind);
-    FilterCounters::Row answers;
+
     size_t absent_passed = 0;
     for (uint64_t first = 0; first < kKeys; first += kMaxSiftedKeys) {
       std::array<std::string, kMaxSiftedKeys> keys;
       for (size_t i = 0; i < keys.size(); ++i) keys[i] = NumberedKey(first + i);
       std::array<SiftedKey, kMaxSiftedKeys> together;
       const uint32_t passed_together = sieve.many(
-          view, std::vector<std::string_view>(keys.begin(), keys.end()), answers, together.data());
+          view, std::vector<std::string_view>(keys.begin(), keys.end()), together.data());
 
       for (size_t i = 0; i < keys.size(); ++i) {
         SCOPED_TRACE(keys[i]);
-        SiftedKey alone;
-        const bool passed = sieve.one(view, keys[i], answers, alone);
+        const bool passed = sieve.one(tree, keys[i]);
         if (passed && (first + i) % 8 > 3) ++absent_passed;
         if (!memtable->MayContain(HashKey(keys[i])) && !view.version->MayContain(keys[i])) continue;
         ASSERT_TRUE(passed && (passed_together >> i & 1) == 1);
-        for (const SiftedKey& sifted : {alone, together[i]}) {
-          ASSERT_EQ(sifted.hash, HashKey(keys[i]));
-          for (const Candidate& candidate : view.version->locator().Candidates(keys[i])) {
-            ASSERT_TRUE(&candidate >= sifted.candidates.data() ||
-                        !candidate.MayContain(sifted.hash));
-          }
-        }
+        ASSERT_EQ(together[i].hash, HashKey(keys[i]));
+        ASSERT_EQ(together[i].candidates.data(),
+                  view.version->locator().Candidates(keys[i]).data());
       }
     }
     EXPECT_LT(absent_passed, kKeys / 10) << Name(kind);

@@ -166,11 +166,12 @@ absl::Status Workload::Ingest(const Write& write) {
   }
   std::vector<std::filesystem::path> paths;
   for (const TableEntries& entries : tables) {
-    paths.emplace_back(absl::StrCat(kDatabasePath, "-input/", paths.size(), ".table"));
+    paths.emplace_back(
+        absl::StrCat(kDatabasePath, "-input/", ingests_, "-", paths.size(), ".table"));
     files_.WriteFile(paths.back(), TableFileBytes(entries));
   }
   SIFTDB_ASSIGN_OR_RETURN(Family handle, Handle(write.changes.front().family));
-  return handle.Ingest(paths);
+  return handle.Ingest(paths, {.link = ++ingests_ % 2 == 0});
 }
 
 absl::Status Workload::WriteAsBatch(const Write& write, bool sync) {

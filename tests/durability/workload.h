@@ -36,9 +36,9 @@
 
 #include "tests/durability/database.h"
 #include "tests/durability/history.h"
-#include "tests/durability/holding_executor.h"
 #include "tests/durability/scripts.h"
 #include "tests/durability/write_maker.h"
+#include "tests/support/holding_executor.h"
 
 namespace siftdb::test {
 
@@ -98,6 +98,7 @@ class Workload {
   SimulatedFileSystem files_;
   const std::shared_ptr<HoldingExecutor> executor_ = std::make_shared<HoldingExecutor>();
   std::unique_ptr<DB> db_;
+  int ingests_ = 0;
 };
 
 }  // namespace siftdb::test

@@ -223,5 +223,14 @@ TEST_F(FamilyTest, TheDatabasesStatsSumItsFamilies) {
   EXPECT_EQ(db_->GetStats().table_bytes, BytesOnDisk(".sst"));
 }
 
+TEST_F(FamilyTest, FamiliesThatAreDroppedBeforeTheyFillLeaveNoLogBehind) {
+  const std::string value(100'000, 'v');
+  for (int round = 0; round < 5; ++round) {
+    ASSERT_OK(db_->CreateFamily("scratch")->Put("k", value));
+    ASSERT_OK(db_->DropFamily("scratch"));
+  }
+  EXPECT_LT(BytesOnDisk(".wal") + BytesOnDisk(".sst"), value.size());
+}
+
 }  // namespace
 }  // namespace siftdb::test

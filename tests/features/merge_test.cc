@@ -150,5 +150,22 @@ TEST_F(MergeTest, OperandsAreCombinedAboveAValueInAnOlderTable) {
   EXPECT_EQ(Listing(*db_), "n=1005000");
 }
 
+TEST_F(MergeTest, AFamilysOperatorCanBeHandedInWhenNothingCanBeStored) {
+  const FamilyOptions options = {.merge_operator = std::make_shared<BracketOperator>("brackets")};
+  ASSERT_OK(db_->CreateFamily("f", options)->Merge("k", "1"));
+  const std::string merged = db_->OpenFamily("f")->Get("k").value();
+  ASSERT_OK(db_->Close());
+
+  ASSERT_OK_AND_ASSIGN(const auto reader, OpenAt("/db", {.read_only = true}));
+  const Snapshot before = reader->GetSnapshot();
+  EXPECT_EQ(reader->OpenFamily("f", options)->Get("k", {.snapshot = &before}).value_or(""), merged);
+
+  files_.SetCapacity(files_.UsedBytes());
+  ASSERT_OK(Reopen());
+  ASSERT_FALSE(db_->GetStats().write_error.ok());
+  ASSERT_OK_AND_ASSIGN(Family family, db_->OpenFamily("f", options));
+  EXPECT_EQ(family.Get("k").value_or(""), merged);
+}
+
 }  // namespace
 }  // namespace siftdb::test

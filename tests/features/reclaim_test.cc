@@ -130,5 +130,19 @@ TEST_F(ReclaimTest, AnOverwrittenKeyLeavesOneValue) {
   EXPECT_LT(BytesOnDisk(".sst"), 1000);
 }
 
+TEST_F(ReclaimTest, RefreshForgetsDeadKeysAmongWhichAnUnloggedWriteTurnsUp) {
+  ASSERT_OK(db_->Put("k", "v"));
+  for (uint64_t i = 0; i < 100; ++i) ASSERT_OK(db_->Put(NumberedKey(i), ""));
+  const Snapshot keeps_the_deletions = db_->GetSnapshot();
+  ASSERT_OK(db_->Put(NumberedKey(50) + "+", "late", {.skip_log = true}));
+  for (uint64_t i = 0; i < 100; ++i) ASSERT_OK(db_->Delete(NumberedKey(i)));
+  ASSERT_OK_AND_ASSIGN(const auto reader, OpenAt("/db", {.read_only = true}));
+  ASSERT_EQ(Listing(*reader), "k=v");
+
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(reader->Refresh());
+  EXPECT_EQ(Listing(*reader), Listing(*db_));
+}
+
 }  // namespace
 }  // namespace siftdb::test

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tests/features/fixture.h"
+#include "tests/table/table_bytes.h"
 
 namespace siftdb::test {
 namespace {
@@ -144,6 +145,30 @@ TEST_F(IngestTest, NeitherChangesNorDependsOnTheCallersFile) {
   EXPECT_EQ(Listing(*db_) + Listing(other), "k=vk=v");
 }
 
+TEST_F(IngestTest, ALinkedFileIsSharedUnchangedAndMayThenBeRemoved) {
+  ASSERT_OK(db_->Put("k", "old"));
+  const Snapshot before = db_->GetSnapshot();
+  const std::string bytes = BytesOf(Write("table", {{"k", "v"}}));
+  ASSERT_OK(db_->Ingest({table_}, {.link = true}));
+  EXPECT_EQ(std::filesystem::hard_link_count(table_), 2);
+  EXPECT_EQ(BytesOf(table_), bytes);
+  EXPECT_EQ(Listing(*db_, {.snapshot = &before}), "k=old");
+  std::filesystem::remove(table_);
+  ASSERT_OK(Reopen());
+  EXPECT_EQ(Listing(*db_), "k=v");
+}
+
+TEST_F(IngestTest, RefusesAnUnsortedFileWhoseChecksumsAreRight) {
+  std::string bytes = BytesOf(Write("table", {{"apple", "1"}, {"melon", "2"}, {"peach", "3"}}));
+  bytes.replace(bytes.find("melon"), 5, "acorn");
+  RepairTable(bytes);
+  std::ofstream(table_, std::ios::binary) << bytes;
+  for (const bool link : {false, true}) {
+    EXPECT_TRUE(HasCode(db_->Ingest({table_}, {link}), Code::kDataLoss, "out of order"));
+  }
+  EXPECT_EQ(Listing(*db_), "");
+}
+
 TEST_F(IngestTest, OneBadFileRefusesThemAll) {
   const std::filesystem::path good = Write("good", {{"k", "v"}});
   const std::string bytes = BytesOf(Write("table", EvenRows(2000)));
@@ -153,8 +178,12 @@ TEST_F(IngestTest, OneBadFileRefusesThemAll) {
     std::string damaged = bytes;
     damaged[place] ^= 1;
     std::ofstream(table_, std::ios::binary) << damaged;
-    EXPECT_TRUE(HasCode(db_->Ingest({good, table_}), Code::kDataLoss, table_)) << place;
+    for (const bool link : {false, true}) {
+      EXPECT_TRUE(HasCode(db_->Ingest({good, table_}, {link}), Code::kDataLoss, table_)) << place;
+    }
   }
+  EXPECT_TRUE(
+      HasCode(db_->Ingest(std::vector(kMaxIngestFiles + 1, good)), Code::kInvalidArgument, "256"));
   ASSERT_OK(db_->Ingest({}));
   EXPECT_EQ(Listing(*db_), "");
   for (const auto& [name, contents] : FilesOnDisk()) EXPECT_FALSE(name.ends_with(".sst")) << name;

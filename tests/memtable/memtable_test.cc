@@ -45,10 +45,12 @@ class AnyMemtableCursor final : public AnyCursor {
 
 std::optional<Entry> NewestUpTo(const Memtable& memtable, std::string_view key, Sequence limit) {
   std::optional<Entry> newest;
-  memtable.Find(key).ForEachEntry([&](const Entry& entry) {
-    if (entry.sequence <= limit) newest = entry;
-    return !newest.has_value();
-  });
+  memtable.Find(key).ForEachEntry(
+      [&](const Entry& entry) {
+        newest = entry;
+        return false;
+      },
+      limit);
   return newest;
 }
 
@@ -75,6 +77,15 @@ void ExpectHolds(const EntryModel& model, ModelGenerator& random) {
   }
   AnyMemtableCursor cursor(memtable);
   EXPECT_TRUE(WalksLike(cursor, model, random));
+}
+
+TEST(Memtable, FindsEveryVersionOfAKeyThatIsOverwrittenOften) {
+  constexpr uint64_t kWrites = 40'000;  // past the third power of the stride of the far links
+  Memtable memtable(kExpectedBytes);
+  for (uint64_t i = 1; i <= kWrites; ++i) memtable.Add("key", {Sequence{i}, EntryKind::kValue, ""});
+  for (uint64_t i = 0; i <= kWrites; ++i) {
+    ASSERT_EQ(NewestUpTo(memtable, "key", Sequence{i}).value_or(Entry{}).sequence, Sequence{i});
+  }
 }
 
 // The order of arrival decides where nodes split, and when a shared prefix must be cut back.

@@ -56,7 +56,7 @@ absl::Status ModelRun::Ingest(ModelFamily& family,
     SIFTDB_RETURN_IF_ERROR(WriteTableOf(changes, paths.emplace_back(NewPath()), options));
     for (const ModelChange& change : changes) Record(family, change, {.time_to_live = kForever});
   }
-  return family.handle().Ingest(paths);
+  return family.handle().Ingest(paths, {.link = random.OneIn(2)});
 }
 
 void ModelRun::PassTime(std::chrono::milliseconds time) {

@@ -4,4 +4,3 @@ target_compile_options(siftdb_table_bytes PRIVATE -O1)
 
 siftdb_add_test(table blocks_test.cc table_test.cc verify_test.cc)
 target_link_libraries(table_test PRIVATE siftdb_table_bytes)
-set_target_properties(table_test PROPERTIES UNITY_BUILD ON)

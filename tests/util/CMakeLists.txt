@@ -8,5 +8,3 @@ siftdb_add_test(util
   range_deletions_test.cc
   threads_test.cc
 )
-# Parsing GoogleTest is most of the cost of these small files.
-set_target_properties(util_test PROPERTIES UNITY_BUILD ON)

@@ -48,9 +48,11 @@ bool Bloom::Add(KeyHash hash) {
 // Flattened, so that the answers that nobody wants are not worked out.
 [[gnu::flatten]] void Bloom::Add(std::span<const KeyHash> hashes) {
   constexpr size_t kPrefetchDistance = 8;
+  auto* const bytes = reinterpret_cast<uint8_t*>(bits_.data());
   for (size_t i = 0; i < hashes.size(); ++i) {
     if (i + kPrefetchDistance < hashes.size()) PrefetchTwoLines(hashes[i + kPrefetchDistance]);
-    Add(hashes[i]);
+    shape_.ForEachBit(FirstDraw(hashes[i]),
+                      [bytes](uint64_t bit) { bytes[bit / 8] |= 1 << bit % 8; });
   }
 }
 

@@ -71,6 +71,11 @@ class PosixDirectory final : public Directory {
   absl::StatusOr<bool> Link(Directory& source, const std::string& source_name,
                             const std::string& name) override {
     const auto& origin = static_cast<const PosixDirectory&>(source);
+    SIFTDB_ASSIGN_OR_RETURN(const Descriptor file,
+                            origin.OpenChild(source_name, O_RDONLY | O_NONBLOCK));
+    // EINVAL is from a file system that has nothing to sync, such as a read-only image.
+    if (fdatasync(file.number()) != 0 && errno != EINVAL && errno != EROFS)
+      return file.Error("sync");
     if (linkat(origin.descriptor_.number(), source_name.c_str(), descriptor_.number(), name.c_str(),
                AT_SYMLINK_FOLLOW) == 0) {
       return true;

@@ -1,8 +1,8 @@
 // Runs background work in the calling thread, either at once or when a test lets it go. While tasks
 // are held, nothing may wait for them.
 
-#ifndef SIFTDB_TESTS_DURABILITY_HOLDING_EXECUTOR_H_
-#define SIFTDB_TESTS_DURABILITY_HOLDING_EXECUTOR_H_
+#ifndef SIFTDB_TESTS_SUPPORT_HOLDING_EXECUTOR_H_
+#define SIFTDB_TESTS_SUPPORT_HOLDING_EXECUTOR_H_
 
 #include <functional>
 #include <utility>
@@ -22,7 +22,11 @@ class HoldingExecutor final : public internal::Executor {
     }
   }
 
-  void Repeat(std::chrono::milliseconds, std::function<void()>) override {}
+  void Repeat(std::chrono::milliseconds, std::function<void()> chore) override {
+    chore_ = std::move(chore);
+  }
+
+  void RunChore() { chore_(); }
 
   void Hold() { holding_ = true; }
 
@@ -32,10 +36,11 @@ class HoldingExecutor final : public internal::Executor {
   }
 
  private:
+  std::function<void()> chore_;
   bool holding_ = false;
   std::vector<std::function<void()>> held_;
 };
 
 }  // namespace siftdb::test
 
-#endif  // SIFTDB_TESTS_DURABILITY_HOLDING_EXECUTOR_H_
+#endif  // SIFTDB_TESTS_SUPPORT_HOLDING_EXECUTOR_H_
