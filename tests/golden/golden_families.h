@@ -19,6 +19,9 @@ namespace siftdb::test {
 // Of the brief writes, which were made at `ManualClock::kStart`.
 inline constexpr std::chrono::hours kGoldenBriefLife{24};
 
+// The last family. It holds the golden table as it was ingested, by link and by copy.
+inline constexpr char kGoldenIngestedFamily[] = "ingested";
+
 enum class GoldenStage { kCompacted, kFlushed, kLogged };
 enum class GoldenTime { kBeforeExpiry, kAfterExpiry };
 

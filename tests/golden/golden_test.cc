@@ -24,6 +24,8 @@ class GoldenTest : public testing::TestWithParam<std::string> {
   }
 
   static void ExpectFamiliesHold(DB& db, GoldenTime time) {
+    ASSERT_OK_AND_ASSIGN(Family ingested, db.OpenFamily(kGoldenIngestedFamily));
+    EXPECT_OK(CheckContents(ingested, GoldenTableContents()));
     for (const GoldenFamily& golden : GoldenFamilies()) {
       ASSERT_OK_AND_ASSIGN(Family family, db.OpenFamily(golden.name));
       const Model contents = ContentsOf(golden, time);
@@ -69,6 +71,7 @@ TEST_P(GoldenTest, FamiliesKeepTheirOptionsAndUseTheirFilters) {
     EXPECT_GT(family.GetStats().filter_checks, 0);
     EXPECT_GT(family.GetStats().range_deletions, 0);
   }
+  names.emplace_back(kGoldenIngestedFamily);
   EXPECT_EQ(db->ListFamilies(), names);
   EXPECT_GT(db->GetStats().prefix_filter_negatives, 0);
 }

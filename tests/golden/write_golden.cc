@@ -72,6 +72,11 @@ absl::Status WriteGoldenDatabases(const std::filesystem::path& directory) {
   SIFTDB_RETURN_IF_ERROR(WriteToEach(families, GoldenStage::kFlushed));
   SIFTDB_RETURN_IF_ERROR(db->Flush());
 
+  SIFTDB_ASSIGN_OR_RETURN(Family linked, db->CreateFamily(kGoldenIngestedFamily));
+  SIFTDB_RETURN_IF_ERROR(linked.Put("deleted", "by the table"));
+  SIFTDB_RETURN_IF_ERROR(linked.Ingest({table}, {.link = true}));
+  SIFTDB_RETURN_IF_ERROR(linked.Ingest({table}));
+
   SIFTDB_RETURN_IF_ERROR(dropped.Put("key", "in the log, of no family"));
   SIFTDB_RETURN_IF_ERROR(WriteToEach(families, GoldenStage::kLogged));
   SIFTDB_RETURN_IF_ERROR(db->DropFamily("dropped"));
