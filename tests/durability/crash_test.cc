@@ -1,7 +1,6 @@
 // A kill or a power loss at every I/O, and another at every I/O of the recovery.
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "tests/durability/crash_check.h"
 #include "tests/durability/workload.h"
@@ -37,11 +36,10 @@ TEST_P(CrashTest, AtEveryIo) {
   AtCrashPoints(1, [&] { return crashes_.Survives(workload_.files(), workload_.history()); });
 }
 
-// Some hundred recoveries follow each first crash, so those are sampled unless SIFTDB_EXHAUSTIVE is
-// set.
+// Some hundred recoveries follow each first crash, so those are sampled.
 TEST_P(CrashTest, AgainAtEveryIoOfRecovery) {
   const uint64_t sample = GetParam().name == kSmallScript.name ? 5 : 23;
-  AtCrashPoints(std::getenv("SIFTDB_EXHAUSTIVE") != nullptr ? 1 : sample,
+  AtCrashPoints(Stride(sample),
                 [&] { return crashes_.SurvivesTwice(workload_.files(), workload_.history()); });
 }
 

@@ -47,14 +47,14 @@ class IoFailureTest : public testing::TestWithParam<Script> {
     EXPECT_EQ(workload.files().counts().retried_syncs, 0);
   }
 
-  void FailEachIo(Fault fault, Remedy remedy) {
-    for (; !HasFailure(); ++fault.skip) {
+  void FailEachIo(Fault fault, Remedy remedy, uint64_t stride = 1) {
+    for (; !HasFailure(); fault.skip += stride) {
       Workload workload(GetParam().steps);
       workload.files().SetFault(fault);
       RideOut(workload, fault.error_number, remedy);
       if (workload.files().counts().faults == 0) break;
     }
-    ReportCount("faults", fault.skip);
+    ReportCount("faults", fault.skip / stride);
   }
 
  private:
@@ -89,11 +89,12 @@ class IoFailureTest : public testing::TestWithParam<Script> {
 TEST_P(IoFailureTest, EachIoFailsOnceThenResume) { FailEachIo({}, Remedy::kResume); }
 
 TEST_P(IoFailureTest, EachChangeFailsOnceThenReopen) {
-  FailEachIo({.matches = IsChange}, Remedy::kReopen);
+  FailEachIo({.matches = IsChange}, Remedy::kReopen, Stride(GetParam().sample));
 }
 
 TEST_P(IoFailureTest, ChangesFailFromEachOnThenResume) {
-  FailEachIo({.matches = IsChange, .persistent = true, .error_number = ENOSPC}, Remedy::kResume);
+  FailEachIo({.matches = IsChange, .persistent = true, .error_number = ENOSPC}, Remedy::kResume,
+             Stride(GetParam().sample));
 }
 
 TEST_P(IoFailureTest, DiskFillsAtEachSizeThenResume) {

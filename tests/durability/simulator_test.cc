@@ -128,8 +128,11 @@ TEST_F(SimulatorTest, DirectoriesAreNamesLikeAnyOther) {
 }
 
 TEST_F(SimulatorTest, LinksShareTheirSpaceAndFateUnlessForbidden) {
-  ASSERT_OK(Create("f")->Append(Sectors("abc"), ""));
+  const auto file = Create("f");
+  ASSERT_OK(file->Append(Sectors("a"), ""));
   EXPECT_TRUE(directory_->Link(*directory_, "f", "g").value());
+  ASSERT_OK(file->Append(Sectors("bc"), ""));
+  EXPECT_EQ(files_.SyncedOnly().ReadFile("/d/f"), Sectors("a"));
   EXPECT_FALSE(files_.SyncedOnly().Exists("/d/g"));
   ASSERT_OK(directory_->Sync());
   EXPECT_EQ(files_.UsedBytes(), Sectors("abc").size());

@@ -177,7 +177,9 @@ class DirectoryHandle final : public internal::Directory {
     SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kLink, path_ / name}, [&] {
       if (!disk_->can_link) return 0;
       const int error = static_cast<DirectoryHandle&>(source).FindFile(source_name, file);
-      return error != 0 ? error : Add(name, file);
+      if (error != 0) return error;
+      file->Sync();
+      return Add(name, file);
     }));
     return file != nullptr;
   }
