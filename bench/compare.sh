@@ -72,7 +72,7 @@ parse_options() {
 
 build_programs() {
   local peers=OFF rocksdb_prefix='' engine targets=()
-  require_build_packages gnuplot-nox python3
+  require_build_packages gnuplot-nox
   if [[ $engines != siftdb ]]; then
     peers=ON
     require_packages libleveldb-dev liblmdb-dev

@@ -1,5 +1,6 @@
 siftdb_add_layer(table
   block_frame.cc
+  block_relay.cc
   data_block.cc
   data_block_builder.cc
   footer.cc

@@ -4,13 +4,11 @@
 
 namespace siftdb::internal {
 
-void IndexBuilder::AddBlock(uint64_t size_bytes, std::string_view last_key,
-                            std::string_view next_key) {
+void IndexBuilder::AddSeparator(std::string_view last_key, std::string_view next_key) {
   // Between "apple" and "apricot", "apr" will do.
   const size_t needed = SharedPrefixSize(last_key, next_key) + 1;
   const bool shorter = needed < next_key.size() && needed < last_key.size();
   separators_.emplace_back(shorter ? next_key.substr(0, needed) : last_key);
-  sizes_.push_back(size_bytes);
 }
 
 std::string IndexBuilder::Encode() const {

@@ -5,9 +5,11 @@
 #define SIFTDB_TABLE_TABLE_BUILDER_H_
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "table/block_relay.h"
 #include "table/data_block_builder.h"
 #include "table/index_block.h"
 #include "table/properties.h"
@@ -24,6 +26,8 @@ struct TableSettings {
   size_t block_bytes = 4096;  // before compression
   TableRole role = TableRole::kMerged;
   Sequence swept_sequence = {};
+  // For a caller who waits for the table. Background jobs leave the other cores to the foreground.
+  bool use_second_thread = false;
 };
 
 class TableBuilder {
@@ -38,7 +42,9 @@ class TableBuilder {
 
   const RowTally& tally() const { return properties_; }
   // Of the blocks finished so far; after `Finish`, of the file.
-  uint64_t size_bytes() const { return output_.size_bytes(); }
+  uint64_t size_bytes() const {
+    return output_.size_bytes() + (relay_.has_value() ? relay_->pending_bytes() : 0);
+  }
 
   // Needs at least one key. Syncs the file, though not its directory.
   absl::Status Finish();
@@ -53,6 +59,7 @@ class TableBuilder {
   FilterBuilder filters_;
   ExpiryForecast expiry_;
   TableProperties properties_;
+  std::optional<BlockRelay> relay_;
 };
 
 }  // namespace siftdb::internal

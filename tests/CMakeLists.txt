@@ -1,12 +1,26 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Compiling is most of what the tests cost, and they spend their time in the library. So their own
+# code is barely optimised, and shares one compiled copy of the large headers.
+add_library(siftdb_test_headers OBJECT support/empty.cc)
+target_link_libraries(siftdb_test_headers PRIVATE siftdb_internal GTest::gtest)
+target_compile_options(siftdb_test_headers PRIVATE -O1 -fno-inline-functions)
+target_precompile_headers(siftdb_test_headers PRIVATE
+  <algorithm> <filesystem> <fstream> <map> <random> <thread>
+  <absl/strings/str_cat.h> <absl/strings/str_format.h> <gtest/gtest.h> <siftdb/db.h>)
+
+function(siftdb_compile_as_test target)
+  target_link_libraries(${target} PRIVATE GTest::gtest)
+  target_compile_options(${target} PRIVATE -O1 -fno-inline-functions)
+  target_precompile_headers(${target} REUSE_FROM siftdb_test_headers)
+endfunction()
+
 # siftdb_add_test(NAME SOURCE...) makes the program NAME_test and registers each test in it.
 function(siftdb_add_test name)
   add_executable(${name}_test ${ARGN})
   target_link_libraries(${name}_test PRIVATE siftdb_test_support GTest::gtest_main)
-  # Tests spend their time in the library; optimising them harder only slows the build.
-  target_compile_options(${name}_test PRIVATE -O1)
+  siftdb_compile_as_test(${name}_test)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 LABELS ${name})
 endfunction()
 

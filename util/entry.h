@@ -28,7 +28,10 @@ struct Moment {
   Sequence sequence{};
   WallTime time{};
 
-  auto operator<=>(const Moment&) const = default;
+  // Times rise with sequence numbers.
+  bool operator<(const Moment& other) const {
+    return sequence != other.sequence ? sequence < other.sequence : time < other.time;
+  }
 };
 
 // Stored in three bits. 5 is kept for values that lie outside the tables.

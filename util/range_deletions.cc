@@ -50,9 +50,8 @@ void RangeIndex::BuildTree() {
   for (const auto& [node, sequence] : placed) ++node_starts_[node];
   std::partial_sum(node_starts_.begin(), node_starts_.end(), node_starts_.begin());
   node_lists_.resize(placed.size());
-  for (auto last = placed.rbegin(); last != placed.rend(); ++last) {
-    node_lists_[--node_starts_[last->first]] = last->second;
-  }
+  for (; !placed.empty(); placed.pop_back())
+    node_lists_[--node_starts_[placed.back().first]] = placed.back().second;
 
   newest_.resize(leaves);
   for (size_t leaf = 0; leaf < leaves; ++leaf) newest_[leaf] = SearchTree(leaf, kMaxSequence);

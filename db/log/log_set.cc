@@ -47,9 +47,10 @@ absl::Status LogSet::Rotate(Sequence last) {
 Sequence LogSet::EndOfExcess(size_t max_count, uint64_t max_bytes) const {
   const MutexLock lock(mutex_);
   uint64_t bytes = 0;
-  for (auto log = older_.rbegin(); log != older_.rend(); ++log) {
-    bytes += log->size_bytes;
-    if (max_count-- == 0 || bytes > max_bytes) return log->last_sequence;
+  for (size_t count = 1; count <= older_.size(); ++count) {
+    const OlderLog& log = older_[older_.size() - count];
+    bytes += log.size_bytes;
+    if (count > max_count || bytes > max_bytes) return log.last_sequence;
   }
   return {};
 }

@@ -53,10 +53,11 @@ absl::Status Resolution::ApplyOperands() {
   std::string& result = merge_->result.assign(exists ? value_ : "");
   std::string_view operands = merge_->operand_bytes;
   const std::vector<size_t>& starts = merge_->operand_starts;
-  for (auto start = starts.rbegin(); start != starts.rend(); ++start) {
-    SIFTDB_RETURN_IF_ERROR(ApplyOperand(*merge_operator, key_, operands.substr(*start),
+  for (size_t left = starts.size(); left > 0; --left) {
+    const size_t start = starts[left - 1];
+    SIFTDB_RETURN_IF_ERROR(ApplyOperand(*merge_operator, key_, operands.substr(start),
                                         std::exchange(exists, true), result));
-    operands = operands.substr(0, *start);
+    operands = operands.substr(0, start);
   }
   found_ = true;
   value_ = result;

@@ -78,7 +78,8 @@ absl::StatusOr<TableWriter> TableWriter::Create(const std::filesystem::path& pat
   const internal::TableSettings settings{
       .filter = internal::FilterSpecFor(like.filter, internal::kLastLevel),
       .codec = internal::CodecFor(like, internal::kLastLevel),
-      .role = internal::TableRole::kStandalone};
+      .role = internal::TableRole::kStandalone,
+      .use_second_thread = true};
   return TableWriter(std::make_unique<State>(std::move(place), std::move(temporary_name),
                                              std::move(file), settings));
 }

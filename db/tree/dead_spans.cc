@@ -8,7 +8,7 @@ namespace siftdb::internal {
 void DeadSpans::Add(DeadSpan span) {
   auto added = std::make_shared<const DeadSpan>(std::move(span));
   const auto is_replaced = [&](const std::shared_ptr<const DeadSpan>& old) {
-    return old == nullptr || (old->as_of <= added->as_of &&
+    return old == nullptr || (!(added->as_of < old->as_of) &&
                               (old->keys().Holds(added->begin) || added->keys().Holds(old->begin)));
   };
   const MutexLock lock(mutex_);

@@ -66,7 +66,7 @@ void WritePipeline::WriteSynced(Waiter& waiter) {
   queue_.push_back(&waiter);
   while (!waiter.done) {
     if (has_leader_) {
-      group_done_.Wait(queue_mutex_);
+      waiter.turn.Wait(queue_mutex_);
       continue;
     }
     std::vector<Waiter*> group;
@@ -80,8 +80,12 @@ void WritePipeline::WriteSynced(Waiter& waiter) {
     CommitGroup(group);
     queue_mutex_.Lock();
     has_leader_ = false;
-    for (Waiter* member : group) member->done = true;
-    group_done_.NotifyAll();
+    // The next leader first, as the disk is idle until it runs.
+    if (!queue_.empty()) queue_.front()->turn.NotifyAll();
+    for (Waiter* member : group) {
+      member->done = true;
+      member->turn.NotifyAll();
+    }
   }
 }
 

@@ -69,7 +69,9 @@ class WritePipeline {
   struct Waiter {
     const WriteRequest& request;
     absl::StatusOr<WriteOutcome> result = WriteOutcome::kWritten;
-    bool done = false;  // under the queue's mutex
+    // Under the queue's mutex.
+    bool done = false;
+    Condition turn = {};  // its own, or each group would wake every waiter of the next
   };
 
   void WriteSynced(Waiter& waiter);
@@ -98,7 +100,7 @@ class WritePipeline {
 
   // Never held together with the other.
   Mutex queue_mutex_;
-  Condition group_done_;
+
   std::deque<Waiter*> queue_ ABSL_GUARDED_BY(queue_mutex_);
   bool has_leader_ ABSL_GUARDED_BY(queue_mutex_) = false;
 };

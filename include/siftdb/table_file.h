@@ -23,7 +23,8 @@ struct TableOptions {
   std::shared_ptr<MemoryFileSystem> file_system = {};
 };
 
-// For one thread at a time. The file appears whole, on `Finish`, or not at all.
+// For one thread at a time; it compresses on a second. The file appears whole, on `Finish`, or not
+// at all.
 class TableWriter {
  public:
   // `AlreadyExists` if something has that name.
@@ -41,7 +42,7 @@ class TableWriter {
   // Deletes the key in the database that ingests the table.
   absl::Status Delete(std::string_view key);
 
-  // About how large the file is so far.
+  // About how large the file is so far. The last megabyte counts as it is before compression.
   uint64_t size_bytes() const;
 
   // Needs at least one key. The file is durable on return, and later calls are

@@ -1,6 +1,6 @@
 add_library(siftdb_api_fixtures STATIC fixtures.cc)
 target_link_libraries(siftdb_api_fixtures PUBLIC siftdb_test_support)
-target_compile_options(siftdb_api_fixtures PRIVATE -O1)
+siftdb_compile_as_test(siftdb_api_fixtures)
 
 siftdb_add_test(api
   close_test.cc

@@ -1,6 +1,6 @@
 add_library(siftdb_log_bytes STATIC log_bytes.cc)
 target_link_libraries(siftdb_log_bytes PUBLIC siftdb_test_support)
-target_compile_options(siftdb_log_bytes PRIVATE -O1)
+siftdb_compile_as_test(siftdb_log_bytes)
 
 siftdb_add_test(db
   budgets_test.cc

@@ -9,8 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "db/compaction/retention.h"
-#include "db/read/merge_cursor.h"
 #include "tests/db/tree_fixture.h"
 #include "tests/support/status_matchers.h"
 

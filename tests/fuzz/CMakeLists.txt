@@ -3,7 +3,7 @@ option(SIFTDB_FUZZ "Build the libFuzzer program; needs Clang" OFF)
 add_library(siftdb_fuzz_targets STATIC
   db_targets.cc filter_targets.cc public_targets.cc table_targets.cc targets.cc)
 target_link_libraries(siftdb_fuzz_targets PUBLIC siftdb_log_bytes siftdb_table_bytes)
-target_compile_options(siftdb_fuzz_targets PRIVATE -O1)
+siftdb_compile_as_test(siftdb_fuzz_targets)
 
 siftdb_add_test(fuzz targets_test.cc)
 target_link_libraries(fuzz_test PRIVATE siftdb_fuzz_targets)

@@ -1,6 +1,6 @@
 add_library(siftdb_entry_model STATIC entry_model.cc)
 target_link_libraries(siftdb_entry_model PUBLIC siftdb_test_support)
-target_compile_options(siftdb_entry_model PRIVATE -O1)
+siftdb_compile_as_test(siftdb_entry_model)
 
 siftdb_add_test(memtable memtable_test.cc)
 target_link_libraries(memtable_test PRIVATE siftdb_entry_model)

@@ -9,7 +9,8 @@ add_library(siftdb_soak_checks STATIC
   reader_check.cc
 )
 target_link_libraries(siftdb_soak_checks PUBLIC siftdb_test_support)
-target_compile_options(siftdb_soak_checks PRIVATE -O1)
+siftdb_compile_as_test(siftdb_soak_checks)
 
 add_executable(siftdb_soak soak_main.cc)
 target_link_libraries(siftdb_soak PRIVATE siftdb_soak_checks absl::time)
+siftdb_compile_as_test(siftdb_soak)

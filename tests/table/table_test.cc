@@ -170,6 +170,13 @@ TEST_F(TableTest, ACursorStopsExactlyAtADamagedBlockAndStaysStopped) {
   EXPECT_TRUE(HasCode(Scan(Direction::kBackward), StatusCode::kDataLoss, place));
 }
 
+TEST_F(TableTest, ASecondThreadWritesTheSameBytes) {
+  for (const size_t keys : {1, 3000}) {
+    const EntryModel model = EvenKeys(keys, 1000);
+    EXPECT_TRUE(BuildTable(model, {.use_second_thread = true}) == BuildTable(model)) << keys;
+  }
+}
+
 TEST_F(TableTest, AScanReportsEachFailedRead) {
   ASSERT_OK(Open(BuildTable(EvenKeys(200, 100), kSmallBlocks)));
   const uint64_t before = files_.counts().reads;

@@ -7,6 +7,7 @@ target_link_libraries(tools_test PRIVATE siftdb_text)
 
 add_executable(make_database make_database.cc)
 target_link_libraries(make_database PRIVATE siftdb_internal)
+siftdb_compile_as_test(make_database)
 
 # These run the built programs from outside.
 set(programs

@@ -69,6 +69,7 @@ void PrintFilter(const internal::TableFilters& filters, uint64_t key_count, Outp
     PrintField("cache lines per key", int{bloom->shape().lines_per_key}, out);
   }
   PrintField("expected false-positive rate", Percent(filter.ExpectedRate()), out);
+  if (filter.bloom() == nullptr) return;
   PrintField("by the Bloom formula", Percent(internal::BloomFormulaRate(bits_per_key)), out);
 }
 
