@@ -5,14 +5,14 @@ include(GoogleTest)
 # code is barely optimised, and shares one compiled copy of the large headers.
 add_library(siftdb_test_headers OBJECT support/empty.cc)
 target_link_libraries(siftdb_test_headers PRIVATE siftdb_internal GTest::gtest)
-target_compile_options(siftdb_test_headers PRIVATE -O1 -fno-inline-functions)
+target_compile_options(siftdb_test_headers PRIVATE -O1)
 target_precompile_headers(siftdb_test_headers PRIVATE
   <algorithm> <filesystem> <fstream> <map> <random> <thread>
   <absl/strings/str_cat.h> <absl/strings/str_format.h> <gtest/gtest.h> <siftdb/db.h>)
 
 function(siftdb_compile_as_test target)
   target_link_libraries(${target} PRIVATE GTest::gtest)
-  target_compile_options(${target} PRIVATE -O1 -fno-inline-functions)
+  target_compile_options(${target} PRIVATE -O1)
   target_precompile_headers(${target} REUSE_FROM siftdb_test_headers)
 endfunction()
 
