@@ -15,5 +15,5 @@ find_path(SIFTDB_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 set(SIFTDB_PUBLIC_LIBRARIES absl::status absl::statusor absl::function_ref)
 set(SIFTDB_PRIVATE_LIBRARIES
-  absl::cleanup absl::flat_hash_set absl::inlined_vector absl::str_format absl::strings
+  absl::flat_hash_set absl::inlined_vector absl::str_format absl::strings
   Snappy::snappy ${zstd_library} Threads::Threads)

@@ -37,6 +37,7 @@ siftdb_add_layer(db
   read/resolution.cc
   read/run_cursor.cc
   read/sieve.cc
+  read/tracer.cc
   read/view_cursor.cc
   recovery/recovery.cc
   recovery/refresh.cc

@@ -40,14 +40,7 @@ class CheckpointWriter {
                               CopyFamily(*tree, frozen.views.at(tree->id()), frozen.moment));
       families.push_back(std::move(family));
     }
-    SIFTDB_RETURN_IF_ERROR(manifest_.Update([&](ManifestState& state) {
-      state.families = families;
-      state.next_family_id = FamilyId{Raw(families.back().id) + 1};
-    }));
-    LogCounters uncounted;
-    LogSet logs(store_->directory(), manifest_, WriteMode::kPlain, uncounted);
-    SIFTDB_RETURN_IF_ERROR(logs.Restart());
-    return logs.SealAll();
+    return CompleteNewDatabase(store_->directory(), manifest_, families);
   }
 
  private:
@@ -118,6 +111,18 @@ absl::Status Discard(FileSystem& file_system, Directory& parent, const std::stri
 }
 
 }  // namespace
+
+absl::Status CompleteNewDatabase(Directory& directory, Manifest& manifest,
+                                 const std::vector<FamilyState>& families) {
+  SIFTDB_RETURN_IF_ERROR(manifest.Update([&](ManifestState& state) {
+    state.families = families;
+    state.next_family_id = FamilyId{Raw(families.back().id) + 1};
+  }));
+  LogCounters uncounted;
+  LogSet logs(directory, manifest, WriteMode::kPlain, uncounted);
+  SIFTDB_RETURN_IF_ERROR(logs.Restart());
+  return logs.SealAll();
+}
 
 absl::Status WriteCheckpoint(Engine& engine, const std::filesystem::path& path) {
   if (engine.gate().in_forked_child()) return engine.gate().status();

@@ -15,6 +15,10 @@ namespace siftdb::internal {
 
 absl::Status WriteCheckpoint(Engine& engine, const std::filesystem::path& path);
 
+// Makes a directory of synced tables into a closed database. `families` are by id.
+absl::Status CompleteNewDatabase(Directory& directory, Manifest& manifest,
+                                 const std::vector<FamilyState>& families);
+
 }  // namespace siftdb::internal
 
 #endif  // SIFTDB_DB_CHECKPOINT_H_

@@ -16,7 +16,7 @@
 #include "absl/strings/str_format.h"
 #include "siftdb/db.h"
 #include "tools/text/escape.h"
-#include "tools/text/key_file.h"
+#include "tools/text/input.h"
 #include "tools/text/output.h"
 #include "util/status.h"
 
@@ -34,17 +34,17 @@ bool IsPadded(const std::string& line) { return absl::StripAsciiWhitespace(line)
 
 // Sorted and without repeats, so that no line can be both stored and absent.
 absl::StatusOr<Keys> ReadDistinctLines(const std::string& path, Output& out) {
-  SIFTDB_ASSIGN_OR_RETURN(tools::KeyFile file, tools::KeyFile::Open(path));
+  SIFTDB_ASSIGN_OR_RETURN(tools::Input file, tools::Input::Open(path));
   Keys lines;
-  for (std::string line;;) {
-    const absl::StatusOr<bool> more = file.Next(line);
-    if (absl::IsOutOfRange(more.status())) {
-      out.Complain(absl::StrCat(more.status().message(), "; skipped"));
+  for (;;) {
+    const absl::StatusOr<std::string_view> line = file.ReadKey();
+    if (absl::IsOutOfRange(line.status())) {
+      out.Complain(absl::StrCat(line.status().message(), "; skipped"));
       continue;
     }
-    SIFTDB_RETURN_IF_ERROR(more.status());
-    if (!*more) break;
-    lines.push_back(line);
+    SIFTDB_RETURN_IF_ERROR(line.status());
+    if (line->empty()) break;
+    lines.emplace_back(*line);
   }
   if (lines.empty()) return absl::InvalidArgumentError(path + " has no lines to store");
   if (std::ranges::any_of(lines, IsPadded)) {

@@ -89,19 +89,28 @@ class Checker {
 
 }  // namespace
 
-std::vector<absl::Status> VerifyTable(const Table& table) {
+void ForEachFault(
+    const Table& table,
+    absl::FunctionRef<void(const absl::Status& fault, std::optional<size_t> data_block)> found) {
   const absl::StatusOr<TableFilters> filters = table.ReadFilters();
   const TableFilters none;
   Checker checker(table, filters.ok() ? *filters : none);
-  std::vector<absl::Status> faults;
-  const auto note = [&](const absl::Status& status) {
-    if (!status.ok()) faults.push_back(status);
+  bool is_sound = true;
+  const auto note = [&](const absl::Status& status, std::optional<size_t> data_block) {
+    if (!status.ok()) found(status, data_block);
+    is_sound &= status.ok();
   };
-  for (size_t block = 0; block < table.index().block_count(); ++block) {
-    note(checker.CheckBlock(block, table.file().ReadBlock(table.index().handle(block))));
-  }
-  note(filters.status());
-  if (faults.empty()) note(checker.CheckTally());
+  for (size_t block = 0; block < table.index().block_count(); ++block)
+    note(checker.CheckBlock(block, table.file().ReadBlock(table.index().handle(block))), block);
+  note(filters.status(), std::nullopt);
+  if (is_sound) note(checker.CheckTally(), std::nullopt);
+}
+
+std::vector<absl::Status> VerifyTable(const Table& table) {
+  std::vector<absl::Status> faults;
+  ForEachFault(table, [&](const absl::Status& fault, std::optional<size_t> /*data_block*/) {
+    faults.push_back(fault);
+  });
   return faults;
 }
 

@@ -5,6 +5,7 @@
 #ifndef SIFTDB_TABLE_VERIFY_H_
 #define SIFTDB_TABLE_VERIFY_H_
 
+#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -13,7 +14,12 @@
 
 namespace siftdb::internal {
 
-// One status for each block with something wrong, in file order. Empty for a sound table.
+// Calls `found` for each block with something wrong, in file order.
+void ForEachFault(
+    const Table& table,
+    absl::FunctionRef<void(const absl::Status& fault, std::optional<size_t> data_block)> found);
+
+// Those faults. Empty for a sound table.
 std::vector<absl::Status> VerifyTable(const Table& table);
 
 // The same checks, faster, for a caller who needs no more than that.

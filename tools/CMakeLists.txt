@@ -1,43 +1,114 @@
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(SIFTDB_CSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(SIFTDB_CSV_LIBRARY csv REQUIRED)
 
 # Text in and out, for kvtool and the demo.
 add_library(siftdb_text STATIC
   text/escape.cc
-  text/key_file.cc
+  text/hex.cc
+  text/input.cc
   text/output.cc
 )
 target_link_libraries(siftdb_text PUBLIC siftdb_internal)
 
+# What a load or a dump spends its time in.
+add_library(siftdb_records STATIC
+  files/recognise.cc
+  files/scratch_directory.cc
+  files/stop_signals.cc
+  files/whole_file.cc
+  load/commit.cc
+  load/record_buffer.cc
+  load/sorter.cc
+  load/spill.cc
+  records/delimited.cc
+  records/format.cc
+  records/header.cc
+  records/json_lines.cc
+  records/json_object.cc
+  records/ldb_text.cc
+  records/reader.cc
+  records/row_parser.cc
+  records/separator.cc
+  records/writer.cc
+  report/cell.cc
+  report/columns.cc
+  report/json.cc
+  report/listing.cc
+  report/progress.cc
+  report/report.cc
+  report/units.cc
+)
+target_include_directories(siftdb_records SYSTEM PUBLIC ${SIFTDB_CSV_INCLUDE_DIR})
+target_link_libraries(siftdb_records
+  PUBLIC siftdb_text absl::cleanup absl::synchronization
+  PRIVATE nlohmann_json::nlohmann_json ${SIFTDB_CSV_LIBRARY})
+
 add_executable(kvtool
+  inspect/database_report.cc
+  inspect/table_report.cc
+  inspect/tree_picture.cc
+  kvtool/all_commands.cc
+  kvtool/checkpoint.cc
   kvtool/command_line.cc
   kvtool/compact.cc
+  kvtool/completion.cc
+  kvtool/database_operand.cc
   kvtool/delete.cc
   kvtool/dump.cc
+  kvtool/entry_listing.cc
+  kvtool/explain.cc
+  kvtool/family_scan.cc
   kvtool/filter/add.cc
   kvtool/filter/build.cc
   kvtool/filter/filter_file.cc
   kvtool/filter/inspect.cc
-  kvtool/filter/keys_operand.cc
   kvtool/filter/kinds.cc
   kvtool/filter/merge.cc
   kvtool/filter/query.cc
   kvtool/filter/size.cc
   kvtool/get.cc
+  kvtool/ingest.cc
   kvtool/inspect.cc
+  kvtool/keys_operand.cc
+  kvtool/layout_options.cc
+  kvtool/load.cc
   kvtool/main.cc
-  kvtool/operands.cc
+  kvtool/manual.cc
   kvtool/options.cc
+  kvtool/probe.cc
   kvtool/put.cc
+  kvtool/range_options.cc
   kvtool/refilter.cc
+  kvtool/repair.cc
   kvtool/scan.cc
   kvtool/verify.cc
-  kvtool/whole_file.cc
+  salvage/check.cc
+  salvage/damage.cc
+  salvage/family_salvage.cc
+  salvage/frame_search.cc
+  salvage/inventory.cc
+  salvage/log_scan.cc
+  salvage/remains.cc
+  salvage/repair.cc
+  salvage/salvaged_table.cc
 )
 target_compile_definitions(kvtool PRIVATE SIFTDB_VERSION="${PROJECT_VERSION}")
-target_link_libraries(kvtool PRIVATE siftdb_text CLI11::CLI11)
-# Parsing takes no time, and optimising CLI11 harder takes a lot.
-set_source_files_properties(kvtool/command_line.cc PROPERTIES COMPILE_OPTIONS -O1)
+target_link_libraries(kvtool PRIVATE siftdb_records CLI11::CLI11)
+# The commands spend their time in the libraries, and optimising them harder takes long.
+target_compile_options(kvtool PRIVATE -O1)
+set_source_files_properties(kvtool/command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
+set_target_properties(siftdb_records kvtool PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 # So that it still finds an Abseil that is outside the system's folders.
 set_target_properties(kvtool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kvtool)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(TARGET kvtool POST_BUILD BYPRODUCTS kvtool.1 kvtool.bash
+    COMMAND kvtool manual > kvtool.1 COMMAND kvtool completion > kvtool.bash)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kvtool.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kvtool.bash RENAME kvtool
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()

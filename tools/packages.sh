@@ -21,6 +21,7 @@ has_package() {
     libabsl-dev) has_header absl/status/status.h ;;
     libbenchmark-dev) has_header benchmark/benchmark.h ;;
     libcli11-dev) has_header CLI/CLI.hpp ;;
+    libcsv-dev) has_header csv.h ;;
     libgmock-dev) has_header gmock/gmock.h ;;
     libgtest-dev) has_header gtest/gtest.h ;;
     libleveldb-dev) has_header leveldb/db.h ;;
@@ -29,6 +30,8 @@ has_package() {
     libsnappy-dev) has_header snappy.h ;;
     libxxhash-dev) has_header xxhash.h ;;
     libzstd-dev) has_header zstd.h ;;
+    nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
+    rocksdb-tools) has_command ldb ;;
     python3-*) python3 -c "import ${1#python3-}" 2>/dev/null ;;
     wamerican*) [[ -r /usr/share/dict/american-english${1#wamerican} ]] ;;
     *) has_command "$1" ;;

@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=tools/build.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/build.sh"
 
-require_build_packages wamerican-huge
+require_build_packages rocksdb-tools wamerican-huge
 configure "$@"
 build all
 run_tests

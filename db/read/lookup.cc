@@ -2,9 +2,22 @@
 
 #include <string>
 
+#include "db/read/tracer.h"
 #include "util/status.h"
 
 namespace siftdb::internal {
+namespace {
+
+// A `Tracer` that compiles to nothing.
+struct NoTracer {
+  void SearchedMemtable(const Memtable&) {}
+  void RuledOut(const Candidate&) {}
+  void SearchedBlock(const Candidate&, size_t, const BlockLease&, bool) {}
+  void Failed(const Candidate&) {}
+  void PassedAllRuns() {}
+};
+
+}  // namespace
 
 absl::StatusOr<bool> Reading::SearchBlock(const Candidate& candidate, size_t block,
                                           const BlockLease& lease, std::string_view key,
@@ -12,7 +25,7 @@ absl::StatusOr<bool> Reading::SearchBlock(const Candidate& candidate, size_t blo
   Row row;
   SIFTDB_ASSIGN_OR_RETURN(const bool present,
                           candidate.table->FindRow(block, lease, key, hash, row));
-  const bool filtered = use_filters && candidate.filter != nullptr;
+  const bool filtered = AsksFilterOf(candidate);
   if (filtered)
     answers().Add(present ? FilterAnswer::kTruePositive : FilterAnswer::kFalsePositive, 1,
                   candidate.level);
@@ -22,21 +35,45 @@ absl::StatusOr<bool> Reading::SearchBlock(const Candidate& candidate, size_t blo
   return !present || row.ForEachEntry([&](const Entry& entry) { return resolution.Take(entry); });
 }
 
-absl::Status Lookup::Run(std::string_view key) {
-  SiftedKey sifted = Locate(reading_.view, key);
+template <typename Watcher>
+absl::Status Lookup::Walk(std::string_view key, Watcher watcher) {
+  const SiftedKey sifted = Locate(reading_.view, key);
   resolution_.Start(key, reading_.view.HiddenBelow(key, reading_.moment.sequence));
-  bool wants_older = reading_.SearchMemtables(key, sifted.hash, resolution_);
-  while (wants_older) {
-    const std::span<const Candidate> candidates = reading_.Remaining(sifted);
-    if (candidates.empty()) break;
-    const Table& table = *candidates.front().table;
-    const size_t block = table.index().Find(key);
-    SIFTDB_RETURN_IF_ERROR(table.Fetch(block, reading_.access, lease_));
-    SIFTDB_ASSIGN_OR_RETURN(wants_older, reading_.SearchBlock(candidates.front(), block, lease_,
-                                                              key, sifted.hash, resolution_));
-    sifted.candidates = candidates.subspan(1);
+  for (const auto& memtable : reading_.view.memtables) {
+    const bool wants_older = reading_.SearchMemtable(*memtable, key, sifted.hash, resolution_);
+    watcher.SearchedMemtable(*memtable);
+    if (!wants_older) return resolution_.Finish();
   }
+  for (const Candidate& candidate : sifted.candidates) {
+    if (reading_.Remaining({sifted.hash, {&candidate, 1}}).empty()) {
+      watcher.RuledOut(candidate);
+      continue;
+    }
+    const size_t block = candidate.table->index().Find(key);
+    const bool cache_hit = candidate.table->FindCached(block, reading_.access, lease_);
+    if (!cache_hit) {
+      if (absl::Status read = candidate.table->ReadUncached(block, lease_); !read.ok()) {
+        watcher.Failed(candidate);
+        return read;
+      }
+    }
+    const absl::StatusOr<bool> wants_older =
+        reading_.SearchBlock(candidate, block, lease_, key, sifted.hash, resolution_);
+    if (!wants_older.ok()) [[unlikely]] {
+      watcher.Failed(candidate);
+      return wants_older.status();
+    }
+    watcher.SearchedBlock(candidate, block, lease_, cache_hit);
+    if (!*wants_older) return resolution_.Finish();
+  }
+  watcher.PassedAllRuns();
   return resolution_.Finish();
+}
+
+absl::Status Lookup::Run(std::string_view key, ReadTrace* trace) {
+  if (trace == nullptr) [[likely]]
+    return Walk(key, NoTracer());
+  return Walk(key, Tracer(reading_, key, *trace));
 }
 
 std::shared_ptr<const char> Lookup::Pin() {

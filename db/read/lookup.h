@@ -28,19 +28,27 @@ struct Reading {
     return view.counts->filter_answers.RowOf(ThreadSlot::Current());
   }
 
+  bool AsksFilterOf(const Candidate& candidate) const {
+    return use_filters && candidate.filter != nullptr;
+  }
+
   std::span<const Candidate> Remaining(const SiftedKey& key) const {
     return use_filters ? SkipRuledOut(key.candidates, key.hash, answers()) : key.candidates;
   }
 
   // Each of these gives `resolution` the key's entries, and is true while older ones matter.
 
+  bool SearchMemtable(const Memtable& memtable, std::string_view key, KeyHash hash,
+                      Resolution& resolution) const {
+    if (!memtable.MayContain(hash)) [[likely]]
+      return true;
+    return memtable.Find(key).ForEachEntry(
+        [&](const Entry& entry) { return resolution.Take(entry); }, moment.sequence);
+  }
+
   bool SearchMemtables(std::string_view key, KeyHash hash, Resolution& resolution) const {
     for (const auto& memtable : view.memtables) {
-      if (!memtable->MayContain(hash)) [[likely]]
-        continue;
-      if (!memtable->Find(key).ForEachEntry(
-              [&](const Entry& entry) { return resolution.Take(entry); }, moment.sequence))
-        return false;
+      if (!SearchMemtable(*memtable, key, hash, resolution)) return false;
     }
     return true;
   }
@@ -57,8 +65,8 @@ class Lookup {
   explicit Lookup(const Reading& reading)
       : reading_(reading), resolution_(reading.view, reading.moment) {}
 
-  // An absent key is no error.
-  absl::Status Run(std::string_view key);
+  // An absent key is no error. `trace` may be null.
+  absl::Status Run(std::string_view key, ReadTrace* trace);
 
   bool found() const { return resolution_.found(); }
 
@@ -68,6 +76,9 @@ class Lookup {
   std::shared_ptr<const char> Pin();
 
  private:
+  template <typename Watcher>
+  absl::Status Walk(std::string_view key, Watcher watcher);
+
   const Reading& reading_;
   Resolution resolution_;
   BlockLease lease_;

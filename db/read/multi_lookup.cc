@@ -91,7 +91,7 @@ class Batch {
     std::string value;
     {
       Lookup lookup(reading_);
-      SIFTDB_RETURN_IF_ERROR(lookup.Run(keys_[index]));
+      SIFTDB_RETURN_IF_ERROR(lookup.Run(keys_[index], /*trace=*/nullptr));
       value = lookup.value();
     }
     found_(index, value);

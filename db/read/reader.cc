@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "db/write/batch_format.h"
+#include "siftdb/trace.h"
 #include "util/status.h"
 
 namespace siftdb::internal {
@@ -62,12 +63,14 @@ absl::StatusOr<Reading> Reader::BeginCounted(const Tree& tree, const ReadOptions
 
 absl::Status Reader::Search(const Tree& tree, std::string_view key, const ReadOptions& options,
                             FoundLookup found) const {
+  if (options.trace != nullptr) [[unlikely]]
+    options.trace->steps.clear();
   SIFTDB_RETURN_IF_ERROR(CheckLimits(key));
   ViewGuard guard(tree);
   std::shared_ptr<const View> held;
   SIFTDB_ASSIGN_OR_RETURN(const Reading reading, Begin(tree, guard, options, held));
   Lookup lookup(reading);
-  SIFTDB_RETURN_IF_ERROR(lookup.Run(key));
+  SIFTDB_RETURN_IF_ERROR(lookup.Run(key, options.trace));
   if (!lookup.found()) return not_found_;
   found(lookup);
   return absl::OkStatus();

@@ -30,7 +30,9 @@ class Reader {
   template <typename Found>
   absl::Status Get(const Tree& tree, std::string_view key, const ReadOptions& options,
                    Found found) const {
-    if (options.use_filters && options.snapshot == nullptr && !sieve_.one(tree, key)) [[likely]]
+    const bool is_plain =
+        options.use_filters && options.snapshot == nullptr && options.trace == nullptr;
+    if (is_plain && !sieve_.one(tree, key)) [[likely]]
       return not_found_;
     return Search(tree, key, options, Found(found));
   }

@@ -38,6 +38,7 @@
 #include "siftdb/snapshot.h"
 #include "siftdb/stats.h"
 #include "siftdb/table_file.h"
+#include "siftdb/trace.h"
 
 namespace siftdb {
 

@@ -19,6 +19,7 @@ class MemoryFileSystem;
 class MergeOperator;
 class Snapshot;
 struct Event;
+struct ReadTrace;
 
 enum class FilterKind : uint8_t {
   kBloom,
@@ -151,6 +152,10 @@ struct ReadOptions {
 
   // `false` looks in every table whose key range fits, to measure what the filters save.
   bool use_filters = true;
+
+  // `Get`, `GetPinned` and `Contains` replace this with the path that they took. Other reads ignore
+  // it. One trace serves one read at a time.
+  ReadTrace* trace = nullptr;
 };
 
 }  // namespace siftdb

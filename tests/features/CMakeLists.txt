@@ -22,6 +22,7 @@ siftdb_add_test(features
   table_file_test.cc
   threads_test.cc
   timing_test.cc
+  trace_test.cc
 )
 target_include_directories(features_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(features_test PRIVATE siftdb_api_fixtures siftdb_soak_checks siftdb_table_bytes)

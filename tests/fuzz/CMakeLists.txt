@@ -17,6 +17,7 @@ if(SIFTDB_FUZZ)
   foreach(layer basics util filter memtable table db fuzz_targets)
     target_compile_options(siftdb_${layer} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
+  set_target_properties(siftdb_fuzz_targets PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
   add_executable(siftdb_fuzz fuzzer_main.cc)
   target_link_libraries(siftdb_fuzz PRIVATE siftdb_fuzz_targets)

@@ -16,6 +16,7 @@ cd "$scratch"
 "$cmake" --build build
 build/outside db
 [[ $(moved/bin/kvtool get db apple) == red ]]
+[[ -s moved/share/man/man1/kvtool.1 && -s moved/share/bash-completion/completions/kvtool ]]
 
 "$cmake" -S outside_filter -B build_filter -Dsiftdb_ROOT="$scratch/moved" "$@"
 "$cmake" --build build_filter

@@ -18,5 +18,5 @@ add_library(siftdb_test_support STATIC
   model_writes.cc
   temp_directory.cc
 )
-target_link_libraries(siftdb_test_support PUBLIC siftdb_internal GTest::gmock)
+target_link_libraries(siftdb_test_support PUBLIC siftdb_internal absl::cleanup GTest::gmock)
 siftdb_compile_as_test(siftdb_test_support)

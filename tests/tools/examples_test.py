@@ -7,7 +7,7 @@ import re
 import shutil
 from unittest import mock
 
-from programs import ProgramTest, rows
+from programs import ProgramTest
 
 
 class DemoTest(ProgramTest):
@@ -17,7 +17,7 @@ class DemoTest(ProgramTest):
         return self.run_program("DEMO", "keys.txt", "db", status=status)
 
     def stored_keys(self):
-        return [key for key, _ in rows(self.kvtool("scan", "db"))]
+        return list(self.contents())
 
     def test_filters_spare_the_blocks_of_several_tables(self):
         lines = [b"word%05d" % number for number in range(10_000)]

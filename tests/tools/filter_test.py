@@ -4,7 +4,7 @@ import os
 import resource
 import subprocess
 
-from programs import ProgramTest, rows
+from programs import ProgramTest, as_bytes, json_lines
 
 KINDS = ("bloom", "ribbon", "cuckoo", "counting", "scalable")
 
@@ -26,9 +26,8 @@ class FilterTest(ProgramTest):
     def piped(self, line, data):
         return self.run_program("KVTOOL", "filter", *line.split(), input=data).stdout
 
-    def report(self, line):
-        pairs = (row.strip().partition("  ") for row in self.filter(line).decode().splitlines())
-        return {label: value.strip() for label, _, value in pairs}
+    def facts(self, line):
+        return self.report("filter", *line.split())
 
     def assert_refused(self, line, complaint, status=2, **options):
         before = self.files()
@@ -44,11 +43,10 @@ class BuildTest(FilterTest):
             passed = int(self.filter("query --count f absent"))
             self.assertLess(passed, 480, kind)
             self.assertEqual(len(self.filter("query -v f absent").splitlines()), 20_000 - passed)
-            report = self.report("inspect f")
+            report = self.facts("inspect f")
             self.assertEqual(report["kind"], kind)
-            self.assertAlmostEqual(int(report["keys, estimated"]), 2000, delta=60)
-            expected = float(report["expected false-positive rate"].rstrip("%"))
-            self.assertAlmostEqual(passed / 200, expected, delta=0.5)
+            self.assertAlmostEqual(report["estimated_keys"], 2000, delta=60)
+            self.assertAlmostEqual(passed / 20_000, report["expected_rate"], delta=0.005)
 
     def test_order_repeats_and_line_ends_do_not_matter(self):
         untidy = b"\xef\xbb\xbf" + lines([*range(1999, -1, -1), 5, 5]).replace(b"\n", b"\r\n\r\n")
@@ -58,15 +56,27 @@ class BuildTest(FilterTest):
 
     def test_bits_capacity_and_seed(self):
         self.filter("build --bits 8 --capacity 4096 --seed 010 --out f first")
-        report = self.report("inspect f")
-        self.assertEqual([report[key] for key in ("bytes", "capacity", "seed")], ["4096"] * 2 + ["10"])
+        report = self.facts("inspect f")
+        self.assertEqual([report[key] for key in ("bytes", "capacity", "seed")], [4096, 4096, 10])
 
     def test_keys_come_from_a_database(self):
         self.make_database()
-        keys = [key for key, _ in rows(self.kvtool("scan", "db"))]
+        keys = list(self.contents())
         self.filter("build --kind ribbon --out f db")
-        self.assertEqual(self.report("inspect f")["capacity"], str(len(keys)))
-        self.assertEqual([key for key, in rows(self.filter("query f db"))], keys)
+        self.assertEqual(self.facts("inspect f")["capacity"], len(keys))
+        passed = json_lines(self.filter("query --json f db"))
+        self.assertEqual([as_bytes(row["key"]) for row in passed], keys)
+
+    def test_keys_come_from_a_column(self):
+        wanted = self.piped("build --hex --out - -", b"610a62\n0x63\n")
+        for name, contents, options in [
+            ("one.csv", b'"a\nb"\nc', ""),
+            ("two.CSV", b'\xef\xbb\xbfKey;Value\r\n"a\nb";1,5\r\n;\r\n\r\nc;\r\n', ""),
+            ("wide.csv", b'x,id,y\n1,"a\nb",2\n3,c,4\n', "--key id"),
+            ("rows.jsonl", b'{"key": "a\\nb"}\n{"key": "c", "value": 1}\n', ""),
+        ]:
+            self.write(name, contents)
+            self.assertEqual(self.filter(f"build --out - {name} {options}"), wanted, name)
 
     def test_a_pipe_gets_keys_as_they_are_and_a_terminal_escaped(self):
         (self.home / "odd").write_bytes(b"a\\b\x1b \n")
@@ -134,7 +144,7 @@ class ChangeTest(FilterTest):
         self.assert_refused("add ribbon second", "no further keys")
         self.assert_refused("add cuckoo second", "is full")
         self.filter("add scalable second")
-        self.assertEqual(self.report("inspect scalable")["layers"], "2")
+        self.assertEqual(self.facts("inspect scalable")["layers"], 2)
 
     def test_adds_at_once_lose_no_keys(self):
         self.piped("build --capacity 1e6 --out f -", b"")
@@ -174,20 +184,20 @@ class ChangeTest(FilterTest):
 class SizeTest(FilterTest):
     def test_any_two_give_the_third(self):
         for kind in KINDS:
-            size = self.report(f"size --kind {kind} --keys 1e6 --fpr 0.001")["bytes"]
-            keys = self.report(f"size --kind {kind} --memory {size} --rate 0.1%")["keys"]
-            self.assertAlmostEqual(int(keys), 1_000_000, delta=50)
-            rate = self.report(f"size --kind {kind} --memory {size} --keys 1000000")
-            self.assertAlmostEqual(float(rate["false-positive rate"][:-1]), 0.1, delta=0.003)
+            size = self.facts(f"size --kind {kind} --keys 1e6 --fpr 0.001")["bytes"]
+            keys = self.facts(f"size --kind {kind} --memory {size} --rate 0.1%")["keys"]
+            self.assertAlmostEqual(keys, 1_000_000, delta=50)
+            rate = self.facts(f"size --kind {kind} --memory {size} --keys 1000000")
+            self.assertAlmostEqual(rate["rate"], 0.001, delta=0.00003)
 
     def test_it_foretells_what_build_makes(self):
         self.filter("build --fpr 0.005 --out f first")
-        size = self.report("size --keys 2000 --fpr 0.005")["bytes"]
-        self.assertEqual(self.report("inspect f")["bytes"], size)
+        size = self.facts("size --keys 2000 --fpr 0.005")["bytes"]
+        self.assertEqual(self.facts("inspect f")["bytes"], size)
 
     def test_units(self):
         for memory, size in [("64KiB", 65536), ("64k", 65536), ("1.6MB", 1_600_000), ("640B", 640)]:
-            self.assertEqual(self.report(f"size --fpr 1% --memory {memory}")["bytes"], str(size))
+            self.assertEqual(self.facts(f"size --fpr 1% --memory {memory}")["bytes"], size)
 
     def test_mistakes(self):
         for line, complaint in [
@@ -212,8 +222,8 @@ class RefilterTest(FilterTest):
     def table_filter(self):
         (table,) = (self.home / "db").glob("*.sst")
         self.kvtool("verify", table)
-        report = self.inspect(table)
-        return report["kind"], round(float(report.get("bits per key", 0)))
+        report = self.report("inspect", table)["filter"]
+        return report["kind"], round(report["bits_per_key"])
 
     def test_settings_that_are_not_named_are_kept(self):
         self.make_database()

@@ -1,10 +1,14 @@
-// make_database DB FILTER_BITS_PER_KEY
+// make_database SCENE PATH [NUMBER]
 //
-// Makes a database of one table with what kvtool's arguments cannot carry or cause: every byte as
-// a key and a value, a key with several entries, many blocks, and a chosen filter.
+// Makes what kvtool's own commands cannot. Each scene is a function here.
 
+#include <unistd.h>
+
+#include <chrono>
 #include <iostream>
+#include <map>
 #include <string>
+#include <thread>
 
 #include "absl/strings/str_format.h"
 #include "siftdb/db.h"
@@ -13,9 +17,21 @@
 namespace siftdb::test {
 namespace {
 
-absl::Status MakeDatabase(const std::string& path, double filter_bits_per_key) {
+using std::chrono_literals::operator""h;
+using std::chrono_literals::operator""ms;
+
+std::string RowKey(int row) { return absl::StrFormat("row%04d", row); }
+
+absl::Status PutRows(KeySpace& space, int first, int end, const std::string& tag) {
+  for (int row = first; row < end; ++row)
+    SIFTDB_RETURN_IF_ERROR(space.Put(RowKey(row), absl::StrFormat("%s%17d", tag, row)));
+  return absl::OkStatus();
+}
+
+// One table of many blocks, with every byte as a key and a value, and a key with several entries.
+absl::Status OneTable(const std::string& path, int filter_bits_per_key) {
   SIFTDB_ASSIGN_OR_RETURN(const auto db,
-                          DB::Open(path, {.filter_bits_per_key = filter_bits_per_key}));
+                          DB::Open(path, {.filter_bits_per_key = 1.0 * filter_bits_per_key}));
   SIFTDB_RETURN_IF_ERROR(db->Put("gone", "old"));
   const Snapshot keeps_the_old_value = db->GetSnapshot();
   SIFTDB_RETURN_IF_ERROR(db->Delete("gone"));
@@ -26,10 +42,70 @@ absl::Status MakeDatabase(const std::string& path, double filter_bits_per_key) {
   for (const char byte : every_byte) {
     SIFTDB_RETURN_IF_ERROR(db->Put(std::string(1, byte), std::string(2, byte)));
   }
-  for (int row = 0; row < 5000; ++row) {
-    SIFTDB_RETURN_IF_ERROR(db->Put(absl::StrFormat("row%04d", row), absl::StrFormat("%20d", row)));
-  }
+  SIFTDB_RETURN_IF_ERROR(PutRows(*db, 0, 5000, "   "));
   SIFTDB_RETURN_IF_ERROR(db->Flush());
+  return db->Close();
+}
+
+class OwnOperator final : public MergeOperator {
+ public:
+  std::string_view name() const override { return "unknown to kvtool"; }
+  absl::Status Apply(std::string_view /*key*/, std::string_view operand, bool /*exists*/,
+                     std::string& value) const override {
+    value += operand;
+    return absl::OkStatus();
+  }
+};
+
+absl::Status AddFamilies(DB& db) {
+  SIFTDB_ASSIGN_OR_RETURN(Family lists,
+                          db.CreateFamily("lists", {.compression = Compression::kZstd,
+                                                    .merge_operator = AppendOperator(",")}));
+  SIFTDB_RETURN_IF_ERROR(lists.Put("list", "a"));
+  SIFTDB_RETURN_IF_ERROR(lists.Flush());
+  SIFTDB_RETURN_IF_ERROR(lists.Merge("list", "b"));
+  SIFTDB_ASSIGN_OR_RETURN(
+      Family own, db.CreateFamily("own", {.merge_operator = std::make_shared<OwnOperator>()}));
+  SIFTDB_RETURN_IF_ERROR(own.Merge("sum", "1"));
+  SIFTDB_ASSIGN_OR_RETURN(Family cache, db.CreateFamily("cache", {.time_to_live = 1000h}));
+  return cache.Put("fresh", "yes");
+}
+
+// Rows 0 to 3999 are "old" in the last level. In level 0, 1000 to 2999 are "new" and 3500 to 3599
+// are deleted by a range. The log has the rest.
+absl::Status Layers(const std::string& path, int /*unused*/) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto db, DB::Open(path));
+  SIFTDB_RETURN_IF_ERROR(PutRows(*db, 0, 4000, "old"));
+  SIFTDB_RETURN_IF_ERROR(db->Compact());
+  SIFTDB_RETURN_IF_ERROR(PutRows(*db, 1000, 3000, "new"));
+  SIFTDB_RETURN_IF_ERROR(db->DeleteRange(RowKey(3500), RowKey(3600)));
+  SIFTDB_RETURN_IF_ERROR(db->Flush());
+  SIFTDB_RETURN_IF_ERROR(AddFamilies(*db));
+  SIFTDB_RETURN_IF_ERROR(db->Delete(RowKey(1)));
+  SIFTDB_RETURN_IF_ERROR(db->Put(RowKey(2), "brief", {.time_to_live = 1ms}));
+  SIFTDB_RETURN_IF_ERROR(db->DeleteRange(RowKey(10), RowKey(20)));
+  SIFTDB_RETURN_IF_ERROR(PutRows(*db, 3550, 3560, "log"));
+  std::this_thread::sleep_for(2ms);
+  return db->Close();
+}
+
+absl::Status Standalone(const std::string& path, int first_row) {
+  SIFTDB_ASSIGN_OR_RETURN(TableWriter writer, TableWriter::Create(path));
+  for (int row = first_row; row < first_row + 2; ++row)
+    SIFTDB_RETURN_IF_ERROR(writer.Put(RowKey(row), absl::StrFormat("from %d", first_row)));
+  return writer.Finish();
+}
+
+// Flushes and compacts all the time, for as long as its parent lives. Prints a line once it has
+// written every row.
+absl::Status Churn(const std::string& path, int rows) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto db, DB::Open(path, {.write_buffer_size = 64 << 10}));
+  SIFTDB_RETURN_IF_ERROR(PutRows(*db, 0, rows, "any"));
+  std::cout << "ready\n" << std::flush;
+  for (const pid_t parent = getppid(); getppid() == parent; std::this_thread::sleep_for(1ms)) {
+    SIFTDB_RETURN_IF_ERROR(PutRows(*db, 0, rows, "any"));
+    SIFTDB_RETURN_IF_ERROR(db->SyncLog());
+  }
   return db->Close();
 }
 
@@ -37,8 +113,14 @@ absl::Status MakeDatabase(const std::string& path, double filter_bits_per_key) {
 }  // namespace siftdb::test
 
 int main(int argc, char** argv) {
-  if (argc != 3) return 2;
-  const absl::Status status = siftdb::test::MakeDatabase(argv[1], std::stod(argv[2]));
+  namespace test = siftdb::test;
+  const std::map<std::string, absl::Status (*)(const std::string&, int)> scenes = {
+      {"one-table", test::OneTable},
+      {"layers", test::Layers},
+      {"standalone", test::Standalone},
+      {"churn", test::Churn}};
+  if (argc < 3 || !scenes.contains(argv[1])) return 2;
+  const absl::Status status = scenes.at(argv[1])(argv[2], argc > 3 ? std::stoi(argv[3]) : 0);
   if (!status.ok()) std::cerr << status << '\n';
   return status.ok() ? 0 : 1;
 }

@@ -1,10 +1,9 @@
-"""kvtool's inspect, dump and verify, on a table that has been taken out of its database."""
+"""kvtool's inspect, dump and verify, on a table or a log away from its database."""
 
 import os
-import re
 import shutil
 
-from programs import ProgramTest, rows
+from programs import ProgramTest, as_bytes, flip_bits, json_lines
 
 COMMANDS = ("inspect", "dump", "verify")
 
@@ -14,83 +13,94 @@ class TableTest(ProgramTest):
         super().setUp()
         self.table = self.make_database().rename(self.home / "lone.sst")
         shutil.rmtree(self.home / "db")
-
-    def layout(self):
-        """{part: (offset, size)}, in file order."""
-        pattern = r"^  (\D+?)(?: \(\d+\))? +(\d+) +(\d+) +[\d.]+%$"
-        parts = re.findall(pattern, self.kvtool("inspect", self.table).decode(), re.MULTILINE)
-        return {name: (int(offset), int(size)) for name, offset, size in parts}
-
-    def flip_bits(self, *offsets):
-        contents = bytearray(self.table.read_bytes())
-        for offset in offsets:
-            contents[offset] ^= 1
-        self.table.write_bytes(contents)
+        self.facts = self.report("inspect", self.table, "--blocks")
 
     def test_the_layout_covers_the_file(self):
-        layout = self.layout()
-        self.assertEqual(
-            list(layout), ["data blocks", "filter block", "index block", "properties", "footer"]
-        )
+        parts = [part["part"] for part in self.facts["layout"]]
+        self.assertEqual(parts, ["data blocks", "filter", "index", "properties", "footer"])
+        self.assertAlmostEqual(sum(part["share"] for part in self.facts["layout"]), 1, places=4)
         end = 0
-        for offset, size in layout.values():
-            self.assertEqual(offset, end)
-            end += size
+        for part in self.facts["blocks"] + self.facts["layout"][1:]:
+            self.assertEqual(part["offset"], end)
+            end += part["bytes"]
         self.assertEqual(end, self.table.stat().st_size)
 
     def test_inspect_shows_the_keys_and_the_filter(self):
-        report = self.inspect(self.table)
-        self.assertEqual(report["smallest key"], r'"\x00"')
-        self.assertEqual(report["largest key"], r'"\xff"')
-        counts = [report[label] for label in ("keys", "entries", "deletions")]
-        self.assertEqual(counts, ["5258", "5259", "1"])
-        self.assertAlmostEqual(int(report["bytes"]), 5258 * 10 / 8, delta=64)
-        rate = float(report["expected false-positive rate"].rstrip("%"))
-        self.assertAlmostEqual(rate, 0.84, delta=0.15)
+        contents, bloom = self.facts["contents"], self.facts["filter"]
+        self.assertEqual(as_bytes(contents["smallest_key"]), b"\0")
+        self.assertEqual(as_bytes(contents["largest_key"]), b"\xff")
+        counts = [contents[name] for name in ("keys", "entries", "tombstones", "compression")]
+        self.assertEqual(counts, [5258, 5259, 1, "snappy"])
+        self.assertEqual(sum(block["keys"] for block in self.facts["blocks"]), 5258)
+        self.assertAlmostEqual(bloom["bits_per_key"], 10, delta=0.1)
+        self.assertAlmostEqual(bloom["fill"], 0.5, delta=0.05)
+        self.assertAlmostEqual(bloom["expected_rate"], 0.0084, delta=0.0015)
+
+    def test_the_measured_rate_is_near_the_expected(self):
+        measured = self.report("inspect", self.table, "--measure")["measured"]
+        self.assertAlmostEqual(measured["rate"] / self.facts["filter"]["expected_rate"], 1, delta=0.1)
 
     def test_a_table_may_have_no_filter(self):
         table = self.make_database(filter_bits_per_key=0)
-        report = self.inspect(table)
-        self.assertEqual(report["kind"], "none")
-        self.assertNotIn("filter block", report)
+        facts = self.report("inspect", table, "--measure")
+        self.assertEqual((facts["filter"]["kind"], facts["measured"]["rate"]), ("none", 1))
         self.kvtool("verify", table)
 
     def test_dump_shows_every_entry_newest_first(self):
-        entries = rows(self.kvtool("dump", self.table))
+        entries = json_lines(self.kvtool("dump", self.table, "--json"))
         self.assertEqual(len(entries), 5259)
-        self.assertEqual(entries, sorted(entries, key=lambda entry: entry[0]))
-        gone = [(kind, value) for key, _, kind, value in entries if key == b"gone"]
-        self.assertEqual(gone, [(b"delete", b""), (b"put", b"old")])
-        self.assertEqual(entries[0], (b"\0", b"4", b"put", b"\0\0"))
+        self.assertEqual(entries, sorted(entries, key=lambda entry: as_bytes(entry["key"])))
+        self.assertIn(b"\ngone\t2\tdelete\t\t\ngone\t1\tput\told\t\n", self.kvtool("dump", self.table))
 
     def test_verify_finds_a_flipped_bit_in_any_part(self):
-        self.assertRegex(self.kvtool("verify", "lone.sst"), rb"^lone.sst: ok \(keys: 5258,")
-        for offset, size in self.layout().values():
-            self.flip_bits(offset + size // 2)
-            self.assert_fails(["verify", "lone.sst"], 1, r"lone.sst, offset \d+")
-            self.flip_bits(offset + size // 2)
+        self.assertEqual(self.report("verify", self.table)["keys_in_tables"], 5258)
+        for part in self.facts["layout"]:
+            middle = part["offset"] + part["bytes"] // 2
+            flip_bits(self.table, middle)
+            (damage,) = self.report("verify", "lone.sst", status=1)["damage"]
+            self.assertEqual(damage["file"], "lone.sst")
+            self.assertTrue(part["offset"] <= damage["offset"] <= middle, part)
+            flip_bits(self.table, middle)
 
-    def test_verify_goes_on_after_a_damaged_block(self):
-        self.flip_bits(0, self.layout()["data blocks"][1] - 1)
-        complaints = self.run_program("KVTOOL", "verify", self.table, status=1).stderr
-        self.assertEqual(complaints.count(b", offset "), 2)
+    def test_verify_and_dump_go_on_after_a_damaged_block(self):
+        blocks = [self.facts["blocks"][index] for index in (0, 9, -1)]
+        flip_bits(self.table, *(block["offset"] for block in blocks))
+        found = self.report("verify", self.table, status=1)["damage"]
+        self.assertEqual([one["offset"] for one in found], [one["offset"] for one in blocks])
+        for damage, block in zip(found, blocks):
+            self.assertLessEqual(as_bytes(damage["first_key"]), as_bytes(block["first_key"]))
+            self.assertGreaterEqual(as_bytes(damage["last_key"]), as_bytes(block["last_key"]))
+        self.assertEqual(found[1]["first_key"][:5], self.facts["blocks"][8]["last_key"][:5])
 
-    def test_dump_fails_on_reaching_damage(self):
-        whole = self.kvtool("dump", self.table)
-        self.flip_bits(self.layout()["data blocks"][1] // 2)
-        result = self.run_program("KVTOOL", "dump", self.table, status=1)
-        self.assertTrue(result.stdout and whole.startswith(result.stdout))
-        self.assertIn(b"lone.sst, offset", result.stderr)
+        result = self.run_program("KVTOOL", "dump", self.table, "--json", status=1)
+        keys = {as_bytes(entry["key"]) for entry in json_lines(result.stdout)}
+        self.assertEqual(len(keys), 5258 - sum(block["keys"] for block in blocks))
+        self.assertEqual(result.stderr.count(b"lone.sst, offset"), 3)
 
     def test_a_file_cut_short_is_damage(self):
         for size in (self.table.stat().st_size - 1, 10, 0):
             os.truncate(self.table, size)
             for command in COMMANDS:
-                self.assert_fails([command, self.table], 1, "cut short")
+                result = self.run_program("KVTOOL", command, self.table, status=1)
+                self.assertIn(b"cut short", result.stdout + result.stderr)
 
     def test_a_wrong_path_is_not_damage(self):
         os.mkfifo(self.home / "pipe")
         for command in COMMANDS:
             self.assert_fails([command, "typo.sst"], 2, "typo.sst: No such file")
-            self.assert_fails([command, "."], 2, "not a table")
             self.assert_fails([command, "pipe"], 2, "not a table")
+            self.assert_fails([command, self.write("notes", b"mine")], 2, "not a table")
+
+
+class LogTest(ProgramTest):
+    def test_dump_shows_every_kind_of_change(self):
+        self.make("layers")
+        changes = {
+            (change["key"], change["kind"], change["value"], change["family_id"]): change
+            for log in self.home.glob("db/*.wal")
+            for change in json_lines(self.kvtool("dump", log, "--json"))
+        }
+        self.assertIn(("row0001", "delete", "", 0), changes)
+        self.assertIn(("row0010", "delete-range", "row0020", 0), changes)
+        self.assertIsNone(changes["sum", "merge", "1", 2]["expires_ms"])
+        self.assertGreater(changes["row0002", "put", "brief", 0]["expires_ms"], 10**12)

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -19,7 +20,14 @@ struct Operand {
   std::string name;
   std::string help;
   // In the command; set before it runs. A list takes all further operands, and at least one.
-  std::variant<std::string*, std::vector<std::string>*> value;
+  std::variant<std::string*, std::optional<std::string>*, std::vector<std::string>*> value;
+
+  // As in a synopsis: "KEY", "[KEY]" or "KEY...".
+  std::string Notation() const {
+    if (std::holds_alternative<std::string*>(value)) return name;
+    return std::holds_alternative<std::optional<std::string>*>(value) ? "[" + name + "]"
+                                                                      : name + "...";
+  }
 };
 
 // "tools/kvtool/options.h" makes these. Each may be given once.
@@ -30,6 +38,7 @@ struct Option {
   // Called before the command runs, if the option was given. A failure says what it takes.
   std::function<absl::Status(const std::string& value)> set;
   bool required = false;
+  std::vector<std::string> choices = {};  // all that it takes, if those are few
 };
 
 struct Usage {
@@ -38,6 +47,12 @@ struct Usage {
   std::vector<Operand> operands;
   std::string details;  // ends the command's help
   std::vector<Option> options = {};
+
+  std::string Synopsis() const {
+    std::string synopsis = name;
+    for (const Operand& operand : operands) synopsis += " " + operand.Notation();
+    return synopsis;
+  }
 };
 
 class Command {
@@ -50,22 +65,33 @@ class Command {
   virtual absl::Status Run(Output& out) = 0;
 };
 
+// In the order of the help.
+std::vector<std::unique_ptr<Command>> AllCommands();
+
 // Each is in the file of its name.
 std::unique_ptr<Command> NewPutCommand();
 std::unique_ptr<Command> NewGetCommand();
 std::unique_ptr<Command> NewDeleteCommand();
 std::unique_ptr<Command> NewScanCommand();
+std::unique_ptr<Command> NewLoadCommand();
+std::unique_ptr<Command> NewDumpCommand();
+std::unique_ptr<Command> NewInspectCommand();
+std::unique_ptr<Command> NewExplainCommand();
+std::unique_ptr<Command> NewProbeCommand();
+std::unique_ptr<Command> NewVerifyCommand();
+std::unique_ptr<Command> NewRepairCommand();
+std::unique_ptr<Command> NewCheckpointCommand();
+std::unique_ptr<Command> NewIngestCommand();
 std::unique_ptr<Command> NewCompactCommand();
 std::unique_ptr<Command> NewRefilterCommand();
-std::unique_ptr<Command> NewInspectCommand();
-std::unique_ptr<Command> NewDumpCommand();
-std::unique_ptr<Command> NewVerifyCommand();
 std::unique_ptr<Command> NewFilterBuildCommand();
 std::unique_ptr<Command> NewFilterAddCommand();
 std::unique_ptr<Command> NewFilterQueryCommand();
 std::unique_ptr<Command> NewFilterMergeCommand();
 std::unique_ptr<Command> NewFilterInspectCommand();
 std::unique_ptr<Command> NewFilterSizeCommand();
+std::unique_ptr<Command> NewManualCommand();
+std::unique_ptr<Command> NewCompletionCommand();
 
 }  // namespace siftdb::tools
 

@@ -46,13 +46,22 @@ absl::StatusOr<bool> Parse(CLI::App& app, std::span<const std::string> arguments
   }
 }
 
+template <typename Value>
+CLI::Option* AddOperand(const Operand& operand, Value& value, CLI::App& app) {
+  return app.add_option(operand.name, value, operand.help)->required();
+}
+
+// CLI11 would take an empty one for none.
+CLI::Option* AddOperand(const Operand& operand, std::optional<std::string>& value, CLI::App& app) {
+  return app.add_option_function<std::string>(
+      operand.name, [&value](const std::string& given) { value = given; }, operand.help);
+}
+
 // Returns CLI11's counterpart of each of the options.
 std::vector<const CLI::Option*> Declare(const Usage& usage, CLI::App& app) {
   for (const Operand& operand : usage.operands) {
-    const auto add = [&](auto* value) {
-      return app.add_option(operand.name, *value, operand.help);
-    };
-    std::visit(add, operand.value)->required()->type_name("");
+    std::visit([&](auto* value) { AddOperand(operand, *value, app)->type_name(""); },
+               operand.value);
   }
   std::vector<const CLI::Option*> declared;
   for (const Option& option : usage.options) {
@@ -103,14 +112,11 @@ void PrintOverview(Commands commands, const std::string& group, Output& out) {
   for (const std::unique_ptr<Command>& command : commands) {
     if (!IsInGroup(*command, group)) continue;
     const Usage usage = command->Describe();
-    std::string synopsis = usage.name;
-    for (const Operand& operand : usage.operands) {
-      const bool is_list = std::holds_alternative<std::vector<std::string>*>(operand.value);
-      absl::StrAppend(&synopsis, " ", operand.name, is_list ? "..." : "");
-    }
-    out.Format("  %-26s%s\n", synopsis, usage.summary);
+    out.Format("  %-26s%s\n", usage.Synopsis(), usage.summary);
   }
   out.Print(
+      "\nExample:\n"
+      "  kvtool load fruit fruit.csv && kvtool explain fruit apple\n"
       "\nPut -- before an operand that starts with a dash.\n"
       "Exit status: 0 success, 1 key absent or damage found, 2 anything else wrong.\n");
 }

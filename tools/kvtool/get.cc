@@ -1,6 +1,7 @@
-#include "absl/strings/str_cat.h"
 #include "tools/kvtool/command.h"
-#include "tools/kvtool/operands.h"
+#include "tools/kvtool/database_operand.h"
+#include "tools/kvtool/options.h"
+#include "tools/report/listing.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
@@ -14,28 +15,25 @@ class GetCommand final : public Command {
             {database_.Describe(), {"KEY", "The key to look up", &key_}},
             "Prints the exact bytes and a newline; on a terminal, escaped as by scan.\n"
             "Exits with 1 if the key is absent.\n\n"
-            "Example:\n  kvtool get fruit apple"};
+            "Example:\n  kvtool get fruit apple",
+            {database_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)}};
   }
 
   absl::Status Run(Output& out) override {
-    SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<DB> db, database_.OpenReadOnly());
-    const absl::StatusOr<PinnedValue> found = db->GetPinned(key_);
-    if (absl::IsNotFound(found.status())) {
-      return absl::NotFoundError(absl::StrCat("no key \"", key_, "\""));
-    }
+    SIFTDB_ASSIGN_OR_RETURN(const std::string key, BytesOf(key_, spelling_));
+    SIFTDB_ASSIGN_OR_RETURN(OpenDatabase open, database_.OpenReadOnly());
+    const absl::StatusOr<PinnedValue> found = open.family.GetPinned(key);
+    if (absl::IsNotFound(found.status())) return database_.NoSuchKey(key_);
     SIFTDB_RETURN_IF_ERROR(found.status());
-    if (out.is_terminal()) {
-      out.PrintRow({found->value()});
-    } else {
-      out.Print(found->value());
-      out.Print("\n");
-    }
-    return absl::OkStatus();
+    Listing listing(spelling_, out);
+    return spelling_.json ? listing.Add({{"key", key}, {"value", found->value()}})
+                          : listing.Add({{"value", found->value()}});
   }
 
  private:
   DatabaseOperand database_;
   std::string key_;
+  Spelling spelling_;
 };
 
 }  // namespace

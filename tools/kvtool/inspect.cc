@@ -1,100 +1,94 @@
-#include "absl/strings/str_cat.h"
+#include <algorithm>
+#include <optional>
+
+#include "db/recovery/survey.h"
+#include "tools/files/recognise.h"
+#include "tools/files/whole_file.h"
+#include "tools/inspect/database_report.h"
+#include "tools/inspect/table_report.h"
+#include "tools/inspect/tree_picture.h"
 #include "tools/kvtool/command.h"
-#include "tools/kvtool/operands.h"
-#include "tools/text/escape.h"
-#include "tools/text/fields.h"
+#include "tools/kvtool/database_operand.h"
+#include "tools/kvtool/options.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
 namespace {
 
-using internal::BlockHandle;
-using internal::Footer;
-using internal::Raw;
-using internal::Table;
-
-void PrintFooter(const internal::TableFile& file, Output& out) {
-  static_assert(internal::kTableFormat.version == 1, "print the version that the file has");
-  out.Print("Footer\n");
-  PrintField("format version", internal::kTableFormat.version, out);
-  PrintField("table id", absl::Hex(Raw(file.footer().id), absl::kZeroPad16), out);
-  PrintField("file bytes", file.size_bytes(), out);
-}
-
-void PrintLayout(const Table& table, Output& out) {
-  const internal::TableFile& file = table.file();
-  const auto print_part = [&](const std::string& name, const BlockHandle& part) {
-    const double share = static_cast<double>(part.size) / static_cast<double>(file.size_bytes());
-    out.Format("  %-24s%12d%12d%8.1f%%\n", name, part.offset, part.size, 100 * share);
-  };
-  out.Format("%-26s%12s%12s%9s\n", "Layout", "offset", "bytes", "share");
-  print_part(absl::StrCat("data blocks (", table.index().block_count(), ")"),
-             {0, table.index().data_bytes()});
-  if (const auto& handle = table.properties().prefix_filter)
-    print_part("prefix filter block", *handle);
-  if (file.footer().filter.size > 0) print_part("filter block", file.footer().filter);
-  print_part("index block", file.footer().index);
-  print_part("properties", file.footer().properties);
-  print_part("footer", {file.footer().properties.end(), Footer::kBytes});
-}
-
-void PrintProperties(const internal::TableProperties& properties, Output& out) {
-  out.Print("Key range\n");
-  PrintField("smallest key", Quoted(properties.smallest_key), out);
-  PrintField("largest key", Quoted(properties.largest_key), out);
-  out.Print("Properties\n");
-  PrintField("keys", properties.key_count, out);
-  PrintField("entries", properties.entry_count, out);
-  PrintField("deletions", properties.deletion_count, out);
-  PrintField("key bytes, uncompressed", properties.key_bytes, out);
-  PrintField("value bytes, uncompressed", properties.value_bytes, out);
-  PrintField("smallest sequence", Raw(properties.smallest_sequence), out);
-  PrintField("largest sequence", Raw(properties.largest_sequence), out);
-  PrintField("column family", Raw(properties.family), out);
-}
-
-void PrintFilter(const internal::TableFilters& filters, uint64_t key_count, Output& out) {
-  out.Print("Filter\n");
-  PrintField("kind", filters.keys.has_value() ? std::string(Name(filters.keys->design())) : "none",
-             out);
-  if (!filters.keys.has_value()) return;
-
-  const internal::HashFilter& filter = *filters.keys;
-  const double bits_per_key =
-      8 * static_cast<double>(filter.size_bytes()) / static_cast<double>(key_count);
-  PrintField("bytes", filter.size_bytes(), out);
-  PrintField("bits per key", absl::StrFormat("%.2f", bits_per_key), out);
-  if (const internal::Bloom* bloom = filter.bloom()) {
-    PrintField("probes per key", int{bloom->shape().probes}, out);
-    PrintField("cache lines per key", int{bloom->shape().lines_per_key}, out);
-  }
-  PrintField("expected false-positive rate", Percent(filter.ExpectedRate()), out);
-  if (filter.bloom() == nullptr) return;
-  PrintField("by the Bloom formula", Percent(internal::BloomFormulaRate(bits_per_key)), out);
-}
-
 class InspectCommand final : public Command {
  public:
   Usage Describe() override {
     return {"inspect",
-            "Show a table's layout, key range, properties and filter",
-            {table_.Describe()},
-            "Reads no data blocks; verify checks those.\n\n"
-            "Example:\n  kvtool inspect fruit/000007-5e1f09c2.sst"};
+            "Show what a database or a table is made of",
+            {source_.Describe("PATH", "A database or a table")},
+            "Of a database: its settings, levels, tables, memory, and the reads that a miss\n"
+            "wastes. Of a table: its layout, keys and filter. A rate is the share of absent\n"
+            "keys that a filter lets through.\n\n"
+            "Examples:\n  kvtool inspect fruit --svg fruit.svg\n"
+            "  kvtool inspect fruit/000007-5e1f09c2.sst --measure",
+            {Flag("--blocks", "List a table's data blocks", &questions_.list_blocks),
+             Flag("--measure", "Try absent keys on a table's filter", &questions_.measure),
+             ValueOption("--svg", "FILE", "Draw a database's tree", ParseName, &picture_path_),
+             source_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)}};
   }
 
   absl::Status Run(Output& out) override {
-    SIFTDB_ASSIGN_OR_RETURN(const auto table, table_.Open());
-    SIFTDB_ASSIGN_OR_RETURN(const internal::TableFilters filters, table->ReadFilters());
-    PrintFooter(table->file(), out);
-    PrintLayout(*table, out);
-    PrintProperties(table->properties(), out);
-    PrintFilter(filters, table->properties().key_count, out);
-    return absl::OkStatus();
+    SIFTDB_ASSIGN_OR_RETURN(const PathKind kind, Recognise(source_.path()));
+    if (kind == PathKind::kLog)
+      return absl::InvalidArgumentError(source_.path() +
+                                        " is a log; kvtool dump shows what it holds");
+    return kind == PathKind::kTable ? InspectTable(out) : InspectDatabase(out);
   }
 
  private:
-  TableOperand table_;
+  absl::Status InspectTable(Output& out) const {
+    if (picture_path_ || source_.names_family())
+      return absl::InvalidArgumentError(
+          "--svg and --family are for a database; name its directory");
+    SIFTDB_ASSIGN_OR_RETURN(const auto table, OpenTable(source_.path()));
+    SIFTDB_ASSIGN_OR_RETURN(const Report report, ReportOnTable(*table, questions_, spelling_));
+    report.Print(spelling_, out);
+    return absl::OkStatus();
+  }
+
+  absl::Status InspectDatabase(Output& out) const {
+    if (questions_.list_blocks || questions_.measure)
+      return absl::InvalidArgumentError("--blocks and --measure are for a table; name a .sst file");
+    SIFTDB_ASSIGN_OR_RETURN(const internal::Recovered database, Recover());
+    std::vector<std::string> names;
+    for (const internal::TreeContents& family : database.families) names.push_back(family.name);
+    const auto name = std::ranges::find(names, source_.family());
+    if (name == names.end()) return source_.NoSuchFamily(names);
+    const internal::TreeContents& family = database.families[name - names.begin()];
+
+    if (picture_path_) {
+      const std::string title = source_.path() + (names.size() > 1 ? ", family " + *name : "");
+      const std::string picture = DrawTree(*family.version, title, spelling_);
+      if (picture_path_ == "-") {
+        out.Print(picture);
+        return absl::OkStatus();
+      }
+      SIFTDB_RETURN_IF_ERROR(ReplaceFile(*picture_path_, picture));
+    }
+    ReportOnDatabase(database, family, spelling_).Print(spelling_, out);
+    return absl::OkStatus();
+  }
+
+  // As a read-only `Open` does, but keeping what that hides.
+  absl::StatusOr<internal::Recovered> Recover() const {
+    SIFTDB_RETURN_IF_ERROR(source_.StoredOptions(DatabaseOperand::IfMissing::kFail).status());
+    SIFTDB_ASSIGN_OR_RETURN(const auto directory,
+                            internal::PosixFileSystem().OpenDirectory(source_.path()));
+    SIFTDB_ASSIGN_OR_RETURN(const auto manifest, internal::Survey(*directory));
+    if (!manifest.has_value()) return internal::NoDatabaseError(source_.path());
+    return RecoverWithoutLock(std::make_shared<internal::TableStore>(directory, manifest->database,
+                                                                     Options{.read_only = true}));
+  }
+
+  DatabaseOperand source_;
+  TableQuestions questions_;
+  std::optional<std::string> picture_path_;
+  Spelling spelling_;
 };
 
 }  // namespace

@@ -1,10 +1,13 @@
 // kvtool: siftdb from the shell. docs/kvtool.md describes it.
 
-#include <memory>
+#include <clocale>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "tools/files/stop_signals.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/command_line.h"
 #include "tools/text/output.h"
@@ -15,17 +18,39 @@ namespace {
 // As in grep.
 enum class ExitStatus { kSuccess = 0, kAbsentOrDamaged = 1, kTrouble = 2 };
 
+// What to do next, for the library's errors, which know nothing of kvtool.
+const char* AdviceFor(const absl::Status& failure, const std::vector<std::string>& arguments) {
+  if (absl::StrContains(failure.message(), "kvtool ")) return "";
+  if (absl::StrContains(failure.message(), "set merge_operator")) {
+    return " (kvtool has only the built-in ones; kvtool dump shows the operands in a table or log)";
+  }
+  if (absl::StartsWith(failure.message(), "there is no database"))
+    return "; check the path, or make one with put or load";
+  switch (failure.code()) {
+    case absl::StatusCode::kDataLoss:
+      if (arguments.front() == "filter") return "";
+      return "; kvtool verify finds all damage, and kvtool repair saves the rest of a database";
+    case absl::StatusCode::kUnavailable:
+      return "; try again once it has stopped";
+    case absl::StatusCode::kAborted:
+      return " (run the command again, or on a checkpoint)";
+    case absl::StatusCode::kAlreadyExists:
+      return "; name a path that is not taken";
+    case absl::StatusCode::kUnimplemented:
+      return "; it needs a newer kvtool";
+    default:
+      return "";
+  }
+}
+
 ExitStatus RunKvtool(const std::vector<std::string>& arguments) {
-  const std::unique_ptr<Command> commands[] = {
-      NewPutCommand(),         NewGetCommand(),           NewDeleteCommand(),
-      NewScanCommand(),        NewCompactCommand(),       NewRefilterCommand(),
-      NewInspectCommand(),     NewDumpCommand(),          NewVerifyCommand(),
-      NewFilterBuildCommand(), NewFilterAddCommand(),     NewFilterQueryCommand(),
-      NewFilterMergeCommand(), NewFilterInspectCommand(), NewFilterSizeCommand(),
-  };
+  // For the widths of characters on a terminal.
+  std::setlocale(LC_CTYPE, "");
   Output out("kvtool");
-  const absl::Status status = RunCommandLine(commands, arguments, out);
-  if (!status.ok()) out.Complain(status);
+  const absl::Status status = RunCommandLine(AllCommands(), arguments, out);
+  if (!status.ok() && status != out.status())
+    out.Complain(absl::StrCat(status.message(), AdviceFor(status, arguments)));
+  if (absl::IsCancelled(status)) StopSignals::Obey();
   if (const absl::Status printed = out.Finish(); !printed.ok()) {
     out.Complain(printed);
     return ExitStatus::kTrouble;

@@ -5,6 +5,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "tools/text/escape.h"
+#include "tools/text/hex.h"
 
 namespace siftdb::tools {
 namespace {
@@ -34,6 +36,8 @@ double ConsumeByteUnit(absl::string_view& text) {
 }
 
 }  // namespace
+
+absl::StatusOr<std::string> ParseAnything(const std::string& text) { return text; }
 
 absl::StatusOr<std::string> ParseName(const std::string& text) {
   if (text.empty()) return absl::InvalidArgumentError("a name");
@@ -79,6 +83,19 @@ Option Flag(std::string names, std::string help, bool* target) {
             *target = true;
             return absl::OkStatus();
           }};
+}
+
+Option JsonFlag(Spelling* spelling) { return Flag("--json", "Print JSON", &spelling->json); }
+
+Option HexFlag(Spelling* spelling) {
+  return Flag("--hex", "Keys and values are in hexadecimal, in and out", &spelling->hex);
+}
+
+absl::StatusOr<std::string> BytesOf(const std::string& argument, Spelling spelling) {
+  if (!spelling.hex) return argument;
+  if (std::string bytes; FromHex(argument, bytes)) return bytes;
+  return absl::InvalidArgumentError(Excerpt(argument) +
+                                    " is not pairs of hexadecimal digits, as --hex promised");
 }
 
 Option Required(Option option) {

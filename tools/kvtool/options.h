@@ -13,11 +13,13 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_join.h"
 #include "tools/kvtool/command.h"
+#include "tools/report/cell.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
 
 // Each fails with a description of what it takes.
+absl::StatusOr<std::string> ParseAnything(const std::string& text);
 absl::StatusOr<std::string> ParseName(const std::string& text);  // not empty
 absl::StatusOr<uint64_t> ParseCount(const std::string& text);    // 1000000, or 1e6
 absl::StatusOr<double> ParseNumber(const std::string& text);
@@ -41,17 +43,25 @@ Option ChoiceOption(std::string names, std::string value_name, const std::string
                     std::vector<std::pair<std::string, Value>> choices, Target* target) {
   const std::string words = absl::StrJoin(
       choices, ", ", [](std::string* out, const auto& choice) { *out += choice.first; });
-  const auto parse = [choices = std::move(choices),
-                      words](const std::string& text) -> absl::StatusOr<Value> {
+  const auto parse = [choices, words](const std::string& text) -> absl::StatusOr<Value> {
     for (const auto& [word, value] : choices) {
       if (word == text) return value;
     }
     return absl::InvalidArgumentError("one of " + words);
   };
-  return ValueOption(std::move(names), std::move(value_name), help + ": " + words, parse, target);
+  Option option =
+      ValueOption(std::move(names), std::move(value_name), help + ": " + words, parse, target);
+  for (const auto& choice : choices) option.choices.push_back(choice.first);
+  return option;
 }
 
 Option Flag(std::string names, std::string help, bool* target);
+
+Option JsonFlag(Spelling* spelling);
+Option HexFlag(Spelling* spelling);
+
+// An operand or option's bytes, which are in hex if `spelling` says so.
+absl::StatusOr<std::string> BytesOf(const std::string& argument, Spelling spelling);
 
 Option Required(Option option);
 

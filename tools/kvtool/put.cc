@@ -1,6 +1,8 @@
 #include "absl/strings/str_cat.h"
 #include "tools/kvtool/command.h"
-#include "tools/kvtool/operands.h"
+#include "tools/kvtool/database_operand.h"
+#include "tools/kvtool/options.h"
+#include "util/status.h"
 
 namespace siftdb::tools {
 namespace {
@@ -11,24 +13,29 @@ class PutCommand final : public Command {
     return {"put",
             "Store a value under a key",
             {database_.Describe(), {"KEY", "The key", &key_}, {"VALUE", "Its new value", &value_}},
-            "Creates the database if there is none. The value is durable on return.\n\n"
-            "Examples:\n  kvtool put fruit apple red\n  kvtool put fruit -- -key -value"};
+            "Creates the database, and the family, if there is none. The value is durable on\n"
+            "return.\n\n"
+            "Examples:\n  kvtool put fruit apple red\n  kvtool put fruit -- -key -value",
+            {database_.FamilyOption(), HexFlag(&spelling_)}};
   }
 
   absl::Status Run(Output& /*out*/) override {
+    SIFTDB_ASSIGN_OR_RETURN(const std::string key, BytesOf(key_, spelling_));
+    SIFTDB_ASSIGN_OR_RETURN(const std::string value, BytesOf(value_, spelling_));
     // `Put` would refuse it too, but only after the database had been created.
-    if (key_.size() > kMaxKeyBytes) {
+    if (key.size() > kMaxKeyBytes) {
       return absl::InvalidArgumentError(
           absl::StrCat("the key is longer than the limit, ", kMaxKeyBytes, " bytes"));
     }
     return database_.Change(DatabaseOperand::IfMissing::kCreate,
-                            [&](DB& db) { return db.Put(key_, value_); });
+                            [&](DB& /*db*/, Family& family) { return family.Put(key, value); });
   }
 
  private:
   DatabaseOperand database_;
   std::string key_;
   std::string value_;
+  Spelling spelling_;
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
 #include <optional>
 
 #include "tools/kvtool/command.h"
-#include "tools/kvtool/operands.h"
+#include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/options.h"
+#include "tools/report/progress.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
@@ -27,18 +28,19 @@ class RefilterCommand final : public Command {
                                    {"ribbon", FilterKind::kRibbon},
                                    {"ribbon-last-level", FilterKind::kRibbonInLastLevel}},
                                   &kind_),
-         ValueOption("--family", "NAME", "The column family, if not the default one", ParseName,
-                     &family_)}};
+         database_.FamilyOption()}};
   }
 
   absl::Status Run(Output& /*out*/) override {
     if (bits_per_key_ && rate_)
       return absl::InvalidArgumentError("give --bits or --rate, not both");
-    return database_.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db) -> absl::Status {
-      SIFTDB_ASSIGN_OR_RETURN(Family family, db.OpenFamily(family_));
-      SIFTDB_ASSIGN_OR_RETURN(const FamilyOptions stored, family.GetFamilyOptions());
-      return family.RebuildFilters(Changed(stored.filter));
-    });
+    return database_.Change(
+        DatabaseOperand::IfMissing::kFail, [&](DB& /*db*/, Family& family) -> absl::Status {
+          const Progress progress =
+              Progress::OfReading("refiltering", family.GetStats().table_bytes);
+          SIFTDB_ASSIGN_OR_RETURN(const FamilyOptions stored, family.GetFamilyOptions());
+          return family.RebuildFilters(Changed(stored.filter));
+        });
   }
 
  private:
@@ -51,7 +53,6 @@ class RefilterCommand final : public Command {
   }
 
   DatabaseOperand database_;
-  std::string family_{kDefaultFamily};
   std::optional<double> bits_per_key_;
   std::optional<double> rate_;
   std::optional<FilterKind> kind_;

@@ -1,10 +1,8 @@
-#include <algorithm>
-
 #include "absl/strings/str_cat.h"
-#include "table/verify.h"
 #include "tools/kvtool/command.h"
-#include "tools/kvtool/operands.h"
-#include "tools/text/escape.h"
+#include "tools/kvtool/options.h"
+#include "tools/report/report.h"
+#include "tools/salvage/check.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
@@ -14,32 +12,40 @@ class VerifyCommand final : public Command {
  public:
   Usage Describe() override {
     return {"verify",
-            "Check a table for damage",
-            {table_.Describe()},
+            "Check a database, a table or a log for damage",
+            {{"PATH", "A database, a table or a log", &path_}},
             "Checks every checksum, the order of the keys, and every key against the index\n"
-            "and the filter. Names each damaged block, and exits with 1 if there is one.\n\n"
-            "Example:\n  for table in fruit/*.sst; do kvtool verify \"$table\"; done"};
+            "and the filter. Lists each damaged block with the keys that it may have held,\n"
+            "and exits with 1 if there is one.\n\n"
+            "Example:\n  kvtool verify fruit",
+            {HexFlag(&spelling_), JsonFlag(&spelling_)}};
   }
 
   absl::Status Run(Output& out) override {
-    SIFTDB_ASSIGN_OR_RETURN(const auto table, table_.Open());
-    const std::string& path = table->file().path().native();
-    const std::vector<absl::Status> faults = internal::VerifyTable(*table);
-    if (faults.empty()) {
-      out.Format("%s: ok (keys: %d, data blocks: %d)\n", Escaped(path),
-                 table->properties().key_count, table->index().block_count());
-      return absl::OkStatus();
-    }
-
-    for (const absl::Status& fault : faults) out.Complain(fault);
-    // A block that could not be read may yet be sound.
-    const bool damaged = std::ranges::any_of(faults, absl::IsDataLoss);
-    return {damaged ? absl::StatusCode::kDataLoss : faults.front().code(),
-            absl::StrCat(path, ": failed (bad blocks: ", faults.size(), ")")};
+    SIFTDB_ASSIGN_OR_RETURN(const Findings findings, CheckPath(path_));
+    const bool is_sound = findings.damage.empty();
+    std::vector<std::vector<Report::Field>> damage;
+    for (const Damage& one : findings.damage) damage.push_back(one.Describe(spelling_));
+    Report report;
+    report.AddTable("damage", std::move(damage));
+    report.AddSection("", {{"tables", Cell::Count(findings.tables)},
+                           {"data_blocks", Cell::Count(findings.data_blocks)},
+                           {"keys_in_tables", Cell::Count(findings.table_keys)},
+                           {"logs", Cell::Count(findings.logs)},
+                           {"log_records", Cell::Count(findings.log_records)},
+                           {"result", is_sound ? Cell::Text("ok", Tint::kGood)
+                                               : Cell::Text("damaged", Tint::kBad)}});
+    report.Print(spelling_, out);
+    if (is_sound) return absl::OkStatus();
+    return absl::DataLossError(
+        absl::StrCat(path_, " is damaged in ", findings.damage.size(),
+                     findings.damage.size() == 1 ? " place" : " places",
+                     "; kvtool repair DB --out DIR saves the rest of a database"));
   }
 
  private:
-  TableOperand table_;
+  std::string path_;
+  Spelling spelling_;
 };
 
 }  // namespace

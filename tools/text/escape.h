@@ -11,12 +11,23 @@
 
 namespace siftdb::tools {
 
+enum class TextKind {
+  kPlain,  // printable characters, tabs and line ends
+  kWithControls,
+  kNotUtf8,
+};
+
+TextKind Classify(std::string_view bytes);
+
 void AppendEscaped(std::string_view bytes, std::string& out);
 
 std::string Escaped(std::string_view bytes);
 
 // In double quotes, so that an empty key or a trailing space shows.
 std::string Quoted(std::string_view bytes);
+
+// The start of `bytes` in double quotes, for a message. It is escaped when that is printed.
+std::string Excerpt(std::string_view bytes);
 
 }  // namespace siftdb::tools
 

@@ -1,22 +1,42 @@
 #include "tools/text/output.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <utility>
+#include <cstdlib>
 
 #include "tools/text/escape.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
+namespace {
+
+std::string_view EnvironmentValue(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+bool IsSmartTerminal(int descriptor) {
+  return isatty(descriptor) == 1 && EnvironmentValue("TERM") != "dumb";
+}
 
 Output::Output(std::string_view program)
-    : program_(program), is_terminal_(isatty(STDOUT_FILENO) == 1) {
+    : program_(program),
+      is_terminal_(isatty(STDOUT_FILENO) == 1),
+      has_colour_(IsSmartTerminal(STDOUT_FILENO) && EnvironmentValue("NO_COLOR").empty()) {
   // A parent may have left SIGPIPE ignored. Without SIGXFSZ, a file size limit is a failed write.
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_IGN);
+}
+
+bool Output::is_file() const {
+  struct stat about = {};
+  return fstat(STDOUT_FILENO, &about) == 0 && S_ISREG(about.st_mode);
 }
 
 void Output::Print(std::string_view bytes) {
@@ -24,20 +44,10 @@ void Output::Print(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size()) Fail();
 }
 
-void Output::PrintRow(std::initializer_list<std::string_view> fields) {
-  row_.clear();
-  std::string_view separator;
-  for (const std::string_view field : fields) {
-    row_ += std::exchange(separator, "\t");
-    AppendEscaped(field, row_);
-  }
-  row_ += '\n';
-  Print(row_);
-}
-
 void Output::Complain(std::string_view message) {
   Flush();
-  std::fprintf(stderr, "%s: %s\n", program_.c_str(), Escaped(message).c_str());
+  std::fprintf(stderr, "%s%s: %s\n", IsSmartTerminal(STDERR_FILENO) ? kClearLine : "",
+               program_.c_str(), Escaped(message).c_str());
 }
 
 void Output::Complain(const absl::Status& failure) { Complain(std::string(failure.message())); }

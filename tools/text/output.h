@@ -6,7 +6,6 @@
 #ifndef SIFTDB_TOOLS_TEXT_OUTPUT_H_
 #define SIFTDB_TOOLS_TEXT_OUTPUT_H_
 
-#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -15,15 +14,26 @@
 
 namespace siftdb::tools {
 
+// Whether the descriptor is a terminal that knows escape sequences.
+bool IsSmartTerminal(int descriptor);
+
+// Takes a progress bar off the line that the cursor is in.
+inline constexpr char kClearLine[] = "\r\x1b[K";
+
 class Output {
  public:
   // `program` starts each complaint.
   explicit Output(std::string_view program);
 
   bool is_terminal() const { return is_terminal_; }
+  // If so, no results can reach the terminal and get in the way of a progress bar.
+  bool is_file() const;
+  // Unless `NO_COLOR` is set, or the terminal is a dumb one.
+  bool has_colour() const { return has_colour_; }
 
   // False once printing has failed, so that long work can stop early.
   bool ok() const { return status_.ok(); }
+  const absl::Status& status() const { return status_; }
 
   // These two print exactly what they are given.
   void Print(std::string_view bytes);
@@ -31,9 +41,6 @@ class Output {
   void Format(const absl::FormatSpec<Args...>& format, const Args&... args) {
     Print(absl::StrFormat(format, args...));
   }
-
-  // One line, with the fields escaped and tabs between them.
-  void PrintRow(std::initializer_list<std::string_view> fields);
 
   // One escaped line on standard error, after all that has been printed so far.
   void Complain(std::string_view message);
@@ -48,7 +55,7 @@ class Output {
 
   const std::string program_;
   const bool is_terminal_;
-  std::string row_;  // kept for its memory
+  const bool has_colour_;
   absl::Status status_;
 };
 

@@ -1,8 +1,9 @@
+#include "tools/files/whole_file.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
-#include "tools/kvtool/filter/keys_operand.h"
 #include "tools/kvtool/filter/kinds.h"
-#include "tools/kvtool/whole_file.h"
+#include "tools/kvtool/keys_operand.h"
+#include "tools/kvtool/options.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
@@ -15,12 +16,13 @@ class FilterAddCommand final : public Command {
             "Add keys to a filter",
             {FilterOperand(&path_), keys_.Describe()},
             "Adds all of the keys or none. Several adds to one file may run at once.\n\n"
-            "Example:\n  echo quince | kvtool filter add words.filter -"};
+            "Example:\n  echo quince | kvtool filter add words.filter -",
+            keys_.After({keys_.FamilyOption(), HexFlag(&spelling_)})};
   }
 
   absl::Status Run(Output& out) override {
     // The keys first, so that a slow pipe holds no lock.
-    SIFTDB_ASSIGN_OR_RETURN(const std::vector<FilterKey> keys, keys_.ReadDistinct());
+    SIFTDB_ASSIGN_OR_RETURN(const std::vector<FilterKey> keys, keys_.ReadDistinct(spelling_));
     SIFTDB_ASSIGN_OR_RETURN(const internal::Descriptor lock, LockForUpdate(path_));
     SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<Filter> filter, ReadFilter(path_));
     SIFTDB_RETURN_IF_ERROR(AddKeys(keys, *filter));
@@ -30,6 +32,7 @@ class FilterAddCommand final : public Command {
  private:
   std::string path_;
   KeysOperand keys_;
+  Spelling spelling_;
 };
 
 }  // namespace

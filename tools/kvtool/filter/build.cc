@@ -4,8 +4,8 @@
 
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
-#include "tools/kvtool/filter/keys_operand.h"
 #include "tools/kvtool/filter/kinds.h"
+#include "tools/kvtool/keys_operand.h"
 #include "tools/kvtool/options.h"
 #include "util/status.h"
 
@@ -15,23 +15,25 @@ namespace {
 class FilterBuildCommand final : public Command {
  public:
   Usage Describe() override {
-    return {
-        "filter build",
-        "Make a standalone filter from keys",
-        {keys_.Describe()},
-        "With no options it is a Bloom filter for exactly these keys, at 1%. To add keys\n"
-        "later, or to merge filters, give a --capacity for all of them.\n\n"
-        "Example:\n  kvtool filter build --fpr 0.001 --out words.filter words.txt",
-        {OutOption(&path_), KindOption(&kind_), RateOption(&rate_),
-         ValueOption("--bits", "N", "Bits for each key, in place of a rate", ParseNumber,
-                     &bits_per_key_),
-         ValueOption("--capacity", "N", "How many keys to make room for", ParseCount, &capacity_),
-         ValueOption("--seed", "N", "Changes which absent keys get through", ParseCount, &seed_)}};
+    return {"filter build",
+            "Make a standalone filter from keys",
+            {keys_.Describe()},
+            "With no options it is a Bloom filter for exactly these keys, at 1%. To add keys\n"
+            "later, or to merge filters, give a --capacity for all of them.\n\n"
+            "Example:\n  kvtool filter build --fpr 0.001 --out words.filter words.txt",
+            keys_.After({OutOption(&path_), KindOption(&kind_), RateOption(&rate_),
+                         ValueOption("--bits", "N", "Bits for each key, in place of a rate",
+                                     ParseNumber, &bits_per_key_),
+                         ValueOption("--capacity", "N", "How many keys to make room for",
+                                     ParseCount, &capacity_),
+                         ValueOption("--seed", "N", "Changes which absent keys get through",
+                                     ParseCount, &seed_),
+                         keys_.FamilyOption(), HexFlag(&spelling_)})};
   }
 
   absl::Status Run(Output& out) override {
     SIFTDB_RETURN_IF_ERROR(CheckOptions());
-    SIFTDB_ASSIGN_OR_RETURN(const std::vector<FilterKey> keys, keys_.ReadDistinct());
+    SIFTDB_ASSIGN_OR_RETURN(const std::vector<FilterKey> keys, keys_.ReadDistinct(spelling_));
     const FilterRecipe recipe = {.capacity = capacity_.value_or(std::max<size_t>(keys.size(), 1)),
                                  .rate = rate_.value_or(0.01),
                                  .bits_per_key = bits_per_key_,
@@ -56,6 +58,7 @@ class FilterBuildCommand final : public Command {
   }
 
   KeysOperand keys_;
+  Spelling spelling_;
   std::string path_;
   StandaloneKind kind_ = DefaultKind();
   std::optional<double> rate_;

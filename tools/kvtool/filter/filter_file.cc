@@ -1,9 +1,9 @@
 #include "tools/kvtool/filter/filter_file.h"
 
 #include "absl/strings/str_cat.h"
+#include "tools/files/whole_file.h"
 #include "tools/kvtool/options.h"
-#include "tools/kvtool/whole_file.h"
-#include "tools/text/fields.h"
+#include "tools/report/units.h"
 
 namespace siftdb::tools {
 namespace {

@@ -1,6 +1,7 @@
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
-#include "tools/text/fields.h"
+#include "tools/kvtool/options.h"
+#include "tools/report/report.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
@@ -13,30 +14,34 @@ class FilterInspectCommand final : public Command {
             "Show a filter's kind, size, keys and rate",
             {FilterOperand(&path_)},
             "Checks the file's checksum too.\n\n"
-            "Example:\n  kvtool filter inspect words.filter"};
+            "Example:\n  kvtool filter inspect words.filter",
+            {JsonFlag(&spelling_)}};
   }
 
   absl::Status Run(Output& out) override {
     SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<Filter> filter, ReadFilter(path_));
     const uint64_t count = filter->EstimatedCount();
-    PrintField("kind", internal::ToAbsl(filter->kind()), out);
-    PrintField("bytes", filter->size_bytes(), out);
-    PrintField("capacity", filter->capacity(), out);
-    PrintField("keys, estimated", count, out);
-    if (count > 0) PrintField("bits per key", BitsPerKey(filter->size_bytes(), count), out);
-    PrintField("expected false-positive rate", Percent(filter->ExpectedRate()), out);
-    PrintField("seed", filter->seed(), out);
-    if (const auto* const cuckoo = dynamic_cast<const CuckooFilter*>(filter.get())) {
-      PrintField("slots in use", Percent(cuckoo->load_factor()), out);
-    }
-    if (const auto* const scalable = dynamic_cast<const ScalableBloomFilter*>(filter.get())) {
-      PrintField("layers", scalable->layer_count(), out);
-    }
+    std::vector<Report::Field> fields = {
+        {"kind", Cell::Text(filter->kind())},
+        {"bytes", Cell::Bytes(filter->size_bytes())},
+        {"capacity", Cell::Count(filter->capacity())},
+        {"estimated_keys", Cell::Count(count)},
+        {"bits_per_key", Cell::BitsPerKey(filter->size_bytes(), count)},
+        {"expected_rate", Cell::Share(filter->ExpectedRate())},
+        {"seed", Cell::Ordinal(filter->seed())}};
+    if (const auto* const cuckoo = dynamic_cast<const CuckooFilter*>(filter.get()))
+      fields.emplace_back("slots_in_use", Cell::Share(cuckoo->load_factor()));
+    if (const auto* const scalable = dynamic_cast<const ScalableBloomFilter*>(filter.get()))
+      fields.emplace_back("layers", Cell::Count(scalable->layer_count()));
+    Report report;
+    report.AddSection("", std::move(fields));
+    report.Print(spelling_, out);
     return absl::OkStatus();
   }
 
  private:
   std::string path_;
+  Spelling spelling_;
 };
 
 }  // namespace

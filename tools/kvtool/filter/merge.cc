@@ -1,8 +1,8 @@
 #include <span>
 
+#include "tools/files/whole_file.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
-#include "tools/kvtool/whole_file.h"
 #include "util/status.h"
 
 namespace siftdb::tools {

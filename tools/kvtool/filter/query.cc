@@ -1,17 +1,12 @@
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
-#include "tools/kvtool/filter/keys_operand.h"
+#include "tools/kvtool/keys_operand.h"
 #include "tools/kvtool/options.h"
+#include "tools/report/listing.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
 namespace {
-
-void PrintKey(std::string_view key, bool escape, Output& out) {
-  if (escape) return out.PrintRow({key});
-  out.Print(key);
-  out.Print("\n");
-}
 
 class FilterQueryCommand final : public Command {
  public:
@@ -19,25 +14,26 @@ class FilterQueryCommand final : public Command {
     return {"filter query",
             "Print the keys that may be in a filter",
             {FilterOperand(&path_), keys_.Describe()},
-            "Prints each key as it was read, in order; on a terminal or from a database,\n"
-            "escaped as by scan. Exits with 1 if it selects no key.\n\n"
+            "Prints each key as it was read, in order; on a terminal, escaped as by scan.\n"
+            "Exits with 1 if it selects no key.\n\n"
             "Example:\n  kvtool filter query --absent words.filter essay-words.txt",
-            {Flag("-v,--absent", "Select the keys that are certainly absent instead", &absent_),
-             Flag("-c,--count", "Print only how many keys are selected", &count_only_)}};
+            keys_.After(
+                {Flag("-v,--absent", "Select the keys that are certainly absent instead", &absent_),
+                 Flag("-c,--count", "Print only how many keys are selected", &count_only_),
+                 keys_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)})};
   }
 
   absl::Status Run(Output& out) override {
     SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<Filter> filter, ReadFilter(path_));
-    // A database's keys may hold line ends.
-    const bool escape = out.is_terminal() || keys_.is_database();
+    Listing listing(spelling_, out);
     uint64_t selected = 0;
-    SIFTDB_RETURN_IF_ERROR(keys_.ForEach([&](std::string_view key) {
-      if (filter->MayContain(key) == absent_) return true;
+    const char* const activity = count_only_ || out.is_file() ? "querying" : nullptr;
+    SIFTDB_RETURN_IF_ERROR(keys_.ForEach(spelling_, activity, [&](std::string_view key) {
+      if (filter->MayContain(key) == absent_) return absl::OkStatus();
       ++selected;
-      if (!count_only_) PrintKey(key, escape, out);
-      return out.ok();
+      return count_only_ ? absl::OkStatus() : listing.Add({{"key", key}});
     }));
-    if (count_only_) out.Format("%d\n", selected);
+    if (count_only_) out.Print(CountLine(selected, spelling_));
     if (selected > 0) return absl::OkStatus();
     return absl::NotFoundError(absent_ ? "no key is certainly absent" : "no key is in the filter");
   }
@@ -45,6 +41,7 @@ class FilterQueryCommand final : public Command {
  private:
   std::string path_;
   KeysOperand keys_;
+  Spelling spelling_;
   bool absent_ = false;
   bool count_only_ = false;
 };

@@ -4,7 +4,7 @@
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/kinds.h"
 #include "tools/kvtool/options.h"
-#include "tools/text/fields.h"
+#include "tools/report/report.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
@@ -45,7 +45,7 @@ class FilterSizeCommand final : public Command {
             "Example:\n  kvtool filter size --keys 1e6 --fpr 1%",
             {ValueOption("--keys", "N", "How many keys", ParseCount, &keys_), RateOption(&rate_),
              ValueOption("--memory", "BYTES", "As 4096, 1.5MB or 64MiB", ParseBytes, &memory_),
-             KindOption(&kind_)}};
+             KindOption(&kind_), JsonFlag(&spelling_)}};
   }
 
   absl::Status Run(Output& out) override {
@@ -62,11 +62,13 @@ class FilterSizeCommand final : public Command {
       return absl::InvalidArgumentError(
           absl::StrCat("too little memory: the smallest such filter takes ", bytes, " bytes"));
     }
-    PrintField("kind", internal::ToAbsl(kind_.name), out);
-    PrintField("keys", keys, out);
-    PrintField("false-positive rate", Percent(rate), out);
-    PrintField("bytes", bytes, out);
-    PrintField("bits per key", BitsPerKey(bytes, keys), out);
+    Report report;
+    report.AddSection("", {{"kind", Cell::Text(kind_.name)},
+                           {"keys", Cell::Count(keys)},
+                           {"rate", Cell::Share(rate)},
+                           {"bytes", Cell::Bytes(bytes)},
+                           {"bits_per_key", Cell::BitsPerKey(bytes, keys)}});
+    report.Print(spelling_, out);
     return absl::OkStatus();
   }
 
@@ -74,6 +76,7 @@ class FilterSizeCommand final : public Command {
   std::optional<uint64_t> keys_;
   std::optional<double> rate_;
   std::optional<uint64_t> memory_;
+  Spelling spelling_;
 };
 
 }  // namespace

@@ -1,0 +1,49 @@
+// Writes down the steps of one lookup as it takes them. It looks at what a step found a second
+// time, off the clock, so that a lookup which is not traced keeps no notes.
+
+#ifndef SIFTDB_DB_READ_TRACER_H_
+#define SIFTDB_DB_READ_TRACER_H_
+
+#include <chrono>
+#include <string_view>
+
+#include "db/read/lookup.h"
+#include "siftdb/trace.h"
+
+namespace siftdb::internal {
+
+class Tracer {
+ public:
+  // All three must outlive it.
+  Tracer(const Reading& reading, std::string_view key, ReadTrace& trace);
+
+  // Each is called when its step has been taken.
+  void SearchedMemtable(const Memtable& memtable);
+  void RuledOut(const Candidate& candidate);
+  void SearchedBlock(const Candidate& candidate, size_t block, const BlockLease& lease,
+                     bool cache_hit);
+  void Failed(const Candidate& candidate);
+  // The lookup came to the end of the tree.
+  void PassedAllRuns();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  TraceStep TableStep(const Candidate& candidate, TraceOutcome outcome);
+  void PassRunsBefore(const Table* table);
+  template <typename Entries>
+  TraceOutcome Judge(const Entries& entries, TraceOutcome if_none) const;
+  void Add(TraceStep step);
+
+  const Reading& reading_;
+  const std::string_view key_;
+  const KeyHash hash_;
+  const Sequence hidden_below_;
+  ReadTrace& trace_;
+  size_t next_run_ = 0;
+  Clock::time_point step_start_ = Clock::now();
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_READ_TRACER_H_

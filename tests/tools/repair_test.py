@@ -1,0 +1,136 @@
+"""kvtool's verify and repair, on a damaged database."""
+
+import os
+import random
+import shutil
+
+from programs import ProgramTest, as_bytes, flip_bits
+
+
+def covers(loss, key):
+    first, last = loss["first_key"], loss["last_key"]
+    return (first is None or as_bytes(first) <= key) and (last is None or key <= as_bytes(last))
+
+
+class RepairTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.make("layers")
+        self.whole = self.contents()
+        tables = self.report("inspect", "db")["tables"]
+        self.upper, self.lower = (self.home / "db" / table["file"] for table in tables)
+        self.log = max(self.home.glob("db/*.wal"), key=lambda log: log.read_bytes().count(b"log "))
+
+    def repair(self, status):
+        """Checks that the original is untouched, and the result sound."""
+        shutil.rmtree(self.home / "saved", ignore_errors=True)
+        before = self.files()
+        facts = self.report("repair", "db", "--out", "saved", status=status)
+        after = {path: file for path, file in self.files().items() if "saved" not in path.parts}
+        self.assertEqual(after, before)
+        self.kvtool("verify", "saved")
+        return facts
+
+    def changed_keys(self):
+        saved = self.contents("saved")
+        return {key for key in {*saved, *self.whole} if saved.get(key) != self.whole.get(key)}
+
+    def test_a_sound_database_comes_through_whole(self):
+        facts = self.repair(0)
+        self.assertEqual((facts["lost"], facts["warnings"]), ([], []))
+        self.assertEqual(self.changed_keys(), set())
+        self.assertEqual(self.contents("saved", "--family", "lists"), {b"list": b"a,b"})
+        for family in ("lists", "own", "cache"):
+            old, new = (self.report("inspect", db, "--family", family) for db in ("db", "saved"))
+            self.assertEqual((new["settings"], new["totals"]["keys_in_tables"]), (old["settings"], 1))
+        self.kvtool("put", "saved", "row0000", "later")
+        self.kvtool("compact", "saved")
+        self.assertEqual(self.changed_keys(), {b"row0000"})
+
+    def test_it_needs_no_manifest(self):
+        manifest = self.home / "db/MANIFEST"
+        for spoil in (lambda: flip_bits(manifest, 9), manifest.unlink):
+            spoil()
+            (damage,) = self.report("verify", "db", status=1)["damage"]
+            self.assertEqual(damage["file"], "db/MANIFEST")
+            self.assertRegex(self.repair(0)["warnings"][0]["warning"], "may have come back")
+            self.assertEqual(self.changed_keys(), set())
+            self.assertEqual(self.contents("saved", "--family", "family-3"), {b"fresh": b"yes"})
+
+    def test_a_manifest_that_is_older_than_the_files(self):
+        old = (self.home / "db/MANIFEST").read_bytes()
+        self.kvtool("compact", "db")
+        self.kvtool("put", "db", "row3500", "back")
+        self.whole = self.contents()
+        self.write("db/MANIFEST", old)
+        self.assertRegex(self.repair(1)["warnings"][0]["warning"], "does not match")
+        self.assertEqual(self.changed_keys(), set())
+
+    def test_obsolete_files_do_not_hide_later_writes(self):
+        shutil.copytree(self.home / "db", self.home / "before")
+        self.kvtool("compact", "db")
+        (self.home / "db/MANIFEST").unlink()
+        for table in self.home.glob("before/*.sst"):
+            if self.report("inspect", table)["table"]["made_by"] == "range deletions":
+                shutil.copy(table, self.home / "db")
+        self.repair(0)
+        self.assertEqual(self.changed_keys(), set())
+
+    def test_a_lost_block_is_named_and_so_is_what_it_uncovers(self):
+        for table, uncovers in [(self.upper, True), (self.lower, False)]:
+            block = self.report("inspect", table, "--blocks")["blocks"][3]
+            flip_bits(table, block["offset"] + 5)
+            (loss,) = self.repair(1)["lost"]
+            self.assertEqual(loss["offset"], block["offset"])
+            self.assertEqual(loss["older_values_may_return"], uncovers)
+            changed = self.changed_keys()
+            self.assertEqual(len(changed), block["keys"])
+            self.assertEqual(sum(covers(loss, key) for key in self.whole), len(changed) + 2)
+            self.assertEqual(changed <= self.contents("saved").keys(), uncovers)
+            flip_bits(table, block["offset"] + 5)
+
+    def test_damage_outside_the_data_blocks_loses_nothing(self):
+        for part in self.report("inspect", self.upper)["layout"][1:]:
+            flip_bits(self.upper, part["offset"] + 1)
+            self.report("verify", "db", status=1)
+            self.repair(0)
+            self.assertEqual(self.changed_keys(), set(), part)
+            flip_bits(self.upper, part["offset"] + 1)
+
+    def test_a_table_that_is_cut_short_and_damaged_keeps_its_other_blocks(self):
+        blocks = self.report("inspect", self.upper, "--blocks")["blocks"]
+        os.truncate(self.upper, blocks[-1]["offset"] + 10)
+        flip_bits(self.upper, blocks[2]["offset"])
+        self.assertEqual(len(self.repair(1)["lost"]), 2)
+        self.assertEqual(len(self.changed_keys()), blocks[2]["keys"] + blocks[-1]["keys"])
+
+    def test_records_after_damage_to_a_log_are_saved(self):
+        flip_bits(self.log, self.log.read_bytes().index(b"row3553"))
+        (damage,) = self.report("verify", "db", status=1)["damage"]
+        (loss,) = self.repair(1)["lost"]
+        self.assertEqual((loss["file"], loss["offset"]), (damage["file"], damage["offset"]))
+        self.assertRegex(loss["problem"], "up to 1 change")
+        self.assertEqual(self.changed_keys(), {b"row3553"})
+
+    def test_any_damage_is_found_and_every_change_is_owned_up_to(self):
+        chance = random.Random(7)
+        files = sorted(self.home.glob("db/*-*"), key=lambda path: path.name[:6])
+        for trial in range(2 * len(files)):
+            victim = files[trial // 2]
+            original = victim.read_bytes()
+            if trial % 2 == 0:
+                victim.unlink()
+            else:
+                flip_bits(victim, chance.randrange(len(original)))
+            damaged = {one["file"] for one in self.report("verify", "db", status=1)["damage"]}
+            self.assertEqual(damaged, {"db/" + victim.name})
+            lost = self.repair((0, 1))["lost"]
+            for key in self.changed_keys():
+                self.assertTrue(any(covers(loss, key) for loss in lost), (victim, key))
+            victim.write_bytes(original)
+
+    def test_the_result_goes_nowhere_that_is_taken(self):
+        before = self.files()
+        for target, complaint in [("db", "never touches"), ("db/in", "never touches"), (".", "")]:
+            self.assert_fails(["repair", "db", "--out", target], 2, complaint)
+        self.assertEqual(self.files(), before)

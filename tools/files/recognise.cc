@@ -1,0 +1,116 @@
+#include "tools/files/recognise.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "db/log/log_format.h"
+#include "util/posix/files.h"
+#include "util/status.h"
+
+namespace siftdb::tools {
+namespace {
+
+// The last eight bytes of their tables. RocksDB's oldest format has LevelDB's.
+constexpr uint64_t kLevelDbMagic = 0xdb4775248b80fb57;
+constexpr uint64_t kRocksDbMagics[] = {0x88e241b785f4cff7, 0x8242229663bf9564, 0x4f3418eb7a8f13b8,
+                                       0x926789d0c5f17873};
+
+struct FileEnds {
+  std::string head;
+  std::string tail;
+};
+
+// Empty for what is not a regular file, or cannot be read.
+FileEnds EndsOf(const std::filesystem::path& path) {
+  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return {};
+  const auto file = OpenForReading(path);
+  if (!file.ok()) return {};
+  const uint64_t size = (*file)->Size().value_or(0);
+  const auto read = [&](uint64_t offset) {
+    std::string bytes(internal::kLogHeaderBytes, '\0');
+    bytes.resize((*file)->ReadAt(offset, bytes).value_or(0));
+    return bytes;
+  };
+  return {read(0), read(size - std::min(size, internal::kLogHeaderBytes))};
+}
+
+// Both keep the name of their manifest in CURRENT, and only RocksDB has an IDENTITY.
+std::string StoreIn(const std::filesystem::path& directory) {
+  if (!EndsOf(directory / "CURRENT").head.starts_with("MANIFEST-")) return "";
+  std::error_code error;
+  return std::filesystem::exists(directory / "IDENTITY", error) ? "RocksDB" : "LevelDB";
+}
+
+std::string StoreOfTable(const std::string& tail) {
+  if (tail.size() < sizeof(uint64_t)) return "";
+  const auto magic = internal::LoadFixed<uint64_t>(&tail[tail.size() - sizeof(uint64_t)]);
+  if (std::ranges::count(kRocksDbMagics, magic) > 0) return "RocksDB";
+  return magic == kLevelDbMagic ? "LevelDB" : "";
+}
+
+bool IsStoreFileName(const std::string& name) {
+  return name == "CURRENT" || name.starts_with("MANIFEST-") || name.starts_with("OPTIONS-") ||
+         (absl::ascii_isdigit(name.front()) && name.ends_with(".log"));
+}
+
+absl::Status HowToImport(const std::string& what, const std::string& directory) {
+  return absl::FailedPreconditionError(
+      absl::StrCat(what, ". To import it, with ldb from RocksDB's tools: ldb --db=", directory,
+                   " dump --hex | kvtool load NEW_DB - --format ldb"));
+}
+
+}  // namespace
+
+absl::Status RefuseOtherStores(const std::filesystem::path& path) {
+  if (const std::string store = StoreIn(path); !store.empty())
+    return HowToImport(absl::StrCat(path.native(), " is a ", store, " database"), path);
+  const std::filesystem::path parent = path.has_parent_path() ? path.parent_path() : ".";
+  const std::string around = StoreIn(parent);
+  const std::string store = StoreOfTable(EndsOf(path).tail);
+  const bool is_its_file =
+      !around.empty() && path.has_filename() && IsStoreFileName(path.filename());
+  if (store.empty() && !is_its_file) return absl::OkStatus();
+  return HowToImport(
+      absl::StrCat(path.native(), " is a file of a ", around.empty() ? store : around, " database"),
+      around.empty() ? "ITS_DIRECTORY" : parent.native());
+}
+
+absl::StatusOr<PathKind> Recognise(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(path, error);
+  if (error) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("cannot open ", path, ": ", error.message(), "; check the path"));
+  }
+  SIFTDB_RETURN_IF_ERROR(RefuseOtherStores(path));
+  if (std::filesystem::is_directory(status)) return PathKind::kDirectory;
+  if (std::filesystem::is_regular_file(status)) {
+    SIFTDB_RETURN_IF_ERROR(OpenForReading(path).status());
+    const FileEnds ends = EndsOf(path);
+    if (HasMagic(ends.head, internal::kLogFormat)) return PathKind::kLog;
+    if (HasMagic(ends.tail, internal::kTableFormat) || path.ends_with(".sst"))
+      return PathKind::kTable;
+    if (path.ends_with(".wal")) return PathKind::kLog;
+  }
+  return absl::InvalidArgumentError(absl::StrCat(
+      path, " is not a table, a log or a database; name a .sst file, a .wal file or their ",
+      "directory, or for a standalone filter run kvtool filter inspect"));
+}
+
+absl::StatusOr<std::unique_ptr<internal::ReadableFile>> OpenForReading(const std::string& path) {
+  SIFTDB_ASSIGN_OR_RETURN(auto descriptor,
+                          internal::Descriptor::Open(AT_FDCWD, path, O_RDONLY, path));
+  return internal::NewPosixReadableFile(std::move(descriptor), internal::ReadMode::kCached);
+}
+
+absl::StatusOr<std::unique_ptr<internal::Table>> OpenTable(const std::string& path) {
+  SIFTDB_ASSIGN_OR_RETURN(auto file, OpenForReading(path));
+  return internal::Table::Open(std::move(file), path, /*cache=*/nullptr);
+}
+
+}  // namespace siftdb::tools

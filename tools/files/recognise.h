@@ -1,0 +1,30 @@
+// Tells what is at a path that the user has named, by its contents before its name.
+
+#ifndef SIFTDB_TOOLS_FILES_RECOGNISE_H_
+#define SIFTDB_TOOLS_FILES_RECOGNISE_H_
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "table/table.h"
+#include "util/file_system.h"
+
+namespace siftdb::tools {
+
+enum class PathKind { kDirectory, kTable, kLog };
+
+// `InvalidArgument` for anything else, saying what it is and what to do with it. A damaged table or
+// log is known by its extension.
+absl::StatusOr<PathKind> Recognise(const std::string& path);
+
+// If the path is a RocksDB or LevelDB database or one of their files, says how to import that.
+absl::Status RefuseOtherStores(const std::filesystem::path& path);
+
+absl::StatusOr<std::unique_ptr<internal::ReadableFile>> OpenForReading(const std::string& path);
+absl::StatusOr<std::unique_ptr<internal::Table>> OpenTable(const std::string& path);
+
+}  // namespace siftdb::tools
+
+#endif  // SIFTDB_TOOLS_FILES_RECOGNISE_H_

@@ -1,0 +1,36 @@
+// Reading and replacing files that the user names.
+
+#ifndef SIFTDB_TOOLS_FILES_WHOLE_FILE_H_
+#define SIFTDB_TOOLS_FILES_WHOLE_FILE_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "util/posix/descriptor.h"
+
+namespace siftdb::tools {
+
+// The same failure, with the path before its message.
+absl::Status About(const std::string& path, const absl::Status& failure);
+
+// Reads a pipe too. A file that cannot be opened is `InvalidArgument`.
+absl::StatusOr<std::string> ReadFile(const std::string& path);
+
+// Files that cannot be asked count for nothing.
+uint64_t TotalFileBytes(std::span<const std::filesystem::path> paths);
+
+// Whatever happens, the file has its old contents or all of the new. OK means durable. A symbolic
+// link is followed, and an existing file keeps its permissions.
+absl::Status ReplaceFile(const std::string& path, std::string_view contents);
+
+// Waits until no other process has this for a file in the same directory. It is the directory that
+// is locked, since replacing the file would leave a lock on it behind.
+absl::StatusOr<internal::Descriptor> LockForUpdate(const std::string& path);
+
+}  // namespace siftdb::tools
+
+#endif  // SIFTDB_TOOLS_FILES_WHOLE_FILE_H_

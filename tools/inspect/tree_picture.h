@@ -1,0 +1,18 @@
+// Draws a tree as SVG: a row for each sorted run, and its tables over the key space, coloured by
+// the strength of their filters.
+
+#ifndef SIFTDB_TOOLS_INSPECT_TREE_PICTURE_H_
+#define SIFTDB_TOOLS_INSPECT_TREE_PICTURE_H_
+
+#include <string>
+
+#include "db/tree/version.h"
+#include "tools/report/cell.h"
+
+namespace siftdb::tools {
+
+std::string DrawTree(const internal::Version& version, const std::string& title, Spelling spelling);
+
+}  // namespace siftdb::tools
+
+#endif  // SIFTDB_TOOLS_INSPECT_TREE_PICTURE_H_

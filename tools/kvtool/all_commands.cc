@@ -1,0 +1,19 @@
+#include "tools/kvtool/command.h"
+
+namespace siftdb::tools {
+
+std::vector<std::unique_ptr<Command>> AllCommands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const auto make :
+       {NewPutCommand,        NewGetCommand,         NewDeleteCommand,      NewScanCommand,
+        NewLoadCommand,       NewDumpCommand,        NewInspectCommand,     NewExplainCommand,
+        NewProbeCommand,      NewVerifyCommand,      NewRepairCommand,      NewCheckpointCommand,
+        NewIngestCommand,     NewCompactCommand,     NewRefilterCommand,    NewFilterBuildCommand,
+        NewFilterAddCommand,  NewFilterQueryCommand, NewFilterMergeCommand, NewFilterInspectCommand,
+        NewFilterSizeCommand, NewManualCommand,      NewCompletionCommand}) {
+    commands.push_back(make());
+  }
+  return commands;
+}
+
+}  // namespace siftdb::tools

@@ -1,0 +1,88 @@
+#include <vector>
+
+#include "tools/kvtool/command.h"
+#include "tools/kvtool/database_operand.h"
+#include "tools/kvtool/options.h"
+#include "tools/report/report.h"
+#include "util/status.h"
+
+namespace siftdb::tools {
+namespace {
+
+Tint TintOf(TraceOutcome outcome) {
+  switch (outcome) {
+    case TraceOutcome::kOutOfRange:
+      return Tint::kFaint;
+    case TraceOutcome::kFilterSaidNo:
+      return Tint::kNone;
+    case TraceOutcome::kFalsePositive:
+    case TraceOutcome::kAbsent:
+      return Tint::kWarning;
+    case TraceOutcome::kFailed:
+      return Tint::kBad;
+    default:
+      return Tint::kGood;
+  }
+}
+
+std::vector<Report::Field> DescribeStep(const TraceStep& step) {
+  return {{"source", Cell::Text(!step.level         ? "memtable"
+                                : step.file.empty() ? "level"
+                                                    : "table")},
+          {"level", step.level ? Cell::Ordinal(*step.level) : Cell()},
+          {"file", step.file.empty() ? Cell() : Cell::Text(step.file)},
+          {"outcome", Cell::Text(ToString(step.outcome), TintOf(step.outcome))},
+          {"blocks", Cell::Count(step.blocks_read)},
+          {"cached", step.blocks_read > 0 ? Cell::YesOrNo(step.cache_hit) : Cell()},
+          {"read_bytes", Cell::Bytes(step.bytes_read)},
+          {"time_ns", Cell::Time(step.time)}};
+}
+
+class ExplainCommand final : public Command {
+ public:
+  Usage Describe() override {
+    return {"explain",
+            "Show the path of one lookup, table by table",
+            {database_.Describe(), {"KEY", "The key to look up", &key_}},
+            "Prints the library's own trace of a Get, which a program gets from\n"
+            "ReadOptions::trace. Exits with 1 if the key is absent.\n\n"
+            "Example:\n  kvtool explain fruit quince",
+            {database_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)}};
+  }
+
+  absl::Status Run(Output& out) override {
+    SIFTDB_ASSIGN_OR_RETURN(const std::string key, BytesOf(key_, spelling_));
+    SIFTDB_ASSIGN_OR_RETURN(OpenDatabase open, database_.OpenReadOnly());
+    ReadTrace trace;
+    const absl::StatusOr<PinnedValue> found = open.family.GetPinned(key, {.trace = &trace});
+    if (trace.steps.empty()) return found.status();
+
+    const bool is_absent = absl::IsNotFound(found.status());
+    std::vector<std::vector<Report::Field>> steps;
+    uint64_t blocks_read = 0;
+    for (const TraceStep& step : trace.steps) {
+      steps.push_back(DescribeStep(step));
+      blocks_read += step.blocks_read;
+    }
+    Report report;
+    report.AddTable("steps", std::move(steps));
+    report.AddSection("",
+                      {{"key", Cell::Key(key, spelling_)},
+                       {"present", found.ok() || is_absent ? Cell::YesOrNo(found.ok()) : Cell()},
+                       {"value_bytes", found.ok() ? Cell::Bytes(found->value().size()) : Cell()},
+                       {"blocks_read", Cell::Count(blocks_read)}});
+    report.Print(spelling_, out);
+    return is_absent ? database_.NoSuchKey(key_) : found.status();
+  }
+
+ private:
+  DatabaseOperand database_;
+  std::string key_;
+  Spelling spelling_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewExplainCommand() { return std::make_unique<ExplainCommand>(); }
+
+}  // namespace siftdb::tools

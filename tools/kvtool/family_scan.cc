@@ -1,0 +1,30 @@
+#include "tools/kvtool/family_scan.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "tools/report/progress.h"
+#include "util/status.h"
+
+namespace siftdb::tools {
+
+absl::Status ScanFamily(Family& family, const FamilyScan& scan, RecordSink sink) {
+  std::optional<Progress> progress;
+  if (scan.activity != nullptr) {
+    SIFTDB_ASSIGN_OR_RETURN(const RangeSize size, family.ApproximateSize(scan.options.lower_bound,
+                                                                         scan.options.upper_bound));
+    progress.emplace(scan.activity, Progress::Unit::kKeys,
+                     scan.options.prefix.empty() ? std::min(size.keys, scan.limit) : 0);
+  }
+  if (scan.limit == 0) return absl::OkStatus();
+  Iterator keys = family.NewIterator(scan.options);
+  scan.reverse ? keys.SeekToLast() : keys.SeekToFirst();
+  for (uint64_t count = 1; keys.Valid(); ++count, scan.reverse ? keys.Prev() : keys.Next()) {
+    SIFTDB_RETURN_IF_ERROR(sink(keys.key(), keys.value()));
+    if (count == scan.limit) break;
+    if (progress) progress->Set(count);
+  }
+  return keys.status();
+}
+
+}  // namespace siftdb::tools

@@ -1,0 +1,47 @@
+#include "tools/kvtool/keys_operand.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <system_error>
+
+#include "tools/files/recognise.h"
+#include "tools/kvtool/family_scan.h"
+#include "tools/report/progress.h"
+#include "util/status.h"
+
+namespace siftdb::tools {
+
+absl::Status KeysOperand::ForEach(
+    Spelling spelling, const char* activity,
+    absl::FunctionRef<absl::Status(std::string_view key)> visit) const {
+  const auto take = [&](std::string_view key, std::string_view /*value*/) { return visit(key); };
+  if (std::error_code error; path() != "-" && std::filesystem::is_directory(path(), error)) {
+    SIFTDB_ASSIGN_OR_RETURN(OpenDatabase open, source_.OpenReadOnly());
+    return ScanFamily(open.family, {.options = {.fill_cache = false}, .activity = activity}, take);
+  }
+  if (source_.names_family())
+    return absl::InvalidArgumentError("--family is for keys that come from a database");
+  SIFTDB_RETURN_IF_ERROR(RefuseOtherStores(path()));
+  SIFTDB_ASSIGN_OR_RETURN(Input input, Input::Open(path()));
+  std::optional<Progress> progress;
+  if (activity != nullptr) progress.emplace(activity, Progress::Unit::kBytes, input.size_bytes());
+  return ReadRecords(input, layout_.OfKeys(path(), spelling.hex),
+                     [&](std::string_view key, std::string_view /*value*/) {
+                       if (progress) progress->Set(input.bytes_read());
+                       return visit(key);
+                     });
+}
+
+absl::StatusOr<std::vector<FilterKey>> KeysOperand::ReadDistinct(Spelling spelling) const {
+  std::vector<FilterKey> keys;
+  SIFTDB_RETURN_IF_ERROR(ForEach(spelling, "reading", [&](std::string_view key) {
+    keys.emplace_back(key);
+    return absl::OkStatus();
+  }));
+  std::sort(keys.begin(), keys.end());
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  return keys;
+}
+
+}  // namespace siftdb::tools

@@ -1,0 +1,86 @@
+#include "tools/load/sorter.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "util/key.h"
+#include "util/status.h"
+
+namespace siftdb::tools {
+
+// Two buffers, and a third of the memory for the program and the blocks of a merge.
+Sorter::Sorter(size_t memory_bytes, std::filesystem::path spill_directory)
+    : buffer_bytes_(memory_bytes / 3),
+      runs_per_merge_(std::clamp<size_t>(memory_bytes >> 20, 4, 128)),
+      spill_directory_(std::move(spill_directory)),
+      filling_(std::make_unique<RecordBuffer>(buffer_bytes_)) {}
+
+absl::Status Sorter::Add(std::string_view key, std::string_view value) {
+  filling_->Add(key, value);
+  if (filling_->memory_bytes() < buffer_bytes_) return absl::OkStatus();
+  SIFTDB_RETURN_IF_ERROR(WaitForSpill());
+  spilling_ = std::async(std::launch::async, [this, full = std::move(filling_)]() mutable {
+    return SpillBuffer(*std::exchange(full, nullptr));
+  });
+  filling_ = std::make_unique<RecordBuffer>(buffer_bytes_);
+  return absl::OkStatus();
+}
+
+absl::Status Sorter::Drain(RecordSink sink) {
+  SIFTDB_RETURN_IF_ERROR(WaitForSpill());
+  if (runs_.empty()) return std::exchange(filling_, nullptr)->Drain(sink);
+  SIFTDB_RETURN_IF_ERROR(SpillBuffer(*std::exchange(filling_, nullptr)));
+  return MergeRuns(runs_.size(), sink);
+}
+
+absl::Status Sorter::WaitForSpill() {
+  return spilling_.valid() ? spilling_.get() : absl::OkStatus();
+}
+
+// Runs that have been merged equally often are merged once more when there are enough of them.
+absl::Status Sorter::SpillBuffer(RecordBuffer& buffer) {
+  SIFTDB_RETURN_IF_ERROR(AddRun(0, [&](RecordSink sink) { return buffer.Drain(sink); }));
+  while (runs_.size() >= runs_per_merge_ &&
+         runs_[runs_.size() - runs_per_merge_].merges == runs_.back().merges) {
+    SIFTDB_RETURN_IF_ERROR(AddRun(runs_.back().merges + 1, [&](RecordSink sink) {
+      return MergeRuns(runs_per_merge_, sink);
+    }));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Sorter::AddRun(int merges, absl::FunctionRef<absl::Status(RecordSink)> fill) {
+  SIFTDB_ASSIGN_OR_RETURN(std::unique_ptr<Spill> spill, Spill::Create(spill_directory_));
+  SIFTDB_RETURN_IF_ERROR(
+      fill([&](std::string_view key, std::string_view value) { return spill->Add(key, value); }));
+  SIFTDB_RETURN_IF_ERROR(spill->Rewind());
+  runs_.push_back({std::move(spill), merges});
+  return absl::OkStatus();
+}
+
+absl::Status Sorter::MergeRuns(size_t count, RecordSink sink) {
+  std::vector<std::unique_ptr<Spill>> newest_first;
+  std::vector<size_t> heap;
+  for (; newest_first.size() < count; runs_.pop_back()) {
+    SIFTDB_ASSIGN_OR_RETURN(const bool has_records, runs_.back().spill->Next());
+    if (has_records) heap.push_back(newest_first.size());
+    newest_first.push_back(std::move(runs_.back().spill));
+  }
+  const auto is_later = [&](size_t a, size_t b) {
+    const int order = internal::CompareKeys(newest_first[a]->key(), newest_first[b]->key());
+    return order != 0 ? order > 0 : a > b;
+  };
+  std::make_heap(heap.begin(), heap.end(), is_later);
+  for (bool is_replaced = false; !heap.empty();) {
+    std::pop_heap(heap.begin(), heap.end(), is_later);
+    Spill& first = *newest_first[heap.back()];
+    if (!is_replaced) SIFTDB_RETURN_IF_ERROR(sink(first.key(), first.value()));
+    is_replaced = heap.size() > 1 && newest_first[heap.front()]->key() == first.key();
+    SIFTDB_ASSIGN_OR_RETURN(const bool has_more, first.Next());
+    has_more ? std::push_heap(heap.begin(), heap.end(), is_later) : heap.pop_back();
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace siftdb::tools

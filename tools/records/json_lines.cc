@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tools/records/json_object.h"
+#include "tools/records/reader.h"
+#include "tools/text/escape.h"
+#include "util/status.h"
+
+namespace siftdb::tools {
+namespace {
+
+class JsonLinesReader {
+ public:
+  JsonLinesReader(Input& input, const RecordLayout& layout)
+      : input_(input),
+        layout_(layout),
+        key_name_(layout.key_name.value_or("key")),
+        value_name_(layout.value_name.value_or("value")) {}
+
+  absl::Status Run(RecordSink sink) {
+    for (;;) {
+      looked_at_start_ = false;
+      SIFTDB_ASSIGN_OR_RETURN(
+          const std::string_view line,
+          input_.ReadLine([this](std::string_view start) { return CheckStart(start); }));
+      if (line.empty()) return absl::OkStatus();
+      const absl::string_view record = absl::StripAsciiWhitespace(internal::ToAbsl(line));
+      if (!record.empty()) SIFTDB_RETURN_IF_ERROR(Take({record.data(), record.size()}, sink));
+    }
+  }
+
+ private:
+  // Past twice the longest spelling of a key, it shows whether the key is what makes a line long.
+  absl::Status CheckStart(std::string_view start) {
+    const size_t longest_key = 6 * layout_.max_key_bytes() + 64;
+    if (start.size() > 2 * kMaxValueBytes + 2 * longest_key) return ValueOverLimit(input_);
+    if (start.size() < 2 * longest_key || std::exchange(looked_at_start_, true))
+      return absl::OkStatus();
+
+    const absl::Status parsed = ParseJsonObject(start, members_);
+    if (members_.empty() && !parsed.ok()) return input_.Error(std::string(parsed.message()));
+    if (members_.empty() || !members_.back().source.empty()) return absl::OkStatus();
+    const std::string_view before =
+        members_.size() > 1 ? members_[members_.size() - 2].source : start.substr(0, 0);
+    const auto open_bytes = static_cast<size_t>(start.end() - before.end());
+    const bool is_key = absl::EqualsIgnoreCase(members_.back().name, key_name_);
+    return is_key && open_bytes > longest_key ? KeyOverLimit(input_) : absl::OkStatus();
+  }
+
+  absl::Status Take(std::string_view record, RecordSink sink) {
+    if (const absl::Status parsed = ParseJsonObject(record, members_); !parsed.ok())
+      return input_.Error(std::string(parsed.message()));
+    if (!layout_.key_name && members_.size() > 2) {
+      return input_.Error(absl::StrCat("there are ", members_.size(), " members: ", ListMembers(),
+                                       "; name the key's with --key"));
+    }
+    SIFTDB_ASSIGN_OR_RETURN(JsonMember* const key, Find(key_name_));
+    const char first = key->source.front();
+    if (!key->string && !key->base64 && first != '-' && !absl::ascii_isdigit(first)) {
+      return input_.Error(
+          absl::StrCat("the key is ", Excerpt(key->source), ", and not a string or a number"));
+    }
+    SIFTDB_ASSIGN_OR_RETURN(const std::string_view key_bytes, BytesOf(*key));
+    if (layout_.keys_only || layout_.takes_whole_record()) return sink(key_bytes, record);
+    SIFTDB_ASSIGN_OR_RETURN(JsonMember* const value, Find(value_name_));
+    SIFTDB_ASSIGN_OR_RETURN(const std::string_view value_bytes, BytesOf(*value));
+    return sink(key_bytes, value_bytes);
+  }
+
+  // The exact name if a member has it, and otherwise one in another letter case.
+  absl::StatusOr<JsonMember*> Find(const std::string& name) {
+    const bool has_exact = std::ranges::count(members_, name, &JsonMember::name) > 0;
+    const auto matches = [&](const JsonMember& member) {
+      return has_exact ? member.name == name : absl::EqualsIgnoreCase(member.name, name);
+    };
+    const auto count = std::ranges::count_if(members_, matches);
+    if (count == 1) return &*std::ranges::find_if(members_, matches);
+    if (count > 1) return input_.Error(absl::StrCat(count, " members are called ", Excerpt(name)));
+    return input_.Error(absl::StrCat("no member is called ", Excerpt(name), "; there are ",
+                                     ListMembers(), ". --key and --value name others"));
+  }
+
+  absl::StatusOr<std::string_view> BytesOf(JsonMember& member) const {
+    if (member.base64 && !member.string &&
+        !absl::Base64Unescape(*member.base64, &member.string.emplace())) {
+      return input_.Error(absl::StrCat(Excerpt(*member.base64), " is not base64"));
+    }
+    return member.string ? std::string_view(*member.string) : member.source;
+  }
+
+  std::string ListMembers() const {
+    const auto append = [](std::string* out, const JsonMember& one) { *out += Excerpt(one.name); };
+    return members_.empty() ? "none" : absl::StrJoin(members_, ", ", append).substr(0, 2000);
+  }
+
+  Input& input_;
+  const RecordLayout& layout_;
+  const std::string key_name_;
+  const std::string value_name_;
+  std::vector<JsonMember> members_;
+  bool looked_at_start_ = false;
+};
+
+}  // namespace
+
+absl::Status ReadJsonLines(Input& input, const RecordLayout& layout, RecordSink sink) {
+  return JsonLinesReader(input, layout).Run(sink);
+}
+
+}  // namespace siftdb::tools

@@ -1,0 +1,50 @@
+// Reads the keys and values of a file in any `Format`, holding one record at a time. A record over
+// the limits is refused as soon as that shows. Errors name the line and the cause.
+
+#ifndef SIFTDB_TOOLS_RECORDS_READER_H_
+#define SIFTDB_TOOLS_RECORDS_READER_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "siftdb/limits.h"
+#include "tools/records/format.h"
+#include "tools/text/input.h"
+
+namespace siftdb::tools {
+
+struct RecordLayout {
+  Format format = Format::kLines;
+  // The names of columns, or of JSON members. With only the first, the value is the whole record.
+  std::optional<std::string> key_name = {};
+  std::optional<std::string> value_name = {};
+  std::optional<char> separator = {};  // of CSV; found from the first rows if unset
+  bool hex = false;                    // the fields are hexadecimal digits
+  bool keys_only = false;              // values may be missing, and mean nothing
+
+  bool takes_whole_record() const { return key_name.has_value() && !value_name && !keys_only; }
+  // As written in the file.
+  size_t max_key_bytes() const { return hex ? 2 * kMaxKeyBytes + 2 : kMaxKeyBytes; }
+  size_t max_value_bytes() const { return hex ? 2 * kMaxValueBytes + 2 : kMaxValueBytes; }
+};
+
+// An error stops the reading, which then returns it.
+using RecordSink = absl::FunctionRef<absl::Status(std::string_view key, std::string_view value)>;
+
+absl::Status ReadRecords(Input& input, const RecordLayout& layout, RecordSink sink);
+
+// Its parts, each in the file of its name. They leave the fields in hex, and the exact limits
+// unchecked.
+absl::Status ReadDelimited(Input& input, const RecordLayout& layout, RecordSink sink);
+absl::Status ReadJsonLines(Input& input, const RecordLayout& layout, RecordSink sink);
+absl::Status ReadLdbText(Input& input, RecordSink sink);
+
+absl::Status KeyOverLimit(const Input& input, std::optional<uint64_t> line = {});
+absl::Status ValueOverLimit(const Input& input, std::optional<uint64_t> line = {});
+
+}  // namespace siftdb::tools
+
+#endif  // SIFTDB_TOOLS_RECORDS_READER_H_

@@ -1,0 +1,31 @@
+#include "tools/report/json.h"
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "nlohmann/json.hpp"
+#include "siftdb/limits.h"
+#include "tools/text/escape.h"
+#include "util/status.h"
+
+namespace siftdb::tools {
+namespace {
+
+std::string JsonString(std::string_view text, TextKind kind) {
+  return nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/kind != TextKind::kPlain,
+                                   nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string JsonText(std::string_view text) { return JsonString(text, Classify(text)); }
+
+std::string JsonBytes(std::string_view bytes) {
+  const TextKind kind = Classify(bytes);
+  // An escape takes six bytes, and `load` takes a line of twice the largest value.
+  const bool fits = kind == TextKind::kPlain || bytes.size() <= kMaxValueBytes / 3;
+  if (kind != TextKind::kNotUtf8 && fits) return JsonString(bytes, kind);
+  return absl::StrCat("{\"", kBase64Member, "\":\"", absl::Base64Escape(internal::ToAbsl(bytes)),
+                      "\"}");
+}
+
+}  // namespace siftdb::tools

@@ -1,0 +1,81 @@
+#include "tools/report/progress.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <fstream>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "tools/report/units.h"
+#include "tools/text/output.h"
+
+namespace siftdb::tools {
+namespace {
+
+uint64_t BytesReadByProcess() {
+  std::string label;
+  uint64_t bytes = 0;
+  std::ifstream("/proc/self/io") >> label >> bytes;
+  return bytes;
+}
+
+// A line that wrapped could not be drawn over.
+std::string CutToScreen(const std::string& line) {
+  winsize screen = {};
+  const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &screen) == 0 && screen.ws_col > 0;
+  return known ? line.substr(0, screen.ws_col - 1) : line;
+}
+
+}  // namespace
+
+Progress::Progress(std::string activity, Unit unit, std::optional<uint64_t> total,
+                   std::function<uint64_t()> poll)
+    : activity_(std::move(activity)), unit_(unit), total_(total), poll_(std::move(poll)) {
+  if (IsSmartTerminal(STDERR_FILENO)) painter_ = std::thread(&Progress::DrawUntilFinished, this);
+}
+
+Progress::~Progress() {
+  finished_.Notify();
+  if (painter_.joinable()) painter_.join();
+}
+
+Progress Progress::OfReading(std::string activity, uint64_t total_bytes) {
+  return {std::move(activity), Unit::kBytes, total_bytes,
+          [before = BytesReadByProcess()] { return BytesReadByProcess() - before; }};
+}
+
+void Progress::DrawUntilFinished() const {
+  const auto start = std::chrono::steady_clock::now();
+  if (finished_.WaitForNotificationWithTimeout(absl::Milliseconds(500))) return;
+  do {
+    const std::string line =
+        Line(poll_ ? poll_() : done_.load(), std::chrono::steady_clock::now() - start);
+    std::fprintf(stderr, "%s%s", kClearLine, CutToScreen(line).c_str());
+  } while (!finished_.WaitForNotificationWithTimeout(absl::Milliseconds(200)));
+  std::fputs(kClearLine, stderr);
+}
+
+std::string Progress::Line(uint64_t done, std::chrono::nanoseconds elapsed) const {
+  const auto spell = [&](uint64_t amount) {
+    return unit_ == Unit::kBytes ? HumanBytes(amount) : HumanCount(amount) + " keys";
+  };
+  const double seconds = std::chrono::duration<double>(elapsed).count();
+  const std::string rate = spell(static_cast<uint64_t>(static_cast<double>(done) / seconds));
+  if (total_.value_or(0) == 0) return absl::StrCat(activity_, " ", spell(done), ", ", rate, "/s");
+
+  // A total may be an estimate.
+  const double share = std::min(static_cast<double>(done) / static_cast<double>(*total_), 0.99);
+  constexpr int kBarWidth = 24;
+  std::string line =
+      absl::StrFormat("%s [%-*s] %2.0f%%  %s/s", activity_, kBarWidth,
+                      std::string(static_cast<size_t>(share * kBarWidth), '#'), 100 * share, rate);
+  if (share < 0.0001) return line;
+  const std::chrono::seconds left(static_cast<int64_t>(seconds * (1 - share) / share) + 1);
+  return absl::StrCat(line, "  ", HumanTime(left), " left");
+}
+
+}  // namespace siftdb::tools

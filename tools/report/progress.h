@@ -1,0 +1,48 @@
+// A bar with the rate and the time left, on standard error if that is a terminal. It shows once the
+// work has taken half a second, and goes with this object.
+
+#ifndef SIFTDB_TOOLS_REPORT_PROGRESS_H_
+#define SIFTDB_TOOLS_REPORT_PROGRESS_H_
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "absl/synchronization/notification.h"
+
+namespace siftdb::tools {
+
+class Progress {
+ public:
+  enum class Unit { kBytes, kKeys };
+
+  // `poll`, if given, takes the place of `Set`. Another thread calls it.
+  Progress(std::string activity, Unit unit, std::optional<uint64_t> total,
+           std::function<uint64_t()> poll = {});
+  ~Progress();
+
+  // For work that reads that much, whichever thread does it.
+  static Progress OfReading(std::string activity, uint64_t total_bytes);
+
+  void Set(uint64_t done) { done_.store(done, std::memory_order_relaxed); }
+
+ private:
+  void DrawUntilFinished() const;
+  std::string Line(uint64_t done, std::chrono::nanoseconds elapsed) const;
+
+  const std::string activity_;
+  const Unit unit_;
+  const std::optional<uint64_t> total_;
+  const std::function<uint64_t()> poll_;
+  std::atomic<uint64_t> done_ = 0;
+  absl::Notification finished_;
+  std::thread painter_;
+};
+
+}  // namespace siftdb::tools
+
+#endif  // SIFTDB_TOOLS_REPORT_PROGRESS_H_

@@ -1,0 +1,64 @@
+#include "tools/salvage/frame_search.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "util/coding.h"
+#include "util/hash.h"
+
+namespace siftdb::tools {
+namespace {
+
+using internal::BlockHandle;
+using internal::kBlockTrailerBytes;
+
+// Both how far past damage a frame may start, and how long that one may be. The work is its square.
+constexpr size_t kWindowBytes = size_t{16} << 10;
+
+bool CouldEndFrame(std::string_view file, size_t end) {
+  return internal::LoadFixed<internal::Codec>(&file[end - kBlockTrailerBytes]) <=
+             internal::Codec::kZstd &&
+         // No checksum has this many zeros, but damage and the footer do.
+         internal::LoadFixed<uint32_t>(&file[end - sizeof(uint32_t)]) != 0;
+}
+
+// The hash goes on from one try to the next, so that they take linear time together.
+std::optional<BlockHandle> FrameAt(std::string_view file, internal::TableId table, size_t start) {
+  XXH3_state_t hash = {};
+  XXH3_64bits_reset_withSeed(&hash, internal::Raw(table) + start);
+  size_t hashed = start;
+  for (size_t end = start + kBlockTrailerBytes; end <= file.size(); ++end) {
+    if (!CouldEndFrame(file, end)) continue;
+    const size_t checksum = end - sizeof(uint64_t);
+    XXH3_64bits_update(&hash, &file[hashed], checksum - hashed);
+    hashed = checksum;
+    if (XXH3_64bits_digest(&hash) == internal::LoadFixed<uint64_t>(&file[checksum]))
+      return BlockHandle{start, end - start};
+  }
+  return std::nullopt;
+}
+
+std::optional<BlockHandle> FrameAfterDamage(std::string_view file, internal::TableId table,
+                                            size_t damage) {
+  const size_t last = std::min(damage + kWindowBytes, file.size());
+  for (size_t start = damage + kBlockTrailerBytes; start < last; ++start) {
+    if (!CouldEndFrame(file, start)) continue;
+    if (const auto frame = FrameAt(file.substr(0, start + kWindowBytes), table, start))
+      return frame;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<BlockHandle> FindFrames(std::string_view file, internal::TableId table) {
+  std::vector<BlockHandle> frames;
+  for (size_t offset = 0;; offset = frames.back().end()) {
+    std::optional<BlockHandle> frame = FrameAt(file, table, offset);
+    if (!frame.has_value()) frame = FrameAfterDamage(file, table, offset);
+    if (!frame.has_value()) return frames;
+    frames.push_back(*frame);
+  }
+}
+
+}  // namespace siftdb::tools

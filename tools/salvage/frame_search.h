@@ -1,0 +1,19 @@
+// Finds a table's blocks without its index. A frame does not state its size, but its checksum
+// depends on where it starts, so each end that could follow a start is tried.
+
+#ifndef SIFTDB_TOOLS_SALVAGE_FRAME_SEARCH_H_
+#define SIFTDB_TOOLS_SALVAGE_FRAME_SEARCH_H_
+
+#include <string_view>
+#include <vector>
+
+#include "table/block_frame.h"
+
+namespace siftdb::tools {
+
+// The intact frames in `file`, in order. It steps over damage of up to some 16 KiB.
+std::vector<internal::BlockHandle> FindFrames(std::string_view file, internal::TableId table);
+
+}  // namespace siftdb::tools
+
+#endif  // SIFTDB_TOOLS_SALVAGE_FRAME_SEARCH_H_

@@ -1,0 +1,145 @@
+#include "tools/salvage/salvaged_table.h"
+
+#include <utility>
+
+#include "siftdb/limits.h"
+#include "tools/salvage/frame_search.h"
+#include "util/status.h"
+
+namespace siftdb::tools {
+namespace {
+
+using internal::BlockHandle;
+
+// A sound block's checksum does not tell data from a filter or an index.
+bool ParseRows(std::string_view bytes, internal::DataBlock& rows) {
+  if (!rows.Parse(bytes)) return false;
+  std::string key;
+  std::string previous;
+  for (size_t position = 0; position < rows.row_count(); ++position, previous.swap(key)) {
+    internal::Row row;
+    if (!rows.Read(position, row)) return false;
+    key.assign(rows.prefix()).append(row.suffix);
+    if (rows.fingerprint(position) != internal::Fingerprint(internal::HashKey(key)) ||
+        (position > 0 && key <= previous) || key.size() > kMaxKeyBytes) {
+      return false;
+    }
+  }
+  return true;
+}
+
+internal::TableId IdInFooter(std::string_view file) {
+  constexpr size_t kFromEnd = sizeof(internal::TableId) + internal::kEnvelopeBytes;
+  return internal::ByteReader(file.substr(file.size() - std::min(file.size(), kFromEnd)))
+      .Fixed<internal::TableId>();
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<SalvagedTable>> SalvagedTable::Open(const StoredTable& stored) {
+  auto salvaged = std::make_unique<SalvagedTable>(stored);
+  const auto table = stored.Open();
+  if (table.ok()) {
+    salvaged->id_ = (*table)->file().footer().id;
+    salvaged->properties_ = (*table)->properties();
+    for (size_t block = 0; block < (*table)->index().block_count(); ++block)
+      salvaged->blocks_.push_back((*table)->index().handle(block));
+  } else {
+    if (!IsDamage(table.status())) return table.status();
+    salvaged->SearchForBlocks(table.status());
+  }
+  if (stored.listed) {
+    salvaged->holds_range_deletions_ = stored.listed->level == internal::kRangeDeletionLevel;
+  } else if (salvaged->properties_) {
+    salvaged->holds_range_deletions_ =
+        salvaged->properties_->role == internal::TableRole::kRangeDeletions;
+  }
+  return salvaged;
+}
+
+void SalvagedTable::SearchForBlocks(const absl::Status& cause) {
+  missing_end_ = cause;
+  const absl::StatusOr<std::string> bytes =
+      stored_.file.ok() ? ReadAll(**stored_.file) : stored_.file.status();
+  if (!bytes.ok()) return;
+  const std::string_view file = *bytes;
+  id_ = stored_.listed ? stored_.listed->id : IdInFooter(file);
+  for (const BlockHandle& frame : FindFrames(file, id_)) {
+    const auto block = DecodeFrame(file.substr(frame.offset, frame.size), id_, frame.offset);
+    if (!block.ok()) continue;
+    if (internal::DataBlock rows; ParseRows((*block)->bytes(), rows)) {
+      blocks_.push_back(frame);
+      internal::Row first;
+      holds_range_deletions_ =
+          rows.Read(0, first) && first.newest.kind == internal::EntryKind::kRangeDeletion;
+      continue;
+    }
+    // The data ends where another kind of block begins.
+    if (!blocks_.empty() && blocks_.back().end() == frame.offset) missing_end_ = absl::OkStatus();
+    if (auto decoded = internal::TableProperties::Decode((*block)->bytes()); decoded.ok())
+      properties_ = *std::move(decoded);
+  }
+  if (stored_.listed && stored_.listed->linked_sequence != internal::Sequence{} && properties_)
+    AssumeSequence(stored_.listed->linked_sequence);
+}
+
+internal::FamilyId SalvagedTable::family() const {
+  return stored_.family.value_or(properties_ ? properties_->family : internal::FamilyId::kDefault);
+}
+
+bool SalvagedTable::Next() {
+  while (next_row_ == rows_.row_count()) {
+    rows_ = {};
+    next_row_ = 0;
+    const uint64_t reached = next_block_ == 0 ? 0 : blocks_[next_block_ - 1].end();
+    if (next_block_ == blocks_.size()) {
+      const bool has_last = has_key_ && properties_ && key_ == properties_->largest_key;
+      if (!missing_end_.ok() && !has_last) BeginLoss(reached, missing_end_);
+      if (is_in_loss_ && properties_) losses_.back().last_key = properties_->largest_key;
+      block_ = {};
+      return false;
+    }
+    const BlockHandle& handle = blocks_[next_block_++];
+    if (handle.offset != reached) BeginLoss(reached, absl::DataLossError("a block is damaged"));
+    if (const absl::Status loaded = LoadBlock(handle); !loaded.ok())
+      BeginLoss(handle.offset, loaded);
+  }
+  has_key_ = rows_.Read(next_row_++, row_);
+  key_.assign(rows_.prefix()).append(row_.suffix);
+  if (std::exchange(is_in_loss_, false)) losses_.back().last_key = key_;
+  return true;
+}
+
+absl::Status SalvagedTable::LoadBlock(const BlockHandle& handle) {
+  std::string frame(handle.size, '\0');
+  SIFTDB_ASSIGN_OR_RETURN(const size_t count, (*stored_.file)->ReadAt(handle.offset, frame));
+  SIFTDB_ASSIGN_OR_RETURN(block_, DecodeFrame({frame.data(), count}, id_, handle.offset));
+  internal::DataBlock rows;
+  size_t after_last = 0;
+  if (!ParseRows(block_->bytes(), rows) ||
+      (has_key_ && (!rows.LowerBound(internal::KeyAfter(key_), after_last) || after_last > 0))) {
+    return internal::DataBlock::Malformed();
+  }
+  rows_ = rows;
+  return absl::OkStatus();
+}
+
+// Neighbouring blocks make one loss.
+void SalvagedTable::BeginLoss(uint64_t offset, const absl::Status& cause) {
+  if (std::exchange(is_in_loss_, true)) return;
+  Damage& loss = losses_.emplace_back(Damage::Of(stored_.path, cause));
+  loss.offset = offset;
+  if (has_key_ || properties_) loss.first_key = has_key_ ? key_ : properties_->smallest_key;
+}
+
+void SalvagedTable::AppendEntries(std::vector<internal::Entry>& entries) const {
+  internal::Sequence base = stored_.listed ? stored_.listed->linked_sequence : internal::Sequence{};
+  if (properties_) base = properties_->base_sequence();
+  row_.ForEachEntry([&](internal::Entry entry) {
+    entry.sequence = entry.sequence + internal::Raw(base);
+    entries.push_back(entry);
+    return true;
+  });
+}
+
+}  // namespace siftdb::tools

@@ -1,0 +1,116 @@
+#include "tools/text/input.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "siftdb/limits.h"
+#include "util/posix/descriptor.h"
+#include "util/status.h"
+
+namespace siftdb::tools {
+namespace {
+
+constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+
+bool IsLineEnd(char byte) { return byte == '\n' || byte == '\r'; }
+
+}  // namespace
+
+absl::StatusOr<Input> Input::Open(const std::string& path) {
+  std::FILE* const file = path == "-" ? stdin : std::fopen(path.c_str(), "re");
+  // To the engine a missing file is lost data; here it is a mistyped name.
+  if (file == nullptr)
+    return absl::InvalidArgumentError(internal::SystemError(errno, "open", path).message());
+  Input input(file, path == "-" ? "standard input" : path);
+  SIFTDB_RETURN_IF_ERROR(input.SkipMark());
+  return input;
+}
+
+Input::Input(std::FILE* file, std::string name)
+    : file_(file), name_(std::move(name)), buffer_(kSampleBytes + kUtf8Mark.size(), '\0') {
+  if (struct stat about = {}; fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode))
+    size_bytes_ = about.st_size;
+}
+
+absl::Status Input::SkipMark() {
+  SIFTDB_RETURN_IF_ERROR(Fill(kUtf8Mark.size()));
+  if (unread().starts_with("\xff\xfe") || unread().starts_with("\xfe\xff")) {
+    return Error("the file is in UTF-16; save it as UTF-8, or run iconv -f UTF-16 -t UTF-8 on it",
+                 1);
+  }
+  if (unread().starts_with(kUtf8Mark)) next_ += kUtf8Mark.size();
+  return absl::OkStatus();
+}
+
+// Takes what a pipe has, without waiting for a buffer's worth.
+absl::Status Input::Fill(size_t wanted_bytes) {
+  if (next_ == end_) next_ = end_ = 0;
+  while (!at_end_ && end_ - next_ < wanted_bytes) {
+    const ssize_t count = internal::Uninterrupted(
+        [&] { return read(fileno(file_.get()), &buffer_[end_], buffer_.size() - end_); });
+    if (count < 0) return internal::SystemError(errno, "read", name_);
+    at_end_ = count == 0;
+    end_ += count;
+    bytes_read_ += count;
+  }
+  buffer_[end_] = '\0';
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string_view> Input::Sample() {
+  SIFTDB_RETURN_IF_ERROR(Fill(kSampleBytes));
+  return unread();
+}
+
+absl::StatusOr<std::string_view> Input::ReadPiece() {
+  if (next_ == end_) SIFTDB_RETURN_IF_ERROR(Fill(1));
+  const std::string_view rest = unread();
+  if (rest.empty()) return rest;
+  if (last_byte_ == '\n' || (last_byte_ == '\r' && rest.front() != '\n')) ++line_number_;
+
+  const std::string_view piece = rest.substr(0, std::strcspn(rest.data(), "\r\n") + 1);
+  next_ += piece.size();
+  last_byte_ = piece.back();
+  if (last_byte_ != '\0') return piece;
+  return Error("a NUL byte, so the file is in UTF-16 or is not text; save it as UTF-8");
+}
+
+absl::StatusOr<std::string_view> Input::ReadLine(
+    absl::FunctionRef<absl::Status(std::string_view start)> check_start) {
+  long_line_.clear();
+  for (bool skipping = !IsLineEnd(last_byte_);;) {
+    SIFTDB_ASSIGN_OR_RETURN(std::string_view piece, ReadPiece());
+    if (piece.empty()) return long_line_;
+    const bool ends = IsLineEnd(piece.back());
+    if (ends) piece.remove_suffix(1);
+    if (skipping || (piece.empty() && long_line_.empty())) {
+      skipping = !ends;
+      continue;
+    }
+    if (ends) return long_line_.empty() ? piece : long_line_.append(piece);
+    SIFTDB_RETURN_IF_ERROR(check_start(long_line_.append(piece)));
+  }
+}
+
+absl::StatusOr<std::string_view> Input::ReadKey() {
+  const auto check = [&](std::string_view key) {
+    if (key.size() <= kMaxKeyBytes) return absl::OkStatus();
+    return absl::OutOfRangeError(
+        Error(absl::StrCat("longer than the limit for a key, ", kMaxKeyBytes, " bytes")).message());
+  };
+  SIFTDB_ASSIGN_OR_RETURN(const std::string_view key, ReadLine(check));
+  SIFTDB_RETURN_IF_ERROR(check(key));
+  return key;
+}
+
+absl::Status Input::Error(const std::string& problem, std::optional<uint64_t> line) const {
+  return absl::InvalidArgumentError(
+      absl::StrCat(name_, ", line ", line.value_or(line_number_), ": ", problem));
+}
+
+}  // namespace siftdb::tools

@@ -1,0 +1,82 @@
+// Reads a text file as editors on any system save it. For one thread.
+//
+// A line ends at LF, CRLF, CR or the end of the file. A leading UTF-8 byte order mark is skipped
+// and UTF-16 is refused; nothing is trimmed or recoded. Errors name the file and the line.
+
+#ifndef SIFTDB_TOOLS_TEXT_INPUT_H_
+#define SIFTDB_TOOLS_TEXT_INPUT_H_
+
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+
+namespace siftdb::tools {
+
+class Input {
+ public:
+  static constexpr size_t kSampleBytes = size_t{64} << 10;
+
+  // "-" is standard input.
+  static absl::StatusOr<Input> Open(const std::string& path);
+
+  const std::string& name() const { return name_; }
+  // Unknown for a pipe.
+  std::optional<uint64_t> size_bytes() const { return size_bytes_; }
+  uint64_t bytes_read() const { return bytes_read_ - (end_ - next_); }
+  // Of what was read last, from 1.
+  uint64_t line_number() const { return line_number_; }
+
+  // Before any reading: the first `kSampleBytes` or all that there are, which stay unread.
+  absl::StatusOr<std::string_view> Sample();
+
+  // The next part of a line, with its line end if it reaches that. CRLF is two of those. Empty only
+  // at the end of the file. What these three return is good until the next call.
+  absl::StatusOr<std::string_view> ReadPiece();
+
+  // The next line that is not empty, without its end; empty at the end of the file. `check_start`
+  // sees a long line as it grows, and can refuse it. Reading then goes on with the next line.
+  absl::StatusOr<std::string_view> ReadLine(
+      absl::FunctionRef<absl::Status(std::string_view start)> check_start);
+
+  // A line that is a key. One that is too long is `OutOfRange`.
+  absl::StatusOr<std::string_view> ReadKey();
+
+  // `InvalidArgument`, at the present line or an earlier one.
+  absl::Status Error(const std::string& problem, std::optional<uint64_t> line = {}) const;
+
+ private:
+  struct Closer {
+    void operator()(std::FILE* file) const {
+      if (file != stdin) std::fclose(file);
+    }
+  };
+
+  Input(std::FILE* file, std::string name);
+
+  std::string_view unread() const { return {buffer_.data() + next_, end_ - next_}; }
+  absl::Status Fill(size_t wanted_bytes);
+  absl::Status SkipMark();
+
+  std::unique_ptr<std::FILE, Closer> file_;
+  std::string name_;
+  std::optional<uint64_t> size_bytes_;
+  uint64_t bytes_read_ = 0;
+  bool at_end_ = false;
+
+  std::string buffer_;  // a NUL follows the unread bytes
+  size_t next_ = 0;
+  size_t end_ = 0;
+  uint64_t line_number_ = 0;
+  char last_byte_ = '\n';
+  std::string long_line_;
+};
+
+}  // namespace siftdb::tools
+
+#endif  // SIFTDB_TOOLS_TEXT_INPUT_H_
