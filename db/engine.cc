@@ -22,7 +22,7 @@ Engine::Engine(const Recovered& recovered, std::unique_ptr<FileLock> lock, const
       manifest_(store_->directory(), recovered.manifest, recovered.last_file_seen),
       logs_(store_->directory(), manifest_,
             options.map_log ? WriteMode::kMapped : WriteMode::kPlain, log_counters_),
-      jobs_(installer_, *timeline_, site_, *environment.clock, events_),
+      jobs_(installer_, *timeline_, site_, *environment.clock, *environment.executor, events_),
       scheduler_(forest_, *timeline_, logs_, jobs_, gate_, *environment.executor, events_),
       buffers_(forest_, *timeline_, logs_, scheduler_, gate_, *environment.clock, events_),
       lock_(std::move(lock)),

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "util/beside.h"
+
 namespace siftdb::internal {
 
 void BlockRelay::Add(std::string_view contents) {
@@ -12,12 +14,10 @@ void BlockRelay::Add(std::string_view contents) {
 
   Collect();
   std::swap(filling_, away_);
-  const auto task = std::make_shared<std::packaged_task<void()>>(
-      [this, table = output_.footer().id, offset = output_.size_bytes()] {
+  framed_ =
+      RunBeside(*executor_, [this, table = output_.footer().id, offset = output_.size_bytes()] {
         away_.Frame(codec_, table, offset);
       });
-  framed_ = task->get_future();
-  executor_->Run([task] { (*task)(); });
 }
 
 void BlockRelay::Drain() {

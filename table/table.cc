@@ -19,12 +19,12 @@ auto LoadBlock(const TableFile& file, const BlockHandle& handle, Decode decode)
 
 absl::StatusOr<std::unique_ptr<Table>> Table::Open(std::unique_ptr<ReadableFile> readable,
                                                    std::filesystem::path path, BlockCache* cache,
-                                                   Sequence linked_sequence) {
+                                                   Sequence ingested_as) {
   SIFTDB_ASSIGN_OR_RETURN(TableFile file, TableFile::Open(std::move(readable), std::move(path)));
   const Footer& footer = file.footer();
   SIFTDB_ASSIGN_OR_RETURN(TableProperties properties,
                           LoadBlock(file, footer.properties, TableProperties::Decode));
-  if (linked_sequence != Sequence{}) properties.MarkIngested(linked_sequence);
+  if (ingested_as != Sequence{}) properties.MarkIngested(ingested_as);
   const BlockHandle prefix_filter =
       properties.prefix_filter.value_or(BlockHandle{footer.filter.offset, 0});
   if (prefix_filter.offset > footer.filter.offset || prefix_filter.end() != footer.filter.offset) {

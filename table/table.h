@@ -25,12 +25,11 @@ namespace siftdb::internal {
 
 class Table {
  public:
-  // `cache` may be null, and must otherwise outlive the table. With a `linked_sequence`, a
-  // standalone
-  // table counts as ingested under that number.
+  // `cache` may be null, and must otherwise outlive the table. With an `ingested_as`, the table
+  // counts as ingested under that number.
   static absl::StatusOr<std::unique_ptr<Table>> Open(std::unique_ptr<ReadableFile> readable,
                                                      std::filesystem::path path, BlockCache* cache,
-                                                     Sequence linked_sequence = {});
+                                                     Sequence ingested_as = {});
 
   Table(TableFile file, TableProperties properties, BlockIndex index, BlockCache* cache);
   ~Table();

@@ -39,7 +39,7 @@ absl::Status TableBuilder::Finish() {
   assert(!block_.empty());
   FinishDataBlock(properties_.largest_key);
   if (relay_.has_value()) relay_->Drain();
-  output_.AddFilters(filters_, properties_);
+  output_.AddFilters(filters_.Finish(Raw(output_.footer().id)), filters_.spec(), properties_);
   output_.footer().index = output_.AddBlock(index_.Encode(), properties_.codec);
   properties_.stale_at = expiry_.StaleAt(properties_.key_bytes + properties_.value_bytes);
   return output_.Finish(properties_);

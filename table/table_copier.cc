@@ -4,6 +4,7 @@
 
 #include "table/data_block.h"
 #include "table/data_frames.h"
+#include "util/beside.h"
 
 namespace siftdb::internal {
 namespace {
@@ -26,10 +27,22 @@ absl::Status AddKeysOf(const Table& table, size_t block, std::string_view frame,
   return absl::OkStatus();
 }
 
+absl::StatusOr<TableFilters> BuildFilters(const Table& table, const FilterSpec& spec, uint64_t seed,
+                                          Interruption interruption) {
+  if (spec.bits_per_key <= 0) return TableFilters();
+  FilterBuilder builder(spec);
+  std::string key;
+  SIFTDB_RETURN_IF_ERROR(
+      ForEachDataFrame(table, interruption, [&](size_t block, std::string_view frame) {
+        return AddKeysOf(table, block, frame, key, builder);
+      }));
+  return builder.Finish(seed);
+}
+
 }  // namespace
 
 absl::Status TableCopier::Copy(const Table& source, Interruption interruption) {
-  SIFTDB_RETURN_IF_ERROR(CopyDataBlocks(source, nullptr, interruption));
+  SIFTDB_RETURN_IF_ERROR(CopyDataBlocks(source, interruption));
   const TableFile& file = source.file();
   if (const std::optional<BlockHandle>& handle = source.properties().prefix_filter) {
     SIFTDB_ASSIGN_OR_RETURN(properties_.prefix_filter, CopyBlock(file, *handle));
@@ -40,24 +53,24 @@ absl::Status TableCopier::Copy(const Table& source, Interruption interruption) {
 }
 
 absl::Status TableCopier::CopyWithNewFilters(const Table& source, const FilterSpec& spec,
-                                             Interruption interruption) {
-  FilterBuilder filters(spec);
-  SIFTDB_RETURN_IF_ERROR(
-      CopyDataBlocks(source, spec.bits_per_key > 0 ? &filters : nullptr, interruption));
-  output_.AddFilters(filters, properties_);
+                                             Executor& executor, Interruption interruption) {
+  auto building = RunBeside(executor, [&, seed = Raw(output_.footer().id)] {
+    return BuildFilters(source, spec, seed, interruption);
+  });
+  absl::Status copied = CopyDataBlocks(source, interruption);
+  if (copied.ok()) copied = output_.Sync();
+  SIFTDB_ASSIGN_OR_RETURN(const TableFilters filters, building.get());
+  SIFTDB_RETURN_IF_ERROR(copied);
+  output_.AddFilters(filters, spec, properties_);
   SIFTDB_ASSIGN_OR_RETURN(output_.footer().index,
                           CopyBlock(source.file(), source.file().footer().index));
   return absl::OkStatus();
 }
 
-absl::Status TableCopier::CopyDataBlocks(const Table& source, FilterBuilder* filters,
-                                         Interruption interruption) {
+absl::Status TableCopier::CopyDataBlocks(const Table& source, Interruption interruption) {
   properties_ = source.properties();
-  std::string key;
   return ForEachDataFrame(source, interruption, [&](size_t block, std::string_view frame) {
-    SIFTDB_RETURN_IF_ERROR(
-        filters != nullptr ? AddKeysOf(source, block, frame, key, *filters)
-                           : source.file().CheckBlock(frame, source.index().handle(block).offset));
+    SIFTDB_RETURN_IF_ERROR(source.file().CheckBlock(frame, source.index().handle(block).offset));
     output_.AddFrameCopy(frame);
     return output_.WriteFullChunks();
   });

@@ -9,6 +9,7 @@
 #include "absl/status/status.h"
 #include "table/table.h"
 #include "table/table_output.h"
+#include "util/executor.h"
 #include "util/status.h"
 
 namespace siftdb::internal {
@@ -19,7 +20,8 @@ class TableCopier {
 
   // One of these two copies all but the properties. The first also syncs, to make `Finish` quick.
   absl::Status Copy(const Table& source, Interruption interruption);
-  absl::Status CopyWithNewFilters(const Table& source, const FilterSpec& spec,
+  // `executor` makes the filters meanwhile, and calls `interruption` too.
+  absl::Status CopyWithNewFilters(const Table& source, const FilterSpec& spec, Executor& executor,
                                   Interruption interruption);
 
   // Those of the source, to be changed before `Finish`.
@@ -30,9 +32,7 @@ class TableCopier {
   uint64_t size_bytes() const { return output_.size_bytes(); }
 
  private:
-  // `filters` may be null.
-  absl::Status CopyDataBlocks(const Table& source, FilterBuilder* filters,
-                              Interruption interruption);
+  absl::Status CopyDataBlocks(const Table& source, Interruption interruption);
   absl::StatusOr<BlockHandle> CopyBlock(const TableFile& source, const BlockHandle& handle);
 
   TableOutput output_;

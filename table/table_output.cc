@@ -32,10 +32,10 @@ BlockHandle TableOutput::AddFrameCopy(std::string_view frame) {
   return {offset, frame.size()};
 }
 
-void TableOutput::AddFilters(FilterBuilder& builder, TableProperties& properties) {
-  const TableFilters filters = builder.Finish(Raw(footer_.id));
-  properties.filter_design = builder.spec().design;
-  properties.filter_bits_per_key = builder.spec().bits_per_key;
+void TableOutput::AddFilters(const TableFilters& filters, const FilterSpec& spec,
+                             TableProperties& properties) {
+  properties.filter_design = spec.design;
+  properties.filter_bits_per_key = spec.bits_per_key;
   properties.filter_rate =
       filters.keys.has_value() ? std::clamp(filters.keys->ExpectedRate(), 0.0, 1.0) : 1;
   properties.prefix_filter.reset();

@@ -34,7 +34,7 @@ class TableOutput {
   BlockHandle AddFrameCopy(std::string_view frame);
 
   // Builds the filters, adds them, and describes them in the footer and in `properties`.
-  void AddFilters(FilterBuilder& builder, TableProperties& properties);
+  void AddFilters(const TableFilters& filters, const FilterSpec& spec, TableProperties& properties);
 
   // Call now and then: it writes once enough has been added.
   absl::Status WriteFullChunks();

@@ -63,7 +63,7 @@ absl::Status Jobs::Compact(Tree& tree, const CompactionPlan& plan, Interruption 
 
   absl::StatusOr<std::vector<TableRef>> added =
       CarryOut({tree.id(), view, timeline_.Readers(), site_, OrClosed(tree, interruption)}, plan,
-               TreeSizes(tree.write_buffer_bytes()));
+               TreeSizes(tree.write_buffer_bytes()), executor_);
   if (!tree.is_open()) return absl::OkStatus();
   SIFTDB_RETURN_IF_ERROR(added.status());
   const TreeEdit edit{&tree, {plan.tables(), *std::move(added), plan.output_level}};

@@ -17,6 +17,7 @@
 #include "db/tree/timeline.h"
 #include "db/work_counters.h"
 #include "util/clock.h"
+#include "util/executor.h"
 #include "util/status.h"
 
 namespace siftdb::internal {
@@ -24,8 +25,13 @@ namespace siftdb::internal {
 class Jobs {
  public:
   Jobs(Installer& installer, const Timeline& timeline, const TableSite& site, Clock& clock,
-       const EventSink& events)
-      : installer_(installer), timeline_(timeline), site_(site), clock_(clock), events_(events) {}
+       Executor& executor, const EventSink& events)
+      : installer_(installer),
+        timeline_(timeline),
+        site_(site),
+        clock_(clock),
+        executor_(executor),
+        events_(events) {}
 
   // The tree must have a sealed memtable, or be closed.
   absl::Status FlushOldestMemtable(Tree& tree, Interruption interruption);
@@ -45,6 +51,7 @@ class Jobs {
   const Timeline& timeline_;
   const TableSite site_;
   Clock& clock_;
+  Executor& executor_;
   const EventSink& events_;
 };
 

@@ -56,11 +56,12 @@ Levels OlderThan(const CompactionPlan& plan, const Version& version) {
 }
 
 absl::StatusOr<TableRef> WithNewFilters(const WorkOrder& order, const LiveTable& source,
-                                        const FilterSpec& filter) {
+                                        const FilterSpec& filter, Executor& executor) {
   NewTable table(order.site);
   SIFTDB_ASSIGN_OR_RETURN(auto file, table.Create());
   TableCopier copier(std::move(file), table.id());
-  SIFTDB_RETURN_IF_ERROR(copier.CopyWithNewFilters(source.table(), filter, order.interruption));
+  SIFTDB_RETURN_IF_ERROR(
+      copier.CopyWithNewFilters(source.table(), filter, executor, order.interruption));
   copier.properties().family = order.family;  // a linked table does not say
   SIFTDB_RETURN_IF_ERROR(copier.Finish());
   return table.Open(copier.size_bytes());
@@ -75,7 +76,7 @@ absl::StatusOr<std::vector<TableRef>> WriteMemtables(const WorkOrder& order, Mem
 }
 
 absl::StatusOr<std::vector<TableRef>> CarryOut(const WorkOrder& order, const CompactionPlan& plan,
-                                               const TreeSizes& sizes) {
+                                               const TreeSizes& sizes, Executor& executor) {
   const Version& version = *order.view->version;
   const FamilyOptions& options = order.view->options();
   const int level = plan.output_level;
@@ -84,8 +85,8 @@ absl::StatusOr<std::vector<TableRef>> CarryOut(const WorkOrder& order, const Com
   if (plan.action == CompactionAction::kRefilter) {
     for (TableRef& table : tables) {
       SIFTDB_ASSIGN_OR_RETURN(
-          table,
-          WithNewFilters(order, *table, FilterForRebuild(options.filter, table, level, version)));
+          table, WithNewFilters(order, *table,
+                                FilterForRebuild(options.filter, table, level, version), executor));
     }
     return tables;
   }
@@ -100,7 +101,7 @@ absl::StatusOr<std::vector<TableRef>> CarryOut(const WorkOrder& order, const Com
       if (SuitsLevel(table->properties(), filter,
                      FilterSpecFor(options.filter, level).bits_per_key))
         continue;
-      SIFTDB_ASSIGN_OR_RETURN(table, WithNewFilters(order, *table, filter));
+      SIFTDB_ASSIGN_OR_RETURN(table, WithNewFilters(order, *table, filter, executor));
     }
     return tables;
   }

@@ -11,6 +11,7 @@
 #include "db/compaction/picker.h"
 #include "db/tree/new_tables.h"
 #include "db/tree/view.h"
+#include "util/executor.h"
 #include "util/status.h"
 
 namespace siftdb::internal {
@@ -28,7 +29,7 @@ absl::StatusOr<std::vector<TableRef>> WriteMemtables(const WorkOrder& order, Mem
 
 // Gives the tables that take the place of the plan's.
 absl::StatusOr<std::vector<TableRef>> CarryOut(const WorkOrder& order, const CompactionPlan& plan,
-                                               const TreeSizes& sizes);
+                                               const TreeSizes& sizes, Executor& executor);
 
 }  // namespace siftdb::internal
 

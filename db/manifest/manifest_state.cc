@@ -22,7 +22,7 @@ void AppendFamily(std::string& out, const FamilyState& family) {
     AppendVarint(out, Raw(table.number));
     AppendVarint(out, table.size_bytes);
     AppendFixed(out, table.id);
-    AppendVarint(out, Raw(table.linked_sequence));
+    AppendVarint(out, Raw(table.ingested_as));
   }
 }
 
@@ -37,7 +37,7 @@ absl::Status ReadFamily(ByteReader& reader, FamilyState& family) {
              reader.Fixed<TableId>(), Sequence{reader.Varint()}};
     const bool holds_ranges = table.level == kRangeDeletionLevel && &table == &family.tables.back();
     if ((table.level >= kLevelCount && !holds_ranges) ||
-        table.linked_sequence > family.flushed_sequence)
+        table.ingested_as > family.flushed_sequence)
       return MalformedManifest();
   }
   return family.flushed_sequence <= kMaxSequence ? absl::OkStatus() : MalformedManifest();

@@ -42,8 +42,8 @@ struct ListedTable {
   FileNumber number{};
   uint64_t size_bytes = 0;
   TableId id{};
-  // Of the entries of an ingested table that was linked, and so cannot say it itself. Otherwise 0.
-  Sequence linked_sequence{};
+  // Of the entries of an ingested table; otherwise 0. One that was linked cannot say it itself.
+  Sequence ingested_as{};
 
   bool operator==(const ListedTable&) const = default;
 };

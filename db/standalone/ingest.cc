@@ -10,6 +10,7 @@
 #include "db/standalone/standalone_table.h"
 #include "table/table_copier.h"
 #include "table/verify.h"
+#include "util/beside.h"
 #include "util/status.h"
 
 namespace siftdb::internal {
@@ -43,10 +44,9 @@ absl::Status BringIn(Engine& engine, const std::filesystem::path& path,
                      const IngestOptions& options, Arrival& arrival) {
   SIFTDB_ASSIGN_OR_RETURN(const std::shared_ptr<const Table> source,
                           OpenStandaloneTable(engine.file_system(), path));
-  const auto check = std::make_shared<std::packaged_task<absl::Status()>>(
-      [&engine, source] { return FirstFault(*source, [&] { return engine.gate().status(); }); });
-  std::future<absl::Status> checked = check->get_future();
-  engine.executor().Run([check] { (*check)(); });
+  std::future<absl::Status> checked = RunBeside(engine.executor(), [&engine, source] {
+    return FirstFault(*source, [&] { return engine.gate().status(); });
+  });
   absl::Status outcome = LinkOrCopy(engine, *source, options, arrival);
   outcome.Update(checked.get());
   return outcome;

@@ -11,7 +11,6 @@ LiveTable::LiveTable(std::shared_ptr<TableStore> store, const ListedTable& liste
                      std::unique_ptr<Table> table)
     : store_(std::move(store)),
       number_(listed.number),
-      linked_sequence_(listed.linked_sequence),
       table_(std::move(table)),
       index_charge_(store_->ledger().ChargeIndex(table_->index().memory_bytes())) {}
 

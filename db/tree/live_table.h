@@ -33,7 +33,7 @@ class LiveTable {
   uint64_t filter_bytes() const { return table_->file().footer().filter.size; }
 
   ListedTable Listing(uint8_t level) const {
-    return {level, number_, size_bytes(), table_->file().footer().id, linked_sequence_};
+    return {level, number_, size_bytes(), table_->file().footer().id, properties().base_sequence()};
   }
 
   // Null while they are not in memory. A version keeps those that it found when it was made.
@@ -48,7 +48,6 @@ class LiveTable {
  private:
   const std::shared_ptr<TableStore> store_;
   const FileNumber number_;
-  const Sequence linked_sequence_;
   std::unique_ptr<Table> table_;
   const MemoryLedger::Charge index_charge_;
   mutable std::atomic<bool> listed_ = true;

@@ -25,11 +25,11 @@ absl::StatusOr<bool> NewTable::Link(Directory& source, const std::string& name, 
   return owns_file_;
 }
 
-absl::StatusOr<TableRef> NewTable::Open(uint64_t size_bytes, Sequence linked_sequence) {
+absl::StatusOr<TableRef> NewTable::Open(uint64_t size_bytes, Sequence ingested_as) {
   SIFTDB_ASSIGN_OR_RETURN(TableRef table, store_.Open({.number = name_.number,
                                                        .size_bytes = size_bytes,
                                                        .id = id_,
-                                                       .linked_sequence = linked_sequence}));
+                                                       .ingested_as = ingested_as}));
   table->SetListed(false);
   owns_file_ = false;
   SIFTDB_RETURN_IF_ERROR(table->LoadFilters());

@@ -38,7 +38,7 @@ class NewTable {
   absl::StatusOr<bool> Link(Directory& source, const std::string& name, TableId id);
 
   // Reads it back like any other, so a table that cannot be opened is never listed.
-  absl::StatusOr<TableRef> Open(uint64_t size_bytes, Sequence linked_sequence = {});
+  absl::StatusOr<TableRef> Open(uint64_t size_bytes, Sequence ingested_as = {});
 
  private:
   TableStore& store_;

@@ -45,9 +45,9 @@ absl::StatusOr<TableRef> TableStore::Open(const ListedTable& listed) {
       open != nullptr && open->Listing(listed.level) == listed)
     return open;
   const std::string name = NameOf(listed.number);
-  SIFTDB_ASSIGN_OR_RETURN(auto table, Table::Open(std::make_unique<File>(*this, listed.number),
-                                                  directory().path() / name, &ledger_->cache(),
-                                                  listed.linked_sequence));
+  SIFTDB_ASSIGN_OR_RETURN(
+      auto table, Table::Open(std::make_unique<File>(*this, listed.number),
+                              directory().path() / name, &ledger_->cache(), listed.ingested_as));
   const TableFile& file = table->file();
   if (file.footer().id != listed.id || file.size_bytes() != listed.size_bytes) {
     return InFile(absl::DataLossError("this is not the table that the manifest lists"), file.path(),

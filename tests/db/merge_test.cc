@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tests/db/tree_fixture.h"
+#include "tests/support/inline_executor.h"
 #include "tests/support/status_matchers.h"
 
 namespace siftdb::test {
@@ -92,7 +93,8 @@ class MergeTest : public TreeFixture {
     SIFTDB_ASSIGN_OR_RETURN(const std::vector<TableRef> flushed, WriteMemtables(order, memtables_));
     CompactionPlan plan{runs_, kLastLevel};
     plan.runs.insert(plan.runs.begin(), flushed);
-    return CarryOut(order, plan, TreeSizes(16 << 10));
+    InlineExecutor executor;
+    return CarryOut(order, plan, TreeSizes(16 << 10), executor);
   }
 
   std::vector<std::shared_ptr<const Memtable>> memtables_;

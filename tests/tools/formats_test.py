@@ -50,13 +50,15 @@ class CsvTest(FormatTest):
         self.assertEqual(named, {b"red": b"fig"})
 
     def test_with_only_a_key_the_value_is_the_record(self):
-        (record,) = self.loaded("a.csv", b'n;id;note\n01;k;"\xff\n"', "--key", "id").values()
-        self.assertEqual(json.loads(record), {"n": "01", "id": "k", "note": {"base64": "/wo="}})
+        self.write("a.csv", b'n;id;note\n01;k;"\xff"')
+        result = self.run_program("KVTOOL", "load", "db", "a.csv", "--key", "id")
+        self.assertRegex(result.stderr, b"warning: a.csv, line 2: this is not UTF-8")
+        self.assertEqual(json.loads(self.contents()[b"k"]), {"n": "01", "id": "k", "note": {"base64": "/w=="}})
 
     def test_the_separator_is_the_one_that_fits_every_row(self):
         self.assertEqual(self.loaded("a.csv", b"a;1,5\nb;2\n"), {b"a": b"1,5", b"b": b"2"})
         self.assert_refused("a.csv", b"a;1,5\nb;2,5\n", "commas or by semicolons.*--separator")
-        self.assertEqual(self.loaded("a.csv", b"a;1,5", "--separator", ";"), {b"a": b"1,5"})
+        self.assertEqual(self.loaded("a.csv", b"sep=;\na;1,5", "--separator", ";"), {b"a": b"1,5"})
 
     def test_quotes_in_tsv_are_text(self):
         self.assertEqual(self.loaded("a.tsv", b'"a\t5" \n"b"\t""'), {b'"a': b'5" ', b'"b"': b'""'})
@@ -184,6 +186,8 @@ class RoundTripTest(FormatTest):
         self.assert_refused("a.txt", b"0x61 ==> 0x62\nKeys in range: 2\n", "line 2: ldb counted 2")
         self.assert_refused("a.txt", b"0x61 ==> 0x6\n", "line 1: .*hexadecimal")
         self.assert_refused("a.txt", b"a ==> b\n", "line 1: .*--hex", "--format", "ldb")
+        result = self.run_program("KVTOOL", "load", "db", "-", input=b"0x61 ==> 0x62")
+        self.assertRegex(result.stderr, b"warning: .*cut short")
 
     def test_rocksdb_is_recognised_and_left_alone(self):
         self.ldb("load", "--create_if_missing", "--compact", input=b"0x61 ==> 0x62\n")

@@ -104,6 +104,43 @@ class RepairTest(ProgramTest):
         self.assertEqual(len(self.repair(1)["lost"]), 2)
         self.assertEqual(len(self.changed_keys()), blocks[2]["keys"] + blocks[-1]["keys"])
 
+    def load_rows(self, rows, value):
+        """Returns the new table."""
+        before = set(self.home.glob("db/*.sst"))
+        lines = b"".join(b"row%04d,%s\n" % (row, value()) for row in rows)
+        self.kvtool("load", "db", "-", "--format", "csv", input=lines)
+        self.whole = self.contents()
+        new = set(self.home.glob("db/*.sst")) - before
+        return next(one for one in new if self.report("inspect", one)["table"]["made_by"] == "ingest")
+
+    def test_a_loaded_table_without_its_properties_keeps_its_age(self):
+        table = self.load_rows(range(3500, 3510), lambda: b"loaded")
+        flip_bits(table, self.report("inspect", table)["layout"][-2]["offset"])
+        self.repair(0)
+        self.assertEqual(self.changed_keys(), set())
+
+        (self.home / "db/MANIFEST").unlink()
+        stray = self.repair(1)["saved"][-1]
+        self.assertEqual(stray["keys"], 10)
+        self.assertEqual(self.changed_keys(), self.contents("saved", "--family", stray["family"]).keys())
+
+    def test_large_blocks_are_found_past_damage_without_the_index(self):
+        chance = random.Random(1)
+        table = self.load_rows(range(20), lambda: chance.randbytes(10_000).hex().encode())
+        facts = self.report("inspect", table, "--blocks")
+        flip_bits(table, facts["layout"][-3]["offset"], facts["blocks"][0]["offset"])
+        self.repair(1)
+        self.assertEqual(self.changed_keys(), {b"row0000"})
+
+    def test_a_leftover_is_not_used_because_another_table_is_missing(self):
+        leftover = self.upper.read_bytes()
+        self.kvtool("delete", "db", "row1000")
+        self.kvtool("compact", "db")
+        self.load_rows([9999], lambda: b"loaded").unlink()
+        self.upper.write_bytes(leftover)
+        self.repair(1)
+        self.assertEqual(self.changed_keys(), {b"row9999"})
+
     def test_records_after_damage_to_a_log_are_saved(self):
         flip_bits(self.log, self.log.read_bytes().index(b"row3553"))
         (damage,) = self.report("verify", "db", status=1)["damage"]

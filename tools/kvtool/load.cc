@@ -52,7 +52,7 @@ class LoadCommand final : public Command {
     SIFTDB_ASSIGN_OR_RETURN(Options options, CheckDatabase());
     options.memory_budget = std::make_shared<MemoryBudget>(memory_bytes_);
     Sorter sorter(memory_bytes_, NearestDirectory(database_.path()));
-    SIFTDB_RETURN_IF_ERROR(ReadInto(sorter));
+    SIFTDB_RETURN_IF_ERROR(ReadInto(sorter, out));
 
     // Until here nothing has a name on disk, so a signal may just end the program.
     StopSignals::Defer();
@@ -90,18 +90,21 @@ class LoadCommand final : public Command {
     return options;
   }
 
-  absl::Status ReadInto(Sorter& sorter) {
+  absl::Status ReadInto(Sorter& sorter, Output& out) {
     SIFTDB_RETURN_IF_ERROR(RefuseOtherStores(path_));
     SIFTDB_ASSIGN_OR_RETURN(Input input, Input::Open(path_));
     SIFTDB_ASSIGN_OR_RETURN(const RecordLayout layout,
                             layout_.OfRecords(path_, input, spelling_.hex));
     Progress progress("reading", Progress::Unit::kBytes, input.size_bytes());
-    return ReadRecords(input, layout, [&](std::string_view key, std::string_view value) {
-      ++tally_.rows;
-      tally_.bytes += key.size() + value.size();
-      progress.Set(input.bytes_read());
-      return sorter.Add(key, value);
-    });
+    SIFTDB_RETURN_IF_ERROR(
+        ReadRecords(input, layout, [&](std::string_view key, std::string_view value) {
+          ++tally_.rows;
+          tally_.bytes += key.size() + value.size();
+          progress.Set(input.bytes_read());
+          return sorter.Add(key, value);
+        }));
+    for (const std::string& warning : input.warnings()) out.Complain("warning: " + warning);
+    return absl::OkStatus();
   }
 
   absl::Status Store(Sorter& sorter, const std::filesystem::path& path, const Options& options) {

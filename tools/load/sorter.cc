@@ -1,7 +1,6 @@
 #include "tools/load/sorter.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "util/key.h"
@@ -12,12 +11,13 @@ namespace siftdb::tools {
 // Two buffers, and a third of the memory for the program and the blocks of a merge.
 Sorter::Sorter(size_t memory_bytes, std::filesystem::path spill_directory)
     : buffer_bytes_(memory_bytes / 3),
-      runs_per_merge_(std::clamp<size_t>(memory_bytes >> 20, 4, 128)),
       spill_directory_(std::move(spill_directory)),
       filling_(std::make_unique<RecordBuffer>(buffer_bytes_)) {}
 
 absl::Status Sorter::Add(std::string_view key, std::string_view value) {
   filling_->Add(key, value);
+  if (key.size() + value.size() > largest_record_bytes_)
+    largest_record_bytes_ = key.size() + value.size();
   if (filling_->memory_bytes() < buffer_bytes_) return absl::OkStatus();
   SIFTDB_RETURN_IF_ERROR(WaitForSpill());
   spilling_ = std::async(std::launch::async, [this, full = std::move(filling_)]() mutable {
@@ -31,7 +31,16 @@ absl::Status Sorter::Drain(RecordSink sink) {
   SIFTDB_RETURN_IF_ERROR(WaitForSpill());
   if (runs_.empty()) return std::exchange(filling_, nullptr)->Drain(sink);
   SIFTDB_RETURN_IF_ERROR(SpillBuffer(*std::exchange(filling_, nullptr)));
+  while (runs_.size() > RunsPerMerge())
+    SIFTDB_RETURN_IF_ERROR(
+        MergeIntoRun(std::min(RunsPerMerge(), runs_.size() - RunsPerMerge() + 1)));
   return MergeRuns(runs_.size(), sink);
+}
+
+// A merge holds a block of each run, and a block holds whole records.
+size_t Sorter::RunsPerMerge() const {
+  return std::clamp<size_t>(buffer_bytes_ / (2 * Spill::kBlockBytes + largest_record_bytes_), 2,
+                            128);
 }
 
 absl::Status Sorter::WaitForSpill() {
@@ -41,13 +50,15 @@ absl::Status Sorter::WaitForSpill() {
 // Runs that have been merged equally often are merged once more when there are enough of them.
 absl::Status Sorter::SpillBuffer(RecordBuffer& buffer) {
   SIFTDB_RETURN_IF_ERROR(AddRun(0, [&](RecordSink sink) { return buffer.Drain(sink); }));
-  while (runs_.size() >= runs_per_merge_ &&
-         runs_[runs_.size() - runs_per_merge_].merges == runs_.back().merges) {
-    SIFTDB_RETURN_IF_ERROR(AddRun(runs_.back().merges + 1, [&](RecordSink sink) {
-      return MergeRuns(runs_per_merge_, sink);
-    }));
-  }
+  const size_t count = RunsPerMerge();
+  while (runs_.size() >= count && runs_[runs_.size() - count].merges == runs_.back().merges)
+    SIFTDB_RETURN_IF_ERROR(MergeIntoRun(count));
   return absl::OkStatus();
+}
+
+absl::Status Sorter::MergeIntoRun(size_t count) {
+  return AddRun(runs_[runs_.size() - count].merges + 1,
+                [&](RecordSink sink) { return MergeRuns(count, sink); });
 }
 
 absl::Status Sorter::AddRun(int merges, absl::FunctionRef<absl::Status(RecordSink)> fill) {

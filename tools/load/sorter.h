@@ -4,6 +4,7 @@
 #ifndef SIFTDB_TOOLS_LOAD_SORTER_H_
 #define SIFTDB_TOOLS_LOAD_SORTER_H_
 
+#include <atomic>
 #include <filesystem>
 #include <future>
 #include <memory>
@@ -31,15 +32,17 @@ class Sorter {
     int merges = 0;  // that its records have been through
   };
 
+  size_t RunsPerMerge() const;
   absl::Status WaitForSpill();
   absl::Status SpillBuffer(RecordBuffer& buffer);
   absl::Status AddRun(int merges, absl::FunctionRef<absl::Status(RecordSink)> fill);
+  absl::Status MergeIntoRun(size_t count);
   // Takes the newest `count` runs away.
   absl::Status MergeRuns(size_t count, RecordSink sink);
 
   const size_t buffer_bytes_;
-  const size_t runs_per_merge_;
   const std::filesystem::path spill_directory_;
+  std::atomic<size_t> largest_record_bytes_ = 0;
   std::unique_ptr<RecordBuffer> filling_;
   std::vector<Run> runs_;  // oldest first; the second thread's while it runs
   // Last, so that it is waited for before the rest goes.

@@ -13,7 +13,6 @@
 namespace siftdb::tools {
 namespace {
 
-constexpr size_t kSpillBlockBytes = size_t{128} << 10;
 constexpr internal::TableId kSpillId{};
 
 }  // namespace
@@ -36,7 +35,7 @@ absl::StatusOr<std::unique_ptr<Spill>> Spill::Create(const std::filesystem::path
 absl::Status Spill::Add(std::string_view key, std::string_view value) {
   internal::AppendString(bytes_, key);
   internal::AppendString(bytes_, value);
-  return bytes_.size() < kSpillBlockBytes ? absl::OkStatus() : WriteBlock();
+  return bytes_.size() < kBlockBytes ? absl::OkStatus() : WriteBlock();
 }
 
 absl::Status Spill::Rewind() {

@@ -20,6 +20,9 @@ namespace siftdb::tools {
 // First `Add` every record, then `Rewind`, then `Next` through them.
 class Spill {
  public:
+  // A block ends with the record that takes it past this.
+  static constexpr size_t kBlockBytes = size_t{128} << 10;
+
   static absl::StatusOr<std::unique_ptr<Spill>> Create(const std::filesystem::path& directory);
 
   absl::Status Add(std::string_view key, std::string_view value);

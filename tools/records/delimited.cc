@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 
 #include "absl/strings/str_cat.h"
@@ -6,6 +7,7 @@
 #include "tools/records/row_parser.h"
 #include "tools/records/separator.h"
 #include "tools/report/json.h"
+#include "tools/text/escape.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
@@ -14,6 +16,13 @@ namespace {
 constexpr size_t kMaxColumns = 100'000;
 // A header among the first so many rows of data shows them to be a title.
 constexpr uint64_t kMaxTitleRows = 10;
+
+bool IsInAnotherEncoding(const std::string& field) {
+  // Nearly all are ASCII, and this loop is vectorised.
+  char all_bits = 0;
+  for (const char byte : field) all_bits |= byte;
+  return (all_bits & 0x80) != 0 && Classify(field) == TextKind::kNotUtf8;
+}
 
 class DelimitedReader {
  public:
@@ -90,6 +99,8 @@ class DelimitedReader {
                                 "; every row needs as many, and no title may stand above them"));
     }
     const std::string& key = row[header_->key_column];
+    if (input_.warnings().empty() && std::ranges::any_of(row, IsInAnotherEncoding))
+      input_.Warn("this is not UTF-8, and its bytes are kept as they are; iconv can recode a file");
     if (header_->value_column) return sink_(key, row[*header_->value_column]);
     return sink_(key, layout_.keys_only ? "" : AsJson(row));
   }
@@ -114,9 +125,9 @@ class DelimitedReader {
 }  // namespace
 
 absl::Status ReadDelimited(Input& input, const RecordLayout& layout, RecordSink sink) {
-  char separator = layout.separator.value_or('\t');
-  if (layout.format == Format::kCsv && !layout.separator) {
-    SIFTDB_ASSIGN_OR_RETURN(separator, FindSeparator(input));
+  char separator = '\t';
+  if (layout.format == Format::kCsv) {
+    SIFTDB_ASSIGN_OR_RETURN(separator, FindSeparator(input, layout.separator));
   }
   return DelimitedReader(input, layout, separator, sink).Run();
 }

@@ -1,6 +1,7 @@
 #include "tools/records/ldb_text.h"
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -35,8 +36,14 @@ absl::Status ReadLdbRecord(const Input& input, absl::string_view line, RecordSin
 
 absl::Status ReadLdbText(Input& input, RecordSink sink) {
   const auto check = [&](std::string_view start) { return CheckLdbLineStart(input, start); };
+  bool wants_trailer = false;
   for (uint64_t count = 0;;) {
     SIFTDB_ASSIGN_OR_RETURN(const std::string_view whole, input.ReadLine(check));
+    if (whole.empty() && wants_trailer) {
+      input.Warn(
+          "ldb dump ends with \"Keys in range\", and this does not; if it was cut short, keys are "
+          "missing and the last value may be wrong");
+    }
     if (whole.empty()) return absl::OkStatus();
     absl::string_view line = absl::StripAsciiWhitespace(internal::ToAbsl(whole));
     if (absl::ConsumePrefix(&line, kLdbTrailer)) {
@@ -45,9 +52,10 @@ absl::Status ReadLdbText(Input& input, RecordSink sink) {
                                         "; if the file was edited, remove this line"));
       }
       count = 0;  // another dump may follow
+      wants_trailer = false;
     } else if (!line.empty()) {
       SIFTDB_RETURN_IF_ERROR(ReadLdbRecord(input, line, sink));
-      ++count;
+      if (++count == 1) wants_trailer = absl::StrContains(line, kLdbDumpArrow);
     }
   }
 }

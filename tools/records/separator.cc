@@ -41,13 +41,14 @@ std::string SeparatorName(char separator) {
 
 }  // namespace
 
-absl::StatusOr<char> FindSeparator(Input& input) {
+absl::StatusOr<char> FindSeparator(Input& input, std::optional<char> given) {
   SIFTDB_ASSIGN_OR_RETURN(const std::string_view sample, input.Sample());
   if (sample.starts_with("sep=") && sample.find_first_of("\r\n") == 5) {
     const char stated = sample[4];
     SIFTDB_RETURN_IF_ERROR(input.ReadPiece().status());
-    return stated;
+    return given.value_or(stated);
   }
+  if (given.has_value()) return *given;
 
   std::string best = ",";
   size_t most_rows = 0;

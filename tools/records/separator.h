@@ -3,14 +3,16 @@
 #ifndef SIFTDB_TOOLS_RECORDS_SEPARATOR_H_
 #define SIFTDB_TOOLS_RECORDS_SEPARATOR_H_
 
+#include <optional>
+
 #include "absl/status/statusor.h"
 #include "tools/text/input.h"
 
 namespace siftdb::tools {
 
-// A comma, semicolon or tab: the one that cuts the first rows into equally many fields. It is an
-// error if two do. Excel's first line `sep=;` is obeyed, and read; otherwise nothing is.
-absl::StatusOr<char> FindSeparator(Input& input);
+// `given`; or what Excel's first line `sep=;` says, which is then read; or the comma, semicolon or
+// tab that cuts the first rows into equally many fields. It is an error if two do.
+absl::StatusOr<char> FindSeparator(Input& input, std::optional<char> given);
 
 }  // namespace siftdb::tools
 

@@ -20,6 +20,12 @@ std::string JsonString(std::string_view text, TextKind kind) {
 std::string JsonText(std::string_view text) { return JsonString(text, Classify(text)); }
 
 std::string JsonBytes(std::string_view bytes) {
+  // Most need no escape, and the library would take ten times as long to find that out.
+  bool is_bare = true;
+  for (const char byte : bytes)
+    is_bare &= (byte >= ' ') & (byte <= '~') & (byte != '"') & (byte != '\\');
+  if (is_bare) return absl::StrCat("\"", internal::ToAbsl(bytes), "\"");
+
   const TextKind kind = Classify(bytes);
   // An escape takes six bytes, and `load` takes a line of twice the largest value.
   const bool fits = kind == TextKind::kPlain || bytes.size() <= kMaxValueBytes / 3;

@@ -1,6 +1,5 @@
 #include "tools/salvage/frame_search.h"
 
-#include <algorithm>
 #include <optional>
 
 #include "util/coding.h"
@@ -11,9 +10,6 @@ namespace {
 
 using internal::BlockHandle;
 using internal::kBlockTrailerBytes;
-
-// Both how far past damage a frame may start, and how long that one may be. The work is its square.
-constexpr size_t kWindowBytes = size_t{16} << 10;
 
 bool CouldEndFrame(std::string_view file, size_t end) {
   return internal::LoadFixed<internal::Codec>(&file[end - kBlockTrailerBytes]) <=
@@ -38,15 +34,26 @@ std::optional<BlockHandle> FrameAt(std::string_view file, internal::TableId tabl
   return std::nullopt;
 }
 
+// Each try takes time in the size that it allows. So short frames are looked for first and far, and
+// then longer ones before the first that was found.
 std::optional<BlockHandle> FrameAfterDamage(std::string_view file, internal::TableId table,
                                             size_t damage) {
-  const size_t last = std::min(damage + kWindowBytes, file.size());
-  for (size_t start = damage + kBlockTrailerBytes; start < last; ++start) {
-    if (!CouldEndFrame(file, start)) continue;
-    if (const auto frame = FrameAt(file.substr(0, start + kWindowBytes), table, start))
-      return frame;
+  constexpr size_t kBytesPerSearch = size_t{1} << 30;
+  std::optional<BlockHandle> first;
+  for (const size_t max_size : {size_t{8} << 10, size_t{128} << 10, size_t{2} << 20}) {
+    if (first.has_value()) file = file.substr(0, first->offset);
+    size_t tries_left = kBytesPerSearch / max_size;
+    for (size_t start = damage + kBlockTrailerBytes; start < file.size() && tries_left > 0;
+         ++start) {
+      if (!CouldEndFrame(file, start)) continue;
+      --tries_left;
+      if (const auto frame = FrameAt(file.substr(0, start + max_size), table, start)) {
+        first = frame;
+        break;
+      }
+    }
   }
-  return std::nullopt;
+  return first;
 }
 
 }  // namespace

@@ -11,7 +11,8 @@
 
 namespace siftdb::tools {
 
-// The intact frames in `file`, in order. It steps over damage of up to some 16 KiB.
+// The intact frames in `file`, in order. The search past each stretch of damage is
+// bounded to a few seconds, which is enough for megabytes of it between blocks of the usual size.
 std::vector<internal::BlockHandle> FindFrames(std::string_view file, internal::TableId table);
 
 }  // namespace siftdb::tools

@@ -90,13 +90,19 @@ absl::Status FirstOpenError(const Inventory& inventory) {
   return first;
 }
 
+// A crash leaves unlisted files beside a sound manifest too, so that alone shows nothing.
+bool IsOutdated(const Inventory& inventory, const std::vector<FileName>& unlisted) {
+  const auto is_later = [&](const FileName& file) {
+    return file.number >= inventory.manifest->next_file_number;
+  };
+  return (!FirstOpenError(inventory).ok() || inventory.logs.empty()) &&
+         std::ranges::any_of(unlisted, is_later);
+}
+
 absl::Status AddUnlistedFiles(Directory& directory, Inventory& inventory) {
   SIFTDB_ASSIGN_OR_RETURN(const std::vector<FileName> unlisted,
                           UnlistedFiles(directory, inventory.manifest));
-  // A crash leaves some beside a sound manifest, but then none that it lists is missing.
-  inventory.follows_manifest =
-      inventory.manifest.ok() &&
-      (unlisted.empty() || (FirstOpenError(inventory).ok() && !inventory.logs.empty()));
+  inventory.follows_manifest = inventory.manifest.ok() && !IsOutdated(inventory, unlisted);
   if (inventory.follows_manifest) return absl::OkStatus();
   for (const FileName& name : unlisted) {
     if (name.kind == FileKind::kLog) inventory.logs.push_back({OpenStored(directory, name)});
@@ -108,12 +114,25 @@ absl::Status AddUnlistedFiles(Directory& directory, Inventory& inventory) {
 
 }  // namespace
 
+absl::StatusOr<std::string> StoredFile::ReadWhatCanBe() const {
+  SIFTDB_RETURN_IF_ERROR(file.status());
+  absl::StatusOr<std::string> whole = ReadAll(**file);
+  if (!absl::IsInternal(whole.status())) return whole;
+  constexpr size_t kSectorBytes = 4096;
+  std::string bytes(size_bytes(), '\0');
+  for (size_t offset = 0; offset < bytes.size(); offset += kSectorBytes)
+    (*file)
+        ->ReadAt(offset, {&bytes[offset], std::min(kSectorBytes, bytes.size() - offset)})
+        .IgnoreError();
+  return bytes;
+}
+
 absl::StatusOr<std::unique_ptr<internal::Table>> StoredTable::Open() const {
   SIFTDB_RETURN_IF_ERROR(file.status());
   SIFTDB_ASSIGN_OR_RETURN(
       auto table,
       internal::Table::Open(std::make_unique<SharedFile>(*file), path, /*cache=*/nullptr,
-                            listed ? listed->linked_sequence : internal::Sequence{}));
+                            listed ? listed->ingested_as : internal::Sequence{}));
   if (!listed || table->file().footer().id == listed->id) return table;
   return internal::InFile(absl::DataLossError("this is not the table that the manifest lists"),
                           path, table->file().footer().properties.end());

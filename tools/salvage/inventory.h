@@ -22,6 +22,8 @@ struct StoredFile {
   internal::FileNumber number;
   absl::StatusOr<std::shared_ptr<const internal::ReadableFile>> file;
 
+  // With zeros for the sectors that the disk cannot read, which checksums then find.
+  absl::StatusOr<std::string> ReadWhatCanBe() const;
   uint64_t size_bytes() const { return file.ok() ? (*file)->Size().value_or(0) : 0; }
 };
 

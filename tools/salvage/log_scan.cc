@@ -24,7 +24,7 @@ class LogScanner {
   explicit LogScanner(const StoredLog& log) : log_(log) {}
 
   absl::Status Read() {
-    absl::StatusOr<std::string> bytes = log_.file.ok() ? ReadAll(**log_.file) : log_.file.status();
+    absl::StatusOr<std::string> bytes = log_.ReadWhatCanBe();
     const absl::Status problem = bytes.ok() ? FindId(*bytes) : bytes.status();
     if (!problem.ok() && !IsDamage(problem)) return problem;
     if (!problem.ok()) scan_.gaps.push_back({Damage::Of(log_.path, problem), /*was_synced=*/true});

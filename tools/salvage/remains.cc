@@ -34,6 +34,7 @@ class Gatherer {
           family->rows.AddChange(change, sequence);
       });
     }
+    AddStrays();
     return std::move(remains_);
   }
 
@@ -64,21 +65,33 @@ class Gatherer {
       std::ranges::reverse(tables);
     }
     for (std::unique_ptr<SalvagedTable>& table : tables) {
-      if (FamilyRemains* const family = Find(table->family()))
+      if (!table->properties() && !table->stored().listed) {
+        strays_.push_back(std::move(table));
+      } else if (FamilyRemains* const family = Find(table->family())) {
         family->rows.AddTable(std::move(table));
+      }
     }
     return absl::OkStatus();
+  }
+
+  // Nothing says which family such a table is of, or how new, and a guess could hide sound keys.
+  void AddStrays() {
+    for (std::unique_ptr<SalvagedTable>& table : strays_) {
+      const std::string name = absl::StrCat("stray-", internal::Raw(table->stored().number));
+      remains_.losses.push_back(
+          {.file = table->stored().path,
+           .problem =
+               absl::StrCat("its family and its age are lost, so any keys that could be read ",
+                            "are in the family ", name)});
+      const FamilyId id{internal::Raw(remains_.families.rbegin()->first) + 1};
+      Add({.id = id, .name = name}).rows.AddTable(std::move(table));
+    }
   }
 
   // Takes the tables oldest first, and learns from them what the manifest would have said.
   void GuessFrom(SalvagedTable& table) {
     const std::string& path = table.stored().path;
-    if (!table.properties()) {
-      if (!table.stored().listed)
-        remains_.warnings.push_back(path +
-                                    " no longer names its family, so it went to the default");
-      return;
-    }
+    if (!table.properties()) return;
     FamilyRemains* const family = Find(table.family());
     if (family == nullptr) return;
     const internal::TableProperties& properties = *table.properties();
@@ -95,6 +108,7 @@ class Gatherer {
 
   const Inventory& inventory_;
   Remains remains_;
+  std::vector<std::unique_ptr<SalvagedTable>> strays_;
 };
 
 }  // namespace

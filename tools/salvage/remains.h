@@ -22,6 +22,8 @@ struct FamilyRemains {
 struct Remains {
   std::vector<LogScan> logs;
   std::map<internal::FamilyId, FamilyRemains> families;
+  // Tables that belong nowhere any more.
+  std::vector<Damage> losses;
   // What had to be guessed.
   std::vector<std::string> warnings;
 

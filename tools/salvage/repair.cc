@@ -152,6 +152,7 @@ absl::StatusOr<Repaired> Repair(const std::filesystem::path& source,
     repaired.families.push_back({family.state.name, keys});
     NoteTableLosses(family, inventory.follows_manifest, repaired);
   }
+  for (const Damage& loss : remains.losses) repaired.losses.push_back({loss, true});
   for (const LogScan& log : remains.logs) {
     for (const LogGap& gap : log.gaps) repaired.losses.push_back({gap.damage, true});
   }

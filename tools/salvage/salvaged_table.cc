@@ -59,8 +59,7 @@ absl::StatusOr<std::unique_ptr<SalvagedTable>> SalvagedTable::Open(const StoredT
 
 void SalvagedTable::SearchForBlocks(const absl::Status& cause) {
   missing_end_ = cause;
-  const absl::StatusOr<std::string> bytes =
-      stored_.file.ok() ? ReadAll(**stored_.file) : stored_.file.status();
+  const absl::StatusOr<std::string> bytes = stored_.ReadWhatCanBe();
   if (!bytes.ok()) return;
   const std::string_view file = *bytes;
   id_ = stored_.listed ? stored_.listed->id : IdInFooter(file);
@@ -79,8 +78,8 @@ void SalvagedTable::SearchForBlocks(const absl::Status& cause) {
     if (auto decoded = internal::TableProperties::Decode((*block)->bytes()); decoded.ok())
       properties_ = *std::move(decoded);
   }
-  if (stored_.listed && stored_.listed->linked_sequence != internal::Sequence{} && properties_)
-    AssumeSequence(stored_.listed->linked_sequence);
+  if (stored_.listed && stored_.listed->ingested_as != internal::Sequence{} && properties_)
+    AssumeSequence(stored_.listed->ingested_as);
 }
 
 internal::FamilyId SalvagedTable::family() const {
@@ -133,7 +132,7 @@ void SalvagedTable::BeginLoss(uint64_t offset, const absl::Status& cause) {
 }
 
 void SalvagedTable::AppendEntries(std::vector<internal::Entry>& entries) const {
-  internal::Sequence base = stored_.listed ? stored_.listed->linked_sequence : internal::Sequence{};
+  internal::Sequence base = stored_.listed ? stored_.listed->ingested_as : internal::Sequence{};
   if (properties_) base = properties_->base_sequence();
   row_.ForEachEntry([&](internal::Entry entry) {
     entry.sequence = entry.sequence + internal::Raw(base);

@@ -12,6 +12,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -50,6 +51,10 @@ class Input {
   // `InvalidArgument`, at the present line or an earlier one.
   absl::Status Error(const std::string& problem, std::optional<uint64_t> line = {}) const;
 
+  // For what was read, but may not be what was meant.
+  void Warn(const std::string& doubt) { warnings_.emplace_back(Error(doubt).message()); }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
  private:
   struct Closer {
     void operator()(std::FILE* file) const {
@@ -75,6 +80,7 @@ class Input {
   uint64_t line_number_ = 0;
   char last_byte_ = '\n';
   std::string long_line_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace siftdb::tools
