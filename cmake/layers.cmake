@@ -41,3 +41,12 @@ function(siftdb_add_library target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endfunction()
+
+# Of the copies of an inline function, the linker keeps the first. So in a program that is not
+# optimised, siftdb_link_first(PROGRAM LIBRARY...) keeps those libraries as fast as they were built.
+function(siftdb_link_first program)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE files)
+  list(JOIN files "," files)
+  target_link_options(${program} PRIVATE "LINKER:--whole-archive,${files},--no-whole-archive")
+  target_link_libraries(${program} PRIVATE ${ARGN})
+endfunction()

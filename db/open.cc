@@ -77,7 +77,7 @@ absl::StatusOr<std::shared_ptr<Engine>> OpenForWriting(const std::shared_ptr<Dir
 
   auto engine = std::make_shared<Engine>(std::exchange(recovered, {}), std::move(lock), options,
                                          std::move(environment));
-  const absl::Status started = engine->Start();
+  absl::Status started = engine->Start();
   if (!started.ok() && (is_new || !absl::IsResourceExhausted(started))) return started;
   return engine;
 }

@@ -18,7 +18,7 @@ static_assert(Raw(Compression::kSnappy) == Raw(Codec::kSnappy) &&
 constexpr auto kSameCompression = Compression{0xff};
 
 template <typename Value>
-absl::Status BadOption(std::string_view name, Value value, std::string_view rule) {
+absl::Status BadOption(std::string_view name, const Value& value, std::string_view rule) {
   return absl::InvalidArgumentError(
       absl::StrCat(ToAbsl(name), " is ", value, "; it must be ", ToAbsl(rule)));
 }

@@ -106,7 +106,7 @@ absl::StatusOr<Pass> LookUp(DB& db, const Keys& keys, Expect expect, const ReadO
   const Clock::time_point start = Clock::now();
   std::string value;
   for (const std::string& key : keys) {
-    const absl::Status status = db.Get(key, &value, options);
+    absl::Status status = db.Get(key, &value, options);
     if (!status.ok() && !absl::IsNotFound(status)) return status;
     const bool right =
         expect == Expect::kFound ? status.ok() && value == ValueFor(key) : !status.ok();

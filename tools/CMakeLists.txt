@@ -97,7 +97,8 @@ add_executable(kvtool
 target_compile_definitions(kvtool PRIVATE SIFTDB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kvtool PRIVATE siftdb_records CLI11::CLI11)
 # The commands spend their time in the libraries, and optimising them harder takes long.
-target_compile_options(kvtool PRIVATE -O1)
+target_compile_options(kvtool PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
+siftdb_link_first(kvtool siftdb siftdb_records)
 set_source_files_properties(kvtool/command_line.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(siftdb_records kvtool PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 

@@ -63,8 +63,9 @@ void AppendFixed(std::string& out, T value) {
 }
 
 inline void AppendVarint(std::string& out, uint64_t value) {
-  char bytes[kMaxVarintBytes];
-  out.append(bytes, StoreVarint(bytes, value) - bytes);
+  const size_t start = out.size();
+  out.resize(start + VarintSize(value));
+  StoreVarint(&out[start], value);
 }
 
 inline void AppendDouble(std::string& out, double value) {

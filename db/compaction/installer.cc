@@ -142,7 +142,8 @@ std::optional<FrozenForest> Installer::Freeze() const {
   // The moment can come first, since no compaction lands meanwhile, and so misses no memtable.
   FrozenForest frozen{timeline_.Present(), forest_.trees(), {}};
   for (const std::shared_ptr<Tree>& tree : frozen.trees) {
-    if ((frozen.views[tree->id()] = tree->view()) == nullptr) return std::nullopt;
+    const auto& view = frozen.views[tree->id()] = tree->view();
+    if (view == nullptr) return std::nullopt;
   }
   return frozen;
 }

@@ -53,7 +53,7 @@ absl::StatusOr<TableRef> TableStore::Open(const ListedTable& listed) {
     return InFile(absl::DataLossError("this is not the table that the manifest lists"), file.path(),
                   file.footer().properties.end());
   }
-  const TableRef live = std::make_shared<LiveTable>(shared_from_this(), listed, std::move(table));
+  TableRef live = std::make_shared<LiveTable>(shared_from_this(), listed, std::move(table));
   const MutexLock lock(mutex_);
   in_use_[listed.number] = live;
   return live;

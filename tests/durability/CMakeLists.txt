@@ -1,10 +1,16 @@
-siftdb_add_test(durability
-  ../api/fixtures.cc
+add_library(siftdb_crash_workload STATIC
   crash_check.cc
-  crash_test.cc
   database.cc
-  foreign_file_test.cc
   history.cc
+  workload.cc
+  write_maker.cc
+)
+target_link_libraries(siftdb_crash_workload PUBLIC siftdb_test_support)
+target_compile_options(siftdb_crash_workload PRIVATE -O1)
+
+siftdb_add_test(durability
+  crash_test.cc
+  foreign_file_test.cc
   io_failure_test.cc
   log_damage_test.cc
   operation_test.cc
@@ -13,11 +19,10 @@ siftdb_add_test(durability
   resume_test.cc
   simulator_test.cc
   table_damage_test.cc
-  workload.cc
-  write_maker.cc
   wrong_file_test.cc
 )
-target_link_libraries(durability_test PRIVATE siftdb_soak_checks)
+target_link_libraries(durability_test PRIVATE siftdb_api_fixtures siftdb_soak_checks)
+siftdb_link_first(durability_test siftdb_crash_workload)
 
 # A program of its own, because it replaces system calls.
 siftdb_add_test(system_call system_call_test.cc)

@@ -54,7 +54,7 @@ class Interrogation {
   // What comes before an error must be right too.
   template <typename Position>
   void Walk(Iterator it, void (Iterator::*start)(), void (Iterator::*step)(), Position expected,
-            Position end) {
+            const Position& end) {
     for ((it.*start)(); it.Valid(); (it.*step)(), ++expected) {
       ASSERT_TRUE(expected != end) << "the scan has too many keys";
       ASSERT_EQ(it.key(), expected->first);

@@ -3,7 +3,7 @@ option(SIFTDB_FUZZ "Build the libFuzzer program; needs Clang" OFF)
 add_library(siftdb_fuzz_targets STATIC
   db_targets.cc filter_targets.cc public_targets.cc table_targets.cc targets.cc)
 target_link_libraries(siftdb_fuzz_targets PUBLIC siftdb_log_bytes siftdb_table_bytes)
-siftdb_compile_as_test(siftdb_fuzz_targets)
+target_compile_options(siftdb_fuzz_targets PRIVATE -O1)
 
 siftdb_add_test(fuzz targets_test.cc)
 target_link_libraries(fuzz_test PRIVATE siftdb_fuzz_targets)
@@ -17,7 +17,6 @@ if(SIFTDB_FUZZ)
   foreach(layer basics util filter memtable table db fuzz_targets)
     target_compile_options(siftdb_${layer} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
-  set_target_properties(siftdb_fuzz_targets PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
   add_executable(siftdb_fuzz fuzzer_main.cc)
   target_link_libraries(siftdb_fuzz PRIVATE siftdb_fuzz_targets)

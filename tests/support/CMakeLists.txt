@@ -19,4 +19,4 @@ add_library(siftdb_test_support STATIC
   temp_directory.cc
 )
 target_link_libraries(siftdb_test_support PUBLIC siftdb_internal absl::cleanup GTest::gmock)
-siftdb_compile_as_test(siftdb_test_support)
+target_compile_options(siftdb_test_support PRIVATE -O1)

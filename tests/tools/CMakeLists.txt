@@ -8,6 +8,7 @@ target_link_libraries(tools_test PRIVATE siftdb_text)
 add_executable(make_database make_database.cc)
 target_link_libraries(make_database PRIVATE siftdb_internal)
 siftdb_compile_as_test(make_database)
+siftdb_link_first(make_database siftdb)
 
 # These run the built programs from outside.
 set(suites database filter formats load looking manners packages repair table)

@@ -49,7 +49,7 @@ class BuildTest(FilterTest):
             self.assertAlmostEqual(passed / 20_000, report["expected_rate"], delta=0.005)
 
     def test_order_repeats_and_line_ends_do_not_matter(self):
-        untidy = b"\xef\xbb\xbf" + lines([*range(1999, -1, -1), 5, 5]).replace(b"\n", b"\r\n\r\n")
+        untidy = b"\xef\xbb\xbf" + lines([*range(1999, -1, -1), 5, 5]).replace(b"\n", b"\r\n \r\n")
         for kind in KINDS:
             tidy = self.filter(f"build --kind {kind} --out - first")
             self.assertEqual(self.piped(f"build --kind={kind} -o - -", untidy), tidy)
@@ -79,10 +79,10 @@ class BuildTest(FilterTest):
             self.assertEqual(self.filter(f"build --out - {name} {options}"), wanted, name)
 
     def test_a_pipe_gets_keys_as_they_are_and_a_terminal_escaped(self):
-        (self.home / "odd").write_bytes(b"a\\b\x1b \n")
+        (self.home / "odd").write_bytes(b"a\\b \x1b\n")
         self.filter("build --out f odd")
-        self.assertEqual(self.filter("query f odd"), b"a\\b\x1b \n")
-        self.assertEqual(self.kvtool_on_terminal("filter", "query", "f", "odd"), rb"a\\b\x1b " b"\n")
+        self.assertEqual(self.filter("query f odd"), b"a\\b \x1b\n")
+        self.assertEqual(self.kvtool_on_terminal("filter", "query", "f", "odd"), rb"a\\b \x1b" b"\n")
 
     def test_selecting_no_key_is_status_1(self):
         self.piped("build --out f -", b"")

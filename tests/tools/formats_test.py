@@ -17,7 +17,8 @@ CSV = 'apple,red\n fig ,\n007,"a,b;c ""d"""\nZoë,"one\ntwo"\n'.encode()
 class FormatTest(ProgramTest):
     def loaded(self, name, contents, *options):
         shutil.rmtree(self.home / "db", ignore_errors=True)
-        self.kvtool("load", "db", self.write(name, contents), *options)
+        arguments = ["load", "db", self.write(name, contents), *options]
+        self.warnings = self.run_program("KVTOOL", *arguments).stderr.decode()
         return self.contents()
 
     def assert_refused(self, name, contents, complaint, *options):
@@ -50,15 +51,23 @@ class CsvTest(FormatTest):
         self.assertEqual(named, {b"red": b"fig"})
 
     def test_with_only_a_key_the_value_is_the_record(self):
-        self.write("a.csv", b'n;id;note\n01;k;"\xff"')
-        result = self.run_program("KVTOOL", "load", "db", "a.csv", "--key", "id")
-        self.assertRegex(result.stderr, b"warning: a.csv, line 2: this is not UTF-8")
+        self.loaded("a.csv", b'n;id;note\n01;k;"\xff"', "--key", "id")
         self.assertEqual(json.loads(self.contents()[b"k"]), {"n": "01", "id": "k", "note": {"base64": "/w=="}})
 
     def test_the_separator_is_the_one_that_fits_every_row(self):
         self.assertEqual(self.loaded("a.csv", b"a;1,5\nb;2\n"), {b"a": b"1,5", b"b": b"2"})
         self.assert_refused("a.csv", b"a;1,5\nb;2,5\n", "commas or by semicolons.*--separator")
         self.assertEqual(self.loaded("a.csv", b"sep=;\na;1,5", "--separator", ";"), {b"a": b"1,5"})
+
+    def test_what_may_be_a_mistake_is_kept_with_one_warning(self):
+        for name, contents, warning in [
+            ("a.csv", b"a,b\ncaf\xe9,c\n\xe9,d", "line 2: this is not UTF-8"),
+            ("a.csv", b"a,b\nc ,d\n e,f", "line 2: a key starts or ends with a space"),
+            ("a.csv", b"Value,Key\na,b\nc,d", "line 1: .*header"),
+            ("a.tsv", b'"key"\t"value"\na\tb\nc\td', "line 1: .*header"),
+        ]:
+            self.assertEqual(len(self.loaded(name, contents)), 3)
+            self.assertRegex(self.warnings, rf"\Akvtool: warning: {name}, {warning}.*\n\Z")
 
     def test_quotes_in_tsv_are_text(self):
         self.assertEqual(self.loaded("a.tsv", b'"a\t5" \n"b"\t""'), {b'"a': b'5" ', b'"b"': b'""'})

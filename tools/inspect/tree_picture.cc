@@ -163,7 +163,7 @@ class TreePicture {
     for (const std::string_view key : axis_.ends()) {
       const double x = axis_.X(key);
       const bool is_last = key == axis_.ends().back() && free_from > 0;
-      if (!is_last && (x < free_from || x > kPlotLeft + kPlotWidth - 2 * kLabelWidth)) continue;
+      if (!is_last && (x < free_from || x > kPlotLeft + kPlotWidth - 1.8 * kLabelWidth)) continue;
       absl::StrAppendFormat(&body_, "<path d=\"M%.1f %.1fv8\" stroke=\"#444\"/>\n", x, y_ - 6);
       Write(x, y_ + 14,
             is_last ? R"(font-family="monospace" text-anchor="end")" : R"(font-family="monospace")",

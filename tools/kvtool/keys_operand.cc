@@ -13,7 +13,7 @@
 namespace siftdb::tools {
 
 absl::Status KeysOperand::ForEach(
-    Spelling spelling, const char* activity,
+    Spelling spelling, const char* activity, Output& out,
     absl::FunctionRef<absl::Status(std::string_view key)> visit) const {
   const auto take = [&](std::string_view key, std::string_view /*value*/) { return visit(key); };
   if (std::error_code error; path() != "-" && std::filesystem::is_directory(path(), error)) {
@@ -26,16 +26,19 @@ absl::Status KeysOperand::ForEach(
   SIFTDB_ASSIGN_OR_RETURN(Input input, Input::Open(path()));
   std::optional<Progress> progress;
   if (activity != nullptr) progress.emplace(activity, Progress::Unit::kBytes, input.size_bytes());
-  return ReadRecords(input, layout_.OfKeys(path(), spelling.hex),
-                     [&](std::string_view key, std::string_view /*value*/) {
-                       if (progress) progress->Set(input.bytes_read());
-                       return visit(key);
-                     });
+  absl::Status read = ReadRecords(input, layout_.OfKeys(path(), spelling.hex),
+                                  [&](std::string_view key, std::string_view /*value*/) {
+                                    if (progress) progress->Set(input.bytes_read());
+                                    return visit(key);
+                                  });
+  if (read.ok()) input.PrintWarnings(out);
+  return read;
 }
 
-absl::StatusOr<std::vector<FilterKey>> KeysOperand::ReadDistinct(Spelling spelling) const {
+absl::StatusOr<std::vector<FilterKey>> KeysOperand::ReadDistinct(Spelling spelling,
+                                                                 Output& out) const {
   std::vector<FilterKey> keys;
-  SIFTDB_RETURN_IF_ERROR(ForEach(spelling, "reading", [&](std::string_view key) {
+  SIFTDB_RETURN_IF_ERROR(ForEach(spelling, "reading", out, [&](std::string_view key) {
     keys.emplace_back(key);
     return absl::OkStatus();
   }));

@@ -31,11 +31,11 @@ class KeysOperand {
   const std::string& path() const { return source_.path(); }
 
   // Until `visit` fails. `activity` is for a progress bar, and may be null for none.
-  absl::Status ForEach(Spelling spelling, const char* activity,
+  absl::Status ForEach(Spelling spelling, const char* activity, Output& out,
                        absl::FunctionRef<absl::Status(std::string_view key)> visit) const;
 
   // Each key once, in eight bytes.
-  absl::StatusOr<std::vector<FilterKey>> ReadDistinct(Spelling spelling) const;
+  absl::StatusOr<std::vector<FilterKey>> ReadDistinct(Spelling spelling, Output& out) const;
 
  private:
   DatabaseOperand source_;

@@ -103,7 +103,7 @@ class LoadCommand final : public Command {
           progress.Set(input.bytes_read());
           return sorter.Add(key, value);
         }));
-    for (const std::string& warning : input.warnings()) out.Complain("warning: " + warning);
+    input.PrintWarnings(out);
     return absl::OkStatus();
   }
 

@@ -28,10 +28,10 @@ absl::StatusOr<uint64_t> ParseBytes(const std::string& text);  // 4096, 1.5MB, o
 
 // `target` is what `parse` gives, or an optional one.
 template <typename Parse, typename Target>
-Option ValueOption(std::string names, std::string value_name, std::string help, Parse parse,
+Option ValueOption(std::string names, std::string value_name, std::string help, const Parse& parse,
                    Target* target) {
   return {std::move(names), std::move(value_name), std::move(help),
-          [parse, target](const std::string& text) -> absl::Status {
+          [parse = std::function(parse), target](const std::string& text) -> absl::Status {
             SIFTDB_ASSIGN_OR_RETURN(*target, parse(text));
             return absl::OkStatus();
           }};
@@ -40,7 +40,7 @@ Option ValueOption(std::string names, std::string value_name, std::string help, 
 // The help gains the list of words.
 template <typename Value, typename Target>
 Option ChoiceOption(std::string names, std::string value_name, const std::string& help,
-                    std::vector<std::pair<std::string, Value>> choices, Target* target) {
+                    const std::vector<std::pair<std::string, Value>>& choices, Target* target) {
   const std::string words = absl::StrJoin(
       choices, ", ", [](std::string* out, const auto& choice) { *out += choice.first; });
   const auto parse = [choices, words](const std::string& text) -> absl::StatusOr<Value> {

@@ -61,7 +61,7 @@ class ProbeCommand final : public Command {
     SIFTDB_ASSIGN_OR_RETURN(OpenDatabase second, database_.OpenReadOnly());
     ProbePass with{std::move(first), /*use_filters=*/true};
     ProbePass without{std::move(second), /*use_filters=*/false};
-    SIFTDB_RETURN_IF_ERROR(LookUpAll(&with, &without));
+    SIFTDB_RETURN_IF_ERROR(LookUpAll(&with, &without, out));
 
     Report report;
     report.AddSection("with_filters", with.Describe());
@@ -75,7 +75,7 @@ class ProbeCommand final : public Command {
 
  private:
   // In batches, which keeps the reading of the file off the clock.
-  absl::Status LookUpAll(ProbePass* first, ProbePass* second) const {
+  absl::Status LookUpAll(ProbePass* first, ProbePass* second, Output& out) const {
     std::vector<std::string> batch;
     size_t batch_bytes = 0;
     const auto run_batch = [&] {
@@ -86,7 +86,7 @@ class ProbeCommand final : public Command {
       batch_bytes = 0;
       return absl::OkStatus();
     };
-    SIFTDB_RETURN_IF_ERROR(keys_.ForEach(spelling_, "probing", [&](std::string_view key) {
+    SIFTDB_RETURN_IF_ERROR(keys_.ForEach(spelling_, "probing", out, [&](std::string_view key) {
       batch_bytes += sizeof(std::string) + batch.emplace_back(key).size();
       return batch_bytes < size_t{4} << 20 ? absl::OkStatus() : run_batch();
     }));

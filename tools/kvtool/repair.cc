@@ -25,7 +25,7 @@ class RepairCommand final : public Command {
   }
 
   absl::Status Run(Output& out) override {
-    const absl::Status found = database_.StoredOptions(DatabaseOperand::IfMissing::kFail).status();
+    absl::Status found = database_.StoredOptions(DatabaseOperand::IfMissing::kFail).status();
     if (!found.ok() && !IsDamage(found)) return found;
     SIFTDB_ASSIGN_OR_RETURN(const Repaired repaired, Repair(database_.path(), target_));
 

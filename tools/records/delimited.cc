@@ -82,6 +82,8 @@ class DelimitedReader {
     if (!header.ok()) return Error(std::string(header.status().message()));
     header_ = *std::move(header);
     first_line_ = row_line_.value_or(1);
+    if (header_->is_data && ResemblesHeader(parser_.fields()))
+      input_.Warn("this was taken as a record; if it is the header, give --key and --value");
     return header_->is_data ? TakeRecord() : absl::OkStatus();
   }
 
@@ -99,7 +101,7 @@ class DelimitedReader {
                                 "; every row needs as many, and no title may stand above them"));
     }
     const std::string& key = row[header_->key_column];
-    if (input_.warnings().empty() && std::ranges::any_of(row, IsInAnotherEncoding))
+    if (std::ranges::any_of(row, IsInAnotherEncoding))
       input_.Warn("this is not UTF-8, and its bytes are kept as they are; iconv can recode a file");
     if (header_->value_column) return sink_(key, row[*header_->value_column]);
     return sink_(key, layout_.keys_only ? "" : AsJson(row));

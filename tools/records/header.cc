@@ -87,6 +87,10 @@ absl::StatusOr<Header> Header::Of(std::span<const std::string> first_row,
                 .is_data = !IsUsualHeader(first_row)};
 }
 
+bool ResemblesHeader(std::span<const std::string> row) {
+  return IsCalled(row[0], "\"key\"") || (IsCalled(row[0], "value") && IsCalled(row.back(), "key"));
+}
+
 bool IsUsualHeader(std::span<const std::string> row) {
   return IsCalled(row[0], "key") && (row.size() == 1 || IsCalled(row[1], "value"));
 }

@@ -27,6 +27,8 @@ struct Header {
 
 // `key,value`, or `key` alone, in any letter case.
 bool IsUsualHeader(std::span<const std::string> row);
+// Those words in the other order, or in the quotes that TSV does not remove.
+bool ResemblesHeader(std::span<const std::string> row);
 
 }  // namespace siftdb::tools
 

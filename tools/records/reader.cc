@@ -15,7 +15,7 @@ absl::Status ReadKeyLines(Input& input, const RecordLayout& layout, RecordSink s
   for (;;) {
     SIFTDB_ASSIGN_OR_RETURN(const std::string_view key, input.ReadLine(check));
     if (key.empty()) return absl::OkStatus();
-    SIFTDB_RETURN_IF_ERROR(sink(key, ""));
+    if (key.find_first_not_of(" \t") != std::string::npos) SIFTDB_RETURN_IF_ERROR(sink(key, ""));
   }
 }
 
@@ -44,6 +44,9 @@ absl::Status ReadRecords(Input& input, const RecordLayout& layout, RecordSink si
     return absl::OkStatus();
   };
   const auto take = [&](std::string_view key, std::string_view value) {
+    if (!hex_key && layout.format != Format::kJsonLines &&
+        (key.starts_with(' ') || key.ends_with(' ')))
+      input.Warn("a key starts or ends with a space, which is kept");
     if (hex_key) SIFTDB_RETURN_IF_ERROR(decode(key, key_bytes));
     if (hex_value) SIFTDB_RETURN_IF_ERROR(decode(value, value_bytes));
     if (key.size() > kMaxKeyBytes) return KeyOverLimit(input);

@@ -65,7 +65,7 @@ absl::Status CheckDatabase(const std::string& path, Findings& findings) {
   if (!findings.damage.empty()) return absl::OkStatus();
 
   // Sound files may still not fit together.
-  const absl::Status opened = DB::Open(path, {.read_only = true}).status();
+  absl::Status opened = DB::Open(path, {.read_only = true}).status();
   if (!IsDamage(opened)) return opened;
   findings.damage.push_back(Damage::Of(path, opened));
   return absl::OkStatus();

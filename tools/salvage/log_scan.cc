@@ -25,7 +25,7 @@ class LogScanner {
 
   absl::Status Read() {
     absl::StatusOr<std::string> bytes = log_.ReadWhatCanBe();
-    const absl::Status problem = bytes.ok() ? FindId(*bytes) : bytes.status();
+    absl::Status problem = bytes.ok() ? FindId(*bytes) : bytes.status();
     if (!problem.ok() && !IsDamage(problem)) return problem;
     if (!problem.ok()) scan_.gaps.push_back({Damage::Of(log_.path, problem), /*was_synced=*/true});
     if (!bytes.ok()) return absl::OkStatus();

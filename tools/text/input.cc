@@ -108,6 +108,11 @@ absl::StatusOr<std::string_view> Input::ReadKey() {
   return key;
 }
 
+void Input::PrintWarnings(Output& out) const {
+  for (const auto& [doubt, line] : warnings_)
+    out.Complain(absl::StrCat("warning: ", Error(std::string(doubt), line).message()));
+}
+
 absl::Status Input::Error(const std::string& problem, std::optional<uint64_t> line) const {
   return absl::InvalidArgumentError(
       absl::StrCat(name_, ", line ", line.value_or(line_number_), ": ", problem));

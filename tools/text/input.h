@@ -8,14 +8,15 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "tools/text/output.h"
 
 namespace siftdb::tools {
 
@@ -51,9 +52,9 @@ class Input {
   // `InvalidArgument`, at the present line or an earlier one.
   absl::Status Error(const std::string& problem, std::optional<uint64_t> line = {}) const;
 
-  // For what was read, but may not be what was meant.
-  void Warn(const std::string& doubt) { warnings_.emplace_back(Error(doubt).message()); }
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  // For what was read, but may not be what was meant. Each doubt is kept once, with its first line.
+  void Warn(const char* doubt) { warnings_.try_emplace(doubt, line_number_); }
+  void PrintWarnings(Output& out) const;
 
  private:
   struct Closer {
@@ -80,7 +81,7 @@ class Input {
   uint64_t line_number_ = 0;
   char last_byte_ = '\n';
   std::string long_line_;
-  std::vector<std::string> warnings_;
+  std::map<std::string_view, uint64_t> warnings_;
 };
 
 }  // namespace siftdb::tools

@@ -22,7 +22,7 @@ class FilterAddCommand final : public Command {
 
   absl::Status Run(Output& out) override {
     // The keys first, so that a slow pipe holds no lock.
-    SIFTDB_ASSIGN_OR_RETURN(const std::vector<FilterKey> keys, keys_.ReadDistinct(spelling_));
+    SIFTDB_ASSIGN_OR_RETURN(const std::vector<FilterKey> keys, keys_.ReadDistinct(spelling_, out));
     SIFTDB_ASSIGN_OR_RETURN(const internal::Descriptor lock, LockForUpdate(path_));
     SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<Filter> filter, ReadFilter(path_));
     SIFTDB_RETURN_IF_ERROR(AddKeys(keys, *filter));

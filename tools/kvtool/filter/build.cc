@@ -33,7 +33,7 @@ class FilterBuildCommand final : public Command {
 
   absl::Status Run(Output& out) override {
     SIFTDB_RETURN_IF_ERROR(CheckOptions());
-    SIFTDB_ASSIGN_OR_RETURN(const std::vector<FilterKey> keys, keys_.ReadDistinct(spelling_));
+    SIFTDB_ASSIGN_OR_RETURN(const std::vector<FilterKey> keys, keys_.ReadDistinct(spelling_, out));
     const FilterRecipe recipe = {.capacity = capacity_.value_or(std::max<size_t>(keys.size(), 1)),
                                  .rate = rate_.value_or(0.01),
                                  .bits_per_key = bits_per_key_,

@@ -54,7 +54,7 @@ StandaloneKind DefaultKind() { return kStandaloneKinds[0]; }
 Option KindOption(StandaloneKind* kind) {
   std::vector<std::pair<std::string, StandaloneKind>> choices;
   for (const StandaloneKind& choice : kStandaloneKinds) choices.emplace_back(choice.name, choice);
-  return ChoiceOption("--kind", "K", "The kind, by default bloom", std::move(choices), kind);
+  return ChoiceOption("--kind", "K", "The kind, by default bloom", choices, kind);
 }
 
 Option RateOption(std::optional<double>* rate) {

@@ -28,7 +28,7 @@ class FilterQueryCommand final : public Command {
     Listing listing(spelling_, out);
     uint64_t selected = 0;
     const char* const activity = count_only_ || out.is_file() ? "querying" : nullptr;
-    SIFTDB_RETURN_IF_ERROR(keys_.ForEach(spelling_, activity, [&](std::string_view key) {
+    SIFTDB_RETURN_IF_ERROR(keys_.ForEach(spelling_, activity, out, [&](std::string_view key) {
       if (filter->MayContain(key) == absent_) return absl::OkStatus();
       ++selected;
       return count_only_ ? absl::OkStatus() : listing.Add({{"key", key}});
