@@ -12,7 +12,7 @@ add_library(siftdb_text STATIC
 )
 target_link_libraries(siftdb_text PUBLIC siftdb_internal)
 
-# What a load or a dump spends its time in.
+# What a load, a dump or a repair spends its time in.
 add_library(siftdb_records STATIC
   files/recognise.cc
   files/scratch_directory.cc
@@ -39,6 +39,7 @@ add_library(siftdb_records STATIC
   report/progress.cc
   report/report.cc
   report/units.cc
+  salvage/frame_search.cc
 )
 target_include_directories(siftdb_records SYSTEM PUBLIC ${SIFTDB_CSV_INCLUDE_DIR})
 target_link_libraries(siftdb_records
@@ -87,7 +88,6 @@ add_executable(kvtool
   salvage/check.cc
   salvage/damage.cc
   salvage/family_salvage.cc
-  salvage/frame_search.cc
   salvage/inventory.cc
   salvage/log_scan.cc
   salvage/remains.cc

@@ -58,6 +58,10 @@ std::optional<BlockHandle> FrameAfterDamage(std::string_view file, internal::Tab
 
 }  // namespace
 
+bool StartsWithFrame(std::string_view file, internal::TableId table) {
+  return FrameAt(file, table, 0).has_value();
+}
+
 std::vector<BlockHandle> FindFrames(std::string_view file, internal::TableId table) {
   std::vector<BlockHandle> frames;
   for (size_t offset = 0;; offset = frames.back().end()) {

@@ -15,6 +15,9 @@ namespace siftdb::tools {
 // bounded to a few seconds, which is enough for megabytes of it between blocks of the usual size.
 std::vector<internal::BlockHandle> FindFrames(std::string_view file, internal::TableId table);
 
+// Whether the file starts with an intact frame, which proves the id.
+bool StartsWithFrame(std::string_view file, internal::TableId table);
+
 }  // namespace siftdb::tools
 
 #endif  // SIFTDB_TOOLS_SALVAGE_FRAME_SEARCH_H_

@@ -63,6 +63,9 @@ void SalvagedTable::SearchForBlocks(const absl::Status& cause) {
   if (!bytes.ok()) return;
   const std::string_view file = *bytes;
   id_ = stored_.listed ? stored_.listed->id : IdInFooter(file);
+  // Where the file has been cut, those bytes are no id, and a search would be long and in vain.
+  if (!stored_.listed && !HasMagic(file, internal::kTableFormat) && !StartsWithFrame(file, id_))
+    return;
   for (const BlockHandle& frame : FindFrames(file, id_)) {
     const auto block = DecodeFrame(file.substr(frame.offset, frame.size), id_, frame.offset);
     if (!block.ok()) continue;
