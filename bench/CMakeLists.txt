@@ -2,7 +2,6 @@ option(SIFTDB_BENCH_PEERS "Build the comparison's programs for RocksDB, LevelDB 
 set(SIFTDB_ROCKSDB_PREFIX "" CACHE PATH "A conda environment to take RocksDB from")
 
 find_package(benchmark 1.7 REQUIRED)
-find_package(GTest REQUIRED)
 
 # Shared by every engine's program, so it links neither siftdb nor Snappy.
 add_library(siftdb_bench STATIC
@@ -24,31 +23,18 @@ target_link_libraries(siftdb_bench PUBLIC
 add_executable(compare_siftdb
   engines/filter_floor.cc engines/siftdb_calls.cc engines/siftdb_main.cc engines/siftdb_scale.cc
   engines/siftdb_store.cc)
-target_compile_definitions(compare_siftdb PRIVATE SIFTDB_VERSION="${PROJECT_VERSION}")
-target_link_libraries(compare_siftdb PRIVATE siftdb_bench siftdb_internal)
+target_link_libraries(compare_siftdb PRIVATE siftdb_bench siftdb_engine)
 
 add_executable(filter_benchmark
   filters/key_files.cc filters/main.cc filters/missing_keys.cc filters/staged_tree.cc
   filters/three_ways.cc)
-target_link_libraries(filter_benchmark PRIVATE siftdb_bench siftdb_internal benchmark::benchmark)
+target_link_libraries(filter_benchmark PRIVATE siftdb_bench siftdb_engine benchmark::benchmark)
 
 add_executable(feature_benchmark
   features/admission.cc features/filter_budget.cc features/filters.cc features/garbage.cc
   features/main.cc features/memory.cc features/range_deletions.cc features/report.cc
   features/scratch_database.cc features/tables.cc)
-target_link_libraries(feature_benchmark PRIVATE siftdb_bench siftdb_internal)
-
-add_executable(harness_test harness_test.cc)
-target_link_libraries(harness_test PRIVATE siftdb_bench siftdb_settings GTest::gtest_main)
-target_compile_options(harness_test PRIVATE -O1)
-
-# Tiny runs, which check every answer and no time.
-add_test(NAME bench.harness COMMAND harness_test)
-add_test(NAME bench.features COMMAND feature_benchmark --keys=10000)
-add_test(NAME bench.filters COMMAND filter_benchmark --keys=10000 --benchmark_min_time=0.001)
-foreach(suite core extras calls scale)
-  add_test(NAME bench.${suite} COMMAND compare_siftdb --suite=${suite} --keys=10000)
-endforeach()
+target_link_libraries(feature_benchmark PRIVATE siftdb_bench siftdb_engine)
 
 add_subdirectory(library)
 

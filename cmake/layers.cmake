@@ -26,20 +26,26 @@ endif()
 function(siftdb_add_layer name)
   add_library(siftdb_${name} OBJECT ${ARGN})
   target_link_libraries(siftdb_${name} PRIVATE siftdb_settings)
-  set_target_properties(siftdb_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(siftdb_${name} PRIVATE -fno-semantic-interposition)
+  set_target_properties(siftdb_${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  # Exceptions, whatever a parent project has chosen: that is how a thread fails to start.
+  target_compile_options(siftdb_${name} PRIVATE -fno-semantic-interposition -fexceptions)
 endfunction()
 
-# A library for users: siftdb_add_library(TARGET NAME name LAYERS layer...) makes siftdb::name.
+# siftdb_add_library(TARGET [TYPE add_library's options...] LAYERS layer...)
 function(siftdb_add_library target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" NAME LAYERS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TYPE;LAYERS")
   list(TRANSFORM arg_LAYERS REPLACE ".+" "$<TARGET_OBJECTS:siftdb_\\0>" OUTPUT_VARIABLE objects)
-  add_library(${target} ${objects})
-  add_library(siftdb::${arg_NAME} ALIAS ${target})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${arg_NAME})
+  add_library(${target} ${arg_TYPE} ${objects})
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
+  # The soname changes with each version that C++ programs must be recompiled for.
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1
+                                             LINK_DEPENDS ${exports})
+  # Never unloaded, since threads that have read from a database call into it as they end.
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 endfunction()
 
 # Of the copies of an inline function, the linker keeps the first. So in a program that is not

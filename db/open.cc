@@ -84,6 +84,13 @@ absl::StatusOr<std::shared_ptr<Engine>> OpenForWriting(const std::shared_ptr<Dir
 
 }  // namespace
 
+// `DB`'s constructor is private to all but this.
+struct HandleMaker {
+  static std::unique_ptr<DB> For(const std::shared_ptr<Engine>& engine) {
+    return std::unique_ptr<DB>(new DB(engine));
+  }
+};
+
 absl::StatusOr<std::unique_ptr<DB>> OpenDatabase(const std::filesystem::path& path,
                                                  const Options& options, Environment environment) {
   SIFTDB_RETURN_IF_ERROR(CheckOptions(path, options));
@@ -98,7 +105,7 @@ absl::StatusOr<std::unique_ptr<DB>> OpenDatabase(const std::filesystem::path& pa
 
   const auto open = options.read_only ? OpenForReading : OpenForWriting;
   SIFTDB_ASSIGN_OR_RETURN(const auto engine, open(*directory, options, std::move(environment)));
-  return std::make_unique<DB>(engine);
+  return HandleMaker::For(engine);
 }
 
 absl::StatusOr<Options> ReadStoredOptions(const std::filesystem::path& path,

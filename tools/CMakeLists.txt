@@ -10,7 +10,7 @@ add_library(siftdb_text STATIC
   text/input.cc
   text/output.cc
 )
-target_link_libraries(siftdb_text PUBLIC siftdb_internal)
+target_link_libraries(siftdb_text PUBLIC siftdb_engine)
 
 # What a load, a dump or a repair spends its time in.
 add_library(siftdb_records STATIC
@@ -94,22 +94,22 @@ add_executable(kvtool
   salvage/repair.cc
   salvage/salvaged_table.cc
 )
-target_compile_definitions(kvtool PRIVATE SIFTDB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kvtool PRIVATE siftdb_records CLI11::CLI11)
 # The commands spend their time in the libraries, and optimising them harder takes long.
 target_compile_options(kvtool PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
-siftdb_link_first(kvtool siftdb siftdb_records)
+siftdb_link_first(kvtool siftdb_engine siftdb_records)
 set_source_files_properties(kvtool/command_line.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(siftdb_records kvtool PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-
-# So that it still finds an Abseil that is outside the system's folders.
-set_target_properties(kvtool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS kvtool)
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(TARGET kvtool POST_BUILD BYPRODUCTS kvtool.1 kvtool.bash
     COMMAND kvtool manual > kvtool.1 COMMAND kvtool completion > kvtool.bash)
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kvtool.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kvtool.bash RENAME kvtool
+endif()
+
+if(SIFTDB_INSTALL)
+  install(TARGETS kvtool)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kvtool.1 OPTIONAL
+          DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kvtool.bash RENAME kvtool OPTIONAL
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()

@@ -2,6 +2,7 @@
 
 #include "bench/compare/driver.h"
 #include "bench/engines/siftdb_store.h"
+#include "siftdb/version.h"
 
 int main(int argc, char** argv) {
   namespace bench = siftdb::bench;

@@ -1,9 +1,7 @@
 add_executable(filter_rates rates.cc)
 add_executable(filter_speed speed.cc)
 foreach(program filter_rates filter_speed)
-  target_link_libraries(${program} PRIVATE siftdb_bench siftdb_settings siftdb::filter)
-  # A tiny run, which checks every answer and no time.
-  add_test(NAME bench.${program} COMMAND ${program} --keys=10000)
+  target_link_libraries(${program} PRIVATE siftdb_bench siftdb_engine)
 endforeach()
 
 # Debian's libbloom-dev joins the comparison if it is installed.

@@ -47,8 +47,8 @@ DB::DB(const std::shared_ptr<Engine>& engine)
     : KeySpace(engine, engine->forest().trees().front()) {}
 
 DB::~DB() {
-  if (engine()->gate().in_forked_child()) {
-    Abandon(engine());
+  if (engine_->gate().in_forked_child()) {
+    Abandon(engine_);
     return;
   }
   Close().IgnoreError();
@@ -56,50 +56,50 @@ DB::~DB() {
 
 absl::StatusOr<Family> DB::CreateFamily(std::string_view name, const FamilyOptions& options) {
   SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<Tree> created,
-                          internal::CreateFamily(*engine(), name, options));
-  return Family(engine(), std::move(created));
+                          internal::CreateFamily(*engine_, name, options));
+  return Family(engine_, std::move(created));
 }
 
 absl::StatusOr<Family> DB::OpenFamily(std::string_view name) {
-  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<Tree> found, internal::FindFamily(*engine(), name));
-  return Family(engine(), std::move(found));
+  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<Tree> found, internal::FindFamily(*engine_, name));
+  return Family(engine_, std::move(found));
 }
 
 absl::StatusOr<Family> DB::OpenFamily(std::string_view name, const FamilyOptions& options) {
-  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<Tree> found, internal::FindFamily(*engine(), name));
-  SIFTDB_RETURN_IF_ERROR(internal::ReplaceOptions(*engine(), *found, options));
-  return Family(engine(), std::move(found));
+  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<Tree> found, internal::FindFamily(*engine_, name));
+  SIFTDB_RETURN_IF_ERROR(internal::ReplaceOptions(*engine_, *found, options));
+  return Family(engine_, std::move(found));
 }
 
 std::vector<std::string> DB::ListFamilies() const {
   std::vector<std::string> names;
-  for (const std::shared_ptr<Tree>& each : engine()->forest().trees()) {
+  for (const std::shared_ptr<Tree>& each : engine_->forest().trees()) {
     if (each->is_open()) names.push_back(each->name());
   }
   return names;
 }
 
-absl::Status DB::DropFamily(std::string_view name) { return internal::DropFamily(*engine(), name); }
+absl::Status DB::DropFamily(std::string_view name) { return internal::DropFamily(*engine_, name); }
 
 Snapshot DB::GetSnapshot() {
   std::optional<internal::FamilyViews> views;
-  if (engine()->read_only()) {
-    if (auto frozen = engine()->installer().Freeze()) views = std::move(frozen->views);
+  if (engine_->read_only()) {
+    if (auto frozen = engine_->installer().Freeze()) views = std::move(frozen->views);
   }
-  return Snapshot(std::make_unique<internal::SnapshotPin>(engine()->timeline(), std::move(views)));
+  return Snapshot(std::make_unique<internal::SnapshotPin>(engine_->timeline(), std::move(views)));
 }
 
 absl::Status DB::SyncLog() {
-  return engine()->pipeline().Write({}, internal::LogUse::kSync).status();
+  return engine_->pipeline().Write({}, internal::LogUse::kSync).status();
 }
 
-absl::Status DB::Flush() { return internal::Flush(*engine(), engine()->forest().trees()); }
+absl::Status DB::Flush() { return internal::Flush(*engine_, engine_->forest().trees()); }
 
 absl::Status DB::Compact() {
   SIFTDB_RETURN_IF_ERROR(Flush());
-  for (const std::shared_ptr<Tree>& each : engine()->forest().trees()) {
-    absl::Status outcome = internal::Compact(*engine(), each, {});
-    const bool was_dropped = !each->is_open() && engine()->gate().is_open();
+  for (const std::shared_ptr<Tree>& each : engine_->forest().trees()) {
+    absl::Status outcome = internal::Compact(*engine_, each, {});
+    const bool was_dropped = !each->is_open() && engine_->gate().is_open();
     if (!outcome.ok() && !was_dropped) return outcome;
   }
   return absl::OkStatus();
@@ -107,25 +107,25 @@ absl::Status DB::Compact() {
 
 absl::Status DB::Compact(std::optional<std::string_view> lower_bound,
                          std::optional<std::string_view> upper_bound) {
-  return internal::Compact(*engine(), tree(), {lower_bound.value_or(""), upper_bound});
+  return internal::Compact(*engine_, tree_, {lower_bound.value_or(""), upper_bound});
 }
 
 absl::Status DB::WaitForCompactions() {
-  if (engine()->read_only() && tree()->is_open()) return absl::OkStatus();
-  SIFTDB_RETURN_IF_ERROR(engine()->gate().status());
-  return engine()->chores().RunUntilIdle();
+  if (engine_->read_only() && tree_->is_open()) return absl::OkStatus();
+  SIFTDB_RETURN_IF_ERROR(engine_->gate().status());
+  return engine_->chores().RunUntilIdle();
 }
 
 absl::Status DB::Checkpoint(const std::filesystem::path& path) {
-  return internal::WriteCheckpoint(*engine(), path);
+  return internal::WriteCheckpoint(*engine_, path);
 }
 
-absl::Status DB::Refresh() { return engine()->Refresh(); }
+absl::Status DB::Refresh() { return engine_->Refresh(); }
 
-absl::Status DB::Resume() { return engine()->Resume(); }
+absl::Status DB::Resume() { return engine_->Resume(); }
 
-Stats DB::GetStats() const { return internal::DatabaseStats(*engine()); }
+Stats DB::GetStats() const { return internal::DatabaseStats(*engine_); }
 
-absl::Status DB::Close() { return engine()->Close(); }
+absl::Status DB::Close() { return engine_->Close(); }
 
 }  // namespace siftdb

@@ -1,5 +1,7 @@
 #include "siftdb/family.h"
 
+#include <utility>
+
 #include "db/engine.h"
 #include "db/maintenance.h"
 #include "db/stats.h"
@@ -7,18 +9,21 @@
 
 namespace siftdb {
 
-const std::string& Family::name() const { return tree()->name(); }
+Family::Family(std::shared_ptr<internal::Engine> engine, std::shared_ptr<internal::Tree> tree)
+    : KeySpace(std::move(engine), std::move(tree)) {}
+
+const std::string& Family::name() const { return tree_->name(); }
 
 absl::Status Family::Flush() {
-  SIFTDB_RETURN_IF_ERROR(internal::Flush(*engine(), {tree()}));
-  return tree()->is_open() ? absl::OkStatus() : tree()->ClosedStatus();
+  SIFTDB_RETURN_IF_ERROR(internal::Flush(*engine_, {tree_}));
+  return tree_->is_open() ? absl::OkStatus() : tree_->ClosedStatus();
 }
 
 absl::Status Family::Compact(std::optional<std::string_view> lower_bound,
                              std::optional<std::string_view> upper_bound) {
-  return internal::Compact(*engine(), tree(), {lower_bound.value_or(""), upper_bound});
+  return internal::Compact(*engine_, tree_, {lower_bound.value_or(""), upper_bound});
 }
 
-Stats Family::GetStats() const { return internal::FamilyStats(*engine(), *tree()); }
+Stats Family::GetStats() const { return internal::FamilyStats(*engine_, *tree_); }
 
 }  // namespace siftdb

@@ -56,9 +56,9 @@ void WriteBatch::Add(const internal::Change& change) {
   refusal_.Update(internal::CheckChange(change));
   if (end > kMaxBatchBytes) refusal_.Update(internal::OverLimit("batch", end, kMaxBatchBytes));
   if (!refusal_.ok()) return;
+  if (!change.IsEmptyRange()) change.AppendTo(encoded_);  // first, as it can throw
   ++count_;
   has_merges_ |= change.kind == EntryKind::kOperand;
-  if (!change.IsEmptyRange()) change.AppendTo(encoded_);
 }
 
 }  // namespace siftdb

@@ -9,26 +9,27 @@
 
 namespace siftdb {
 
-struct TableReader::State {
+struct internal::OpenTable {
   std::unique_ptr<internal::Table> table;
   internal::TableFilters filters;
 };
 
 absl::StatusOr<TableReader> TableReader::Open(
     const std::filesystem::path& path, const std::shared_ptr<MemoryFileSystem>& file_system) {
-  auto state = std::make_shared<State>();
-  SIFTDB_ASSIGN_OR_RETURN(state->table, internal::OpenStandaloneTable(
-                                            internal::FileSystem::Of(file_system.get()), path));
-  SIFTDB_ASSIGN_OR_RETURN(state->filters, state->table->ReadFilters());
-  return TableReader(std::move(state));
+  auto file = std::make_shared<internal::OpenTable>();
+  SIFTDB_ASSIGN_OR_RETURN(file->table, internal::OpenStandaloneTable(
+                                           internal::FileSystem::Of(file_system.get()), path));
+  SIFTDB_ASSIGN_OR_RETURN(file->filters, file->table->ReadFilters());
+  return TableReader(std::move(file));
 }
 
-TableReader::TableReader(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+TableReader::TableReader(std::shared_ptr<const internal::OpenTable> file)
+    : file_(std::move(file)) {}
 
 absl::StatusOr<std::string> TableReader::Get(std::string_view key) const {
   SIFTDB_RETURN_IF_ERROR(internal::CheckLimits(key));
   if (!MayContain(key)) return absl::NotFoundError("");
-  const internal::Table& table = *state_->table;
+  const internal::Table& table = *file_->table;
   const size_t block = table.index().Find(key);
   internal::BlockLease lease;
   internal::Row row;
@@ -40,19 +41,19 @@ absl::StatusOr<std::string> TableReader::Get(std::string_view key) const {
 }
 
 bool TableReader::MayContain(std::string_view key) const {
-  return state_->table->properties().range().Overlaps({key, key}) &&
-         state_->filters.MayContain(internal::HashKey(key));
+  return file_->table->properties().range().Overlaps({key, key}) &&
+         file_->filters.MayContain(internal::HashKey(key));
 }
 
 absl::Status TableReader::Scan(
     const ReadOptions& options,
     absl::FunctionRef<bool(std::string_view key, std::string_view value)> visit) const {
   if (options.snapshot != nullptr) return absl::InvalidArgumentError("a table has no snapshots");
-  if (options.use_filters && state_->filters.MayHavePrefix(options.prefix) == false)
+  if (options.use_filters && file_->filters.MayHavePrefix(options.prefix) == false)
     return absl::OkStatus();
   const internal::KeyBounds bounds(options);
   internal::TableCursor cursor({});
-  for (cursor.Seek(*state_->table, bounds.lower);
+  for (cursor.Seek(*file_->table, bounds.lower);
        cursor.valid() && bounds.keys().Holds(cursor.key()); cursor.Next()) {
     const internal::Entry& entry = cursor.row().newest;
     if (entry.kind == internal::EntryKind::kValue && !visit(cursor.key(), entry.value)) break;
@@ -60,6 +61,6 @@ absl::Status TableReader::Scan(
   return cursor.status();
 }
 
-uint64_t TableReader::key_count() const { return state_->table->properties().key_count; }
+uint64_t TableReader::key_count() const { return file_->table->properties().key_count; }
 
 }  // namespace siftdb

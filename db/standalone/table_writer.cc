@@ -26,22 +26,23 @@ absl::Status OutOfOrder(std::string_view key, std::string_view earlier) {
 
 }  // namespace
 
-class TableWriter::State {
+// A table that is still being written, under a temporary name.
+class internal::TableDraft {
  public:
-  State(internal::Place place, std::string temporary_name,
-        std::unique_ptr<internal::WritableFile> file, const internal::TableSettings& settings)
+  TableDraft(Place place, std::string temporary_name, std::unique_ptr<WritableFile> file,
+             const TableSettings& settings)
       : place_(std::move(place)),
         temporary_name_(std::move(temporary_name)),
-        builder_(std::move(file), internal::TableId{internal::RandomBits()}, settings) {}
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
-  ~State() { place_.parent->Remove(temporary_name_).IgnoreError(); }
+        builder_(std::move(file), TableId{RandomBits()}, settings) {}
+  TableDraft(const TableDraft&) = delete;
+  TableDraft& operator=(const TableDraft&) = delete;
+  ~TableDraft() { place_.parent->Remove(temporary_name_).IgnoreError(); }
 
-  absl::Status Add(std::string_view key, const internal::Entry& entry) {
+  absl::Status Add(std::string_view key, const Entry& entry) {
     SIFTDB_RETURN_IF_ERROR(refusal_);
-    SIFTDB_RETURN_IF_ERROR(internal::CheckLimits(key, entry.value));
-    const internal::RowTally& so_far = builder_.tally();
-    if (so_far.key_count > 0 && internal::CompareKeys(key, so_far.largest_key) <= 0) [[unlikely]]
+    SIFTDB_RETURN_IF_ERROR(CheckLimits(key, entry.value));
+    const RowTally& so_far = builder_.tally();
+    if (so_far.key_count > 0 && CompareKeys(key, so_far.largest_key) <= 0) [[unlikely]]
       return OutOfOrder(key, so_far.largest_key);
     return refusal_ = builder_.Add(key, entry);
   }
@@ -59,9 +60,9 @@ class TableWriter::State {
   uint64_t size_bytes() const { return builder_.size_bytes(); }
 
  private:
-  const internal::Place place_;
+  const Place place_;
   const std::string temporary_name_;
-  internal::TableBuilder builder_;
+  TableBuilder builder_;
   absl::Status refusal_;
 };
 
@@ -80,29 +81,29 @@ absl::StatusOr<TableWriter> TableWriter::Create(const std::filesystem::path& pat
       .codec = internal::CodecFor(like, internal::kLastLevel),
       .role = internal::TableRole::kStandalone,
       .use_second_thread = true};
-  return TableWriter(std::make_unique<State>(std::move(place), std::move(temporary_name),
-                                             std::move(file), settings));
+  return TableWriter(std::make_unique<internal::TableDraft>(
+      std::move(place), std::move(temporary_name), std::move(file), settings));
 }
 
-TableWriter::TableWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
+TableWriter::TableWriter(std::unique_ptr<internal::TableDraft> draft) : draft_(std::move(draft)) {}
 TableWriter::TableWriter(TableWriter&&) noexcept = default;
 TableWriter& TableWriter::operator=(TableWriter&&) noexcept = default;
 TableWriter::~TableWriter() = default;
 
 absl::Status TableWriter::Put(std::string_view key, std::string_view value) {
-  return state_ != nullptr ? state_->Add(key, {{}, internal::EntryKind::kValue, value})
+  return draft_ != nullptr ? draft_->Add(key, {{}, internal::EntryKind::kValue, value})
                            : FinishedError();
 }
 
 absl::Status TableWriter::Delete(std::string_view key) {
-  return state_ != nullptr ? state_->Add(key, {{}, internal::EntryKind::kDeletion, {}})
+  return draft_ != nullptr ? draft_->Add(key, {{}, internal::EntryKind::kDeletion, {}})
                            : FinishedError();
 }
 
-uint64_t TableWriter::size_bytes() const { return state_ != nullptr ? state_->size_bytes() : 0; }
+uint64_t TableWriter::size_bytes() const { return draft_ != nullptr ? draft_->size_bytes() : 0; }
 
 absl::Status TableWriter::Finish() {
-  return state_ != nullptr ? state_->Finish() : FinishedError();
+  return draft_ != nullptr ? draft_->Finish() : FinishedError();
 }
 
 }  // namespace siftdb

@@ -1,7 +1,8 @@
 // siftdb: an embedded, ordered key-value store. This header is all that a program needs.
 //
-// Keys and values are any bytes, the empty string included. Keys sort bytewise, unsigned. Failures
-// are returned, never thrown or printed:
+// Keys and values are any bytes, the empty string included. Keys sort bytewise, unsigned. Running
+// out of memory throws `std::bad_alloc`, or ends the process where the database could not go on,
+// which loses no acknowledged write. Other failures are returned, never thrown or printed:
 //
 //   NotFound            the key is absent, and nothing else
 //   DataLoss            damaged or missing data; names the file and offset
@@ -28,6 +29,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "siftdb/event.h"
+#include "siftdb/export.h"
 #include "siftdb/family.h"
 #include "siftdb/key_space.h"
 #include "siftdb/limits.h"
@@ -39,14 +41,19 @@
 #include "siftdb/stats.h"
 #include "siftdb/table_file.h"
 #include "siftdb/trace.h"
+#include "siftdb/version.h"
 
 namespace siftdb {
+
+namespace internal {
+struct HandleMaker;
+}
 
 // The reads and writes are in <siftdb/key_space.h>, and go to the default column family.
 //
 // Any thread may make any call at any time, `Close` included; only the destructor must run alone.
 // A database belongs to the process that opened it: a forked child may only destroy its copy.
-class DB : public KeySpace {
+class SIFTDB_EXPORT DB final : public KeySpace {
  public:
   // Opens the database in the directory `path`, with all of its families. On a full disk an
   // existing database still opens, but refuses writes until `Resume` succeeds.
@@ -62,8 +69,6 @@ class DB : public KeySpace {
   // database; `Unavailable` if a writer has it open. Of `options`, only `file_system` counts.
   static absl::Status Destroy(const std::filesystem::path& path, const Options& options = {});
 
-  // For `Open`; programs cannot make an `Engine`.
-  explicit DB(const std::shared_ptr<internal::Engine>& engine);
   DB(const DB&) = delete;
   DB& operator=(const DB&) = delete;
   ~DB();
@@ -118,6 +123,11 @@ class DB : public KeySpace {
   // lock. Later calls return `FailedPrecondition`, except that closing again is OK. The destructor
   // closes too, and drops the status.
   absl::Status Close();
+
+ private:
+  friend struct internal::HandleMaker;
+
+  explicit DB(const std::shared_ptr<internal::Engine>& engine);
 };
 
 }  // namespace siftdb

@@ -1,4 +1,5 @@
-// What `Options::on_event` is told. The library itself prints nothing.
+// What `Options::on_event` is told. The library itself prints nothing. An event is a plain value,
+// good until the callback returns.
 
 #ifndef SIFTDB_EVENT_H_
 #define SIFTDB_EVENT_H_

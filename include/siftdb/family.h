@@ -7,11 +7,13 @@
 #ifndef SIFTDB_FAMILY_H_
 #define SIFTDB_FAMILY_H_
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "siftdb/export.h"
 #include "siftdb/key_space.h"
 #include "siftdb/stats.h"
 
@@ -20,7 +22,7 @@ namespace siftdb {
 // The family that a `DB`'s own reads and writes go to. It cannot be dropped.
 inline constexpr std::string_view kDefaultFamily = "default";
 
-class Family : public KeySpace {
+class SIFTDB_EXPORT Family final : public KeySpace {
  public:
   const std::string& name() const;
 
@@ -34,7 +36,7 @@ class Family : public KeySpace {
  private:
   friend class DB;
 
-  using KeySpace::KeySpace;
+  Family(std::shared_ptr<internal::Engine> engine, std::shared_ptr<internal::Tree> tree);
 };
 
 }  // namespace siftdb

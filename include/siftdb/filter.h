@@ -24,5 +24,6 @@
 #include "siftdb/filter/keys.h"
 #include "siftdb/filter/ribbon_filter.h"
 #include "siftdb/filter/scalable_bloom_filter.h"
+#include "siftdb/version.h"
 
 #endif  // SIFTDB_FILTER_H_

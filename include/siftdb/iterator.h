@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "absl/status/status.h"
+#include "siftdb/export.h"
 
 namespace siftdb {
 
@@ -25,7 +26,7 @@ namespace internal {
 class ViewCursor;
 }
 
-class Iterator {
+class SIFTDB_EXPORT Iterator {
  public:
   class Position;
 
@@ -73,8 +74,6 @@ class Iterator::Position {
   using value_type = std::pair<std::string_view, std::string_view>;
   using difference_type = std::ptrdiff_t;
 
-  explicit Position(Iterator* iterator) : iterator_(iterator) {}
-
   value_type operator*() const { return {iterator_->key(), iterator_->value()}; }
   Position& operator++() {
     iterator_->Next();
@@ -84,6 +83,10 @@ class Iterator::Position {
   bool operator==(std::default_sentinel_t) const { return !iterator_->Valid(); }
 
  private:
+  friend class Iterator;
+
+  explicit Position(Iterator* iterator) : iterator_(iterator) {}
+
   Iterator* iterator_;
 };
 

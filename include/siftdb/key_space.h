@@ -17,6 +17,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "siftdb/export.h"
 #include "siftdb/iterator.h"
 #include "siftdb/options.h"
 #include "siftdb/pinned_value.h"
@@ -40,7 +41,7 @@ struct IngestOptions {
   bool link = false;
 };
 
-class KeySpace {
+class SIFTDB_EXPORT KeySpace {
  public:
   // A write that fails on I/O stays invisible, though it may reappear, whole, after reopening.
   absl::Status Put(std::string_view key, std::string_view value, const WriteOptions& options = {});
@@ -109,17 +110,15 @@ class KeySpace {
   // The options in force.
   absl::StatusOr<FamilyOptions> GetFamilyOptions() const;
 
- protected:
+ private:
+  friend class DB;
+  friend class Family;
+  friend class WriteBatch;
+
   KeySpace(std::shared_ptr<internal::Engine> engine, std::shared_ptr<internal::Tree> tree);
   KeySpace(const KeySpace&) = default;
   KeySpace& operator=(const KeySpace&) = default;
   ~KeySpace() = default;
-
-  const std::shared_ptr<internal::Engine>& engine() const { return engine_; }
-  const std::shared_ptr<internal::Tree>& tree() const { return tree_; }
-
- private:
-  friend class WriteBatch;
 
   std::shared_ptr<internal::Engine> engine_;
   std::shared_ptr<internal::Tree> tree_;

@@ -1,4 +1,5 @@
-// The sizes past which a call returns `InvalidArgument` and changes nothing.
+// The sizes past which a call returns `InvalidArgument` and changes nothing. Later versions may
+// raise a maximum or lower a minimum, never the reverse.
 
 #ifndef SIFTDB_LIMITS_H_
 #define SIFTDB_LIMITS_H_

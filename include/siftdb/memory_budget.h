@@ -13,13 +13,15 @@
 #include <cstddef>
 #include <memory>
 
+#include "siftdb/export.h"
+
 namespace siftdb {
 
 namespace internal {
 class MemoryLedger;
 }
 
-class MemoryBudget {
+class SIFTDB_EXPORT MemoryBudget {
  public:
   // `DB::Open` refuses one under `kMinMemoryBudgetBytes`.
   explicit MemoryBudget(size_t limit_bytes);

@@ -11,13 +11,15 @@
 
 #include <memory>
 
+#include "siftdb/export.h"
+
 namespace siftdb {
 
 namespace internal {
 class FileSystem;
 }
 
-class MemoryFileSystem {
+class SIFTDB_EXPORT MemoryFileSystem {
  public:
   MemoryFileSystem();
 

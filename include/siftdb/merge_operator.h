@@ -10,12 +10,13 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "siftdb/export.h"
 
 namespace siftdb {
 
 // Called from any thread, several at once. The results must depend on the arguments alone. It must
 // not throw, nor use any database.
-class MergeOperator {
+class SIFTDB_EXPORT MergeOperator {
  public:
   virtual ~MergeOperator() = default;
 
@@ -38,10 +39,10 @@ class MergeOperator {
 
 // Adds signed 64-bit numbers written in decimal, such as "1" and "-20". An absent key counts as 0,
 // and sums wrap around.
-std::shared_ptr<const MergeOperator> CounterOperator();
+SIFTDB_EXPORT std::shared_ptr<const MergeOperator> CounterOperator();
 
 // Appends the operand, after `separator` if the key has a value.
-std::shared_ptr<const MergeOperator> AppendOperator(std::string_view separator = "");
+SIFTDB_EXPORT std::shared_ptr<const MergeOperator> AppendOperator(std::string_view separator = "");
 
 }  // namespace siftdb
 

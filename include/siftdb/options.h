@@ -1,5 +1,6 @@
-// Options for opening, writing and reading. They are plain values, and the defaults are the fast,
-// safe configuration.
+// Options for opening, writing and reading. The defaults are the fast, safe configuration. They are
+// plain values: calls copy what they keep, and threads may share one that none of them changes.
+// Later versions add fields at the end.
 
 #ifndef SIFTDB_OPTIONS_H_
 #define SIFTDB_OPTIONS_H_

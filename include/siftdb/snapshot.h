@@ -8,13 +8,15 @@
 
 #include <memory>
 
+#include "siftdb/export.h"
+
 namespace siftdb {
 
 namespace internal {
 class SnapshotPin;
 }
 
-class Snapshot {
+class SIFTDB_EXPORT Snapshot {
  public:
   // Empty, like one that was moved from. Reading through it is `InvalidArgument`.
   Snapshot();

@@ -1,4 +1,5 @@
-// What a database has done since it was opened, and its shape now. Plain values.
+// What a database has done since it was opened, and its shape now. Plain values, which belong to
+// the caller. Counters are read one by one, so while other threads work they need not add up.
 
 #ifndef SIFTDB_STATS_H_
 #define SIFTDB_STATS_H_
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "siftdb/export.h"
 
 namespace siftdb {
 
@@ -92,7 +94,7 @@ struct Stats {
 
 // In Prometheus's text format, with names that start with `siftdb_`. Unless it is empty, every
 // sample has `database` as a label.
-std::string ToPrometheus(const Stats& stats, std::string_view database = "");
+SIFTDB_EXPORT std::string ToPrometheus(const Stats& stats, std::string_view database = "");
 
 }  // namespace siftdb
 

@@ -13,9 +13,15 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "siftdb/export.h"
 #include "siftdb/options.h"
 
 namespace siftdb {
+
+namespace internal {
+class TableDraft;
+struct OpenTable;
+}  // namespace internal
 
 struct TableOptions {
   FilterOptions filter = {};  // `kRibbonInLastLevel` means Ribbon
@@ -25,7 +31,7 @@ struct TableOptions {
 
 // For one thread at a time; it compresses on a second. The file appears whole, on `Finish`, or not
 // at all.
-class TableWriter {
+class SIFTDB_EXPORT TableWriter {
  public:
   // `AlreadyExists` if something has that name.
   static absl::StatusOr<TableWriter> Create(const std::filesystem::path& path,
@@ -50,16 +56,14 @@ class TableWriter {
   absl::Status Finish();
 
  private:
-  class State;
+  explicit TableWriter(std::unique_ptr<internal::TableDraft> draft);
 
-  explicit TableWriter(std::unique_ptr<State> state);
-
-  std::unique_ptr<State> state_;
+  std::unique_ptr<internal::TableDraft> draft_;
 };
 
 // Reads a table made by `TableWriter`. Copies share the open file, and any number of threads may
 // use one. It keeps the filter and the index in memory, and caches no data.
-class TableReader {
+class SIFTDB_EXPORT TableReader {
  public:
   // `FailedPrecondition` if there is no such file, or it is part of a database.
   static absl::StatusOr<TableReader> Open(
@@ -83,11 +87,9 @@ class TableReader {
   uint64_t key_count() const;
 
  private:
-  struct State;
+  explicit TableReader(std::shared_ptr<const internal::OpenTable> file);
 
-  explicit TableReader(std::shared_ptr<const State> state);
-
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<const internal::OpenTable> file_;
 };
 
 }  // namespace siftdb

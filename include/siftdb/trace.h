@@ -1,4 +1,5 @@
-// The path that one point read took, for `ReadOptions::trace`. Plain values.
+// The path that one point read took, for `ReadOptions::trace`. Plain values, which belong to the
+// caller, and which the read changes in the caller's thread.
 
 #ifndef SIFTDB_TRACE_H_
 #define SIFTDB_TRACE_H_
@@ -9,6 +10,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "siftdb/export.h"
 
 namespace siftdb {
 
@@ -31,7 +34,7 @@ enum class TraceOutcome : uint8_t {
 };
 
 // In words, such as "filter said no".
-std::string_view ToString(TraceOutcome outcome);
+SIFTDB_EXPORT std::string_view ToString(TraceOutcome outcome);
 
 struct TraceStep {
   std::optional<int> level = {};  // none for a memtable

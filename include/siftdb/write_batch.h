@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "siftdb/export.h"
 
 namespace siftdb {
 
@@ -30,7 +31,7 @@ class Tree;
 enum class FamilyId : uint32_t;
 }  // namespace internal
 
-class WriteBatch {
+class SIFTDB_EXPORT WriteBatch {
  public:
   // Adds changes to one family. Good until the batch is cleared, moved or destroyed.
   class Part {

@@ -14,7 +14,7 @@ if(SIFTDB_FUZZ)
     message(FATAL_ERROR "SIFTDB_FUZZ needs Clang and -DSIFTDB_SANITIZE=address,undefined")
   endif()
   # The targets too, since some decoders are inline.
-  foreach(layer basics util filter memtable table db fuzz_targets)
+  foreach(layer ${SIFTDB_LAYERS} fuzz_targets)
     target_compile_options(siftdb_${layer} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "db/log/log_reader.h"
-#include "tests/db/log_bytes.h"
+#include "tests/db/log/log_bytes.h"
 #include "tests/fuzz/targets.h"
 #include "tests/table/table_bytes.h"
 

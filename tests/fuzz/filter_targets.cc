@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "tests/filter/samples.h"
 #include "tests/fuzz/targets.h"
+#include "tests/util/filter/samples.h"
 #include "util/filter/library/saved_filter.h"
 
 namespace siftdb::test {

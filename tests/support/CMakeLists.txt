@@ -18,5 +18,5 @@ add_library(siftdb_test_support STATIC
   model_writes.cc
   temp_directory.cc
 )
-target_link_libraries(siftdb_test_support PUBLIC siftdb_internal absl::cleanup GTest::gmock)
+target_link_libraries(siftdb_test_support PUBLIC siftdb_engine absl::cleanup GTest::gmock)
 target_compile_options(siftdb_test_support PRIVATE -O1)

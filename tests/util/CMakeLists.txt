@@ -4,7 +4,9 @@ siftdb_add_test(util
   file_system_test.cc
   key_test.cc
   memory_test.cc
-  posix_test.cc
+  posix/posix_test.cc
   range_deletions_test.cc
   threads_test.cc
 )
+
+add_subdirectory(filter)

@@ -10,6 +10,7 @@
 #include "CLI/Config.hpp"
 #include "CLI/Formatter.hpp"
 #include "absl/strings/str_cat.h"
+#include "siftdb/version.h"
 #include "util/status.h"
 
 namespace siftdb::tools {

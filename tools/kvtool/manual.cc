@@ -1,5 +1,6 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "siftdb/version.h"
 #include "tools/kvtool/command.h"
 
 namespace siftdb::tools {

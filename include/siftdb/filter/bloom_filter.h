@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "siftdb/export.h"
 #include "siftdb/filter/filter.h"
 
 namespace siftdb {
@@ -24,7 +25,7 @@ namespace internal {
 class Bloom;
 }
 
-class BloomFilter final : public Filter {
+class SIFTDB_EXPORT BloomFilter final : public Filter {
  public:
   static constexpr std::string_view kKind = "bloom";
 

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "siftdb/export.h"
 #include "siftdb/filter/bloom_filter.h"
 #include "siftdb/filter/filter.h"
 
@@ -23,7 +24,7 @@ namespace internal {
 class CountingBloom;
 }
 
-class CountingBloomFilter final : public Filter {
+class SIFTDB_EXPORT CountingBloomFilter final : public Filter {
  public:
   static constexpr std::string_view kKind = "counting";
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "siftdb/export.h"
 #include "siftdb/filter/filter.h"
 
 namespace siftdb {
@@ -20,7 +21,7 @@ namespace internal {
 class Cuckoo;
 }
 
-class CuckooFilter final : public Filter {
+class SIFTDB_EXPORT CuckooFilter final : public Filter {
  public:
   static constexpr std::string_view kKind = "cuckoo";
 

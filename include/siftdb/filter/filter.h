@@ -18,11 +18,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "siftdb/export.h"
 #include "siftdb/filter/keys.h"
 
 namespace siftdb {
 
-class Filter {
+class SIFTDB_EXPORT Filter {
  public:
   // Asking for a filter outside these limits is `InvalidArgument`.
   static constexpr uint64_t kMaxKeys = uint64_t{1} << 32;  // and at least 1
@@ -56,7 +57,14 @@ class Filter {
   // Versioned, checksummed, and the same on every machine. docs/filter-formats.md has the layout.
   virtual std::string Save() const = 0;
 
- protected:
+ private:
+  // No other class derives from this one, so that later versions can add calls to it.
+  friend class BloomFilter;
+  friend class CountingBloomFilter;
+  friend class CuckooFilter;
+  friend class RibbonFilter;
+  friend class ScalableBloomFilter;
+
   Filter() = default;
   Filter(Filter&&) = default;
   Filter& operator=(Filter&&) = default;

@@ -1,4 +1,5 @@
-// How keys are passed to filters. Strings convert to these types by themselves.
+// How keys are passed to filters. Strings convert to these types by themselves. Neither changes
+// once made, so any number of threads may read one.
 
 #ifndef SIFTDB_FILTER_KEYS_H_
 #define SIFTDB_FILTER_KEYS_H_
@@ -12,13 +13,19 @@
 #include <string_view>
 #include <variant>
 
+#include "siftdb/export.h"
+
 namespace siftdb {
+
+namespace internal {
+struct KeysVisitor;
+}
 
 // NOLINTBEGIN(google-explicit-constructor)
 
 // All that a filter needs of a key: its 64-bit hash. Keep one to ask several filters for the price
 // of one hash, or to collect keys in eight bytes each. A key is any bytes, of any length.
-class FilterKey {
+class SIFTDB_EXPORT FilterKey {
  public:
   template <std::convertible_to<std::string_view> Text>
   FilterKey(const Text& key) : hash_(Hash(key)) {}
@@ -38,20 +45,21 @@ class FilterKey {
 // A view of an array or vector of `std::string_view`, `std::string` or `FilterKey`, or of a list
 // in braces. It owns nothing, so use it only as a parameter.
 class FilterKeys {
- public:
   using View = std::variant<std::span<const std::string_view>, std::span<const std::string>,
                             std::span<const FilterKey>>;
 
+ public:
   template <typename Keys>
   requires std::constructible_from<View, const Keys&> FilterKeys(const Keys& keys) : view_(keys) {}
   FilterKeys(std::initializer_list<FilterKey> keys) : view_(std::span(keys)) {}
 
-  const View& view() const { return view_; }
   size_t size() const {
     return std::visit([](auto keys) { return keys.size(); }, view_);
   }
 
  private:
+  friend struct internal::KeysVisitor;
+
   View view_;
 };
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "siftdb/export.h"
 #include "siftdb/filter/filter.h"
 
 namespace siftdb {
@@ -19,7 +20,7 @@ namespace internal {
 class Ribbon;
 }
 
-class RibbonFilter final : public Filter {
+class SIFTDB_EXPORT RibbonFilter final : public Filter {
  public:
   static constexpr std::string_view kKind = "ribbon";
 

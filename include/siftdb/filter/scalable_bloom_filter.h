@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "siftdb/export.h"
 #include "siftdb/filter/filter.h"
 
 namespace siftdb {
@@ -21,7 +22,7 @@ namespace internal {
 class ScalableBloom;
 }
 
-class ScalableBloomFilter final : public Filter {
+class SIFTDB_EXPORT ScalableBloomFilter final : public Filter {
  public:
   static constexpr std::string_view kKind = "scalable";
 

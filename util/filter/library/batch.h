@@ -23,6 +23,14 @@ KeyHash HashOf(const Text& key) {
   return HashKey(key);
 }
 
+struct KeysVisitor {
+  // Calls `visit` with a span of the keys, in the type that the caller has them in.
+  template <typename Visit>
+  static auto Apply(Visit visit, FilterKeys keys) {
+    return std::visit(visit, keys.view_);
+  }
+};
+
 // Calls `use` with the position and the hash of each key, in order.
 template <typename Prefetch, typename Use>
 void ForEachHash(FilterKeys keys, Prefetch prefetch, Use use) {
@@ -37,7 +45,7 @@ void ForEachHash(FilterKeys keys, Prefetch prefetch, Use use) {
       use(i, waiting[i % waiting.size()]);
     }
   };
-  std::visit(run, keys.view());
+  KeysVisitor::Apply(run, keys);
 }
 
 // Returns how many keys `add` called new.

@@ -32,11 +32,11 @@ absl::StatusOr<RibbonFilter> RibbonFilter::BuildWithBitsPerKey(FilterKeys keys, 
 
   std::vector<internal::KeyHash> hashes;
   hashes.reserve(keys.size());
-  std::visit(
+  internal::KeysVisitor::Apply(
       [&](auto all) {
         for (const auto& key : all) hashes.push_back(HashOf(key));
       },
-      keys.view());
+      keys);
   return RibbonFilter(Ribbon::Build({&hashes, 1}, bits_per_key, seed));
 }
 

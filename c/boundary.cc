@@ -1,0 +1,81 @@
+#include "c/boundary.h"
+
+#include <algorithm>
+#include <new>
+#include <string>
+
+struct siftdb_error {
+  siftdb_code code;
+  std::string message;
+};
+
+namespace siftdb::c {
+namespace {
+
+// Needs no memory when it is wanted, and is never freed.
+siftdb_error* OutOfMemory() {
+  static siftdb_error error{SIFTDB_RESOURCE_EXHAUSTED, "out of memory"};
+  return &error;
+}
+
+siftdb_error* NewError(siftdb_code code, std::string_view message,
+                       std::string_view more = "") noexcept {
+  try {
+    return new siftdb_error{code, std::string(message).append(more)};
+  } catch (const std::bad_alloc&) {
+    return OutOfMemory();
+  }
+}
+
+}  // namespace
+
+std::vector<std::string_view> Keys(size_t count, const char* const* keys, const size_t* sizes) {
+  const auto starts = Array(keys, count, "keys");
+  const auto lengths = Array(sizes, count, "key_sizes");
+  std::vector<std::string_view> all(count);
+  for (size_t i = 0; i < count; ++i) all[i] = Bytes(starts[i], lengths[i], "one of keys");
+  return all;
+}
+
+std::unique_ptr<char[]> CopyForCaller(std::string_view bytes) {
+  auto copy = std::make_unique_for_overwrite<char[]>(bytes.size() + 1);
+  *std::ranges::copy(bytes, copy.get()).out = '\0';
+  return copy;
+}
+
+siftdb_error* ErrorFor(const absl::Status& status) noexcept {
+  if (status.ok()) return nullptr;
+  return NewError(status.raw_code(), {status.message().data(), status.message().size()});
+}
+
+siftdb_error* ErrorFor(const std::exception_ptr& thrown) noexcept {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const NullArgument& argument) {
+    return NewError(SIFTDB_INVALID_ARGUMENT, argument.name, " is NULL");
+  } catch (const std::bad_alloc&) {
+    return OutOfMemory();
+  } catch (const std::exception& other) {
+    return NewError(SIFTDB_INTERNAL, other.what());
+  } catch (...) {
+    return NewError(SIFTDB_INTERNAL, "an unknown exception");
+  }
+}
+
+}  // namespace siftdb::c
+
+const char* siftdb_version() { return SIFTDB_VERSION; }
+
+void siftdb_free(char* bytes) { delete[] bytes; }
+
+siftdb_code siftdb_error_code(const siftdb_error* error) {
+  return error != nullptr ? error->code : SIFTDB_OK;
+}
+
+const char* siftdb_error_message(const siftdb_error* error) {
+  return error != nullptr ? error->message.c_str() : "";
+}
+
+void siftdb_error_free(siftdb_error* error) {
+  if (error != siftdb::c::OutOfMemory()) delete error;
+}

@@ -1,0 +1,60 @@
+#include <vector>
+
+#include "db/compaction/filter_budget.h"
+#include "gtest/gtest.h"
+#include "siftdb/limits.h"
+#include "tests/support/model_generator.h"
+#include "util/filter/bloom.h"
+
+namespace siftdb::test {
+namespace {
+
+using namespace internal;
+
+RunLoad RunWith(uint64_t keys, double bits_per_key) {
+  return {keys, static_cast<uint64_t>(keys * bits_per_key / 8)};
+}
+
+TEST(FilterBudget, GivesEqualRunsTheBudgetAndNoneWithoutOne) {
+  const std::vector<RunLoad> twins = {RunWith(8000, 10), {}, RunWith(8000, 10)};
+  EXPECT_DOUBLE_EQ(FilterBitsForRun(10, 8000, {}), 10);
+  EXPECT_NEAR(FilterBitsForRun(10, 8000, twins), 10, 1e-9);
+  EXPECT_EQ(FilterBitsForRun(10, 0, twins), 10);
+  EXPECT_EQ(FilterBitsForRun(0, 5, twins), 0);
+}
+
+TEST(FilterBudget, WastesFewerReadsThanAnEvenSpread) {
+  constexpr double kBudget = 10;
+  std::vector<RunLoad> runs;
+  double wasted_reads = 0;
+  for (const uint64_t keys : {64'000'000, 8'000'000, 1'000'000, 250'000}) {
+    const double bits = FilterBitsForRun(kBudget, keys, runs);
+    runs.push_back(RunWith(keys, bits));
+    wasted_reads += BloomFormulaRate(bits);
+  }
+  EXPECT_LT(wasted_reads, runs.size() * BloomFormulaRate(kBudget) / 2);
+}
+
+TEST(FilterBudget, ExceedsTheBudgetOnlyWhileTheTreeStaysWithinATenthOfIt) {
+  for (uint64_t seed = 0; seed < 2000; ++seed) {
+    ModelGenerator random(seed);
+    const double budget = (1 + random.Below(128)) / 2.0;
+    const auto any_key_count = [&] { return 1 + random.Below(uint64_t{2} << random.Below(30)); };
+    const uint64_t keys = any_key_count();
+    std::vector<RunLoad> others(random.Below(6));
+    double other_keys = 0;
+    double other_bits = 0;
+    for (RunLoad& other : others) {
+      other = RunWith(any_key_count(), budget * random.Below(20) / 10);
+      other_keys += other.keys;
+      other_bits += 8.0 * other.filter_bytes;
+    }
+    const double bits = FilterBitsForRun(budget, keys, others);
+    ASSERT_TRUE(bits > 0 && bits <= kMaxFilterBitsPerKey) << "seed " << seed;
+    ASSERT_TRUE(bits <= budget || other_bits + bits * keys <= 1.1 * budget * (other_keys + keys))
+        << "seed " << seed;
+  }
+}
+
+}  // namespace
+}  // namespace siftdb::test

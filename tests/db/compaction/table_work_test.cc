@@ -1,0 +1,156 @@
+// The merged stream of keys, and the tables that it becomes.
+
+#include "db/compaction/table_work.h"
+#include "db/compaction/retention.h"
+#include "db/read/merge_cursor.h"
+
+#include <memory>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "tests/db/tree/tree_fixture.h"
+#include "tests/support/inline_executor.h"
+#include "tests/support/status_matchers.h"
+
+namespace siftdb::test {
+namespace {
+
+using namespace internal;
+
+class AnyMergeCursor final : public AnyCursor {
+ public:
+  explicit AnyMergeCursor(MergeCursor cursor) : cursor_(std::move(cursor)) {}
+
+  void Seek(std::string_view key) override { cursor_.Seek(key); }
+  void SeekBefore(std::optional<std::string_view> key) override { cursor_.SeekBefore(key); }
+
+  // A merge turns round by seeking.
+  void Step(Direction direction) override {
+    if (direction == cursor_.direction()) return cursor_.Advance();
+    const std::string key(cursor_.key());
+    direction == Direction::kForward ? Seek(KeyAfter(key)) : SeekBefore(key);
+  }
+
+  std::optional<EntryModel::value_type> Current() const override {
+    EXPECT_OK(cursor_.status());
+    if (!cursor_.valid()) return std::nullopt;
+    return {{std::string(cursor_.key()), EntriesOf(cursor_)}};
+  }
+
+ private:
+  MergeCursor cursor_;
+};
+
+class MergeTest : public TreeFixture {
+ protected:
+  // Spreads each key's entries over two memtables and four runs, the older the further down.
+  void Spread(const EntryModel& model, ModelGenerator& random) {
+    std::vector<EntryModel> sources(6);
+    for (const auto& [key, entries] : model) {
+      size_t source = 0;
+      for (const OwnedEntry& entry : entries) {
+        source += random.Below(sources.size() - source);
+        sources[source][key].push_back(entry);
+      }
+    }
+    memtables_.clear();
+    for (size_t source = 0; source < 2; ++source) {
+      const auto memtable = std::make_shared<Memtable>(1024);
+      AddEntries(sources[source], *memtable);
+      memtables_.push_back(memtable);
+    }
+    runs_.clear();
+    for (size_t source = 2; source < sources.size(); ++source) {
+      runs_.push_back(CutIntoTables(sources[source], random));
+    }
+  }
+
+  std::vector<TableRef> CutIntoTables(EntryModel model, ModelGenerator& random) {
+    std::vector<TableRef> tables;
+    for (EntryModel part; !model.empty();) {
+      part.insert(model.extract(model.begin()));
+      if (model.empty() || random.OneIn(20)) tables.push_back(MakeTable(std::exchange(part, {})));
+    }
+    return tables;
+  }
+
+  MergeCursor Cursor() const {
+    return {memtables_, std::vector<internal::Run>(runs_.begin(), runs_.end()), {}};
+  }
+
+  // With a snapshot before every write, all survives.
+  absl::StatusOr<std::vector<TableRef>> MergeAll(uint64_t write_count, Interruption interruption) {
+    std::vector<Moment> readers(write_count + 1);
+    for (uint64_t moment = 0; moment <= write_count; ++moment)
+      readers[moment].sequence = Sequence{moment};
+    Manifest manifest(store_->directory(),
+                      {.database = kDatabase, .next_file_number = FileNumber{9000}, .logs = {}});
+    const auto view = std::make_shared<View>();
+    view->version = std::make_shared<Version>(Levels{});
+    view->settings = std::make_shared<FamilySettings>();
+    const WorkOrder order{FamilyId::kDefault, view, readers, {*store_, manifest}, interruption};
+    SIFTDB_ASSIGN_OR_RETURN(const std::vector<TableRef> flushed, WriteMemtables(order, memtables_));
+    CompactionPlan plan{runs_, kLastLevel};
+    plan.runs.insert(plan.runs.begin(), flushed);
+    InlineExecutor executor;
+    return CarryOut(order, plan, TreeSizes(16 << 10), executor);
+  }
+
+  std::vector<std::shared_ptr<const Memtable>> memtables_;
+  std::vector<std::vector<TableRef>> runs_;
+};
+
+TEST_F(MergeTest, TheCursorGivesEachKeyOnceWithAllOfItsEntries) {
+  for (uint64_t seed = 0; seed < 24; ++seed) {
+    ModelGenerator random(seed);
+    const EntryModel model = RandomEntries(random, 2 * seed * seed);
+    Spread(model, random);
+    AnyMergeCursor cursor(Cursor());
+    EXPECT_TRUE(WalksLike(cursor, model, random)) << "seed " << seed;
+  }
+}
+
+// Going on without one source would bring back whatever that source hides.
+TEST_F(MergeTest, AnErrorInOneSourceStopsTheCursorForGood) {
+  ModelGenerator random(1);
+  Spread(EvenKeys(400, 10), random);
+  const TableRef victim = runs_[1].at(1);
+  files_.WriteFile(PathOf(victim->number()), "");
+
+  MergeCursor cursor = Cursor();
+  for (cursor.Seek(""); cursor.valid(); cursor.Advance()) {
+    ASSERT_LT(cursor.key(), victim->range().smallest);
+  }
+  cursor.SeekBefore(std::nullopt);
+  EXPECT_FALSE(cursor.valid());
+  EXPECT_TRUE(HasCode(cursor.status(), absl::StatusCode::kDataLoss, PathOf(victim->number())));
+}
+
+TEST_F(MergeTest, WritesOneRunWithoutSplittingAKey) {
+  ModelGenerator random(1);
+  const EntryModel model = RandomEntries(random, 1000);
+  Spread(model, random);
+  ASSERT_OK_AND_ASSIGN(const std::vector<TableRef> tables,
+                       MergeAll(1000, [] { return absl::OkStatus(); }));
+  EXPECT_GT(tables.size(), 2);
+  ASSERT_TRUE(IsRun(tables));
+  memtables_.clear();
+  runs_ = {tables};
+  AnyMergeCursor cursor(Cursor());
+  EXPECT_TRUE(WalksLike(cursor, model, random));
+}
+
+TEST_F(MergeTest, AnInterruptedMergeLeavesNoFile) {
+  ModelGenerator random(1);
+  Spread(RandomEntries(random, 1000), random);
+  const size_t file_count = files_.Files().size();
+  const auto result = MergeAll(1000, [&] {
+    return files_.Files().size() > file_count + 2 ? absl::CancelledError() : absl::OkStatus();
+  });
+  EXPECT_TRUE(HasCode(result, absl::StatusCode::kCancelled));
+  EXPECT_EQ(files_.Files().size(), file_count);
+}
+
+}  // namespace
+}  // namespace siftdb::test

@@ -1,0 +1,138 @@
+// A log's unsynced tail may be torn. Damage to what was synced is never taken for that.
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "db/log/log_reader.h"
+#include "tests/db/durability/workload.h"
+#include "tests/support/status_matchers.h"
+
+namespace siftdb::test {
+namespace {
+
+// A record's place in its log.
+struct RecordSpan {
+  size_t begin;
+  size_t end;
+  internal::LogRecordType type;
+};
+
+std::vector<RecordSpan> RecordSpans(std::string_view log) {
+  std::vector<RecordSpan> spans;
+  internal::LogReader reader = internal::LogReader::Open(log).value();
+  for (size_t begin = reader.offset(); const auto record = reader.Next(); begin = reader.offset()) {
+    spans.push_back({begin, reader.offset(), record->type});
+  }
+  return spans;
+}
+
+// Damages the start, the middle and the end of `record`, or every byte of a short one.
+void ExpectFlipsAreLocated(SimulatedFileSystem& files, const std::filesystem::path& path,
+                           const RecordSpan& record, uint64_t& flips) {
+  const std::string log = files.ReadFile(path);
+  const size_t length = record.end - record.begin;
+  const size_t stride = length < 2000 ? 1 : (length - 1) / 2;
+  for (size_t offset = record.begin; offset < record.end; offset += stride, ++flips) {
+    files.WriteFile(path, WithFlippedBit(log, offset));
+    ASSERT_TRUE(RefusesToOpen(files, absl::StatusCode::kDataLoss,
+                              absl::StrCat(path.native(), ", offset ", record.begin, ":")))
+        << "flipped a bit at " << offset;
+  }
+  files.WriteFile(path, log);
+}
+
+TEST(LogDamageTest, TornTailDropsOnlyTheRecordsThatItTouches) {
+  Workload workload("open put batch! put batch delete put");
+  std::vector<Contents> prefixes;
+  workload.Observe([&](const Io&) {
+    const Contents& contents = workload.history().contents();
+    if (prefixes.empty() || prefixes.back() != contents) prefixes.push_back(contents);
+  });
+  ASSERT_OK(workload.Run());
+  const std::filesystem::path path = LogsWithRecords(workload.files()).at(0);
+  const std::string log = workload.files().ReadFile(path);
+  const std::vector<RecordSpan> records = RecordSpans(log);
+
+  uint64_t tails = 0;
+  for (size_t cut = workload.files().SyncedOnly().ReadFile(path).find_last_not_of('\0') + 1;
+       cut < records.back().end; ++cut) {
+    const std::string head = log.substr(0, cut);
+    for (const std::string& torn :
+         {head, head + std::string(log.size() - cut, '\0'), head + std::string(100, '\xff')}) {
+      const size_t intact = std::ranges::mismatch(torn, log).in1 - torn.begin();
+      const auto whole_writes = std::ranges::count_if(records, [&](const RecordSpan& record) {
+        return record.type == internal::LogRecordType::kBatch && record.end <= intact;
+      });
+      if (intact >= records.back().end) continue;
+      SimulatedFileSystem files = workload.files().AfterKill();
+      files.WriteFile(path, torn);
+      ASSERT_TRUE(Holds(OpenAndReadAll(files, kWritable), prefixes.at(whole_writes)))
+          << "torn at " << cut;
+      ++tails;
+    }
+  }
+  ReportCount("torn tails", tails);
+}
+
+TEST(LogDamageTest, HoleInTheUnsyncedTailDropsAllThatFollows) {
+  Workload synced("open put batch!");
+  Workload workload("open put batch! put batch put");
+  ASSERT_OK(synced.Run());
+  ASSERT_OK(workload.Run());
+  SimulatedFileSystem files = workload.files().AfterKill();
+  const std::filesystem::path path = LogsWithRecords(files).at(0);
+  const std::string log = files.ReadFile(path);
+  files.WriteFile(path, WithFlippedBit(log, RecordSpans(log).end()[-3].begin));
+  EXPECT_TRUE(Holds(OpenAndReadAll(files, kWritable), synced.history().contents()));
+}
+
+// Each script ends in a synced write, which only the mark after it vouches for, or in a seal.
+class SyncedLogTest : public testing::TestWithParam<Script> {};
+
+TEST_P(SyncedLogTest, FlippedBitIsDataLossAtItsRecord) {
+  Workload workload(GetParam().steps);
+  ASSERT_OK(workload.Run());
+  SimulatedFileSystem files = workload.files().AfterKill();
+  const std::vector<std::filesystem::path> logs = LogsWithRecords(files);
+  uint64_t flips = 0;
+  for (const std::filesystem::path& path : logs) {
+    std::vector<RecordSpan> records = RecordSpans(files.ReadFile(path));
+    if (path == logs.back() && workload.db() != nullptr) records.pop_back();  // the unsynced mark
+    records.push_back({0, internal::kLogHeaderBytes, {}});
+    for (const RecordSpan& record : records) ExpectFlipsAreLocated(files, path, record, flips);
+  }
+  ReportCount("flipped bits", flips);
+}
+
+INSTANTIATE_TEST_SUITE_P(, SyncedLogTest,
+                         testing::Values(Script{"Live", "open put put! batch delete put!"},
+                                         Script{"Sealed", "open put put! batch delete put close"},
+                                         Script{"Entries", "open create@a span cut brief@a put!"},
+                                         Script{"Older", "open hold put fill put put!"}),
+                         testing::PrintToStringParamName());
+
+TEST(LogDamageTest, ZeroedSectorAmongSyncedRecordsIsDataLoss) {
+  Workload workload("open batch batch batch! put");
+  ASSERT_OK(workload.Run());
+  SimulatedFileSystem files = workload.files().AfterKill();
+  const std::filesystem::path path = LogsWithRecords(files).at(0);
+  files.WriteFile(path, files.ReadFile(path).replace(1024, 512, 512, '\0'));
+  EXPECT_TRUE(RefusesToOpen(files, absl::StatusCode::kDataLoss, path));
+}
+
+// Nothing that is left of the older log says how long it was, but its successor does.
+TEST(LogDamageTest, SyncedOlderLogCutAtARecordIsDataLoss) {
+  for (const char* steps : {"open hold put fill! put", "open hold put fill put!"}) {
+    Workload workload(steps);
+    ASSERT_OK(workload.Run());
+    SimulatedFileSystem files = workload.files().AfterKill();
+    ASSERT_EQ(LogsWithRecords(files).size(), 2);
+    const std::filesystem::path path = LogsWithRecords(files).front();
+    const std::string log = files.ReadFile(path);
+    files.WriteFile(path, log.substr(0, RecordSpans(log).front().end));
+    EXPECT_TRUE(RefusesToOpen(files, absl::StatusCode::kDataLoss, path)) << steps;
+  }
+}
+
+}  // namespace
+}  // namespace siftdb::test

@@ -1,0 +1,83 @@
+// The scripts that are crashed, and failed, at every I/O. workload.h explains the words.
+
+#ifndef SIFTDB_TESTS_DB_DURABILITY_SCRIPTS_H_
+#define SIFTDB_TESTS_DB_DURABILITY_SCRIPTS_H_
+
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <ostream>
+#include <string_view>
+
+namespace siftdb::test {
+
+struct Script {
+  std::string_view name;
+  std::string_view steps;
+  // The sweeps that repeat another with a different remedy or error take one I/O in so many.
+  uint64_t sample = 1;
+};
+
+// One in `sample`, or all if SIFTDB_EXHAUSTIVE is set.
+inline uint64_t Stride(uint64_t sample) {
+  return std::getenv("SIFTDB_EXHAUSTIVE") != nullptr ? 1 : sample;
+}
+
+inline std::ostream& operator<<(std::ostream& out, const Script& script) {
+  return out << script.name;
+}
+
+// Little data and every kind of step. The fourth tiny table starts a compaction.
+inline constexpr Script kSmallScript = {
+    "Small",
+    "open put batch! put delete batch flush put! batch flush delete batch open batch put! flush "
+    "put batch! delete! compact batch put close"};
+
+// Flushes that writes start, and a compaction from level 0 into several tables.
+inline constexpr Script kLargeScript = {
+    "Large", "open fill put fill! delete batch fill put! fill batch put! put open put"};
+
+// Up to three logs hold writes at once: first with none of them synced, then with syncs between.
+inline constexpr Script kLaggingScript = {
+    "Lagging",
+    "open hold put fill put batch overtake put fill batch put release "
+    "flush hold put! fill put batch! put overtake fill batch put! put release put close"};
+
+// Families come and go, and are flushed alone while the log has their halves of unsynced batches.
+inline constexpr Script kFamiliesScript = {
+    "Families",
+    "open put create@a span! span flush@a span create@b span flush@b span drop@a put create@a span "
+    "open span close",
+    5};
+
+// One family fills up and is flushed in the background, while batches go on reaching both.
+inline constexpr Script kLopsidedScript = {
+    "Lopsided", "open create@a hold span fill@a span overtake span span release span! span close",
+    5};
+
+// Range deletions, operands and deadlines, each over older values in tables.
+inline constexpr Script kEntriesScript = {
+    "Entries",
+    "open create@a batch@a merge@a flush cut@a merge@a! brief@a flush merge@a cut@a brief@a! wait "
+    "merge@a compact cut@a close",
+    5};
+
+// What gets around the log. The first ingest finds nothing to flush, and the second does.
+inline constexpr Script kUnloggedScript = {
+    "Unlogged",
+    "open create@a put ingest@a quick put! span quick@a sync put ingest@a quick flush quick@a put "
+    "close",
+    5};
+
+// What is made from the tables: a checkpoint with some of everything, and new filters.
+inline constexpr Script kCopiesScript = {
+    "Copies", "open create@a span cut@a flush span quick cut@a checkpoint refilter@a span compact",
+    5};
+
+inline constexpr std::array kScripts = {kSmallScript,    kLargeScript,    kLaggingScript,
+                                        kFamiliesScript, kLopsidedScript, kEntriesScript,
+                                        kUnloggedScript, kCopiesScript};
+
+}  // namespace siftdb::test
+
+#endif  // SIFTDB_TESTS_DB_DURABILITY_SCRIPTS_H_

@@ -1,0 +1,19 @@
+siftdb_add_test(features
+  checkpoint_test.cc
+  expiry_test.cc
+  family_test.cc
+  filter_budget_test.cc
+  fixture.cc
+  memory_budget_test.cc
+  merge_test.cc
+  monitoring_test.cc
+  prefix_filter_test.cc
+  range_deletion_test.cc
+  reclaim_test.cc
+  storage_test.cc
+  table_file_test.cc
+  threads_test.cc
+  timing_test.cc
+  trace_test.cc
+)
+target_link_libraries(features_test PRIVATE siftdb_api_fixtures siftdb_soak_checks siftdb_table_bytes)

@@ -1,0 +1,133 @@
+// One bound on write buffers, cache, indexes and filters, as the stats account for them.
+
+#include <list>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tests/db/features/fixture.h"
+
+namespace siftdb::test {
+namespace {
+
+class MemoryBudgetTest : public FeatureTest {
+ protected:
+  static constexpr uint64_t kLimit = kMinMemoryBudgetBytes;
+
+  void TearDown() override {
+    sharers_.clear();
+    FeatureTest::TearDown();
+  }
+
+  absl::Status AddSharer(Options options = {}) {
+    options.memory_budget = budget_;
+    SIFTDB_ASSIGN_OR_RETURN(sharers_.emplace_back(),
+                            OpenAt("/" + std::to_string(sharers_.size()), options));
+    return absl::OkStatus();
+  }
+
+  // The cache is common to them all.
+  uint64_t SharedBytes() const {
+    uint64_t bytes = sharers_.front()->GetStats().cache_bytes;
+    for (const std::unique_ptr<DB>& db : sharers_) {
+      const Stats stats = db->GetStats();
+      bytes += stats.memtable_bytes + stats.filter_bytes + stats.index_bytes;
+    }
+    return bytes;
+  }
+
+  // Writes three times the budget, a little to each in turn, and reads it back.
+  void ExpectTheBudgetHolds(const std::vector<KeySpace*>& spaces) {
+    constexpr uint64_t kKeys = 12'000;
+    const std::string value(1000, 'v');
+    for (uint64_t i = 0; i < 3 * kKeys; ++i) {
+      KeySpace& space = *spaces[i % kKeys % spaces.size()];
+      const std::string key = NumberedKey(i % kKeys);
+      ASSERT_OK(i < kKeys ? space.Put(key, value) : space.Get(key).status());
+      if (i % 200 != 0) continue;
+      ASSERT_LE(SharedBytes(), kLimit * 5 / 4) << "at step " << i;
+    }
+    EXPECT_GT(SharedBytes(), kLimit / 2);
+  }
+
+  const std::shared_ptr<MemoryBudget> budget_ = std::make_shared<MemoryBudget>(kLimit);
+  std::vector<std::unique_ptr<DB>> sharers_;
+};
+
+TEST_F(MemoryBudgetTest, HasALowerLimit) {
+  EXPECT_TRUE(HasCode(Reopen({.memory_budget = std::make_shared<MemoryBudget>(kLimit - 1)}),
+                      Code::kInvalidArgument));
+  ASSERT_OK(Reopen({.memory_budget = budget_}));
+  EXPECT_EQ(db_->GetStats().memory_budget_bytes, budget_->limit_bytes());
+}
+
+TEST_F(MemoryBudgetTest, BoundsSeveralDatabasesTogether) {
+  std::vector<KeySpace*> spaces;
+  while (spaces.size() < 3) {
+    ASSERT_OK(AddSharer());
+    spaces.push_back(sharers_.back().get());
+  }
+  ExpectTheBudgetHolds(spaces);
+}
+
+TEST_F(MemoryBudgetTest, BoundsManyFamiliesTogether) {
+  ASSERT_OK(AddSharer());
+  std::list<Family> families;
+  std::vector<KeySpace*> spaces;
+  while (spaces.size() < 12) {
+    spaces.push_back(
+        &families.emplace_back(sharers_[0]->CreateFamily(std::to_string(spaces.size())).value()));
+  }
+  ExpectTheBudgetHolds(spaces);
+}
+
+TEST_F(MemoryBudgetTest, FiltersThatOutgrowItStayOnDiskUntilThereIsRoom) {
+  constexpr uint64_t kKeys = 40'000;  // with 320 KB of filters
+  constexpr size_t kCopies = 16;
+  const Options options = {.filter_bits_per_key = kMaxFilterBitsPerKey};
+  ASSERT_OK(Reopen(options));
+  for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(Store(NumberedKey(2 * i), ""));
+  ASSERT_OK(db_->Compact());
+  const uint64_t filter_bytes = db_->GetStats().filter_bytes;
+  while (sharers_.size() < kCopies) {
+    ASSERT_OK(db_->Checkpoint("/" + std::to_string(sharers_.size())));
+    ASSERT_OK(AddSharer(options));
+  }
+
+  uint64_t unloaded = 0;
+  for (const std::unique_ptr<DB>& db : sharers_) {
+    ASSERT_OK(db->WaitForCompactions());
+    for (uint64_t i = 0; i < 2 * kKeys; i += 999) {
+      ASSERT_OK(CheckLookup(*db, model_, NumberedKey(i)));
+    }
+    const Stats stats = db->GetStats();
+    EXPECT_NEAR(static_cast<double>(stats.filter_bytes + stats.unloaded_filter_bytes),
+                static_cast<double>(filter_bytes), 1000);
+    unloaded += stats.unloaded_filter_bytes;
+  }
+  EXPECT_GE(unloaded, kCopies * filter_bytes - kLimit);
+  EXPECT_LE(SharedBytes(), kLimit * 5 / 4);
+
+  std::erase_if(sharers_, [](const auto& db) { return db->GetStats().unloaded_filter_bytes == 0; });
+  sharers_.resize(1);
+  ASSERT_OK(sharers_[0]->WaitForCompactions());
+  EXPECT_EQ(sharers_[0]->GetStats().unloaded_filter_bytes, 0);
+  EXPECT_EQ(sharers_[0]->GetStats().filter_bytes, filter_bytes);
+}
+
+TEST_F(MemoryBudgetTest, IndexesThatOutgrowItAreReported) {
+  ASSERT_OK(Reopen({.memory_budget = budget_}));
+  // Neighbours differ only at the end, so the index needs each whole key.
+  for (uint64_t i = 0; i < 300; ++i) {
+    ASSERT_OK(Store(NumberedKey(i / 10) + std::string(30'000, 'k') + NumberedKey(i),
+                    std::string(5000, 'v')));
+  }
+  ASSERT_OK(Settle());
+  const Stats stats = db_->GetStats();
+  ASSERT_GT(stats.index_bytes, kLimit);
+  EXPECT_GE(stats.over_budget_bytes, stats.index_bytes - kLimit);
+  EXPECT_OK(MatchesModel());
+}
+
+}  // namespace
+}  // namespace siftdb::test

@@ -1,0 +1,59 @@
+#include "tests/db/log/log_bytes.h"
+
+#include "db/file_names.h"
+#include "db/recovery/replay.h"
+#include "tests/support/simulated_file_system.h"
+#include "util/status.h"
+
+namespace siftdb::test {
+
+using namespace internal;
+
+std::string EncodeChanges(const std::vector<Change>& changes) {
+  std::string bytes;
+  for (const Change& change : changes) {
+    bytes.resize(bytes.size() + change.EncodedSize());
+    change.EncodeTo(&bytes[bytes.size() - change.EncodedSize()]);
+  }
+  return bytes;
+}
+
+LogBytes& LogBytes::Add(const LogRecord& record) {
+  bytes_.append(LogRecordHead(record, id_, bytes_.size()).bytes()).append(record.body);
+  return *this;
+}
+
+LogBytes& LogBytes::Batch(uint64_t first_sequence, const std::vector<Change>& changes) {
+  return Add({LogRecordType::kBatch, synced_bytes_, first_sequence, EncodeChanges(changes)});
+}
+
+LogBytes& LogBytes::Sync() {
+  synced_bytes_ = bytes_.size();
+  return Add({LogRecordType::kSyncMark, synced_bytes_, 0, {}});
+}
+
+LogBytes& LogBytes::Continue(const LogBytes& previous) {
+  std::string body;
+  AppendVarint(body, previous.synced_bytes_);
+  return Add({LogRecordType::kLink, synced_bytes_, previous.bytes_.size(), body});
+}
+
+absl::Status ReplayStored(const std::vector<StoredLog>& logs, Sequence flushed,
+                          Memtable& memtable) {
+  SimulatedFileSystem files;
+  SIFTDB_RETURN_IF_ERROR(files.CreateDirectories("/logs"));
+  SIFTDB_ASSIGN_OR_RETURN(const auto directory, files.OpenDirectory("/logs"));
+  ManifestState state;
+  for (const StoredLog& log : logs) {
+    const FileName name{FileKind::kLog, log.listing.number, state.database};
+    files.WriteFile(directory->path() / name.ToString(), log.bytes);
+    state.logs.push_back(log.listing);
+  }
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<OpenLog> opened, OpenLogs(*directory, state));
+  TreeContents family;
+  family.flushed_sequence = flushed;
+  family.memtable = {std::shared_ptr<Memtable>(), &memtable};
+  return ReplayLogs(opened, {&family, 1}, state.next_family_id).status();
+}
+
+}  // namespace siftdb::test

@@ -1,0 +1,50 @@
+// Writes a log into a string, with whatever claims a test wants its records to make.
+
+#ifndef SIFTDB_TESTS_DB_LOG_LOG_BYTES_H_
+#define SIFTDB_TESTS_DB_LOG_LOG_BYTES_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "db/log/log_format.h"
+#include "db/manifest/manifest_state.h"
+#include "db/write/batch_format.h"
+#include "memtable/memtable.h"
+
+namespace siftdb::test {
+
+std::string EncodeChanges(const std::vector<internal::Change>& changes);
+
+class LogBytes {
+ public:
+  explicit LogBytes(internal::LogId id) : id_(id), bytes_(internal::EncodeLogHeader(id)) {}
+
+  const std::string& bytes() const { return bytes_; }
+
+  LogBytes& Add(const internal::LogRecord& record);
+
+  // These three write what the engine would.
+  LogBytes& Batch(uint64_t first_sequence, const std::vector<internal::Change>& changes);
+  LogBytes& Sync();
+  LogBytes& Continue(const LogBytes& previous);
+
+ private:
+  internal::LogId id_;
+  std::string bytes_;
+  uint64_t synced_bytes_ = 0;
+};
+
+struct StoredLog {
+  std::string bytes;
+  internal::ListedLog listing;
+};
+
+// Replays logs that are stored, under their listed numbers, in a directory of their own.
+absl::Status ReplayStored(const std::vector<StoredLog>& logs, internal::Sequence flushed,
+                          internal::Memtable& memtable);
+
+}  // namespace siftdb::test
+
+#endif  // SIFTDB_TESTS_DB_LOG_LOG_BYTES_H_
