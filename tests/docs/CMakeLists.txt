@@ -8,3 +8,8 @@ execute_process(
 siftdb_add_test(manual manual_test.cc)
 target_include_directories(manual_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(manual_test PRIVATE siftdb_api_fixtures)
+
+# The programs are tested under the sanitizers elsewhere; these tests are about the pages.
+if(SIFTDB_BUILD_KVTOOL AND NOT SIFTDB_SANITIZE)
+  siftdb_add_python_test(docs.table_reader table_reader_test.py KVTOOL=$<TARGET_FILE:kvtool>)
+endif()
