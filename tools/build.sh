@@ -15,6 +15,12 @@ require_build_packages() {
     libcli11-dev libcsv-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev python3 "$@"
 }
 
+# And what the tests run.
+require_test_packages() {
+  require_build_packages rocksdb-tools wamerican-huge python3-snappy python3-xxhash pkgconf \
+    dpkg-dev file "$@"
+}
+
 # configure [CMAKE_OPTION...]
 configure() {
   # Unlike -G, the variable lets a folder that is already configured keep its generator.

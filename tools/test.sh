@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Usage: tools/test.sh [CMAKE_OPTION...]
 # Installs what is missing, builds everything and runs the tests.
+# shellcheck disable=SC2119  # the options are for `configure` alone
 set -euo pipefail
 # shellcheck source=tools/build.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/build.sh"
 
-require_build_packages rocksdb-tools wamerican-huge python3-snappy python3-xxhash pkgconf dpkg-dev file
+require_test_packages
 configure "$@"
 build all
 run_tests

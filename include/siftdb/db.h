@@ -2,7 +2,7 @@
 //
 // Keys and values are any bytes, the empty string included. Keys sort bytewise, unsigned. Running
 // out of memory throws `std::bad_alloc`, or ends the process where the database could not go on,
-// which loses no acknowledged write. Other failures are returned, never thrown or printed:
+// which is as safe as `kill -9`. Other failures are returned, never thrown or printed:
 //
 //   NotFound            the key is absent, and nothing else
 //   DataLoss            damaged or missing data; names the file and offset

@@ -1,11 +1,10 @@
 siftdb_add_python_test(cmake.layers layers_test.py)
 
-# A library built for a sanitizer or a fuzzer does not link into a plain program.
-if(SIFTDB_BUILD_KVTOOL AND NOT SIFTDB_SANITIZE AND NOT SIFTDB_FUZZ)
-  add_test(NAME project.install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh
-    ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} -G ${CMAKE_GENERATOR}
-    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}
-    -Dabsl_DIR=${absl_DIR} -DSnappy_DIR=${Snappy_DIR} -Dzstd_DIR=${zstd_DIR})
+# A library built for a sanitizer does not link into a plain program.
+if(SIFTDB_BUILD_KVTOOL AND SIFTDB_INSTALL AND NOT SIFTDB_SANITIZE)
+  foreach(name install subproject)
+    siftdb_add_python_test(cmake.${name} ${name}_test.py BUILD_DIR=${PROJECT_BINARY_DIR})
+  endforeach()
 endif()
 
 # Never built here: this only gives clang-tidy and editors a command for the files.

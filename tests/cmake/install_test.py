@@ -1,0 +1,74 @@
+"""Installs this build, moves the result, and uses it in each way that the manual gives."""
+
+import os
+import re
+import unittest
+
+from user_project import BUILD_DIR, CACHE, HERE, SAME_TOOLS, UserProjectTest, exhaustive, sample
+
+
+class MovedInstallTest(UserProjectTest):
+    def setUp(self):
+        super().setUp()
+        self.call("cmake", "--install", BUILD_DIR, "--prefix", self.home / "installed")
+        self.prefix = (self.home / "installed").rename(self.home / "moved")
+        libraries = self.prefix / CACHE["CMAKE_INSTALL_LIBDIR"]
+        others = os.environ.get("PKG_CONFIG_PATH", "")
+        self.environment["PKG_CONFIG_PATH"] = f"{libraries}/pkgconfig:{others}"
+        self.environment["LD_LIBRARY_PATH"] = str(libraries)
+
+    def compile_by_hand(self, command):
+        self.shell(command.strip() + " $LDFLAGS")
+
+    def test_find_package(self):
+        self.configure(sample("find_package"), f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.build_and_run()
+        self.assertEqual(self.call(self.prefix / "bin/kvtool", "get", "db", "apple"), "red\n")
+        for name in ("man/man1/kvtool.1", "bash-completion/completions/kvtool"):
+            self.assertIn("explain", (self.prefix / "share" / name).read_text())
+
+    def test_the_filters_need_no_codec(self):
+        root = f"-DCMAKE_PREFIX_PATH={self.prefix}"
+        self.call("cmake", "-S", HERE / "outside_filter", "-B", "out", root, *SAME_TOOLS)
+        self.call("cmake", "--build", "out")
+        self.call("out/outside_filter")
+        flags = self.call("pkg-config", "--libs", "siftdb-filter")
+        self.assertIn("-lsiftdb-filter", flags)
+        self.assertNotRegex(flags, "snappy|zstd")
+
+    def test_pkg_config(self):
+        self.compile_by_hand(sample("pkg-config"))
+        self.call("./app", "db")
+        is_shared = "libsiftdb.so.1" in self.call("objdump", "-p", "app")
+        self.assertEqual(is_shared, CACHE.get("BUILD_SHARED_LIBS") == "ON")
+
+    def test_pkg_config_from_c(self):
+        program = sample("#include", "c.md")
+        (self.home / "main.c").write_text(program)
+        self.compile_by_hand(sample("pkg-config", "c.md"))
+        self.assertEqual(self.call("./app").splitlines(), re.findall("// prints (.*)", program))
+
+
+class PackageTest(UserProjectTest):
+    @unittest.skipUnless(CACHE["absl_DIR"].startswith("/usr/lib/"), "needs Debian's libraries")
+    @unittest.skipUnless(os.path.exists("/etc/debian_version"), "needs Debian")
+    def test_it_names_its_dependencies_and_runs_away_from_the_checkout(self):
+        (self.home / "build").symlink_to(BUILD_DIR)
+        self.shell(sample("cpack"))
+        [package] = self.home.glob("siftdb_*.deb")
+        depends = self.call("dpkg-deb", "--field", package, "Depends")
+        for name in (r"libabsl\d", "libabsl-dev", "libcsv3", r"libsnappy\d", r"libzstd\d"):
+            self.assertRegex(depends, name)
+        self.call("dpkg-deb", "--extract", package, "root")
+        self.assertNotIn("PATH", self.call("objdump", "-p", "root/usr/bin/kvtool"))
+        self.shell("root/usr/bin/kvtool put db apple red; root/usr/bin/kvtool get db apple")
+        self.assertTrue((self.home / "root/usr/include/siftdb/c.h").exists())
+
+
+class FromSourceTest(UserProjectTest):
+    @exhaustive
+    def test_the_three_commands(self):
+        self.copy_source()
+        self.shell(sample("--install"), cwd="siftdb")
+        self.configure(sample("find_package"), f"-DCMAKE_PREFIX_PATH={self.home}/.local")
+        self.build_and_run()
