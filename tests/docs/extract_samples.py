@@ -1,7 +1,7 @@
-"""Usage: extract_samples.py MANUAL OUTPUT
+"""Usage: extract_samples.py OUTPUT
 
-Turns the manual's C++ samples into functions, for manual_test.cc to include. The first sample is
-the start of every function. A comment "// prints TEXT" is one line of a sample's expected output.
+Turns the C++ samples of using.md and filters.md into functions, for manual_test.cc to include. A
+comment "// prints TEXT" is one line of a sample's expected output.
 """
 
 import json
@@ -9,24 +9,37 @@ import pathlib
 import re
 import sys
 
+import pages
 
-def samples_in(path):
-    """Yields each sample's first line number, and its code with a directive that gives that line."""
-    text = path.read_text()
-    for match in re.finditer(r"^```cpp\n(.*?)^```$", text, re.DOTALL | re.MULTILINE):
-        line = text.count("\n", 0, match.start(1)) + 1
-        yield line, f"#line {line} {json.dumps(str(path))}\n{match[1]}"
+INCLUDE = re.compile(r"^#include .*", re.MULTILINE)
+
+
+def samples_in(name):
+    """Yields each sample's place, and its code after a directive that gives that place."""
+    path = pages.ROOT / "docs" / name
+    for language, line, text in pages.blocks(path):
+        if language == "cpp":
+            yield f"docs/{name}:{line}", f"#line {line} {json.dumps(str(path))}\n{text}"
+
+
+def all_samples():
+    (_, start), *samples = samples_in("using.md")  # its first sample is the start of the others
+    for place, code in samples:
+        yield place, f"{start}{code}static_cast<void>(check);\n"
+    yield from samples_in("filters.md")
 
 
 def main():
-    manual, output = map(pathlib.Path, sys.argv[1:])
-    (_, start), *samples = samples_in(manual)
-    functions, rows = [], []
-    for line, code in samples:
+    includes, functions, rows = set(), "", ""
+    for number, (place, code) in enumerate(all_samples()):
         expected = "".join(text + "\n" for text in re.findall(r"// prints (.*)", code))
-        functions.append(f"void SampleAtLine{line}() {{\n{start}{code}static_cast<void>(check);\n}}\n")
-        rows.append(f"{{{line}, SampleAtLine{line}, {json.dumps(expected)}}},\n")
-    source = "".join(functions) + "const std::vector<Sample> kSamples = {\n" + "".join(rows) + "};\n"
+        includes.update(INCLUDE.findall(code))
+        functions += f"void Sample{number}() {{\n{INCLUDE.sub('', code)}}}\n"
+        rows += f"{{{json.dumps(place)}, Sample{number}, {json.dumps(expected)}}},\n"
+    source = "".join(line + "\n" for line in sorted(includes))
+    source += f"namespace manual {{\n{functions}"
+    source += f"const std::vector<Sample> kSamples = {{\n{rows}}};\n}}\n"
+    output = pathlib.Path(sys.argv[1])
     if not output.exists() or output.read_text() != source:
         output.write_text(source)
 

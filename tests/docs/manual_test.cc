@@ -1,4 +1,4 @@
-// Runs each sample of docs/using.md in an empty directory, and compares what it prints.
+// Runs each C++ sample of the docs in an empty directory, and compares what it prints.
 
 #include <chrono>
 #include <filesystem>
@@ -17,14 +17,14 @@
 namespace manual {
 
 struct Sample {
-  int line;
+  const char* place;
   void (*run)();
   std::string output;
 };
 
-#include "manual_samples.inc"
-
 }  // namespace manual
+
+#include "manual_samples.inc"
 
 namespace siftdb::test {
 namespace {
@@ -32,7 +32,7 @@ namespace {
 TEST(ManualTest, EverySamplePrintsWhatItSays) {
   ASSERT_FALSE(manual::kSamples.empty());
   for (const manual::Sample& sample : manual::kSamples) {
-    SCOPED_TRACE(testing::Message() << "docs/using.md:" << sample.line);
+    SCOPED_TRACE(sample.place);
     const TempDirectory directory = QuickTempDirectory();
     const absl::Cleanup go_back = [from = std::filesystem::current_path()] {
       std::filesystem::current_path(from);
