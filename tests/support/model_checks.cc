@@ -72,7 +72,8 @@ absl::Status CheckLookup(KeySpace& space, const Model& model, std::string_view k
 
   std::string value = "as it was";
   const absl::Status status = space.Get(key, &value, options);
-  if (status.code() != (wanted ? absl::StatusCode::kOk : absl::StatusCode::kNotFound)) {
+  if (!status.ok() && !absl::IsNotFound(status)) return status;
+  if (status.ok() != wanted.has_value()) {
     return ExpectAnswer("Get into a string", key, status.ToString(), wanted);
   }
   SIFTDB_RETURN_IF_ERROR(

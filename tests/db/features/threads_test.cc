@@ -39,11 +39,9 @@ class FeatureRaceTest : public testing::Test {
   static absl::Status CheckCounters(DB& db, uint64_t at_least) {
     SIFTDB_ASSIGN_OR_RETURN(Family twin, db.OpenFamily("twin"));
     const Snapshot snapshot = db.GetSnapshot();
-    const absl::StatusOr<std::string> count = db.Get("count", {.snapshot = &snapshot});
-    // Once closed, the database gives an empty snapshot.
-    if (!count.ok()) return db.ListFamilies().empty() ? db.Contains("").status() : count.status();
-    if (std::stoull(*count) < at_least) return absl::InternalError("a write was lost");
-    return CheckContents(twin, {{"count", *count}}, {.snapshot = &snapshot});
+    SIFTDB_ASSIGN_OR_RETURN(const std::string count, db.Get("count", {.snapshot = &snapshot}));
+    if (std::stoull(count) < at_least) return absl::InternalError("a write was lost");
+    return CheckContents(twin, {{"count", count}}, {.snapshot = &snapshot});
   }
 
   absl::Status ReadEverything() {
