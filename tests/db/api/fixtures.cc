@@ -38,7 +38,9 @@ absl::Status DbFixture::Fill(uint64_t first, uint64_t count, uint64_t stride) {
 
 absl::Status SimulatedFixture::Reopen(const Options& options) {
   db_.reset();
-  SIFTDB_ASSIGN_OR_RETURN(db_, internal::OpenDatabase("/db", options, {.file_system = &files_}));
+  SIFTDB_ASSIGN_OR_RETURN(
+      db_,
+      internal::OpenDatabase("/db", options, {.file_system = &files_, .executor = NewExecutor()}));
   return absl::OkStatus();
 }
 

@@ -11,6 +11,7 @@
 
 #include "gtest/gtest.h"
 #include "siftdb/db.h"
+#include "tests/support/inline_executor.h"
 #include "tests/support/model_checks.h"
 #include "tests/support/model_generator.h"
 #include "tests/support/simulated_file_system.h"
@@ -48,6 +49,17 @@ class SimulatedFixture : public DbFixture {
   absl::Status Reopen(const Options& options = {});
 
   SimulatedFileSystem files_;
+
+ private:
+  virtual std::shared_ptr<internal::Executor> NewExecutor() { return internal::NewThreadPool(); }
+};
+
+// Jobs run in the thread that causes them, so counters and files are final when a call returns.
+class InlineJobsFixture : public SimulatedFixture {
+ private:
+  std::shared_ptr<internal::Executor> NewExecutor() override {
+    return std::make_shared<InlineExecutor>();
+  }
 };
 
 // Starts with nothing at `path_`.

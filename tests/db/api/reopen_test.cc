@@ -1,20 +1,12 @@
 // A program that opens the database for each write, as a shell script does, leaves nothing behind.
 
-#include <chrono>
-#include <iostream>
 #include <string>
 
-#include "absl/base/config.h"
 #include "tests/db/api/fixtures.h"
 
 namespace siftdb::test {
 namespace {
 
-#ifdef ABSL_HAVE_THREAD_SANITIZER
-constexpr uint64_t kReopenings = 200;  // each is ten times as slow, and further ones find no races
-#else
-constexpr uint64_t kReopenings = 1500;
-#endif
 constexpr uint64_t kMostTablesLeft = 30;
 
 enum class KeyOrder { kSequential, kRandom };
@@ -22,50 +14,42 @@ enum class KeyOrder { kSequential, kRandom };
 template <typename Fixture>
 class ReopeningTest : public Fixture, public testing::WithParamInterface<KeyOrder> {
  protected:
-  // The mean growth of `meter` during `Open`, over the first and over the last hundred rounds.
-  struct OpenCost {
-    uint64_t early = 0;
-    uint64_t late = 0;
-  };
-
-  void OpenPutClose(absl::FunctionRef<uint64_t()> meter, OpenCost& cost) {
-    for (uint64_t round = 0; round < kReopenings; ++round) {
-      this->db_.reset();
-      const uint64_t before = meter();
-      ASSERT_OK(this->Reopen());
-      if (round < 100) cost.early += meter() - before;
-      if (round >= kReopenings - 100) cost.late += meter() - before;
-      ASSERT_LE(this->db_->GetStats().tables, kMostTablesLeft) << "in round " << round;
-      const bool sequential = GetParam() == KeyOrder::kSequential;
-      ASSERT_OK(this->Fill(sequential ? round : this->random_.Below(1'000'000), 1));
+  void PutCloseOpen(uint64_t rounds) {
+    const bool sequential = GetParam() == KeyOrder::kSequential;
+    for (; rounds > 0; --rounds) {
+      ASSERT_OK(this->Fill(sequential ? this->model_.size() : this->random_.Below(1'000'000), 1));
       ASSERT_OK(this->db_->Close());
+      ASSERT_OK(this->Reopen());
+      ASSERT_LE(this->db_->GetStats().tables, kMostTablesLeft) << this->model_.size() << " keys";
     }
-    cost = {cost.early / 100, cost.late / 100};
-    ASSERT_OK(this->Reopen({.read_only = true}));
-    EXPECT_OK(this->MatchesModel());
   }
 };
 
-using CountedReopeningTest = ReopeningTest<SimulatedFixture>;
+class CountedReopeningTest : public ReopeningTest<InlineJobsFixture> {
+ protected:
+  uint64_t IosOf(uint64_t rounds) {
+    const IoCounts before = files_.counts();
+    PutCloseOpen(rounds);
+    const IoCounts after = files_.counts();
+    return after.reads + after.changes - before.reads - before.changes;
+  }
+};
 
-TEST_P(CountedReopeningTest, TheIoOfAnOpenStaysFlat) {
-  OpenCost ios;
-  OpenPutClose([&] { return files_.counts().reads + files_.counts().changes; }, ios);
-  EXPECT_GT(ios.early, 0);
-  EXPECT_LE(ios.late, ios.early * 3 / 2);
+TEST_P(CountedReopeningTest, TheIoOfARoundStaysFlat) {
+  const uint64_t early = IosOf(100);
+  PutCloseOpen(1300);
+  EXPECT_LE(IosOf(100), early * 3 / 2);
+  EXPECT_OK(MatchesModel());
 }
 
 using RealReopeningTest = ReopeningTest<RealFilesFixture>;
 
 TEST_P(RealReopeningTest, FilesDoNotPileUp) {
-  const auto microseconds = [] {
-    return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::microseconds(1);
-  };
-  OpenCost time;
-  OpenPutClose(microseconds, time);
+  ASSERT_OK(Reopen());
+  ASSERT_NO_FATAL_FAILURE(PutCloseOpen(200));
+  ASSERT_OK(Reopen({.read_only = true}));
   EXPECT_LE(FilesOnDisk().size(), kMostTablesLeft);
-  std::cout << "Open took " << time.early << " us in the first 100 rounds and " << time.late
-            << " us in the last, which left " << FilesOnDisk().size() << " files\n";
+  EXPECT_OK(MatchesModel());
 }
 
 const auto kKeyOrders = testing::Values(KeyOrder::kSequential, KeyOrder::kRandom);

@@ -8,7 +8,7 @@
 namespace siftdb::test {
 namespace {
 
-class StatsTest : public SimulatedFixture {
+class StatsTest : public InlineJobsFixture {
  protected:
   // Totals over the table files that are there.
   LevelStats TableFiles() const {
