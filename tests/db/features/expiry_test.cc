@@ -2,13 +2,12 @@
 
 #include <array>
 #include <chrono>
-#include <functional>
 #include <memory>
 #include <string>
-#include <utility>
 
 #include "db/open.h"
 #include "tests/db/features/fixture.h"
+#include "tests/support/holding_executor.h"
 
 namespace siftdb::test {
 namespace {
@@ -123,27 +122,17 @@ TEST_F(ExpiryTest, SpaceComesBackWithoutNewWrites) {
   }
 }
 
-// Lets the test stand in for the timer.
-struct ChoreKeeper final : internal::Executor {
-  void Run(std::function<void()> task) override { task(); }
-  void Repeat(std::chrono::milliseconds /*period*/, std::function<void()> next) override {
-    chore = std::move(next);
-  }
-
-  std::function<void()> chore;
-};
-
 TEST_F(ExpiryTest, SpaceComesBackWithNoCallAtAll) {
-  const auto timer = std::make_shared<ChoreKeeper>();
+  const auto timer = std::make_shared<HoldingExecutor>();
   db_.reset();
   ASSERT_OK_AND_ASSIGN(
       db_, internal::OpenDatabase("/db", {.time_to_live = 10ms}, {&files_, &clock_, timer}));
   ASSERT_OK(Fill(0, 100));
   ASSERT_OK(Settle());
   clock_.Advance(10ms);
-  EXPECT_EQ(FilesOnDisk(".sst"), 1);
-  timer->chore();
-  EXPECT_EQ(FilesOnDisk(".sst"), 0);
+  EXPECT_EQ(CountFiles(".sst"), 1);
+  timer->RunChore();
+  EXPECT_EQ(CountFiles(".sst"), 0);
 }
 
 TEST_F(ExpiryTest, ExpiredKeysInAWriteBufferGiveBackItsMemoryAndItsLog) {

@@ -125,7 +125,7 @@ TEST_F(FamilyTest, DroppingRemovesTheFilesOnceItsIteratorsAreGone) {
     EXPECT_OK(iterator.status());
   }
   ASSERT_OK(db_->WaitForCompactions());
-  EXPECT_EQ(FilesOnDisk(".sst"), 0);
+  EXPECT_EQ(CountFiles(".sst"), 0);
 
   ASSERT_OK(db_->CreateFamily("f"));
   ASSERT_OK(ReopenFrom(files_.AfterKill()));
@@ -203,7 +203,7 @@ TEST_F(FamilyTest, AnIdleFamilyDoesNotHoldLogsBack) {
   for (uint64_t round = 0; round < 60; ++round) {
     ASSERT_OK(Fill(0, 20));
     ASSERT_OK(db_->OpenFamily(kDefaultFamily)->Flush());
-    ASSERT_LE(FilesOnDisk(".wal"), 20);
+    ASSERT_LE(CountFiles(".wal"), 20);
   }
   ASSERT_OK(ReopenFrom(files_.SyncedOnly()));
   EXPECT_EQ(db_->OpenFamily("idle")->Get("k").value(), "v");

@@ -58,7 +58,7 @@ uint64_t FeatureTest::BytesOnDisk(std::string_view extension) const {
   return bytes;
 }
 
-uint64_t FeatureTest::FilesOnDisk(std::string_view extension) const {
+uint64_t FeatureTest::CountFiles(std::string_view extension) const {
   return std::ranges::count_if(
       files_.Files(), [&](const auto& file) { return file.first.extension() == extension; });
 }

@@ -41,7 +41,7 @@ class FeatureTest : public DbFixture {
 
   // Of the files with this extension.
   uint64_t BytesOnDisk(std::string_view extension) const;
-  uint64_t FilesOnDisk(std::string_view extension) const;
+  uint64_t CountFiles(std::string_view extension) const;
 
   SimulatedFileSystem files_;
   ManualClock clock_;

@@ -97,7 +97,7 @@ TEST_F(RangeDeletionTest, ASnapshotKeepsCoveredTablesUntilItIsReleased) {
   snapshot = {};
   ASSERT_OK(db_->WaitForCompactions());
   EXPECT_EQ(db_->GetStats().range_deletions, 0);
-  EXPECT_EQ(FilesOnDisk(".sst"), 0);
+  EXPECT_EQ(CountFiles(".sst"), 0);
 }
 
 TEST_F(RangeDeletionTest, ASeekDoesNotReadThroughACoveredTable) {
@@ -140,7 +140,7 @@ TEST_F(RangeDeletionTest, ThousandsLiveAtOnceAndGoWithWhatTheyHide) {
   EXPECT_OK(MatchesModel());
   ASSERT_OK(db_->Compact());
   EXPECT_EQ(db_->GetStats().range_deletions, 0);
-  EXPECT_EQ(FilesOnDisk(".sst"), 1);
+  EXPECT_EQ(CountFiles(".sst"), 1);
   EXPECT_OK(MatchesModel());
 }
 
