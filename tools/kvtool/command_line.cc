@@ -3,6 +3,7 @@
 
 #include "tools/kvtool/command_line.h"
 
+#include <algorithm>
 #include <variant>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "CLI/Config.hpp"
 #include "CLI/Formatter.hpp"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "siftdb/version.h"
 #include "util/status.h"
 
@@ -20,6 +22,34 @@ using Commands = std::span<const std::unique_ptr<Command>>;
 
 absl::Status UsageError(const std::string& program, const std::string& problem) {
   return absl::InvalidArgumentError(absl::StrCat(problem, "; try '", program, " --help'"));
+}
+
+bool TakesValue(const Usage& usage, const std::string& name) {
+  return std::ranges::any_of(usage.options, [&](const Option& option) {
+    const std::vector<std::string> names = absl::StrSplit(option.names, ',');
+    return !option.value_name.empty() && std::ranges::count(names, name) > 0;
+  });
+}
+
+// Makes two arguments of `--prefix=`, for which CLI11 would take the next one as the value.
+std::vector<std::string> SplitEmptyValues(const Usage& usage,
+                                          std::span<const std::string> arguments) {
+  std::vector<std::string> split;
+  bool is_value = false;
+  bool options_ended = false;
+  for (const std::string& argument : arguments) {
+    const bool may_be_option = !is_value && !options_ended;
+    const std::string name = argument.substr(0, argument.find('='));
+    const bool takes_value = may_be_option && TakesValue(usage, name);
+    if (takes_value && argument == name + "=") {
+      split.insert(split.end(), {name, ""});
+    } else {
+      split.push_back(argument);
+    }
+    is_value = takes_value && argument == name;
+    options_ended |= may_be_option && argument == "--";
+  }
+  return split;
 }
 
 // False if the arguments ask for help, which is then printed.
@@ -79,7 +109,7 @@ absl::Status RunCommand(Command& command, std::span<const std::string> arguments
   const Usage usage = command.Describe();
   CLI::App app(usage.summary, "kvtool " + usage.name);
   const std::vector<const CLI::Option*> declared = Declare(usage, app);
-  SIFTDB_ASSIGN_OR_RETURN(const bool wanted, Parse(app, arguments, out));
+  SIFTDB_ASSIGN_OR_RETURN(const bool wanted, Parse(app, SplitEmptyValues(usage, arguments), out));
   if (!wanted) return absl::OkStatus();
 
   for (size_t i = 0; i < declared.size(); ++i) {

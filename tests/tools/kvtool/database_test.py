@@ -112,6 +112,9 @@ class RangeTest(ProgramTest):
             ("--prefix b --from bb --to z --reverse", "bc bb"),
             ("--reverse --limit 2", "c bc"),
             ("--limit 0", ""),
+            ("--prefix= --count", "5"),
+            ("--from= --to=ba", "a"),
+            ("--to= --reverse", ""),
             ("--hex --prefix 0x62 --to 6263", "6261 6262"),
             ("--prefix b --count", "3"),
             ("--count --limit 4 --json", '{"count":4}'),
@@ -125,6 +128,12 @@ class RangeTest(ProgramTest):
         self.kvtool("delete", "db", "--prefix", "b")
         self.kvtool("delete", "db", "--from", "", "--to", "b")
         self.assertEqual(self.keys(), ["c"])
+
+    def test_what_only_looks_like_an_empty_option_is_kept(self):
+        self.kvtool("put", "db", "--", "--family=", "v")
+        self.assertEqual(self.keys("--prefix --family="), ["--family="])
+        self.assertEqual(self.keys("--prefix=--family="), ["--family="])
+        self.assertEqual(self.keys("--from -- --prefix= --count"), ["6"])
 
     def test_a_range_with_an_open_end_deletes_nothing(self):
         for options in ([], ["--from", "b"], ["--to", "b"], ["--prefix", ""], ["a", "--to", "b"]):
