@@ -40,10 +40,17 @@ class DeleteCommand final : public Command {
   // An end that a script forgot must not take the rest of the database with it.
   absl::Status AddRange(WriteBatch& batch) const {
     SIFTDB_ASSIGN_OR_RETURN(const ReadOptions range, range_.ForScan(spelling_));
-    const internal::KeyBounds bounds(range);
-    if (!bounds.upper || (!range.lower_bound && range.prefix.empty()))
+    if (range.prefix.empty() && !(range.lower_bound && range.upper_bound)) {
       return absl::InvalidArgumentError(
-          "a range needs both --from and --to; --from '' is the start");
+          "a range needs both --from and --to, or a --prefix that is not empty; --from '' is the "
+          "start");
+    }
+    internal::KeyBounds bounds(range);
+    // No key comes after a prefix of 0xff bytes, so its range ends with the greatest key.
+    if (!bounds.upper) {
+      bounds.upper = std::string(kMaxKeyBytes, '\xff');
+      if (bounds.lower <= *bounds.upper) batch.Delete(*bounds.upper);
+    }
     if (bounds.lower < *bounds.upper) batch.DeleteRange(bounds.lower, *bounds.upper);
     return absl::OkStatus();
   }

@@ -129,6 +129,12 @@ class RangeTest(ProgramTest):
         self.kvtool("delete", "db", "--from", "", "--to", "b")
         self.assertEqual(self.keys(), ["c"])
 
+    def test_delete_takes_a_prefix_that_no_key_follows(self):
+        for key in (b"\xff", b"\xffa", b"\xff" * 65536):
+            self.kvtool("put", "db", key, "v")
+        self.kvtool("delete", "db", "--hex", "--prefix", "ff")
+        self.assertEqual(self.keys("--count"), ["5"])
+
     def test_what_only_looks_like_an_empty_option_is_kept(self):
         self.kvtool("put", "db", "--", "--family=", "v")
         self.assertEqual(self.keys("--prefix --family="), ["--family="])
