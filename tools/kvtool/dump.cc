@@ -42,9 +42,12 @@ class DumpCommand final : public Command {
   absl::Status Run(Output& out) override {
     if (spelling_.json && format_.value_or(Format::kJsonLines) != Format::kJsonLines)
       return absl::InvalidArgumentError("give --json or --format, not both");
+    if (defuse_formulas_ && format_ != Format::kCsv && format_ != Format::kTsv)
+      return absl::InvalidArgumentError(
+          "--for-spreadsheet is for csv and tsv; give one as --format");
     SIFTDB_ASSIGN_OR_RETURN(const PathKind kind, Recognise(source_.path()));
     if (kind == PathKind::kDirectory) return DumpDatabase(out);
-    if (range_.is_given() || source_.names_family() || defuse_formulas_ ||
+    if (range_.is_given() || source_.names_family() ||
         format_.value_or(Format::kJsonLines) != Format::kJsonLines) {
       return absl::InvalidArgumentError(
           "the entries of a file take only --hex and --json; for more, dump its database");

@@ -24,6 +24,11 @@ bool IsInAnotherEncoding(const std::string& field) {
   return (all_bits & 0x80) != 0 && Classify(field) == TextKind::kNotUtf8;
 }
 
+bool HasSpacesAfterSeparators(std::span<const std::string> row) {
+  const auto is_spaced = [](const std::string& field) { return field.starts_with(' '); };
+  return row.size() > 1 && std::ranges::all_of(row.subspan(1), is_spaced);
+}
+
 class DelimitedReader {
  public:
   DelimitedReader(Input& input, const RecordLayout& layout, char separator, RecordSink sink)
@@ -84,6 +89,9 @@ class DelimitedReader {
     first_line_ = row_line_.value_or(1);
     if (header_->is_data && ResemblesHeader(parser_.fields()))
       input_.Warn("this was taken as a record; if it is the header, give --key and --value");
+    if (layout_.format == Format::kCsv && !layout_.keys_only &&
+        HasSpacesAfterSeparators(parser_.fields()))
+      input_.Warn("a space follows each separator, and is kept as part of the next field");
     return header_->is_data ? TakeRecord() : absl::OkStatus();
   }
 

@@ -77,7 +77,8 @@ absl::StatusOr<std::string_view> Input::ReadPiece() {
   next_ += piece.size();
   last_byte_ = piece.back();
   if (last_byte_ != '\0') return piece;
-  return Error("a NUL byte, so the file is in UTF-16 or is not text; save it as UTF-8");
+  return Error(
+      "a NUL byte, so the file is in UTF-16, is compressed or is not text; give it as plain UTF-8");
 }
 
 absl::StatusOr<std::string_view> Input::ReadLine(

@@ -63,6 +63,7 @@ class CsvTest(FormatTest):
         for name, contents, warning in [
             ("a.csv", b"a,b\ncaf\xe9,c\n\xe9,d", "line 2: this is not UTF-8"),
             ("a.csv", b"a,b\nc ,d\n e,f", "line 2: a key starts or ends with a space"),
+            ("a.csv", b"key, value\na, b\nc, d\ne, f", "line 1: a space follows each separator"),
             ("a.csv", b"Value,Key\na,b\nc,d", "line 1: .*header"),
             ("a.tsv", b'"key"\t"value"\na\tb\nc\td', "line 1: .*header"),
         ]:
@@ -177,6 +178,7 @@ class RoundTripTest(FormatTest):
         self.assertEqual(result.stdout, b"key,value\n-5,=1+1\n")
         self.assertIn(b"--for-spreadsheet", result.stderr)
         self.assertIn(b"-5,'=1+1\n", self.kvtool("dump", "db", "--format=csv", "--for-spreadsheet"))
+        self.assert_fails(["dump", "db", "--for-spreadsheet"], 2, "for csv and tsv")
 
     def ldb(self, *arguments, **options):
         command = ["ldb", "--db=rocks", "--hex", *arguments]

@@ -72,6 +72,13 @@ class UsageTest(ProgramTest):
             self.assert_fails(line.split(), 2, complaint)
         self.assertEqual(self.files(), {})
 
+    def test_a_filter_never_replaces_its_keys(self):
+        self.write("keys", b"apple\n")
+        with open(self.home / "keys", "rb") as keys:
+            for source in ("keys", "-"):
+                self.assert_fails(["filter", "build", "-o", "keys", source], 2, "replace", stdin=keys)
+        self.assertEqual((self.home / "keys").read_bytes(), b"apple\n")
+
 
 class OutputTest(ProgramTest):
     def test_a_pipe_gets_the_exact_value(self):

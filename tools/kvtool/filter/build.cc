@@ -49,7 +49,8 @@ class FilterBuildCommand final : public Command {
       return absl::InvalidArgumentError(
           "a ribbon filter takes no further keys, so it has no --capacity");
     }
-    if (std::error_code error; std::filesystem::equivalent(path_, keys_.path(), error)) {
+    const std::string keys_path = keys_.path() == "-" ? "/dev/stdin" : keys_.path();
+    if (std::error_code error; std::filesystem::equivalent(path_, keys_path, error)) {
       return absl::InvalidArgumentError("--out would replace the keys themselves");
     }
     // A filter of no keys meets any other objection before a long input is read.
