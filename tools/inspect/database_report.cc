@@ -67,7 +67,7 @@ std::vector<Report::Field> DescribeLevel(const Version& version, int level) {
           {"keys", Cell::Count(TotalKeys(tables))},
           {"filter_bytes", Cell::Bytes(TotalFilterBytes(tables))},
           {"bits_per_key", Cell::BitsPerKey(TotalFilterBytes(tables), TotalKeys(tables))},
-          {"wasted_reads", Cell::Ratio(WastedReadsPerMiss(version, level))}};
+          {"wasted_reads_per_miss", Cell::Ratio(WastedReadsPerMiss(version, level))}};
 }
 
 std::vector<Report::Field> DescribeTable(const internal::LiveTable& table, int level,

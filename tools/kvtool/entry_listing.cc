@@ -20,7 +20,7 @@ Listing::Word KindOf(const Entry& entry) {
 }
 
 Listing::Item DeadlineOf(const Entry& entry) {
-  Listing::Item item = {"expires_ms", {}};
+  Listing::Item item = {"expires_at_ms", {}};
   if (entry.expires()) item.value = internal::StoredTime(entry.deadline());
   return item;
 }

@@ -32,7 +32,7 @@ std::vector<Report::Field> DescribeStep(const TraceStep& step) {
           {"level", step.level ? Cell::Ordinal(*step.level) : Cell()},
           {"file", step.file.empty() ? Cell() : Cell::Text(step.file)},
           {"outcome", Cell::Text(ToString(step.outcome), TintOf(step.outcome))},
-          {"blocks", Cell::Count(step.blocks_read)},
+          {"blocks_read", Cell::Count(step.blocks_read)},
           {"cached", step.blocks_read > 0 ? Cell::YesOrNo(step.cache_hit) : Cell()},
           {"read_bytes", Cell::Bytes(step.bytes_read)},
           {"time_ns", Cell::Time(step.time)}};

@@ -9,7 +9,7 @@ std::vector<Option> RangeOptions::After(std::vector<Option> options) {
   options.push_back(ValueOption("--from", "KEY", "Start at this key", ParseAnything, &from_));
   options.push_back(ValueOption("--to", "KEY", "Stop before this key", ParseAnything, &to_));
   options.push_back(
-      ValueOption("--prefix", "BYTES", "Only keys that start so", ParseAnything, &prefix_));
+      ValueOption("--prefix", "PREFIX", "Only keys that start so", ParseAnything, &prefix_));
   return options;
 }
 

@@ -50,7 +50,7 @@ class LookingTest(ProgramTest):
             ("zebra", 1, [(0, "out of range", 0), (6, "out of range", 0)]),
         ]:
             facts = self.report("explain", "db", key, status=status)
-            steps = [(step["level"], step["outcome"], step["blocks"]) for step in facts["steps"]]
+            steps = [(step["level"], step["outcome"], step["blocks_read"]) for step in facts["steps"]]
             self.assertEqual(steps[-len(last_steps) :], last_steps, key)
             self.assertEqual(facts["present"], status == 0)
 

@@ -102,5 +102,5 @@ class LogTest(ProgramTest):
         }
         self.assertIn(("row0001", "delete", "", 0), changes)
         self.assertIn(("row0010", "delete-range", "row0020", 0), changes)
-        self.assertIsNone(changes["sum", "merge", "1", 2]["expires_ms"])
-        self.assertGreater(changes["row0002", "put", "brief", 0]["expires_ms"], 10**12)
+        self.assertIsNone(changes["sum", "merge", "1", 2]["expires_at_ms"])
+        self.assertGreater(changes["row0002", "put", "brief", 0]["expires_at_ms"], 10**12)

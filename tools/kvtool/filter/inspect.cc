@@ -30,7 +30,7 @@ class FilterInspectCommand final : public Command {
         {"expected_rate", Cell::Share(filter->ExpectedRate())},
         {"seed", Cell::Ordinal(filter->seed())}};
     if (const auto* const cuckoo = dynamic_cast<const CuckooFilter*>(filter.get()))
-      fields.emplace_back("slots_in_use", Cell::Share(cuckoo->load_factor()));
+      fields.emplace_back("fill", Cell::Share(cuckoo->load_factor()));
     if (const auto* const scalable = dynamic_cast<const ScalableBloomFilter*>(filter.get()))
       fields.emplace_back("layers", Cell::Count(scalable->layer_count()));
     Report report;
