@@ -39,7 +39,16 @@ add_library(siftdb_records STATIC
   report/progress.cc
   report/report.cc
   report/units.cc
+  salvage/check.cc
+  salvage/damage.cc
+  salvage/family_salvage.cc
   salvage/frame_search.cc
+  salvage/inventory.cc
+  salvage/log_scan.cc
+  salvage/remains.cc
+  salvage/repair.cc
+  salvage/salvaged_table.cc
+  salvage/stored_file.cc
 )
 target_include_directories(siftdb_records SYSTEM PUBLIC ${SIFTDB_CSV_INCLUDE_DIR})
 target_link_libraries(siftdb_records
@@ -85,14 +94,6 @@ add_executable(kvtool
   kvtool/repair.cc
   kvtool/scan.cc
   kvtool/verify.cc
-  salvage/check.cc
-  salvage/damage.cc
-  salvage/family_salvage.cc
-  salvage/inventory.cc
-  salvage/log_scan.cc
-  salvage/remains.cc
-  salvage/repair.cc
-  salvage/salvaged_table.cc
 )
 target_link_libraries(kvtool PRIVATE siftdb_records CLI11::CLI11)
 # The commands spend their time in the libraries, and optimising them harder takes long.

@@ -1,5 +1,5 @@
-siftdb_add_test(tools text/input_test.cc)
-target_link_libraries(tools_test PRIVATE siftdb_text)
+siftdb_add_test(tools salvage/stored_file_test.cc text/input_test.cc)
+target_link_libraries(tools_test PRIVATE siftdb_records)
 
 add_executable(make_database kvtool/make_database.cc)
 target_link_libraries(make_database PRIVATE siftdb_engine)

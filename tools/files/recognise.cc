@@ -1,15 +1,13 @@
 #include "tools/files/recognise.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <system_error>
-#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "db/log/log_format.h"
-#include "util/posix/files.h"
+#include "table/table.h"
+#include "tools/files/whole_file.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
@@ -100,17 +98,6 @@ absl::StatusOr<PathKind> Recognise(const std::string& path) {
   return absl::InvalidArgumentError(absl::StrCat(
       path, " is not a table, a log or a database; name a .sst file, a .wal file or their ",
       "directory, or for a standalone filter run kvtool filter inspect"));
-}
-
-absl::StatusOr<std::unique_ptr<internal::ReadableFile>> OpenForReading(const std::string& path) {
-  SIFTDB_ASSIGN_OR_RETURN(auto descriptor,
-                          internal::Descriptor::Open(AT_FDCWD, path, O_RDONLY, path));
-  return internal::NewPosixReadableFile(std::move(descriptor), internal::ReadMode::kCached);
-}
-
-absl::StatusOr<std::unique_ptr<internal::Table>> OpenTable(const std::string& path) {
-  SIFTDB_ASSIGN_OR_RETURN(auto file, OpenForReading(path));
-  return internal::Table::Open(std::move(file), path, /*cache=*/nullptr);
 }
 
 }  // namespace siftdb::tools

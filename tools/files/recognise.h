@@ -4,12 +4,9 @@
 #define SIFTDB_TOOLS_FILES_RECOGNISE_H_
 
 #include <filesystem>
-#include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "table/table.h"
-#include "util/file_system.h"
 
 namespace siftdb::tools {
 
@@ -21,9 +18,6 @@ absl::StatusOr<PathKind> Recognise(const std::string& path);
 
 // If the path is a RocksDB or LevelDB database or one of their files, says how to import that.
 absl::Status RefuseOtherStores(const std::filesystem::path& path);
-
-absl::StatusOr<std::unique_ptr<internal::ReadableFile>> OpenForReading(const std::string& path);
-absl::StatusOr<std::unique_ptr<internal::Table>> OpenTable(const std::string& path);
 
 }  // namespace siftdb::tools
 

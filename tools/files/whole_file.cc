@@ -43,6 +43,11 @@ absl::Status About(const std::string& path, const absl::Status& failure) {
   return {failure.code(), absl::StrCat(path, ": ", failure.message())};
 }
 
+absl::StatusOr<std::unique_ptr<internal::ReadableFile>> OpenForReading(const std::string& path) {
+  SIFTDB_ASSIGN_OR_RETURN(Descriptor file, Descriptor::Open(AT_FDCWD, path, O_RDONLY, path));
+  return internal::NewPosixReadableFile(std::move(file), internal::ReadMode::kCached);
+}
+
 absl::StatusOr<std::string> ReadFile(const std::string& path) {
   SIFTDB_ASSIGN_OR_RETURN(const Descriptor file, OpenNamed(path, O_RDONLY));
   std::string contents;

@@ -5,17 +5,22 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "util/file_system.h"
 #include "util/posix/descriptor.h"
 
 namespace siftdb::tools {
 
 // The same failure, with the path before its message.
 absl::Status About(const std::string& path, const absl::Status& failure);
+
+// For reading at any offset.
+absl::StatusOr<std::unique_ptr<internal::ReadableFile>> OpenForReading(const std::string& path);
 
 // Reads a pipe too. A file that cannot be opened is `InvalidArgument`.
 absl::StatusOr<std::string> ReadFile(const std::string& path);

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "tools/files/recognise.h"
 #include "tools/salvage/log_scan.h"
 #include "tools/salvage/salvaged_table.h"
 #include "util/status.h"
@@ -35,7 +34,7 @@ absl::Status ComplainOf(const std::string& path, const std::vector<Damage>& loss
 }  // namespace
 
 absl::Status ListTableEntries(const std::string& path, Spelling spelling, Output& out) {
-  const StoredTable stored{{path, {}, OpenForReading(path)}};
+  const StoredTable stored{StoredFile::At(path)};
   SIFTDB_ASSIGN_OR_RETURN(const auto table, SalvagedTable::Open(stored));
   {
     Listing listing(spelling, out);
@@ -54,7 +53,7 @@ absl::Status ListTableEntries(const std::string& path, Spelling spelling, Output
 }
 
 absl::Status ListLogEntries(const std::string& path, Spelling spelling, Output& out) {
-  const StoredLog stored{{path, {}, OpenForReading(path)}};
+  const StoredLog stored{StoredFile::At(path)};
   SIFTDB_ASSIGN_OR_RETURN(const std::vector<LogScan> scans, ScanLogs({&stored, 1}));
   {
     Listing listing(spelling, out);

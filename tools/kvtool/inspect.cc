@@ -10,6 +10,7 @@
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/options.h"
+#include "tools/salvage/stored_file.h"
 #include "util/status.h"
 
 namespace siftdb::tools {
@@ -45,7 +46,7 @@ class InspectCommand final : public Command {
     if (picture_path_ || source_.names_family())
       return absl::InvalidArgumentError(
           "--svg and --family are for a database; name its directory");
-    SIFTDB_ASSIGN_OR_RETURN(const auto table, OpenTable(source_.path()));
+    SIFTDB_ASSIGN_OR_RETURN(const auto table, StoredTable{StoredFile::At(source_.path())}.Open());
     SIFTDB_ASSIGN_OR_RETURN(const Report report, ReportOnTable(*table, questions_, spelling_));
     report.Print(spelling_, out);
     return absl::OkStatus();

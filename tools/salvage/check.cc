@@ -80,7 +80,7 @@ absl::StatusOr<Findings> CheckPath(const std::string& path) {
     SIFTDB_RETURN_IF_ERROR(CheckDatabase(path, findings));
     return findings;
   }
-  const StoredFile file{path, {}, OpenForReading(path)};
+  const StoredFile file = StoredFile::At(path);
   const Progress progress = Progress::OfReading("verifying", file.size_bytes());
   const StoredLog log{file};
   SIFTDB_RETURN_IF_ERROR(kind == PathKind::kLog ? CheckLogs({&log, 1}, findings)

@@ -20,19 +20,6 @@ using internal::FileKind;
 using internal::FileName;
 using internal::ManifestState;
 
-class SharedFile final : public internal::ReadableFile {
- public:
-  explicit SharedFile(std::shared_ptr<const ReadableFile> file) : file_(std::move(file)) {}
-
-  absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
-    return file_->ReadAt(offset, buffer);
-  }
-  absl::StatusOr<uint64_t> Size() const override { return file_->Size(); }
-
- private:
-  const std::shared_ptr<const ReadableFile> file_;
-};
-
 void AllowAllDescriptors() {
   if (rlimit limit = {}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
     limit.rlim_cur = limit.rlim_max;
@@ -113,30 +100,6 @@ absl::Status AddUnlistedFiles(Directory& directory, Inventory& inventory) {
 }
 
 }  // namespace
-
-absl::StatusOr<std::string> StoredFile::ReadWhatCanBe() const {
-  SIFTDB_RETURN_IF_ERROR(file.status());
-  absl::StatusOr<std::string> whole = ReadAll(**file);
-  if (!absl::IsInternal(whole.status())) return whole;
-  constexpr size_t kSectorBytes = 4096;
-  std::string bytes(size_bytes(), '\0');
-  for (size_t offset = 0; offset < bytes.size(); offset += kSectorBytes)
-    (*file)
-        ->ReadAt(offset, {&bytes[offset], std::min(kSectorBytes, bytes.size() - offset)})
-        .IgnoreError();
-  return bytes;
-}
-
-absl::StatusOr<std::unique_ptr<internal::Table>> StoredTable::Open() const {
-  SIFTDB_RETURN_IF_ERROR(file.status());
-  SIFTDB_ASSIGN_OR_RETURN(
-      auto table,
-      internal::Table::Open(std::make_unique<SharedFile>(*file), path, /*cache=*/nullptr,
-                            listed ? listed->ingested_as : internal::Sequence{}));
-  if (!listed || table->file().footer().id == listed->id) return table;
-  return internal::InFile(absl::DataLossError("this is not the table that the manifest lists"),
-                          path, table->file().footer().properties.end());
-}
 
 absl::StatusOr<Inventory> Inventory::Take(const std::filesystem::path& path) {
   AllowAllDescriptors();

@@ -5,40 +5,14 @@
 #define SIFTDB_TOOLS_SALVAGE_INVENTORY_H_
 
 #include <filesystem>
-#include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "db/manifest/manifest_state.h"
-#include "table/table.h"
-#include "util/file_system.h"
+#include "tools/salvage/stored_file.h"
 
 namespace siftdb::tools {
-
-struct StoredFile {
-  std::string path;
-  internal::FileNumber number;
-  absl::StatusOr<std::shared_ptr<const internal::ReadableFile>> file;
-
-  // With zeros for the sectors that the disk cannot read, which checksums then find.
-  absl::StatusOr<std::string> ReadWhatCanBe() const;
-  uint64_t size_bytes() const { return file.ok() ? (*file)->Size().value_or(0) : 0; }
-};
-
-struct StoredTable : StoredFile {
-  // Both, if the manifest lists it.
-  std::optional<internal::ListedTable> listed = {};
-  std::optional<internal::FamilyId> family = {};
-
-  // `DataLoss` if it is another table than the listed one.
-  absl::StatusOr<std::unique_ptr<internal::Table>> Open() const;
-};
-
-struct StoredLog : StoredFile {
-  std::optional<internal::ListedLog> listed = {};
-};
 
 struct Inventory {
   std::string manifest_path;

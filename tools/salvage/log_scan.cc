@@ -24,12 +24,15 @@ class LogScanner {
   explicit LogScanner(const StoredLog& log) : log_(log) {}
 
   absl::Status Read() {
-    absl::StatusOr<std::string> bytes = log_.ReadWhatCanBe();
-    absl::Status problem = bytes.ok() ? FindId(*bytes) : bytes.status();
+    absl::StatusOr<ReadableContents> contents = log_.ReadWhatCanBe();
+    absl::Status problem = contents.ok() ? FindId(contents->bytes) : contents.status();
     if (!problem.ok() && !IsDamage(problem)) return problem;
     if (!problem.ok()) scan_.gaps.push_back({Damage::Of(log_.path, problem), /*was_synced=*/true});
-    if (!bytes.ok()) return absl::OkStatus();
-    scan_.bytes = std::make_shared<std::string>(*std::move(bytes));
+    if (!contents.ok()) return absl::OkStatus();
+    // At the end of a log, their zeros would pass for space that was never used.
+    for (const Damage& sectors : contents->unreadable)
+      scan_.gaps.push_back({sectors, /*was_synced=*/true});
+    scan_.bytes = std::make_shared<std::string>(std::move(contents->bytes));
     FindRecords(*scan_.bytes);
     return absl::OkStatus();
   }

@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "db/write/batch_format.h"
 #include "tools/salvage/damage.h"
-#include "tools/salvage/inventory.h"
+#include "tools/salvage/stored_file.h"
 
 namespace siftdb::tools {
 

@@ -59,9 +59,9 @@ absl::StatusOr<std::unique_ptr<SalvagedTable>> SalvagedTable::Open(const StoredT
 
 void SalvagedTable::SearchForBlocks(const absl::Status& cause) {
   missing_end_ = cause;
-  const absl::StatusOr<std::string> bytes = stored_.ReadWhatCanBe();
-  if (!bytes.ok()) return;
-  const std::string_view file = *bytes;
+  const absl::StatusOr<ReadableContents> contents = stored_.ReadWhatCanBe();
+  if (!contents.ok()) return;
+  const std::string_view file = contents->bytes;
   id_ = stored_.listed ? stored_.listed->id : IdInFooter(file);
   // Where the file has been cut, those bytes are no id, and a search would be long and in vain.
   if (!stored_.listed && !HasMagic(file, internal::kTableFormat) && !StartsWithFrame(file, id_))

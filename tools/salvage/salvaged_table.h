@@ -11,8 +11,8 @@
 #include "absl/status/statusor.h"
 #include "table/table.h"
 #include "tools/salvage/damage.h"
-#include "tools/salvage/inventory.h"
 #include "tools/salvage/row_source.h"
+#include "tools/salvage/stored_file.h"
 
 namespace siftdb::tools {
 
