@@ -7,13 +7,13 @@
 
 #include <array>
 #include <filesystem>
-#include <random>
 #include <system_error>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "util/posix/files.h"
+#include "util/process.h"
 
 namespace siftdb::tools {
 namespace {
@@ -69,6 +69,10 @@ uint64_t TotalFileBytes(std::span<const fs::path> paths) {
   return total;
 }
 
+std::string TemporaryFileName() {
+  return absl::StrCat(".siftdb-tmp-", absl::Hex(internal::RandomBits()));
+}
+
 absl::Status ReplaceFile(const std::string& path, std::string_view contents) {
   struct stat old = {};
   const bool exists = stat(path.c_str(), &old) == 0;
@@ -82,7 +86,7 @@ absl::Status ReplaceFile(const std::string& path, std::string_view contents) {
   SIFTDB_ASSIGN_OR_RETURN(const Descriptor directory,
                           OpenNamed(real.parent_path(), O_RDONLY | O_DIRECTORY));
 
-  const std::string temporary = absl::StrCat(".kvtool-", absl::Hex(std::random_device()()), ".tmp");
+  const std::string temporary = TemporaryFileName();
   SIFTDB_ASSIGN_OR_RETURN(Descriptor created, Descriptor::Open(directory.number(), temporary,
                                                                O_RDWR | O_CREAT | O_EXCL, path));
   absl::Cleanup remove = [&] { unlinkat(directory.number(), temporary.c_str(), 0); };

@@ -28,6 +28,9 @@ absl::StatusOr<std::string> ReadFile(const std::string& path);
 // Files that cannot be asked count for nothing.
 uint64_t TotalFileBytes(std::span<const std::filesystem::path> paths);
 
+// Another each time, and marked like all else that `kill -9` may leave behind.
+std::string TemporaryFileName();
+
 // Whatever happens, the file has its old contents or all of the new. OK means durable. A symbolic
 // link is followed, and an existing file keeps its permissions.
 absl::Status ReplaceFile(const std::string& path, std::string_view contents);

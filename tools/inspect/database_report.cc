@@ -11,8 +11,10 @@ using internal::TableRef;
 using internal::Version;
 
 Cell NameOfKind(FilterKind kind) {
-  if (kind == FilterKind::kBloom) return Cell::Text("bloom");
-  return Cell::Text(kind == FilterKind::kRibbon ? "ribbon" : "ribbon-last-level");
+  for (const auto& [name, named] : FilterKindNames()) {
+    if (named == kind) return Cell::Text(name);
+  }
+  return {};
 }
 
 std::vector<Report::Field> DescribeSettings(const internal::FamilySettings& settings,
@@ -93,6 +95,12 @@ double KeysUnder(const Version& version, const internal::LiveTable& table) {
 }
 
 }  // namespace
+
+std::vector<std::pair<std::string, FilterKind>> FilterKindNames() {
+  return {{"bloom", FilterKind::kBloom},
+          {"ribbon", FilterKind::kRibbon},
+          {"ribbon-last-level", FilterKind::kRibbonInLastLevel}};
+}
 
 double WastedReadsPerMiss(const Version& version, int level) {
   const auto all_keys = static_cast<double>(TotalKeys(version.tables()));

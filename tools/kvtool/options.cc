@@ -91,6 +91,11 @@ Option HexFlag(Spelling* spelling) {
   return Flag("--hex", "Keys and values are in hexadecimal, in and out", &spelling->hex);
 }
 
+Option RateOption(std::optional<double>* rate) {
+  return ValueOption("--fpr,--rate", "P", "The false-positive rate, as 0.01 or 1%", ParseRate,
+                     rate);
+}
+
 absl::StatusOr<std::string> BytesOf(const std::string& argument, Spelling spelling) {
   if (!spelling.hex) return argument;
   if (std::string bytes; FromHex(argument, bytes)) return bytes;

@@ -57,6 +57,7 @@ Option ChoiceOption(std::string names, std::string value_name, const std::string
 
 Option Flag(std::string names, std::string help, bool* target);
 
+Option RateOption(std::optional<double>* rate);
 Option JsonFlag(Spelling* spelling);
 Option HexFlag(Spelling* spelling);
 

@@ -1,5 +1,6 @@
 #include <optional>
 
+#include "tools/inspect/database_report.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/options.h"
@@ -12,28 +13,20 @@ namespace {
 class RefilterCommand final : public Command {
  public:
   Usage Describe() override {
-    return {
-        "refilter",
-        "Give the tables new filters, leaving their data as it is",
-        {database_.Describe()},
-        "Settings that are not named stay as they are stored, and later tables use the\n"
-        "new ones too. If it is interrupted, run it again.\n\n"
-        "Example:\n  kvtool refilter fruit --bits 7 --kind ribbon",
-        {ValueOption("--bits", "N", "Bits a key, on average; 0 for no filters", ParseNumber,
-                     &bits_per_key_),
-         ValueOption("--rate,--fpr", "P", "A false-positive rate in place of bits, as 0.01 or 1%",
-                     ParseRate, &rate_),
-         ChoiceOption<FilterKind>("--kind", "K", "The kind",
-                                  {{"bloom", FilterKind::kBloom},
-                                   {"ribbon", FilterKind::kRibbon},
-                                   {"ribbon-last-level", FilterKind::kRibbonInLastLevel}},
-                                  &kind_),
-         database_.FamilyOption()}};
+    return {"refilter",
+            "Give the tables new filters, leaving their data as it is",
+            {database_.Describe()},
+            "Settings that are not named stay as they are stored, and later tables use the\n"
+            "new ones too. If it is interrupted, run it again.\n\n"
+            "Example:\n  kvtool refilter fruit --bits 7 --kind ribbon",
+            {ValueOption("--bits", "N", "Bits a key, on average; 0 for no filters", ParseNumber,
+                         &bits_per_key_),
+             RateOption(&rate_), ChoiceOption("--kind", "K", "The kind", FilterKindNames(), &kind_),
+             database_.FamilyOption()}};
   }
 
   absl::Status Run(Output& /*out*/) override {
-    if (bits_per_key_ && rate_)
-      return absl::InvalidArgumentError("give --bits or --rate, not both");
+    if (bits_per_key_ && rate_) return absl::InvalidArgumentError("give --fpr or --bits, not both");
     return database_.Change(
         DatabaseOperand::IfMissing::kFail, [&](DB& /*db*/, Family& family) -> absl::Status {
           const Progress progress =

@@ -3,10 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <random>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "tools/files/whole_file.h"
 #include "util/posix/files.h"
 #include "util/status.h"
 
@@ -20,8 +19,7 @@ constexpr internal::TableId kSpillId{};
 absl::StatusOr<std::unique_ptr<Spill>> Spill::Create(const std::filesystem::path& directory) {
   using internal::Descriptor;
   auto spill = std::make_unique<Spill>();
-  const std::filesystem::path& path = spill->path_ =
-      directory / absl::StrCat(".kvtool-", absl::Hex(std::random_device()()), ".tmp");
+  const std::filesystem::path& path = spill->path_ = directory / TemporaryFileName();
   SIFTDB_ASSIGN_OR_RETURN(Descriptor writing,
                           Descriptor::Open(AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL, path));
   absl::StatusOr<Descriptor> reading = Descriptor::Open(AT_FDCWD, path, O_RDONLY, path);

@@ -28,13 +28,6 @@ Option OutOption(std::string* path) {
                               ParseName, path));
 }
 
-absl::StatusOr<std::unique_ptr<Filter>> ReadFilter(const std::string& path) {
-  SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  absl::StatusOr<std::unique_ptr<Filter>> filter = Filter::Load(bytes);
-  if (filter.ok()) return filter;
-  return About(path, filter.status());
-}
-
 absl::Status WriteFilter(const Filter& filter, const std::string& path, Output& out) {
   if (path != "-") {
     SIFTDB_RETURN_IF_ERROR(ReplaceFile(path, filter.Save()));

@@ -3,12 +3,14 @@
 #ifndef SIFTDB_TOOLS_KVTOOL_FILTER_FILTER_FILE_H_
 #define SIFTDB_TOOLS_KVTOOL_FILTER_FILTER_FILE_H_
 
-#include <memory>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "siftdb/filter.h"
+#include "tools/files/whole_file.h"
 #include "tools/kvtool/command.h"
+#include "util/status.h"
 
 namespace siftdb::tools {
 
@@ -16,7 +18,13 @@ Operand FilterOperand(std::string* path);
 Option OutOption(std::string* path);
 
 // `DataLoss` only for a file that is there.
-absl::StatusOr<std::unique_ptr<Filter>> ReadFilter(const std::string& path);
+template <typename Kind = Filter>
+auto ReadFilter(const std::string& path) -> decltype(Kind::Load(std::string_view())) {
+  SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  auto filter = Kind::Load(bytes);
+  if (!filter.ok()) return About(path, filter.status());
+  return filter;
+}
 
 // Replaces the file atomically; "-" is standard output. Warns if the filter is overfull.
 absl::Status WriteFilter(const Filter& filter, const std::string& path, Output& out);

@@ -57,11 +57,6 @@ Option KindOption(StandaloneKind* kind) {
   return ChoiceOption("--kind", "K", "The kind, by default bloom", choices, kind);
 }
 
-Option RateOption(std::optional<double>* rate) {
-  return ValueOption("--fpr,--rate", "P", "The false-positive rate, as 0.01 or 1%", ParseRate,
-                     rate);
-}
-
 absl::Status AddKeys(std::span<const FilterKey> keys, Filter& filter) {
   if (auto* const bloom = dynamic_cast<BloomFilter*>(&filter)) {
     for (const FilterKey key : keys) bloom->AddExclusive(key);

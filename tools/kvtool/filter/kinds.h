@@ -31,7 +31,6 @@ struct StandaloneKind {
 
 StandaloneKind DefaultKind();
 Option KindOption(StandaloneKind* kind);
-Option RateOption(std::optional<double>* rate);
 
 // `FailedPrecondition` for a Ribbon filter. A failure may leave some of the keys added.
 absl::Status AddKeys(std::span<const FilterKey> keys, Filter& filter);

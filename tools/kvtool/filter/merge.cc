@@ -8,13 +8,6 @@
 namespace siftdb::tools {
 namespace {
 
-absl::StatusOr<BloomFilter> ReadBloomFilter(const std::string& path) {
-  SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  absl::StatusOr<BloomFilter> filter = BloomFilter::Load(bytes);
-  if (!filter.ok()) return About(path, filter.status());
-  return filter;
-}
-
 class FilterMergeCommand final : public Command {
  public:
   Usage Describe() override {
@@ -27,9 +20,9 @@ class FilterMergeCommand final : public Command {
   }
 
   absl::Status Run(Output& out) override {
-    SIFTDB_ASSIGN_OR_RETURN(BloomFilter merged, ReadBloomFilter(inputs_.front()));
+    SIFTDB_ASSIGN_OR_RETURN(BloomFilter merged, ReadFilter<BloomFilter>(inputs_.front()));
     for (const std::string& input : std::span(inputs_).subspan(1)) {
-      SIFTDB_ASSIGN_OR_RETURN(const BloomFilter next, ReadBloomFilter(input));
+      SIFTDB_ASSIGN_OR_RETURN(const BloomFilter next, ReadFilter<BloomFilter>(input));
       if (const absl::Status status = merged.Merge(next); !status.ok()) return About(input, status);
     }
     return WriteFilter(merged, path_, out);
