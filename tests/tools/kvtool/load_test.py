@@ -36,6 +36,14 @@ class LoadTest(ProgramTest):
         names = {path.suffix or path.name for path in (self.home / "db").iterdir()}
         self.assertEqual(names, {".sst", ".wal", "LOCK", "MANIFEST"})
 
+    def test_records_so_large_that_spills_are_merged_two_at_a_time(self):
+        # Small rows first, so that many spills wait when the large ones narrow the merges.
+        rows = many_rows(6000)
+        keys = [key for key, _ in rows[:4]]
+        rows += [(keys[row % 4], b"%d" % row * 1_400_000) for row in range(7)] + [(keys[0], b"last")]
+        self.kvtool("load", "db", self.write("a.tsv", as_tsv(rows)), "--memory", "4MiB")
+        self.assertTrue(self.kvtool("scan", "db") == as_tsv(sorted(dict(rows).items())))
+
     def test_it_keeps_the_stored_settings(self):
         self.make("layers")
         self.kvtool("refilter", "db", "--family", "lists", "--kind", "ribbon")
