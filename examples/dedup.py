@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Usage: dedup.py LIBRARY DATABASE < LINES
 
-Prints the lines that no earlier run has seen. LIBRARY is the path of libsiftdb.so.
+Prints each line that neither this run nor an earlier one has seen, and skips empty ones.
+LIBRARY is the path of libsiftdb.so.
 """
 
 import codecs
