@@ -6,6 +6,7 @@ siftdb_add_layer(db
   api/merge_operators.cc
   api/prometheus.cc
   api/snapshot.cc
+  api/trace.cc
   api/write_batch.cc
   checkpoint.cc
   chores.cc

@@ -1,5 +1,9 @@
 // The parts of an open database, wired together, and the moments that involve them all: starting,
 // resuming, refreshing and closing. Each part owns its state; the public classes forward to them.
+//
+// Whatever changes that state is `noexcept`, so running out of memory half way ends the process.
+// Recovery copes with that, whereas a caller who caught the exception would go on with half of a
+// batch, or wait for ever for a job that is not running.
 
 #ifndef SIFTDB_DB_ENGINE_H_
 #define SIFTDB_DB_ENGINE_H_

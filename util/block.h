@@ -99,6 +99,9 @@ class BlockLease {
   // Null when nothing is held.
   Block* block() const { return borrowed_ != nullptr ? borrowed_ : owned_.get(); }
 
+  // From the cache.
+  bool is_borrowed() const { return borrowed_ != nullptr; }
+
   // Turns the lease into a reference that can be kept.
   BlockRef Keep() {
     BlockRef kept = borrowed_ != nullptr ? borrowed_->Share() : std::move(owned_);

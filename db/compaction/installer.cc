@@ -201,7 +201,7 @@ absl::Status Installer::DropFamily(Tree& tree) {
   return absl::OkStatus();
 }
 
-void Installer::Amend(absl::FunctionRef<void()> work) {
+void Installer::Amend(absl::FunctionRef<void()> work) noexcept {
   const MutexLock lock(mutex_);
   work();
 }

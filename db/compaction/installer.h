@@ -64,7 +64,7 @@ class Installer {
   absl::Status DropFamily(Tree& tree);
 
   // Runs `work`, which changes trees but no file, between installs.
-  void Amend(absl::FunctionRef<void()> work);
+  void Amend(absl::FunctionRef<void()> work) noexcept;
 
  private:
   struct Outcome;

@@ -29,7 +29,7 @@ bool Scheduler::IsFlushDue() const {
   return gate_.is_open() && (!logs_.has_spare() || TreeToFlush() != nullptr);
 }
 
-void Scheduler::StartDueJobs() {
+void Scheduler::StartDueJobs() noexcept {
   bool start_flush = false;
   bool start_compaction = false;
   {
@@ -91,7 +91,7 @@ void Scheduler::NoteOutcome(const absl::Status& outcome) {
   progress_.NotifyAll();
 }
 
-absl::StatusOr<bool> Scheduler::CompactInCaller(Tree& tree, Picker picker) {
+absl::StatusOr<bool> Scheduler::CompactInCaller(Tree& tree, Picker picker) noexcept {
   SIFTDB_RETURN_IF_ERROR(gate_.status());
   {
     const MutexLock lock(mutex_);
@@ -136,7 +136,7 @@ void Scheduler::CatchUp() {
   StartDueJobs();
 }
 
-absl::Status Scheduler::RunErrand(absl::FunctionRef<absl::Status()> work) {
+absl::Status Scheduler::RunErrand(absl::FunctionRef<absl::Status()> work) noexcept {
   SIFTDB_RETURN_IF_ERROR(gate_.status());
   {
     const MutexLock lock(mutex_);

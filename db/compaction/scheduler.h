@@ -37,7 +37,7 @@ class Scheduler {
         events_(events),
         planner_(forest, timeline) {}
 
-  void StartDueJobs();
+  void StartDueJobs() noexcept;
 
   // Whether the writer may seal a memtable without exceeding the bounds on memory and level 0.
   bool HasRoomToSeal(const Tree& tree) const;
@@ -48,7 +48,7 @@ class Scheduler {
   absl::Status WaitUntilIdle();
 
   // Takes the compaction lane in the caller's thread. False if `picker` had no plan.
-  absl::StatusOr<bool> CompactInCaller(Tree& tree, Picker picker);
+  absl::StatusOr<bool> CompactInCaller(Tree& tree, Picker picker) noexcept;
 
   // A process that opens, writes and exits gives background jobs no time, and would leave another
   // table behind on every run. So this does a compaction that is due if it is quick, and all that
@@ -56,7 +56,7 @@ class Scheduler {
   void CatchUp();
 
   // Runs `work`, which changes files outside the lanes, if the gate is open. `Drain` waits for it.
-  absl::Status RunErrand(absl::FunctionRef<absl::Status()> work);
+  absl::Status RunErrand(absl::FunctionRef<absl::Status()> work) noexcept;
 
   // Shuts the gate for a failure in the background, and tells the user of the first.
   void NoteOutcome(const absl::Status& outcome);

@@ -12,7 +12,7 @@ namespace {
 struct NoTracer {
   void SearchedMemtable(const Memtable&) {}
   void RuledOut(const Candidate&) {}
-  void SearchedBlock(const Candidate&, size_t, const BlockLease&, bool) {}
+  void SearchedBlock(const Candidate&, size_t, const BlockLease&) {}
   void Failed(const Candidate&) {}
   void PassedAllRuns() {}
 };
@@ -45,25 +45,20 @@ absl::Status Lookup::Walk(std::string_view key, Watcher watcher) {
     if (!wants_older) return resolution_.Finish();
   }
   for (const Candidate& candidate : sifted.candidates) {
-    if (reading_.Remaining({sifted.hash, {&candidate, 1}}).empty()) {
+    if (reading_.RulesOut(candidate, sifted.hash)) {
       watcher.RuledOut(candidate);
       continue;
     }
     const size_t block = candidate.table->index().Find(key);
-    const bool cache_hit = candidate.table->FindCached(block, reading_.access, lease_);
-    if (!cache_hit) {
-      if (absl::Status read = candidate.table->ReadUncached(block, lease_); !read.ok()) {
-        watcher.Failed(candidate);
-        return read;
-      }
-    }
+    const absl::Status read = candidate.table->Fetch(block, reading_.access, lease_);
     const absl::StatusOr<bool> wants_older =
-        reading_.SearchBlock(candidate, block, lease_, key, sifted.hash, resolution_);
+        read.ok() ? reading_.SearchBlock(candidate, block, lease_, key, sifted.hash, resolution_)
+                  : read;
     if (!wants_older.ok()) [[unlikely]] {
       watcher.Failed(candidate);
       return wants_older.status();
     }
-    watcher.SearchedBlock(candidate, block, lease_, cache_hit);
+    watcher.SearchedBlock(candidate, block, lease_);
     if (!*wants_older) return resolution_.Finish();
   }
   watcher.PassedAllRuns();

@@ -5,7 +5,6 @@
 #define SIFTDB_DB_READ_LOOKUP_H_
 
 #include <memory>
-#include <span>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -32,8 +31,11 @@ struct Reading {
     return use_filters && candidate.filter != nullptr;
   }
 
-  std::span<const Candidate> Remaining(const SiftedKey& key) const {
-    return use_filters ? SkipRuledOut(key.candidates, key.hash, answers()) : key.candidates;
+  // Counts the answer if it is no. A maybe is counted once the block shows whether it was right.
+  bool RulesOut(const Candidate& candidate, KeyHash hash) const {
+    if (!use_filters || candidate.MayContain(hash)) return false;
+    answers().Add(FilterAnswer::kNegative, 1, candidate.level);
+    return true;
   }
 
   // Each of these gives `resolution` the key's entries, and is true while older ones matter.

@@ -82,7 +82,8 @@ class Batch {
     if (resolution_.merging()) return with_operands_.push_back(index);
     if (resolution_.found()) return found_(index, resolution_.value());
     if (!wants_older) return;
-    rest.candidates = reading_.Remaining(rest);
+    while (!rest.candidates.empty() && reading_.RulesOut(rest.candidates.front(), rest.hash))
+      rest.candidates = rest.candidates.subspan(1);
     if (rest.candidates.empty()) return;
     suspects_.push_back({index, rest, rest.candidates.front().table->index().Find(keys_[index])});
   }

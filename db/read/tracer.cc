@@ -2,37 +2,7 @@
 
 #include <utility>
 
-namespace siftdb {
-
-std::string_view ToString(TraceOutcome outcome) {
-  switch (outcome) {
-    case TraceOutcome::kOutOfRange:
-      return "out of range";
-    case TraceOutcome::kFilterSaidNo:
-      return "filter said no";
-    case TraceOutcome::kFalsePositive:
-      return "false positive";
-    case TraceOutcome::kAbsent:
-      return "absent";
-    case TraceOutcome::kTooNew:
-      return "too new";
-    case TraceOutcome::kOperands:
-      return "merge operands";
-    case TraceOutcome::kFound:
-      return "found";
-    case TraceOutcome::kDeleted:
-      return "deleted";
-    case TraceOutcome::kRangeDeleted:
-      return "deleted by a range";
-    case TraceOutcome::kExpired:
-      return "expired";
-    case TraceOutcome::kFailed:
-      return "failed";
-  }
-  return "unknown";
-}
-
-namespace internal {
+namespace siftdb::internal {
 namespace {
 
 // Each table of level 0 is a run, and so is each deeper level that is not empty.
@@ -80,16 +50,15 @@ void Tracer::RuledOut(const Candidate& candidate) {
   Add(TableStep(candidate, TraceOutcome::kFilterSaidNo));
 }
 
-void Tracer::SearchedBlock(const Candidate& candidate, size_t block, const BlockLease& lease,
-                           bool cache_hit) {
+void Tracer::SearchedBlock(const Candidate& candidate, size_t block, const BlockLease& lease) {
   TraceStep step =
       TableStep(candidate, reading_.AsksFilterOf(candidate) ? TraceOutcome::kFalsePositive
                                                             : TraceOutcome::kAbsent);
   if (Row row; candidate.table->FindRow(block, lease, key_, hash_, row).value_or(false))
     step.outcome = Judge(row, step.outcome);
   step.blocks_read = 1;
-  step.cache_hit = cache_hit;
-  step.bytes_read = cache_hit ? 0 : candidate.table->index().handle(block).size;
+  step.cache_hit = lease.is_borrowed();
+  step.bytes_read = step.cache_hit ? 0 : candidate.table->index().handle(block).size;
   Add(std::move(step));
 }
 
@@ -126,5 +95,4 @@ void Tracer::Add(TraceStep step) {
   step_start_ = Clock::now();
 }
 
-}  // namespace internal
-}  // namespace siftdb
+}  // namespace siftdb::internal

@@ -20,8 +20,7 @@ class Tracer {
   // Each is called when its step has been taken.
   void SearchedMemtable(const Memtable& memtable);
   void RuledOut(const Candidate& candidate);
-  void SearchedBlock(const Candidate& candidate, size_t block, const BlockLease& lease,
-                     bool cache_hit);
+  void SearchedBlock(const Candidate& candidate, size_t block, const BlockLease& lease);
   void Failed(const Candidate& candidate);
   // The lookup came to the end of the tree.
   void PassedAllRuns();

@@ -38,16 +38,6 @@ enum class FilterAnswer { kNegative, kTruePositive, kFalsePositive, kCount };
 // A lane for each level.
 using FilterCounters = Counters<FilterAnswer, kLevelCount>;
 
-// The first of `candidates` whose filter does not rule the key out, and those after it.
-inline std::span<const Candidate> SkipRuledOut(std::span<const Candidate> candidates, KeyHash hash,
-                                               FilterCounters::Row& answers) {
-  for (; !candidates.empty() && !candidates.front().MayContain(hash);
-       candidates = candidates.subspan(1)) {
-    answers.Add(FilterAnswer::kNegative, 1, candidates.front().level);
-  }
-  return candidates;
-}
-
 using Levels = std::array<std::vector<TableRef>, kLevelCount>;
 
 class TableLocator {

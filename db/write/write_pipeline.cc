@@ -29,7 +29,7 @@ absl::StatusOr<WriteOutcome> WritePipeline::Write(const WriteRequest& request, L
   return outcome;
 }
 
-absl::Status WritePipeline::SealMemtables(const Trees& trees) {
+absl::Status WritePipeline::SealMemtables(const Trees& trees) noexcept {
   SIFTDB_RETURN_IF_ERROR(gate_.status());
   const MutexLock lock(commit_mutex_);
   SIFTDB_RETURN_IF_ERROR(gate_.status());
@@ -38,7 +38,7 @@ absl::Status WritePipeline::SealMemtables(const Trees& trees) {
   return buffers_.Seal(std::move(sealing));
 }
 
-absl::Status WritePipeline::RunAlone(Work work) {
+absl::Status WritePipeline::RunAlone(Work work) noexcept {
   const MutexLock lock(commit_mutex_);
   return work();
 }
@@ -61,7 +61,7 @@ absl::Status WritePipeline::SyncThen(Work work) {
   return work();
 }
 
-void WritePipeline::WriteSynced(Waiter& waiter) {
+void WritePipeline::WriteSynced(Waiter& waiter) noexcept {
   const MutexLock lock(queue_mutex_);
   queue_.push_back(&waiter);
   while (!waiter.done) {

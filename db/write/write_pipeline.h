@@ -53,12 +53,12 @@ class WritePipeline {
   absl::StatusOr<WriteOutcome> Write(const WriteRequest& request, LogUse log_use);
 
   // Hands the trees' active memtables to the flush job.
-  absl::Status SealMemtables(const Trees& trees);
+  absl::Status SealMemtables(const Trees& trees) noexcept;
 
   // These run `work` while no write is under way. The second needs an open gate and syncs the log
   // first, so that what `work` makes durable cannot outlive an earlier write. The third has also
   // emptied the tree's memtables.
-  absl::Status RunAlone(Work work);
+  absl::Status RunAlone(Work work) noexcept;
   absl::Status RunSynced(Work work);
   absl::Status RunFlushed(Tree& tree, Work work);
 
@@ -74,7 +74,7 @@ class WritePipeline {
     Condition turn = {};  // its own, or each group would wake every waiter of the next
   };
 
-  void WriteSynced(Waiter& waiter);
+  void WriteSynced(Waiter& waiter) noexcept;
   void CommitGroup(std::span<Waiter* const> group) noexcept;
 
   // `uncommitted` are the changes of those ahead in the same group.
@@ -84,8 +84,6 @@ class WritePipeline {
   bool IsStillAbsent(const Tree& tree, const Absence& absence, std::string_view uncommitted) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
 
-  // Running out of memory half way through a batch ends the process. The log recovers from that,
-  // whereas a caller who caught the exception would go on with half of the batch.
   absl::Status Commit(const WriteRequest& request, LogUse log_use) noexcept
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
   absl::Status SyncThen(Work work) ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);

@@ -17,7 +17,6 @@ RUN_BY = {
     ("installing.md", "cmake"): "cmake",
     ("c.md", "c"): "cmake",
     ("c.md", "sh"): "cmake",
-    ("c.md", "python"): "cmake",
 }
 DIAGRAMS = {("architecture.md", ""), ("formats.md", "")}
 

@@ -6,4 +6,3 @@ target_compile_definitions(golden_test PRIVATE SIFTDB_GOLDEN_DATA="${golden_data
 add_executable(write_golden golden_families.cc golden_history.cc write_golden.cc)
 target_link_libraries(write_golden PRIVATE siftdb_test_support)
 siftdb_compile_as_test(write_golden)
-add_custom_target(regenerate_golden COMMAND write_golden ${golden_data} VERBATIM)

@@ -1,7 +1,6 @@
-// Writes the golden databases, `closed` and `crashed`, and `table.sst` into a directory. To replace
-// those that are checked in, which is allowed only before the first release:
-//
-//   cmake --build build --target regenerate_golden
+// Usage: write_golden DIRECTORY
+// Writes the golden databases, `closed` and `crashed`, and `table.sst`. Those that are checked in
+// stay for good: a new format version adds its own beside them.
 
 #include <filesystem>
 #include <iostream>

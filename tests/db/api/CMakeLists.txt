@@ -4,6 +4,7 @@ siftdb_compile_as_test(siftdb_api_fixtures)
 
 siftdb_add_test(api
   close_test.cc
+  exception_test.cc
   filter_test.cc
   interleaving_test.cc
   model_test.cc

@@ -1,0 +1,33 @@
+#include "siftdb/trace.h"
+
+namespace siftdb {
+
+std::string_view ToString(TraceOutcome outcome) {
+  switch (outcome) {
+    case TraceOutcome::kOutOfRange:
+      return "out of range";
+    case TraceOutcome::kFilterSaidNo:
+      return "filter said no";
+    case TraceOutcome::kFalsePositive:
+      return "false positive";
+    case TraceOutcome::kAbsent:
+      return "absent";
+    case TraceOutcome::kTooNew:
+      return "too new";
+    case TraceOutcome::kOperands:
+      return "merge operands";
+    case TraceOutcome::kFound:
+      return "found";
+    case TraceOutcome::kDeleted:
+      return "deleted";
+    case TraceOutcome::kRangeDeleted:
+      return "deleted by a range";
+    case TraceOutcome::kExpired:
+      return "expired";
+    case TraceOutcome::kFailed:
+      return "failed";
+  }
+  return "unknown";
+}
+
+}  // namespace siftdb
