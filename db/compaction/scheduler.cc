@@ -53,12 +53,20 @@ void Scheduler::RunFlushLane() {
     if (!logs_.has_spare()) {
       EndJob(nullptr, logs_.MakeSpare());
     } else if (const std::shared_ptr<Tree> tree = TreeToFlush()) {
-      EndJob(tree.get(), jobs_.FlushOldestMemtable(*tree, [this] { return gate_.status(); }));
+      EndJob(tree.get(), FlushOldest(*tree));
     }
     mutex_.Lock();
   }
   flushing_ = false;
   progress_.NotifyAll();
+}
+
+absl::Status Scheduler::FlushOldest(Tree& tree) {
+  if (const ViewGuard guard(tree); guard.get() != nullptr)
+    unreported_flush_ = guard.get()->memtables.back()->last_sequence();
+  absl::Status outcome = jobs_.FlushOldestMemtable(tree, [this] { return gate_.status(); });
+  unreported_flush_ = kMaxSequence;
+  return outcome;
 }
 
 void Scheduler::RunCompactionLane() {
@@ -169,7 +177,8 @@ absl::Status Scheduler::WaitUntilFlushed(const Tree& tree) {
   const MutexLock lock(mutex_);
   return WaitUntil([&] {
     const ViewGuard guard(tree);
-    return guard.get() == nullptr || guard.get()->flushed_sequence >= last;
+    return guard.get() == nullptr ||
+           (guard.get()->flushed_sequence >= last && unreported_flush_ != last);
   });
 }
 

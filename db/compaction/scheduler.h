@@ -8,6 +8,7 @@
 #ifndef SIFTDB_DB_COMPACTION_SCHEDULER_H_
 #define SIFTDB_DB_COMPACTION_SCHEDULER_H_
 
+#include <atomic>
 #include <memory>
 #include <optional>
 
@@ -43,7 +44,7 @@ class Scheduler {
   bool HasRoomToSeal(const Tree& tree) const;
 
   absl::Status WaitForRoomToSeal(const Tree& tree);
-  // For the memtables that are sealed now.
+  // For the memtables that are sealed now. Their flushes have then been counted and reported too.
   absl::Status WaitUntilFlushed(const Tree& tree);
   absl::Status WaitUntilIdle();
 
@@ -70,6 +71,7 @@ class Scheduler {
   bool IsFlushDue() const;
 
   void RunFlushLane();
+  absl::Status FlushOldest(Tree& tree);
   void RunCompactionLane();
   // Once a job has let go of its tables. `tree` may be null.
   void EndJob(Tree* tree, const absl::Status& outcome);
@@ -82,6 +84,9 @@ class Scheduler {
   Executor& executor_;
   const EventSink& events_;
   Planner planner_;  // the compaction lane's
+  // The last write of the memtable being flushed, which is in the view a moment before it is
+  // reported.
+  std::atomic<Sequence> unreported_flush_ = kMaxSequence;
 
   Mutex mutex_;
   Condition progress_;

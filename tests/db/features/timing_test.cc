@@ -1,6 +1,8 @@
 // Orders of events that threads would produce only now and then, made to happen every time.
 
 #include <functional>
+#include <future>
+#include <latch>
 #include <memory>
 #include <thread>
 #include <utility>
@@ -62,6 +64,25 @@ TEST_F(TimingTest, ARangeDeletionIsWeighedAgainOnceWhatItCoversHasBeenFlushed) {
   EXPECT_EQ(BytesOnDisk(".sst"), 0);
 }
 
-}  // namespace
+TEST_F(TimingTest, FlushDoesNotReturnBeforeItsEventHasBeenTold) {
+  std::latch telling(1);
+  std::latch told(1);
+  const auto tell_slowly = [&](const Event& event) {
+    if (event.kind != Event::Kind::kFlush) return;
+    telling.count_down();
+    told.wait();
+  };
+  ASSERT_OK_AND_ASSIGN(const auto db,
+                       internal::OpenDatabase("/other", {.on_event = tell_slowly}, {&files_}));
+  ASSERT_OK(db->Put("key", "value"));
+  auto first = std::async(std::launch::async, [&] { return db->Flush(); });
+  telling.wait();
+  auto second = std::async(std::launch::async, [&] { return db->Flush(); });
+  EXPECT_EQ(second.wait_for(20ms), std::future_status::timeout);
+  told.count_down();
+  EXPECT_OK(first.get());
+  EXPECT_OK(second.get());
+}
 
+}  // namespace
 }  // namespace siftdb::test
