@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "db/file_names.h"
 #include "db/log/log_format.h"
 #include "table/table.h"
 #include "tools/files/whole_file.h"
@@ -76,6 +77,16 @@ absl::Status RefuseOtherStores(const std::filesystem::path& path) {
   return HowToImport(
       absl::StrCat(path.native(), " is a file of a ", around.empty() ? store : around, " database"),
       around.empty() ? "ITS_DIRECTORY" : parent.native());
+}
+
+absl::Status RefuseDatabaseFile(const std::filesystem::path& path) {
+  const FileEnds ends = EndsOf(path);
+  const bool is_ours = HasMagic(ends.tail, internal::kTableFormat) ||
+                       HasMagic(ends.head, internal::kLogFormat) ||
+                       (!ends.head.empty() && path.filename() == internal::kManifestName);
+  if (!is_ours && RefuseOtherStores(path).ok()) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("will not overwrite ", path.native(),
+                                                 ", which is a database's; name another file"));
 }
 
 absl::StatusOr<PathKind> Recognise(const std::string& path) {

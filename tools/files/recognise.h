@@ -19,6 +19,9 @@ absl::StatusOr<PathKind> Recognise(const std::string& path);
 // If the path is a RocksDB or LevelDB database or one of their files, says how to import that.
 absl::Status RefuseOtherStores(const std::filesystem::path& path);
 
+// For a path that is about to be overwritten: refuses a file of any database, ours too.
+absl::Status RefuseDatabaseFile(const std::filesystem::path& path);
+
 }  // namespace siftdb::tools
 
 #endif  // SIFTDB_TOOLS_FILES_RECOGNISE_H_

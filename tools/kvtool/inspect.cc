@@ -69,6 +69,7 @@ class InspectCommand final : public Command {
         out.Print(picture);
         return absl::OkStatus();
       }
+      SIFTDB_RETURN_IF_ERROR(RefuseDatabaseFile(*picture_path_));
       SIFTDB_RETURN_IF_ERROR(ReplaceFile(*picture_path_, picture));
     }
     ReportOnDatabase(database, family, spelling_).Print(spelling_, out);

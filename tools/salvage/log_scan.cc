@@ -39,7 +39,9 @@ class LogScanner {
 
   const LogLink& link() const { return link_; }
 
-  LogScan Finish(const LogLink& next) && {
+  bool has_batches() const { return !scan_.batches.empty(); }
+
+  LogScan Finish(const LogLink& next, bool batches_follow) && {
     const uint64_t sealed = log_.listed ? log_.listed->sealed_bytes.value_or(0) : 0;
     const uint64_t synced = std::max({synced_bytes_, sealed, next.synced_bytes});
     const uint64_t size = std::max({written_bytes_, sealed, next.size_bytes});
@@ -50,7 +52,8 @@ class LogScanner {
       scan_.gaps.push_back(
           {{log_.path, hole.offset,
             absl::StrCat(hole.size, " bytes of log records are damaged or missing", changes)},
-           hole.offset < synced});
+           hole.offset < synced,
+           hole.offset >= synced && hole.offset == end_ && !batches_follow});
     }
     return std::move(scan_);
   }
@@ -136,8 +139,12 @@ absl::StatusOr<std::vector<LogScan>> ScanLogs(std::span<const StoredLog> logs) {
     decltype(earlier) places;
     for (size_t i = 0; i < logs.size(); ++i) {
       const LogLink next = i + 1 < logs.size() ? scanners[i + 1].link() : LogLink();
-      for (const LogGap& gap : scans.emplace_back(std::move(scanners[i]).Finish(next)).gaps)
-        places.emplace_back(gap.damage.file, gap.damage.offset);
+      const bool batches_follow =
+          std::ranges::any_of(std::span(scanners).subspan(i + 1), &LogScanner::has_batches);
+      scans.push_back(std::move(scanners[i]).Finish(next, batches_follow));
+      for (const LogGap& gap : scans.back().gaps) {
+        if (!gap.is_torn_end) places.emplace_back(gap.damage.file, gap.damage.offset);
+      }
     }
     if (places.empty() || places == earlier || attempt == kMaxAttempts) return scans;
     earlier = std::move(places);

@@ -21,6 +21,8 @@ struct LogGap {
   Damage damage;
   // Otherwise it is what a crash does to unsynced writes, which `Open` drops.
   bool was_synced = false;
+  // Not synced, and no batch follows it in any log: a write that was cut off, or is under way.
+  bool is_torn_end = false;
 };
 
 struct LogScan {

@@ -154,7 +154,15 @@ absl::StatusOr<Repaired> Repair(const std::filesystem::path& source,
   }
   for (const Damage& loss : remains.losses) repaired.losses.push_back({loss, true});
   for (const LogScan& log : remains.logs) {
-    for (const LogGap& gap : log.gaps) repaired.losses.push_back({gap.damage, true});
+    for (const LogGap& gap : log.gaps) {
+      if (gap.is_torn_end) {
+        repaired.warnings.push_back(absl::StrCat(
+            gap.damage.file, " ends in an unfinished write that was never synced, at offset ",
+            *gap.damage.offset, "; it is left out, as it is when the database is opened"));
+      } else {
+        repaired.losses.push_back({gap.damage, true});
+      }
+    }
   }
   if (std::ranges::any_of(repaired.losses, &Repaired::Loss::older_values_may_return)) {
     repaired.warnings.emplace_back(

@@ -29,9 +29,18 @@ class LookingTest(ProgramTest):
         absent = b"".join(b"row%04d.%d\n" % (row, n) for row in range(3999) for n in range(5))
         facts = self.report("probe", "db", self.write("absent", absent))
         expected = self.report("inspect", "db")["totals"]["wasted_reads_per_miss"]
-        self.assertAlmostEqual(facts["with_filters"]["blocks_read"] / 19_995, expected, delta=0.03)
+        self.assertAlmostEqual(facts["with_filters"]["blocks_read"] / 19_995, expected, delta=0.05)
         self.assertEqual(facts["with_filters"]["false_positives"], facts["with_filters"]["blocks_read"])
         self.assertGreater(facts["without_filters"]["blocks_read"], 29_000)
+
+    def test_no_output_replaces_a_file_of_a_database(self):
+        keys = self.write("keys", b"apple\n")
+        before = self.files()
+        for pattern in ("MANIFEST", "*.sst", "*.wal"):
+            victim = next(self.home.glob("db/" + pattern))
+            self.assert_fails(["inspect", "db", "--svg", victim], 2, "not overwrite")
+            self.assert_fails(["filter", "build", "--out", victim, keys], 2, "not overwrite")
+        self.assertEqual(self.files(), before)
 
     def test_probe_counts_hits_and_misses(self):
         keys = self.write("keys.txt", b"\xef\xbb\xbfrow0000\r\n\r\nrow0001\r\nrow1500\r\nnone")

@@ -149,6 +149,13 @@ class RepairTest(ProgramTest):
         self.assertRegex(loss["problem"], "up to 1 change")
         self.assertEqual(self.changed_keys(), {b"row3553"})
 
+    def test_a_write_that_is_half_done_is_no_loss(self):
+        self.log.write_bytes(self.log.read_bytes() + b"\7")
+        self.kvtool("verify", "db")
+        facts = self.repair(0)
+        self.assertEqual((facts["lost"], self.changed_keys()), ([], set()))
+        self.assertIn("unfinished write", facts["warnings"][0]["warning"])
+
     def test_any_damage_is_found_and_every_change_is_owned_up_to(self):
         chance = random.Random(7)
         files = sorted(self.home.glob("db/*-*"), key=lambda path: path.name[:6])

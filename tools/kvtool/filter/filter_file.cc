@@ -1,6 +1,7 @@
 #include "tools/kvtool/filter/filter_file.h"
 
 #include "absl/strings/str_cat.h"
+#include "tools/files/recognise.h"
 #include "tools/files/whole_file.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/units.h"
@@ -30,6 +31,7 @@ Option OutOption(std::string* path) {
 
 absl::Status WriteFilter(const Filter& filter, const std::string& path, Output& out) {
   if (path != "-") {
+    SIFTDB_RETURN_IF_ERROR(RefuseDatabaseFile(path));
     SIFTDB_RETURN_IF_ERROR(ReplaceFile(path, filter.Save()));
   } else if (out.is_terminal()) {
     return absl::InvalidArgumentError("a filter is not text; send it to a file or a pipe");
