@@ -65,7 +65,7 @@ void WritePipeline::WriteSynced(Waiter& waiter) noexcept {
   const MutexLock lock(queue_mutex_);
   queue_.push_back(&waiter);
   while (!waiter.done) {
-    if (has_leader_) {
+    if (has_leader_ || leaving_ > 0) {
       waiter.turn.Wait(queue_mutex_);
       continue;
     }
@@ -80,13 +80,13 @@ void WritePipeline::WriteSynced(Waiter& waiter) noexcept {
     CommitGroup(group);
     queue_mutex_.Lock();
     has_leader_ = false;
-    // The next leader first, as the disk is idle until it runs.
-    if (!queue_.empty()) queue_.front()->turn.NotifyAll();
+    leaving_ = group.size();
     for (Waiter* member : group) {
       member->done = true;
       member->turn.NotifyAll();
     }
   }
+  if (--leaving_ == 0 && !queue_.empty()) queue_.front()->turn.NotifyAll();
 }
 
 void WritePipeline::CommitGroup(std::span<Waiter* const> group) noexcept {

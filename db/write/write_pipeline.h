@@ -3,6 +3,10 @@
 // One mutex orders all commits. An unsynced write just takes it: the work inside is shorter than
 // waking a queued thread would be. Synced writes do queue, and whoever finds no commit under way
 // leads: it writes all that are waiting as one record, with one sync.
+//
+// The next group starts only once the members of the last have woken and left. Starting at once
+// would keep the disk busier, but busy writers would then split into two groups that take turns,
+// each paying for a sync of its own.
 
 #ifndef SIFTDB_DB_WRITE_WRITE_PIPELINE_H_
 #define SIFTDB_DB_WRITE_WRITE_PIPELINE_H_
@@ -98,9 +102,9 @@ class WritePipeline {
 
   // Never held together with the other.
   Mutex queue_mutex_;
-
   std::deque<Waiter*> queue_ ABSL_GUARDED_BY(queue_mutex_);
   bool has_leader_ ABSL_GUARDED_BY(queue_mutex_) = false;
+  size_t leaving_ ABSL_GUARDED_BY(queue_mutex_) = 0;
 };
 
 }  // namespace siftdb::internal

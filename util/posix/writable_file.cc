@@ -86,6 +86,8 @@ class PosixWritableFile final : public WritableFile {
 
   absl::Status Sync() override {
     window_.Unmap();
+    small_syncs_ = size_ - synced_size_ <= kMaxSmallSyncBytes ? small_syncs_ + 1 : 0;
+    if (small_syncs_ >= kSmallSyncsBeforeZeroing) ZeroAhead();
     if (fdatasync(descriptor_.number()) != 0) return descriptor_.Error("sync");
     synced_size_ = size_;
     return absl::OkStatus();
@@ -93,6 +95,7 @@ class PosixWritableFile final : public WritableFile {
 
   absl::Status Trim() override {
     window_.Unmap();
+    zeroed_end_ = 0;
     const auto trim = [&] { return ftruncate(descriptor_.number(), static_cast<off_t>(size_)); };
     return Uninterrupted(trim) == 0 ? absl::OkStatus() : descriptor_.Error("truncate");
   }
@@ -104,6 +107,27 @@ class PosixWritableFile final : public WritableFile {
   static constexpr size_t kMaxWindowBytes = size_t{1} << 20;
   // Larger appends are as fast by a system call, which need not zero the pages first.
   static constexpr size_t kMaxMappedAppendBytes = size_t{2} << 10;
+
+  static constexpr size_t kMaxSmallSyncBytes = size_t{16} << 10;
+  static constexpr uint64_t kSmallSyncsBeforeZeroing = 32;
+  static constexpr size_t kZeroedBytes = size_t{256} << 10;
+
+  // A sync that grows the file must store its new size too, which is a second trip to the disk. One
+  // that overwrites zeros need not. If this fails, appends grow the file as usual.
+  void ZeroAhead() {
+    if (size_ + kMaxSmallSyncBytes <= zeroed_end_) return;
+    // Page by page, or the kernel caches them as one piece, which each sync has to go through.
+    static constexpr std::array<char, 4096> kZeros = {};
+    const uint64_t end = size_ + kZeroedBytes;
+    for (uint64_t offset = std::max(size_, zeroed_end_); offset < end;) {
+      const ssize_t count =
+          pwrite(descriptor_.number(), kZeros.data(), kZeros.size() - offset % kZeros.size(),
+                 static_cast<off_t>(offset));
+      if (count <= 0) break;
+      offset += count;
+    }
+    zeroed_end_ = end;
+  }
 
   bool MoveWindow(size_t append_bytes) {
     window_.Unmap();
@@ -150,6 +174,8 @@ class PosixWritableFile final : public WritableFile {
   MappedWindow window_;
   uint64_t size_ = 0;
   uint64_t synced_size_ = 0;
+  uint64_t small_syncs_ = 0;  // in a row
+  uint64_t zeroed_end_ = 0;
   off_t writeback_start_ = 0;
 };
 

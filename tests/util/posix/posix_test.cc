@@ -88,6 +88,28 @@ class PosixTest : public testing::Test {
   ModelGenerator random_{1};
 };
 
+TEST_F(PosixTest, FrequentSyncsOverwriteZerosAndNeverData) {
+  ASSERT_OK_AND_ASSIGN(const auto file, directory_->Create("file", WriteMode::kMapped));
+  std::string expected;
+  // Past the zeros in small steps, in one large one, and through a mapping.
+  for (const auto& [appends, size] : {std::pair(1, 1), {1, 600'000}, {600, 1000}}) {
+    for (int step = 0; step < appends + 70; ++step) {
+      const std::string bytes = random_.Bytes(step < appends ? size : random_.Below(12'000)) + "!";
+      ASSERT_OK(file->Append(bytes, {}));
+      expected += bytes;
+      if (step >= appends) {
+        ASSERT_OK(file->Sync());
+      }
+    }
+    const std::string seen = Read("file");
+    ASSERT_TRUE(seen.starts_with(expected));
+    EXPECT_GT(seen.size(), expected.size());
+    EXPECT_EQ(seen.find_first_not_of('\0', expected.size()), std::string::npos);
+  }
+  ASSERT_OK(file->Trim());
+  EXPECT_TRUE(Read("file") == expected);
+}
+
 TEST_F(PosixTest, PlainAppends) { ExpectAppendsReachTheKernel(WriteMode::kPlain); }
 TEST_F(PosixTest, BulkAppends) { ExpectAppendsReachTheKernel(WriteMode::kBulk); }
 TEST_F(PosixTest, MappedAppends) { ExpectAppendsReachTheKernel(WriteMode::kMapped); }
