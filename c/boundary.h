@@ -69,7 +69,7 @@ siftdb_error* Guarded(Call call) noexcept {
 
 // For a handle that starts empty.
 template <typename Handle>
-siftdb_error* NewHandle(Handle** result, const char* name) noexcept {
+siftdb_error* NewHandle(Handle** result, const char* name) {
   ClearResult(result);
   return Guarded([&] {
     Handle*& handle = Required(result, name);

@@ -24,8 +24,9 @@ siftdb_error* siftdb_open(const char* path, const siftdb_options* options, siftd
   return Guarded([&] {
     siftdb_db*& handle = Required(db, "db");
     auto opened = siftdb::DB::Open(&Required(path, "path"), OrDefaults(options));
-    if (opened.ok()) handle = new siftdb_db{*std::move(opened)};
-    return opened.status();
+    if (!opened.ok()) return opened.status();
+    handle = new siftdb_db{*std::move(opened)};
+    return absl::OkStatus();
   });
 }
 

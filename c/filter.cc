@@ -40,8 +40,9 @@ namespace {
 
 template <typename Kind>
 absl::Status Keep(absl::StatusOr<Kind> made, siftdb_filter*& handle) {
-  if (made.ok()) handle = new siftdb_filter{std::make_unique<Kind>(*std::move(made))};
-  return made.status();
+  if (!made.ok()) return made.status();
+  handle = new siftdb_filter{std::make_unique<Kind>(*std::move(made))};
+  return absl::OkStatus();
 }
 
 absl::StatusOr<bool> AddKey(siftdb_filter& filter, siftdb::FilterKey key) {
@@ -119,8 +120,9 @@ siftdb_error* siftdb_filter_load(const char* bytes, size_t size, siftdb_filter**
   return Guarded([&] {
     siftdb_filter*& handle = Required(filter, "filter");
     auto loaded = siftdb::Filter::Load(Bytes(bytes, size, "bytes"));
-    if (loaded.ok()) handle = new siftdb_filter{*std::move(loaded)};
-    return loaded.status();
+    if (!loaded.ok()) return loaded.status();
+    handle = new siftdb_filter{*std::move(loaded)};
+    return absl::OkStatus();
   });
 }
 

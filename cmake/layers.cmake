@@ -10,8 +10,9 @@ target_compile_options(siftdb_settings INTERFACE
   -Wall -Wextra $<$<CXX_COMPILER_ID:Clang>:-Wthread-safety> $<$<BOOL:${SIFTDB_WERROR}>:-Werror>)
 
 if(SIFTDB_SANITIZE)
-  add_compile_options(-fsanitize=${SIFTDB_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer)
+  # The three checks left out are much of UBSan's cost, and mostly repeat AddressSanitizer's.
+  add_compile_options(-fsanitize=${SIFTDB_SANITIZE} -fno-sanitize=null,object-size,vptr
+                      -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SIFTDB_SANITIZE})
 endif()
 

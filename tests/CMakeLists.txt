@@ -54,6 +54,8 @@ if(SIFTDB_BUILD_KVTOOL)
 endif()
 if(SIFTDB_BUILD_EXTRAS)
   add_subdirectory(bench)
+endif()
+if(SIFTDB_BUILD_EXTRAS AND SIFTDB_BUILD_KVTOOL)
   add_subdirectory(examples)
 endif()
 

@@ -33,7 +33,8 @@ class GoldenTablesTest(ProgramTest):
         for path, table in self.tables.items():
             dumped = {}
             for line in json_lines(self.kvtool("dump", path, "--json")):
-                entry = line["sequence"], line["kind"], as_bytes(line["value"]), line["expires_ms"]
+                value = as_bytes(line["value"])
+                entry = line["sequence"], line["kind"], value, line["expires_at_ms"]
                 dumped.setdefault(as_bytes(line["key"]), []).append(Entry(*entry))
             self.assertEqual(list(every_row(table)), list(dumped), path)
             for key, entries in dumped.items():

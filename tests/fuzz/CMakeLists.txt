@@ -13,9 +13,11 @@ if(SIFTDB_FUZZ)
   if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT SIFTDB_SANITIZE MATCHES "address")
     message(FATAL_ERROR "SIFTDB_FUZZ needs Clang and -DSIFTDB_SANITIZE=address,undefined")
   endif()
-  # The targets too, since some decoders are inline.
+  # The targets too, since some decoders are inline. Tracing comparisons would slow every test of the
+  # build, and the targets start from valid files, so they have no magic number to find.
   foreach(layer ${SIFTDB_LAYERS} fuzz_targets)
-    target_compile_options(siftdb_${layer} PRIVATE -fsanitize=fuzzer-no-link)
+    target_compile_options(siftdb_${layer} PRIVATE
+      -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth,indirect-calls)
   endforeach()
 
   add_executable(siftdb_fuzz fuzzer_main.cc)

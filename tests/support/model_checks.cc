@@ -71,7 +71,7 @@ absl::Status CheckLookup(KeySpace& space, const Model& model, std::string_view k
   SIFTDB_RETURN_IF_ERROR(CheckGet(space, key, wanted, options));
 
   std::string value = "as it was";
-  const absl::Status status = space.Get(key, &value, options);
+  absl::Status status = space.Get(key, &value, options);
   if (!status.ok() && !absl::IsNotFound(status)) return status;
   if (status.ok() != wanted.has_value()) {
     return ExpectAnswer("Get into a string", key, status.ToString(), wanted);
