@@ -1,8 +1,8 @@
 // Reads a data block: a few dozen rows in key order, each a key with all of its entries.
 //
-//   block:  | row count | prefix of all its keys | fingerprint u8 each | row offset u16 each | rows
-//   | row:    | the key after the prefix | entries, newest first | entry:  | tag varint | value
-//   size varint, if an older entry follows | value |
+//   block:  | row count | shared prefix | fingerprint u8 each | row offset u16 each | rows |
+//   row:    | the key after the prefix | entries, newest first |
+//   entry:  | tag varint | value size varint, if an older entry follows | value |
 //
 // A row ends where the next begins. No row depends on another, so a lookup finds its key's
 // fingerprint and decodes that row alone. The bytes are not trusted.

@@ -4,6 +4,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "siftdb/stats.h"
 #include "util/status.h"
@@ -99,7 +100,7 @@ std::string ToPrometheus(const Stats& stats, std::string_view database) {
   Exposition out(database);
   for (const auto& [name, value, help] : kMetrics) out.Begin(name, help).Sample(stats.*value);
   out.Begin("stall_seconds_total", "Time that writes were held back")
-      .Sample(std::to_string(std::chrono::duration<double>(stats.stall_time).count()));
+      .Sample(absl::StrFormat("%f", std::chrono::duration<double>(stats.stall_time).count()));
   out.Begin("writes_refused", "1 while writes are refused").Sample(stats.write_error.ok() ? 0 : 1);
 
   for (const auto& [name, value, help] : kLevelMetrics) {
