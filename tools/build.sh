@@ -18,7 +18,7 @@ require_build_packages() {
 # And what the tests run.
 require_test_packages() {
   require_build_packages rocksdb-tools wamerican-huge python3-snappy python3-xxhash pkgconf \
-    dpkg-dev file "$@"
+    dpkg-dev file time "$@"
 }
 
 # configure [CMAKE_OPTION...]

@@ -5,7 +5,8 @@
 # A program or header that came from elsewhere counts as its package. For libraries in places that
 # only CMake knows, set SIFTDB_SKIP_PACKAGES=1: nothing is then checked or installed.
 
-has_command() { command -v "$1" >/dev/null; }
+# Not `command -v`, which also finds the shell's own words, such as `time`.
+has_command() { type -P "$1" >/dev/null; }
 
 has_header() {
   printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" |

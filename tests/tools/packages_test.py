@@ -41,6 +41,11 @@ class PackagesTest(ProgramTest):
         self.assertEqual(result.returncode, 1)
         self.assertIn("packages: ninja-build libabsl-dev\n", result.stderr)
 
+    def test_a_word_of_the_shell_does_not_count_as_the_program(self):
+        self.assertIn("packages: time\n", self.require("time").stderr)
+        self.add_program("time", "")
+        self.assertEqual(self.require("time").returncode, 0)
+
     def test_without_apt_a_machine_that_has_everything_goes_on(self):
         self.assertEqual(self.require("cmake").returncode, 0)
         self.assertEqual(self.require("libabsl-dev", SIFTDB_SKIP_PACKAGES="1").returncode, 0)
