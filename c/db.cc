@@ -3,7 +3,7 @@
 
 #include "c/boundary.h"
 #include "c/handles.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 using siftdb::c::Array;
 using siftdb::c::Bytes;

@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "c/boundary.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 using siftdb::BloomFilter;
 using siftdb::CountingBloomFilter;

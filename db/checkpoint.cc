@@ -7,8 +7,8 @@
 
 #include "db/compaction/table_work.h"
 #include "db/place.h"
-#include "util/process.h"
-#include "util/status.h"
+#include "util/base/process.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {

@@ -5,7 +5,7 @@
 #include "db/compaction/garbage.h"
 #include "db/compaction/planner.h"
 #include "db/tree/filter_residency.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 

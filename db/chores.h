@@ -14,8 +14,8 @@
 #include "db/tree/forest.h"
 #include "db/tree/timeline.h"
 #include "db/write/write_pipeline.h"
-#include "util/memory_ledger.h"
-#include "util/mutex.h"
+#include "util/cache/memory_ledger.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

@@ -8,7 +8,7 @@
 #include "db/file_names.h"
 #include "db/place.h"
 #include "db/recovery/survey.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "absl/status/status.h"
-#include "util/file_system.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::internal {
 

@@ -5,7 +5,7 @@
 
 #include "db/recovery/refresh.h"
 #include "db/tree/filter_residency.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 

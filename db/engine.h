@@ -26,7 +26,7 @@
 #include "db/write/write_pipeline.h"
 #include "db/write/writer.h"
 #include "db/write_gate.h"
-#include "util/mutex.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

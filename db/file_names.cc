@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "absl/strings/str_format.h"
-#include "util/coding.h"
+#include "util/base/coding.h"
 
 namespace siftdb::internal {
 

@@ -4,7 +4,7 @@
 #include "db/engine.h"
 #include "db/place.h"
 #include "db/recovery/survey.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {

@@ -7,9 +7,9 @@
 #include <memory>
 
 #include "siftdb/db.h"
-#include "util/clock.h"
-#include "util/executor.h"
-#include "util/file_system.h"
+#include "util/base/clock.h"
+#include "util/fs/file_system.h"
+#include "util/sync/executor.h"
 
 namespace siftdb::internal {
 

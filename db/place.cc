@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "util/paths.h"
-#include "util/process.h"
-#include "util/status.h"
+#include "util/base/process.h"
+#include "util/base/status.h"
+#include "util/fs/paths.h"
 
 namespace siftdb::internal {
 namespace {

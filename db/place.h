@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "util/file_system.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::internal {
 

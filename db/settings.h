@@ -10,9 +10,9 @@
 #include "absl/status/statusor.h"
 #include "siftdb/merge_operator.h"
 #include "siftdb/options.h"
-#include "table/table_filters.h"
-#include "util/coding.h"
-#include "util/compression.h"
+#include "table/format/table_filters.h"
+#include "util/base/coding.h"
+#include "util/base/compression.h"
 
 namespace siftdb::internal {
 

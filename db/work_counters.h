@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "siftdb/event.h"
-#include "util/counters.h"
+#include "util/sync/counters.h"
 
 namespace siftdb::internal {
 

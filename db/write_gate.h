@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "util/mutex.h"
-#include "util/process.h"
+#include "util/base/process.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

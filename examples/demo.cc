@@ -18,7 +18,7 @@
 #include "tools/text/escape.h"
 #include "tools/text/input.h"
 #include "tools/text/output.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::demo {
 namespace {

@@ -15,8 +15,8 @@
 #include "memtable/range_deletion_log.h"
 #include "memtable/recent_puts.h"
 #include "memtable/record_tree.h"
-#include "util/expiry_forecast.h"
-#include "util/hash.h"
+#include "util/base/hash.h"
+#include "util/kv/expiry_forecast.h"
 
 namespace siftdb::internal {
 

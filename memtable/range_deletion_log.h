@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "util/mutex.h"
-#include "util/range_deletions.h"
+#include "util/kv/range_deletions.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

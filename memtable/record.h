@@ -13,9 +13,9 @@
 #include <cstring>
 #include <string_view>
 
-#include "util/arena.h"
-#include "util/coding.h"
-#include "util/entry.h"
+#include "util/base/coding.h"
+#include "util/kv/entry.h"
+#include "util/memory/arena.h"
 
 namespace siftdb::internal {
 

@@ -20,7 +20,7 @@
 #include <thread>
 
 #include "memtable/record.h"
-#include "util/key.h"
+#include "util/kv/key.h"
 
 namespace siftdb::internal {
 

@@ -1,17 +1,17 @@
 siftdb_add_layer(table
-  block_frame.cc
-  block_relay.cc
-  data_block.cc
-  data_block_builder.cc
-  footer.cc
-  index_block.cc
-  properties.cc
-  table.cc
-  table_builder.cc
-  table_copier.cc
-  table_cursor.cc
-  table_file.cc
-  table_filters.cc
-  table_output.cc
-  verify.cc
+  build/block_relay.cc
+  build/data_block_builder.cc
+  build/table_builder.cc
+  build/table_copier.cc
+  build/table_output.cc
+  format/block_frame.cc
+  format/data_block.cc
+  format/footer.cc
+  format/index_block.cc
+  format/properties.cc
+  format/table_filters.cc
+  read/table.cc
+  read/table_cursor.cc
+  read/table_file.cc
+  read/verify.cc
 )

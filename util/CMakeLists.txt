@@ -1,26 +1,26 @@
 siftdb_add_layer(util
-  arena.cc
-  block_cache.cc
-  clock.cc
-  compression.cc
-  descriptor_cache.cc
-  expiry_forecast.cc
-  file_system.cc
-  frame_pool.cc
-  hazard.cc
-  key_index.cc
-  memory_file_system.cc
-  memory_ledger.cc
-  posix/descriptor.cc
-  posix/directory.cc
-  posix/readable_file.cc
-  posix/writable_file.cc
-  process.cc
-  range_deletions.cc
-  status.cc
-  thread_pool.cc
+  base/clock.cc
+  base/compression.cc
+  base/process.cc
+  base/status.cc
+  cache/block_cache.cc
+  cache/descriptor_cache.cc
+  cache/memory_ledger.cc
+  fs/file_system.cc
+  fs/memory_file_system.cc
+  fs/posix/descriptor.cc
+  fs/posix/directory.cc
+  fs/posix/readable_file.cc
+  fs/posix/writable_file.cc
+  kv/expiry_forecast.cc
+  kv/key_index.cc
+  kv/range_deletions.cc
+  memory/arena.cc
+  memory/frame_pool.cc
+  sync/hazard.cc
+  sync/thread_pool.cc
 )
 
 # The part that the filters need, which siftdb::filter takes without the rest.
-siftdb_add_layer(basics aligned_buffer.cc envelope.cc)
+siftdb_add_layer(basics memory/aligned_buffer.cc base/envelope.cc)
 add_subdirectory(filter)

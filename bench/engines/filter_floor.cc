@@ -6,7 +6,7 @@
 
 #include "bench/support/arithmetic.h"
 #include "bench/support/filters.h"
-#include "util/hash.h"
+#include "util/base/hash.h"
 
 namespace siftdb::bench {
 

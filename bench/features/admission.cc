@@ -14,8 +14,8 @@
 #include "bench/features/scratch_database.h"
 #include "bench/support/arithmetic.h"
 #include "bench/workload/dataset.h"
-#include "table/table.h"
-#include "util/block_cache.h"
+#include "table/read/table.h"
+#include "util/cache/block_cache.h"
 
 namespace siftdb::bench {
 namespace {

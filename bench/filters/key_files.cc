@@ -7,7 +7,7 @@
 
 #include "bench/support/check.h"
 #include "bench/support/filters.h"
-#include "util/hash.h"
+#include "util/base/hash.h"
 
 namespace siftdb::bench {
 namespace {

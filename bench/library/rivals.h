@@ -11,8 +11,8 @@
 #include <string_view>
 
 #include "bench/support/check.h"
-#include "util/aligned_buffer.h"
-#include "util/hash.h"
+#include "util/base/hash.h"
+#include "util/memory/aligned_buffer.h"
 
 #ifdef SIFTDB_HAVE_LIBBLOOM
 #include <bloom.h>

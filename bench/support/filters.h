@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <span>
 
+#include "util/base/hash.h"
 #include "util/filter/bloom.h"
-#include "util/hash.h"
 
 namespace siftdb::bench {
 

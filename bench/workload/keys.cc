@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "util/hash.h"
+#include "util/base/hash.h"
 
 namespace siftdb::bench {
 namespace {

@@ -8,7 +8,7 @@
 #include "db/maintenance.h"
 #include "db/open.h"
 #include "db/stats.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb {
 namespace {

@@ -5,7 +5,7 @@
 #include "db/engine.h"
 #include "db/maintenance.h"
 #include "db/stats.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb {
 

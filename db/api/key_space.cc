@@ -6,7 +6,7 @@
 #include "db/maintenance.h"
 #include "db/standalone/ingest.h"
 #include "db/stats.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb {
 

@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "db/settings.h"
 #include "siftdb/merge_operator.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb {
 namespace {

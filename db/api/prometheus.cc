@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "siftdb/stats.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb {
 namespace {

@@ -16,7 +16,7 @@
 
 #include "db/tree/view.h"
 #include "siftdb/options.h"
-#include "table/table_filters.h"
+#include "table/format/table_filters.h"
 
 namespace siftdb::internal {
 

@@ -8,8 +8,8 @@
 
 #include "db/compaction/picker.h"
 #include "db/tree/version.h"
-#include "util/entry.h"
-#include "util/range_deletions.h"
+#include "util/kv/entry.h"
+#include "util/kv/range_deletions.h"
 
 namespace siftdb::internal {
 

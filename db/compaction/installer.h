@@ -18,7 +18,7 @@
 #include "db/tree/new_tables.h"
 #include "db/tree/timeline.h"
 #include "db/write_gate.h"
-#include "util/mutex.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

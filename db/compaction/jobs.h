@@ -16,9 +16,9 @@
 #include "db/tree/new_tables.h"
 #include "db/tree/timeline.h"
 #include "db/work_counters.h"
-#include "util/clock.h"
-#include "util/executor.h"
-#include "util/status.h"
+#include "util/base/clock.h"
+#include "util/base/status.h"
+#include "util/sync/executor.h"
 
 namespace siftdb::internal {
 

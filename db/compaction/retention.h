@@ -20,8 +20,8 @@
 
 #include "db/tree/version.h"
 #include "siftdb/merge_operator.h"
-#include "util/entry.h"
-#include "util/range_deletions.h"
+#include "util/kv/entry.h"
+#include "util/kv/range_deletions.h"
 
 namespace siftdb::internal {
 

@@ -19,8 +19,8 @@
 #include "db/log/log_set.h"
 #include "db/tree/forest.h"
 #include "db/write_gate.h"
-#include "util/executor.h"
-#include "util/mutex.h"
+#include "util/sync/executor.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

@@ -6,7 +6,7 @@
 #include "db/compaction/filter_budget.h"
 #include "db/compaction/retention.h"
 #include "db/read/merge_cursor.h"
-#include "table/table_copier.h"
+#include "table/build/table_copier.h"
 
 namespace siftdb::internal {
 namespace {

@@ -11,8 +11,8 @@
 #include "db/compaction/picker.h"
 #include "db/tree/new_tables.h"
 #include "db/tree/view.h"
-#include "util/executor.h"
-#include "util/status.h"
+#include "util/base/status.h"
+#include "util/sync/executor.h"
 
 namespace siftdb::internal {
 

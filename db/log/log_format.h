@@ -19,9 +19,9 @@
 #include <string>
 #include <string_view>
 
-#include "util/coding.h"
-#include "util/envelope.h"
-#include "util/hash.h"
+#include "util/base/coding.h"
+#include "util/base/envelope.h"
+#include "util/base/hash.h"
 
 namespace siftdb::internal {
 

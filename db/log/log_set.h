@@ -13,7 +13,7 @@
 #include "db/log/log_writer.h"
 #include "db/manifest/manifest.h"
 #include "db/work_counters.h"
-#include "util/mutex.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

@@ -1,7 +1,7 @@
 #include "db/log/log_writer.h"
 
-#include "util/process.h"
-#include "util/status.h"
+#include "util/base/process.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 

@@ -12,7 +12,7 @@
 
 #include "db/file_names.h"
 #include "db/log/log_format.h"
-#include "util/file_system.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::internal {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 

@@ -13,8 +13,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "db/manifest/manifest_state.h"
-#include "util/file_system.h"
-#include "util/mutex.h"
+#include "util/fs/file_system.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "util/coding.h"
-#include "util/status.h"
+#include "util/base/coding.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {

@@ -16,9 +16,9 @@
 #include "db/log/log_format.h"
 #include "db/settings.h"
 #include "siftdb/family.h"
-#include "table/block_frame.h"
-#include "util/entry.h"
-#include "util/envelope.h"
+#include "table/format/block_frame.h"
+#include "util/base/envelope.h"
+#include "util/kv/entry.h"
 
 namespace siftdb::internal {
 

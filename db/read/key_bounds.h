@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "siftdb/options.h"
-#include "util/key.h"
+#include "util/kv/key.h"
 
 namespace siftdb::internal {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "db/read/tracer.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {

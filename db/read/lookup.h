@@ -11,8 +11,8 @@
 #include "db/read/resolution.h"
 #include "db/read/sieve.h"
 #include "db/tree/view.h"
-#include "table/block_access.h"
-#include "util/block.h"
+#include "table/read/block_access.h"
+#include "util/cache/block.h"
 
 namespace siftdb::internal {
 

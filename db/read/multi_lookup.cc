@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {

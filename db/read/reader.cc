@@ -5,7 +5,7 @@
 
 #include "db/write/batch_format.h"
 #include "siftdb/trace.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 

@@ -13,7 +13,7 @@
 
 #include "absl/status/status.h"
 #include "db/tree/view.h"
-#include "util/entry.h"
+#include "util/kv/entry.h"
 
 namespace siftdb::internal {
 

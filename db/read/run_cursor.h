@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "db/tree/version.h"
-#include "table/table_cursor.h"
+#include "table/read/table_cursor.h"
 
 namespace siftdb::internal {
 

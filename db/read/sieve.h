@@ -15,8 +15,8 @@
 #include <string_view>
 
 #include "db/tree/tree.h"
+#include "util/base/hash.h"
 #include "util/filter/bloom.h"
-#include "util/hash.h"
 
 namespace siftdb::internal {
 

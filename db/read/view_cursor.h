@@ -16,7 +16,7 @@
 #include "db/read/resolution.h"
 #include "db/tree/view.h"
 #include "siftdb/options.h"
-#include "util/range_deletions.h"
+#include "util/kv/range_deletions.h"
 
 namespace siftdb::internal {
 

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "db/recovery/replay.h"
 #include "db/recovery/survey.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "db/log/log_reader.h"
 #include "db/write/batch_format.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {

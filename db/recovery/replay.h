@@ -16,7 +16,7 @@
 #include "absl/status/statusor.h"
 #include "db/manifest/manifest_state.h"
 #include "db/tree/tree.h"
-#include "util/file_system.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::internal {
 

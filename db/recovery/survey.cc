@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {

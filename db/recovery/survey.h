@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "db/manifest/manifest_state.h"
-#include "util/file_system.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::internal {
 

@@ -8,10 +8,10 @@
 #include "absl/strings/str_cat.h"
 #include "db/place.h"
 #include "db/standalone/standalone_table.h"
-#include "table/table_copier.h"
-#include "table/verify.h"
-#include "util/beside.h"
-#include "util/status.h"
+#include "table/build/table_copier.h"
+#include "table/read/verify.h"
+#include "util/base/status.h"
+#include "util/sync/beside.h"
 
 namespace siftdb::internal {
 namespace {

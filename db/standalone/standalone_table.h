@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "table/table.h"
-#include "util/file_system.h"
+#include "table/read/table.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::internal {
 

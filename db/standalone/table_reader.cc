@@ -4,8 +4,8 @@
 #include "db/standalone/standalone_table.h"
 #include "db/write/batch_format.h"
 #include "siftdb/table_file.h"
-#include "table/table_cursor.h"
-#include "util/status.h"
+#include "table/read/table_cursor.h"
+#include "util/base/status.h"
 
 namespace siftdb {
 

@@ -7,9 +7,9 @@
 #include "db/settings.h"
 #include "db/write/batch_format.h"
 #include "siftdb/table_file.h"
-#include "table/table_builder.h"
-#include "util/process.h"
-#include "util/status.h"
+#include "table/build/table_builder.h"
+#include "util/base/process.h"
+#include "util/base/status.h"
 
 namespace siftdb {
 namespace {

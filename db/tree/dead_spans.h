@@ -13,9 +13,9 @@
 #include <string>
 #include <string_view>
 
-#include "util/entry.h"
-#include "util/key.h"
-#include "util/mutex.h"
+#include "util/kv/entry.h"
+#include "util/kv/key.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

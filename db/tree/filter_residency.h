@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 #include "db/tree/tree.h"
-#include "util/memory_ledger.h"
+#include "util/cache/memory_ledger.h"
 
 namespace siftdb::internal {
 

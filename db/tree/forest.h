@@ -9,7 +9,7 @@
 
 #include "db/tree/tree.h"
 #include "siftdb/stats.h"
-#include "util/mutex.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "db/tree/table_store.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 

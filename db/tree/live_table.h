@@ -9,9 +9,9 @@
 
 #include "db/file_names.h"
 #include "db/manifest/manifest_state.h"
-#include "table/table.h"
-#include "util/memory_ledger.h"
-#include "util/mutex.h"
+#include "table/read/table.h"
+#include "util/cache/memory_ledger.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

@@ -11,9 +11,9 @@
 #include <string_view>
 #include <utility>
 
-#include "util/entry.h"
-#include "util/hash.h"
-#include "util/mutex.h"
+#include "util/base/hash.h"
+#include "util/kv/entry.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

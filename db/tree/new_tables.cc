@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "util/process.h"
+#include "util/base/process.h"
 
 namespace siftdb::internal {
 

@@ -13,8 +13,8 @@
 
 #include "db/manifest/manifest.h"
 #include "db/tree/table_store.h"
-#include "table/table_builder.h"
-#include "util/status.h"
+#include "table/build/table_builder.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 

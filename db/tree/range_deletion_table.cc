@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "table/table_cursor.h"
+#include "table/read/table_cursor.h"
 
 namespace siftdb::internal {
 

@@ -11,7 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "db/tree/new_tables.h"
-#include "util/range_deletions.h"
+#include "util/kv/range_deletions.h"
 
 namespace siftdb::internal {
 

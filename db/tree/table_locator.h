@@ -16,8 +16,8 @@
 #include <vector>
 
 #include "db/tree/live_table.h"
-#include "util/counters.h"
-#include "util/key_index.h"
+#include "util/kv/key_index.h"
+#include "util/sync/counters.h"
 
 namespace siftdb::internal {
 

@@ -14,11 +14,11 @@
 #include "db/file_names.h"
 #include "db/tree/live_table.h"
 #include "siftdb/options.h"
-#include "util/descriptor_cache.h"
-#include "util/file_system.h"
-#include "util/memory_ledger.h"
-#include "util/mutex.h"
-#include "util/process.h"
+#include "util/base/process.h"
+#include "util/cache/descriptor_cache.h"
+#include "util/cache/memory_ledger.h"
+#include "util/fs/file_system.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

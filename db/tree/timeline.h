@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "siftdb/snapshot.h"
-#include "util/aligned_buffer.h"
-#include "util/clock.h"
-#include "util/entry.h"
-#include "util/mutex.h"
+#include "util/base/clock.h"
+#include "util/kv/entry.h"
+#include "util/memory/aligned_buffer.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

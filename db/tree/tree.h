@@ -13,9 +13,9 @@
 #include "absl/functional/function_ref.h"
 #include "db/tree/view.h"
 #include "db/work_counters.h"
-#include "util/hazard.h"
-#include "util/memory_ledger.h"
-#include "util/mutex.h"
+#include "util/cache/memory_ledger.h"
+#include "util/sync/hazard.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

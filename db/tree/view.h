@@ -15,9 +15,9 @@
 #include "db/tree/merge_memo.h"
 #include "db/tree/version.h"
 #include "memtable/memtable.h"
-#include "table/block_access.h"
-#include "util/counters.h"
-#include "util/hazard.h"
+#include "table/read/block_access.h"
+#include "util/sync/counters.h"
+#include "util/sync/hazard.h"
 
 namespace siftdb::internal {
 

@@ -1,7 +1,7 @@
 #include "db/write/batch_format.h"
 
 #include "absl/strings/str_cat.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 

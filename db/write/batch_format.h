@@ -11,8 +11,8 @@
 
 #include "absl/status/status.h"
 #include "siftdb/limits.h"
-#include "util/coding.h"
-#include "util/entry.h"
+#include "util/base/coding.h"
+#include "util/kv/entry.h"
 
 namespace siftdb::internal {
 

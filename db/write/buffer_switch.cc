@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {

@@ -16,7 +16,7 @@
 #include "db/work_counters.h"
 #include "db/write/throttle.h"
 #include "db/write_gate.h"
-#include "util/clock.h"
+#include "util/base/clock.h"
 
 namespace siftdb::internal {
 

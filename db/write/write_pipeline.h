@@ -22,7 +22,7 @@
 #include "db/tree/timeline.h"
 #include "db/write/buffer_switch.h"
 #include "db/write_gate.h"
-#include "util/mutex.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 

@@ -14,7 +14,7 @@
 #include "db/write/batch_format.h"
 #include "db/write/write_pipeline.h"
 #include "siftdb/options.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 

@@ -46,12 +46,12 @@ class LayersTest(unittest.TestCase):
 
     def test_the_check_tells_allowed_from_forbidden(self):
         for source, include, allowed in [
-            ("table/a.cc", '"util/status.h"', True),
+            ("table/a.cc", '"util/base/status.h"', True),
             ("util/a.cc", '"siftdb/db.h"', True),
-            ("util/a.cc", '"table/table.h"', False),
+            ("util/a.cc", '"table/read/table.h"', False),
             ("util/a.cc", '"../table/table.h"', False),
             ("util/a.cc", '"filter/bloom.h"', False),
-            ("include/siftdb/a.h", "<util/status.h>", False),
+            ("include/siftdb/a.h", "<util/base/status.h>", False),
         ]:
             found = upward_includes(ROOT / source, f"#include {include}\n")
             self.assertEqual(not found, allowed, (source, include))

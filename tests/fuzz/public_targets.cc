@@ -10,7 +10,7 @@
 
 #include "db/manifest/manifest_state.h"
 #include "db/open.h"
-#include "table/verify.h"
+#include "table/read/verify.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/manual_clock.h"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "table/table_cursor.h"
-#include "table/verify.h"
+#include "table/read/table_cursor.h"
+#include "table/read/verify.h"
 #include "tests/fuzz/targets.h"
 #include "tests/table/table_bytes.h"
 #include "util/filter/hash_filter.h"

@@ -1,7 +1,7 @@
 #include "tests/golden/golden_families.h"
 
 #include "absl/strings/str_format.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "db/open.h"
 #include "siftdb/db.h"
-#include "table/table.h"
-#include "table/verify.h"
+#include "table/read/table.h"
+#include "table/read/verify.h"
 #include "tests/golden/golden_families.h"
 #include "tests/golden/golden_history.h"
 #include "tests/support/manual_clock.h"

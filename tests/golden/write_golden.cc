@@ -12,7 +12,7 @@
 #include "tests/golden/golden_history.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/manual_clock.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

@@ -16,8 +16,8 @@
 #include "gtest/gtest.h"
 #include "memtable/memtable.h"
 #include "tests/support/model_generator.h"
-#include "util/entry.h"
-#include "util/key.h"
+#include "util/kv/entry.h"
+#include "util/kv/key.h"
 
 namespace siftdb::test {
 

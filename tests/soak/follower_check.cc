@@ -13,7 +13,7 @@
 #include "tests/soak/ledger.h"
 #include "tests/soak/shared.h"
 #include "tests/support/model_generator.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

@@ -12,7 +12,7 @@
 #include "tests/soak/crew.h"
 #include "tests/soak/thread_checks.h"
 #include "tests/support/model_checks.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

@@ -16,7 +16,7 @@
 #include "tests/soak/thread_checks.h"
 #include "tests/support/model_checks.h"
 #include "tests/support/model_generator.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

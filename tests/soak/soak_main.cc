@@ -23,7 +23,7 @@
 #include "tests/support/model_generator.h"
 #include "tests/support/model_workload.h"
 #include "tests/support/temp_directory.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "util/executor.h"
+#include "util/sync/executor.h"
 
 namespace siftdb::test {
 

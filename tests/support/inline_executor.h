@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "util/executor.h"
+#include "util/sync/executor.h"
 
 namespace siftdb::test {
 

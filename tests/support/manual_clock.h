@@ -8,7 +8,7 @@
 #include <chrono>
 #include <cstdint>
 
-#include "util/clock.h"
+#include "util/base/clock.h"
 
 namespace siftdb::test {
 

@@ -13,7 +13,7 @@
 
 #include "tests/support/model_checks.h"
 #include "tests/support/model_operators.h"
-#include "util/clock.h"
+#include "util/base/clock.h"
 
 namespace siftdb::test {
 

@@ -9,7 +9,7 @@
 #include "db/open.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/model_actions.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

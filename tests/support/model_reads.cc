@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "tests/support/model_actions.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

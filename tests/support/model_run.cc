@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tests/support/model_actions.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

@@ -5,8 +5,8 @@
 #include <limits>
 #include <string_view>
 
-#include "util/paths.h"
-#include "util/status.h"
+#include "util/base/status.h"
+#include "util/fs/paths.h"
 
 namespace siftdb::test {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "tests/support/simulated_disk.h"
-#include "util/paths.h"
-#include "util/status.h"
+#include "util/base/status.h"
+#include "util/fs/paths.h"
 
 namespace siftdb::test {
 namespace {

@@ -25,7 +25,7 @@
 #include <ostream>
 #include <string>
 
-#include "util/file_system.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::test {
 

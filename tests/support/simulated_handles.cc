@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "tests/support/simulated_disk.h"
-#include "util/paths.h"
-#include "util/status.h"
+#include "util/base/status.h"
+#include "util/fs/paths.h"
 
 namespace siftdb::test {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "table/data_block.h"
-#include "table/data_block_builder.h"
-#include "table/table_filters.h"
+#include "table/build/data_block_builder.h"
+#include "table/format/data_block.h"
+#include "table/format/table_filters.h"
 #include "tests/support/status_matchers.h"
 #include "tests/table/table_bytes.h"
 

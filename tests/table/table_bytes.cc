@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "table/data_block_builder.h"
+#include "table/build/data_block_builder.h"
 #include "tests/support/status_matchers.h"
 
 namespace siftdb::test {

@@ -9,8 +9,8 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "table/table.h"
-#include "table/table_builder.h"
+#include "table/build/table_builder.h"
+#include "table/read/table.h"
 #include "tests/memtable/entry_model.h"
 #include "tests/support/simulated_file_system.h"
 

@@ -1,12 +1,12 @@
 // Whole tables: building, point reads and the cursor.
 
-#include "table/table.h"
+#include "table/read/table.h"
 
 #include <memory>
 #include <string>
 
-#include "table/table_cursor.h"
-#include "table/verify.h"
+#include "table/read/table_cursor.h"
+#include "table/read/verify.h"
 #include "tests/support/status_matchers.h"
 #include "tests/table/table_bytes.h"
 

@@ -1,6 +1,6 @@
 // Faults that a checksum cannot show, as a bug in a writer would leave them.
 
-#include "table/verify.h"
+#include "table/read/verify.h"
 
 #include <memory>
 #include <string>

@@ -1,6 +1,6 @@
 // Bytes as they are stored: integers, strings, envelopes and compressed blocks.
 
-#include "util/coding.h"
+#include "util/base/coding.h"
 
 #include <cerrno>
 #include <string>
@@ -9,10 +9,10 @@
 
 #include "tests/support/model_generator.h"
 #include "tests/support/status_matchers.h"
-#include "util/compression.h"
-#include "util/entry.h"
-#include "util/envelope.h"
-#include "util/hash.h"
+#include "util/base/compression.h"
+#include "util/base/envelope.h"
+#include "util/base/hash.h"
+#include "util/kv/entry.h"
 
 namespace siftdb::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "util/descriptor_cache.h"
+#include "util/cache/descriptor_cache.h"
 
 #include <deque>
 #include <memory>

@@ -1,6 +1,6 @@
 // The contract of `FileSystem`, which the real, the in-memory and the simulated one all keep.
 
-#include "util/file_system.h"
+#include "util/fs/file_system.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
 // The order of keys, and searching them, against the standard library's.
 
-#include "util/key.h"
+#include "util/kv/key.h"
 
 #include <algorithm>
 #include <set>
@@ -9,7 +9,7 @@
 
 #include "gtest/gtest.h"
 #include "tests/support/model_generator.h"
-#include "util/key_index.h"
+#include "util/kv/key_index.h"
 
 namespace siftdb::test {
 namespace {

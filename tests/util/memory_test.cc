@@ -9,9 +9,9 @@
 
 #include "gtest/gtest.h"
 #include "tests/support/model_generator.h"
-#include "util/aligned_buffer.h"
-#include "util/arena.h"
-#include "util/block_cache.h"
+#include "util/cache/block_cache.h"
+#include "util/memory/aligned_buffer.h"
+#include "util/memory/arena.h"
 
 namespace siftdb::test {
 namespace {

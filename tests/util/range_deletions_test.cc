@@ -1,4 +1,4 @@
-#include "util/range_deletions.h"
+#include "util/kv/range_deletions.h"
 
 #include <deque>
 #include <random>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "util/expiry_forecast.h"
+#include "util/kv/expiry_forecast.h"
 
 namespace siftdb::test {
 namespace {

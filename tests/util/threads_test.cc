@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "util/counters.h"
-#include "util/executor.h"
-#include "util/hazard.h"
+#include "util/sync/counters.h"
+#include "util/sync/executor.h"
+#include "util/sync/hazard.h"
 
 namespace siftdb::test {
 namespace {

@@ -7,9 +7,9 @@
 #include "absl/strings/str_cat.h"
 #include "db/file_names.h"
 #include "db/log/log_format.h"
-#include "table/table.h"
+#include "table/read/table.h"
 #include "tools/files/whole_file.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -3,7 +3,7 @@
 #include <system_error>
 #include <utility>
 
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 

@@ -12,8 +12,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "util/posix/files.h"
-#include "util/process.h"
+#include "util/base/process.h"
+#include "util/fs/posix/files.h"
 
 namespace siftdb::tools {
 namespace {

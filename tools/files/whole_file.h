@@ -11,8 +11,8 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "util/file_system.h"
-#include "util/posix/descriptor.h"
+#include "util/fs/file_system.h"
+#include "util/fs/posix/descriptor.h"
 
 namespace siftdb::tools {
 

@@ -4,7 +4,7 @@
 #define SIFTDB_TOOLS_INSPECT_TABLE_REPORT_H_
 
 #include "absl/status/statusor.h"
-#include "table/table.h"
+#include "table/read/table.h"
 #include "tools/report/report.h"
 
 namespace siftdb::tools {

@@ -9,7 +9,7 @@
 #include "tools/files/recognise.h"
 #include "tools/kvtool/options.h"
 #include "tools/text/escape.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -9,7 +9,7 @@
 #include "tools/kvtool/options.h"
 #include "tools/kvtool/range_options.h"
 #include "tools/records/writer.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

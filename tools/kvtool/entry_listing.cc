@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "tools/salvage/log_scan.h"
 #include "tools/salvage/salvaged_table.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "tools/report/progress.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 

@@ -8,7 +8,7 @@
 #include "tools/files/recognise.h"
 #include "tools/kvtool/family_scan.h"
 #include "tools/report/progress.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 

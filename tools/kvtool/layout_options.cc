@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "tools/kvtool/options.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

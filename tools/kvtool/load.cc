@@ -14,7 +14,7 @@
 #include "tools/load/commit.h"
 #include "tools/report/progress.h"
 #include "tools/report/report.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -14,7 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "tools/kvtool/command.h"
 #include "tools/report/cell.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 

@@ -3,7 +3,7 @@
 #include "tools/kvtool/options.h"
 #include "tools/report/report.h"
 #include "tools/salvage/check.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

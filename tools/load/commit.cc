@@ -10,7 +10,7 @@
 #include "tools/files/stop_signals.h"
 #include "tools/files/whole_file.h"
 #include "tools/report/progress.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

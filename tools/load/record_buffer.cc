@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "util/coding.h"
-#include "util/key.h"
-#include "util/prefetch.h"
-#include "util/status.h"
+#include "util/base/coding.h"
+#include "util/base/prefetch.h"
+#include "util/base/status.h"
+#include "util/kv/key.h"
 
 namespace siftdb::tools {
 namespace {

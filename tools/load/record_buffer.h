@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tools/records/reader.h"
-#include "util/arena.h"
+#include "util/memory/arena.h"
 
 namespace siftdb::tools {
 

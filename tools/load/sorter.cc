@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "util/key.h"
-#include "util/status.h"
+#include "util/base/status.h"
+#include "util/kv/key.h"
 
 namespace siftdb::tools {
 

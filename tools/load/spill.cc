@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "tools/files/whole_file.h"
-#include "util/posix/files.h"
-#include "util/status.h"
+#include "util/base/status.h"
+#include "util/fs/posix/files.h"
 
 namespace siftdb::tools {
 namespace {

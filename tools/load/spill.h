@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "table/block_frame.h"
-#include "util/coding.h"
-#include "util/file_system.h"
+#include "table/format/block_frame.h"
+#include "util/base/coding.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::tools {
 

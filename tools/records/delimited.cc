@@ -8,7 +8,7 @@
 #include "tools/records/separator.h"
 #include "tools/report/json.h"
 #include "tools/text/escape.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

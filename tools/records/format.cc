@@ -6,7 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tools/records/ldb_text.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 

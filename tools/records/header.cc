@@ -9,7 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "tools/report/json.h"
 #include "tools/text/escape.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

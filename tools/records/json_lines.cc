@@ -9,7 +9,7 @@
 #include "tools/records/json_object.h"
 #include "tools/records/reader.h"
 #include "tools/text/escape.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

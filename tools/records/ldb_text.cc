@@ -7,7 +7,7 @@
 #include "absl/strings/strip.h"
 #include "tools/records/reader.h"
 #include "tools/text/escape.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

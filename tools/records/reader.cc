@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "tools/text/escape.h"
 #include "tools/text/hex.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

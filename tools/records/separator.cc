@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tools/records/row_parser.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -8,7 +8,7 @@
 #include "tools/records/ldb_text.h"
 #include "tools/text/escape.h"
 #include "tools/text/hex.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

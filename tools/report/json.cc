@@ -5,7 +5,7 @@
 #include "nlohmann/json.hpp"
 #include "siftdb/limits.h"
 #include "tools/text/escape.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -3,12 +3,12 @@
 #include <utility>
 
 #include "siftdb/db.h"
-#include "table/verify.h"
+#include "table/read/verify.h"
 #include "tools/files/recognise.h"
 #include "tools/report/progress.h"
 #include "tools/salvage/inventory.h"
 #include "tools/salvage/log_scan.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <utility>
 
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -13,7 +13,7 @@
 #include "absl/status/status.h"
 #include "db/write/batch_format.h"
 #include "tools/salvage/salvaged_table.h"
-#include "util/range_deletions.h"
+#include "util/kv/range_deletions.h"
 
 namespace siftdb::tools {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "util/coding.h"
-#include "util/hash.h"
+#include "util/base/coding.h"
+#include "util/base/hash.h"
 
 namespace siftdb::tools {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "table/block_frame.h"
+#include "table/format/block_frame.h"
 
 namespace siftdb::tools {
 

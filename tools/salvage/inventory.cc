@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "db/recovery/survey.h"
 #include "tools/salvage/damage.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -12,8 +12,8 @@
 #include "tools/files/stop_signals.h"
 #include "tools/report/progress.h"
 #include "tools/salvage/remains.h"
-#include "util/process.h"
-#include "util/status.h"
+#include "util/base/process.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

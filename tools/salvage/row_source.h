@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "util/entry.h"
+#include "util/kv/entry.h"
 
 namespace siftdb::tools {
 

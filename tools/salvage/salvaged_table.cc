@@ -4,7 +4,7 @@
 
 #include "siftdb/limits.h"
 #include "tools/salvage/frame_search.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "table/table.h"
+#include "table/read/table.h"
 #include "tools/salvage/damage.h"
 #include "tools/salvage/row_source.h"
 #include "tools/salvage/stored_file.h"

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "tools/files/whole_file.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

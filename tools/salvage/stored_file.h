@@ -11,9 +11,9 @@
 
 #include "absl/status/statusor.h"
 #include "db/manifest/manifest_state.h"
-#include "table/table.h"
+#include "table/read/table.h"
 #include "tools/salvage/damage.h"
-#include "util/file_system.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::tools {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "absl/strings/escaping.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "siftdb/limits.h"
-#include "util/posix/descriptor.h"
-#include "util/status.h"
+#include "util/base/status.h"
+#include "util/fs/posix/descriptor.h"
 
 namespace siftdb::tools {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 #include "tools/text/escape.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -17,11 +17,11 @@
 #include <span>
 #include <string>
 
-#include "util/aligned_buffer.h"
-#include "util/coding.h"
+#include "util/base/coding.h"
+#include "util/base/hash.h"
+#include "util/base/prefetch.h"
 #include "util/filter/bloom_shape.h"
-#include "util/hash.h"
-#include "util/prefetch.h"
+#include "util/memory/aligned_buffer.h"
 
 namespace siftdb::internal {
 

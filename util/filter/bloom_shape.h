@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <string>
 
-#include "util/aligned_buffer.h"
-#include "util/coding.h"
+#include "util/base/coding.h"
 #include "util/filter/draw.h"
+#include "util/memory/aligned_buffer.h"
 
 namespace siftdb::internal {
 

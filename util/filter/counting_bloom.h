@@ -8,8 +8,8 @@
 #include <optional>
 #include <string>
 
-#include "util/aligned_buffer.h"
 #include "util/filter/bloom.h"
+#include "util/memory/aligned_buffer.h"
 
 namespace siftdb::internal {
 

@@ -14,9 +14,9 @@
 #include <string>
 #include <vector>
 
-#include "util/coding.h"
+#include "util/base/coding.h"
+#include "util/base/hash.h"
 #include "util/filter/cuckoo_buckets.h"
-#include "util/hash.h"
 
 namespace siftdb::internal {
 

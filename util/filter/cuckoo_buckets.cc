@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "util/coding.h"
-#include "util/prefetch.h"
+#include "util/base/coding.h"
+#include "util/base/prefetch.h"
 
 namespace siftdb::internal {
 namespace {

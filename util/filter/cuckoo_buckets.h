@@ -14,7 +14,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "util/aligned_buffer.h"
+#include "util/memory/aligned_buffer.h"
 
 namespace siftdb::internal {
 

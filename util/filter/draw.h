@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "util/hash.h"
+#include "util/base/hash.h"
 
 namespace siftdb::internal {
 

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "util/aligned_buffer.h"
-#include "util/hash.h"
+#include "util/base/hash.h"
+#include "util/memory/aligned_buffer.h"
 
 namespace siftdb::internal {
 

@@ -1,7 +1,7 @@
 #include "util/filter/hash_filter.h"
 
 #include "absl/strings/str_cat.h"
-#include "util/coding.h"
+#include "util/base/coding.h"
 
 namespace siftdb::internal {
 

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "util/base/prefetch.h"
 #include "util/filter/ribbon_solver.h"
-#include "util/prefetch.h"
 
 namespace siftdb::internal {
 namespace {

@@ -17,10 +17,10 @@
 #include <string>
 #include <vector>
 
-#include "util/aligned_buffer.h"
-#include "util/coding.h"
+#include "util/base/coding.h"
 #include "util/filter/draw_shards.h"
 #include "util/filter/ribbon_row.h"
+#include "util/memory/aligned_buffer.h"
 
 namespace siftdb::internal {
 

@@ -7,7 +7,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "db/open.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 

@@ -8,7 +8,7 @@
 #include "siftdb/limits.h"
 #include "tests/db/api/fixtures.h"
 #include "tests/support/model_workload.h"
-#include "util/memory_ledger.h"
+#include "util/cache/memory_ledger.h"
 
 namespace siftdb::test {
 namespace {

@@ -10,7 +10,7 @@
 #include "tests/db/api/fixtures.h"
 #include "tests/db/api/io_gate.h"
 #include "tests/soak/crew.h"
-#include "util/clock.h"
+#include "util/base/clock.h"
 
 namespace siftdb::test {
 namespace {

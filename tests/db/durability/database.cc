@@ -7,7 +7,7 @@
 #include "db/log/log_format.h"
 #include "db/open.h"
 #include "tests/support/status_matchers.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

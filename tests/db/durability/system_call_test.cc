@@ -18,7 +18,7 @@
 #include "siftdb/db.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/temp_directory.h"
-#include "util/file_system.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::test {
 namespace {

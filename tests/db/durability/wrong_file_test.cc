@@ -2,10 +2,10 @@
 
 #include "db/log/log_format.h"
 #include "db/manifest/manifest_state.h"
-#include "table/footer.h"
+#include "table/format/footer.h"
 #include "tests/db/durability/workload.h"
 #include "tests/support/status_matchers.h"
-#include "util/envelope.h"
+#include "util/base/envelope.h"
 
 namespace siftdb::test {
 namespace {

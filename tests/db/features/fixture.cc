@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "db/open.h"
 #include "tests/support/inline_executor.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 

@@ -3,7 +3,7 @@
 #include "db/file_names.h"
 #include "db/recovery/replay.h"
 #include "tests/support/simulated_file_system.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 

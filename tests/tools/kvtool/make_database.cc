@@ -12,7 +12,7 @@
 
 #include "absl/strings/str_format.h"
 #include "siftdb/db.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

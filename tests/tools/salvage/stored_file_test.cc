@@ -16,7 +16,7 @@
 #include "tools/salvage/inventory.h"
 #include "tools/salvage/log_scan.h"
 #include "tools/salvage/salvaged_table.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 namespace {

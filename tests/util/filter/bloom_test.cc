@@ -16,7 +16,7 @@
 #include "gtest/gtest.h"
 #include "tests/util/filter/samples.h"
 #include "tests/util/filter/sampling.h"
-#include "util/coding.h"
+#include "util/base/coding.h"
 
 namespace siftdb::test {
 namespace {

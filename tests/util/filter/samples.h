@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "siftdb/filter.h"
-#include "util/hash.h"
-#include "util/status.h"
+#include "util/base/hash.h"
+#include "util/base/status.h"
 
 namespace siftdb::test {
 

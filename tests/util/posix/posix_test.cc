@@ -10,8 +10,8 @@
 #include "tests/support/model_generator.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/temp_directory.h"
-#include "util/file_system.h"
-#include "util/posix/files.h"
+#include "util/fs/file_system.h"
+#include "util/fs/posix/files.h"
 
 namespace siftdb::test {
 namespace {

@@ -7,7 +7,7 @@
 #include "tools/kvtool/filter/kinds.h"
 #include "tools/kvtool/keys_operand.h"
 #include "tools/kvtool/options.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

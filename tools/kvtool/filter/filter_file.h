@@ -10,7 +10,7 @@
 #include "siftdb/filter.h"
 #include "tools/files/whole_file.h"
 #include "tools/kvtool/command.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 

@@ -3,7 +3,7 @@
 #include "tools/files/whole_file.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -3,7 +3,7 @@
 #include "tools/kvtool/keys_operand.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/listing.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -5,7 +5,7 @@
 #include "tools/kvtool/filter/kinds.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/report.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

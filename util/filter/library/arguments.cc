@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "siftdb/filter/filter.h"
 #include "siftdb/limits.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 

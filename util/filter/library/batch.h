@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "siftdb/filter/keys.h"
-#include "util/hash.h"
+#include "util/base/hash.h"
 
 namespace siftdb::internal {
 

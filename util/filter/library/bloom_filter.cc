@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "util/base/status.h"
 #include "util/filter/bloom.h"
 #include "util/filter/library/arguments.h"
 #include "util/filter/library/batch.h"
 #include "util/filter/library/bloom_queries.h"
 #include "util/filter/library/saved_filter.h"
-#include "util/status.h"
 
 namespace siftdb {
 

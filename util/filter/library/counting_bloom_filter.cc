@@ -2,11 +2,11 @@
 
 #include <utility>
 
+#include "util/base/status.h"
 #include "util/filter/counting_bloom.h"
 #include "util/filter/library/arguments.h"
 #include "util/filter/library/batch.h"
 #include "util/filter/library/saved_filter.h"
-#include "util/status.h"
 
 namespace siftdb {
 

@@ -1,9 +1,9 @@
 #include "siftdb/filter.h"
 
-#include "util/coding.h"
+#include "util/base/coding.h"
+#include "util/base/hash.h"
+#include "util/base/status.h"
 #include "util/filter/library/saved_filter.h"
-#include "util/hash.h"
-#include "util/status.h"
 
 namespace siftdb {
 namespace {

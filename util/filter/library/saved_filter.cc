@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "siftdb/filter.h"
-#include "util/status.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {

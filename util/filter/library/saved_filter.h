@@ -13,8 +13,8 @@
 
 #include "absl/status/statusor.h"
 #include "siftdb/filter/filter.h"
-#include "util/coding.h"
-#include "util/envelope.h"
+#include "util/base/coding.h"
+#include "util/base/envelope.h"
 
 namespace siftdb::internal {
 

@@ -3,11 +3,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "util/base/status.h"
 #include "util/filter/library/arguments.h"
 #include "util/filter/library/batch.h"
 #include "util/filter/library/saved_filter.h"
 #include "util/filter/scalable_bloom.h"
-#include "util/status.h"
 
 namespace siftdb {
 

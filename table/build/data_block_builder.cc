@@ -1,0 +1,86 @@
+#include "table/build/data_block_builder.h"
+
+#include <cassert>
+
+#include "table/format/data_block.h"
+#include "util/kv/key.h"
+
+namespace siftdb::internal {
+namespace {
+
+// A fingerprint, an offset and, mostly, one byte for the suffix's size.
+constexpr size_t kRowOverheadBytes = 4;
+
+}  // namespace
+
+DataBlockBuilder::DataBlockBuilder(size_t target_bytes) : target_bytes_(target_bytes) {
+  assert(target_bytes <= kMaxTargetBytes);
+}
+
+bool DataBlockBuilder::TryAdd(std::string_view key, KeyHash hash, const Entry& entry) {
+  if (empty()) first_key_ = key;
+  // Keys rise, so what this one shares with the first is the prefix of the whole block.
+  const size_t shared = SharedPrefixSize(first_key_, key);
+  const std::string_view rest = key.substr(shared);
+  const size_t size_so_far =
+      waiting_size_ + shared_total_ + rows_.size() * kRowOverheadBytes - rows_.size() * shared;
+  if (!empty() && size_so_far + rest.size() + entry.value.size() > target_bytes_) return false;
+
+  rows_.push_back({waiting_size_, static_cast<uint32_t>(key.size()), static_cast<uint32_t>(shared),
+                   Fingerprint(hash)});
+  shared_total_ += shared;
+  AppendEntry(StoreBytes(Reserve(rest.size() + kMaxVarintBytes + entry.value.size()), rest), entry);
+  return true;
+}
+
+void DataBlockBuilder::AddOlder(const Entry& entry) {
+  Reserve(2 * kMaxVarintBytes + entry.value.size());
+  // The entry before was written as the row's last, so it now needs its flag and its size.
+  char* const tag = &waiting_[last_entry_start_];
+  ByteReader previous({tag, waiting_size_ - last_entry_start_});
+  char* const value = tag + VarintSize(previous.Varint());
+  const size_t size = previous.remaining();
+  *tag = static_cast<char>(*tag | EntryTag::kHasOlder);
+  std::memmove(value + VarintSize(size), value, size);
+  AppendEntry(StoreVarint(value, size) + size, entry);
+}
+
+char* DataBlockBuilder::Reserve(size_t size) {
+  if (waiting_size_ + size > waiting_.size()) waiting_.resize(waiting_size_ + size + target_bytes_);
+  return &waiting_[waiting_size_];
+}
+
+void DataBlockBuilder::AppendEntry(char* to, const Entry& entry) {
+  last_entry_start_ = to - waiting_.data();
+  to = StoreBytes(StoreVarint(to, EntryTag::For(entry, false).bits), entry.value);
+  waiting_size_ = to - waiting_.data();
+}
+
+std::string_view DataBlockBuilder::Finish() {
+  const size_t count = rows_.size();
+  const size_t prefix = rows_.back().shared;
+  const size_t bound = 2 * kMaxVarintBytes + prefix + waiting_size_ + shared_total_ -
+                       count * prefix + count * (3 + kMaxVarintBytes);
+  if (block_.size() < bound) block_.resize(bound);
+
+  const std::string_view first_key = first_key_;
+  char* const fingerprints = StoreBytes(StoreVarint(StoreVarint(block_.data(), count), prefix),
+                                        first_key.substr(0, prefix));
+  char* const offsets = fingerprints + count;
+  char* const rows = offsets + count * sizeof(uint16_t);
+  char* next = rows;
+  for (size_t i = 0; i < count; ++i) {
+    const WaitingRow& row = rows_[i];
+    const size_t end = i + 1 < count ? rows_[i + 1].start : waiting_size_;
+    fingerprints[i] = static_cast<char>(row.fingerprint);
+    StoreFixed(offsets + i * sizeof(uint16_t), static_cast<uint16_t>(next - rows));
+    next = StoreVarint(next, row.key_size - prefix);
+    next = StoreBytes(next, {first_key.data() + prefix, row.shared - prefix});
+    next = StoreBytes(next, {waiting_.data() + row.start, end - row.start});
+  }
+  rows_.clear();
+  shared_total_ = waiting_size_ = 0;
+  return {block_.data(), next};
+}
+
+}  // namespace siftdb::internal

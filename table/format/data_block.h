@@ -1,0 +1,139 @@
+// Reads a data block: a few dozen rows in key order, each a key with all of its entries.
+//
+//   block:  | row count | shared prefix | fingerprint u8 each | row offset u16 each | rows |
+//   row:    | the key after the prefix | entries, newest first |
+//   entry:  | tag varint | value size varint, if an older entry follows | value |
+//
+// A row ends where the next begins. No row depends on another, so a lookup finds its key's
+// fingerprint and decodes that row alone. The bytes are not trusted.
+
+#ifndef SIFTDB_TABLE_FORMAT_DATA_BLOCK_H_
+#define SIFTDB_TABLE_FORMAT_DATA_BLOCK_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "util/base/hash.h"
+#include "util/kv/entry.h"
+#include "util/memory/aligned_buffer.h"
+
+namespace siftdb::internal {
+
+inline uint8_t Fingerprint(KeyHash hash) { return static_cast<uint8_t>(hash); }
+
+// The entries of a row, newest first.
+class EntryList {
+ public:
+  EntryList() = default;
+  explicit EntryList(std::string_view bytes) : reader_(bytes) {}
+
+  // False when there are no more, or the next is malformed.
+  bool Next(Entry& entry) {
+    if (!more_) return false;
+    const EntryTag tag{reader_.Varint()};
+    const std::string_view value = tag.has_older() ? reader_.String() : reader_.Rest();
+    entry = {tag.sequence(), tag.kind(), value};
+    if (!reader_.ok() || !entry.well_formed()) [[unlikely]] {
+      reader_ = {};
+      return false;
+    }
+    more_ = tag.has_older();
+    return true;
+  }
+
+  // The oldest entry has been read.
+  bool finished() const { return !more_; }
+
+ private:
+  ByteReader reader_;
+  bool more_ = true;
+};
+
+struct Row {
+  std::string_view suffix;
+  Entry newest;
+  EntryList older;  // known to be well formed
+
+  // Calls `visit` with each entry, newest first, until it returns false. True if it never did.
+  template <typename Visit>
+  bool ForEachEntry(Visit visit) const {
+    if (!visit(newest)) return false;
+    EntryList rest = older;
+    for (Entry entry; rest.Next(entry);) {
+      if (!visit(entry)) return false;
+    }
+    return true;
+  }
+};
+
+// Points into the block's bytes. Each call that returns false has met malformed ones.
+class DataBlock {
+ public:
+  static absl::Status Malformed();
+
+  [[nodiscard]] bool Parse(std::string_view bytes) {
+    ByteReader reader(bytes);
+    row_count_ = reader.Count(3);
+    prefix_ = reader.String();
+    fingerprints_ = reader.Bytes(row_count_);
+    offsets_ = reader.Bytes(row_count_ * sizeof(uint16_t)).data();
+    rows_ = reader.Rest();
+    return reader.ok() && row_count_ > 0;
+  }
+
+  size_t row_count() const { return row_count_; }
+  std::string_view prefix() const { return prefix_; }
+  uint8_t fingerprint(size_t position) const { return fingerprints_[position]; }
+
+  [[nodiscard]] bool Read(size_t position, Row& row) const {
+    ByteReader reader(RowBytes(position));
+    row.suffix = reader.String();
+    row.older = EntryList(reader.Rest());
+    return row.older.Next(row.newest) && (row.older.finished() || IsWellFormed(row.older));
+  }
+
+  [[nodiscard]] bool ReadSuffix(size_t position, std::string_view& suffix) const {
+    ByteReader reader(RowBytes(position));
+    suffix = reader.String();
+    return reader.ok();
+  }
+
+  enum class Match { kFound, kAbsent, kMalformed };
+  Match Find(std::string_view key, KeyHash hash, Row& row) const;
+
+  // The position of the first row at or after `key`, or `row_count()`.
+  [[nodiscard]] bool LowerBound(std::string_view key, size_t& position) const;
+
+ private:
+  static constexpr size_t kPrefetchedRowBytes = 3 * kCacheLineBytes;
+  static constexpr size_t kPrefetchedRows = 48;
+
+  static bool IsWellFormed(EntryList entries);
+
+  void Prefetch(size_t position, size_t size) const {
+    PrefetchBytes(rows_.data() + std::min(Offset(position), rows_.size()), size);
+  }
+
+  size_t Offset(size_t position) const {
+    return LoadFixed<uint16_t>(offsets_ + position * sizeof(uint16_t));
+  }
+  // Empty, which no row is, if the offsets are wrong.
+  std::string_view RowBytes(size_t position) const {
+    const size_t start = Offset(position);
+    const size_t end = position + 1 < row_count_ ? Offset(position + 1) : rows_.size();
+    if (start > end || end > rows_.size()) [[unlikely]]
+      return {};
+    return {rows_.data() + start, end - start};
+  }
+
+  size_t row_count_ = 0;
+  std::string_view prefix_;
+  std::string_view fingerprints_;
+  const char* offsets_ = nullptr;
+  std::string_view rows_;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_TABLE_FORMAT_DATA_BLOCK_H_

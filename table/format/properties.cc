@@ -1,0 +1,98 @@
+#include "table/format/properties.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "siftdb/limits.h"
+#include "util/base/coding.h"
+
+namespace siftdb::internal {
+namespace {
+
+constexpr uint64_t kPrefixFilterBlock = 1;
+
+}  // namespace
+
+void RowTally::CountKey(std::string_view key) {
+  if (key_count++ == 0) smallest_key = key;
+  key_bytes += key.size();
+  // Runs for every key written, and neighbours are mostly of one size.
+  if (largest_key.size() != key.size()) largest_key.resize(key.size());
+  StoreBytes(largest_key.data(), key);
+}
+
+void RowTally::CountEntry(const Entry& entry) {
+  smallest_sequence =
+      entry_count++ == 0 ? entry.sequence : std::min(smallest_sequence, entry.sequence);
+  largest_sequence = std::max(largest_sequence, entry.sequence);
+  deletion_count += entry.kind == EntryKind::kDeletion ? 1 : 0;
+  value_bytes += entry.value.size();
+}
+
+std::string TableProperties::Encode() const {
+  std::string out;
+  AppendFixed(out, family);
+  AppendFixed(out, role);
+  for (const uint64_t number :
+       {key_count, entry_count, deletion_count, key_bytes, value_bytes, Raw(smallest_sequence),
+        Raw(largest_sequence), Raw(swept_sequence)}) {
+    AppendVarint(out, number);
+  }
+  AppendString(out, smallest_key);
+  AppendString(out, largest_key);
+  AppendVarint(out, has_deadlines ? 1 : 0);
+  if (has_deadlines) AppendFixed(out, StoredTime(stale_at));
+  AppendFixed(out, codec);
+  AppendFixed(out, filter_design);
+  AppendDouble(out, filter_bits_per_key);
+  AppendDouble(out, filter_rate);
+
+  AppendVarint(out, prefix_filter.has_value() ? 1 : 0);
+  if (prefix_filter.has_value()) {
+    for (const uint64_t number : {kPrefixFilterBlock, prefix_filter->offset, prefix_filter->size}) {
+      AppendVarint(out, number);
+    }
+  }
+  return out;
+}
+
+absl::StatusOr<TableProperties> TableProperties::Decode(std::string_view bytes) {
+  ByteReader reader(bytes);
+  TableProperties read;
+  read.family = reader.Fixed<FamilyId>();
+  read.role = reader.Fixed<TableRole>();
+  for (uint64_t* number : {&read.key_count, &read.entry_count, &read.deletion_count,
+                           &read.key_bytes, &read.value_bytes}) {
+    *number = reader.Varint();
+  }
+  for (Sequence* sequence :
+       {&read.smallest_sequence, &read.largest_sequence, &read.swept_sequence}) {
+    *sequence = Sequence{reader.Varint()};
+  }
+  read.smallest_key = reader.String();
+  read.largest_key = reader.String();
+  read.has_deadlines = reader.Varint() != 0;
+  if (read.has_deadlines) read.stale_at = WallTimeOf(reader.Fixed<uint64_t>());
+  read.codec = reader.Fixed<Codec>();
+  read.filter_design = reader.Fixed<FilterDesign>();
+  read.filter_bits_per_key = reader.Double();
+  read.filter_rate = reader.Double();
+
+  for (size_t left = reader.Count(3); left > 0; --left) {
+    // A block of another type might hide keys, so the table cannot be read without it.
+    if (const uint64_t type = reader.Varint(); type != kPrefixFilterBlock) {
+      return absl::UnimplementedError(
+          absl::StrCat("the table has a block of unknown type ", type, ": upgrade siftdb"));
+    }
+    read.prefix_filter = {reader.Varint(), reader.Varint()};
+  }
+  if (!reader.finished() || read.key_count == 0 || read.smallest_key > read.largest_key ||
+      read.role > TableRole::kRangeDeletions || read.largest_sequence > kMaxSequence ||
+      !(read.filter_bits_per_key >= 0 && read.filter_bits_per_key <= kMaxFilterBitsPerKey) ||
+      !(read.filter_rate >= 0 && read.filter_rate <= 1)) {
+    return absl::DataLossError("the table properties are malformed");
+  }
+  return read;
+}
+
+}  // namespace siftdb::internal

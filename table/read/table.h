@@ -1,0 +1,92 @@
+// An open table. Its footer, properties and index are in memory and have been checked. Its filters
+// are read apart, as they may not fit. Immutable, and safe to share between threads.
+//
+// Every error names the file and the offset.
+
+#ifndef SIFTDB_TABLE_READ_TABLE_H_
+#define SIFTDB_TABLE_READ_TABLE_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "table/format/data_block.h"
+#include "table/format/index_block.h"
+#include "table/format/properties.h"
+#include "table/format/table_filters.h"
+#include "table/read/block_access.h"
+#include "table/read/table_file.h"
+#include "util/cache/block_cache.h"
+#include "util/fs/file_system.h"
+
+namespace siftdb::internal {
+
+class Table {
+ public:
+  // `cache` may be null, and must otherwise outlive the table. With an `ingested_as`, the table
+  // counts as ingested under that number.
+  static absl::StatusOr<std::unique_ptr<Table>> Open(std::unique_ptr<ReadableFile> readable,
+                                                     std::filesystem::path path, BlockCache* cache,
+                                                     Sequence ingested_as = {});
+
+  Table(TableFile file, TableProperties properties, BlockIndex index, BlockCache* cache);
+  ~Table();
+
+  const TableFile& file() const { return file_; }
+  const TableProperties& properties() const { return properties_; }
+  const BlockIndex& index() const { return index_; }
+
+  absl::StatusOr<TableFilters> ReadFilters() const;
+  // As stored, which is also about what they take in memory.
+  uint64_t filters_bytes() const { return file_.footer().index.offset - index_.data_bytes(); }
+
+  // Gives a row that was just read from this table its sequence number in the database.
+  void Date(Row& row) const { row.newest.sequence = row.newest.sequence + Raw(base_sequence_); }
+
+  // These leave the data block with that number in `lease`. The first is false on a cache miss.
+  bool FindCached(size_t block, const BlockAccess& access, BlockLease& lease) const {
+    const bool hit =
+        access.cache_use != CacheUse::kNone && BlockCache::Find(index_.cache_slot(block), lease);
+    access.Count(hit ? ReadEvent::kCacheHit : ReadEvent::kCacheMiss);
+    return hit;
+  }
+  absl::Status ReadUncached(size_t block, BlockLease& lease) const;
+
+  absl::Status Fetch(size_t block, const BlockAccess& access, BlockLease& lease) const {
+    return FindCached(block, access, lease) ? absl::OkStatus() : ReadUncached(block, lease);
+  }
+
+  // Offers a fetched block to the cache. That is a step of its own, since only a look inside tells
+  // whether the block was worth reading.
+  void Offer(size_t block, const BlockAccess& access, const BlockLease& lease,
+             Admission admission) const {
+    CacheSlot& slot = index_.cache_slot(block);
+    if (access.cache_use == CacheUse::kFill && cache_ != nullptr &&
+        slot.load(std::memory_order_relaxed) == nullptr)
+      cache_->Insert(slot, *lease.block(), admission);
+  }
+
+  // Whether the fetched block has `key`. If so, `row` points into it.
+  absl::StatusOr<bool> FindRow(size_t block, const BlockLease& lease, std::string_view key,
+                               KeyHash hash, Row& row) const;
+
+  // Starts loading what a search for `key` will need from memory.
+  void Prefetch(std::string_view key) const {
+    BlockCache::Prefetch(index_.cache_slot(index_.Find(key)));
+  }
+
+  absl::Status MalformedBlock(size_t block) const;
+
+ private:
+  const Sequence base_sequence_;
+  const BlockIndex index_;
+  const TableFile file_;
+  const TableProperties properties_;
+  BlockCache* const cache_;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_TABLE_READ_TABLE_H_

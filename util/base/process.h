@@ -1,0 +1,32 @@
+// What the engine needs to know about the process it runs in.
+
+#ifndef SIFTDB_UTIL_BASE_PROCESS_H_
+#define SIFTDB_UTIL_BASE_PROCESS_H_
+
+#include <atomic>
+#include <cstdint>
+
+namespace siftdb::internal {
+
+// For the ids and salts that tell files apart. Not secret.
+uint64_t RandomBits();
+
+// The soft limit on open descriptors.
+uint64_t DescriptorLimit();
+
+// Tells a forked child from the process that made this object, without a system call.
+class ForkDetector {
+ public:
+  ForkDetector();
+
+  bool in_child() const { return forks_.load(std::memory_order_relaxed) != forks_at_birth_; }
+
+ private:
+  static inline std::atomic<uint64_t> forks_ = 0;
+
+  uint64_t forks_at_birth_;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_BASE_PROCESS_H_

@@ -1,0 +1,131 @@
+#include "util/cache/block_cache.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace siftdb::internal {
+namespace {
+
+constexpr size_t kMinShardBytes = size_t{4} << 20;
+constexpr size_t kMaxShards = 16;
+constexpr size_t kAllocatorOverheadBytes = 16;
+// Remembers about a quarter as many refused blocks as the cache holds.
+constexpr size_t kBytesPerRefusal = size_t{16} << 10;
+
+// Below this, a cache gains too little from a huge page to take one.
+constexpr size_t kMinBytesForFrames = size_t{8} << 20;
+
+uint64_t Mix(const CacheSlot& slot) {
+  return reinterpret_cast<uintptr_t>(&slot) * 0x9e3779b97f4a7c15;
+}
+
+}  // namespace
+
+BlockCache::BlockCache(size_t capacity_bytes, Admission when_full, CacheMemory memory)
+    : when_full_(when_full),
+      frames_(memory == CacheMemory::kHugePages ? std::make_shared<FramePool>() : nullptr),
+      shards_(std::bit_floor(std::clamp<size_t>(capacity_bytes / kMinShardBytes, 1, kMaxShards))),
+      shard_capacity_bytes_(capacity_bytes / shards_.size()),
+      refused_(std::clamp<size_t>(capacity_bytes / kBytesPerRefusal, 64, size_t{1} << 18)) {}
+
+void BlockCache::Resize(size_t capacity_bytes) {
+  const size_t each = capacity_bytes / shards_.size();
+  shard_capacity_bytes_ = each;
+  for (Shard& shard : shards_) {
+    const MutexLock lock(shard.mutex);
+    while (shard.used_bytes > each) shard.EvictOne();
+  }
+}
+
+size_t BlockCache::Charge(const Block& block) {
+  return block.in_frame_ ? FramePool::kFrameBytes
+                         : sizeof(Block) + block.bytes().size() + kAllocatorOverheadBytes;
+}
+
+// A block that nearly fills a frame moves into one.
+BlockRef BlockCache::Lodge(Block& block, const Shard& shard) {
+  const size_t size = sizeof(Block) + block.bytes().size();
+  if (frames_ == nullptr || size > FramePool::kFrameBytes ||
+      size < FramePool::kFrameBytes / 8 * 7 ||
+      shard.used_bytes * shards_.size() < kMinBytesForFrames)
+    return block.Share();
+  BlockRef copy(new (frames_->Take()) Block(block.bytes().size(), /*in_frame=*/true));
+  std::ranges::copy(block.bytes(), copy->buffer().data());
+  return copy;
+}
+
+BlockCache::Shard& BlockCache::ShardOf(const CacheSlot& slot) {
+  return shards_[(Mix(slot) >> 48) & (shards_.size() - 1)];
+}
+
+bool BlockCache::WasRequestedLately(const CacheSlot& slot) {
+  const uint64_t mixed = Mix(slot);
+  std::atomic<uint8_t>& place = refused_[(mixed >> 32) * refused_.size() >> 32];
+  const auto tag = static_cast<uint8_t>(mixed >> 24 | 1);
+  if (place.load(std::memory_order_relaxed) == tag) return true;
+  place.store(tag, std::memory_order_relaxed);
+  return false;
+}
+
+void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {
+  if (Charge(block) > shard_capacity_bytes_) return;
+  Shard& shard = ShardOf(slot);
+  const bool full = shard.used_bytes + Charge(block) > shard_capacity_bytes_;
+  const bool waits = admission == Admission::kNever || (full && when_full_ == Admission::kNever);
+  if (waits && !WasRequestedLately(slot)) return;
+  BlockRef kept = Lodge(block, shard);
+  const MutexLock lock(shard.mutex);
+  const size_t capacity = shard_capacity_bytes_;
+  if (slot.load(std::memory_order_relaxed) != nullptr || Charge(*kept) > capacity) return;
+  while (shard.used_bytes + Charge(*kept) > capacity) shard.EvictOne();
+  shard.Add(slot, std::move(kept));
+}
+
+void BlockCache::Erase(CacheSlot& slot) {
+  if (slot.load() == nullptr) return;
+  Shard& shard = ShardOf(slot);
+  const MutexLock lock(shard.mutex);
+  if (Block* block = slot.load(); block != nullptr) shard.Evict(*block);
+}
+
+size_t BlockCache::used_bytes() const {
+  size_t total = 0;
+  for (const Shard& shard : shards_) total += shard.used_bytes;
+  return total;
+}
+
+void BlockCache::Shard::Add(CacheSlot& slot, BlockRef reference) {
+  Block& block = *reference;
+  // Just behind the hand, so that the block has a whole sweep in which to be used.
+  if (hand == nullptr) hand = block.previous_ = &block;
+  block.next_ = hand;
+  block.previous_ = hand->previous_;
+  block.previous_->next_ = &block;
+  hand->previous_ = &block;
+  block.slot_ = &slot;
+  used_bytes += Charge(block);
+  slot.store(reference.release(), std::memory_order_release);
+}
+
+void BlockCache::Shard::Evict(Block& block) {
+  if (hand == &block) hand = block.next_ == &block ? nullptr : block.next_;
+  block.previous_->next_ = block.next_;
+  block.next_->previous_ = block.previous_;
+  used_bytes -= Charge(block);
+  evicted.emplace_back(block.slot_->exchange(nullptr));
+  std::erase_if(evicted, [](const BlockRef& candidate) {
+    return !ThreadSlot::IsGuarded(HazardKind::kBlock, candidate.get());
+  });
+}
+
+void BlockCache::Shard::EvictOne() {
+  // Readers can mark blocks as fast as the hand clears them, so it stops after one sweep.
+  const Block* const last = hand->previous_;
+  while (hand != last && hand->used_.load(std::memory_order_relaxed)) {
+    hand->used_.store(false, std::memory_order_relaxed);
+    hand = hand->next_;
+  }
+  Evict(*hand);
+}
+
+}  // namespace siftdb::internal

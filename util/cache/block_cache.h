@@ -1,0 +1,87 @@
+// Keeps recently used blocks in memory, up to a budget. Safe to share between threads.
+//
+// There is no hash table. A table has a `CacheSlot` for each of its blocks, beside the block's
+// offset, so a hit is one load and takes no lock. The cache only decides which slots stay filled,
+// by the CLOCK rule: a hand sweeps the blocks and evicts one that went unused since its last pass.
+//
+// Once full, it admits a block only on its second request. Most blocks that are asked for once are
+// not asked for again, and evicting for their sake costs about as much as reading them did.
+
+#ifndef SIFTDB_UTIL_CACHE_BLOCK_CACHE_H_
+#define SIFTDB_UTIL_CACHE_BLOCK_CACHE_H_
+
+#include <cstddef>
+#include <vector>
+
+#include "util/cache/block.h"
+#include "util/sync/mutex.h"
+
+namespace siftdb::internal {
+
+// When a block may enter on its first request.
+enum class Admission { kWhileThereIsRoom, kNever };
+
+enum class CacheMemory { kHugePages, kHeap };
+
+class BlockCache {
+ public:
+  // `when_full` is the admission once there is no room. It can be changed to measure what it saves.
+  explicit BlockCache(size_t capacity_bytes, Admission when_full = Admission::kNever,
+                      CacheMemory memory = CacheMemory::kHugePages);
+
+  // Evicts what no longer fits.
+  void Resize(size_t capacity_bytes);
+
+  // Starts loading the front of the block, where every reader begins. A prefetch cannot fault, so
+  // it does not matter if the block is being freed.
+  static void Prefetch(const CacheSlot& slot) {
+    if (const Block* block = slot.load(std::memory_order_relaxed); block != nullptr)
+      PrefetchBytes(reinterpret_cast<const char*>(block), 4 * kCacheLineBytes);
+  }
+
+  // On a hit, `lease` holds the block.
+  static bool Find(const CacheSlot& slot, BlockLease& lease) {
+    if (!lease.Borrow(slot)) return false;
+    Prefetch(slot);
+    std::atomic<bool>& used = lease.block()->used_;
+    if (!used.load(std::memory_order_relaxed)) used.store(true, std::memory_order_relaxed);
+    return true;
+  }
+
+  // Fills `slot` with `block` or a copy, unless it is filled already, the block is too large, or it
+  // has to wait for its second request.
+  void Insert(CacheSlot& slot, Block& block, Admission admission = Admission::kWhileThereIsRoom);
+
+  // Must be called before a slot, or the cache, is destroyed.
+  void Erase(CacheSlot& slot);
+
+  size_t used_bytes() const;
+
+ private:
+  struct alignas(kCacheLineBytes) Shard {
+    Mutex mutex;
+    Block* hand ABSL_GUARDED_BY(mutex) = nullptr;          // in a ring of all the shard's blocks
+    std::atomic<size_t> used_bytes = 0;                    // changed only under the lock
+    std::vector<BlockRef> evicted ABSL_GUARDED_BY(mutex);  // but still leased
+
+    void Add(CacheSlot& slot, BlockRef reference) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
+    void Evict(Block& block) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
+    void EvictOne() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
+  };
+
+  static size_t Charge(const Block& block);
+  Shard& ShardOf(const CacheSlot& slot);
+  BlockRef Lodge(Block& block, const Shard& shard);
+  bool WasRequestedLately(const CacheSlot& slot);
+
+  const Admission when_full_;
+  const std::shared_ptr<FramePool> frames_;  // null for the heap
+  std::vector<Shard> shards_;
+  std::atomic<size_t> shard_capacity_bytes_;
+  // A tag for each recently refused block, at a place that a later one will take over.
+  std::vector<std::atomic<uint8_t>> refused_;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_CACHE_BLOCK_CACHE_H_

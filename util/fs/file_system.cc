@@ -1,0 +1,20 @@
+#include "util/fs/file_system.h"
+
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+
+absl::StatusOr<std::string> ReadWholeFile(Directory& directory, const std::string& name) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto file, directory.Open(name, ReadMode::kCached));
+  return ReadAll(*file);
+}
+
+absl::StatusOr<std::string> ReadAll(const ReadableFile& file) {
+  SIFTDB_ASSIGN_OR_RETURN(const uint64_t size, file.Size());
+  std::string contents(size, '\0');
+  SIFTDB_ASSIGN_OR_RETURN(const size_t count, file.ReadAt(0, contents));
+  contents.resize(count);
+  return contents;
+}
+
+}  // namespace siftdb::internal

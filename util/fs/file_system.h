@@ -1,0 +1,122 @@
+// The engine's only way to reach a disk, so that tests can put a crashing or failing one in its
+// place. It promises what POSIX does and no more: file contents are durable after the file's
+// `Sync`, and a created, renamed or removed name after the directory's.
+//
+// Errors are made by `SystemError`, so they name the path, and a missing file is `DataLoss`.
+
+#ifndef SIFTDB_UTIL_FS_FILE_SYSTEM_H_
+#define SIFTDB_UTIL_FS_FILE_SYSTEM_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "siftdb/memory_file_system.h"
+
+namespace siftdb::internal {
+
+// Safe to share between threads. Stays readable after its name is removed.
+class ReadableFile {
+ public:
+  virtual ~ReadableFile() = default;
+
+  // Fills `buffer`, or as much of it as the file has. Returns the count.
+  virtual absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const = 0;
+  virtual absl::StatusOr<uint64_t> Size() const = 0;
+};
+
+// For one thread at a time. After any failure, the only thing left to do is destroy it.
+class WritableFile {
+ public:
+  virtual ~WritableFile() = default;
+
+  // Appends `head`, then `tail`. On return they are with the kernel and outlive the process. A
+  // failure may leave any part of them behind.
+  virtual absl::Status Append(std::string_view head, std::string_view tail) = 0;
+  virtual absl::Status Sync() = 0;
+
+  // Gives back space reserved ahead of the appends, which until then reads as trailing zeros.
+  virtual absl::Status Trim() = 0;
+};
+
+// Held until destroyed.
+class FileLock {
+ public:
+  virtual ~FileLock() = default;
+};
+
+enum class ReadMode { kCached, kDirect };
+
+enum class WriteMode {
+  kPlain,
+  kBulk,    // large appends that will all be synced: start writing them out at once
+  kMapped,  // many small appends: may go through a mapping
+};
+
+// An open directory, which stays the same one if it is renamed. Safe to share between threads.
+class Directory {
+ public:
+  virtual ~Directory() = default;
+
+  // As it was when opened. Only for messages.
+  virtual const std::filesystem::path& path() const = 0;
+
+  virtual absl::StatusOr<std::vector<std::string>> List() = 0;
+  virtual absl::StatusOr<std::unique_ptr<ReadableFile>> Open(const std::string& name,
+                                                             ReadMode mode) = 0;
+  // Fails if the name is taken.
+  virtual absl::StatusOr<std::unique_ptr<WritableFile>> Create(const std::string& name,
+                                                               WriteMode mode) = 0;
+  // Gives the file `source_name` of `source`, a directory of the same `FileSystem`, a second name
+  // here, having synced its contents. False where that cannot be: on another device, or without
+  // hard links.
+  virtual absl::StatusOr<bool> Link(Directory& source, const std::string& source_name,
+                                    const std::string& name) = 0;
+
+  // Replaces `to` atomically.
+  virtual absl::Status Rename(const std::string& from, const std::string& to) = 0;
+  // Renames a file or a directory atomically. `AlreadyExists` if `to` is taken.
+  virtual absl::Status RenameToNew(const std::string& from, const std::string& to) = 0;
+
+  // OK if there is no such directory. One that is not empty stays, and is `FailedPrecondition`.
+  virtual absl::Status RemoveDirectory(const std::string& name) = 0;
+
+  // OK if there is no such file.
+  virtual absl::Status Remove(const std::string& name) = 0;
+  virtual absl::Status Sync() = 0;
+
+  // Creates the file if needed. `Unavailable` while anyone, in any process, holds its lock.
+  virtual absl::StatusOr<std::unique_ptr<FileLock>> Lock(const std::string& name) = 0;
+};
+
+class FileSystem {
+ public:
+  // What a user's options ask for: the real one if `in_memory` is null. Its directories and files
+  // keep working after it is gone.
+  static FileSystem& Of(const MemoryFileSystem* in_memory);
+
+  virtual ~FileSystem() = default;
+
+  // `FailedPrecondition` if `path` is not a directory.
+  virtual absl::StatusOr<std::shared_ptr<Directory>> OpenDirectory(
+      const std::filesystem::path& path) = 0;
+
+  // Makes `path` and its parents exist durably, also those that are there already.
+  virtual absl::Status CreateDirectories(const std::filesystem::path& path) = 0;
+};
+
+// The real one.
+FileSystem& PosixFileSystem();
+
+absl::StatusOr<std::string> ReadAll(const ReadableFile& file);
+absl::StatusOr<std::string> ReadWholeFile(Directory& directory, const std::string& name);
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_FS_FILE_SYSTEM_H_

@@ -1,0 +1,52 @@
+// An owned file descriptor, with its path for messages.
+
+#ifndef SIFTDB_UTIL_FS_POSIX_DESCRIPTOR_H_
+#define SIFTDB_UTIL_FS_POSIX_DESCRIPTOR_H_
+
+#include <cerrno>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+
+class Descriptor {
+ public:
+  // Opens `name` in the directory `parent`, which may be `AT_FDCWD`. The result is closed on exec
+  // and is above 2, so that a host which has closed its standard output cannot print into a table.
+  // On failure `errno` tells why.
+  static absl::StatusOr<Descriptor> Open(int parent, const std::string& name, int flags,
+                                         std::filesystem::path path);
+
+  Descriptor(Descriptor&& other) noexcept
+      : number_(std::exchange(other.number_, -1)), path_(std::move(other.path_)) {}
+  ~Descriptor();
+
+  int number() const { return number_; }
+  const std::filesystem::path& path() const { return path_; }
+
+  // For a call that has just set `errno`.
+  absl::Status Error(std::string_view action) const { return SystemError(errno, action, path_); }
+
+ private:
+  Descriptor(int number, std::filesystem::path path) : number_(number), path_(std::move(path)) {}
+
+  int number_;
+  std::filesystem::path path_;
+};
+
+// Repeats a system call that a signal interrupted.
+template <typename Call>
+auto Uninterrupted(Call call) {
+  for (;;) {
+    const auto result = call();
+    if (result != -1 || errno != EINTR) return result;
+  }
+}
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_FS_POSIX_DESCRIPTOR_H_

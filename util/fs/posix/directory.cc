@@ -1,0 +1,212 @@
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "util/base/process.h"
+#include "util/fs/paths.h"
+#include "util/fs/posix/files.h"
+
+namespace siftdb::internal {
+namespace {
+
+// `flock`, because an `fcntl` lock lets a second open in the same process through.
+class PosixFileLock final : public FileLock {
+ public:
+  explicit PosixFileLock(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+
+  // A forked child shares the lock. It must not release it, nor keep it once the parent is done.
+  ~PosixFileLock() override {
+    if (!fork_.in_child()) flock(descriptor_.number(), LOCK_UN);
+  }
+
+ private:
+  const Descriptor descriptor_;
+  const ForkDetector fork_;
+};
+
+// `EPERM` is for a directory, a file of another owner, or a file system without hard links.
+bool MeansNoLink(int error) {
+  return error == EXDEV || error == EPERM || error == EMLINK || error == EOPNOTSUPP ||
+         error == ENOSYS;
+}
+
+class PosixDirectory final : public Directory {
+ public:
+  explicit PosixDirectory(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+
+  const std::filesystem::path& path() const override { return descriptor_.path(); }
+
+  absl::StatusOr<std::vector<std::string>> List() override {
+    dirent** entries = nullptr;
+    const int count = scandirat(descriptor_.number(), ".", &entries, nullptr, nullptr);
+    if (count < 0) return descriptor_.Error("list");
+    std::vector<std::string> names;
+    for (dirent* entry : std::span(entries, count)) {
+      const std::string_view name = entry->d_name;
+      if (name != "." && name != "..") names.emplace_back(name);
+      free(entry);
+    }
+    free(entries);
+    return names;
+  }
+
+  absl::StatusOr<std::unique_ptr<ReadableFile>> Open(const std::string& name,
+                                                     ReadMode mode) override {
+    // Without O_NONBLOCK, a pipe under one of our names would hang the caller.
+    const int flags = O_RDONLY | O_NONBLOCK | (mode == ReadMode::kDirect ? O_DIRECT : 0);
+    SIFTDB_ASSIGN_OR_RETURN(Descriptor file, OpenChild(name, flags));
+    return NewPosixReadableFile(std::move(file), mode);
+  }
+
+  absl::StatusOr<std::unique_ptr<WritableFile>> Create(const std::string& name,
+                                                       WriteMode mode) override {
+    SIFTDB_ASSIGN_OR_RETURN(Descriptor file, OpenChild(name, O_RDWR | O_CREAT | O_EXCL));
+    return NewPosixWritableFile(std::move(file), mode);
+  }
+
+  absl::StatusOr<bool> Link(Directory& source, const std::string& source_name,
+                            const std::string& name) override {
+    const auto& origin = static_cast<const PosixDirectory&>(source);
+    SIFTDB_ASSIGN_OR_RETURN(const Descriptor file,
+                            origin.OpenChild(source_name, O_RDONLY | O_NONBLOCK));
+    // EINVAL is from a file system that has nothing to sync, such as a read-only image.
+    if (fdatasync(file.number()) != 0 && errno != EINVAL && errno != EROFS)
+      return file.Error("sync");
+    if (linkat(origin.descriptor_.number(), source_name.c_str(), descriptor_.number(), name.c_str(),
+               AT_SYMLINK_FOLLOW) == 0) {
+      return true;
+    }
+    if (MeansNoLink(errno)) return false;
+    return errno == ENOENT ? origin.ChildError("link", source_name) : ChildError("create", name);
+  }
+
+  absl::Status Rename(const std::string& from, const std::string& to) override {
+    const int directory = descriptor_.number();
+    if (renameat(directory, from.c_str(), directory, to.c_str()) == 0) return absl::OkStatus();
+    return ChildError("rename", from);
+  }
+
+  absl::Status RenameToNew(const std::string& from, const std::string& to) override {
+    const int directory = descriptor_.number();
+    if (renameat2(directory, from.c_str(), directory, to.c_str(), RENAME_NOREPLACE) == 0) {
+      return absl::OkStatus();
+    }
+    if (errno == EINVAL || errno == ENOSYS) return RenameToNewPortably(from, to);
+    return errno == EEXIST ? NameTakenError(path() / to) : ChildError("rename", from);
+  }
+
+  absl::Status RemoveDirectory(const std::string& name) override {
+    if (unlinkat(descriptor_.number(), name.c_str(), AT_REMOVEDIR) == 0 || errno == ENOENT ||
+        errno == ENOTDIR) {
+      return absl::OkStatus();
+    }
+    if (errno == ENOTEMPTY || errno == EEXIST) return NotEmptyError(path() / name);
+    return ChildError("remove", name);
+  }
+
+  absl::Status Remove(const std::string& name) override {
+    if (unlinkat(descriptor_.number(), name.c_str(), 0) == 0 || errno == ENOENT) {
+      return absl::OkStatus();
+    }
+    return ChildError("remove", name);
+  }
+
+  absl::Status Sync() override {
+    return fsync(descriptor_.number()) == 0 ? absl::OkStatus() : descriptor_.Error("sync");
+  }
+
+  absl::StatusOr<std::unique_ptr<FileLock>> Lock(const std::string& name) override {
+    for (;;) {
+      SIFTDB_ASSIGN_OR_RETURN(Descriptor file, OpenChild(name, O_RDWR | O_CREAT));
+      if (flock(file.number(), LOCK_EX | LOCK_NB) != 0) {
+        return errno == EWOULDBLOCK ? LockedError(file.path()) : file.Error("lock");
+      }
+      // The last holder may have removed the file, and a lock on that one keeps nobody out.
+      SIFTDB_ASSIGN_OR_RETURN(const bool current, IsNamed(file, name));
+      if (current) return std::make_unique<PosixFileLock>(std::move(file));
+    }
+  }
+
+ private:
+  // For file systems without `RENAME_NOREPLACE`, such as NFS. A link never replaces. What cannot be
+  // linked is checked and then renamed, and if it is a directory, the most that it can replace is
+  // an empty one made in between.
+  absl::Status RenameToNewPortably(const std::string& from, const std::string& to) {
+    const int directory = descriptor_.number();
+    if (linkat(directory, from.c_str(), directory, to.c_str(), 0) == 0) return Remove(from);
+    if (errno != EEXIST && !MeansNoLink(errno)) return ChildError("rename", from);
+    struct stat facts {};
+    if (fstatat(directory, to.c_str(), &facts, AT_SYMLINK_NOFOLLOW) == 0) {
+      return NameTakenError(path() / to);
+    }
+    return errno == ENOENT ? Rename(from, to) : ChildError("stat", to);
+  }
+
+  absl::StatusOr<bool> IsNamed(const Descriptor& file, const std::string& name) const {
+    struct stat opened {};
+    struct stat named {};
+    if (fstat(file.number(), &opened) != 0) return file.Error("stat");
+    if (fstatat(descriptor_.number(), name.c_str(), &named, 0) != 0) {
+      return errno == ENOENT ? absl::StatusOr<bool>(false) : file.Error("stat");
+    }
+    return opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+  }
+
+  absl::StatusOr<Descriptor> OpenChild(const std::string& name, int flags) const {
+    return Descriptor::Open(descriptor_.number(), name, flags, path() / name);
+  }
+
+  absl::Status ChildError(std::string_view action, const std::string& name) const {
+    const int error = errno;
+    return SystemError(error, action, path() / name);
+  }
+
+  const Descriptor descriptor_;
+};
+
+class RealFileSystem final : public FileSystem {
+ public:
+  absl::StatusOr<std::shared_ptr<Directory>> OpenDirectory(
+      const std::filesystem::path& path) override {
+    auto directory = Descriptor::Open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, path);
+    if (directory.ok()) return std::make_shared<PosixDirectory>(*std::move(directory));
+    if (errno != ENOENT && errno != ENOTDIR) return directory.status();
+    return absl::FailedPreconditionError(directory.status().message());
+  }
+
+  absl::Status CreateDirectories(const std::filesystem::path& path) override {
+    std::filesystem::path parent = ".";
+    for (const std::filesystem::path& part : path) {
+      const std::filesystem::path child = parent / part;
+      const bool made = mkdir(child.c_str(), 0777) == 0;
+      if (!made && errno != EEXIST) {
+        const bool obstructed = errno == ENOTDIR || errno == ENOENT;
+        absl::Status error = SystemError(errno, "create", child);
+        return obstructed ? absl::FailedPreconditionError(error.message()) : error;
+      }
+      // A parent that we may not write to is not one that we have left unsynced.
+      if (made || access(parent.c_str(), R_OK | W_OK) == 0) {
+        SIFTDB_ASSIGN_OR_RETURN(const Descriptor holder,
+                                Descriptor::Open(AT_FDCWD, parent, O_RDONLY, parent));
+        // EINVAL is from a file system that has nothing to sync, such as an automounter's.
+        if (fsync(holder.number()) != 0 && errno != EINVAL) return holder.Error("sync");
+      }
+      parent = child;
+    }
+    return absl::OkStatus();
+  }
+};
+
+}  // namespace
+
+FileSystem& PosixFileSystem() {
+  // Never destroyed: a database in a static variable may close after this file's statics would.
+  static FileSystem& file_system = *new RealFileSystem;
+  return file_system;
+}
+
+}  // namespace siftdb::internal

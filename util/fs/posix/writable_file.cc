@@ -1,0 +1,188 @@
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "util/base/coding.h"
+#include "util/fs/posix/files.h"
+
+namespace siftdb::internal {
+namespace {
+
+// A store to a mapping cannot report an error, so its space must be certain beforehand. A
+// copy-on-write or network file system may still need space after `fallocate`.
+bool CanReserveSpace(const Descriptor& file) {
+  struct statfs facts {};
+  return fstatfs(file.number(), &facts) == 0 &&
+         (facts.f_type == EXT4_SUPER_MAGIC || facts.f_type == XFS_SUPER_MAGIC ||
+          facts.f_type == TMPFS_MAGIC);
+}
+
+// Part of a file, mapped with its space allocated and its pages present and writable.
+class MappedWindow {
+ public:
+  MappedWindow() = default;
+  MappedWindow(const MappedWindow&) = delete;
+  MappedWindow& operator=(const MappedWindow&) = delete;
+  ~MappedWindow() { Unmap(); }
+
+  // Maps about `size_bytes` from `offset` on. Every step reports its errors.
+  bool Map(const Descriptor& file, uint64_t offset, size_t size_bytes) {
+    Unmap();
+    const size_t lead = offset % static_cast<size_t>(getpagesize());
+    const auto start = static_cast<off_t>(offset - lead);
+    if (fallocate(file.number(), 0, start, static_cast<off_t>(size_bytes)) != 0) return false;
+    auto* const pages = static_cast<char*>(
+        mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), start));
+    if (pages == MAP_FAILED) return false;
+    pages_ = {pages, size_bytes};
+    if (madvise(pages, size_bytes, MADV_POPULATE_WRITE) != 0) {
+      Unmap();
+      return false;
+    }
+    free_ = pages_.subspan(lead);
+    return true;
+  }
+
+  void Unmap() {
+    if (!pages_.empty()) munmap(pages_.data(), pages_.size());
+    pages_ = free_ = {};
+  }
+
+  // False if it does not fit.
+  bool Append(std::string_view head, std::string_view tail) {
+    const size_t size = head.size() + tail.size();
+    if (size > free_.size()) return false;
+    StoreBytes(StoreBytes(free_.data(), head), tail);
+    free_ = free_.subspan(size);
+    return true;
+  }
+
+ private:
+  std::span<char> pages_;
+  std::span<char> free_;
+};
+
+class PosixWritableFile final : public WritableFile {
+ public:
+  PosixWritableFile(Descriptor descriptor, WriteMode mode)
+      : descriptor_(std::move(descriptor)),
+        bulk_(mode == WriteMode::kBulk),
+        may_map_(mode == WriteMode::kMapped && CanReserveSpace(descriptor_)) {}
+
+  absl::Status Append(std::string_view head, std::string_view tail) override {
+    const size_t size = head.size() + tail.size();
+    if (!window_.Append(head, tail) && !(MoveWindow(size) && window_.Append(head, tail))) {
+      SIFTDB_RETURN_IF_ERROR(Write(head, tail));
+    }
+    size_ += size;
+    return absl::OkStatus();
+  }
+
+  absl::Status Sync() override {
+    window_.Unmap();
+    small_syncs_ = size_ - synced_size_ <= kMaxSmallSyncBytes ? small_syncs_ + 1 : 0;
+    if (small_syncs_ >= kSmallSyncsBeforeZeroing) ZeroAhead();
+    if (fdatasync(descriptor_.number()) != 0) return descriptor_.Error("sync");
+    synced_size_ = size_;
+    return absl::OkStatus();
+  }
+
+  absl::Status Trim() override {
+    window_.Unmap();
+    zeroed_end_ = 0;
+    const auto trim = [&] { return ftruncate(descriptor_.number(), static_cast<off_t>(size_)); };
+    return Uninterrupted(trim) == 0 ? absl::OkStatus() : descriptor_.Error("truncate");
+  }
+
+ private:
+  // A sync writes out the window's unused pages and takes the rest away again, so mapping pays
+  // only in a long burst between syncs. The window grows with the burst.
+  static constexpr size_t kMinWindowBytes = size_t{256} << 10;
+  static constexpr size_t kMaxWindowBytes = size_t{1} << 20;
+  // Larger appends are as fast by a system call, which need not zero the pages first.
+  static constexpr size_t kMaxMappedAppendBytes = size_t{2} << 10;
+
+  static constexpr size_t kMaxSmallSyncBytes = size_t{16} << 10;
+  static constexpr uint64_t kSmallSyncsBeforeZeroing = 32;
+  static constexpr size_t kZeroedBytes = size_t{256} << 10;
+
+  // A sync that grows the file must store its new size too, which is a second trip to the disk. One
+  // that overwrites zeros need not. If this fails, appends grow the file as usual.
+  void ZeroAhead() {
+    if (size_ + kMaxSmallSyncBytes <= zeroed_end_) return;
+    // Page by page, or the kernel caches them as one piece, which each sync has to go through.
+    static constexpr std::array<char, 4096> kZeros = {};
+    const uint64_t end = size_ + kZeroedBytes;
+    for (uint64_t offset = std::max(size_, zeroed_end_); offset < end;) {
+      const ssize_t count =
+          pwrite(descriptor_.number(), kZeros.data(), kZeros.size() - offset % kZeros.size(),
+                 static_cast<off_t>(offset));
+      if (count <= 0) break;
+      offset += count;
+    }
+    zeroed_end_ = end;
+  }
+
+  bool MoveWindow(size_t append_bytes) {
+    window_.Unmap();
+    const uint64_t burst_bytes = size_ - synced_size_;
+    if (!may_map_ || burst_bytes < kMinWindowBytes || append_bytes > kMaxMappedAppendBytes) {
+      return false;
+    }
+    // Whatever stops the mapping, `Write` either works or reports the cause.
+    may_map_ =
+        window_.Map(descriptor_, size_, std::min(std::bit_floor(burst_bytes), kMaxWindowBytes));
+    return may_map_;
+  }
+
+  absl::Status Write(std::string_view head, std::string_view tail) {
+    auto offset = static_cast<off_t>(size_);
+    while (!head.empty() || !tail.empty()) {
+      const std::array<iovec, 2> parts = {{{const_cast<char*>(head.data()), head.size()},
+                                           {const_cast<char*>(tail.data()), tail.size()}}};
+      const ssize_t count = Uninterrupted(
+          [&] { return pwritev(descriptor_.number(), parts.data(), parts.size(), offset); });
+      if (count < 0) return descriptor_.Error("write");
+      const size_t of_head = std::min<size_t>(count, head.size());
+      head.remove_prefix(of_head);
+      tail.remove_prefix(count - of_head);
+      offset += count;
+    }
+    if (bulk_) StartWriteback(offset);
+    return absl::OkStatus();
+  }
+
+  // Lets the disk work while the rest of the file is made. This does not wait, so any error is
+  // still there for `Sync` to report.
+  void StartWriteback(off_t end) {
+    constexpr off_t kStepBytes = off_t{4} << 20;
+    if (end - writeback_start_ < kStepBytes) return;
+    const off_t size = end - end % kStepBytes - writeback_start_;
+    sync_file_range(descriptor_.number(), writeback_start_, size, SYNC_FILE_RANGE_WRITE);
+    writeback_start_ += size;
+  }
+
+  const Descriptor descriptor_;
+  const bool bulk_;
+  bool may_map_;
+  MappedWindow window_;
+  uint64_t size_ = 0;
+  uint64_t synced_size_ = 0;
+  uint64_t small_syncs_ = 0;  // in a row
+  uint64_t zeroed_end_ = 0;
+  off_t writeback_start_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<WritableFile> NewPosixWritableFile(Descriptor descriptor, WriteMode mode) {
+  return std::make_unique<PosixWritableFile>(std::move(descriptor), mode);
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,117 @@
+// What one write leaves under a key. Memtables and tables both map a key to its entries, newest
+// first, so the key is stored and compared once however often it was written.
+
+#ifndef SIFTDB_UTIL_KV_ENTRY_H_
+#define SIFTDB_UTIL_KV_ENTRY_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "util/base/clock.h"
+#include "util/base/coding.h"
+
+namespace siftdb::internal {
+
+// A write's place in the database's history, from 1. Compaction turns it to 0 once every reader
+// can see the entry and nothing older remains.
+enum class Sequence : uint64_t {};
+
+// Leaves room for the kind in a 64-bit tag.
+inline constexpr Sequence kMaxSequence{(uint64_t{1} << 56) - 1};
+
+constexpr Sequence operator+(Sequence sequence, uint64_t count) {
+  return Sequence{Raw(sequence) + count};
+}
+
+// What a reader sees: the writes up to `sequence`, less those whose deadline `time` has reached.
+struct Moment {
+  Sequence sequence{};
+  WallTime time{};
+
+  // Times rise with sequence numbers.
+  bool operator<(const Moment& other) const {
+    return sequence != other.sequence ? sequence < other.sequence : time < other.time;
+  }
+};
+
+// Stored in three bits. 5 is kept for values that lie outside the tables.
+enum class EntryKind : uint8_t {
+  kDeletion = 0,
+  kValue = 1,
+  kOperand = 2,  // of a merge
+  kExpiringValue = 3,
+  kRangeDeletion = 4,  // from the key up to the value; kept apart from the other kinds
+  kExpiringOperand = 6,
+};
+
+// An expiring entry's value starts with its deadline, in milliseconds since 1970.
+inline constexpr size_t kDeadlineBytes = sizeof(uint64_t);
+
+constexpr uint64_t StoredTime(WallTime time) { return time.time_since_epoch().count(); }
+
+constexpr WallTime WallTimeOf(uint64_t stored) {
+  return WallTime(std::chrono::milliseconds(static_cast<int64_t>(stored)));
+}
+
+struct Entry {
+  Sequence sequence{};
+  EntryKind kind = EntryKind::kDeletion;
+  std::string_view value;
+
+  bool is_value() const { return kind == EntryKind::kValue || kind == EntryKind::kExpiringValue; }
+  bool is_operand() const {
+    return kind == EntryKind::kOperand || kind == EntryKind::kExpiringOperand;
+  }
+  bool expires() const {
+    return kind == EntryKind::kExpiringValue || kind == EntryKind::kExpiringOperand;
+  }
+
+  // Decoders check this, and the rest rely on it.
+  bool well_formed() const {
+    if (kind <= EntryKind::kOperand) [[likely]]
+      return true;
+    return expires() ? value.size() >= kDeadlineBytes : kind == EntryKind::kRangeDeletion;
+  }
+
+  WallTime deadline() const {
+    return expires() ? WallTimeOf(LoadFixed<uint64_t>(value.data())) : kNever;
+  }
+
+  // The bytes that the user wrote.
+  std::string_view payload() const { return expires() ? value.substr(kDeadlineBytes) : value; }
+
+  // Whether it hides all older entries and gives nothing in their place.
+  bool IsDeadAt(WallTime time) const { return !(is_value() || is_operand()) || deadline() <= time; }
+
+  bool operator==(const Entry&) const = default;
+};
+
+// The form of `kValue` or `kOperand` that has a deadline.
+constexpr EntryKind Expiring(EntryKind kind) {
+  return kind == EntryKind::kValue ? EntryKind::kExpiringValue : EntryKind::kExpiringOperand;
+}
+
+// The number stored ahead of an entry's value:
+//
+//   63      60 59          4     3     2     0
+//   |  zero  |  sequence   | has_older | kind |
+struct EntryTag {
+  uint64_t bits;
+
+  static constexpr uint64_t kHasOlder = 8;
+
+  static EntryTag For(const Entry& entry, bool has_older) {
+    return {Raw(entry.sequence) << 4 | (has_older ? kHasOlder : 0) | Raw(entry.kind)};
+  }
+
+  Sequence sequence() const { return Sequence{bits >> 4}; }
+  bool has_older() const { return (bits & kHasOlder) != 0; }
+  EntryKind kind() const { return static_cast<EntryKind>(bits & 7); }
+};
+
+// Names a column family in logs, tables and the manifest. Never used twice.
+enum class FamilyId : uint32_t { kDefault = 0 };
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_KV_ENTRY_H_

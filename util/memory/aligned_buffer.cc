@@ -1,0 +1,55 @@
+#include "util/memory/aligned_buffer.h"
+
+#include <sys/mman.h>
+
+#include <cstdint>
+
+namespace siftdb::internal {
+namespace {
+
+constexpr size_t kMinMappedBytes = size_t{32} << 10;
+
+size_t MappedBytes(size_t size_bytes) {
+  if (size_bytes < kHugePageBytes) return size_bytes;
+  return (size_bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;
+}
+
+size_t GapToAlign(const char* at, size_t alignment) {
+  return -reinterpret_cast<uintptr_t>(at) % alignment;
+}
+
+// Null if the system refuses.
+char* MapPages(size_t size_bytes) {
+  const size_t kept = MappedBytes(size_bytes);
+  const size_t spare = size_bytes < kHugePageBytes ? 0 : kHugePageBytes;
+  auto* const mapped = static_cast<char*>(
+      mmap(nullptr, kept + spare, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  if (mapped == MAP_FAILED) return nullptr;
+  if (spare == 0) return mapped;
+
+  const size_t lead = GapToAlign(mapped, kHugePageBytes);
+  if (lead > 0) munmap(mapped, lead);
+  munmap(mapped + lead + kept, spare - lead);
+  // Only advice: without huge pages the memory works the same.
+  madvise(mapped + lead, size_bytes - size_bytes % kHugePageBytes, MADV_HUGEPAGE);
+  return mapped + lead;
+}
+
+}  // namespace
+
+AlignedBuffer::AlignedBuffer(size_t size_bytes, size_t alignment) {
+  if (char* const mapped = size_bytes >= kMinMappedBytes ? MapPages(size_bytes) : nullptr) {
+    bytes_ = {mapped, {size_bytes, nullptr}};
+    return;
+  }
+  // Aligned here, as glibc's aligned allocation cannot reuse a freed buffer of the same size.
+  char* const start = new char[size_bytes + alignment];
+  bytes_ = {start + GapToAlign(start, alignment), {size_bytes, start}};
+}
+
+void AlignedBuffer::Free::operator()(char* bytes) const {
+  if (heap_start == nullptr) munmap(bytes, MappedBytes(size_bytes));
+  delete[] heap_start;
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,48 @@
+// Uninitialised memory at an aligned address.
+
+#ifndef SIFTDB_UTIL_MEMORY_ALIGNED_BUFFER_H_
+#define SIFTDB_UTIL_MEMORY_ALIGNED_BUFFER_H_
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <span>
+
+#include "util/base/prefetch.h"
+
+namespace siftdb::internal {
+
+inline constexpr size_t kCacheLineBytes = 64;
+inline constexpr size_t kHugePageBytes = size_t{2} << 20;
+
+class AlignedBuffer {
+ public:
+  AlignedBuffer() = default;
+  // A large buffer comes straight from the system and goes straight back, which costs page faults
+  // but leaves no holes in the heap. One that can hold a huge page asks for them: random access to
+  // memtables otherwise spends as long on address translation as on the memory itself.
+  explicit AlignedBuffer(size_t size_bytes, size_t alignment = kCacheLineBytes);
+
+  char* data() const { return bytes_.get(); }
+  size_t size() const { return bytes_.get_deleter().size_bytes; }
+  std::span<char> span() const { return {data(), size()}; }
+
+ private:
+  struct Free {
+    size_t size_bytes;
+    char* heap_start;  // null for a mapping
+
+    void operator()(char* bytes) const;
+  };
+
+  std::unique_ptr<char, Free> bytes_;
+};
+
+// Starts loading cache lines from `bytes` on. It is harmless to run past the end of an object.
+inline void PrefetchBytes(const char* bytes, size_t size) {
+  for (size_t at = 0; at < size; at += kCacheLineBytes) PrefetchLine(bytes + at);
+}
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_MEMORY_ALIGNED_BUFFER_H_

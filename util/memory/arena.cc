@@ -1,0 +1,26 @@
+#include "util/memory/arena.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace siftdb::internal {
+
+void Arena::Grow() {
+  // Doubling keeps a small arena small, and soon reaches whole huge pages.
+  const size_t size =
+      std::clamp(std::bit_floor(reserved_bytes()), 2 * kMaxSharedPieceBytes, max_chunk_bytes_);
+  low_ = NewChunk(size);
+  high_ = low_ + size;
+}
+
+char* Arena::AllocateAlone(size_t size_bytes) {
+  CountUse(size_bytes);
+  return NewChunk(size_bytes);
+}
+
+char* Arena::NewChunk(size_t size_bytes) {
+  reserved_bytes_.store(reserved_bytes() + size_bytes, std::memory_order_relaxed);
+  return chunks_.emplace_back(size_bytes).data();
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,69 @@
+// Memory that is handed out in pieces and freed all at once. It grows as it is used.
+//
+// One thread at a time allocates; any thread may ask for the sizes.
+
+#ifndef SIFTDB_UTIL_MEMORY_ARENA_H_
+#define SIFTDB_UTIL_MEMORY_ARENA_H_
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstddef>
+#include <vector>
+
+#include "util/memory/aligned_buffer.h"
+
+namespace siftdb::internal {
+
+class Arena {
+ public:
+  // Chunks stay small beside `expected_bytes`, since the unused end of one is lost.
+  explicit Arena(size_t expected_bytes = 32 * kHugePageBytes)
+      : max_chunk_bytes_(std::clamp(std::bit_floor(expected_bytes / 16), 2 * kMaxSharedPieceBytes,
+                                    kHugePageBytes)) {}
+
+  // Unaligned.
+  char* Allocate(size_t size_bytes) {
+    if (size_bytes > free_bytes()) [[unlikely]] {
+      if (size_bytes > kMaxSharedPieceBytes) return AllocateAlone(size_bytes);
+      Grow();
+    }
+    CountUse(size_bytes);
+    low_ += size_bytes;
+    return low_ - size_bytes;
+  }
+
+  // `T` is never destroyed. These come from the chunk's other end, which stays aligned.
+  template <typename T>
+  T* New() {
+    static_assert(alignof(T) == kCacheLineBytes);
+    static_assert(sizeof(T) <= kMaxSharedPieceBytes);
+    if (sizeof(T) > free_bytes()) Grow();
+    CountUse(sizeof(T));
+    high_ -= sizeof(T);
+    return new (high_) T;
+  }
+
+  size_t used_bytes() const { return used_bytes_.load(std::memory_order_relaxed); }
+  size_t reserved_bytes() const { return reserved_bytes_.load(std::memory_order_relaxed); }
+
+ private:
+  static constexpr size_t kMaxSharedPieceBytes = size_t{16} << 10;
+
+  size_t free_bytes() const { return high_ - low_; }
+  void CountUse(size_t size) { used_bytes_.store(used_bytes() + size, std::memory_order_relaxed); }
+  void Grow();
+  char* AllocateAlone(size_t size_bytes);
+  char* NewChunk(size_t size_bytes);
+
+  const size_t max_chunk_bytes_;
+  char* low_ = nullptr;
+  char* high_ = nullptr;
+  std::vector<AlignedBuffer> chunks_;
+  std::atomic<size_t> used_bytes_ = 0;
+  std::atomic<size_t> reserved_bytes_ = 0;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_UTIL_MEMORY_ARENA_H_
