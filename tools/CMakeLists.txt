@@ -79,6 +79,7 @@ add_executable(kvtool
   kvtool/filter/query.cc
   kvtool/filter/size.cc
   kvtool/get.cc
+  kvtool/import.cc
   kvtool/ingest.cc
   kvtool/inspect.cc
   kvtool/keys_operand.cc
@@ -96,6 +97,7 @@ add_executable(kvtool
   kvtool/verify.cc
 )
 target_link_libraries(kvtool PRIVATE siftdb_records CLI11::CLI11)
+add_subdirectory(import)
 # The commands spend their time in the libraries, and optimising them harder takes long.
 target_compile_options(kvtool PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 siftdb_link_first(kvtool siftdb_engine siftdb_records)

@@ -11,3 +11,5 @@ foreach(name database filter formats load looking manners repair table)
     KVTOOL=$<TARGET_FILE:kvtool> MAKE_DATABASE=$<TARGET_FILE:make_database>)
 endforeach()
 siftdb_add_python_test(tools.packages packages_test.py)
+
+add_subdirectory(import)

@@ -4,13 +4,14 @@ namespace siftdb::tools {
 
 std::vector<std::unique_ptr<Command>> AllCommands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {NewPutCommand,        NewGetCommand,         NewDeleteCommand,      NewScanCommand,
-        NewLoadCommand,       NewDumpCommand,        NewInspectCommand,     NewExplainCommand,
-        NewProbeCommand,      NewVerifyCommand,      NewRepairCommand,      NewCheckpointCommand,
-        NewIngestCommand,     NewCompactCommand,     NewRefilterCommand,    NewFilterBuildCommand,
-        NewFilterAddCommand,  NewFilterQueryCommand, NewFilterMergeCommand, NewFilterInspectCommand,
-        NewFilterSizeCommand, NewManualCommand,      NewCompletionCommand}) {
+  for (const auto make : {NewPutCommand,         NewGetCommand,         NewDeleteCommand,
+                          NewScanCommand,        NewLoadCommand,        NewDumpCommand,
+                          NewImportCommand,      NewInspectCommand,     NewExplainCommand,
+                          NewProbeCommand,       NewVerifyCommand,      NewRepairCommand,
+                          NewCheckpointCommand,  NewIngestCommand,      NewCompactCommand,
+                          NewRefilterCommand,    NewFilterBuildCommand, NewFilterAddCommand,
+                          NewFilterQueryCommand, NewFilterMergeCommand, NewFilterInspectCommand,
+                          NewFilterSizeCommand,  NewManualCommand,      NewCompletionCommand}) {
     commands.push_back(make());
   }
   return commands;

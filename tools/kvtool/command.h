@@ -75,6 +75,7 @@ std::unique_ptr<Command> NewDeleteCommand();
 std::unique_ptr<Command> NewScanCommand();
 std::unique_ptr<Command> NewLoadCommand();
 std::unique_ptr<Command> NewDumpCommand();
+std::unique_ptr<Command> NewImportCommand();
 std::unique_ptr<Command> NewInspectCommand();
 std::unique_ptr<Command> NewExplainCommand();
 std::unique_ptr<Command> NewProbeCommand();

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "util/cache/block.h"
+#include "util/memory/aligned_buffer.h"
 #include "util/sync/mutex.h"
 
 namespace siftdb::internal {

@@ -12,7 +12,6 @@
 
 namespace siftdb::internal {
 
-inline constexpr size_t kCacheLineBytes = 64;
 inline constexpr size_t kHugePageBytes = size_t{2} << 20;
 
 class AlignedBuffer {

@@ -1,0 +1,1 @@
+# The tests of `kvtool import`.

@@ -1,0 +1,1 @@
+# The readers behind `kvtool import`.
