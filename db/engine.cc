@@ -37,7 +37,12 @@ Engine::~Engine() { executor_->Repeat({}, nullptr); }
 absl::Status Engine::Start() {
   absl::Status accepted = AcceptWrites();
   if (accepted.ok()) scheduler_.CatchUp();
-  executor_->Repeat(Chores::kPeriod, [this] { chores_.Run(); });
+  executor_->Repeat(Chores::kPeriod, [this] {
+    if (absl::Status failure = executor_->TakeFailure(); !failure.ok()) {
+      events_({.kind = Event::Kind::kBackgroundError, .error = std::move(failure)});
+    }
+    chores_.Run();
+  });
   return accepted;
 }
 

@@ -27,6 +27,11 @@ absl::Status CheckOptions(const std::filesystem::path& path, const Options& opti
 
 bool MayCreate(const Options& options) { return options.create_if_missing && !options.read_only; }
 
+absl::Status CheckDirectReads(const Options& options, Directory& directory, const char* name) {
+  if (!options.direct_reads) return absl::OkStatus();
+  return FileSystem::CheckReadMode(directory, name, ReadMode::kDirect);
+}
+
 // `Survey`, held against what the caller expects to find.
 absl::StatusOr<std::optional<ManifestState>> SurveyFor(const Options& options,
                                                        Directory& directory) {
@@ -45,6 +50,7 @@ absl::StatusOr<std::shared_ptr<Engine>> OpenForReading(const std::shared_ptr<Dir
                                                        Environment environment) {
   const auto manifest = SurveyFor(options, *directory);
   SIFTDB_RETURN_IF_ERROR(manifest.status());
+  SIFTDB_RETURN_IF_ERROR(CheckDirectReads(options, *directory, kManifestName));
   SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, RecoverWithoutLock(std::make_shared<TableStore>(
                                                    directory, (*manifest)->database, options)));
   FamilySettings& settings = recovered.families.front().settings;
@@ -58,6 +64,7 @@ absl::StatusOr<std::shared_ptr<Engine>> OpenForWriting(const std::shared_ptr<Dir
   // Once so that a refusal leaves no lock file behind, and once more now that nothing can change.
   SIFTDB_RETURN_IF_ERROR(SurveyFor(options, *directory).status());
   SIFTDB_ASSIGN_OR_RETURN(auto lock, directory->Lock(kLockName));
+  SIFTDB_RETURN_IF_ERROR(CheckDirectReads(options, *directory, kLockName));
   const auto found = SurveyFor(options, *directory);
   SIFTDB_RETURN_IF_ERROR(found.status());
 
@@ -79,6 +86,7 @@ absl::StatusOr<std::shared_ptr<Engine>> OpenForWriting(const std::shared_ptr<Dir
                                          std::move(environment));
   absl::Status started = engine->Start();
   if (!started.ok() && (is_new || !absl::IsResourceExhausted(started))) return started;
+  SIFTDB_RETURN_IF_ERROR(engine->executor().TakeFailure());
   return engine;
 }
 

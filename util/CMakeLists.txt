@@ -10,6 +10,7 @@ siftdb_add_layer(util
   fs/memory_file_system.cc
   fs/posix/descriptor.cc
   fs/posix/directory.cc
+  fs/posix/mapped_window.cc
   fs/posix/readable_file.cc
   fs/posix/writable_file.cc
   kv/expiry_forecast.cc

@@ -77,8 +77,8 @@ void Tree::ReleaseOldViews() {
   }
   // A lookup takes microseconds, unless it is stuck on a disk. That must not hold up the jobs.
   constexpr int kRounds = 20;
-  const bool fenced = !old.empty() && ThreadSlot::FenceReaders();
-  for (int round = 0; fenced && !old.empty() && round < kRounds; ++round) {
+  if (!old.empty()) ThreadSlot::FenceReaders();
+  for (int round = 0; !old.empty() && round < kRounds; ++round) {
     std::this_thread::sleep_for(std::chrono::microseconds(10 * round));
     std::erase_if(old, [](const auto& view) {
       return !ThreadSlot::IsGuarded(HazardKind::kView, view.get());

@@ -11,8 +11,11 @@ namespace siftdb::internal {
 // For the ids and salts that tell files apart. Not secret.
 uint64_t RandomBits();
 
-// The soft limit on open descriptors.
+// The soft limit on open descriptors, or the usual one if a sandbox will not tell.
 uint64_t DescriptorLimit();
+
+// From now on, each `fork` calls `handler` in the child. Throws if memory has run out.
+void RunInForkedChildren(void (*handler)());
 
 // Tells a forked child from the process that made this object, without a system call.
 class ForkDetector {

@@ -4,6 +4,14 @@
 
 namespace siftdb::internal {
 
+absl::Status FileSystem::CheckReadMode(Directory& directory, const std::string& name,
+                                       ReadMode mode) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto file, directory.Open(name, mode));
+  // Some file systems accept the flag, and refuse the reads.
+  char byte = 0;
+  return file->ReadAt(0, {&byte, 1}).status();
+}
+
 absl::StatusOr<std::string> ReadWholeFile(Directory& directory, const std::string& name) {
   SIFTDB_ASSIGN_OR_RETURN(const auto file, directory.Open(name, ReadMode::kCached));
   return ReadAll(*file);

@@ -3,6 +3,8 @@
 // `Sync`, and a created, renamed or removed name after the directory's.
 //
 // Errors are made by `SystemError`, so they name the path, and a missing file is `DataLoss`.
+//
+// A forked child inherits no real file, directory or lock: it may only destroy its copies.
 
 #ifndef SIFTDB_UTIL_FS_FILE_SYSTEM_H_
 #define SIFTDB_UTIL_FS_FILE_SYSTEM_H_
@@ -107,8 +109,13 @@ class FileSystem {
   virtual absl::StatusOr<std::shared_ptr<Directory>> OpenDirectory(
       const std::filesystem::path& path) = 0;
 
-  // Makes `path` and its parents exist durably, also those that are there already.
+  // Makes `path` and its parents exist durably, also those that are there already. It needs no
+  // rights above the first directory that it has to add to.
   virtual absl::Status CreateDirectories(const std::filesystem::path& path) = 0;
+
+  // Whether the files of `directory` can be read in `mode`, as tried on its file `name`.
+  // `InvalidArgument` where there are no direct reads.
+  static absl::Status CheckReadMode(Directory& directory, const std::string& name, ReadMode mode);
 };
 
 // The real one.

@@ -7,6 +7,8 @@
 #include <functional>
 #include <memory>
 
+#include "absl/status/status.h"
+
 namespace siftdb::internal {
 
 class Executor {
@@ -21,9 +23,14 @@ class Executor {
   // Runs `chore` on another thread about once every `period`, in place of any earlier one. Null
   // ends that, and returns once none is running. A deterministic executor never runs it.
   virtual void Repeat(std::chrono::milliseconds period, std::function<void()> chore) = 0;
+
+  // Why a thread could not start, if that has happened since the last call. `Run` has then used the
+  // caller's thread, and `Repeat` has done nothing. The owner must ask, and tell the user.
+  virtual absl::Status TakeFailure() { return absl::OkStatus(); }
 };
 
-// Starts a thread whenever a task finds none idle, so one task never waits behind another.
+// Starts a thread whenever a task finds none idle, so one task never waits behind another. Its
+// threads take no signal that is sent to the process.
 std::shared_ptr<Executor> NewThreadPool();
 
 }  // namespace siftdb::internal

@@ -38,9 +38,12 @@ class alignas(kCacheLineBytes) ThreadSlot {
   T* Guard(const std::atomic<T*>& source) {
     std::atomic<const Guardable*>& hazard = hazards_[static_cast<int>(kKind)];
     for (T* seen = source.load(std::memory_order_relaxed);;) {
-      if (kKind == HazardKind::kView && replacer_fences_) [[likely]] {
+      if constexpr (kKind == HazardKind::kView) {
         hazard.store(seen, std::memory_order_release);
         std::atomic_signal_fence(std::memory_order_seq_cst);
+        // Read after the store, which `MakeReadersFence` relies on.
+        if (!replacer_fences_.load(std::memory_order_acquire)) [[unlikely]]
+          hazard.store(seen);
       } else {
         hazard.store(seen);
       }
@@ -55,22 +58,23 @@ class alignas(kCacheLineBytes) ThreadSlot {
     hazards_[static_cast<int>(kind)].store(nullptr, std::memory_order_release);
   }
 
-  // Call between replacing a `kView` object and asking `IsGuarded`. False if the system refused,
-  // in which case that answer cannot be trusted.
-  [[nodiscard]] static bool FenceReaders();
+  // Call between replacing a `kView` object and asking `IsGuarded`. The first time that a sandbox
+  // refuses the system call, this takes a tenth of a second.
+  static void FenceReaders();
 
   // For an object that its source no longer points to. Once false, it may be freed.
   static bool IsGuarded(HazardKind kind, const Guardable* object);
 
  private:
   static ThreadSlot& Claim();
+  static void MakeReadersFence();
 
   static inline constinit thread_local ThreadSlot* current_ = nullptr;
   static inline std::atomic<ThreadSlot*> newest_ = nullptr;
 
   std::atomic<const Guardable*> hazards_[2] = {};
   std::atomic<bool> claimed_ = true;
-  bool replacer_fences_ = false;
+  std::atomic<bool> replacer_fences_ = false;
   uint32_t index_ = 0;
   ThreadSlot* older_ = nullptr;
 };

@@ -1,14 +1,37 @@
+#include <csignal>
 #include <deque>
 #include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "util/sync/executor.h"
 #include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 namespace {
+
+// While it lasts, this thread and those that it starts block every signal but the ones that a
+// thread raises by its own instructions. Blocked, those would end the process past the host's
+// handlers.
+class ScopedSignalBlock {
+ public:
+  ScopedSignalBlock() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) {
+      sigdelset(&blocked, fault);
+    }
+    pthread_sigmask(SIG_SETMASK, &blocked, &before_);
+  }
+  ScopedSignalBlock(const ScopedSignalBlock&) = delete;
+  ScopedSignalBlock& operator=(const ScopedSignalBlock&) = delete;
+  ~ScopedSignalBlock() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
 
 class ThreadPool final : public Executor {
  public:
@@ -35,6 +58,11 @@ class ThreadPool final : public Executor {
     if (!TryRun(loop)) SetChoreState(ChoreState::kNone);
   }
 
+  absl::Status TakeFailure() override {
+    const MutexLock lock(mutex_);
+    return std::exchange(failure_, absl::OkStatus());
+  }
+
  private:
   enum class ChoreState { kNone, kRepeating, kStopping };
 
@@ -49,8 +77,12 @@ class ThreadPool final : public Executor {
 
   bool StartThread() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     try {
+      // Not left to the new thread, which could take a signal before it had blocked any.
+      const ScopedSignalBlock block;
       threads_.emplace_back([this] { Work(); });
-    } catch (const std::system_error&) {
+    } catch (const std::system_error& error) {
+      failure_ = absl::ResourceExhaustedError(
+          absl::StrCat("cannot start a background thread: ", error.code().message()));
       return false;
     }
     ++idle_;
@@ -107,6 +139,7 @@ class ThreadPool final : public Executor {
   std::vector<std::jthread> threads_ ABSL_GUARDED_BY(mutex_);
   size_t idle_ ABSL_GUARDED_BY(mutex_) = 0;
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
+  absl::Status failure_ ABSL_GUARDED_BY(mutex_);
 
   Condition chore_changed_;
   ChoreState chore_ ABSL_GUARDED_BY(mutex_) = ChoreState::kNone;

@@ -6,6 +6,7 @@ siftdb_add_test(api
   close_test.cc
   exception_test.cc
   filter_test.cc
+  guest_test.cc
   interleaving_test.cc
   model_test.cc
   open_test.cc

@@ -3,7 +3,57 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
+#include <bit>
+
 namespace siftdb::internal {
+namespace {
+
+// The descriptors that a forked child closes, one bit for each number below Linux's default
+// ceiling.
+//
+// There is no lock for `fork` to take, since that could deadlock with the host's own fork handlers.
+// The price is that a child keeps a descriptor that is opened or closed at the instant of the fork.
+class OwnedDescriptors {
+ public:
+  static void Add(size_t number) {
+    [[maybe_unused]] static const bool registered = (RunInForkedChildren(CloseAll), true);
+    const size_t word = number / kWordBits;
+    if (word >= words_.size()) return;
+    size_t used = used_words_;
+    while (used <= word && !used_words_.compare_exchange_weak(used, word + 1)) {
+    }
+    words_[word] |= BitOf(number);
+  }
+
+  static void Remove(size_t number) {
+    if (number / kWordBits < words_.size()) words_[number / kWordBits] &= ~BitOf(number);
+  }
+
+ private:
+  static constexpr size_t kWordBits = 64;
+
+  static uint64_t BitOf(size_t number) { return uint64_t{1} << number % kWordBits; }
+
+  static void CloseAll() {
+    for (size_t word = 0; word < used_words_; ++word) {
+      for (uint64_t bits = words_[word].exchange(0); bits != 0; bits &= bits - 1) {
+        close(static_cast<int>(word * kWordBits) + std::countr_zero(bits));
+      }
+    }
+  }
+
+  static inline constinit std::array<std::atomic<uint64_t>, (1 << 20) / kWordBits> words_{};
+  static inline constinit std::atomic<size_t> used_words_ = 0;
+};
+
+absl::Status InheritedError(const std::filesystem::path& path) {
+  return absl::FailedPreconditionError(path.native() +
+                                       " belongs to the parent of this process: open it again");
+}
+
+}  // namespace
 
 absl::StatusOr<Descriptor> Descriptor::Open(int parent, const std::string& name, int flags,
                                             std::filesystem::path path) {
@@ -15,14 +65,27 @@ absl::StatusOr<Descriptor> Descriptor::Open(int parent, const std::string& name,
     close(low);
   }
   if (number >= 0) return Descriptor(number, std::move(path));
-  absl::Status status = SystemError(error, (flags & O_CREAT) != 0 ? "create" : "open", path);
+  absl::Status status = parent == kClosed
+                            ? InheritedError(path)
+                            : SystemError(error, (flags & O_CREAT) != 0 ? "create" : "open", path);
   errno = error;
   return status;
 }
 
+Descriptor::Descriptor(int number, std::filesystem::path path)
+    : number_(number), path_(std::move(path)) {
+  OwnedDescriptors::Add(number_);
+}
+
 Descriptor::~Descriptor() {
+  if (number() == kClosed) return;
+  OwnedDescriptors::Remove(number_);
   // Whatever had to be durable was synced, so an error here tells nothing new.
-  if (number_ >= 0) close(number_);
+  close(number_);
+}
+
+absl::Status Descriptor::Error(std::string_view action) const {
+  return fork_.in_child() ? InheritedError(path_) : SystemError(errno, action, path_);
 }
 
 }  // namespace siftdb::internal

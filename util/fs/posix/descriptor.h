@@ -1,4 +1,7 @@
 // An owned file descriptor, with its path for messages.
+//
+// A forked child closes all of these at once. Otherwise it would keep a dead writer's lock, and the
+// space of every file that the parent later removes, for as long as it lives.
 
 #ifndef SIFTDB_UTIL_FS_POSIX_DESCRIPTOR_H_
 #define SIFTDB_UTIL_FS_POSIX_DESCRIPTOR_H_
@@ -9,6 +12,7 @@
 #include <string_view>
 #include <utility>
 
+#include "util/base/process.h"
 #include "util/base/status.h"
 
 namespace siftdb::internal {
@@ -22,20 +26,26 @@ class Descriptor {
                                          std::filesystem::path path);
 
   Descriptor(Descriptor&& other) noexcept
-      : number_(std::exchange(other.number_, -1)), path_(std::move(other.path_)) {}
+      : number_(std::exchange(other.number_, kClosed)),
+        path_(std::move(other.path_)),
+        fork_(other.fork_) {}
   ~Descriptor();
 
-  int number() const { return number_; }
+  // In a forked child, a number that every system call refuses.
+  int number() const { return fork_.in_child() ? kClosed : number_; }
   const std::filesystem::path& path() const { return path_; }
 
   // For a call that has just set `errno`.
-  absl::Status Error(std::string_view action) const { return SystemError(errno, action, path_); }
+  absl::Status Error(std::string_view action) const;
 
  private:
-  Descriptor(int number, std::filesystem::path path) : number_(number), path_(std::move(path)) {}
+  static constexpr int kClosed = -1;
+
+  Descriptor(int number, std::filesystem::path path);
 
   int number_;
   std::filesystem::path path_;
+  ForkDetector fork_;
 };
 
 // Repeats a system call that a signal interrupted.

@@ -6,26 +6,23 @@
 
 #include <cstdio>
 
-#include "util/base/process.h"
 #include "util/fs/paths.h"
 #include "util/fs/posix/files.h"
 
 namespace siftdb::internal {
 namespace {
 
-// `flock`, because an `fcntl` lock lets a second open in the same process through.
+// `flock`, because an `fcntl` lock lets a second open in the same process through, and is lost when
+// the process closes any descriptor of the file, as in copying the directory.
 class PosixFileLock final : public FileLock {
  public:
   explicit PosixFileLock(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
 
-  // A forked child shares the lock. It must not release it, nor keep it once the parent is done.
-  ~PosixFileLock() override {
-    if (!fork_.in_child()) flock(descriptor_.number(), LOCK_UN);
-  }
+  // Closing is not enough: a child that has only just been started still shares the lock.
+  ~PosixFileLock() override { flock(descriptor_.number(), LOCK_UN); }
 
  private:
   const Descriptor descriptor_;
-  const ForkDetector fork_;
 };
 
 // `EPERM` is for a directory, a file of another owner, or a file system without hard links.
@@ -58,8 +55,11 @@ class PosixDirectory final : public Directory {
                                                      ReadMode mode) override {
     // Without O_NONBLOCK, a pipe under one of our names would hang the caller.
     const int flags = O_RDONLY | O_NONBLOCK | (mode == ReadMode::kDirect ? O_DIRECT : 0);
-    SIFTDB_ASSIGN_OR_RETURN(Descriptor file, OpenChild(name, flags));
-    return NewPosixReadableFile(std::move(file), mode);
+    auto file = OpenChild(name, flags);
+    if (file.ok()) return NewPosixReadableFile(*std::move(file), mode);
+    if (mode != ReadMode::kDirect || errno != EINVAL) return file.status();
+    return absl::InvalidArgumentError("direct_reads is set, but the file system of " +
+                                      path().native() + " does not support O_DIRECT");
   }
 
   absl::StatusOr<std::unique_ptr<WritableFile>> Create(const std::string& name,
@@ -188,16 +188,34 @@ class RealFileSystem final : public FileSystem {
         absl::Status error = SystemError(errno, "create", child);
         return obstructed ? absl::FailedPreconditionError(error.message()) : error;
       }
-      // A parent that we may not write to is not one that we have left unsynced.
-      if (made || access(parent.c_str(), R_OK | W_OK) == 0) {
-        SIFTDB_ASSIGN_OR_RETURN(const Descriptor holder,
-                                Descriptor::Open(AT_FDCWD, parent, O_RDONLY, parent));
-        // EINVAL is from a file system that has nothing to sync, such as an automounter's.
-        if (fsync(holder.number()) != 0 && errno != EINVAL) return holder.Error("sync");
-      }
+      SIFTDB_RETURN_IF_ERROR(made ? SyncNewName(parent, child) : SyncOldName(parent));
       parent = child;
     }
     return absl::OkStatus();
+  }
+
+ private:
+  static absl::Status SyncDirectory(const std::filesystem::path& path, int (*sync)(int)) {
+    SIFTDB_ASSIGN_OR_RETURN(const Descriptor directory,
+                            Descriptor::Open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, path));
+    // EINVAL is from a file system that has nothing to sync, such as an automounter's.
+    if (sync(directory.number()) != 0 && errno != EINVAL) return directory.Error("sync");
+    return absl::OkStatus();
+  }
+
+  // A parent that takes new names but may not be read is synced with its whole file system.
+  static absl::Status SyncNewName(const std::filesystem::path& parent,
+                                  const std::filesystem::path& child) {
+    const absl::Status synced = SyncDirectory(parent, fsync);
+    return absl::IsPermissionDenied(synced) ? SyncDirectory(child, syncfs) : synced;
+  }
+
+  // An earlier attempt may have made the name and died before its sync, but not in a parent that is
+  // closed to this process. `access` knows of permissions, and only `open` of a sandbox.
+  static absl::Status SyncOldName(const std::filesystem::path& parent) {
+    if (access(parent.c_str(), R_OK | W_OK) != 0) return absl::OkStatus();
+    const absl::Status synced = SyncDirectory(parent, fsync);
+    return absl::IsPermissionDenied(synced) ? absl::OkStatus() : synced;
   }
 };
 

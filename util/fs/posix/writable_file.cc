@@ -1,79 +1,23 @@
 #include <fcntl.h>
-#include <linux/magic.h>
-#include <sys/mman.h>
 #include <sys/uio.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
-#include "util/base/coding.h"
 #include "util/fs/posix/files.h"
+#include "util/fs/posix/mapped_window.h"
 
 namespace siftdb::internal {
 namespace {
-
-// A store to a mapping cannot report an error, so its space must be certain beforehand. A
-// copy-on-write or network file system may still need space after `fallocate`.
-bool CanReserveSpace(const Descriptor& file) {
-  struct statfs facts {};
-  return fstatfs(file.number(), &facts) == 0 &&
-         (facts.f_type == EXT4_SUPER_MAGIC || facts.f_type == XFS_SUPER_MAGIC ||
-          facts.f_type == TMPFS_MAGIC);
-}
-
-// Part of a file, mapped with its space allocated and its pages present and writable.
-class MappedWindow {
- public:
-  MappedWindow() = default;
-  MappedWindow(const MappedWindow&) = delete;
-  MappedWindow& operator=(const MappedWindow&) = delete;
-  ~MappedWindow() { Unmap(); }
-
-  // Maps about `size_bytes` from `offset` on. Every step reports its errors.
-  bool Map(const Descriptor& file, uint64_t offset, size_t size_bytes) {
-    Unmap();
-    const size_t lead = offset % static_cast<size_t>(getpagesize());
-    const auto start = static_cast<off_t>(offset - lead);
-    if (fallocate(file.number(), 0, start, static_cast<off_t>(size_bytes)) != 0) return false;
-    auto* const pages = static_cast<char*>(
-        mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), start));
-    if (pages == MAP_FAILED) return false;
-    pages_ = {pages, size_bytes};
-    if (madvise(pages, size_bytes, MADV_POPULATE_WRITE) != 0) {
-      Unmap();
-      return false;
-    }
-    free_ = pages_.subspan(lead);
-    return true;
-  }
-
-  void Unmap() {
-    if (!pages_.empty()) munmap(pages_.data(), pages_.size());
-    pages_ = free_ = {};
-  }
-
-  // False if it does not fit.
-  bool Append(std::string_view head, std::string_view tail) {
-    const size_t size = head.size() + tail.size();
-    if (size > free_.size()) return false;
-    StoreBytes(StoreBytes(free_.data(), head), tail);
-    free_ = free_.subspan(size);
-    return true;
-  }
-
- private:
-  std::span<char> pages_;
-  std::span<char> free_;
-};
 
 class PosixWritableFile final : public WritableFile {
  public:
   PosixWritableFile(Descriptor descriptor, WriteMode mode)
       : descriptor_(std::move(descriptor)),
         bulk_(mode == WriteMode::kBulk),
-        may_map_(mode == WriteMode::kMapped && CanReserveSpace(descriptor_)) {}
+        may_map_(mode == WriteMode::kMapped && MappedWindow::IsSafeFor(descriptor_)) {}
 
   absl::Status Append(std::string_view head, std::string_view tail) override {
     const size_t size = head.size() + tail.size();

@@ -9,6 +9,7 @@
 
 #include "gtest/gtest.h"
 #include "tests/support/model_generator.h"
+#include "util/kv/entry.h"
 #include "util/kv/key_index.h"
 
 namespace siftdb::test {
@@ -53,6 +54,19 @@ TEST(Keys, ShareAPrefixUpToTheFirstDifference) {
   EXPECT_EQ(SharedPrefixSize("apple", "apricot"), 2);
   EXPECT_EQ(SharedPrefixSize("apple", "app"), 3);
   EXPECT_EQ(SharedPrefixSize("", "app"), 0);
+}
+
+TEST(EntryTag, KeepsItsFieldsApart) {
+  for (const Sequence sequence : {Sequence{0}, Sequence{1}, kMaxSequence}) {
+    for (const EntryKind kind : {EntryKind::kDeletion, EntryKind::kValue}) {
+      for (const bool has_older : {false, true}) {
+        const EntryTag tag = EntryTag::For({sequence, kind, {}}, has_older);
+        EXPECT_TRUE(tag.sequence() == sequence && tag.kind() == kind &&
+                    tag.has_older() == has_older)
+            << tag.bits;
+      }
+    }
+  }
 }
 
 TEST(KeyRange, IncludesBothEnds) {

@@ -67,7 +67,7 @@ void RaceReadersWithAReplacer() {
   const auto replace = [&] {
     for (size_t next = 1; next <= objects.size(); ++next) {
       Object* const old = source.exchange(next < objects.size() ? &objects[next] : nullptr);
-      EXPECT_TRUE(kKind == HazardKind::kBlock || ThreadSlot::FenceReaders());
+      if (kKind == HazardKind::kView) ThreadSlot::FenceReaders();
       while (ThreadSlot::IsGuarded(kKind, old)) std::this_thread::yield();
       old->retired = true;
     }

@@ -12,7 +12,6 @@
 #include "util/base/compression.h"
 #include "util/base/envelope.h"
 #include "util/base/hash.h"
-#include "util/kv/entry.h"
 
 namespace siftdb::test {
 namespace {
@@ -81,19 +80,6 @@ TEST(ByteReader, RefusesACountThatTheBytesCannotHold) {
   ByteReader reader("\x03vwxyz");
   EXPECT_EQ(reader.Count(2), 0);
   EXPECT_FALSE(reader.ok());
-}
-
-TEST(EntryTag, KeepsItsFieldsApart) {
-  for (const Sequence sequence : {Sequence{0}, Sequence{1}, kMaxSequence}) {
-    for (const EntryKind kind : {EntryKind::kDeletion, EntryKind::kValue}) {
-      for (const bool has_older : {false, true}) {
-        const EntryTag tag = EntryTag::For({sequence, kind, {}}, has_older);
-        EXPECT_TRUE(tag.sequence() == sequence && tag.kind() == kind &&
-                    tag.has_older() == has_older)
-            << tag.bits;
-      }
-    }
-  }
 }
 
 // Stored filters and checksums depend on it. The number is the reference value for XXH3.

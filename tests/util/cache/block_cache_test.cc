@@ -1,4 +1,4 @@
-// Who keeps memory alive: buffers, the arena, leases and the block cache.
+// The block cache and its leases.
 
 #include <algorithm>
 #include <atomic>
@@ -10,56 +10,14 @@
 #include "gtest/gtest.h"
 #include "tests/support/model_generator.h"
 #include "util/cache/block_cache.h"
-#include "util/memory/aligned_buffer.h"
-#include "util/memory/arena.h"
 
 namespace siftdb::test {
 namespace {
 
 using namespace internal;
 
-bool IsAligned(const char* address, size_t alignment) {
-  return reinterpret_cast<uintptr_t>(address) % alignment == 0;
-}
-
 bool IsFilledWith(std::span<const char> bytes, size_t number) {
   return std::ranges::all_of(bytes, [&](char byte) { return byte == static_cast<char>(number); });
-}
-
-TEST(AlignedBuffer, IsAlignedAtAnySize) {
-  for (const size_t size : {size_t{1}, size_t{5000}, kHugePageBytes + 1}) {
-    EXPECT_TRUE(IsAligned(AlignedBuffer(size).data(), kCacheLineBytes)) << size;
-    const AlignedBuffer sectors(size, 4096);
-    EXPECT_TRUE(IsAligned(sectors.data(), 4096)) << size;
-    EXPECT_EQ(sectors.span().size(), size);
-  }
-}
-
-TEST(Arena, HandsOutPiecesThatNeverOverlapOrMove) {
-  struct alignas(kCacheLineBytes) Node {
-    char bytes[3 * kCacheLineBytes];
-  };
-  Arena arena;
-  EXPECT_EQ(arena.reserved_bytes(), 0);
-
-  ModelGenerator random(1);
-  std::vector<std::span<char>> pieces;
-  size_t total = 0;
-  for (size_t i = 0; i < 5000; ++i) {
-    if (random.OneIn(4)) {
-      pieces.emplace_back(arena.New<Node>()->bytes);
-      ASSERT_TRUE(IsAligned(pieces.back().data(), kCacheLineBytes));
-    } else {
-      const size_t size = random.Below(random.OneIn(100) ? 100'000 : 300);
-      pieces.emplace_back(arena.Allocate(size), size);
-    }
-    std::ranges::fill(pieces.back(), static_cast<char>(i));
-    total += pieces.back().size();
-  }
-  for (size_t i = 0; i < pieces.size(); ++i) ASSERT_TRUE(IsFilledWith(pieces[i], i)) << i;
-  EXPECT_EQ(arena.used_bytes(), total);
-  EXPECT_GE(arena.reserved_bytes(), total);
-  EXPECT_LE(arena.reserved_bytes(), 3 * total);
 }
 
 // Plays a table, whose block `i` is filled with the byte `i`.
@@ -119,18 +77,6 @@ TEST(LargeBlockCacheTest, KeepsFullSizeBlocksIntactInItsBudgetAndPastItsEnd) {
   for (const auto& [number, block] : kept) {
     ASSERT_EQ(block->bytes(), std::string(3600 + number % 700, static_cast<char>(number)));
   }
-}
-
-TEST(FramePoolTest, HandsOutAReturnedFrameAgain) {
-  const auto pool = std::make_shared<FramePool>();
-  char* const first = pool->Take();
-  char* const second = pool->Take();
-  EXPECT_GE(std::abs(second - first), FramePool::kFrameBytes);
-  FramePool::Return(second);
-  EXPECT_EQ(pool->Take(), second);
-  FramePool::Return(second);
-  FramePool::Return(first);
-  EXPECT_EQ(pool.use_count(), 1) << "an empty page was kept";
 }
 
 TEST_F(BlockCacheTest, KeepsWhatFitsUntilItIsErased) {

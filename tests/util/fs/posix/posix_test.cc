@@ -66,7 +66,7 @@ class PosixTest : public testing::Test {
     const std::string contents = random_.Bytes(3 * 4096 + 100);
     ASSERT_OK(Write("file", contents));
     const auto file = directory_->Open("file", mode);
-    if (mode == ReadMode::kDirect && HasCode(file, StatusCode::kInternal, "Invalid argument")) {
+    if (mode == ReadMode::kDirect && HasCode(file, StatusCode::kInvalidArgument, "O_DIRECT")) {
       GTEST_SKIP() << "this file system has no direct reads";
     }
     ASSERT_OK(file);
@@ -115,6 +115,13 @@ TEST_F(PosixTest, BulkAppends) { ExpectAppendsReachTheKernel(WriteMode::kBulk); 
 TEST_F(PosixTest, MappedAppends) { ExpectAppendsReachTheKernel(WriteMode::kMapped); }
 TEST_F(PosixTest, CachedReads) { ExpectReadsAtAnyOffset(ReadMode::kCached); }
 TEST_F(PosixTest, DirectReads) { ExpectReadsAtAnyOffset(ReadMode::kDirect); }
+
+TEST(PosixReadModeTest, IsCheckedAgainstTheFileSystem) {
+  ASSERT_OK_AND_ASSIGN(const auto directory, PosixFileSystem().OpenDirectory("/proc/self"));
+  EXPECT_OK(FileSystem::CheckReadMode(*directory, "status", ReadMode::kCached));
+  EXPECT_TRUE(HasCode(FileSystem::CheckReadMode(*directory, "status", ReadMode::kDirect),
+                      StatusCode::kInvalidArgument, "/proc/self does not support O_DIRECT"));
+}
 
 // These two cannot be synced, so only a call that really reaches the kernel fails.
 TEST(PosixSyncTest, AsksTheKernelAndReportsItsRefusal) {

@@ -1,0 +1,31 @@
+#include "util/base/process.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <set>
+
+#include "gtest/gtest.h"
+
+namespace siftdb::test {
+namespace {
+
+TEST(RandomBits, DifferBetweenCallsAndFromAForkedChilds) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  std::set<uint64_t> seen = {internal::RandomBits()};
+  const pid_t child = fork();
+  uint64_t bits = internal::RandomBits();
+  if (child == 0) _exit(write(ends[1], &bits, sizeof bits) < 0 ? 1 : 0);
+  close(ends[1]);
+  seen.insert(bits);
+  ASSERT_EQ(read(ends[0], &bits, sizeof bits), sizeof bits);
+  seen.insert(bits);
+  EXPECT_EQ(seen.size(), 3);
+  close(ends[0]);
+  waitpid(child, nullptr, 0);
+}
+
+}  // namespace
+}  // namespace siftdb::test

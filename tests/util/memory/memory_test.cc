@@ -1,0 +1,73 @@
+// Buffers, the arena and the frame pool.
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "tests/support/model_generator.h"
+#include "util/memory/aligned_buffer.h"
+#include "util/memory/arena.h"
+#include "util/memory/frame_pool.h"
+
+namespace siftdb::test {
+namespace {
+
+using namespace internal;
+
+bool IsAligned(const char* address, size_t alignment) {
+  return reinterpret_cast<uintptr_t>(address) % alignment == 0;
+}
+
+TEST(AlignedBuffer, IsAlignedAtAnySize) {
+  for (const size_t size : {size_t{1}, size_t{5000}, kHugePageBytes + 1}) {
+    EXPECT_TRUE(IsAligned(AlignedBuffer(size).data(), kCacheLineBytes)) << size;
+    const AlignedBuffer sectors(size, 4096);
+    EXPECT_TRUE(IsAligned(sectors.data(), 4096)) << size;
+    EXPECT_EQ(sectors.span().size(), size);
+  }
+}
+
+TEST(Arena, HandsOutPiecesThatNeverOverlapOrMove) {
+  struct alignas(kCacheLineBytes) Node {
+    char bytes[3 * kCacheLineBytes];
+  };
+  Arena arena;
+  EXPECT_EQ(arena.reserved_bytes(), 0);
+
+  ModelGenerator random(1);
+  std::vector<std::span<char>> pieces;
+  size_t total = 0;
+  for (size_t i = 0; i < 5000; ++i) {
+    if (random.OneIn(4)) {
+      pieces.emplace_back(arena.New<Node>()->bytes);
+      ASSERT_TRUE(IsAligned(pieces.back().data(), kCacheLineBytes));
+    } else {
+      const size_t size = random.Below(random.OneIn(100) ? 100'000 : 300);
+      pieces.emplace_back(arena.Allocate(size), size);
+    }
+    std::ranges::fill(pieces.back(), static_cast<char>(i));
+    total += pieces.back().size();
+  }
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    ASSERT_EQ(std::ranges::count(pieces[i], static_cast<char>(i)), pieces[i].size()) << i;
+  }
+  EXPECT_EQ(arena.used_bytes(), total);
+  EXPECT_GE(arena.reserved_bytes(), total);
+  EXPECT_LE(arena.reserved_bytes(), 3 * total);
+}
+
+TEST(FramePoolTest, HandsOutAReturnedFrameAgain) {
+  const auto pool = std::make_shared<FramePool>();
+  char* const first = pool->Take();
+  char* const second = pool->Take();
+  EXPECT_GE(std::abs(second - first), FramePool::kFrameBytes);
+  FramePool::Return(second);
+  EXPECT_EQ(pool->Take(), second);
+  FramePool::Return(second);
+  FramePool::Return(first);
+  EXPECT_EQ(pool.use_count(), 1) << "an empty page was kept";
+}
+
+}  // namespace
+}  // namespace siftdb::test

@@ -1,0 +1,55 @@
+#include "util/fs/posix/mapped_window.h"
+
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+namespace siftdb::internal {
+
+// A reflink or a snapshot shares the reserved blocks, so that a store needs new ones. That rules
+// out btrfs, ZFS, bcachefs and most of XFS, where a plain `cp` makes a reflink. Overlay, FUSE and
+// network file systems do not say what lies beneath them.
+bool MappedWindow::IsSafeFor(const Descriptor& file) {
+  struct statfs facts {};
+  if (fstatfs(file.number(), &facts) != 0) return false;
+  if (facts.f_type == XFS_SUPER_MAGIC) {
+    // Cloning an empty file onto itself changes nothing, and shows whether there are reflinks.
+    return ioctl(file.number(), FICLONE, file.number()) != 0 && errno == EOPNOTSUPP;
+  }
+  return facts.f_type == EXT4_SUPER_MAGIC || facts.f_type == TMPFS_MAGIC;
+}
+
+bool MappedWindow::Map(const Descriptor& file, uint64_t offset, size_t size_bytes) {
+  Unmap();
+  const size_t lead = offset % static_cast<size_t>(getpagesize());
+  const auto start = static_cast<off_t>(offset - lead);
+  if (fallocate(file.number(), 0, start, static_cast<off_t>(size_bytes)) != 0) return false;
+  auto* const pages = static_cast<char*>(
+      mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), start));
+  if (pages == MAP_FAILED) return false;
+  pages_ = {pages, size_bytes};
+  free_ = pages_.subspan(lead);
+  if (madvise(pages, size_bytes, MADV_DONTFORK) == 0 && Populate()) return true;
+  Unmap();
+  return false;
+}
+
+void MappedWindow::Unmap() {
+  // In a forked child, these addresses may by now hold something of the host's.
+  if (!pages_.empty() && !fork_.in_child()) munmap(pages_.data(), pages_.size());
+  pages_ = free_ = {};
+}
+
+bool MappedWindow::Populate() {
+  const size_t used = pages_.size() - free_.size();
+  const std::span<char> rest = pages_.subspan(used - used % static_cast<size_t>(getpagesize()));
+  if (madvise(rest.data(), rest.size(), MADV_POPULATE_WRITE) != 0) return false;
+  populated_at_ = CurrentTick();
+  return true;
+}
+
+}  // namespace siftdb::internal
