@@ -37,4 +37,11 @@ std::string_view Iterator::key() const { return Valid() ? cursor_->key() : std::
 std::string_view Iterator::value() const { return Valid() ? cursor_->value() : std::string_view(); }
 absl::Status Iterator::status() const { return cursor_ != nullptr ? cursor_->status() : refusal_; }
 
+std::optional<Deadline> Iterator::deadline() const {
+  if (!Valid() || cursor_->deadline() == internal::kNever) return std::nullopt;
+  return cursor_->deadline();
+}
+
+bool Iterator::expires_in_parts() const { return Valid() && cursor_->expires_in_parts(); }
+
 }  // namespace siftdb

@@ -11,6 +11,7 @@ namespace siftdb::internal {
 
 bool Resolution::TakeUnusual(const Entry& entry) {
   if (entry.IsDeadAt(moment_.time)) return false;
+  if (!merging_) newest_deadline_ = entry.deadline();
   if (entry.is_operand() && !merging_) StartMerge(entry);
   if (merging_) {
     const MergeResult* const known = merge_->remembered.get();

@@ -28,6 +28,7 @@ class Resolution {
     hidden_below_ = hidden_below;
     found_ = false;
     merging_ = false;
+    newest_deadline_ = kNever;
   }
 
   // True while older entries matter. Only the last entry taken must stay where it is.
@@ -48,6 +49,9 @@ class Resolution {
   bool found() const { return found_; }
   // Good until the next `Start`.
   std::string_view value() const { return value_; }
+  // Of the entry that expires first. The key itself lasts as long as its newest entry.
+  WallTime deadline() const { return merging_ ? merge_->first_deadline : newest_deadline_; }
+  bool expires_in_parts() const { return deadline() < newest_deadline_; }
 
  private:
   struct Merge {
@@ -68,6 +72,7 @@ class Resolution {
   std::string_view key_;
   Sequence hidden_below_{};
   std::string_view value_;
+  WallTime newest_deadline_ = kNever;
   bool found_ = false;
   bool merging_ = false;
   std::unique_ptr<Merge> merge_;  // made by the first operand

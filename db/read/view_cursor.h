@@ -34,6 +34,8 @@ class ViewCursor {
   bool valid() const { return valid_; }
   std::string_view key() const { return merge_.key(); }
   std::string_view value() const { return resolution_.value(); }
+  WallTime deadline() const { return resolution_.deadline(); }
+  bool expires_in_parts() const { return resolution_.expires_in_parts(); }
   const absl::Status& status() const { return merge_.status(); }
 
  private:

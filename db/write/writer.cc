@@ -1,5 +1,6 @@
 #include "db/write/writer.h"
 
+#include <algorithm>
 #include <string>
 
 #include "absl/container/inlined_vector.h"
@@ -42,6 +43,8 @@ absl::Status Writer::WriteBatch(Tree& tree, const BatchContents& batch,
 absl::Status Writer::CheckOptions(const WriteOptions& options) {
   if (options.sync && options.skip_log)
     return absl::InvalidArgumentError("a write cannot both sync the log and skip it");
+  if (options.time_to_live && options.deadline)
+    return absl::InvalidArgumentError("a write cannot have both a time to live and a deadline");
   return CheckTimeToLive(options.time_to_live.value_or(kForever));
 }
 
@@ -57,8 +60,11 @@ absl::Status Writer::CheckOperand(const Tree& tree, const Change& change) {
 WallTime Writer::Deadline(const Tree& tree, const WriteOptions& options) const {
   const std::chrono::milliseconds life = options.time_to_live.value_or(tree.time_to_live());
   // A closed database may have lost its clock, and will refuse the write.
-  if (life == kForever || !tree.is_open()) return kNever;
+  if ((options.deadline ? options.deadline == kNever : life == kForever) || !tree.is_open())
+    return kNever;
   timeline_.NoteDeadlines();
+  // Stored times are unsigned.
+  if (options.deadline) return std::max(*options.deadline, WallTime());
   const WallTime now = timeline_.Now();
   return life < kNever - now ? now + life : kNever;
 }

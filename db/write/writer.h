@@ -59,7 +59,7 @@ class Writer {
  private:
   static bool IsPlain(const Tree& tree, const WriteOptions& options) {
     return !options.skip_log && !options.time_to_live.has_value() &&
-           tree.time_to_live() == kForever;
+           !options.deadline.has_value() && tree.time_to_live() == kForever;
   }
   static LogUse Logging(const WriteOptions& options) {
     return options.sync ? LogUse::kSync : options.skip_log ? LogUse::kSkip : LogUse::kAppend;

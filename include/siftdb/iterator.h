@@ -14,11 +14,13 @@
 #include <cstddef>
 #include <iterator>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "siftdb/export.h"
+#include "siftdb/options.h"
 
 namespace siftdb {
 
@@ -50,6 +52,11 @@ class SIFTDB_EXPORT Iterator {
   // Good until the iterator moves. Empty unless `Valid`.
   std::string_view key() const;
   std::string_view value() const;
+
+  // When `value` expires, if it does. Of a merged value, that is when its first part does.
+  std::optional<Deadline> deadline() const;
+  // Whether newer operands outlive `deadline`, so that the key then has another value, not none.
+  bool expires_in_parts() const;
 
   // The first error met. It is final: the iterator never becomes `Valid` again.
   absl::Status status() const;

@@ -33,6 +33,10 @@ enum class Compression : uint8_t { kNone, kSnappy, kZstd };
 // The time to live of a write that never expires.
 inline constexpr std::chrono::milliseconds kForever = std::chrono::milliseconds::max();
 
+// A calendar time at which a write expires. In milliseconds, since the nanoseconds of
+// `system_clock::time_point` end in the year 2262.
+using Deadline = std::chrono::sys_time<std::chrono::milliseconds>;
+
 struct FilterOptions {
   // Filter memory per key, as an average over the tree; from 0 (no filters) to 64. Ten Bloom bits
   // let about 1% of absent keys through, and each further 4.8 bits a tenth of that.
@@ -136,6 +140,10 @@ struct WriteOptions {
   // For the puts and merges of this write, in place of their family's. Above zero, or `kForever`.
   // Once it has passed, each acts as if it had been a `Delete`.
   std::optional<std::chrono::milliseconds> time_to_live = {};
+
+  // The same as a calendar time; giving both is `InvalidArgument`. One that has passed acts as a
+  // `Delete`, and `Deadline::max()` never comes.
+  std::optional<Deadline> deadline = {};
 };
 
 struct ReadOptions {

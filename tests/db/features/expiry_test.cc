@@ -3,7 +3,9 @@
 #include <array>
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "db/open.h"
 #include "tests/db/features/fixture.h"
@@ -50,6 +52,58 @@ TEST_F(ExpiryTest, ATimeToLiveIsAboveZero) {
     EXPECT_TRUE(HasCode(db_->PutIfAbsent("k", "", {.time_to_live = life}), Code::kInvalidArgument));
     EXPECT_TRUE(HasCode(OpenAt("/new", {.time_to_live = life}), Code::kInvalidArgument));
   }
+}
+
+TEST_F(ExpiryTest, ADeadlineThatIsWrittenIsReadBack) {
+  ASSERT_OK(Reopen({.time_to_live = 1ms}));
+  const Deadline soon = clock_.WallNow() + 10ms;
+  const Deadline far = Deadline::max() - 1ms;
+  WriteBatch batch;
+  batch.Put("a", "");
+  ASSERT_OK(db_->Write(batch, {.deadline = soon}));
+  ASSERT_OK(db_->Put("b", "", {.deadline = Deadline::max()}));
+  ASSERT_OK(db_->Put("c", "", {.deadline = far}));
+  for (int pass = 0; pass < 2; ++pass) {
+    Iterator keys = db_->NewIterator();
+    std::vector<std::optional<Deadline>> deadlines;
+    for (keys.SeekToLast(); keys.Valid(); keys.Prev()) deadlines.push_back(keys.deadline());
+    EXPECT_TRUE(deadlines == (std::vector<std::optional<Deadline>>{far, std::nullopt, soon}));
+    EXPECT_FALSE(keys.deadline().has_value());
+    ASSERT_OK(db_->Compact());
+  }
+  clock_.Advance(10ms);
+  EXPECT_EQ(Listing(*db_), "b= c=");
+  EXPECT_TRUE(
+      HasCode(db_->Put("d", "", {.time_to_live = 1ms, .deadline = far}), Code::kInvalidArgument));
+}
+
+TEST_F(ExpiryTest, ADeadlineThatHasPassedDeletes) {
+  for (const Deadline past : {clock_.WallNow(), Deadline(), Deadline::min()}) {
+    ASSERT_OK(db_->Put("k", "older"));
+    ASSERT_OK(db_->Compact());
+    ASSERT_OK(db_->Put("k", "late", {.deadline = past}));
+    EXPECT_EQ(Listing(*db_), "");
+    ASSERT_OK(db_->Flush());
+    ASSERT_OK(Reopen({}));
+    EXPECT_EQ(Listing(*db_), "");
+  }
+}
+
+TEST_F(ExpiryTest, AMergedValueExpiresWithItsFirstPart) {
+  ASSERT_OK(Reopen({.merge_operator = AppendOperator("")}));
+  const Deadline soon = clock_.WallNow() + 10ms;
+  ASSERT_OK(db_->Put("parts", "a", {.deadline = soon}));
+  ASSERT_OK(db_->Merge("parts", "b"));
+  ASSERT_OK(db_->Put("whole", "a"));
+  ASSERT_OK(db_->Merge("whole", "b", {.deadline = soon}));
+  Iterator keys = db_->NewIterator();
+  for (const auto [key, value] : keys) {
+    EXPECT_TRUE(keys.deadline() == soon) << key;
+    EXPECT_EQ(keys.expires_in_parts(), key == "parts");
+  }
+  EXPECT_EQ(Listing(*db_), "parts=ab whole=ab");
+  clock_.Advance(10ms);
+  EXPECT_EQ(Listing(*db_), "parts=b");
 }
 
 TEST_F(ExpiryTest, DeadlinesStayPutAcrossReopeningsAndNewSettings) {
