@@ -1,4 +1,3 @@
-find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(SIFTDB_CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(SIFTDB_CSV_LIBRARY csv REQUIRED)
@@ -8,7 +7,9 @@ add_library(siftdb_text STATIC
   text/escape.cc
   text/hex.cc
   text/input.cc
+  text/nearest.cc
   text/output.cc
+  text/wrap.cc
 )
 target_link_libraries(siftdb_text PUBLIC siftdb_engine)
 
@@ -19,10 +20,12 @@ add_library(siftdb_records STATIC
   files/stop_signals.cc
   files/whole_file.cc
   load/commit.cc
+  load/pending_load.cc
   load/record_buffer.cc
   load/sorter.cc
   load/spill.cc
   records/delimited.cc
+  records/field_splitter.cc
   records/format.cc
   records/header.cc
   records/json_lines.cc
@@ -34,6 +37,7 @@ add_library(siftdb_records STATIC
   records/writer.cc
   report/cell.cc
   report/columns.cc
+  report/fit.cc
   report/json.cc
   report/listing.cc
   report/progress.cc
@@ -52,7 +56,7 @@ add_library(siftdb_records STATIC
 )
 target_include_directories(siftdb_records SYSTEM PUBLIC ${SIFTDB_CSV_INCLUDE_DIR})
 target_link_libraries(siftdb_records
-  PUBLIC siftdb_text absl::cleanup absl::synchronization
+  PUBLIC siftdb_text absl::cleanup absl::synchronization absl::time
   PRIVATE nlohmann_json::nlohmann_json ${SIFTDB_CSV_LIBRARY})
 
 add_executable(kvtool
@@ -60,6 +64,7 @@ add_executable(kvtool
   inspect/table_report.cc
   inspect/tree_picture.cc
   kvtool/all_commands.cc
+  kvtool/arguments.cc
   kvtool/checkpoint.cc
   kvtool/command_line.cc
   kvtool/compact.cc
@@ -69,6 +74,7 @@ add_executable(kvtool
   kvtool/dump.cc
   kvtool/entry_listing.cc
   kvtool/explain.cc
+  kvtool/family.cc
   kvtool/family_scan.cc
   kvtool/filter/add.cc
   kvtool/filter/build.cc
@@ -96,12 +102,11 @@ add_executable(kvtool
   kvtool/scan.cc
   kvtool/verify.cc
 )
-target_link_libraries(kvtool PRIVATE siftdb_records CLI11::CLI11)
+target_link_libraries(kvtool PRIVATE siftdb_records)
 add_subdirectory(import)
 # The commands spend their time in the libraries, and optimising them harder takes long.
 target_compile_options(kvtool PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 siftdb_link_first(kvtool siftdb_engine siftdb_records)
-set_source_files_properties(kvtool/command_line.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(siftdb_records kvtool PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 if(NOT CMAKE_CROSSCOMPILING)

@@ -10,6 +10,7 @@
 #include "table/read/table.h"
 #include "tools/files/whole_file.h"
 #include "util/base/status.h"
+#include "util/filter/library/saved_filter.h"
 
 namespace siftdb::tools {
 namespace {
@@ -59,8 +60,7 @@ bool IsStoreFileName(const std::string& name) {
 
 absl::Status HowToImport(const std::string& what, const std::string& directory) {
   return absl::FailedPreconditionError(
-      absl::StrCat(what, ". To import it, with ldb from RocksDB's tools: ldb --db=", directory,
-                   " dump --hex | kvtool load NEW_DB - --format ldb"));
+      absl::StrCat(what, ". To copy it: kvtool import ", directory, " NEW_DB"));
 }
 
 }  // namespace
@@ -77,6 +77,13 @@ absl::Status RefuseOtherStores(const std::filesystem::path& path) {
   return HowToImport(
       absl::StrCat(path.native(), " is a file of a ", around.empty() ? store : around, " database"),
       around.empty() ? "ITS_DIRECTORY" : parent.native());
+}
+
+bool MayBeFilter(const std::filesystem::path& path, std::string_view start) {
+  // Its magic is at its end, so a pipe can show only the number of a kind.
+  const std::string tail = EndsOf(path).tail;
+  return tail.empty() ? !internal::ClaimedKind(start).empty()
+                      : HasMagic(tail, internal::kSavedFilterFormat);
 }
 
 absl::Status RefuseDatabaseFile(const std::filesystem::path& path) {

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 
@@ -18,6 +19,9 @@ absl::StatusOr<PathKind> Recognise(const std::string& path);
 
 // If the path is a RocksDB or LevelDB database or one of their files, says how to import that.
 absl::Status RefuseOtherStores(const std::filesystem::path& path);
+
+// Whether a file that begins with `start` is worth reading to its end as a standalone filter.
+bool MayBeFilter(const std::filesystem::path& path, std::string_view start);
 
 // For a path that is about to be overwritten: refuses a file of any database, ours too.
 absl::Status RefuseDatabaseFile(const std::filesystem::path& path);

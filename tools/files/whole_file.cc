@@ -48,7 +48,8 @@ absl::StatusOr<std::unique_ptr<internal::ReadableFile>> OpenForReading(const std
   return internal::NewPosixReadableFile(std::move(file), internal::ReadMode::kCached);
 }
 
-absl::StatusOr<std::string> ReadFile(const std::string& path) {
+absl::StatusOr<std::string> ReadFile(
+    const std::string& path, const std::function<bool(std::string_view start)>& wants_rest) {
   SIFTDB_ASSIGN_OR_RETURN(const Descriptor file, OpenNamed(path, O_RDONLY));
   std::string contents;
   std::array<char, 65536> buffer;
@@ -57,7 +58,9 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
         Uninterrupted([&] { return read(file.number(), buffer.data(), buffer.size()); });
     if (count < 0) return absl::InvalidArgumentError(file.Error("read").message());
     if (count == 0) return contents;
+    const bool is_start = contents.empty();
     contents.append(buffer.data(), count);
+    if (is_start && wants_rest && !wants_rest(contents)) return contents;
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -23,7 +24,9 @@ absl::Status About(const std::string& path, const absl::Status& failure);
 absl::StatusOr<std::unique_ptr<internal::ReadableFile>> OpenForReading(const std::string& path);
 
 // Reads a pipe too. A file that cannot be opened is `InvalidArgument`.
-absl::StatusOr<std::string> ReadFile(const std::string& path);
+// `wants_rest`, if given, sees the first bytes, and can make them the whole result.
+absl::StatusOr<std::string> ReadFile(
+    const std::string& path, const std::function<bool(std::string_view start)>& wants_rest = {});
 
 // Files that cannot be asked count for nothing.
 uint64_t TotalFileBytes(std::span<const std::filesystem::path> paths);

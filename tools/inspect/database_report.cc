@@ -10,20 +10,13 @@ namespace {
 using internal::TableRef;
 using internal::Version;
 
-Cell NameOfKind(FilterKind kind) {
-  for (const auto& [name, named] : FilterKindNames()) {
-    if (named == kind) return Cell::Text(name);
-  }
-  return {};
-}
-
 std::vector<Report::Field> DescribeSettings(const internal::FamilySettings& settings,
                                             Spelling spelling) {
   const FamilyOptions& options = settings.options;
   const FilterOptions& filter = options.filter;
   const std::string& merge_operator = settings.merge_operator_name;
   return {{"write_buffer_bytes", Cell::Bytes(options.write_buffer_size)},
-          {"filter_kind", NameOfKind(filter.kind)},
+          {"filter_kind", Cell::Choice(FilterKindNames(), filter.kind)},
           {"filter_bits_per_key",
            filter.false_positive_rate ? Cell() : Cell::Ratio(filter.bits_per_key)},
           {"filter_rate",
@@ -35,8 +28,7 @@ std::vector<Report::Field> DescribeSettings(const internal::FamilySettings& sett
           {"compression", Cell::Text(NameOf(internal::CodecFor(options, 0)))},
           {"last_level_compression",
            Cell::Text(NameOf(internal::CodecFor(options, internal::kLastLevel)))},
-          {"time_to_live_ms",
-           options.time_to_live != kForever ? Cell::Count(options.time_to_live.count()) : Cell()},
+          {"time_to_live_ms", Cell::TimeToLive(options.time_to_live)},
           {"merge_operator", merge_operator.empty() ? Cell() : Cell::Text(merge_operator)}};
 }
 

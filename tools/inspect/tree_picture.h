@@ -1,9 +1,10 @@
-// Draws a tree as SVG: a row for each sorted run, and its tables over the key space, coloured by
+// Draws trees as SVG: a row for each sorted run, and its tables over the key space, coloured by
 // the strength of their filters.
 
 #ifndef SIFTDB_TOOLS_INSPECT_TREE_PICTURE_H_
 #define SIFTDB_TOOLS_INSPECT_TREE_PICTURE_H_
 
+#include <span>
 #include <string>
 
 #include "db/tree/version.h"
@@ -11,7 +12,13 @@
 
 namespace siftdb::tools {
 
-std::string DrawTree(const internal::Version& version, const std::string& title, Spelling spelling);
+struct TitledTree {
+  std::string title;
+  const internal::Version* version;
+};
+
+// One below the other.
+std::string DrawTrees(std::span<const TitledTree> trees, Spelling spelling);
 
 }  // namespace siftdb::tools
 

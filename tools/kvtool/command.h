@@ -1,5 +1,5 @@
-// One of kvtool's commands. It says what it takes as plain data, so that only command_line.cc
-// includes CLI11, which takes longer to compile than all the commands together.
+// One of kvtool's commands. It says what it takes as plain data, from which come the parsing, the
+// help, the man page and the completion.
 
 #ifndef SIFTDB_TOOLS_KVTOOL_COMMAND_H_
 #define SIFTDB_TOOLS_KVTOOL_COMMAND_H_
@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/strings/str_split.h"
 #include "tools/text/output.h"
 
 namespace siftdb::tools {
@@ -39,6 +40,8 @@ struct Option {
   std::function<absl::Status(const std::string& value)> set;
   bool required = false;
   std::vector<std::string> choices = {};  // all that it takes, if those are few
+
+  std::vector<std::string> Names() const { return absl::StrSplit(names, ','); }
 };
 
 struct Usage {
@@ -68,7 +71,6 @@ class Command {
 // In the order of the help.
 std::vector<std::unique_ptr<Command>> AllCommands();
 
-// Each is in the file of its name.
 std::unique_ptr<Command> NewPutCommand();
 std::unique_ptr<Command> NewGetCommand();
 std::unique_ptr<Command> NewDeleteCommand();
@@ -85,12 +87,17 @@ std::unique_ptr<Command> NewCheckpointCommand();
 std::unique_ptr<Command> NewIngestCommand();
 std::unique_ptr<Command> NewCompactCommand();
 std::unique_ptr<Command> NewRefilterCommand();
+std::unique_ptr<Command> NewFamilyCreateCommand();
+std::unique_ptr<Command> NewFamilyListCommand();
+std::unique_ptr<Command> NewFamilySetCommand();
+std::unique_ptr<Command> NewFamilyDropCommand();
 std::unique_ptr<Command> NewFilterBuildCommand();
 std::unique_ptr<Command> NewFilterAddCommand();
 std::unique_ptr<Command> NewFilterQueryCommand();
 std::unique_ptr<Command> NewFilterMergeCommand();
 std::unique_ptr<Command> NewFilterInspectCommand();
 std::unique_ptr<Command> NewFilterSizeCommand();
+std::unique_ptr<Command> NewHelpCommand();
 std::unique_ptr<Command> NewManualCommand();
 std::unique_ptr<Command> NewCompletionCommand();
 

@@ -1,149 +1,55 @@
-// Each command is parsed as a program of its own. As a CLI11 subcommand it would take the operand
-// "++" for the end of its arguments, and hand what follows a late "--" back to be read as options.
-
 #include "tools/kvtool/command_line.h"
 
-#include <algorithm>
-#include <variant>
+#include <utility>
 #include <vector>
 
-#include "CLI/App.hpp"
-#include "CLI/Config.hpp"
-#include "CLI/Formatter.hpp"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
+#include "absl/strings/str_join.h"
 #include "siftdb/version.h"
-#include "util/base/status.h"
+#include "tools/kvtool/arguments.h"
+#include "tools/kvtool/command.h"
+#include "tools/text/nearest.h"
+#include "tools/text/wrap.h"
 
 namespace siftdb::tools {
 namespace {
 
-using Commands = std::span<const std::unique_ptr<Command>>;
+bool IsHelpFlag(const std::string& word) { return word == "-h" || word == "--help"; }
 
-absl::Status UsageError(const std::string& program, const std::string& problem) {
-  return absl::InvalidArgumentError(absl::StrCat(problem, "; try '", program, " --help'"));
+// `command` is empty, or ends with a space.
+absl::Status UsageError(const std::string& command, const std::string& problem) {
+  return absl::InvalidArgumentError(absl::StrCat(problem, problem.ends_with('?') ? " Try" : "; try",
+                                                 " 'kvtool ", command, "--help'"));
 }
 
-bool TakesValue(const Usage& usage, const std::string& name) {
-  return std::ranges::any_of(usage.options, [&](const Option& option) {
-    const std::vector<std::string> names = absl::StrSplit(option.names, ',');
-    return !option.value_name.empty() && std::ranges::count(names, name) > 0;
-  });
+void PrintHelpItem(std::string term, const std::string& meaning, Output& out) {
+  constexpr int kTermWidth = 27;
+  for (const std::string& line : Wrap(meaning, 80 - kTermWidth - 3))
+    out.Format("  %-*s %s\n", kTermWidth, std::exchange(term, ""), line);
 }
 
-// Makes two arguments of `--prefix=`, for which CLI11 would take the next one as the value.
-std::vector<std::string> SplitEmptyValues(const Usage& usage,
-                                          std::span<const std::string> arguments) {
-  std::vector<std::string> split;
-  bool is_value = false;
-  bool options_ended = false;
-  for (const std::string& argument : arguments) {
-    const bool may_be_option = !is_value && !options_ended;
-    const std::string name = argument.substr(0, argument.find('='));
-    const bool takes_value = may_be_option && TakesValue(usage, name);
-    if (takes_value && argument == name + "=") {
-      split.insert(split.end(), {name, ""});
-    } else {
-      split.push_back(argument);
-    }
-    is_value = takes_value && argument == name;
-    options_ended |= may_be_option && argument == "--";
-  }
-  return split;
-}
-
-// False if the arguments ask for help, which is then printed.
-absl::StatusOr<bool> Parse(CLI::App& app, std::span<const std::string> arguments, Output& out) {
-  try {
-    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
-    return true;
-  } catch (const CLI::CallForHelp&) {
-    // Or `put DB KEY -h` would store nothing and report success.
-    if (arguments.size() > 1) {
-      return UsageError(app.get_name(),
-                        "a help flag must stand alone, and -- goes before an operand like it");
-    }
-    out.Print(app.help());
-    return false;
-  } catch (const CLI::ParseError& error) {
-    // CLI11 would blame the operand that an unknown option has left missing.
-    for (const std::string& extra : app.remaining()) {
-      if (extra == "--") break;
-      if (!extra.starts_with('-')) continue;
-      return UsageError(app.get_name(), absl::StrCat("unknown option ", extra,
-                                                     " (put -- before it if it is an operand)"));
-    }
-    return UsageError(app.get_name(), error.what());
-  }
-}
-
-template <typename Value>
-CLI::Option* AddOperand(const Operand& operand, Value& value, CLI::App& app) {
-  return app.add_option(operand.name, value, operand.help)->required();
-}
-
-// CLI11 would take an empty one for none.
-CLI::Option* AddOperand(const Operand& operand, std::optional<std::string>& value, CLI::App& app) {
-  return app.add_option_function<std::string>(
-      operand.name, [&value](const std::string& given) { value = given; }, operand.help);
-}
-
-// Returns CLI11's counterpart of each of the options.
-std::vector<const CLI::Option*> Declare(const Usage& usage, CLI::App& app) {
-  for (const Operand& operand : usage.operands) {
-    std::visit([&](auto* value) { AddOperand(operand, *value, app)->type_name(""); },
-               operand.value);
-  }
-  std::vector<const CLI::Option*> declared;
+void PrintHelp(const Usage& usage, Output& out) {
+  out.Format("%s\nUsage: kvtool %s [OPTIONS]\n", usage.summary, usage.Synopsis());
+  if (!usage.operands.empty()) out.Print("\nOperands:\n");
+  for (const Operand& operand : usage.operands) PrintHelpItem(operand.name, operand.help, out);
+  out.Print("\nOptions:\n");
   for (const Option& option : usage.options) {
-    CLI::Option* const added = app.add_option(option.names)->description(option.help);
-    added->type_name(option.value_name)->required(option.required);
-    if (option.value_name.empty()) added->expected(0)->disable_flag_override();
-    declared.push_back(added);
+    PrintHelpItem(absl::StrJoin(option.Names(), ", ") + " " + option.value_name,
+                  option.help + (option.required ? " (required)" : ""), out);
   }
-  app.footer(usage.details);
-  return declared;
+  PrintHelpItem("-h, --help", "Print this help", out);
+  out.Format("\n%s\n", usage.details);
 }
 
-absl::Status RunCommand(Command& command, std::span<const std::string> arguments, Output& out) {
-  const Usage usage = command.Describe();
-  CLI::App app(usage.summary, "kvtool " + usage.name);
-  const std::vector<const CLI::Option*> declared = Declare(usage, app);
-  SIFTDB_ASSIGN_OR_RETURN(const bool wanted, Parse(app, SplitEmptyValues(usage, arguments), out));
-  if (!wanted) return absl::OkStatus();
-
-  for (size_t i = 0; i < declared.size(); ++i) {
-    if (declared[i]->count() == 0) continue;
-    const std::string& value = declared[i]->results().front();
-    if (const absl::Status set = usage.options[i].set(value); !set.ok()) {
-      return UsageError(app.get_name(), absl::StrCat(declared[i]->get_name(), " takes ",
-                                                     set.message(), ", not '", value, "'"));
-    }
-  }
-  return command.Run(out);
-}
-
-bool IsInGroup(Command& command, const std::string& group) {
-  return group.empty() || command.Describe().name.starts_with(group + " ");
-}
-
-// Of all commands, if `group` is empty.
-void PrintOverview(Commands commands, const std::string& group, Output& out) {
-  if (group.empty()) {
-    out.Print(
-        "Reads, changes and inspects siftdb databases and filters.\n"
-        "Usage: kvtool COMMAND [OPTIONS] ARGS\n"
-        "       kvtool [COMMAND] --help\n"
-        "       kvtool --version\n\n");
-  } else {
-    out.Format("Usage: kvtool %s COMMAND [OPTIONS] ARGS\n       kvtool %s [COMMAND] --help\n\n",
-               group, group);
-  }
-  out.Print("Commands:\n");
-  for (const std::unique_ptr<Command>& command : commands) {
-    if (!IsInGroup(*command, group)) continue;
+void PrintOverview(const std::string& group, Output& out) {
+  if (group.empty()) out.Print("Reads, changes and inspects siftdb databases and filters.\n");
+  out.Format("Usage: kvtool %1$sCOMMAND [OPTIONS] ARGS\n       kvtool %1$s[COMMAND] --help\n",
+             group);
+  if (group.empty()) out.Print("       kvtool --version\n");
+  out.Print("\nCommands:\n");
+  for (const std::unique_ptr<Command>& command : AllCommands()) {
     const Usage usage = command->Describe();
-    out.Format("  %-26s%s\n", usage.Synopsis(), usage.summary);
+    if (usage.name.starts_with(group)) PrintHelpItem(usage.Synopsis(), usage.summary, out);
   }
   out.Print(
       "\nExample:\n"
@@ -152,36 +58,70 @@ void PrintOverview(Commands commands, const std::string& group, Output& out) {
       "Exit status: 0 success, 1 key absent or damage found, 2 anything else wrong.\n");
 }
 
-// `arguments` are those after the name of `group`, which is empty at the top.
-absl::Status RunInGroup(Commands commands, const std::string& group,
-                        std::span<const std::string> arguments, Output& out) {
-  const std::string program = group.empty() ? "kvtool" : "kvtool " + group;
-  if (arguments.empty()) return UsageError(program, "a command is required");
+absl::Status RunCommand(Command& command, std::span<const std::string> arguments, Output& out) {
+  const Usage usage = command.Describe();
+  if (arguments.size() == 1 && IsHelpFlag(arguments.front())) {
+    PrintHelp(usage, out);
+    return absl::OkStatus();
+  }
+  if (const absl::Status parsed = ParseArguments(usage, arguments); !parsed.ok())
+    return UsageError(usage.name + " ", std::string(parsed.message()));
+  return command.Run(out);
+}
+
+// `group` is such as "filter ", and empty at the top. `arguments` are those after it.
+absl::Status RunInGroup(const std::string& group, std::span<const std::string> arguments,
+                        Output& out) {
+  if (arguments.empty()) return UsageError(group, "a command is required");
   const std::string& first = arguments.front();
-  const std::string name = group.empty() ? first : group + " " + first;
-  for (const std::unique_ptr<Command>& command : commands) {
-    if (command->Describe().name == name) return RunCommand(*command, arguments.subspan(1), out);
-    if (!name.empty() && IsInGroup(*command, name))
-      return RunInGroup(commands, name, arguments.subspan(1), out);
+  const std::string typed = group + first;
+  std::vector<std::string> words;
+  for (const std::unique_ptr<Command>& command : AllCommands()) {
+    const std::string name = command->Describe().name;
+    if (name == typed) return RunCommand(*command, arguments.subspan(1), out);
+    if (name.starts_with(typed + " ")) return RunInGroup(typed + " ", arguments.subspan(1), out);
+    if (name.starts_with(group))
+      words.push_back(name.substr(group.size(), name.find(' ', group.size()) - group.size()));
   }
 
-  if (first != "--help" && first != "-h" && name != "--version") {
-    return UsageError(program, absl::StrCat("no command is called '", name, "'"));
+  if (!IsHelpFlag(first) && first != "help" && typed != "--version") {
+    return UsageError(
+        group, absl::StrCat("no command is called '", typed, "'", SuggestNearest(first, words)));
   }
-  if (arguments.size() > 1) return UsageError(program, first + " must stand alone");
-  if (first == "--version") {
-    out.Print("kvtool " SIFTDB_VERSION "\n");
-  } else {
-    PrintOverview(commands, group, out);
-  }
+  if (arguments.size() > 1) return UsageError(group, first + " must stand alone");
+  first == "--version" ? out.Print("kvtool " SIFTDB_VERSION "\n") : PrintOverview(group, out);
   return absl::OkStatus();
 }
 
+class HelpCommand final : public Command {
+ public:
+  Usage Describe() override {
+    return {"help",
+            "List the commands, or explain one",
+            {{"COMMAND", "A command, or a group of them", &first_},
+             {"WORD", "A command of that group", &second_}},
+            "Example:\n  kvtool help family create"};
+  }
+
+  absl::Status Run(Output& out) override {
+    std::vector<std::string> words;
+    if (first_) words.push_back(*first_);
+    if (second_) words.push_back(*second_);
+    words.emplace_back("--help");
+    return RunCommandLine(words, out);
+  }
+
+ private:
+  std::optional<std::string> first_;
+  std::optional<std::string> second_;
+};
+
 }  // namespace
 
-absl::Status RunCommandLine(std::span<const std::unique_ptr<Command>> commands,
-                            std::span<const std::string> arguments, Output& out) {
-  return RunInGroup(commands, "", arguments, out);
+std::unique_ptr<Command> NewHelpCommand() { return std::make_unique<HelpCommand>(); }
+
+absl::Status RunCommandLine(std::span<const std::string> arguments, Output& out) {
+  return RunInGroup("", arguments, out);
 }
 
 }  // namespace siftdb::tools

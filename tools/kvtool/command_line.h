@@ -3,19 +3,16 @@
 #ifndef SIFTDB_TOOLS_KVTOOL_COMMAND_LINE_H_
 #define SIFTDB_TOOLS_KVTOOL_COMMAND_LINE_H_
 
-#include <memory>
 #include <span>
 #include <string>
 
 #include "absl/status/status.h"
-#include "tools/kvtool/command.h"
 #include "tools/text/output.h"
 
 namespace siftdb::tools {
 
 // `arguments` are those after the program's name. A usage error is `InvalidArgument`.
-absl::Status RunCommandLine(std::span<const std::unique_ptr<Command>> commands,
-                            std::span<const std::string> arguments, Output& out);
+absl::Status RunCommandLine(std::span<const std::string> arguments, Output& out);
 
 }  // namespace siftdb::tools
 

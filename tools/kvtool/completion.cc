@@ -1,9 +1,7 @@
 #include <map>
 #include <set>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "tools/kvtool/command.h"
 
 namespace siftdb::tools {
@@ -28,7 +26,7 @@ std::string CompletionCases(const Usage& usage) {
   std::string cases;
   std::vector<std::string> names;
   for (const Option& option : usage.options) {
-    names.push_back(absl::StrReplaceAll(option.names, {{",", " "}}));
+    names.push_back(absl::StrJoin(option.Names(), " "));
     if (option.choices.empty()) continue;
     absl::StrAppendFormat(&cases, "    '%s:%s') words='%s' ;;\n", usage.name, option.names,
                           absl::StrJoin(option.choices, " "));

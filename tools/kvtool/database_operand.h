@@ -21,6 +21,12 @@ struct OpenDatabase {
   Family family;
 };
 
+absl::StatusOr<std::string> ParseFamilyName(const std::string& text);
+
+// Says that `name` is not among the families of the database at `path`, and suggests the nearest.
+absl::Status NoSuchFamily(const std::string& path, const std::string& name,
+                          const std::vector<std::string>& families);
+
 class DatabaseOperand {
  public:
   enum class IfMissing { kFail, kCreate };
@@ -40,13 +46,11 @@ class DatabaseOperand {
   // Never creates or changes a file, and works beside a writer.
   absl::StatusOr<OpenDatabase> OpenReadOnly() const;
 
-  // Opens it with its stored settings, runs `change` and closes. OK means durable. `kCreate` is for
-  // the family too.
+  // Opens it with its stored settings, runs `change` and closes. OK means durable.
   absl::Status Change(IfMissing if_missing,
                       absl::FunctionRef<absl::Status(DB&, Family&)> change) const;
 
-  absl::StatusOr<Family> FindFamily(DB& db, IfMissing if_missing) const;
-  absl::Status NoSuchFamily(const std::vector<std::string>& families) const;
+  absl::StatusOr<Family> FindFamily(DB& db, const std::string& name) const;
   absl::Status NoSuchKey(const std::string& key) const;
 
  private:

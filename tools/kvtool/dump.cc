@@ -9,6 +9,7 @@
 #include "tools/kvtool/options.h"
 #include "tools/kvtool/range_options.h"
 #include "tools/records/writer.h"
+#include "tools/text/escape.h"
 #include "util/base/status.h"
 
 namespace siftdb::tools {
@@ -23,32 +24,36 @@ std::vector<std::pair<std::string, Format>> FormatsWithValues() {
 class DumpCommand final : public Command {
  public:
   Usage Describe() override {
-    return {"dump",
-            "Print a database for load, or a file's entries",
-            {source_.Describe("PATH", "A database, a table or a log")},
-            "Of a database it prints the keys and values, which load reads back to the same\n"
-            "bytes. Of a table or a log it prints every entry: key, sequence number, kind,\n"
-            "value, deadline and, in a log, the family's number.\n\n"
-            "Examples:\n  kvtool dump fruit --format csv > fruit.csv\n"
-            "  kvtool dump fruit/*.wal --json",
-            range_.After({ChoiceOption("--format", "F", "The format, by default jsonl",
-                                       FormatsWithValues(), &format_),
-                          Flag("--for-spreadsheet",
-                               "Put ' before what would pass for a formula; not for load",
-                               &defuse_formulas_),
-                          source_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)})};
+    return {
+        "dump",
+        "Print a database for load, or a file's entries",
+        {source_.Describe("PATH", "A database, a table or a log")},
+        "Of a database it prints the keys and values, and in JSON Lines their deadlines\n"
+        "and families, all of which load reads back. Where something would be lost, it\n"
+        "stops. Of a table or a log it prints every entry: key, sequence number, kind,\n"
+        "value, deadline and, in a log, the family's number.\n\n"
+        "Examples:\n  kvtool dump fruit --format csv > fruit.csv\n"
+        "  kvtool dump shop --all-families > shop.jsonl\n"
+        "  kvtool dump fruit/*.wal --json",
+        range_.After(
+            {ChoiceOption("--format", "F", "The format, by default jsonl", FormatsWithValues(),
+                          &format_),
+             source_.FamilyOption(),
+             Flag("--all-families", "Every family, in JSON Lines", &all_families_),
+             Flag("--drop-deadlines", "Print keys that expire as if they did not",
+                  &drop_deadlines_),
+             Flag("--for-spreadsheet", "Put ' before what would pass for a formula; not for load",
+                  &defuse_formulas_),
+             Flag("--exact", "Print what would pass for a formula as it is", &keep_formulas_),
+             HexFlag(&spelling_), JsonFlag(&spelling_)})};
   }
 
   absl::Status Run(Output& out) override {
-    if (spelling_.json && format_.value_or(Format::kJsonLines) != Format::kJsonLines)
-      return absl::InvalidArgumentError("give --json or --format, not both");
-    if (defuse_formulas_ && format_ != Format::kCsv && format_ != Format::kTsv)
-      return absl::InvalidArgumentError(
-          "--for-spreadsheet is for csv and tsv; give one as --format");
+    SIFTDB_RETURN_IF_ERROR(CheckOptions());
     SIFTDB_ASSIGN_OR_RETURN(const PathKind kind, Recognise(source_.path()));
     if (kind == PathKind::kDirectory) return DumpDatabase(out);
-    if (range_.is_given() || source_.names_family() ||
-        format_.value_or(Format::kJsonLines) != Format::kJsonLines) {
+    if (range_.is_given() || source_.names_family() || all_families_ || drop_deadlines_ ||
+        !is_json()) {
       return absl::InvalidArgumentError(
           "the entries of a file take only --hex and --json; for more, dump its database");
     }
@@ -58,27 +63,99 @@ class DumpCommand final : public Command {
   }
 
  private:
-  absl::Status DumpDatabase(Output& out) const {
-    FamilyScan scan{.options = {}, .activity = out.is_file() ? "dumping" : nullptr};
-    SIFTDB_ASSIGN_OR_RETURN(scan.options, range_.ForScan(spelling_));
-    SIFTDB_ASSIGN_OR_RETURN(OpenDatabase open, source_.OpenReadOnly());
-    RecordWriter writer({format_.value_or(Format::kJsonLines), spelling_.hex, defuse_formulas_},
-                        out);
-    SIFTDB_RETURN_IF_ERROR(ScanFamily(
-        open.family, scan,
-        [&](std::string_view key, std::string_view value) { return writer.Write(key, value); }));
-    writer.Finish();
-    if (const size_t count = open.db->ListFamilies().size(); count > 1 && !source_.names_family()) {
-      out.Complain(absl::StrCat("warning: that is the default family of ", count,
-                                "; inspect lists them, and --family dumps another"));
-    }
+  bool is_json() const { return style().format == Format::kJsonLines; }
+
+  RecordStyle style() const {
+    return {format_.value_or(Format::kJsonLines), spelling_.hex,
+            defuse_formulas_ ? Formulas::kDefuse
+            : keep_formulas_ ? Formulas::kKeep
+                             : Formulas::kRefuse};
+  }
+
+  absl::Status CheckOptions() const {
+    if (spelling_.json && !is_json())
+      return absl::InvalidArgumentError("give --json or --format, not both");
+    if (defuse_formulas_ && keep_formulas_)
+      return absl::InvalidArgumentError("give --for-spreadsheet or --exact, not both");
+    if (defuse_formulas_ && format_ != Format::kCsv && format_ != Format::kTsv)
+      return absl::InvalidArgumentError(
+          "--for-spreadsheet is for csv and tsv; give one as --format");
+    if (all_families_ && source_.names_family())
+      return absl::InvalidArgumentError("give --family or --all-families, not both");
+    if (all_families_ && !is_json())
+      return absl::InvalidArgumentError(
+          "--all-families is for jsonl; other formats hold one --family");
     return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<Family>> ChooseFamilies(const OpenDatabase& open) const {
+    if (source_.names_family()) return std::vector{open.family};
+    const std::vector<std::string> names = open.db->ListFamilies();
+    if (names.size() > 1 && !all_families_) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(source_.path(), " has the families ", Excerpts(names),
+                       "; give --family NAME for one, or --all-families with JSON Lines"));
+    }
+    std::vector<Family> families;
+    for (const std::string& name : names) {
+      SIFTDB_ASSIGN_OR_RETURN(const Family family, open.db->OpenFamily(name));
+      families.push_back(family);
+    }
+    return families;
+  }
+
+  absl::Status DumpDatabase(Output& out) const {
+    SIFTDB_ASSIGN_OR_RETURN(ReadOptions range, range_.ForScan(spelling_));
+    SIFTDB_ASSIGN_OR_RETURN(const OpenDatabase open, source_.OpenReadOnly());
+    SIFTDB_ASSIGN_OR_RETURN(std::vector<Family> families, ChooseFamilies(open));
+    // Both passes, and all families, judge expiry by one time.
+    const Snapshot moment = open.db->GetSnapshot();
+    range.snapshot = &moment;
+    // A refusal comes before any output, which the next program in a pipe would act on.
+    for (Family& family : families)
+      SIFTDB_RETURN_IF_ERROR(
+          DumpFamily(family, {.options = range, .activity = "checking"}, nullptr));
+
+    RecordWriter writer(style(), out);
+    const FamilyScan scan{.options = range, .activity = out.is_file() ? "dumping" : nullptr};
+    absl::Status dumped;
+    for (Family& family : families) {
+      if (dumped.ok()) dumped = DumpFamily(family, scan, &writer);
+    }
+    dumped.ok() ? writer.Finish() : writer.Abandon();
+    return dumped;
+  }
+
+  // Without a `writer`, only checks that it could be.
+  absl::Status DumpFamily(Family& family, const FamilyScan& scan, RecordWriter* writer) const {
+    SIFTDB_ASSIGN_OR_RETURN(const FamilyOptions options, family.GetFamilyOptions());
+    if (writer == nullptr && is_json() && options.merge_operator == nullptr)
+      return absl::OkStatus();
+    const std::chrono::milliseconds life = drop_deadlines_ ? kForever : options.time_to_live;
+    if (writer != nullptr && all_families_)
+      SIFTDB_RETURN_IF_ERROR(writer->Declare({family.name(), life}));
+    return ScanFamily(family, scan, [&](const Iterator& at) {
+      Record record{at.key(), at.value()};
+      if (all_families_) record.family = family.name();
+      if (!drop_deadlines_) record.deadline = at.deadline();
+      // Left unsaid, it would get the family's time to live when it is loaded.
+      if (!record.deadline && life != kForever) record.deadline = Deadline::max();
+      if (writer != nullptr) return writer->Write(record);
+      if (drop_deadlines_ || !at.expires_in_parts()) return CheckRecord(record, style());
+      return absl::InvalidArgumentError(absl::StrCat(
+          "the value of ", Excerpt(at.key()), " in the family ", Excerpt(family.name()),
+          " is merged from parts that expire at different times, which no dump can carry; give "
+          "--drop-deadlines, or copy the database with kvtool checkpoint"));
+    });
   }
 
   DatabaseOperand source_;
   std::optional<Format> format_;
   RangeOptions range_;
+  bool all_families_ = false;
+  bool drop_deadlines_ = false;
   bool defuse_formulas_ = false;
+  bool keep_formulas_ = false;
   Spelling spelling_;
 };
 

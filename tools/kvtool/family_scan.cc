@@ -8,7 +8,8 @@
 
 namespace siftdb::tools {
 
-absl::Status ScanFamily(Family& family, const FamilyScan& scan, RecordSink sink) {
+absl::Status ScanFamily(Family& family, const FamilyScan& scan,
+                        absl::FunctionRef<absl::Status(const Iterator& at)> visit) {
   std::optional<Progress> progress;
   if (scan.activity != nullptr) {
     SIFTDB_ASSIGN_OR_RETURN(const RangeSize size, family.ApproximateSize(scan.options.lower_bound,
@@ -20,7 +21,7 @@ absl::Status ScanFamily(Family& family, const FamilyScan& scan, RecordSink sink)
   Iterator keys = family.NewIterator(scan.options);
   scan.reverse ? keys.SeekToLast() : keys.SeekToFirst();
   for (uint64_t count = 1; keys.Valid(); ++count, scan.reverse ? keys.Prev() : keys.Next()) {
-    SIFTDB_RETURN_IF_ERROR(sink(keys.key(), keys.value()));
+    SIFTDB_RETURN_IF_ERROR(visit(keys));
     if (count == scan.limit) break;
     if (progress) progress->Set(count);
   }

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <limits>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "siftdb/db.h"
-#include "tools/records/reader.h"
 
 namespace siftdb::tools {
 
@@ -20,7 +20,8 @@ struct FamilyScan {
   const char* activity = nullptr;
 };
 
-absl::Status ScanFamily(Family& family, const FamilyScan& scan, RecordSink sink);
+absl::Status ScanFamily(Family& family, const FamilyScan& scan,
+                        absl::FunctionRef<absl::Status(const Iterator& at)> visit);
 
 }  // namespace siftdb::tools
 

@@ -29,7 +29,8 @@ class InspectCommand final : public Command {
             "  kvtool inspect fruit/000007-5e1f09c2.sst --measure",
             {Flag("--blocks", "List a table's data blocks", &questions_.list_blocks),
              Flag("--measure", "Try absent keys on a table's filter", &questions_.measure),
-             ValueOption("--svg", "FILE", "Draw a database's tree", ParseName, &picture_path_),
+             ValueOption("--svg", "FILE", "Draw the tree of each family, or of the one named",
+                         ParseName, &picture_path_),
              source_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)}};
   }
 
@@ -59,12 +60,17 @@ class InspectCommand final : public Command {
     std::vector<std::string> names;
     for (const internal::TreeContents& family : database.families) names.push_back(family.name);
     const auto name = std::ranges::find(names, source_.family());
-    if (name == names.end()) return source_.NoSuchFamily(names);
+    if (name == names.end()) return NoSuchFamily(source_.path(), source_.family(), names);
     const internal::TreeContents& family = database.families[name - names.begin()];
 
     if (picture_path_) {
-      const std::string title = source_.path() + (names.size() > 1 ? ", family " + *name : "");
-      const std::string picture = DrawTree(*family.version, title, spelling_);
+      std::vector<TitledTree> trees;
+      for (const internal::TreeContents& each : database.families) {
+        if (source_.names_family() && &each != &family) continue;
+        trees.push_back({source_.path() + (names.size() > 1 ? ", family " + each.name : ""),
+                         each.version.get()});
+      }
+      const std::string picture = DrawTrees(trees, spelling_);
       if (picture_path_ == "-") {
         out.Print(picture);
         return absl::OkStatus();

@@ -15,10 +15,10 @@ namespace siftdb::tools {
 absl::Status KeysOperand::ForEach(
     Spelling spelling, const char* activity, Output& out,
     absl::FunctionRef<absl::Status(std::string_view key)> visit) const {
-  const auto take = [&](std::string_view key, std::string_view /*value*/) { return visit(key); };
   if (std::error_code error; path() != "-" && std::filesystem::is_directory(path(), error)) {
     SIFTDB_ASSIGN_OR_RETURN(OpenDatabase open, source_.OpenReadOnly());
-    return ScanFamily(open.family, {.options = {.fill_cache = false}, .activity = activity}, take);
+    return ScanFamily(open.family, {.options = {.fill_cache = false}, .activity = activity},
+                      [&](const Iterator& at) { return visit(at.key()); });
   }
   if (source_.names_family())
     return absl::InvalidArgumentError("--family is for keys that come from a database");
@@ -26,13 +26,12 @@ absl::Status KeysOperand::ForEach(
   SIFTDB_ASSIGN_OR_RETURN(Input input, Input::Open(path()));
   std::optional<Progress> progress;
   if (activity != nullptr) progress.emplace(activity, Progress::Unit::kBytes, input.size_bytes());
-  absl::Status read = ReadRecords(input, layout_.OfKeys(path(), spelling.hex),
-                                  [&](std::string_view key, std::string_view /*value*/) {
-                                    if (progress) progress->Set(input.bytes_read());
-                                    return visit(key);
-                                  });
-  if (read.ok()) input.PrintWarnings(out);
-  return read;
+  const auto take = [&](const Record& record) {
+    if (progress) progress->Set(input.bytes_read());
+    return visit(record.key);
+  };
+  const auto skip = [](const FamilyDeclaration& /*family*/) { return absl::OkStatus(); };
+  return ReadRecords(input, layout_.OfKeys(path(), spelling.hex), {take, skip}, out);
 }
 
 absl::StatusOr<std::vector<FilterKey>> KeysOperand::ReadDistinct(Spelling spelling,

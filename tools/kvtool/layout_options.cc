@@ -23,12 +23,19 @@ std::vector<Option> LayoutOptions::ForKeysAfter(std::vector<Option> options) {
                                 ParseName, &layout_.key_name));
   options.push_back(ValueOption("--separator", "C", "What separates CSV's fields, if it is unclear",
                                 ParseSeparator, &layout_.separator));
+  options.push_back(ChoiceOption<Quotes>(
+      "--quotes", "Q", "What quotes are in TSV, if it is unclear",
+      {{"excel", Quotes::kAreQuoting}, {"text", Quotes::kAreText}}, &layout_.quotes));
+  options.push_back(
+      Flag("--exact",
+           "Take as it stands what looks like a mistake, such as a title or text that is not UTF-8",
+           &layout_.exact));
   return options;
 }
 
 std::vector<Option> LayoutOptions::ForRecordsAfter(std::vector<Option> options) {
   options = ForKeysAfter(std::move(options));
-  options.insert(options.end() - 1, ValueOption("--value", "COLUMN",
+  options.insert(options.end() - 3, ValueOption("--value", "COLUMN",
                                                 "That of the values; without it, the whole record",
                                                 ParseName, &layout_.value_name));
   return options;

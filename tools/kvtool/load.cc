@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <filesystem>
 #include <system_error>
 
@@ -11,9 +10,10 @@
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/layout_options.h"
 #include "tools/kvtool/options.h"
-#include "tools/load/commit.h"
+#include "tools/load/pending_load.h"
 #include "tools/report/progress.h"
 #include "tools/report/report.h"
+#include "tools/text/escape.h"
 #include "util/base/status.h"
 
 namespace siftdb::tools {
@@ -32,11 +32,11 @@ class LoadCommand final : public Command {
  public:
   Usage Describe() override {
     return {"load",
-            "Store the keys and values of a file, all or none",
+            "Store the keys and values of a file",
             {database_.Describe(), {"FILE", "The file; - for standard input", &path_}},
-            "Creates the database, and the family, if there is none. The first row is data\n"
-            "unless it is key,value or --key names a column in it. Of rows with one key, the\n"
-            "last wins.\n\n"
+            "Creates the database if there is none, and the families that a dump declares.\n"
+            "The first row is data unless it is key,value or --key names a column in it. Of\n"
+            "rows with one key, the last wins.\n\n"
             "Examples:\n  kvtool load fruit fruit.csv\n"
             "  kvtool load people people.csv --key email\n"
             "  ldb --db=rocks dump --hex | kvtool load fruit - --format ldb",
@@ -51,22 +51,22 @@ class LoadCommand final : public Command {
   absl::Status Run(Output& out) override {
     SIFTDB_ASSIGN_OR_RETURN(Options options, CheckDatabase());
     options.memory_budget = std::make_shared<MemoryBudget>(memory_bytes_);
-    Sorter sorter(memory_bytes_, NearestDirectory(database_.path()));
-    SIFTDB_RETURN_IF_ERROR(ReadInto(sorter, out));
+    PendingLoad load(memory_bytes_, NearestDirectory(database_.path()));
+    SIFTDB_RETURN_IF_ERROR(ReadInto(load, options.create_if_missing, out));
 
     // Until here nothing has a name on disk, so a signal may just end the program.
     StopSignals::Defer();
     if (std::error_code error; std::filesystem::exists(database_.path(), error)) {
-      SIFTDB_RETURN_IF_ERROR(Store(sorter, database_.path(), options));
+      SIFTDB_RETURN_IF_ERROR(Store(load, database_.path(), options));
     } else {
       SIFTDB_ASSIGN_OR_RETURN(const auto fresh, ScratchDirectory::ToBecome(database_.path()));
-      SIFTDB_RETURN_IF_ERROR(Store(sorter, fresh->path(), options));
+      SIFTDB_RETURN_IF_ERROR(Store(load, fresh->path(), options));
       SIFTDB_RETURN_IF_ERROR(fresh->Publish());
     }
     Report report;
-    report.AddSection("", {{"rows", Cell::Count(tally_.rows)},
+    report.AddSection("", {{"rows", Cell::Count(load.tally().rows)},
                            {"keys", Cell::Count(keys_)},
-                           {"bytes", Cell::Bytes(tally_.bytes)}});
+                           {"bytes", Cell::Bytes(load.tally().bytes)}});
     report.Print(spelling_, out);
     return absl::OkStatus();
   }
@@ -87,36 +87,63 @@ class LoadCommand final : public Command {
     SIFTDB_ASSIGN_OR_RETURN(const auto directory,
                             internal::PosixFileSystem().OpenDirectory(database_.path()));
     SIFTDB_RETURN_IF_ERROR(directory->Lock(internal::kLockName).status());
+    if (database_.names_family()) SIFTDB_RETURN_IF_ERROR(database_.OpenReadOnly().status());
     return options;
   }
 
-  absl::Status ReadInto(Sorter& sorter, Output& out) {
+  absl::Status ReadInto(PendingLoad& load, bool makes_database, Output& out) const {
     SIFTDB_RETURN_IF_ERROR(RefuseOtherStores(path_));
     SIFTDB_ASSIGN_OR_RETURN(Input input, Input::Open(path_));
     SIFTDB_ASSIGN_OR_RETURN(const RecordLayout layout,
                             layout_.OfRecords(path_, input, spelling_.hex));
     Progress progress("reading", Progress::Unit::kBytes, input.size_bytes());
-    SIFTDB_RETURN_IF_ERROR(
-        ReadRecords(input, layout, [&](std::string_view key, std::string_view value) {
-          ++tally_.rows;
-          tally_.bytes += key.size() + value.size();
-          progress.Set(input.bytes_read());
-          return sorter.Add(key, value);
-        }));
-    input.PrintWarnings(out);
+    const std::string usual_family = database_.family();
+    const auto check_family = [&](std::string_view name) {
+      if (!database_.names_family() || name == usual_family) return absl::OkStatus();
+      return input.Error(absl::StrCat("this is of the family ", Excerpt(name),
+                                      "; leave out --family, or dump one family alone"));
+    };
+    const auto add = [&](Record record) {
+      progress.Set(input.bytes_read());
+      if (record.family.empty()) record.family = usual_family;
+      SIFTDB_RETURN_IF_ERROR(check_family(record.family));
+      return load.Add(record);
+    };
+    const auto declare = [&](const FamilyDeclaration& family) {
+      load.Declare(family);
+      return check_family(family.name);
+    };
+    SIFTDB_RETURN_IF_ERROR(ReadRecords(input, layout, {add, declare}, out));
+    // Of these formats, even a dump of nothing has a header.
+    const bool has_header = layout.format == Format::kCsv || layout.format == Format::kTsv;
+    if (makes_database && has_header && !input.size_bytes() && input.bytes_read() == 0)
+      return input.Error("there is nothing, so the command before may have failed", 1);
     return absl::OkStatus();
   }
 
-  absl::Status Store(Sorter& sorter, const std::filesystem::path& path, const Options& options) {
+  // A family that is there keeps its settings, unless it is the default one of a new database.
+  absl::StatusOr<Family> OpenTarget(DB& db, const PendingLoad::Target& target, bool is_new_database,
+                                    std::vector<std::string>& created) const {
+    absl::StatusOr<Family> family = db.OpenFamily(target.name);
+    if (!target.time_to_live) return family.ok() ? family : database_.FindFamily(db, target.name);
+    const FamilyOptions options{.time_to_live = *target.time_to_live};
+    if (family.ok()) return is_new_database ? db.OpenFamily(target.name, options) : family;
+    return db.CreateFamily(created.emplace_back(target.name), options);
+  }
+
+  absl::Status Store(PendingLoad& load, const std::filesystem::path& path, const Options& options) {
+    const bool is_new = options.create_if_missing;
     SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<DB> db, DB::Open(path, options));
     // One name does, since the database's lock is held.
     SIFTDB_ASSIGN_OR_RETURN(auto scratch, ScratchDirectory::At(path / "load.siftdb-tmp"));
-    const bool had_family = std::ranges::count(db->ListFamilies(), database_.family()) > 0;
+    std::vector<std::string> created;
+    std::vector<Family> families;
     const absl::Status stored = [&] {
-      SIFTDB_ASSIGN_OR_RETURN(Family family,
-                              database_.FindFamily(*db, DatabaseOperand::IfMissing::kCreate));
-      SIFTDB_ASSIGN_OR_RETURN(keys_,
-                              CommitLoad(sorter, tally_, family, scratch->path(), memory_bytes_));
+      for (const PendingLoad::Target& target : load.targets()) {
+        SIFTDB_ASSIGN_OR_RETURN(const Family family, OpenTarget(*db, target, is_new, created));
+        families.push_back(family);
+      }
+      SIFTDB_ASSIGN_OR_RETURN(keys_, load.Commit(*db, families, scratch->path(), !is_new));
       return absl::OkStatus();
     }();
     if (stored.ok()) {
@@ -124,11 +151,14 @@ class LoadCommand final : public Command {
       SettleLoad(*db);
       return stored;  // it is durable, whatever becomes of closing
     }
-    if (!had_family) db->DropFamily(database_.family()).IgnoreError();
+    for (const std::string& name : created) db->DropFamily(name).IgnoreError();
     db->Close().IgnoreError();
     // The scratch directory keeps this from removing a directory that the user made.
-    if (options.create_if_missing) DB::Destroy(path).IgnoreError();
-    return stored;
+    if (is_new) DB::Destroy(path).IgnoreError();
+    const bool has_begun = families.size() == load.targets().size() && !absl::IsCancelled(stored);
+    if (is_new || load.is_one_step() || !has_begun) return stored;
+    return {stored.code(),
+            absl::StrCat(stored.message(), "; a part of the load may be stored, so run it again")};
   }
 
   DatabaseOperand database_;
@@ -137,7 +167,6 @@ class LoadCommand final : public Command {
   bool only_new_ = false;
   uint64_t memory_bytes_ = uint64_t{256} << 20;
   Spelling spelling_;
-  LoadTally tally_;
   uint64_t keys_ = 0;
 };
 

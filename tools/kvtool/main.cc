@@ -1,6 +1,7 @@
 // kvtool: siftdb from the shell. docs/kvtool.md describes it.
 
 #include <clocale>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -8,7 +9,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tools/files/stop_signals.h"
-#include "tools/kvtool/command.h"
 #include "tools/kvtool/command_line.h"
 #include "tools/text/output.h"
 
@@ -47,7 +47,12 @@ ExitStatus RunKvtool(const std::vector<std::string>& arguments) {
   // For the widths of characters on a terminal.
   std::setlocale(LC_CTYPE, "");
   Output out("kvtool");
-  const absl::Status status = RunCommandLine(AllCommands(), arguments, out);
+  absl::Status status;
+  try {
+    status = RunCommandLine(arguments, out);
+  } catch (const std::bad_alloc&) {
+    status = absl::ResourceExhaustedError("out of memory");
+  }
   if (!status.ok() && status != out.status())
     out.Complain(absl::StrCat(status.message(), AdviceFor(status, arguments)));
   if (absl::IsCancelled(status)) StopSignals::Obey();

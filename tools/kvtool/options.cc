@@ -5,6 +5,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "absl/time/time.h"
+#include "siftdb/options.h"
 #include "tools/text/escape.h"
 #include "tools/text/hex.h"
 
@@ -76,6 +78,18 @@ absl::StatusOr<uint64_t> ParseBytes(const std::string& text) {
   if (number && *number * unit <= kLargestExact)
     return static_cast<uint64_t>(std::llround(*number * unit));
   return absl::InvalidArgumentError("a size such as 4096, 1.5MB or 64MiB");
+}
+
+absl::StatusOr<std::chrono::milliseconds> ParseTimeToLive(const std::string& text) {
+  if (text == "forever") return kForever;
+  // Abseil knows no days.
+  const bool in_days = text.ends_with('d') && NotNegative(text.substr(0, text.size() - 1));
+  absl::Duration life;
+  if (absl::ParseDuration(in_days ? text.substr(0, text.size() - 1) + "h" : text, &life)) {
+    const auto milliseconds = absl::ToChronoMilliseconds(in_days ? 24 * life : life);
+    if (milliseconds.count() > 0) return milliseconds;
+  }
+  return absl::InvalidArgumentError("a time with its unit, such as 500ms, 1h30m or 7d, or forever");
 }
 
 Option Flag(std::string names, std::string help, bool* target) {

@@ -4,6 +4,7 @@
 #ifndef SIFTDB_TOOLS_KVTOOL_OPTIONS_H_
 #define SIFTDB_TOOLS_KVTOOL_OPTIONS_H_
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -25,6 +26,8 @@ absl::StatusOr<uint64_t> ParseCount(const std::string& text);    // 1000000, or 
 absl::StatusOr<double> ParseNumber(const std::string& text);
 absl::StatusOr<double> ParseRate(const std::string& text);     // 0.01, or 1%
 absl::StatusOr<uint64_t> ParseBytes(const std::string& text);  // 4096, 1.5MB, or 64MiB
+// 90s, 1h30m, 7d, or forever
+absl::StatusOr<std::chrono::milliseconds> ParseTimeToLive(const std::string& text);
 
 // `target` is what `parse` gives, or an optional one.
 template <typename Parse, typename Target>

@@ -13,10 +13,12 @@ class PutCommand final : public Command {
     return {"put",
             "Store a value under a key",
             {database_.Describe(), {"KEY", "The key", &key_}, {"VALUE", "Its new value", &value_}},
-            "Creates the database, and the family, if there is none. The value is durable on\n"
-            "return.\n\n"
+            "Creates the database if there is none. The value is durable on return.\n\n"
             "Examples:\n  kvtool put fruit apple red\n  kvtool put fruit -- -key -value",
-            {database_.FamilyOption(), HexFlag(&spelling_)}};
+            {ValueOption("--ttl", "TIME",
+                         "How long it lives, as 90s, 7d or forever, if not as its family says",
+                         ParseTimeToLive, &options_.time_to_live),
+             database_.FamilyOption(), HexFlag(&spelling_)}};
   }
 
   absl::Status Run(Output& /*out*/) override {
@@ -27,14 +29,16 @@ class PutCommand final : public Command {
       return absl::InvalidArgumentError(
           absl::StrCat("the key is longer than the limit, ", kMaxKeyBytes, " bytes"));
     }
-    return database_.Change(DatabaseOperand::IfMissing::kCreate,
-                            [&](DB& /*db*/, Family& family) { return family.Put(key, value); });
+    return database_.Change(DatabaseOperand::IfMissing::kCreate, [&](DB& /*db*/, Family& family) {
+      return family.Put(key, value, options_);
+    });
   }
 
  private:
   DatabaseOperand database_;
   std::string key_;
   std::string value_;
+  WriteOptions options_;
   Spelling spelling_;
 };
 

@@ -34,13 +34,12 @@ class ScanCommand final : public Command {
     SIFTDB_ASSIGN_OR_RETURN(OpenDatabase open, database_.OpenReadOnly());
     Listing listing(spelling_, out);
     uint64_t count = 0;
-    SIFTDB_RETURN_IF_ERROR(
-        ScanFamily(open.family, scan_, [&](std::string_view key, std::string_view value) {
-          ++count;
-          if (count_only_) return absl::OkStatus();
-          return keys_only_ ? listing.Add({{"key", key}})
-                            : listing.Add({{"key", key}, {"value", value}});
-        }));
+    SIFTDB_RETURN_IF_ERROR(ScanFamily(open.family, scan_, [&](const Iterator& at) {
+      ++count;
+      if (count_only_) return absl::OkStatus();
+      return keys_only_ ? listing.Add({{"key", at.key()}})
+                        : listing.Add({{"key", at.key()}, {"value", at.value()}});
+    }));
     if (count_only_) out.Print(CountLine(count, spelling_));
     return absl::OkStatus();
   }

@@ -49,10 +49,10 @@ class TableSeries {
   std::optional<TableWriter> writer_;
 };
 
-absl::StatusOr<uint64_t> DrainInto(Sorter& sorted, const LoadTally& tally, RecordSink sink) {
+absl::StatusOr<uint64_t> DrainInto(SortedRecords sorted, const LoadTally& tally, RecordSink sink) {
   Progress progress("writing", Progress::Unit::kKeys, tally.rows);
   uint64_t keys = 0;
-  SIFTDB_RETURN_IF_ERROR(sorted.Drain([&](std::string_view key, std::string_view value) {
+  SIFTDB_RETURN_IF_ERROR(sorted([&](std::string_view key, std::string_view value) {
     progress.Set(++keys);
     return StopSignals::Arrived() ? StopSignals::Check() : sink(key, value);
   }));
@@ -60,7 +60,7 @@ absl::StatusOr<uint64_t> DrainInto(Sorter& sorted, const LoadTally& tally, Recor
 }
 
 // Ingested keys never expire, so these go through the log.
-absl::StatusOr<uint64_t> CommitAsBatch(Sorter& sorted, const LoadTally& tally, Family& family,
+absl::StatusOr<uint64_t> CommitAsBatch(SortedRecords sorted, const LoadTally& tally, Family& family,
                                        size_t memory_bytes) {
   // The batch, its copy with deadlines, and the memtable.
   const uint64_t needed_bytes = 4 * (tally.bytes + 32 * tally.rows);
@@ -82,7 +82,7 @@ absl::StatusOr<uint64_t> CommitAsBatch(Sorter& sorted, const LoadTally& tally, F
 
 }  // namespace
 
-absl::StatusOr<uint64_t> CommitLoad(Sorter& sorted, const LoadTally& tally, Family& family,
+absl::StatusOr<uint64_t> CommitLoad(SortedRecords sorted, const LoadTally& tally, Family& family,
                                     const std::filesystem::path& scratch, size_t memory_bytes) {
   SIFTDB_ASSIGN_OR_RETURN(const FamilyOptions options, family.GetFamilyOptions());
   if (options.time_to_live != kForever) return CommitAsBatch(sorted, tally, family, memory_bytes);

@@ -32,6 +32,11 @@ std::optional<Format> FormatOfExtension(const std::string& path) {
 absl::StatusOr<Format> FormatOfContents(Input& input) {
   SIFTDB_ASSIGN_OR_RETURN(const std::string_view sample, input.Sample());
   const absl::string_view start = absl::StripLeadingAsciiWhitespace(internal::ToAbsl(sample));
+  if (start.empty() && !input.size_bytes()) {
+    return absl::InvalidArgumentError(input.name() +
+                                      " is empty, so the command before may have failed; if "
+                                      "nothing is to be loaded, give --format jsonl");
+  }
   if (start.empty() || start.front() == '{') return Format::kJsonLines;
   if (absl::StartsWith(start, "0x") || absl::StartsWith(start, kLdbTrailer)) return Format::kLdb;
   // Where it is no text at all, that is the better thing to say.

@@ -22,6 +22,8 @@ enum class Format {
   kLines,  // keys alone, one a line
 };
 
+enum class Quotes { kAreQuoting, kAreText };
+
 // For --format.
 std::vector<std::pair<std::string, Format>> FormatChoices();
 

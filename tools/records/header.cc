@@ -6,7 +6,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "tools/report/json.h"
 #include "tools/text/escape.h"
 #include "util/base/status.h"
@@ -16,29 +15,13 @@ namespace {
 
 constexpr char kTitleHint[] = "If this line is a title above the header, remove it";
 
-bool IsCalled(const std::string& field, const std::string& name) {
-  return absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(field), name);
-}
-
-std::string ListColumns(std::span<const std::string> row) {
-  constexpr size_t kMaxListed = 40;
-  const auto append = [](std::string* out, const std::string& field) { *out += Excerpt(field); };
-  return absl::StrJoin(row.first(std::min(row.size(), kMaxListed)), ", ", append) +
-         (row.size() > kMaxListed ? ", ..." : "");
-}
-
-// The exact name if a column has it, and otherwise one that differs only in case or spaces.
 absl::StatusOr<size_t> FindColumn(std::span<const std::string> row, const std::string& name) {
-  const bool has_exact = std::count(row.begin(), row.end(), name) > 0;
-  const auto matches = [&](const std::string& field) {
-    return has_exact ? field == name : IsCalled(field, name);
-  };
-  const auto count = std::count_if(row.begin(), row.end(), matches);
-  if (count == 1) return std::find_if(row.begin(), row.end(), matches) - row.begin();
+  const auto [count, position] = FindName(row, std::identity(), name);
+  if (count == 1) return position;
   if (count > 1)
     return absl::InvalidArgumentError(absl::StrCat(count, " columns are called ", Excerpt(name)));
-  return absl::InvalidArgumentError(absl::StrCat(
-      "no column is called ", Excerpt(name), "; there are ", ListColumns(row), ". ", kTitleHint));
+  return absl::InvalidArgumentError(absl::StrCat("no column is called ", Excerpt(name),
+                                                 "; there are ", Excerpts(row), ". ", kTitleHint));
 }
 
 absl::StatusOr<std::vector<std::string>> JsonNames(std::span<const std::string> row) {
@@ -68,31 +51,38 @@ absl::StatusOr<Header> NamedHeader(std::span<const std::string> row, const Recor
 
 }  // namespace
 
+bool IsCalled(std::string_view field, std::string_view name) {
+  return absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(internal::ToAbsl(field)),
+                                internal::ToAbsl(name));
+}
+
 absl::StatusOr<Header> Header::Of(std::span<const std::string> first_row,
                                   const RecordLayout& layout) {
   if (layout.key_name) return NamedHeader(first_row, layout);
   if (first_row.size() > 2) {
     return absl::InvalidArgumentError(absl::StrCat(
-        "there are ", first_row.size(), " columns: ", ListColumns(first_row),
+        "there are ", first_row.size(), " columns: ", Excerpts(first_row),
         "; name the key's with --key COLUMN",
         layout.keys_only ? ". " : ", and perhaps the value's with --value COLUMN. ", kTitleHint));
   }
   if (first_row.size() == 1 && !layout.keys_only) {
     return absl::InvalidArgumentError(absl::StrCat(
-        "there is one column, ", ListColumns(first_row), ", where a key and a value are needed. ",
+        "there is one column, ", Excerpts(first_row), ", where a key and a value are needed. ",
         kTitleHint, "; for another separator give --separator, and for keys alone --format lines"));
   }
-  return Header{.column_count = first_row.size(),
-                .value_column = layout.keys_only ? std::nullopt : std::optional<size_t>(1),
-                .is_data = !IsUsualHeader(first_row)};
+  Header header{.column_count = first_row.size(), .is_data = !IsUsualHeader(first_row)};
+  if (!header.is_data && !IsCalled(first_row[0], "key")) header.key_column = 1;
+  if (!layout.keys_only) header.value_column = 1 - header.key_column;
+  return header;
 }
 
-bool ResemblesHeader(std::span<const std::string> row) {
-  return IsCalled(row[0], "\"key\"") || (IsCalled(row[0], "value") && IsCalled(row.back(), "key"));
+bool IsUsualHeader(std::string_view first, std::string_view second) {
+  return (IsCalled(first, "key") && IsCalled(second, "value")) ||
+         (IsCalled(first, "value") && IsCalled(second, "key"));
 }
 
 bool IsUsualHeader(std::span<const std::string> row) {
-  return IsCalled(row[0], "key") && (row.size() == 1 || IsCalled(row[1], "value"));
+  return row.size() == 1 ? IsCalled(row[0], "key") : IsUsualHeader(row[0], row[1]);
 }
 
 }  // namespace siftdb::tools

@@ -3,9 +3,12 @@
 #ifndef SIFTDB_TOOLS_RECORDS_HEADER_H_
 #define SIFTDB_TOOLS_RECORDS_HEADER_H_
 
+#include <algorithm>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -25,10 +28,28 @@ struct Header {
                                    const RecordLayout& layout);
 };
 
-// `key,value`, or `key` alone, in any letter case.
+// Whatever its letter case and the spaces around it.
+bool IsCalled(std::string_view field, std::string_view name);
+
+struct NameMatches {
+  size_t count;
+  size_t position;  // of the first
+};
+
+// Of the columns or members that have exactly that name, or failing that, are called so.
+template <typename Items, typename NameOf>
+NameMatches FindName(const Items& items, NameOf name_of, const std::string& name) {
+  const bool has_exact = std::ranges::count(items, name, name_of) > 0;
+  const auto matches = [&](const std::string& each) {
+    return has_exact ? each == name : IsCalled(each, name);
+  };
+  return {static_cast<size_t>(std::ranges::count_if(items, matches, name_of)),
+          static_cast<size_t>(std::ranges::find_if(items, matches, name_of) - items.begin())};
+}
+
+// `key,value` in either order, or `key` alone, in any letter case.
 bool IsUsualHeader(std::span<const std::string> row);
-// Those words in the other order, or in the quotes that TSV does not remove.
-bool ResemblesHeader(std::span<const std::string> row);
+bool IsUsualHeader(std::string_view first, std::string_view second);
 
 }  // namespace siftdb::tools
 

@@ -36,26 +36,34 @@ absl::Status ReadLdbRecord(const Input& input, absl::string_view line, RecordSin
 
 absl::Status ReadLdbText(Input& input, RecordSink sink) {
   const auto check = [&](std::string_view start) { return CheckLdbLineStart(input, start); };
+  bool has_lines = false;
   bool wants_trailer = false;
   for (uint64_t count = 0;;) {
     SIFTDB_ASSIGN_OR_RETURN(const std::string_view whole, input.ReadLine(check));
     if (whole.empty() && wants_trailer) {
-      input.Warn(
-          "ldb dump ends with \"Keys in range\", and this does not; if it was cut short, keys are "
-          "missing and the last value may be wrong");
+      return input.Error(
+          "ldb dump ends with \"Keys in range\", and this does not, so it failed or was cut short");
     }
-    if (whole.empty()) return absl::OkStatus();
+    if (whole.empty()) {
+      return has_lines ? absl::OkStatus()
+                       : input.Error(
+                             "there is nothing, so ldb failed: even of an empty database its dump "
+                             "has a line",
+                             1);
+    }
     absl::string_view line = absl::StripAsciiWhitespace(internal::ToAbsl(whole));
+    has_lines |= !line.empty();
     if (absl::ConsumePrefix(&line, kLdbTrailer)) {
       if (uint64_t stated = 0; !absl::SimpleAtoi(line, &stated) || stated != count) {
         return input.Error(absl::StrCat("ldb counted ", line, " keys, but there are ", count,
-                                        "; if the file was edited, remove this line"));
+                                        "; if the file was edited, correct the count"));
       }
       count = 0;  // another dump may follow
       wants_trailer = false;
     } else if (!line.empty()) {
       SIFTDB_RETURN_IF_ERROR(ReadLdbRecord(input, line, sink));
-      if (++count == 1) wants_trailer = absl::StrContains(line, kLdbDumpArrow);
+      ++count;
+      wants_trailer |= absl::StrContains(line, kLdbDumpArrow);
     }
   }
 }

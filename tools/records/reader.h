@@ -12,7 +12,9 @@
 #include "absl/status/status.h"
 #include "siftdb/limits.h"
 #include "tools/records/format.h"
+#include "tools/records/record.h"
 #include "tools/text/input.h"
+#include "tools/text/output.h"
 
 namespace siftdb::tools {
 
@@ -22,6 +24,8 @@ struct RecordLayout {
   std::optional<std::string> key_name = {};
   std::optional<std::string> value_name = {};
   std::optional<char> separator = {};  // of CSV; found from the first rows if unset
+  std::optional<Quotes> quotes = {};   // of TSV; found from the first that matters if unset
+  bool exact = false;                  // what looks like a mistake is meant
   bool hex = false;                    // the fields are hexadecimal digits
   bool keys_only = false;              // values may be missing, and mean nothing
 
@@ -34,13 +38,24 @@ struct RecordLayout {
 // An error stops the reading, which then returns it.
 using RecordSink = absl::FunctionRef<absl::Status(std::string_view key, std::string_view value)>;
 
-absl::Status ReadRecords(Input& input, const RecordLayout& layout, RecordSink sink);
+struct RecordListener {
+  absl::FunctionRef<absl::Status(const Record&)> on_record;
+  absl::FunctionRef<absl::Status(const FamilyDeclaration&)> on_family;
+};
+
+// `out` gets a warning, once, of keys with spaces around them.
+absl::Status ReadRecords(Input& input, const RecordLayout& layout, RecordListener listener,
+                         Output& out);
 
 // Its parts, each in the file of its name. They leave the fields in hex, and the exact limits
 // unchecked.
 absl::Status ReadDelimited(Input& input, const RecordLayout& layout, RecordSink sink);
-absl::Status ReadJsonLines(Input& input, const RecordLayout& layout, RecordSink sink);
+absl::Status ReadJsonLines(Input& input, const RecordLayout& layout, RecordListener listener);
 absl::Status ReadLdbText(Input& input, RecordSink sink);
+
+// Refuses a field that is in another encoding, or a line that two files have run together in.
+absl::Status CheckText(const Input& input, const RecordLayout& layout, std::string_view field,
+                       bool is_whole_line);
 
 absl::Status KeyOverLimit(const Input& input, std::optional<uint64_t> line = {});
 absl::Status ValueOverLimit(const Input& input, std::optional<uint64_t> line = {});

@@ -16,12 +16,8 @@ RowParser::~RowParser() { csv_free(&parser_); }
 
 bool RowParser::Feed(std::string_view piece) {
   ForgetEndedRow();
+  if (piece.empty()) return csv_fini(&parser_, OnField, OnRowEnd, this) == 0;
   return csv_parse(&parser_, piece.data(), piece.size(), OnField, OnRowEnd, this) == piece.size();
-}
-
-bool RowParser::Finish() {
-  ForgetEndedRow();
-  return csv_fini(&parser_, OnField, OnRowEnd, this) == 0;
 }
 
 void RowParser::OnField(void* bytes, size_t size, void* parser) {

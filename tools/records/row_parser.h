@@ -10,21 +10,20 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/records/format.h"
+
 namespace siftdb::tools {
 
 class RowParser {
  public:
-  enum class Quotes { kAreQuoting, kAreText };
-
   RowParser(char separator, Quotes quotes);
   RowParser(const RowParser&) = delete;
   RowParser& operator=(const RowParser&) = delete;
   ~RowParser();
 
-  // Takes no more than one line, and forgets a row that has ended. False for a stray quote.
+  // Takes no more than one line, or nothing at the end of the file, and forgets a row that has
+  // ended. False for a quote that is stray, or is still open at the end.
   [[nodiscard]] bool Feed(std::string_view piece);
-  // At the end of the file. False if a quote is still open.
-  [[nodiscard]] bool Finish();
 
   bool row_ended() const { return row_ended_; }
   // Those that are complete.

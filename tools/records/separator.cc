@@ -12,7 +12,7 @@ namespace {
 
 // How many of the first rows have as many fields as the very first, if that has two or more.
 size_t RowsThatFit(std::string_view sample, char separator, bool is_whole_file) {
-  RowParser parser(separator, RowParser::Quotes::kAreQuoting);
+  RowParser parser(separator, Quotes::kAreQuoting);
   size_t rows = 0;
   size_t columns = 0;
   const auto fits = [&] {
@@ -30,7 +30,7 @@ size_t RowsThatFit(std::string_view sample, char separator, bool is_whole_file) 
     if (!parser.Feed(line) || !fits()) return rows;
     sample.remove_prefix(line.size());
   }
-  if (is_whole_file && parser.Finish()) fits();
+  if (is_whole_file && parser.Feed("")) fits();
   // The first row may be longer than the sample.
   return rows == 0 && !parser.row_ended() && !parser.fields().empty() ? 1 : rows;
 }

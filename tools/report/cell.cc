@@ -4,6 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/time/time.h"
+#include "siftdb/options.h"
 #include "tools/report/json.h"
 #include "tools/report/units.h"
 #include "tools/text/escape.h"
@@ -43,6 +45,11 @@ Cell Cell::Bytes(uint64_t bytes) { return NumberCell(absl::StrCat(bytes), HumanB
 
 Cell Cell::Time(std::chrono::nanoseconds duration) {
   return NumberCell(absl::StrCat(duration.count()), HumanTime(duration));
+}
+
+Cell Cell::TimeToLive(std::chrono::milliseconds life) {
+  if (life == kForever) return {};
+  return NumberCell(absl::StrCat(life.count()), absl::FormatDuration(absl::FromChrono(life)));
 }
 
 Cell Cell::Ratio(double amount, double whole) {

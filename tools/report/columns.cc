@@ -1,25 +1,16 @@
 #include "tools/report/columns.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <cwchar>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "tools/text/wrap.h"
 
 namespace siftdb::tools {
 namespace {
 
 // One long key must not push every value off the screen.
 constexpr size_t kMaxColumnWidth = 48;
-
-// As the user's locale has it; in another than UTF-8, the bytes.
-size_t DisplayWidth(const std::string& text) {
-  wchar_t wide[2 * kMaxColumnWidth];
-  const size_t count = std::mbstowcs(wide, text.c_str(), std::size(wide));
-  const int width = count <= std::size(wide) ? wcswidth(wide, count) : -1;
-  return width >= 0 ? width : text.size();
-}
 
 }  // namespace
 
@@ -44,7 +35,7 @@ void Columns::Add(std::vector<Cell> row) {
 void Columns::Flush() {
   waiting_bytes_ = 0;
   for (const std::vector<Cell>& row : std::exchange(rows_, {})) {
-    std::string line = indent_;
+    std::string line = row.empty() ? "" : indent_;
     for (size_t i = 0; i < row.size(); ++i) {
       const std::string padding(widths_[i] - std::min(widths_[i], DisplayWidth(row[i].human)), ' ');
       const std::string text = Tinted(row[i].human, row[i].tint, out_);

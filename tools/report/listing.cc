@@ -14,7 +14,7 @@ std::string CountLine(uint64_t count, Spelling spelling) {
   return spelling.json ? absl::StrCat("{\"count\":", count, "}\n") : absl::StrCat(count, "\n");
 }
 
-absl::Status Listing::Add(std::initializer_list<Item> row) {
+absl::Status Listing::AddRow(std::span<const Item> row) {
   // A single field needs no lining up, and so need not wait for others.
   if (out_.is_terminal() && !spelling_.json && row.size() > 1) {
     std::vector<Cell> cells;
@@ -29,7 +29,7 @@ absl::Status Listing::Add(std::initializer_list<Item> row) {
   }
   line_ = spelling_.json ? "{" : "";
   for (const Item& item : row) {
-    if (&item != row.begin()) line_ += spelling_.json ? ',' : '\t';
+    if (&item != row.data()) line_ += spelling_.json ? ',' : '\t';
     if (spelling_.json) absl::StrAppend(&line_, "\"", item.name, "\":");
     AppendSpelled(item, line_);
   }

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -36,7 +37,8 @@ class Listing {
   Listing(Spelling spelling, Output& out) : spelling_(spelling), out_(out), columns_(out, "") {}
 
   // Fails once printing has.
-  absl::Status Add(std::initializer_list<Item> row);
+  absl::Status AddRow(std::span<const Item> row);
+  absl::Status Add(std::initializer_list<Item> row) { return AddRow(row); }
 
  private:
   void AppendSpelled(const Item& item, std::string& line) const;

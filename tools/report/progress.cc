@@ -1,6 +1,5 @@
 #include "tools/report/progress.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,13 +20,6 @@ uint64_t BytesReadByProcess() {
   uint64_t bytes = 0;
   std::ifstream("/proc/self/io") >> label >> bytes;
   return bytes;
-}
-
-// A line that wrapped could not be drawn over.
-std::string CutToScreen(const std::string& line) {
-  winsize screen = {};
-  const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &screen) == 0 && screen.ws_col > 0;
-  return known ? line.substr(0, screen.ws_col - 1) : line;
 }
 
 }  // namespace
@@ -54,7 +46,9 @@ void Progress::DrawUntilFinished() const {
   do {
     const std::string line =
         Line(poll_ ? poll_() : done_.load(), std::chrono::steady_clock::now() - start);
-    std::fprintf(stderr, "%s%s", kClearLine, CutToScreen(line).c_str());
+    // A line that wrapped could not be drawn over.
+    const size_t room = TerminalWidth(STDERR_FILENO).value_or(std::string::npos) - 1;
+    std::fprintf(stderr, "%s%s", kClearLine, line.substr(0, room).c_str());
   } while (!finished_.WaitForNotificationWithTimeout(absl::Milliseconds(200)));
   std::fputs(kClearLine, stderr);
 }

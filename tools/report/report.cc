@@ -1,10 +1,15 @@
 #include "tools/report/report.h"
 
+#include <unistd.h>
+
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tools/report/columns.h"
+#include "tools/report/fit.h"
 
 namespace siftdb::tools {
 namespace {
@@ -17,7 +22,7 @@ std::string JsonMembers(const std::vector<Report::Field>& fields) {
 
 // On a terminal the values have their units with them.
 std::string LabelFor(std::string name, bool for_terminal) {
-  if (for_terminal) name = absl::StrReplaceAll(name, {{"bytes", "size"}, {"_ns", ""}});
+  if (for_terminal) name = absl::StrReplaceAll(name, {{"bytes", "size"}, {"_ns", ""}, {"_ms", ""}});
   return absl::StrReplaceAll(name, {{"_", " "}});
 }
 
@@ -54,12 +59,12 @@ std::vector<std::vector<Cell>> Report::Part::Lines(bool for_terminal) const {
     }
     return lines;
   }
-  lines.emplace_back();
-  for (const Field& field : rows.front())
-    lines.back().push_back(Cell::Text(LabelFor(field.first, for_terminal), Tint::kFaint));
-  for (const std::vector<Field>& row : rows) {
-    lines.emplace_back();
-    for (const Field& field : row) lines.back().push_back(field.second);
+  lines.resize(1 + rows.size());
+  for (size_t i = 0; i < rows.front().size(); ++i) {
+    const auto is_empty = [i](const auto& row) { return row[i].second.json == Cell().json; };
+    if (for_terminal && std::ranges::all_of(rows, is_empty)) continue;
+    lines[0].push_back(Cell::Text(LabelFor(rows.front()[i].first, for_terminal), Tint::kFaint));
+    for (size_t row = 0; row < rows.size(); ++row) lines[1 + row].push_back(rows[row][i].second);
   }
   return lines;
 }
@@ -77,8 +82,12 @@ void Report::Print(Spelling spelling, Output& out) const {
       title.front() = absl::ascii_toupper(title.front());
       out.Format("%s\n", Tinted(title, Tint::kHeading, out));
     }
-    Columns columns(out, part.name.empty() ? "" : "  ");
-    for (std::vector<Cell>& line : part.Lines(out.is_terminal()))
+    const std::string indent = part.name.empty() ? "" : "  ";
+    std::vector<std::vector<Cell>> lines = part.Lines(out.is_terminal());
+    if (const size_t width = TerminalWidth(STDOUT_FILENO).value_or(0); width > indent.size())
+      lines = (part.is_table ? FitTable : FitCells)(lines, width - indent.size());
+    Columns columns(out, indent);
+    for (std::vector<Cell>& line : lines)
       out.is_terminal() ? columns.Add(std::move(line)) : PrintWithTabs(line, out);
   }
 }

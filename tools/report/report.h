@@ -24,7 +24,7 @@ class Report {
   void AddSection(std::string name, std::vector<Field> fields);
 
   // In JSON an array of objects; otherwise it shows only if it has rows. Every row has the same
-  // names.
+  // names. A terminal is spared the columns that have no value.
   void AddTable(std::string name, std::vector<std::vector<Field>> rows);
 
   void Print(Spelling spelling, Output& out) const;

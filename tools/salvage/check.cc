@@ -31,8 +31,8 @@ absl::Status CheckTable(const StoredTable& stored, const std::optional<std::stri
     if (!IsDamage(fault)) trouble.Update(fault);
     Damage& damage = findings.damage.emplace_back(Damage::Of(stored.path, fault));
     damage.family = family;
-    damage.first_key =
-        block.value_or(0) > 0 ? table.index().separator(*block - 1) : properties.smallest_key;
+    if (block.value_or(0) == 0) damage.first_key = properties.smallest_key;
+    if (block.value_or(0) > 0) damage.after_key = table.index().separator(*block - 1);
     damage.last_key = block ? table.index().separator(*block) : properties.largest_key;
     if (block) damage.offset = table.index().handle(*block).offset;
   });

@@ -9,8 +9,10 @@ std::vector<Report::Field> Damage::Describe(Spelling spelling) const {
   return {{"file", Cell::Text(file)},
           {"offset", offset ? Cell::Ordinal(*offset) : Cell()},
           {"family", family ? Cell::Text(*family) : Cell()},
+          {"after_key", Cell::Key(after_key, spelling)},
           {"first_key", Cell::Key(first_key, spelling)},
           {"last_key", Cell::Key(last_key, spelling)},
+          {"before_key", Cell::Key(before_key, spelling)},
           {"problem", Cell::Text(problem, Tint::kBad)}};
 }
 

@@ -17,10 +17,13 @@ struct Damage {
   std::string file;
   std::optional<uint64_t> offset = {};
   std::string problem;
-  // Of a table. No key outside these, both inclusive, is affected.
+  // Of a table. No key before `first_key` or after `last_key` is affected.
   std::optional<std::string> family = {};
   std::optional<std::string> first_key = {};
   std::optional<std::string> last_key = {};
+  // In their place, bounds that are not themselves affected, such as the surviving neighbours.
+  std::optional<std::string> after_key = {};
+  std::optional<std::string> before_key = {};
 
   std::vector<Report::Field> Describe(Spelling spelling) const;
 

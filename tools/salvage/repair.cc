@@ -73,10 +73,12 @@ void NarrowByNeighbours(SalvagedTables tables, size_t index, Damage& loss) {
                                                                : nullptr;
   };
   if (listed->level == 0) return;
-  if (const auto* before = neighbour(index - 1); before != nullptr && !loss.first_key)
-    loss.first_key = before->largest_key;
-  if (const auto* after = neighbour(index + 1); after != nullptr && !loss.last_key)
-    loss.last_key = after->smallest_key;
+  if (const auto* before = neighbour(index - 1);
+      before != nullptr && !loss.first_key && !loss.after_key)
+    loss.after_key = before->largest_key;
+  if (const auto* after = neighbour(index + 1);
+      after != nullptr && !loss.last_key && !loss.before_key)
+    loss.before_key = after->smallest_key;
 }
 
 bool HasOlderTableUnder(SalvagedTables tables, size_t index, const Damage& loss) {
@@ -86,6 +88,8 @@ bool HasOlderTableUnder(SalvagedTables tables, size_t index, const Damage& loss)
       return false;
     const auto& properties = older->properties();
     return !properties || (loss.first_key.value_or("") <= properties->largest_key &&
+                           (!loss.after_key || *loss.after_key < properties->largest_key) &&
+                           (!loss.before_key || properties->smallest_key < *loss.before_key) &&
                            (!loss.last_key || properties->smallest_key <= *loss.last_key));
   });
 }
@@ -98,7 +102,7 @@ void NoteTableLosses(const FamilyRemains& family, bool follows_manifest, Repaire
       bool may_return = true;
       if (tables[index]->holds_range_deletions()) {
         loss.problem += ", in the table of range deletions";
-        loss.last_key.reset();  // a range ends anywhere after it begins
+        loss.last_key = loss.before_key = std::nullopt;  // a range ends anywhere after it begins
       } else if (follows_manifest) {
         NarrowByNeighbours(tables, index, loss);
         may_return = HasOlderTableUnder(tables, index, loss);

@@ -108,7 +108,7 @@ bool SalvagedTable::Next() {
   }
   has_key_ = rows_.Read(next_row_++, row_);
   key_.assign(rows_.prefix()).append(row_.suffix);
-  if (std::exchange(is_in_loss_, false)) losses_.back().last_key = key_;
+  if (std::exchange(is_in_loss_, false)) losses_.back().before_key = key_;
   return true;
 }
 
@@ -131,7 +131,8 @@ void SalvagedTable::BeginLoss(uint64_t offset, const absl::Status& cause) {
   if (std::exchange(is_in_loss_, true)) return;
   Damage& loss = losses_.emplace_back(Damage::Of(stored_.path, cause));
   loss.offset = offset;
-  if (has_key_ || properties_) loss.first_key = has_key_ ? key_ : properties_->smallest_key;
+  if (has_key_) loss.after_key = key_;
+  if (!has_key_ && properties_) loss.first_key = properties_->smallest_key;
 }
 
 void SalvagedTable::AppendEntries(std::vector<internal::Entry>& entries) const {

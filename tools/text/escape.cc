@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 
 namespace siftdb::tools {
 namespace {
@@ -126,6 +127,13 @@ std::string Excerpt(std::string_view bytes) {
   constexpr size_t kMaxBytes = 60;
   return absl::StrCat("\"", std::string(bytes.substr(0, kMaxBytes)),
                       bytes.size() > kMaxBytes ? "\"..." : "\"");
+}
+
+std::string Excerpts(std::span<const std::string> names) {
+  constexpr size_t kMaxListed = 40;
+  const auto append = [](std::string* out, const std::string& name) { *out += Excerpt(name); };
+  return absl::StrJoin(names.first(std::min(names.size(), kMaxListed)), ", ", append) +
+         (names.size() > kMaxListed ? ", ..." : "");
 }
 
 }  // namespace siftdb::tools

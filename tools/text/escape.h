@@ -6,6 +6,7 @@
 #ifndef SIFTDB_TOOLS_TEXT_ESCAPE_H_
 #define SIFTDB_TOOLS_TEXT_ESCAPE_H_
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,8 @@ std::string Quoted(std::string_view bytes);
 
 // The start of `bytes` in double quotes, for a message. It is escaped when that is printed.
 std::string Excerpt(std::string_view bytes);
+// Those of the first names, with commas between them.
+std::string Excerpts(std::span<const std::string> names);
 
 }  // namespace siftdb::tools
 

@@ -15,8 +15,6 @@
 namespace siftdb::tools {
 namespace {
 
-constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
-
 bool IsLineEnd(char byte) { return byte == '\n' || byte == '\r'; }
 
 }  // namespace
@@ -27,29 +25,35 @@ absl::StatusOr<Input> Input::Open(const std::string& path) {
   if (file == nullptr)
     return absl::InvalidArgumentError(internal::SystemError(errno, "open", path).message());
   Input input(file, path == "-" ? "standard input" : path);
-  SIFTDB_RETURN_IF_ERROR(input.SkipMark());
+  SIFTDB_RETURN_IF_ERROR(input.Fill(2));
+  if (input.unread().starts_with("\xff\xfe") || input.unread().starts_with("\xfe\xff")) {
+    return input.Error(
+        "the file is in UTF-16; save it as UTF-8, or run iconv -f UTF-16 -t UTF-8 on it", 1);
+  }
+  SIFTDB_RETURN_IF_ERROR(input.SkipMarks());
   return input;
 }
 
 Input::Input(std::FILE* file, std::string name)
-    : file_(file), name_(std::move(name)), buffer_(kSampleBytes + kUtf8Mark.size(), '\0') {
+    : file_(file), name_(std::move(name)), buffer_(kSampleBytes, '\0') {
   if (struct stat about = {}; fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode))
     size_bytes_ = about.st_size;
 }
 
-absl::Status Input::SkipMark() {
-  SIFTDB_RETURN_IF_ERROR(Fill(kUtf8Mark.size()));
-  if (unread().starts_with("\xff\xfe") || unread().starts_with("\xfe\xff")) {
-    return Error("the file is in UTF-16; save it as UTF-8, or run iconv -f UTF-16 -t UTF-8 on it",
-                 1);
+absl::Status Input::SkipMarks() {
+  for (;; next_ += kUtf8Mark.size(), ++mark_count_) {
+    if (next_ == end_) SIFTDB_RETURN_IF_ERROR(Fill(1));
+    if (buffer_[next_] != kUtf8Mark.front()) return absl::OkStatus();
+    SIFTDB_RETURN_IF_ERROR(Fill(kUtf8Mark.size()));
+    if (!unread().starts_with(kUtf8Mark)) return absl::OkStatus();
   }
-  if (unread().starts_with(kUtf8Mark)) next_ += kUtf8Mark.size();
-  return absl::OkStatus();
 }
 
 // Takes what a pipe has, without waiting for a buffer's worth.
 absl::Status Input::Fill(size_t wanted_bytes) {
-  if (next_ == end_) next_ = end_ = 0;
+  if (end_ - next_ >= wanted_bytes) return absl::OkStatus();
+  std::memmove(buffer_.data(), &buffer_[next_], end_ - next_);
+  end_ -= std::exchange(next_, 0);
   while (!at_end_ && end_ - next_ < wanted_bytes) {
     const ssize_t count = internal::Uninterrupted(
         [&] { return read(fileno(file_.get()), &buffer_[end_], buffer_.size() - end_); });
@@ -67,7 +71,8 @@ absl::StatusOr<std::string_view> Input::Sample() {
   return unread();
 }
 
-absl::StatusOr<std::string_view> Input::ReadPiece() {
+absl::StatusOr<std::string_view> Input::ReadPiece(Marks marks) {
+  if (marks == Marks::kSkip && IsLineEnd(last_byte_)) SIFTDB_RETURN_IF_ERROR(SkipMarks());
   if (next_ == end_) SIFTDB_RETURN_IF_ERROR(Fill(1));
   const std::string_view rest = unread();
   if (rest.empty()) return rest;
@@ -75,6 +80,7 @@ absl::StatusOr<std::string_view> Input::ReadPiece() {
 
   const std::string_view piece = rest.substr(0, std::strcspn(rest.data(), "\r\n") + 1);
   next_ += piece.size();
+  last_piece_ = piece;
   last_byte_ = piece.back();
   if (last_byte_ != '\0') return piece;
   return Error(
@@ -109,14 +115,13 @@ absl::StatusOr<std::string_view> Input::ReadKey() {
   return key;
 }
 
-void Input::PrintWarnings(Output& out) const {
-  for (const auto& [doubt, line] : warnings_)
-    out.Complain(absl::StrCat("warning: ", Error(std::string(doubt), line).message()));
-}
-
 absl::Status Input::Error(const std::string& problem, std::optional<uint64_t> line) const {
-  return absl::InvalidArgumentError(
-      absl::StrCat(name_, ", line ", line.value_or(line_number_), ": ", problem));
+  const bool is_joined = last_piece_.find(kUtf8Mark) != std::string::npos;
+  return absl::InvalidArgumentError(absl::StrCat(
+      name_, ", line ", line.value_or(line_number_), ": ", problem,
+      is_joined ? " (a byte order mark is inside the line, as where a file without a last line end "
+                  "was joined to another)"
+                : ""));
 }
 
 }  // namespace siftdb::tools

@@ -1,14 +1,14 @@
 // Reads a text file as editors on any system save it. For one thread.
 //
-// A line ends at LF, CRLF, CR or the end of the file. A leading UTF-8 byte order mark is skipped
-// and UTF-16 is refused; nothing is trimmed or recoded. Errors name the file and the line.
+// A line ends at LF, CRLF, CR or the end of the file. A UTF-8 byte order mark is skipped at the
+// start of any line, where joined files have them, and UTF-16 is refused; nothing is trimmed or
+// recoded. Errors name the file and the line.
 
 #ifndef SIFTDB_TOOLS_TEXT_INPUT_H_
 #define SIFTDB_TOOLS_TEXT_INPUT_H_
 
 #include <cstdint>
 #include <cstdio>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,13 +16,16 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "tools/text/output.h"
 
 namespace siftdb::tools {
+
+inline constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
 
 class Input {
  public:
   static constexpr size_t kSampleBytes = size_t{64} << 10;
+
+  enum class Marks { kSkip, kKeep };
 
   // "-" is standard input.
   static absl::StatusOr<Input> Open(const std::string& path);
@@ -34,12 +37,15 @@ class Input {
   // Of what was read last, from 1.
   uint64_t line_number() const { return line_number_; }
 
+  // How many byte order marks have been skipped.
+  uint64_t mark_count() const { return mark_count_; }
+
   // Before any reading: the first `kSampleBytes` or all that there are, which stay unread.
   absl::StatusOr<std::string_view> Sample();
 
   // The next part of a line, with its line end if it reaches that. CRLF is two of those. Empty only
   // at the end of the file. What these three return is good until the next call.
-  absl::StatusOr<std::string_view> ReadPiece();
+  absl::StatusOr<std::string_view> ReadPiece(Marks marks = Marks::kSkip);
 
   // The next line that is not empty, without its end; empty at the end of the file. `check_start`
   // sees a long line as it grows, and can refuse it. Reading then goes on with the next line.
@@ -52,10 +58,6 @@ class Input {
   // `InvalidArgument`, at the present line or an earlier one.
   absl::Status Error(const std::string& problem, std::optional<uint64_t> line = {}) const;
 
-  // For what was read, but may not be what was meant. Each doubt is kept once, with its first line.
-  void Warn(const char* doubt) { warnings_.try_emplace(doubt, line_number_); }
-  void PrintWarnings(Output& out) const;
-
  private:
   struct Closer {
     void operator()(std::FILE* file) const {
@@ -67,7 +69,7 @@ class Input {
 
   std::string_view unread() const { return {buffer_.data() + next_, end_ - next_}; }
   absl::Status Fill(size_t wanted_bytes);
-  absl::Status SkipMark();
+  absl::Status SkipMarks();
 
   std::unique_ptr<std::FILE, Closer> file_;
   std::string name_;
@@ -79,9 +81,10 @@ class Input {
   size_t next_ = 0;
   size_t end_ = 0;
   uint64_t line_number_ = 0;
+  uint64_t mark_count_ = 0;
+  std::string_view last_piece_;
   char last_byte_ = '\n';
   std::string long_line_;
-  std::map<std::string_view, uint64_t> warnings_;
 };
 
 }  // namespace siftdb::tools

@@ -1,5 +1,6 @@
 #include "tools/text/output.h"
 
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,6 +24,12 @@ std::string_view EnvironmentValue(const char* name) {
 
 bool IsSmartTerminal(int descriptor) {
   return isatty(descriptor) == 1 && EnvironmentValue("TERM") != "dumb";
+}
+
+std::optional<size_t> TerminalWidth(int descriptor) {
+  winsize screen = {};
+  if (ioctl(descriptor, TIOCGWINSZ, &screen) != 0 || screen.ws_col == 0) return std::nullopt;
+  return screen.ws_col;
 }
 
 Output::Output(std::string_view program)

@@ -6,6 +6,7 @@
 #ifndef SIFTDB_TOOLS_TEXT_OUTPUT_H_
 #define SIFTDB_TOOLS_TEXT_OUTPUT_H_
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ namespace siftdb::tools {
 
 // Whether the descriptor is a terminal that knows escape sequences.
 bool IsSmartTerminal(int descriptor);
+
+// In characters, if the descriptor is a terminal that tells.
+std::optional<size_t> TerminalWidth(int descriptor);
 
 // Takes a progress bar off the line that the cursor is in.
 inline constexpr char kClearLine[] = "\r\x1b[K";

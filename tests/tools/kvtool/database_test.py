@@ -35,6 +35,18 @@ class DatabaseTest(ProgramTest):
         self.kvtool("delete", "db", "")
         self.assertEqual(list(self.contents().items()), expected[1:])
 
+    def test_brackets_and_escapes_arrive_byte_for_byte(self):
+        words = ["[]", "[a]", "[[a]]", "[[aabb]]", "[a,b]", "'a'", 'B"(\\x41)"', "a\\n", "%%", "---"]
+        for row, word in enumerate(words):
+            self.kvtool("put", "db", word, word)
+            self.assertEqual(self.kvtool("get", "db", word), word.encode() + b"\n")
+            for prefix in (["--prefix", word], ["--prefix=" + word]):
+                self.assertEqual(self.contents("db", *prefix), {word.encode(): word.encode()})
+            self.kvtool("family", "create", "db", word)
+            self.make("standalone", word, row)
+            self.kvtool("ingest", "db", word, word, "--family", word)
+            self.assertEqual(self.contents("db", "--family", word)[b"row%04d" % row], b"from %d" % row)
+
     def test_only_put_and_load_create_a_database(self):
         (self.home / "empty").mkdir()
         self.make("standalone", "t.sst")
@@ -158,6 +170,7 @@ class RangeTest(ProgramTest):
 class FamilyTest(ProgramTest):
     def test_each_command_keeps_to_its_family(self):
         self.kvtool("put", "db", "k", "default")
+        self.kvtool("family", "create", "db", "f")
         self.kvtool("put", "db", "k", "other", "--family", "f")
         self.kvtool("put", "db", "gone", "", "--family", "f")
         self.kvtool("delete", "db", "gone", "--family", "f")

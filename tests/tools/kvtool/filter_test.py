@@ -70,13 +70,17 @@ class BuildTest(FilterTest):
     def test_keys_come_from_a_column(self):
         wanted = self.piped("build --hex --out - -", b"610a62\n0x63\n")
         for name, contents, options in [
-            ("one.csv", b'"a\nb"\nc', ""),
+            ("one.csv", b'"a\nb"\n \nc', ""),
             ("two.CSV", b'\xef\xbb\xbfKey;Value\r\n"a\nb";1,5\r\n;\r\n\r\nc;\r\n', ""),
             ("wide.csv", b'x,id,y\n1,"a\nb",2\n3,c,4\n', "--key id"),
             ("rows.jsonl", b'{"key": "a\\nb"}\n{"key": "c", "value": 1}\n', ""),
         ]:
             self.write(name, contents)
             self.assertEqual(self.filter(f"build --out - {name} {options}"), wanted, name)
+
+    def test_a_title_or_a_header_is_not_taken_for_a_key(self):
+        for contents in (b"My keys\nkey\na\n", b"key,note\na,b\n"):
+            self.assert_refused("build --out f " + self.write("a.csv", contents), "header.*--exact")
 
     def test_a_pipe_gets_keys_as_they_are_and_a_terminal_escaped(self):
         (self.home / "odd").write_bytes(b"a\\b \x1b\n")
@@ -128,6 +132,17 @@ class BuildTest(FilterTest):
             self.assert_refused(line, "f: the filter fails its checksum", status=1)
         self.assert_refused("query first f", "first: no siftdb filter", status=1)
 
+    def test_what_is_no_filter_is_refused_unread(self):
+        with open(self.home / "huge", "wb") as huge:
+            huge.write(b"\1")  # as a Bloom filter starts
+            huge.truncate(1 << 40)
+        for path in ("huge", "/dev/zero"):
+            for line in ("inspect {}", "query {} first", "merge --out f {}"):
+                arguments = ["filter", *line.format(path).split()]
+                self.assert_fails(arguments, 1, "no siftdb filter", timeout=60)
+        saved = self.filter("build --capacity 1e6 --out - first")
+        self.assertIn(b"bloom", self.piped("inspect /dev/stdin", saved))
+
 
 class ChangeTest(FilterTest):
     def test_add(self):
@@ -139,8 +154,12 @@ class ChangeTest(FilterTest):
     def test_adding_past_the_capacity(self):
         for kind in ("bloom", "ribbon", "cuckoo", "scalable"):
             self.filter(f"build --kind {kind} --out {kind} first")
-        warning = self.run_program("KVTOOL", "filter", "add", "bloom", "second").stderr
-        self.assertRegex(warning, rb"warning: a filter made for 2000 keys holds about [34]\d\d\d")
+        self.assert_refused("add bloom second", r"made for 2000 keys would hold about [34]\d\d\d")
+        self.assert_refused("build --capacity 100 --out f first", "--overfill")
+        self.filter("build --out other second")
+        self.assert_refused("merge --out f bloom other", "--overfill")
+        self.filter("add bloom second --overfill")
+        self.assertEqual(self.filter("query -c bloom second"), b"2000\n")
         self.assert_refused("add ribbon second", "no further keys")
         self.assert_refused("add cuckoo second", "is full")
         self.filter("add scalable second")

@@ -11,6 +11,7 @@ import subprocess
 from programs import ProgramTest
 
 FRUIT = {b"apple": b"red", b" fig ": b"", b"007": b'a,b;c "d"', "Zoë".encode(): b"one\ntwo"}
+MARK = b"\xef\xbb\xbf"
 CSV = 'apple,red\n fig ,\n007,"a,b;c ""d"""\nZoë,"one\ntwo"\n'.encode()
 
 
@@ -51,7 +52,7 @@ class CsvTest(FormatTest):
         self.assertEqual(named, {b"red": b"fig"})
 
     def test_with_only_a_key_the_value_is_the_record(self):
-        self.loaded("a.csv", b'n;id;note\n01;k;"\xff"', "--key", "id")
+        self.loaded("a.csv", b'n;id;note\n01;k;"\xff"', "--key", "id", "--exact")
         self.assertEqual(json.loads(self.contents()[b"k"]), {"n": "01", "id": "k", "note": {"base64": "/w=="}})
 
     def test_the_separator_is_the_one_that_fits_every_row(self):
@@ -59,16 +60,70 @@ class CsvTest(FormatTest):
         self.assert_refused("a.csv", b"a;1,5\nb;2,5\n", "commas or by semicolons.*--separator")
         self.assertEqual(self.loaded("a.csv", b"sep=;\na;1,5", "--separator", ";"), {b"a": b"1,5"})
 
-    def test_what_may_be_a_mistake_is_kept_with_one_warning(self):
-        for name, contents, warning in [
-            ("a.csv", b"a,b\ncaf\xe9,c\n\xe9,d", "line 2: this is not UTF-8"),
-            ("a.csv", b"a,b\nc ,d\n e,f", "line 2: a key starts or ends with a space"),
-            ("a.csv", b"key, value\na, b\nc, d\ne, f", "line 1: a space follows each separator"),
-            ("a.csv", b"Value,Key\na,b\nc,d", "line 1: .*header"),
-            ("a.tsv", b'"key"\t"value"\na\tb\nc\td', "line 1: .*header"),
+    def test_a_key_keeps_its_spaces_with_one_warning(self):
+        self.assertEqual(self.loaded("a.csv", b"a,b\nc ,d\n e,f").keys(), {b"a", b"c ", b" e"})
+        self.assertRegex(self.warnings, r"\Akvtool: warning: a.csv, line 2: a key starts .*\n\Z")
+
+    def test_what_looks_like_a_mistake_needs_exact(self):
+        for name, contents, complaint, key, value in [
+            ("a.csv", b"a,b\ncaf\xe9,c\n", "line 2: this is not UTF-8", b"caf\xe9", b"c"),
+            ("a.csv", b"key, value\na, b\n", "line 1: a space follows", b"a", b" b"),
+            ("a.csv", b"My fruit,\n,\nname,colour\n", "line 1: .*title", b"My fruit", b""),
+            ("a.csv", b'"Fruit";""\n"2024";""\n"a";"b"\n', "line 1: .*title", b"Fruit", b""),
+            ("a.tsv", b"\tMy fruit\nname\tcolour\n", "line 1: .*title", b"", b"My fruit"),
+            ("a.csv", b"key,colour\na,b\n", "line 1: .*header", b"key", b"colour"),
+            ("a.csv", b"id,value\na,b\n", "line 1: .*header", b"id", b"value"),
+            ("a.csv", b"key,value\n,kg\n", "line 2: the key is empty", b"", b"kg"),
+            ("a.csv", b"key,value\na,b\nKey,Value\n", "line 3: .*joined", b"Key", b"Value"),
         ]:
-            self.assertEqual(len(self.loaded(name, contents)), 3)
-            self.assertRegex(self.warnings, rf"\Akvtool: warning: {name}, {warning}.*\n\Z")
+            self.assert_refused(name, contents, complaint + ".*--exact")
+            self.assertEqual(self.loaded(name, contents, "--exact")[key], value)
+        self.assert_refused("a", b"caf\xe9\n", "not UTF-8", "--format", "lines")
+        self.assert_refused("a.csv", b"id,n\n1,2\nid,n\n", "line 3: .*joined", "--key", "id")
+        self.assert_refused("a.csv", b"id,n\n1,2\nTotal,2\n\n", "line 3: .*total", "--key", "id")
+        self.assertEqual(len(self.loaded("a.csv", b"id,n\ntotal,2\n1,2\n", "--key", "id")), 2)
+        self.assertEqual(self.loaded("a.csv", b"a,\nb,\n"), {b"a": b"", b"b": b""})
+
+    def test_the_header_may_have_the_value_first(self):
+        self.assertEqual(self.loaded("a.csv", b"Value,Key\na,b\n"), {b"b": b"a"})
+
+    def test_joined_files_may_each_have_a_byte_order_mark(self):
+        for name, first, second, *options in [
+            ("csv", b"a,1\n", b'"b",2\n'),
+            ("csv", b"key,value\r\na,1\r\n", b"\r\nkey,value\r\nb,2\r\n"),
+            ("csv", b"k,v\na,1\n", b"v,k\n2,b\n", "--key", "k", "--value", "v"),
+            ("tsv", b"a\t1\n", MARK + b"key\tvalue\nb\t2\n"),
+            ("jsonl", b'{"key":"a","value":1}\n', b'{"key":"b","value":2}\n'),
+            ("ldb", b"0x61 : 0x31\n", b"0x62 : 0x32\n"),
+        ]:
+            joined = MARK + first + MARK + second
+            self.assertEqual(self.loaded("a." + name, joined, *options), {b"a": b"1", b"b": b"2"})
+            run_together = first.rstrip() + MARK + second.lstrip()
+            self.assert_refused("a." + name, run_together, "byte order mark", *options)
+        self.assert_refused("a", b"a" + MARK + b"b\n", "byte order mark", "--format", "lines")
+        for size in range(65530, 65537):  # where the buffer ends
+            joined = b"a" * size + b"\n" + MARK + b"b\n"
+            self.assertEqual(self.loaded("a", joined, "--format", "lines").keys(), {b"a" * size, b"b"})
+        self.assertEqual(self.loaded("a.csv", b'a,"\n' + MARK + b'"\n'), {b"a": b"\n" + MARK})
+
+    def test_tsv_as_a_spreadsheet_quotes_it(self):
+        for first in (b'say "hi"', b"one\ntwo", b"one\r\n\r\ntwo", b"a\tb"):
+            pairs = {b"a": b"plain", b"b": first, b"c": b"red, ripe", b"d": b'5" wide'}
+            for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
+                text = io.StringIO()
+                rows = [("key", "value")] + [(k.decode(), v.decode()) for k, v in pairs.items()]
+                csv.writer(text, "excel-tab", quoting=quoting).writerows(rows)
+                self.assertEqual(self.loaded("a.tsv", text.getvalue().strip().encode()), pairs)
+
+    def test_quotes_in_tsv_that_could_be_either_must_be_settled(self):
+        for contents, quoted, text in [
+            (b'a\t"red, ripe"', b"red, ripe", b'"red, ripe"'),
+            (b'a\t"\r\nb\t"\r\n', b"\r\nb\t", b'"'),
+        ]:
+            self.assert_refused("a.tsv", contents, "line 1: .*--quotes excel or --quotes text")
+            self.assertEqual(self.loaded("a.tsv", contents, "--quotes", "excel")[b"a"], quoted)
+            self.assertEqual(self.loaded("a.tsv", contents, "--quotes", "text")[b"a"], text)
+        self.assert_refused("a.tsv", b'a\t"open', "never closed.*--quotes text")
 
     def test_quotes_in_tsv_are_text(self):
         self.assertEqual(self.loaded("a.tsv", b'"a\t5" \n"b"\t""'), {b'"a': b'5" ', b'"b"': b'""'})
@@ -172,12 +227,17 @@ class RoundTripTest(FormatTest):
             result = self.run_program("KVTOOL", "dump", "db", "--format", name, status=2)
             self.assertRegex(result.stderr, b"cannot carry.*--format jsonl")
 
-    def test_formulas_are_flagged_and_can_be_kept_as_text(self):
-        self.fill({b"-5": b"=1+1"})
-        result = self.run_program("KVTOOL", "dump", "db", "--format", "csv")
-        self.assertEqual(result.stdout, b"key,value\n-5,=1+1\n")
-        self.assertIn(b"--for-spreadsheet", result.stderr)
-        self.assertIn(b"-5,'=1+1\n", self.kvtool("dump", "db", "--format=csv", "--for-spreadsheet"))
+    def test_a_formula_stops_the_dump_unless_it_is_settled(self):
+        self.fill({b"-5": b"-1.5e3", b"-": b"+7"})
+        self.assertEqual(self.kvtool("dump", "db", "--format=csv"), b"key,value\n-,+7\n-5,-1.5e3\n")
+        for formula in (b"=1+1", b"-1+1", b"+A1", b"@SUM(A1)", b"-inf", b" =1"):
+            self.fill({b"-5": b"5", b"k": formula})
+            for name, separator in (("csv", b","), ("tsv", b"\t")):
+                dump = ["dump", "db", "--format", name]
+                self.assert_fails(dump, 2, "--for-spreadsheet.*--exact")
+                self.assertIn(separator + formula + b"\n", self.kvtool(*dump, "--exact"))
+                defused = b"\n-5%s5\nk%s'%s\n" % (separator, separator, formula)
+                self.assertIn(defused, self.kvtool(*dump, "--for-spreadsheet"))
         self.assert_fails(["dump", "db", "--for-spreadsheet"], 2, "for csv and tsv")
 
     def ldb(self, *arguments, **options):
@@ -197,8 +257,17 @@ class RoundTripTest(FormatTest):
         self.assert_refused("a.txt", b"0x61 ==> 0x62\nKeys in range: 2\n", "line 2: ldb counted 2")
         self.assert_refused("a.txt", b"0x61 ==> 0x6\n", "line 1: .*hexadecimal")
         self.assert_refused("a.txt", b"a ==> b\n", "line 1: .*--hex", "--format", "ldb")
-        result = self.run_program("KVTOOL", "load", "db", "-", input=b"0x61 ==> 0x62")
-        self.assertRegex(result.stderr, b"warning: .*cut short")
+        for contents in (b"0x61 ==> 0x62", b"Keys in range: 0\n0x61 ==> 0x62\n"):
+            self.assert_refused("a.txt", contents, "cut short")
+        self.assertEqual(self.loaded("a.ldb", b"Keys in range: 0\n"), {})
+
+    def test_a_pipe_that_failed_makes_no_database(self):
+        self.assert_refused("a.txt", b"\n", "ldb failed", "--format", "ldb")
+        for options in ([], ["--format=ldb"], ["--format=csv"], ["--format=tsv"]):
+            self.assert_fails(["load", "new", "-", *options], 2, "failed", input=b"")
+        self.assertFalse((self.home / "new").exists())
+        self.kvtool("load", "new", "-", "--format=jsonl", input=b"")
+        self.assertEqual(self.contents("new"), {})
 
     def test_rocksdb_is_recognised_and_left_alone(self):
         self.ldb("load", "--create_if_missing", "--compact", input=b"0x61 ==> 0x62\n")
@@ -210,5 +279,5 @@ class RoundTripTest(FormatTest):
         lines += ["scan rocks", "verify rocks", "inspect rocks", "repair rocks --out saved"]
         lines += ["inspect t.sst", "dump rocks/CURRENT", "load db rocks", "ingest db t.sst"]
         for line in lines:
-            self.assert_fails(line.split(), 2, "RocksDB database.*ldb --db=.* kvtool load")
+            self.assert_fails(line.split(), 2, "RocksDB database.*kvtool import")
         self.assertEqual(self.files(), before)

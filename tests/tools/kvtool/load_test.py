@@ -47,6 +47,7 @@ class LoadTest(ProgramTest):
     def test_it_keeps_the_stored_settings(self):
         self.make("layers")
         self.kvtool("refilter", "db", "--family", "lists", "--kind", "ribbon")
+        self.kvtool("family", "create", "db", "fresh")
         for family in ("lists", "cache", "fresh"):
             self.kvtool("load", "db", self.write("a.csv", b"loaded,yes"), "--family", family)
             self.assertEqual(self.contents("db", "--family", family)[b"loaded"], b"yes")
@@ -81,10 +82,12 @@ class LoadTest(ProgramTest):
         self.kvtool("put", "db", "k", "v")
         (self.home / "empty").mkdir()
         rows = self.write("a.tsv", as_tsv(many_rows(5000)))
+        lines = [b'{"family":"f","time_to_live_ms":null}\n']
+        lines += [b'{"family":"f","key":"%s","value":"%s"}\n' % row for row in many_rows(5000)]
         for database in ("db", "new", "empty"):
-            arguments = ["load", database, rows, "--family", "f"]
-            self.assert_fails(arguments, 2, "too large", preexec_fn=limit_file_size)
-        self.assertEqual(sorted(os.listdir(self.home)), ["a.tsv", "db", "empty"])
+            for source in (rows, self.write("a.jsonl", b"".join(lines))):
+                self.assert_fails(["load", database, source], 2, "too large", preexec_fn=limit_file_size)
+        self.assertEqual(sorted(os.listdir(self.home)), ["a.jsonl", "a.tsv", "db", "empty"])
         self.assertEqual(os.listdir(self.home / "empty"), [])
         self.assertEqual(self.contents(), {b"k": b"v"})
         self.assertEqual(len(self.report("inspect", "db")["families"]), 1)

@@ -71,13 +71,30 @@ class LookingTest(ProgramTest):
 
     def test_the_picture_has_every_table_and_keeps_keys_as_text(self):
         self.kvtool("put", "odd", "--hex", (b"<script>&\x01\xff" + "\uffff".encode()).hex(), "")
-        for database, tables in [("db", 2), ("odd", 0), ("odd", 1)]:
+        for database, tables in [("db", 3), ("odd", 0), ("odd", 1)]:
             self.kvtool("inspect", database, "--svg", "tree.svg")
             picture = ElementTree.parse(self.home / "tree.svg")
             tips = [tip.text for tip in picture.iterfind(".//{*}title") if ".sst" in tip.text]
             self.assertEqual(len(tips), tables)
             self.kvtool("compact", database)
         self.assertIn(r"<script>&\x01\xff", tips[0])
+
+    def labels(self, *arguments):
+        picture = ElementTree.fromstring(self.kvtool("inspect", *arguments, "--svg", "-"))
+        return [text.text for text in picture.iterfind(".//{*}text")]
+
+    def test_the_picture_has_every_family_unless_one_is_named(self):
+        for options, names in [([], "default lists own cache"), (["--family", "own"], "own")]:
+            titles = [label for label in self.labels("db", *options) if label.startswith("db, ")]
+            self.assertEqual(titles, ["db, family " + name for name in names.split()])
+
+    def test_the_picture_shows_where_long_keys_differ(self):
+        for number, (before, after) in enumerate([(0, 99), (99, 0), (99, 99)]):
+            for word in ("ant", "bee"):
+                self.kvtool("put", f"long{number}", "é" * before + word + "é" * after, "")
+            self.kvtool("compact", f"long{number}")
+            labels = [label for label in self.labels(f"long{number}") if "…" in label]
+            self.assertEqual([label.strip("…é") for label in labels], ["ant", "bee"])
 
 
 class BesideAWriterTest(ProgramTest):

@@ -89,6 +89,18 @@ absl::Status Layers(const std::string& path, int /*unused*/) {
   return db->Close();
 }
 
+// Merged values: "whole" expires at once, and with `in_parts`, "parts" loses its start first.
+absl::Status ExpiringOperands(const std::string& path, int in_parts) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto db, DB::Open(path, {.merge_operator = AppendOperator(",")}));
+  SIFTDB_RETURN_IF_ERROR(db->Put("whole", "a"));
+  SIFTDB_RETURN_IF_ERROR(db->Merge("whole", "b", {.time_to_live = 1000h}));
+  if (in_parts != 0) {
+    SIFTDB_RETURN_IF_ERROR(db->Put("parts", "a", {.time_to_live = 1000h}));
+    SIFTDB_RETURN_IF_ERROR(db->Merge("parts", "b"));
+  }
+  return db->Close();
+}
+
 absl::Status Standalone(const std::string& path, int first_row) {
   SIFTDB_ASSIGN_OR_RETURN(TableWriter writer, TableWriter::Create(path));
   for (int row = first_row; row < first_row + 2; ++row)
@@ -117,6 +129,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, absl::Status (*)(const std::string&, int)> scenes = {
       {"one-table", test::OneTable},
       {"layers", test::Layers},
+      {"expiring-operands", test::ExpiringOperands},
       {"standalone", test::Standalone},
       {"churn", test::Churn}};
   if (argc < 3 || !scenes.contains(argv[1])) return 2;

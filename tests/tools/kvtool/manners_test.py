@@ -1,17 +1,21 @@
 """What all of kvtool's commands share: help, usage errors, escapes and failed output."""
 
+import contextlib
+import fcntl
 import os
 import pathlib
 import pty
 import re
 import signal
+import struct
 import subprocess
+import termios
 
-from programs import ProgramTest
+from programs import ProgramTest, flip_bits
 
 COMMANDS = (
     "put get delete scan load dump inspect explain probe verify repair checkpoint ingest compact "
-    "refilter manual completion"
+    "refilter help manual completion"
 ).split()
 
 
@@ -23,6 +27,15 @@ class UsageTest(ProgramTest):
             for flag in ("-h", "--help"):
                 shown = self.kvtool(command, flag).decode()
                 self.assertRegex(shown, rf"(?s)Usage: kvtool {command} .*Example")
+
+    def test_help_is_a_command_too(self):
+        for words in ([], ["put"], ["family"], ["family", "create"]):
+            self.assertEqual(self.kvtool("help", *words), self.kvtool(*words, "--help"))
+
+    def test_the_nearest_command_is_suggested(self):
+        for line, nearest in [("sacn db", "scan"), ("DUMP", "dump"), ("help lod", "load"), ("famly list", "family"), ("family crate", "create")]:
+            self.assert_fails(line.split(), 2, f'did you mean "{nearest}"')
+        self.assert_fails(["xyzzy"], 2, "'xyzzy'; try")
 
     def test_the_man_page_and_the_docs_have_every_command_and_option(self):
         page = self.kvtool("manual").decode().replace("\\-", "-").replace("\\&", "")
@@ -61,6 +74,9 @@ class UsageTest(ProgramTest):
             ("put db k v ++", r"\+\+"),
             ("put db k v -- -h", "-h"),
             ("put db -key v", "unknown option -key"),
+            ("put db k v --fam f", "unknown option --fam"),
+            ("put db k v --family", "--family needs a value"),
+            ("put db k v --hex=no", "--hex takes no value"),
             ("put db k --version", "unknown option --version"),
             ("put db k -h", "help flag"),
             ("put db k -hot", "help flag"),
@@ -103,6 +119,32 @@ class OutputTest(ProgramTest):
         self.assertRegex(self.kvtool(*size), rb"keys\t1000000\nrate\t0.01\nbytes\t12\d{5}\n")
         self.assertIn(b"\x1b[32mok", self.kvtool_on_terminal("verify", "db", NO_COLOR=""))
         self.assertNotIn(b"\x1b", self.kvtool_on_terminal("verify", "db") + self.kvtool("verify", "db"))
+
+    def shown_in_columns(self, width, line):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, width, 0, 0))
+        command = [os.environ["KVTOOL"], *line.split()]
+        environment = {**os.environ, "NO_COLOR": "1", "LC_ALL": "C.UTF-8"}
+        shown = b""
+        with subprocess.Popen(command, cwd=self.home, env=environment, stdout=terminal, stderr=subprocess.DEVNULL):
+            os.close(terminal)
+            with contextlib.suppress(OSError):  # how Linux marks the end
+                while chunk := os.read(screen, 4096):
+                    shown += chunk
+        return shown.decode()
+
+    def test_reports_fit_the_terminal_and_lose_nothing(self):
+        self.make("layers")
+        self.kvtool("put", "db", "Ж" * 150, "")
+        self.kvtool("compact", "db")
+        table = self.home / "db" / self.report("inspect", "db")["tables"][0]["file"]
+        flip_bits(table, self.report("inspect", table, "--blocks")["blocks"][-1]["offset"])
+        for width in (30, 80, 120):
+            for line in ("inspect db", f"inspect {table}", "verify db", f"repair db -o saved{width}"):
+                shown = self.shown_in_columns(width, line)
+                self.assertLessEqual(max(map(len, shown.splitlines())), width, shown)
+                self.assertEqual(shown.count("Ж"), 150, shown)
 
     def test_long_work_shows_progress_on_a_terminal(self):
         screen, terminal = pty.openpty()

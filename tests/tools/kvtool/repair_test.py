@@ -1,5 +1,6 @@
 """kvtool's verify and repair, on a damaged database."""
 
+import operator
 import os
 import random
 import shutil
@@ -8,8 +9,8 @@ from programs import ProgramTest, as_bytes, flip_bits
 
 
 def covers(loss, key):
-    first, last = loss["first_key"], loss["last_key"]
-    return (first is None or as_bytes(first) <= key) and (last is None or key <= as_bytes(last))
+    bounds = {"after_key": operator.lt, "first_key": operator.le, "last_key": operator.ge, "before_key": operator.gt}
+    return all(loss[name] is None or holds(as_bytes(loss[name]), key) for name, holds in bounds.items())
 
 
 class RepairTest(ProgramTest):
@@ -85,7 +86,8 @@ class RepairTest(ProgramTest):
             self.assertEqual(loss["older_values_may_return"], uncovers)
             changed = self.changed_keys()
             self.assertEqual(len(changed), block["keys"])
-            self.assertEqual(sum(covers(loss, key) for key in self.whole), len(changed) + 2)
+            self.assertEqual({key for key in self.whole if covers(loss, key)}, changed)
+            self.assertEqual((loss["first_key"], loss["last_key"]), (None, None))
             self.assertEqual(changed <= self.contents("saved").keys(), uncovers)
             flip_bits(table, block["offset"] + 5)
 

@@ -68,9 +68,9 @@ class TableTest(ProgramTest):
         found = self.report("verify", self.table, status=1)["damage"]
         self.assertEqual([one["offset"] for one in found], [one["offset"] for one in blocks])
         for damage, block in zip(found, blocks):
-            self.assertLessEqual(as_bytes(damage["first_key"]), as_bytes(block["first_key"]))
+            self.assertLessEqual(as_bytes(damage["after_key"] or damage["first_key"]), as_bytes(block["first_key"]))
             self.assertGreaterEqual(as_bytes(damage["last_key"]), as_bytes(block["last_key"]))
-        self.assertEqual(found[1]["first_key"][:5], self.facts["blocks"][8]["last_key"][:5])
+        self.assertEqual(found[1]["after_key"][:5], self.facts["blocks"][8]["last_key"][:5])
 
         result = self.run_program("KVTOOL", "dump", self.table, "--json", status=1)
         keys = {as_bytes(entry["key"]) for entry in json_lines(result.stdout)}

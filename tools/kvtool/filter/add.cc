@@ -17,7 +17,7 @@ class FilterAddCommand final : public Command {
             {FilterOperand(&path_), keys_.Describe()},
             "Adds all of the keys or none. Several adds to one file may run at once.\n\n"
             "Example:\n  echo quince | kvtool filter add words.filter -",
-            keys_.After({keys_.FamilyOption(), HexFlag(&spelling_)})};
+            keys_.After({OverfillFlag(&may_overfill_), keys_.FamilyOption(), HexFlag(&spelling_)})};
   }
 
   absl::Status Run(Output& out) override {
@@ -26,11 +26,12 @@ class FilterAddCommand final : public Command {
     SIFTDB_ASSIGN_OR_RETURN(const internal::Descriptor lock, LockForUpdate(path_));
     SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<Filter> filter, ReadFilter(path_));
     SIFTDB_RETURN_IF_ERROR(AddKeys(keys, *filter));
-    return WriteFilter(*filter, path_, out);
+    return WriteFilter(*filter, path_, may_overfill_, out);
   }
 
  private:
   std::string path_;
+  bool may_overfill_ = false;
   KeysOperand keys_;
   Spelling spelling_;
 };

@@ -28,7 +28,7 @@ class FilterBuildCommand final : public Command {
                                      ParseCount, &capacity_),
                          ValueOption("--seed", "N", "Changes which absent keys get through",
                                      ParseCount, &seed_),
-                         keys_.FamilyOption(), HexFlag(&spelling_)})};
+                         OverfillFlag(&may_overfill_), keys_.FamilyOption(), HexFlag(&spelling_)})};
   }
 
   absl::Status Run(Output& out) override {
@@ -39,7 +39,7 @@ class FilterBuildCommand final : public Command {
                                  .bits_per_key = bits_per_key_,
                                  .seed = seed_};
     SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<Filter> filter, kind_.build(recipe, keys));
-    return WriteFilter(*filter, path_, out);
+    return WriteFilter(*filter, path_, may_overfill_, out);
   }
 
  private:
@@ -61,6 +61,7 @@ class FilterBuildCommand final : public Command {
   KeysOperand keys_;
   Spelling spelling_;
   std::string path_;
+  bool may_overfill_ = false;
   StandaloneKind kind_ = DefaultKind();
   std::optional<double> rate_;
   std::optional<double> bits_per_key_;

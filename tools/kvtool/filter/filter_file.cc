@@ -9,15 +9,16 @@
 namespace siftdb::tools {
 namespace {
 
-void WarnIfOverfull(const Filter& filter, Output& out) {
+absl::Status RefuseOverfull(const Filter& filter) {
   // The count is an estimate, and a small filter has room to spare. A cuckoo filter keeps its rate.
   const uint64_t count = filter.EstimatedCount();
   if (count <= filter.capacity() + filter.capacity() / 20 + 10 ||
       filter.kind() == CuckooFilter::kKind)
-    return;
-  out.Complain(absl::StrCat("warning: a filter made for ", filter.capacity(), " keys holds about ",
-                            count, " and now lets through ", Percent(filter.ExpectedRate()),
-                            "; build it with a larger --capacity, or with --kind scalable"));
+    return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "a filter made for ", filter.capacity(), " keys would hold about ", count,
+      " and let through ", Percent(filter.ExpectedRate()),
+      "; build it with a larger --capacity, or with --kind scalable, or give --overfill"));
 }
 
 }  // namespace
@@ -29,7 +30,13 @@ Option OutOption(std::string* path) {
                               ParseName, path));
 }
 
-absl::Status WriteFilter(const Filter& filter, const std::string& path, Output& out) {
+Option OverfillFlag(bool* may_overfill) {
+  return Flag("--overfill", "Take more keys than there is room for, at a worse rate", may_overfill);
+}
+
+absl::Status WriteFilter(const Filter& filter, const std::string& path, bool may_overfill,
+                         Output& out) {
+  if (!may_overfill) SIFTDB_RETURN_IF_ERROR(RefuseOverfull(filter));
   if (path != "-") {
     SIFTDB_RETURN_IF_ERROR(RefuseDatabaseFile(path));
     SIFTDB_RETURN_IF_ERROR(ReplaceFile(path, filter.Save()));
@@ -38,7 +45,6 @@ absl::Status WriteFilter(const Filter& filter, const std::string& path, Output& 
   } else {
     out.Print(filter.Save());
   }
-  WarnIfOverfull(filter, out);
   return absl::OkStatus();
 }
 

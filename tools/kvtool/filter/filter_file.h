@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "siftdb/filter.h"
+#include "tools/files/recognise.h"
 #include "tools/files/whole_file.h"
 #include "tools/kvtool/command.h"
 #include "util/base/status.h"
@@ -16,18 +17,22 @@ namespace siftdb::tools {
 
 Operand FilterOperand(std::string* path);
 Option OutOption(std::string* path);
+Option OverfillFlag(bool* may_overfill);
 
 // `DataLoss` only for a file that is there.
 template <typename Kind = Filter>
 auto ReadFilter(const std::string& path) -> decltype(Kind::Load(std::string_view())) {
-  SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  // `Load` refuses the start of what is no filter as it would the whole.
+  const auto may_be_filter = [&](std::string_view start) { return MayBeFilter(path, start); };
+  SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, may_be_filter));
   auto filter = Kind::Load(bytes);
   if (!filter.ok()) return About(path, filter.status());
   return filter;
 }
 
-// Replaces the file atomically; "-" is standard output. Warns if the filter is overfull.
-absl::Status WriteFilter(const Filter& filter, const std::string& path, Output& out);
+// Replaces the file atomically; "-" is standard output.
+absl::Status WriteFilter(const Filter& filter, const std::string& path, bool may_overfill,
+                         Output& out);
 
 }  // namespace siftdb::tools
 

@@ -16,7 +16,7 @@ class FilterMergeCommand final : public Command {
         "Make one Bloom filter of the keys of several",
         {{"FILTER", "Bloom filters built with the same --capacity, --fpr and --seed", &inputs_}},
         "Example:\n  kvtool filter merge --out week.filter monday.filter tuesday.filter",
-        {OutOption(&path_)}};
+        {OutOption(&path_), OverfillFlag(&may_overfill_)}};
   }
 
   absl::Status Run(Output& out) override {
@@ -25,12 +25,13 @@ class FilterMergeCommand final : public Command {
       SIFTDB_ASSIGN_OR_RETURN(const BloomFilter next, ReadFilter<BloomFilter>(input));
       if (const absl::Status status = merged.Merge(next); !status.ok()) return About(input, status);
     }
-    return WriteFilter(merged, path_, out);
+    return WriteFilter(merged, path_, may_overfill_, out);
   }
 
  private:
   std::vector<std::string> inputs_;
   std::string path_;
+  bool may_overfill_ = false;
 };
 
 }  // namespace
