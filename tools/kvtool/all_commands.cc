@@ -1,19 +1,28 @@
 #include "tools/kvtool/command.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 
-std::vector<std::unique_ptr<Command>> AllCommands() {
-  std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {NewPutCommand,           NewGetCommand,        NewDeleteCommand,      NewScanCommand,
-        NewLoadCommand,          NewDumpCommand,       NewImportCommand,      NewInspectCommand,
-        NewExplainCommand,       NewProbeCommand,      NewVerifyCommand,      NewRepairCommand,
-        NewCheckpointCommand,    NewIngestCommand,     NewCompactCommand,     NewRefilterCommand,
-        NewFamilyCreateCommand,  NewFamilyListCommand, NewFamilySetCommand,   NewFamilyDropCommand,
-        NewFilterBuildCommand,   NewFilterAddCommand,  NewFilterQueryCommand, NewFilterMergeCommand,
-        NewFilterInspectCommand, NewFilterSizeCommand, NewHelpCommand,        NewManualCommand,
-        NewCompletionCommand}) {
-    commands.push_back(make());
+absl::Status RunImport(Parser parse, Output& out) {
+  const std::unique_ptr<Command> command = NewImportCommand();
+  SIFTDB_RETURN_IF_ERROR(parse(command->Describe()));
+  return command->Run(out);
+}
+
+std::vector<ListedCommand> AllCommands(Output& out) {
+  std::vector<ListedCommand> commands;
+  for (CommandFunction* const run :
+       {RunPut,         RunGet,          RunDelete,      RunScan,        RunLoad,
+        RunDump,        RunImport,       RunInspect,     RunExplain,     RunProbe,
+        RunVerify,      RunRepair,       RunCheckpoint,  RunIngest,      RunCompact,
+        RunRefilter,    RunFamilyCreate, RunFamilyList,  RunFamilySet,   RunFamilyDrop,
+        RunFilterBuild, RunFilterAdd,    RunFilterQuery, RunFilterMerge, RunFilterInspect,
+        RunFilterSize,  RunHelp,         RunManual,      RunCompletion}) {
+    const auto list = [&](const Usage& usage) {
+      commands.push_back({usage, run});
+      return absl::CancelledError();
+    };
+    run(list, out).IgnoreError();
   }
   return commands;
 }

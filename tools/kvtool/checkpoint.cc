@@ -4,32 +4,21 @@
 #include "util/base/status.h"
 
 namespace siftdb::tools {
-namespace {
 
-class CheckpointCommand final : public Command {
- public:
-  Usage Describe() override {
-    return {"checkpoint",
-            "Make a consistent copy of a database",
-            {database_.Describe(), {"DIR", "Where the copy is to be; must not exist", &target_}},
-            "Works beside a writer. The copy appears whole or not at all. On one file system\n"
-            "its tables are hard links, which take no time or space.\n\n"
-            "Example:\n  kvtool checkpoint fruit fruit-backup"};
-  }
+absl::Status RunCheckpoint(Parser parse, Output& /*out*/) {
+  DatabaseOperand database;
+  std::string target;
+  SIFTDB_RETURN_IF_ERROR(
+      parse({"checkpoint",
+             "Make a consistent copy of a database",
+             {database.Describe(), {"DIR", "Where the copy is to be; must not exist", &target}},
+             "Works beside a writer. The copy appears whole or not at all. On one file system\n"
+             "its tables are hard links, which take no time or space.\n\n"
+             "Example:\n  kvtool checkpoint fruit fruit-backup"}));
 
-  absl::Status Run(Output& /*out*/) override {
-    SIFTDB_ASSIGN_OR_RETURN(const OpenDatabase open, database_.OpenReadOnly());
-    const Progress progress = Progress::OfReading("copying", open.db->GetStats().table_bytes);
-    return open.db->Checkpoint(target_);
-  }
-
- private:
-  DatabaseOperand database_;
-  std::string target_;
-};
-
-}  // namespace
-
-std::unique_ptr<Command> NewCheckpointCommand() { return std::make_unique<CheckpointCommand>(); }
+  SIFTDB_ASSIGN_OR_RETURN(const OpenDatabase open, database.OpenReadOnly());
+  const Progress progress = Progress::OfReading("copying", open.db->GetStats().table_bytes);
+  return open.db->Checkpoint(target);
+}
 
 }  // namespace siftdb::tools

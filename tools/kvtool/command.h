@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_split.h"
 #include "tools/text/output.h"
@@ -58,48 +59,38 @@ struct Usage {
   }
 };
 
+// Fills in what the usage points to.
+using Parser = absl::FunctionRef<absl::Status(const Usage& usage)>;
+
+// A command calls `parse` before it does anything, and returns its failure at once. That is also
+// how its usage is read without running it. `NotFound` and `DataLoss` become exit status 1, and
+// other failures 2.
+using CommandFunction = absl::Status(Parser parse, Output& out);
+
+// Each is in the file of its name, or of its group's.
+CommandFunction RunPut, RunGet, RunDelete, RunScan, RunLoad, RunDump, RunImport, RunInspect,
+    RunExplain, RunProbe, RunVerify, RunRepair, RunCheckpoint, RunIngest, RunCompact, RunRefilter;
+CommandFunction RunFamilyCreate, RunFamilyList, RunFamilySet, RunFamilyDrop;
+CommandFunction RunFilterBuild, RunFilterAdd, RunFilterQuery, RunFilterMerge, RunFilterInspect,
+    RunFilterSize;
+CommandFunction RunHelp, RunManual, RunCompletion;
+
+struct ListedCommand {
+  Usage usage;  // only to be read: what it points to is gone
+  CommandFunction* run;
+};
+
+// In the order of the help. Prints nothing.
+std::vector<ListedCommand> AllCommands(Output& out);
+
+// The form that `import` has.
 class Command {
  public:
   virtual ~Command() = default;
-
   virtual Usage Describe() = 0;
-
-  // `NotFound` and `DataLoss` become exit status 1, and other failures 2.
   virtual absl::Status Run(Output& out) = 0;
 };
-
-// In the order of the help.
-std::vector<std::unique_ptr<Command>> AllCommands();
-
-std::unique_ptr<Command> NewPutCommand();
-std::unique_ptr<Command> NewGetCommand();
-std::unique_ptr<Command> NewDeleteCommand();
-std::unique_ptr<Command> NewScanCommand();
-std::unique_ptr<Command> NewLoadCommand();
-std::unique_ptr<Command> NewDumpCommand();
 std::unique_ptr<Command> NewImportCommand();
-std::unique_ptr<Command> NewInspectCommand();
-std::unique_ptr<Command> NewExplainCommand();
-std::unique_ptr<Command> NewProbeCommand();
-std::unique_ptr<Command> NewVerifyCommand();
-std::unique_ptr<Command> NewRepairCommand();
-std::unique_ptr<Command> NewCheckpointCommand();
-std::unique_ptr<Command> NewIngestCommand();
-std::unique_ptr<Command> NewCompactCommand();
-std::unique_ptr<Command> NewRefilterCommand();
-std::unique_ptr<Command> NewFamilyCreateCommand();
-std::unique_ptr<Command> NewFamilyListCommand();
-std::unique_ptr<Command> NewFamilySetCommand();
-std::unique_ptr<Command> NewFamilyDropCommand();
-std::unique_ptr<Command> NewFilterBuildCommand();
-std::unique_ptr<Command> NewFilterAddCommand();
-std::unique_ptr<Command> NewFilterQueryCommand();
-std::unique_ptr<Command> NewFilterMergeCommand();
-std::unique_ptr<Command> NewFilterInspectCommand();
-std::unique_ptr<Command> NewFilterSizeCommand();
-std::unique_ptr<Command> NewHelpCommand();
-std::unique_ptr<Command> NewManualCommand();
-std::unique_ptr<Command> NewCompletionCommand();
 
 }  // namespace siftdb::tools
 

@@ -10,6 +10,7 @@
 #include "tools/kvtool/command.h"
 #include "tools/text/nearest.h"
 #include "tools/text/wrap.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
@@ -47,8 +48,7 @@ void PrintOverview(const std::string& group, Output& out) {
              group);
   if (group.empty()) out.Print("       kvtool --version\n");
   out.Print("\nCommands:\n");
-  for (const std::unique_ptr<Command>& command : AllCommands()) {
-    const Usage usage = command->Describe();
+  for (const auto& [usage, run] : AllCommands(out)) {
     if (usage.name.starts_with(group)) PrintHelpItem(usage.Synopsis(), usage.summary, out);
   }
   out.Print(
@@ -58,15 +58,17 @@ void PrintOverview(const std::string& group, Output& out) {
       "Exit status: 0 success, 1 key absent or damage found, 2 anything else wrong.\n");
 }
 
-absl::Status RunCommand(Command& command, std::span<const std::string> arguments, Output& out) {
-  const Usage usage = command.Describe();
+absl::Status RunCommand(const ListedCommand& command, std::span<const std::string> arguments,
+                        Output& out) {
   if (arguments.size() == 1 && IsHelpFlag(arguments.front())) {
-    PrintHelp(usage, out);
+    PrintHelp(command.usage, out);
     return absl::OkStatus();
   }
-  if (const absl::Status parsed = ParseArguments(usage, arguments); !parsed.ok())
-    return UsageError(usage.name + " ", std::string(parsed.message()));
-  return command.Run(out);
+  const auto parse = [&](const Usage& usage) {
+    const absl::Status parsed = ParseArguments(usage, arguments);
+    return parsed.ok() ? parsed : UsageError(usage.name + " ", std::string(parsed.message()));
+  };
+  return command.run(parse, out);
 }
 
 // `group` is such as "filter ", and empty at the top. `arguments` are those after it.
@@ -76,9 +78,9 @@ absl::Status RunInGroup(const std::string& group, std::span<const std::string> a
   const std::string& first = arguments.front();
   const std::string typed = group + first;
   std::vector<std::string> words;
-  for (const std::unique_ptr<Command>& command : AllCommands()) {
-    const std::string name = command->Describe().name;
-    if (name == typed) return RunCommand(*command, arguments.subspan(1), out);
+  for (const ListedCommand& command : AllCommands(out)) {
+    const std::string& name = command.usage.name;
+    if (name == typed) return RunCommand(command, arguments.subspan(1), out);
     if (name.starts_with(typed + " ")) return RunInGroup(typed + " ", arguments.subspan(1), out);
     if (name.starts_with(group))
       words.push_back(name.substr(group.size(), name.find(' ', group.size()) - group.size()));
@@ -93,32 +95,23 @@ absl::Status RunInGroup(const std::string& group, std::span<const std::string> a
   return absl::OkStatus();
 }
 
-class HelpCommand final : public Command {
- public:
-  Usage Describe() override {
-    return {"help",
-            "List the commands, or explain one",
-            {{"COMMAND", "A command, or a group of them", &first_},
-             {"WORD", "A command of that group", &second_}},
-            "Example:\n  kvtool help family create"};
-  }
-
-  absl::Status Run(Output& out) override {
-    std::vector<std::string> words;
-    if (first_) words.push_back(*first_);
-    if (second_) words.push_back(*second_);
-    words.emplace_back("--help");
-    return RunCommandLine(words, out);
-  }
-
- private:
-  std::optional<std::string> first_;
-  std::optional<std::string> second_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> NewHelpCommand() { return std::make_unique<HelpCommand>(); }
+absl::Status RunHelp(Parser parse, Output& out) {
+  std::optional<std::string> first;
+  std::optional<std::string> second;
+  SIFTDB_RETURN_IF_ERROR(parse({"help",
+                                "List the commands, or explain one",
+                                {{"COMMAND", "A command, or a group of them", &first},
+                                 {"WORD", "A command of that group", &second}},
+                                "Example:\n  kvtool help family create"}));
+
+  std::vector<std::string> words;
+  if (first) words.push_back(*first);
+  if (second) words.push_back(*second);
+  words.emplace_back("--help");
+  return RunCommandLine(words, out);
+}
 
 absl::Status RunCommandLine(std::span<const std::string> arguments, Output& out) {
   return RunInGroup("", arguments, out);

@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_join.h"
 #include "tools/kvtool/command.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
@@ -36,38 +37,30 @@ std::string CompletionCases(const Usage& usage) {
   return cases;
 }
 
-class CompletionCommand final : public Command {
- public:
-  Usage Describe() override {
-    return {"completion",
-            "Print the script that lets bash complete commands",
-            {},
-            "Example:\n  source <(kvtool completion)"};
-  }
-
-  absl::Status Run(Output& out) override {
-    std::map<std::string, std::set<std::string>> words_in_group;
-    std::string cases;
-    for (const std::unique_ptr<Command>& command : AllCommands()) {
-      const Usage usage = command->Describe();
-      const std::string first = usage.name.substr(0, usage.name.find(' '));
-      words_in_group[""].insert(first);
-      if (first != usage.name) words_in_group[first].insert(usage.name.substr(first.size() + 1));
-      cases += CompletionCases(usage);
-    }
-    std::vector<std::string> groups;
-    for (const auto& [group, words] : words_in_group) {
-      if (!group.empty()) groups.push_back(group);
-      absl::StrAppendFormat(&cases, "    '%s:'*) words='%s'%s ;;\n", group,
-                            absl::StrJoin(words, " "), group.empty() ? " options=--version" : "");
-    }
-    out.Format(kCompletionScript, absl::StrJoin(groups, "|"), cases);
-    return absl::OkStatus();
-  }
-};
-
 }  // namespace
 
-std::unique_ptr<Command> NewCompletionCommand() { return std::make_unique<CompletionCommand>(); }
+absl::Status RunCompletion(Parser parse, Output& out) {
+  SIFTDB_RETURN_IF_ERROR(parse({"completion",
+                                "Print the script that lets bash complete commands",
+                                {},
+                                "Example:\n  source <(kvtool completion)"}));
+
+  std::map<std::string, std::set<std::string>> words_in_group;
+  std::string cases;
+  for (const auto& [usage, run] : AllCommands(out)) {
+    const std::string first = usage.name.substr(0, usage.name.find(' '));
+    words_in_group[""].insert(first);
+    if (first != usage.name) words_in_group[first].insert(usage.name.substr(first.size() + 1));
+    cases += CompletionCases(usage);
+  }
+  std::vector<std::string> groups;
+  for (const auto& [group, words] : words_in_group) {
+    if (!group.empty()) groups.push_back(group);
+    absl::StrAppendFormat(&cases, "    '%s:'*) words='%s'%s ;;\n", group, absl::StrJoin(words, " "),
+                          group.empty() ? " options=--version" : "");
+  }
+  out.Format(kCompletionScript, absl::StrJoin(groups, "|"), cases);
+  return absl::OkStatus();
+}
 
 }  // namespace siftdb::tools

@@ -21,34 +21,32 @@ std::vector<std::pair<std::string, Format>> FormatsWithValues() {
   return choices;
 }
 
-class DumpCommand final : public Command {
+class DumpCommand {
  public:
-  Usage Describe() override {
-    return {
-        "dump",
-        "Print a database for load, or a file's entries",
-        {source_.Describe("PATH", "A database, a table or a log")},
-        "Of a database it prints the keys and values, and in JSON Lines their deadlines\n"
-        "and families, all of which load reads back. Where something would be lost, it\n"
-        "stops. Of a table or a log it prints every entry: key, sequence number, kind,\n"
-        "value, deadline and, in a log, the family's number.\n\n"
-        "Examples:\n  kvtool dump fruit --format csv > fruit.csv\n"
-        "  kvtool dump shop --all-families > shop.jsonl\n"
-        "  kvtool dump fruit/*.wal --json",
-        range_.After(
-            {ChoiceOption("--format", "F", "The format, by default jsonl", FormatsWithValues(),
-                          &format_),
-             source_.FamilyOption(),
-             Flag("--all-families", "Every family, in JSON Lines", &all_families_),
-             Flag("--drop-deadlines", "Print keys that expire as if they did not",
-                  &drop_deadlines_),
-             Flag("--for-spreadsheet", "Put ' before what would pass for a formula; not for load",
-                  &defuse_formulas_),
-             Flag("--exact", "Print what would pass for a formula as it is", &keep_formulas_),
-             HexFlag(&spelling_), JsonFlag(&spelling_)})};
-  }
+  absl::Status Run(Parser parse, Output& out) {
+    SIFTDB_RETURN_IF_ERROR(parse(
+        {"dump",
+         "Print a database for load, or a file's entries",
+         {source_.Describe("PATH", "A database, a table or a log")},
+         "Of a database it prints the keys and values, and in JSON Lines their deadlines\n"
+         "and families, all of which load reads back. Where something would be lost, it\n"
+         "stops. Of a table or a log it prints every entry: key, sequence number, kind,\n"
+         "value, deadline and, in a log, the family's number.\n\n"
+         "Examples:\n  kvtool dump fruit --format csv > fruit.csv\n"
+         "  kvtool dump shop --all-families > shop.jsonl\n"
+         "  kvtool dump fruit/*.wal --json",
+         range_.After(
+             {ChoiceOption("--format", "F", "The format, by default jsonl", FormatsWithValues(),
+                           &format_),
+              source_.FamilyOption(),
+              Flag("--all-families", "Every family, in JSON Lines", &all_families_),
+              Flag("--drop-deadlines", "Print keys that expire as if they did not",
+                   &drop_deadlines_),
+              Flag("--for-spreadsheet", "Put ' before what would pass for a formula; not for load",
+                   &defuse_formulas_),
+              Flag("--exact", "Print what would pass for a formula as it is", &keep_formulas_),
+              HexFlag(&spelling_), JsonFlag(&spelling_)})}));
 
-  absl::Status Run(Output& out) override {
     SIFTDB_RETURN_IF_ERROR(CheckOptions());
     SIFTDB_ASSIGN_OR_RETURN(const PathKind kind, Recognise(source_.path()));
     if (kind == PathKind::kDirectory) return DumpDatabase(out);
@@ -161,6 +159,6 @@ class DumpCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> NewDumpCommand() { return std::make_unique<DumpCommand>(); }
+absl::Status RunDump(Parser parse, Output& out) { return DumpCommand().Run(parse, out); }
 
 }  // namespace siftdb::tools

@@ -38,51 +38,42 @@ std::vector<Report::Field> DescribeStep(const TraceStep& step) {
           {"time_ns", Cell::Time(step.time)}};
 }
 
-class ExplainCommand final : public Command {
- public:
-  Usage Describe() override {
-    return {"explain",
-            "Show the path of one lookup, table by table",
-            {database_.Describe(), {"KEY", "The key to look up", &key_}},
-            "Prints the library's own trace of a Get, which a program gets from\n"
-            "ReadOptions::trace. Exits with 1 if the key is absent.\n\n"
-            "Example:\n  kvtool explain fruit quince",
-            {database_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)}};
-  }
-
-  absl::Status Run(Output& out) override {
-    SIFTDB_ASSIGN_OR_RETURN(const std::string key, BytesOf(key_, spelling_));
-    SIFTDB_ASSIGN_OR_RETURN(OpenDatabase open, database_.OpenReadOnly());
-    ReadTrace trace;
-    const absl::StatusOr<PinnedValue> found = open.family.GetPinned(key, {.trace = &trace});
-    if (trace.steps.empty()) return found.status();
-
-    const bool is_absent = absl::IsNotFound(found.status());
-    std::vector<std::vector<Report::Field>> steps;
-    uint64_t blocks_read = 0;
-    for (const TraceStep& step : trace.steps) {
-      steps.push_back(DescribeStep(step));
-      blocks_read += step.blocks_read;
-    }
-    Report report;
-    report.AddTable("steps", std::move(steps));
-    report.AddSection("",
-                      {{"key", Cell::Key(key, spelling_)},
-                       {"present", found.ok() || is_absent ? Cell::YesOrNo(found.ok()) : Cell()},
-                       {"value_bytes", found.ok() ? Cell::Bytes(found->value().size()) : Cell()},
-                       {"blocks_read", Cell::Count(blocks_read)}});
-    report.Print(spelling_, out);
-    return is_absent ? database_.NoSuchKey(key_) : found.status();
-  }
-
- private:
-  DatabaseOperand database_;
-  std::string key_;
-  Spelling spelling_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> NewExplainCommand() { return std::make_unique<ExplainCommand>(); }
+absl::Status RunExplain(Parser parse, Output& out) {
+  DatabaseOperand database;
+  std::string given_key;
+  Spelling spelling;
+  SIFTDB_RETURN_IF_ERROR(
+      parse({"explain",
+             "Show the path of one lookup, table by table",
+             {database.Describe(), {"KEY", "The key to look up", &given_key}},
+             "Prints the library's own trace of a Get, which a program gets from\n"
+             "ReadOptions::trace. Exits with 1 if the key is absent.\n\n"
+             "Example:\n  kvtool explain fruit quince",
+             {database.FamilyOption(), HexFlag(&spelling), JsonFlag(&spelling)}}));
+
+  SIFTDB_ASSIGN_OR_RETURN(const std::string key, BytesOf(given_key, spelling));
+  SIFTDB_ASSIGN_OR_RETURN(OpenDatabase open, database.OpenReadOnly());
+  ReadTrace trace;
+  const absl::StatusOr<PinnedValue> found = open.family.GetPinned(key, {.trace = &trace});
+  if (trace.steps.empty()) return found.status();
+
+  const bool is_absent = absl::IsNotFound(found.status());
+  std::vector<std::vector<Report::Field>> steps;
+  uint64_t blocks_read = 0;
+  for (const TraceStep& step : trace.steps) {
+    steps.push_back(DescribeStep(step));
+    blocks_read += step.blocks_read;
+  }
+  Report report;
+  report.AddTable("steps", std::move(steps));
+  report.AddSection("", {{"key", Cell::Key(key, spelling)},
+                         {"present", found.ok() || is_absent ? Cell::YesOrNo(found.ok()) : Cell()},
+                         {"value_bytes", found.ok() ? Cell::Bytes(found->value().size()) : Cell()},
+                         {"blocks_read", Cell::Count(blocks_read)}});
+  report.Print(spelling, out);
+  return is_absent ? database.NoSuchKey(given_key) : found.status();
+}
 
 }  // namespace siftdb::tools

@@ -5,39 +5,28 @@
 #include "util/base/status.h"
 
 namespace siftdb::tools {
-namespace {
 
-class GetCommand final : public Command {
- public:
-  Usage Describe() override {
-    return {"get",
-            "Print a key's value",
-            {database_.Describe(), {"KEY", "The key to look up", &key_}},
-            "Prints the exact bytes and a newline; on a terminal, escaped as by scan.\n"
-            "Exits with 1 if the key is absent.\n\n"
-            "Example:\n  kvtool get fruit apple",
-            {database_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)}};
-  }
+absl::Status RunGet(Parser parse, Output& out) {
+  DatabaseOperand database;
+  std::string given_key;
+  Spelling spelling;
+  SIFTDB_RETURN_IF_ERROR(
+      parse({"get",
+             "Print a key's value",
+             {database.Describe(), {"KEY", "The key to look up", &given_key}},
+             "Prints the exact bytes and a newline; on a terminal, escaped as by scan.\n"
+             "Exits with 1 if the key is absent.\n\n"
+             "Example:\n  kvtool get fruit apple",
+             {database.FamilyOption(), HexFlag(&spelling), JsonFlag(&spelling)}}));
 
-  absl::Status Run(Output& out) override {
-    SIFTDB_ASSIGN_OR_RETURN(const std::string key, BytesOf(key_, spelling_));
-    SIFTDB_ASSIGN_OR_RETURN(OpenDatabase open, database_.OpenReadOnly());
-    const absl::StatusOr<PinnedValue> found = open.family.GetPinned(key);
-    if (absl::IsNotFound(found.status())) return database_.NoSuchKey(key_);
-    SIFTDB_RETURN_IF_ERROR(found.status());
-    Listing listing(spelling_, out);
-    return spelling_.json ? listing.Add({{"key", key}, {"value", found->value()}})
-                          : listing.Add({{"value", found->value()}});
-  }
-
- private:
-  DatabaseOperand database_;
-  std::string key_;
-  Spelling spelling_;
-};
-
-}  // namespace
-
-std::unique_ptr<Command> NewGetCommand() { return std::make_unique<GetCommand>(); }
+  SIFTDB_ASSIGN_OR_RETURN(const std::string key, BytesOf(given_key, spelling));
+  SIFTDB_ASSIGN_OR_RETURN(OpenDatabase open, database.OpenReadOnly());
+  const absl::StatusOr<PinnedValue> found = open.family.GetPinned(key);
+  if (absl::IsNotFound(found.status())) return database.NoSuchKey(given_key);
+  SIFTDB_RETURN_IF_ERROR(found.status());
+  Listing listing(spelling, out);
+  return spelling.json ? listing.Add({{"key", key}, {"value", found->value()}})
+                       : listing.Add({{"value", found->value()}});
+}
 
 }  // namespace siftdb::tools

@@ -16,25 +16,24 @@
 namespace siftdb::tools {
 namespace {
 
-class InspectCommand final : public Command {
+class InspectCommand {
  public:
-  Usage Describe() override {
-    return {"inspect",
-            "Show what a database or a table is made of",
-            {source_.Describe("PATH", "A database or a table")},
-            "Of a database: its settings, levels, tables, memory, and the reads that a miss\n"
-            "wastes. Of a table: its layout, keys and filter. A rate is the share of absent\n"
-            "keys that a filter lets through.\n\n"
-            "Examples:\n  kvtool inspect fruit --svg fruit.svg\n"
-            "  kvtool inspect fruit/000007-5e1f09c2.sst --measure",
-            {Flag("--blocks", "List a table's data blocks", &questions_.list_blocks),
-             Flag("--measure", "Try absent keys on a table's filter", &questions_.measure),
-             ValueOption("--svg", "FILE", "Draw the tree of each family, or of the one named",
-                         ParseName, &picture_path_),
-             source_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)}};
-  }
+  absl::Status Run(Parser parse, Output& out) {
+    SIFTDB_RETURN_IF_ERROR(
+        parse({"inspect",
+               "Show what a database or a table is made of",
+               {source_.Describe("PATH", "A database or a table")},
+               "Of a database: its settings, levels, tables, memory, and the reads that a miss\n"
+               "wastes. Of a table: its layout, keys and filter. A rate is the share of absent\n"
+               "keys that a filter lets through.\n\n"
+               "Examples:\n  kvtool inspect fruit --svg fruit.svg\n"
+               "  kvtool inspect fruit/000007-5e1f09c2.sst --measure",
+               {Flag("--blocks", "List a table's data blocks", &questions_.list_blocks),
+                Flag("--measure", "Try absent keys on a table's filter", &questions_.measure),
+                ValueOption("--svg", "FILE", "Draw the tree of each family, or of the one named",
+                            ParseName, &picture_path_),
+                source_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)}}));
 
-  absl::Status Run(Output& out) override {
     SIFTDB_ASSIGN_OR_RETURN(const PathKind kind, Recognise(source_.path()));
     if (kind == PathKind::kLog)
       return absl::InvalidArgumentError(source_.path() +
@@ -101,6 +100,6 @@ class InspectCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> NewInspectCommand() { return std::make_unique<InspectCommand>(); }
+absl::Status RunInspect(Parser parse, Output& out) { return InspectCommand().Run(parse, out); }
 
 }  // namespace siftdb::tools

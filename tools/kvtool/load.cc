@@ -28,27 +28,26 @@ std::filesystem::path NearestDirectory(const std::filesystem::path& path) {
   return nearest;
 }
 
-class LoadCommand final : public Command {
+class LoadCommand {
  public:
-  Usage Describe() override {
-    return {"load",
-            "Store the keys and values of a file",
-            {database_.Describe(), {"FILE", "The file; - for standard input", &path_}},
-            "Creates the database if there is none, and the families that a dump declares.\n"
-            "The first row is data unless it is key,value or --key names a column in it. Of\n"
-            "rows with one key, the last wins.\n\n"
-            "Examples:\n  kvtool load fruit fruit.csv\n"
-            "  kvtool load people people.csv --key email\n"
-            "  ldb --db=rocks dump --hex | kvtool load fruit - --format ldb",
-            layout_.ForRecordsAfter(
-                {Flag("--new", "Refuse a database that exists", &only_new_),
-                 ValueOption("--memory", "BYTES",
-                             "To sort in, by default 256MiB; the rest waits on disk", ParseBytes,
-                             &memory_bytes_),
-                 database_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)})};
-  }
+  absl::Status Run(Parser parse, Output& out) {
+    SIFTDB_RETURN_IF_ERROR(
+        parse({"load",
+               "Store the keys and values of a file",
+               {database_.Describe(), {"FILE", "The file; - for standard input", &path_}},
+               "Creates the database if there is none, and the families that a dump declares.\n"
+               "The first row is data unless it is key,value or --key names a column in it. Of\n"
+               "rows with one key, the last wins.\n\n"
+               "Examples:\n  kvtool load fruit fruit.csv\n"
+               "  kvtool load people people.csv --key email\n"
+               "  ldb --db=rocks dump --hex | kvtool load fruit - --format ldb",
+               layout_.ForRecordsAfter(
+                   {Flag("--new", "Refuse a database that exists", &only_new_),
+                    ValueOption("--memory", "BYTES",
+                                "To sort in, by default 256MiB; the rest waits on disk", ParseBytes,
+                                &memory_bytes_),
+                    database_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)})}));
 
-  absl::Status Run(Output& out) override {
     SIFTDB_ASSIGN_OR_RETURN(Options options, CheckDatabase());
     options.memory_budget = std::make_shared<MemoryBudget>(memory_bytes_);
     PendingLoad load(memory_bytes_, NearestDirectory(database_.path()));
@@ -172,6 +171,6 @@ class LoadCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> NewLoadCommand() { return std::make_unique<LoadCommand>(); }
+absl::Status RunLoad(Parser parse, Output& out) { return LoadCommand().Run(parse, out); }
 
 }  // namespace siftdb::tools

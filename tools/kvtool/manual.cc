@@ -2,6 +2,7 @@
 #include "absl/strings/str_split.h"
 #include "siftdb/version.h"
 #include "tools/kvtool/command.h"
+#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
@@ -53,23 +54,16 @@ void PrintManualEntry(const Usage& usage, Output& out) {
   out.Format(".PP\n.nf\n%s\n.fi\n", Roff(paragraphs.back()));
 }
 
-class ManualCommand final : public Command {
- public:
-  Usage Describe() override {
-    return {"manual", "Print the man page", {}, "Example:\n  kvtool manual | man -l -"};
-  }
-
-  absl::Status Run(Output& out) override {
-    out.Print(kManualHead);
-    for (const std::unique_ptr<Command>& command : AllCommands())
-      PrintManualEntry(command->Describe(), out);
-    out.Print(kManualTail);
-    return absl::OkStatus();
-  }
-};
-
 }  // namespace
 
-std::unique_ptr<Command> NewManualCommand() { return std::make_unique<ManualCommand>(); }
+absl::Status RunManual(Parser parse, Output& out) {
+  SIFTDB_RETURN_IF_ERROR(
+      parse({"manual", "Print the man page", {}, "Example:\n  kvtool manual | man -l -"}));
+
+  out.Print(kManualHead);
+  for (const auto& [usage, run] : AllCommands(out)) PrintManualEntry(usage, out);
+  out.Print(kManualTail);
+  return absl::OkStatus();
+}
 
 }  // namespace siftdb::tools

@@ -44,62 +44,55 @@ struct ProbePass {
   }
 };
 
-class ProbeCommand final : public Command {
- public:
-  Usage Describe() override {
-    return {"probe",
-            "Look up many keys, with the filters and without",
-            {database_.Describe(), keys_.Describe()},
-            "Shows what the filters save on your own keys. The two passes take turns at\n"
-            "going first, so that they share the cost of a cold disk.\n\n"
-            "Example:\n  kvtool probe fruit shopping-list.txt",
-            keys_.After({database_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)})};
-  }
-
-  absl::Status Run(Output& out) override {
-    SIFTDB_ASSIGN_OR_RETURN(OpenDatabase first, database_.OpenReadOnly());
-    SIFTDB_ASSIGN_OR_RETURN(OpenDatabase second, database_.OpenReadOnly());
-    ProbePass with{std::move(first), /*use_filters=*/true};
-    ProbePass without{std::move(second), /*use_filters=*/false};
-    SIFTDB_RETURN_IF_ERROR(LookUpAll(&with, &without, out));
-
-    Report report;
-    report.AddSection("with_filters", with.Describe());
-    report.AddSection("without_filters", without.Describe());
-    report.AddSection("", {{"keys", Cell::Count(with.hits + with.misses)},
-                           {"speedup", Cell::Ratio(static_cast<double>(without.time.count()),
-                                                   static_cast<double>(with.time.count()))}});
-    report.Print(spelling_, out);
+// In batches, which keeps the reading of the file off the clock.
+absl::Status LookUpAll(const KeysOperand& keys, Spelling spelling, ProbePass* first,
+                       ProbePass* second, Output& out) {
+  std::vector<std::string> batch;
+  size_t batch_bytes = 0;
+  const auto run_batch = [&] {
+    SIFTDB_RETURN_IF_ERROR(first->LookUp(batch));
+    SIFTDB_RETURN_IF_ERROR(second->LookUp(batch));
+    std::swap(first, second);
+    batch.clear();
+    batch_bytes = 0;
     return absl::OkStatus();
-  }
-
- private:
-  // In batches, which keeps the reading of the file off the clock.
-  absl::Status LookUpAll(ProbePass* first, ProbePass* second, Output& out) const {
-    std::vector<std::string> batch;
-    size_t batch_bytes = 0;
-    const auto run_batch = [&] {
-      SIFTDB_RETURN_IF_ERROR(first->LookUp(batch));
-      SIFTDB_RETURN_IF_ERROR(second->LookUp(batch));
-      std::swap(first, second);
-      batch.clear();
-      batch_bytes = 0;
-      return absl::OkStatus();
-    };
-    SIFTDB_RETURN_IF_ERROR(keys_.ForEach(spelling_, "probing", out, [&](std::string_view key) {
-      batch_bytes += sizeof(std::string) + batch.emplace_back(key).size();
-      return batch_bytes < size_t{4} << 20 ? absl::OkStatus() : run_batch();
-    }));
-    return run_batch();
-  }
-
-  DatabaseOperand database_;
-  KeysOperand keys_;
-  Spelling spelling_;
-};
+  };
+  SIFTDB_RETURN_IF_ERROR(keys.ForEach(spelling, "probing", out, [&](std::string_view key) {
+    batch_bytes += sizeof(std::string) + batch.emplace_back(key).size();
+    return batch_bytes < size_t{4} << 20 ? absl::OkStatus() : run_batch();
+  }));
+  return run_batch();
+}
 
 }  // namespace
 
-std::unique_ptr<Command> NewProbeCommand() { return std::make_unique<ProbeCommand>(); }
+absl::Status RunProbe(Parser parse, Output& out) {
+  DatabaseOperand database;
+  KeysOperand keys;
+  Spelling spelling;
+  SIFTDB_RETURN_IF_ERROR(
+      parse({"probe",
+             "Look up many keys, with the filters and without",
+             {database.Describe(), keys.Describe()},
+             "Shows what the filters save on your own keys. The two passes take turns at\n"
+             "going first, so that they share the cost of a cold disk.\n\n"
+             "Example:\n  kvtool probe fruit shopping-list.txt",
+             keys.After({database.FamilyOption(), HexFlag(&spelling), JsonFlag(&spelling)})}));
+
+  SIFTDB_ASSIGN_OR_RETURN(OpenDatabase first, database.OpenReadOnly());
+  SIFTDB_ASSIGN_OR_RETURN(OpenDatabase second, database.OpenReadOnly());
+  ProbePass with{std::move(first), /*use_filters=*/true};
+  ProbePass without{std::move(second), /*use_filters=*/false};
+  SIFTDB_RETURN_IF_ERROR(LookUpAll(keys, spelling, &with, &without, out));
+
+  Report report;
+  report.AddSection("with_filters", with.Describe());
+  report.AddSection("without_filters", without.Describe());
+  report.AddSection("", {{"keys", Cell::Count(with.hits + with.misses)},
+                         {"speedup", Cell::Ratio(static_cast<double>(without.time.count()),
+                                                 static_cast<double>(with.time.count()))}});
+  report.Print(spelling, out);
+  return absl::OkStatus();
+}
 
 }  // namespace siftdb::tools

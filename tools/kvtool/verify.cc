@@ -6,50 +6,39 @@
 #include "util/base/status.h"
 
 namespace siftdb::tools {
-namespace {
 
-class VerifyCommand final : public Command {
- public:
-  Usage Describe() override {
-    return {"verify",
-            "Check a database, a table or a log for damage",
-            {{"PATH", "A database, a table or a log", &path_}},
-            "Checks every checksum, the order of the keys, and every key against the index\n"
-            "and the filter. Lists each damaged block with the keys that it may have held,\n"
-            "and exits with 1 if there is one.\n\n"
-            "Example:\n  kvtool verify fruit",
-            {HexFlag(&spelling_), JsonFlag(&spelling_)}};
-  }
+absl::Status RunVerify(Parser parse, Output& out) {
+  std::string path;
+  Spelling spelling;
+  SIFTDB_RETURN_IF_ERROR(
+      parse({"verify",
+             "Check a database, a table or a log for damage",
+             {{"PATH", "A database, a table or a log", &path}},
+             "Checks every checksum, the order of the keys, and every key against the index\n"
+             "and the filter. Lists each damaged block with the keys that it may have held,\n"
+             "and exits with 1 if there is one.\n\n"
+             "Example:\n  kvtool verify fruit",
+             {HexFlag(&spelling), JsonFlag(&spelling)}}));
 
-  absl::Status Run(Output& out) override {
-    SIFTDB_ASSIGN_OR_RETURN(const Findings findings, CheckPath(path_));
-    const bool is_sound = findings.damage.empty();
-    std::vector<std::vector<Report::Field>> damage;
-    for (const Damage& one : findings.damage) damage.push_back(one.Describe(spelling_));
-    Report report;
-    report.AddTable("damage", std::move(damage));
-    report.AddSection("", {{"tables", Cell::Count(findings.tables)},
-                           {"data_blocks", Cell::Count(findings.data_blocks)},
-                           {"keys_in_tables", Cell::Count(findings.table_keys)},
-                           {"logs", Cell::Count(findings.logs)},
-                           {"log_records", Cell::Count(findings.log_records)},
-                           {"result", is_sound ? Cell::Text("ok", Tint::kGood)
-                                               : Cell::Text("damaged", Tint::kBad)}});
-    report.Print(spelling_, out);
-    if (is_sound) return absl::OkStatus();
-    return absl::DataLossError(
-        absl::StrCat(path_, " is damaged in ", findings.damage.size(),
-                     findings.damage.size() == 1 ? " place" : " places",
-                     "; kvtool repair DB --out DIR saves the rest of a database"));
-  }
-
- private:
-  std::string path_;
-  Spelling spelling_;
-};
-
-}  // namespace
-
-std::unique_ptr<Command> NewVerifyCommand() { return std::make_unique<VerifyCommand>(); }
+  SIFTDB_ASSIGN_OR_RETURN(const Findings findings, CheckPath(path));
+  const bool is_sound = findings.damage.empty();
+  std::vector<std::vector<Report::Field>> damage;
+  for (const Damage& one : findings.damage) damage.push_back(one.Describe(spelling));
+  Report report;
+  report.AddTable("damage", std::move(damage));
+  report.AddSection("", {{"tables", Cell::Count(findings.tables)},
+                         {"data_blocks", Cell::Count(findings.data_blocks)},
+                         {"keys_in_tables", Cell::Count(findings.table_keys)},
+                         {"logs", Cell::Count(findings.logs)},
+                         {"log_records", Cell::Count(findings.log_records)},
+                         {"result", is_sound ? Cell::Text("ok", Tint::kGood)
+                                             : Cell::Text("damaged", Tint::kBad)}});
+  report.Print(spelling, out);
+  if (is_sound) return absl::OkStatus();
+  return absl::DataLossError(
+      absl::StrCat(path, " is damaged in ", findings.damage.size(),
+                   findings.damage.size() == 1 ? " place" : " places",
+                   "; kvtool repair DB --out DIR saves the rest of a database"));
+}
 
 }  // namespace siftdb::tools

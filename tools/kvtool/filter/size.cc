@@ -34,53 +34,42 @@ double LeastRate(const StandaloneKind& kind, uint64_t keys, uint64_t memory) {
   return least;
 }
 
-class FilterSizeCommand final : public Command {
- public:
-  Usage Describe() override {
-    return {"filter size",
-            "Work out keys, rate or memory from the other two",
-            {},
-            "The figures are those of siftdb's filters, not of the textbook's formula. For a\n"
-            "scalable filter they are of its first layer.\n\n"
-            "Example:\n  kvtool filter size --keys 1e6 --fpr 1%",
-            {ValueOption("--keys", "N", "How many keys", ParseCount, &keys_), RateOption(&rate_),
-             ValueOption("--memory", "BYTES", "As 4096, 1.5MB or 64MiB", ParseBytes, &memory_),
-             KindOption(&kind_), JsonFlag(&spelling_)}};
-  }
-
-  absl::Status Run(Output& out) override {
-    if (keys_ && rate_ && !memory_) return Print(*keys_, *rate_, out);
-    if (keys_ && !rate_ && memory_) return Print(*keys_, LeastRate(kind_, *keys_, *memory_), out);
-    if (!keys_ && rate_ && memory_) return Print(MostKeys(kind_, *rate_, *memory_), *rate_, out);
-    return absl::InvalidArgumentError("give exactly two of --keys, --fpr and --memory");
-  }
-
- private:
-  absl::Status Print(uint64_t keys, double rate, Output& out) const {
-    SIFTDB_ASSIGN_OR_RETURN(const size_t bytes, kind_.bytes_for(keys, rate));
-    if (memory_ && bytes > *memory_) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("too little memory: the smallest such filter takes ", bytes, " bytes"));
-    }
-    Report report;
-    report.AddSection("", {{"kind", Cell::Text(kind_.name)},
-                           {"keys", Cell::Count(keys)},
-                           {"rate", Cell::Share(rate)},
-                           {"bytes", Cell::Bytes(bytes)},
-                           {"bits_per_key", Cell::BitsPerKey(bytes, keys)}});
-    report.Print(spelling_, out);
-    return absl::OkStatus();
-  }
-
-  StandaloneKind kind_ = DefaultKind();
-  std::optional<uint64_t> keys_;
-  std::optional<double> rate_;
-  std::optional<uint64_t> memory_;
-  Spelling spelling_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> NewFilterSizeCommand() { return std::make_unique<FilterSizeCommand>(); }
+absl::Status RunFilterSize(Parser parse, Output& out) {
+  StandaloneKind kind = DefaultKind();
+  std::optional<uint64_t> keys;
+  std::optional<double> rate;
+  std::optional<uint64_t> memory;
+  Spelling spelling;
+  SIFTDB_RETURN_IF_ERROR(
+      parse({"filter size",
+             "Work out keys, rate or memory from the other two",
+             {},
+             "The figures are those of siftdb's filters, not of the textbook's formula. For a\n"
+             "scalable filter they are of its first layer.\n\n"
+             "Example:\n  kvtool filter size --keys 1e6 --fpr 1%",
+             {ValueOption("--keys", "N", "How many keys", ParseCount, &keys), RateOption(&rate),
+              ValueOption("--memory", "BYTES", "As 4096, 1.5MB or 64MiB", ParseBytes, &memory),
+              KindOption(&kind), JsonFlag(&spelling)}}));
+
+  if (int{keys.has_value()} + int{rate.has_value()} + int{memory.has_value()} != 2)
+    return absl::InvalidArgumentError("give exactly two of --keys, --fpr and --memory");
+  if (!rate) rate = LeastRate(kind, *keys, *memory);
+  if (!keys) keys = MostKeys(kind, *rate, *memory);
+  SIFTDB_ASSIGN_OR_RETURN(const size_t bytes, kind.bytes_for(*keys, *rate));
+  if (memory && bytes > *memory) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("too little memory: the smallest such filter takes ", bytes, " bytes"));
+  }
+  Report report;
+  report.AddSection("", {{"kind", Cell::Text(kind.name)},
+                         {"keys", Cell::Count(keys)},
+                         {"rate", Cell::Share(*rate)},
+                         {"bytes", Cell::Bytes(bytes)},
+                         {"bits_per_key", Cell::BitsPerKey(bytes, *keys)}});
+  report.Print(spelling, out);
+  return absl::OkStatus();
+}
 
 }  // namespace siftdb::tools
