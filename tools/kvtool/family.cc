@@ -57,7 +57,7 @@ absl::Status RunFamilyCreate(Parser parse, Output& /*out*/) {
   // `CreateFamily` would refuse these too, but only after the database had been created.
   if (const absl::Status valid = ParseFamilyName(name).status(); !valid.ok())
     return absl::InvalidArgumentError(absl::StrCat("a family has ", valid.message()));
-  const absl::Status taken = absl::FailedPreconditionError(absl::StrCat(
+  absl::Status taken = absl::FailedPreconditionError(absl::StrCat(
       "there is already a family ", Excerpt(name), "; kvtool family set changes its settings"));
   if (name == kDefaultFamily) return taken;
   return database.Change(DatabaseOperand::IfMissing::kCreate, [&](DB& db, Family& /*default*/) {

@@ -137,7 +137,7 @@ class LoadCommand {
     SIFTDB_ASSIGN_OR_RETURN(auto scratch, ScratchDirectory::At(path / "load.siftdb-tmp"));
     std::vector<std::string> created;
     std::vector<Family> families;
-    const absl::Status stored = [&] {
+    absl::Status stored = [&] {
       for (const PendingLoad::Target& target : load.targets()) {
         SIFTDB_ASSIGN_OR_RETURN(const Family family, OpenTarget(*db, target, is_new, created));
         families.push_back(family);

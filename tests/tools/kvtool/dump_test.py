@@ -10,7 +10,9 @@ FAR = 2**63 - 2
 class DumpTest(ProgramTest):
     def load(self, database, rows, *options):
         lines = "".join(json.dumps(row) + "\n" for row in rows).encode()
-        return self.run_program("KVTOOL", "load", database, "-", *options, input=lines, status=(0, 2))
+        return self.run_program(
+            "KVTOOL", "load", database, "-", *options, input=lines, status=(0, 2)
+        )
 
     def test_families_and_deadlines_come_back(self):
         self.make("layers")
@@ -27,7 +29,9 @@ class DumpTest(ProgramTest):
         self.assertIn({"family": "cache", "time_to_live_ms": 3_600_000_000}, rows)
         self.assertIn({"family": "cache", "key": "stays", "value": "", "expires_at_ms": None}, rows)
         self.assertIn({"family": "lists", "key": "list", "value": "a,b"}, rows)
-        self.assertGreater(next(row for row in rows if row.get("key") == "fresh")["expires_at_ms"], 10**12)
+        self.assertGreater(
+            next(row for row in rows if row.get("key") == "fresh")["expires_at_ms"], 10**12
+        )
 
     def test_other_families_stop_it(self):
         self.kvtool("family", "create", "db", "f")
@@ -35,13 +39,17 @@ class DumpTest(ProgramTest):
         for name in ("jsonl", "csv", "tsv", "ldb"):
             self.assert_fails(["dump", "db", "--format", name], 2, '"f".*--family.*--all-families')
         self.assert_fails(["dump", "db", "--format=csv", "--all-families"], 2, "is for jsonl")
-        self.assertEqual(self.kvtool("dump", "db", "--family", "default"), b'{"key":"k","value":"v"}\n')
+        self.assertEqual(
+            self.kvtool("dump", "db", "--family", "default"), b'{"key":"k","value":"v"}\n'
+        )
 
     def test_a_deadline_stops_the_other_formats_before_any_output(self):
         self.kvtool("put", "db", "a", "1")
         self.kvtool("put", "db", "b", "2", "--ttl", "1h")
         for name in ("csv", "tsv", "ldb"):
-            self.assert_fails(["dump", "db", "--format", name], 2, 'deadline.*"b".*--drop-deadlines')
+            self.assert_fails(
+                ["dump", "db", "--format", name], 2, 'deadline.*"b".*--drop-deadlines'
+            )
             self.kvtool("dump", "db", "--format", name, "--to", "b")
         for name in ("jsonl", "csv", "tsv", "ldb"):
             dumped = self.kvtool("dump", "db", "--format", name, "--drop-deadlines")
@@ -78,10 +86,17 @@ class DumpTest(ProgramTest):
             *(({"expires_at_ms": bad}, "line 3: expires_at_ms") for bad in (-1, 1.5, "5", 2**63)),
         ]:
             for database in ("db", "fresh"):
-                self.assertEqual(self.load(database, [*good, {"key": "a", "value": "b", **extra}]).returncode, 2)
-            self.assertRegex(self.load("db", [*good, {**good[1], **extra}]).stderr.decode(), complaint)
+                self.assertEqual(
+                    self.load(database, [*good, {"key": "a", "value": "b", **extra}]).returncode, 2
+                )
+            self.assertRegex(
+                self.load("db", [*good, {**good[1], **extra}]).stderr.decode(), complaint
+            )
         self.assertIn(b"leave out --family", self.load("db", good, "--family", "users").stderr)
-        self.assertEqual([row["family"] for row in json_lines(self.kvtool("dump", "db", "--all-families"))], ["default", "users"])
+        self.assertEqual(
+            [row["family"] for row in json_lines(self.kvtool("dump", "db", "--all-families"))],
+            ["default", "users"],
+        )
         self.assertFalse((self.home / "fresh").exists())
 
     def test_named_members_leave_the_others_as_data(self):

@@ -14,11 +14,16 @@ class FamilyTest(ProgramTest):
 
     def test_create_set_and_drop(self):
         self.kvtool("family", "create", "db", "cache", "--ttl", "1h30m", "--compression", "zstd")
-        self.assertEqual(self.families(), {"default": ("snappy", None), "cache": ("zstd", 1.5 * HOUR_MS)})
+        self.assertEqual(
+            self.families(), {"default": ("snappy", None), "cache": ("zstd", 1.5 * HOUR_MS)}
+        )
         self.kvtool("family", "set", "db", "cache", "--compression", "none")
         self.kvtool("family", "set", "db", "default", "--ttl", "7d")
         self.kvtool("put", "db", "k", "v", "--family", "cache")
-        self.assertEqual(self.families(), {"default": ("snappy", 168 * HOUR_MS), "cache": ("none", 1.5 * HOUR_MS)})
+        self.assertEqual(
+            self.families(),
+            {"default": ("snappy", 168 * HOUR_MS), "cache": ("none", 1.5 * HOUR_MS)},
+        )
         self.kvtool("family", "set", "db", "default", "--ttl", "forever")
         self.kvtool("family", "drop", "db", "cache")
         self.assertEqual(self.families(), {"default": ("snappy", None)})
@@ -36,7 +41,12 @@ class FamilyTest(ProgramTest):
         for name in ("users", "sessions"):
             self.kvtool("family", "create", "db", name)
         self.write("a.csv", b"a,b\n")
-        for line in ("put {} k v --family", "load {} a.csv --family", "family drop {}", "family set {} --ttl 1s"):
+        for line in (
+            "put {} k v --family",
+            "load {} a.csv --family",
+            "family drop {}",
+            "family set {} --ttl 1s",
+        ):
             self.assert_fails([*line.format("db").split(), "Sesions"], 2, 'did you mean "sessions"')
             self.assert_fails([*line.format("new").split(), "users"], 2, "no database")
         self.assertEqual(list(self.families()), ["default", "users", "sessions"])
@@ -51,7 +61,10 @@ class FamilyTest(ProgramTest):
             ("create new f --compression lz4", "one of none, snappy, zstd"),
             ("set db f", "--compression, --ttl"),
             ("drop db default", "default"),
-            *((f"set db f --ttl={life}", "--ttl takes") for life in ("60", "0s", "-1s", "1us", "d", "1h1d", "")),
+            *(
+                (f"set db f --ttl={life}", "--ttl takes")
+                for life in ("60", "0s", "-1s", "1us", "d", "1h1d", "")
+            ),
         ]:
             self.assert_fails(["family", *line.split()], 2, complaint)
         self.assertEqual(self.families(), {"default": ("snappy", None), "f": ("snappy", None)})
@@ -62,5 +75,7 @@ class FamilyTest(ProgramTest):
         start = int(time.time() * 1000)
         for key, options in [("a", []), ("b", ["--ttl", "2h"]), ("c", ["--ttl", "forever"])]:
             self.kvtool("put", "db", key, "", "--family", "f", *options)
-        a, b, c = (row["expires_at_ms"] for row in json_lines(self.kvtool("dump", "db", "--family", "f")))
+        a, b, c = (
+            row["expires_at_ms"] for row in json_lines(self.kvtool("dump", "db", "--family", "f"))
+        )
         self.assertEqual(((a - start) // HOUR_MS, (b - start) // HOUR_MS, c), (1, 2, None))
