@@ -24,7 +24,7 @@ add_subdirectory(util)
 add_subdirectory(memtable)
 add_subdirectory(table)
 add_subdirectory(db)
-add_subdirectory(c)
+add_subdirectory(bindings/c)
 set(SIFTDB_LAYERS basics util filter memtable table db c)
 
 siftdb_add_library(siftdb LAYERS ${SIFTDB_LAYERS})

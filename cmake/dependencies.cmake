@@ -5,12 +5,9 @@ find_package(Threads REQUIRED)
 if(NOT TARGET absl::status)
   find_package(absl REQUIRED)
 endif()
-find_package(Snappy REQUIRED)
-find_package(zstd REQUIRED)
-if(TARGET zstd::libzstd_shared)
-  set(zstd_library zstd::libzstd_shared)
-else()
-  set(zstd_library zstd::libzstd_static)
+include(cmake/siftdb-codecs.cmake)
+if(siftdb_missing_codecs)
+  message(FATAL_ERROR "${siftdb_missing_codecs}")
 endif()
 
 # xxHash is compiled in from its header, so that a short key hashes without a call.
@@ -20,4 +17,8 @@ set(SIFTDB_FILTER_PUBLIC_LIBRARIES absl::status absl::statusor)
 set(SIFTDB_FILTER_PRIVATE_LIBRARIES absl::flat_hash_set absl::strings)
 set(SIFTDB_PUBLIC_LIBRARIES ${SIFTDB_FILTER_PUBLIC_LIBRARIES} absl::function_ref)
 set(SIFTDB_PRIVATE_LIBRARIES ${SIFTDB_FILTER_PRIVATE_LIBRARIES}
-  absl::inlined_vector absl::str_format Snappy::snappy ${zstd_library} Threads::Threads)
+  absl::inlined_vector absl::str_format siftdb::snappy siftdb::zstd Threads::Threads)
+
+# What a C++ compiler links and a C compiler does not, such as stdc++ and m.
+set(SIFTDB_CXX_RUNTIME ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER SIFTDB_CXX_RUNTIME INCLUDE REGEX "c\\+\\+|^m$")

@@ -17,12 +17,14 @@ function(siftdb_install library)
 
   # Only one of the two kinds is installed, so a static one needs no `pkg-config --static`.
   get_target_property(packages ${library} INTERFACE_LINK_LIBRARIES)
-  string(REGEX MATCHALL "absl::[a-z_]+|Snappy::snappy|zstd::libzstd" packages "${packages}")
+  string(REGEX MATCHALL "absl::[a-z_]+|siftdb::snappy|siftdb::zstd" packages "${packages}")
   list(TRANSFORM packages REPLACE "absl::" "absl_")
-  list(TRANSFORM packages REPLACE ".*::" "")
+  list(TRANSFORM packages REPLACE "siftdb::zstd" "libzstd")
+  list(TRANSFORM packages REPLACE "siftdb::" "")
   list(JOIN packages " " packages)
   if(NOT BUILD_SHARED_LIBS)
-    set(runtime "-pthread -lstdc++ -lm")  # which a C compiler does not add
+    list(JOIN SIFTDB_CXX_RUNTIME " -l" runtime)
+    set(runtime "-pthread -l${runtime}")
   endif()
   file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
        ${CMAKE_INSTALL_FULL_INCLUDEDIR})
@@ -36,5 +38,6 @@ install(DIRECTORY include/siftdb TYPE INCLUDE)
 install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 write_basic_package_version_file(siftdb-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/siftdb-config.cmake ${PROJECT_BINARY_DIR}/siftdb-config-version.cmake
+install(FILES cmake/siftdb-codecs.cmake cmake/siftdb-config.cmake
+              ${PROJECT_BINARY_DIR}/siftdb-config-version.cmake
         DESTINATION ${package_dir})

@@ -38,8 +38,15 @@ function(siftdb_add_library target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TYPE;LAYERS")
   list(TRANSFORM arg_LAYERS REPLACE ".+" "$<TARGET_OBJECTS:siftdb_\\0>" OUTPUT_VARIABLE objects)
   add_library(${target} ${arg_TYPE} ${objects})
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  # A project that has not enabled C++ could not meet the requirement, and need not.
+  target_compile_features(${target} PUBLIC $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  # CMake adds the runtime by itself only in a project that has enabled C++.
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "STATIC_LIBRARY")
+    list(TRANSFORM SIFTDB_CXX_RUNTIME REPLACE ".+" "$<$<LINK_LANGUAGE:C>:\\0>" OUTPUT_VARIABLE runtime)
+    target_link_libraries(${target} INTERFACE ${runtime})
+  endif()
 
   # The soname changes with each version that C++ programs must be recompiled for.
   set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)

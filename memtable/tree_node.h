@@ -75,8 +75,6 @@ struct KeyedNode : NodeHeader {
     for (Racy<Head>& head : heads) head.set(kEmptyHead);
   }
 
-  bool full() const { return count.get() == kCapacity; }
-
   SlotSearch Search(std::string_view key) const {
     const uint32_t size = count.get();
     const uint32_t shared = skip.get();

@@ -1,6 +1,6 @@
 siftdb_add_layer(table
-  build/block_relay.cc
   build/data_block_builder.cc
+  build/parallel_compressor.cc
   build/table_builder.cc
   build/table_copier.cc
   build/table_output.cc

@@ -20,6 +20,7 @@
 #include "bench/filters/benchmarks.h"
 #include "bench/filters/staged_tree.h"
 #include "bench/support/arithmetic.h"
+#include "bench/support/bloom_formula.h"
 #include "bench/support/check.h"
 #include "util/filter/bloom.h"
 
@@ -51,7 +52,7 @@ void CountMisses(benchmark::State& state, const MissCase& work, const Stats& bef
   state.counters["blocks_per_table"] = Per(blocks, asked);
   state.counters["false_positives"] =
       Per(after.filter_false_positives - before.filter_false_positives, asked);
-  state.counters["formula"] = internal::BloomFormulaRate(work.bits_per_key);
+  state.counters["formula"] = BloomFormulaRate(work.bits_per_key);
 }
 
 void TimeMisses(benchmark::State& state, const MissCase& work, StagedTree& tree) {

@@ -14,7 +14,7 @@ TableBuilder::TableBuilder(std::unique_ptr<WritableFile> file, TableId id,
   properties_.role = settings.role;
   properties_.swept_sequence = settings.swept_sequence;
   properties_.codec = settings.codec;
-  if (settings.use_second_thread) relay_.emplace(settings.codec, output_, index_);
+  if (settings.use_second_thread) compressor_.emplace(settings.codec, output_, index_);
 }
 
 absl::Status TableBuilder::Add(std::string_view key, const Entry& entry) {
@@ -38,7 +38,7 @@ void TableBuilder::AddOlder(const Entry& entry) {
 absl::Status TableBuilder::Finish() {
   assert(!block_.empty());
   FinishDataBlock(properties_.largest_key);
-  if (relay_.has_value()) relay_->Drain();
+  if (compressor_.has_value()) compressor_->Drain();
   output_.AddFilters(filters_.Finish(Raw(output_.footer().id)), filters_.spec(), properties_);
   output_.footer().index = output_.AddBlock(index_.Encode(), properties_.codec);
   properties_.stale_at = expiry_.StaleAt(properties_.key_bytes + properties_.value_bytes);
@@ -55,7 +55,7 @@ void TableBuilder::Count(const Entry& entry, size_t key_bytes) {
 
 void TableBuilder::FinishDataBlock(std::string_view next_key) {
   index_.AddSeparator(properties_.largest_key, next_key);
-  if (relay_.has_value()) return relay_->Add(block_.Finish());
+  if (compressor_.has_value()) return compressor_->Add(block_.Finish());
   index_.AddSize(output_.AddBlock(block_.Finish(), properties_.codec).size);
 }
 

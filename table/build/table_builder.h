@@ -9,8 +9,8 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "table/build/block_relay.h"
 #include "table/build/data_block_builder.h"
+#include "table/build/parallel_compressor.h"
 #include "table/build/table_output.h"
 #include "table/format/index_block.h"
 #include "table/format/properties.h"
@@ -43,7 +43,7 @@ class TableBuilder {
   const RowTally& tally() const { return properties_; }
   // Of the blocks finished so far; after `Finish`, of the file.
   uint64_t size_bytes() const {
-    return output_.size_bytes() + (relay_.has_value() ? relay_->pending_bytes() : 0);
+    return output_.size_bytes() + (compressor_.has_value() ? compressor_->pending_bytes() : 0);
   }
 
   // Needs at least one key. Syncs the file, though not its directory.
@@ -59,7 +59,7 @@ class TableBuilder {
   FilterBuilder filters_;
   ExpiryForecast expiry_;
   TableProperties properties_;
-  std::optional<BlockRelay> relay_;
+  std::optional<ParallelCompressor> compressor_;
 };
 
 }  // namespace siftdb::internal

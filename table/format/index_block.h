@@ -22,12 +22,8 @@ namespace siftdb::internal {
 class IndexBuilder {
  public:
   // `next_key` is the first key of the next block, or `last_key` again if there is none.
-  void AddBlock(uint64_t size_bytes, std::string_view last_key, std::string_view next_key) {
-    AddSeparator(last_key, next_key);
-    AddSize(size_bytes);
-  }
-  // Its two halves, for blocks whose sizes are known only later.
   void AddSeparator(std::string_view last_key, std::string_view next_key);
+  // In the same order, but perhaps later, once the block has been compressed.
   void AddSize(uint64_t size_bytes) { sizes_.push_back(size_bytes); }
 
   // Needs at least one block.

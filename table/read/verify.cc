@@ -106,14 +106,6 @@ void ForEachFault(
   if (is_sound) note(checker.CheckTally(), std::nullopt);
 }
 
-std::vector<absl::Status> VerifyTable(const Table& table) {
-  std::vector<absl::Status> faults;
-  ForEachFault(table, [&](const absl::Status& fault, std::optional<size_t> /*data_block*/) {
-    faults.push_back(fault);
-  });
-  return faults;
-}
-
 absl::Status FirstFault(const Table& table, Interruption interruption) {
   SIFTDB_ASSIGN_OR_RETURN(const TableFilters filters, table.ReadFilters());
   Checker checker(table, filters);

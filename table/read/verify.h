@@ -6,7 +6,6 @@
 #define SIFTDB_TABLE_READ_VERIFY_H_
 
 #include <optional>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "table/read/table.h"
@@ -19,10 +18,7 @@ void ForEachFault(
     const Table& table,
     absl::FunctionRef<void(const absl::Status& fault, std::optional<size_t> data_block)> found);
 
-// Those faults. Empty for a sound table.
-std::vector<absl::Status> VerifyTable(const Table& table);
-
-// The same checks, faster, for a caller who needs no more than that.
+// The same checks, faster, for a caller who needs only the first fault.
 absl::Status FirstFault(const Table& table, Interruption interruption);
 
 }  // namespace siftdb::internal

@@ -2,7 +2,7 @@ siftdb_add_python_test(cmake.layers layers_test.py)
 
 # A library built for a sanitizer does not link into a plain program.
 if(SIFTDB_BUILD_KVTOOL AND SIFTDB_INSTALL AND NOT SIFTDB_SANITIZE)
-  foreach(name install subproject)
+  foreach(name install requirements subproject)
     siftdb_add_python_test(cmake.${name} ${name}_test.py BUILD_DIR=${PROJECT_BINARY_DIR})
   endforeach()
 endif()

@@ -4,7 +4,16 @@ import os
 import re
 import unittest
 
-from user_project import BUILD_DIR, CACHE, HERE, SAME_TOOLS, UserProjectTest, exhaustive, sample
+from user_project import (
+    BUILD_DIR,
+    CACHE,
+    HERE,
+    SAME_TOOLS,
+    WITHOUT_CODEC_FILES,
+    UserProjectTest,
+    exhaustive,
+    sample,
+)
 
 
 class MovedInstallTest(UserProjectTest):
@@ -26,6 +35,30 @@ class MovedInstallTest(UserProjectTest):
         self.assertEqual(self.call(self.prefix / "bin/kvtool", "get", "db", "apple"), "red\n")
         for name in ("man/man1/kvtool.1", "bash-completion/completions/kvtool"):
             self.assertIn("explain", (self.prefix / "share" / name).read_text())
+
+    def test_find_package_from_c_alone(self):
+        self.configure(sample("find_package"), f"-DCMAKE_PREFIX_PATH={self.prefix}", language="C")
+        self.build_and_run()
+
+    def test_the_codecs_need_no_cmake_files(self):
+        root = f"-DCMAKE_PREFIX_PATH={self.prefix}"
+        self.configure(sample("find_package") * 2, root, *WITHOUT_CODEC_FILES, language="C")
+        self.build_and_run()
+
+    def test_a_missing_codec_is_named(self):
+        hidden = "set(CMAKE_FIND_LIBRARY_SUFFIXES .none)\n" + sample("find_package")
+        with self.assertRaisesRegex(AssertionError, "siftdb needs zstd: install libzstd-dev"):
+            self.configure(hidden, f"-DCMAKE_PREFIX_PATH={self.prefix}", *WITHOUT_CODEC_FILES)
+
+    def test_an_unknown_component_is_refused_unless_optional(self):
+        root = f"-DCMAKE_PREFIX_PATH={self.prefix}"
+        for components in ("filtre", "filter filtre"):
+            with self.assertRaisesRegex(AssertionError, 'no component "filtre"'):
+                self.configure(f"find_package(siftdb REQUIRED COMPONENTS {components})", root)
+        lines = """find_package(siftdb REQUIRED COMPONENTS siftdb filter OPTIONAL_COMPONENTS filtre)
+            file(WRITE found "${siftdb_siftdb_FOUND} ${siftdb_filter_FOUND} ${siftdb_filtre_FOUND}")"""
+        self.configure(lines, root)
+        self.assertEqual((self.home / "found").read_text(), "TRUE TRUE FALSE")
 
     def test_the_filters_need_no_codec(self):
         root = f"-DCMAKE_PREFIX_PATH={self.prefix}"
@@ -63,6 +96,11 @@ class PackageTest(UserProjectTest):
         self.assertNotIn("PATH", self.call("objdump", "-p", "root/usr/bin/kvtool"))
         self.shell("root/usr/bin/kvtool put db apple red; root/usr/bin/kvtool get db apple")
         self.assertTrue((self.home / "root/usr/include/siftdb/c.h").exists())
+
+        self.call("lintian", "--fail-on", "error,warning", package)
+        [folder] = self.home.glob("root/usr/lib/*/pkgconfig")
+        self.environment["PKG_CONFIG_PATH"] = str(folder)
+        self.shell(sample("pkg-config").strip() + " $LDFLAGS")
 
 
 class FromSourceTest(UserProjectTest):

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 
-from user_project import UserProjectTest, exhaustive, sample
+from user_project import WITHOUT_CODEC_FILES, UserProjectTest, exhaustive, sample
 
 # What only kvtool, the tests and the benchmarks need.
 ABSENT = [
@@ -42,6 +42,14 @@ class SubprojectTest(UserProjectTest):
         self.assertNotRegex(" ".join(commands), "/siftdb/(tools|tests|bench|examples)/")
         self.call("cmake", "--install", "out", "--prefix", "prefix")
         self.assertFalse((self.home / "prefix").exists())
+
+    def test_it_configures_for_c_alone_and_without_the_codecs_cmake_files(self):
+        self.configure(sample("add_subdirectory"), *ABSENT, *WITHOUT_CODEC_FILES, language="C")
+
+    @exhaustive
+    def test_it_builds_for_c_alone(self):
+        self.configure(sample("add_subdirectory"), *ABSENT, *WITHOUT_CODEC_FILES, language="C")
+        self.build_and_run()
 
     @exhaustive
     def test_add_subdirectory(self):

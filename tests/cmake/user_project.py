@@ -18,6 +18,7 @@ SAME_TOOLS = [
     f"-D{name}={CACHE[name]}"
     for name in ("CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS", "absl_DIR", "Snappy_DIR", "zstd_DIR")
 ]
+WITHOUT_CODEC_FILES = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("Snappy", "zstd")]
 
 exhaustive = unittest.skipUnless(os.environ.get("SIFTDB_EXHAUSTIVE"), "compiles all of siftdb")
 
@@ -49,10 +50,15 @@ class UserProjectTest(unittest.TestCase):
     def shell(self, script, cwd="."):
         return self.call("sh", "-ec", script, cwd=cwd)
 
-    def configure(self, lines, *options):
+    def configure(self, lines, *options, language="CXX"):
         """The project names no language level and no other package: siftdb's target has both."""
-        start = "cmake_minimum_required(VERSION 3.21)\nproject(app CXX)\nadd_executable(app main.cc)"
-        (self.home / "CMakeLists.txt").write_text(f"{start}\n{lines}")
+        source = "main.cc"
+        if language == "C":
+            source = "main.c"
+            (self.home / source).write_text(sample("#include", "c.md"))
+        start = f"project(app LANGUAGES {language})\nadd_executable(app {source})"
+        text = f"cmake_minimum_required(VERSION 3.21)\n{start}\n{lines}"
+        (self.home / "CMakeLists.txt").write_text(text)
         self.call("cmake", "-S", ".", "-B", "out", *SAME_TOOLS, *options)
 
     def build_and_run(self):
@@ -62,7 +68,7 @@ class UserProjectTest(unittest.TestCase):
     def copy_source(self):
         """Into siftdb/, with only what a build without the tests needs."""
         copy = self.home / "siftdb"
-        for folder in ("c", "cmake", "db", "include", "memtable", "table", "tools", "util"):
+        for folder in ("bindings", "cmake", "db", "include", "memtable", "table", "tools", "util"):
             shutil.copytree(pages.ROOT / folder, copy / folder)
         for name in ("CMakeLists.txt", "LICENSE"):
             shutil.copy(pages.ROOT / name, copy)

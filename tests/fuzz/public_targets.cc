@@ -10,10 +10,10 @@
 
 #include "db/manifest/manifest_state.h"
 #include "db/open.h"
-#include "table/read/verify.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/manual_clock.h"
+#include "tests/table/faults.h"
 #include "tests/table/table_bytes.h"
 
 namespace siftdb::test {
@@ -59,7 +59,7 @@ class Scratch {
   ManualClock clock_;
 };
 
-// Keys out of order can give wrong answers, which only `VerifyTable` is bound to notice. So this
+// Keys out of order can give wrong answers, which only `FaultsOf` is bound to notice. So this
 // asks no more than that each read ends, and fails in no other way than bad bytes may.
 bool Reads(DB& db) {
   constexpr int kMaxSteps = 100;
@@ -160,7 +160,7 @@ bool FuzzTree(std::string_view input) {
     SimulatedFileSystem files;
     const auto table = OpenTable(files, bytes);
     if (!Accepted(table.status())) return false;
-    verified &= VerifyTable(**table).empty();
+    verified &= FaultsOf(**table).empty();
     listed.id = (*table)->file().footer().id;
     listed.size_bytes = bytes.size();
     scratch.Write(NameOf(listed, manifest), bytes);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "table/read/table_cursor.h"
-#include "table/read/verify.h"
 #include "tests/fuzz/targets.h"
+#include "tests/table/faults.h"
 #include "tests/table/table_bytes.h"
 #include "util/filter/hash_filter.h"
 
@@ -78,7 +78,10 @@ std::vector<std::string> IndexSeeds() {
   std::vector<std::string> seeds;
   for (const EntryModel& model : SeedModels()) {
     IndexBuilder index;
-    for (const auto& [key, entries] : model) index.AddBlock(kBlockBytes, key, key);
+    for (const auto& [key, entries] : model) {
+      index.AddSeparator(key, key);
+      index.AddSize(kBlockBytes);
+    }
     AppendVarint(seeds.emplace_back(), model.size() * kBlockBytes);
     seeds.back() += index.Encode();
   }
@@ -193,7 +196,7 @@ bool FuzzFooter(std::string_view input) {
   const auto again = TableProperties::Decode(properties.Encode());
   Require(again.ok() && again->Encode() == properties.Encode(), "properties survive encoding");
 
-  const std::vector<absl::Status> faults = VerifyTable(table);
+  const std::vector<absl::Status> faults = FaultsOf(table);
   Require(std::ranges::none_of(faults, Accepted), "a fault is an error");
   const bool sound = faults.empty();
 

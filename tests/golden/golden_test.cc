@@ -7,12 +7,12 @@
 #include "db/open.h"
 #include "siftdb/db.h"
 #include "table/read/table.h"
-#include "table/read/verify.h"
 #include "tests/golden/golden_families.h"
 #include "tests/golden/golden_history.h"
 #include "tests/support/manual_clock.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/temp_directory.h"
+#include "tests/table/faults.h"
 
 namespace siftdb::test {
 namespace {
@@ -94,7 +94,7 @@ TEST_P(GoldenTest, TablesVerifyAndHoldTombstonesAndOldVersions) {
     if (path.extension() != ".sst") continue;
     ASSERT_OK_AND_ASSIGN(auto file, directory->Open(path.filename(), internal::ReadMode::kCached));
     ASSERT_OK_AND_ASSIGN(const auto table, internal::Table::Open(std::move(file), path, nullptr));
-    EXPECT_THAT(internal::VerifyTable(*table), testing::IsEmpty());
+    EXPECT_THAT(FaultsOf(*table), testing::IsEmpty());
     tombstones += table->properties().deletion_count;
     old_versions += table->properties().entry_count - table->properties().key_count;
   }

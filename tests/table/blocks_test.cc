@@ -125,6 +125,12 @@ TEST(DataBlock, NoticesMalformedRows) {
   EXPECT_FALSE(DataBlock().Parse("\0\0"s)) << "no rows";
 }
 
+void AddBlock(IndexBuilder& index, uint64_t size_bytes, std::string_view last_key,
+              std::string_view next_key) {
+  index.AddSeparator(last_key, next_key);
+  index.AddSize(size_bytes);
+}
+
 TEST(BlockIndex, LeadsEachKeyToItsBlock) {
   ModelGenerator random(1);
   std::vector<std::string> keys;
@@ -135,7 +141,7 @@ TEST(BlockIndex, LeadsEachKeyToItsBlock) {
   // Block `i` has two keys and `i + 1` bytes.
   IndexBuilder builder;
   for (size_t i = 0; i < block_count; ++i) {
-    builder.AddBlock(i + 1, keys[2 * i + 1], keys[std::min(2 * i + 2, keys.size() - 1)]);
+    AddBlock(builder, i + 1, keys[2 * i + 1], keys[std::min(2 * i + 2, keys.size() - 1)]);
   }
   ASSERT_OK_AND_ASSIGN(const BlockIndex index,
                        BlockIndex::Decode(builder.Encode(), block_count * (block_count + 1) / 2));
@@ -150,8 +156,8 @@ TEST(BlockIndex, LeadsEachKeyToItsBlock) {
 
 TEST(BlockIndex, ShortensSeparatorsAndRefusesWhatDoesNotAddUp) {
   IndexBuilder builder;
-  builder.AddBlock(10, "apple", "apricot");
-  builder.AddBlock(20, "avocado", "avocado");
+  AddBlock(builder, 10, "apple", "apricot");
+  AddBlock(builder, 20, "avocado", "avocado");
   ASSERT_OK_AND_ASSIGN(const BlockIndex index, BlockIndex::Decode(builder.Encode(), 30));
   EXPECT_EQ(index.separator(0), "apr");
   EXPECT_EQ(index.separator(1), "avocado");
@@ -161,7 +167,7 @@ TEST(BlockIndex, ShortensSeparatorsAndRefusesWhatDoesNotAddUp) {
   });
   EXPECT_TRUE(HasCode(BlockIndex::Decode(builder.Encode(), 29), StatusCode::kDataLoss));
   EXPECT_TRUE(HasCode(BlockIndex::Decode(builder.Encode(), 31), StatusCode::kDataLoss));
-  builder.AddBlock(10, "ash", "ash");
+  AddBlock(builder, 10, "ash", "ash");
   EXPECT_TRUE(HasCode(BlockIndex::Decode(builder.Encode(), 40), StatusCode::kDataLoss));
 }
 

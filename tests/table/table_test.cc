@@ -6,8 +6,8 @@
 #include <string>
 
 #include "table/read/table_cursor.h"
-#include "table/read/verify.h"
 #include "tests/support/status_matchers.h"
+#include "tests/table/faults.h"
 #include "tests/table/table_bytes.h"
 
 namespace siftdb::test {
@@ -62,7 +62,7 @@ class TableTest : public testing::Test {
     ASSERT_OK(Open(BuildTable(model, settings)));
     EXPECT_EQ(table_->properties().family, settings.family);
     EXPECT_EQ(table_->properties().key_count, model.size());
-    EXPECT_EQ(VerifyTable(*table_), std::vector<absl::Status>());
+    EXPECT_EQ(FaultsOf(*table_), std::vector<absl::Status>());
     ASSERT_OK_AND_ASSIGN(const TableFilters filters, table_->ReadFilters());
     ASSERT_EQ(filters.keys.has_value(), settings.filter.bits_per_key > 0);
 

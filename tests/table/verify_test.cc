@@ -1,6 +1,6 @@
 // Faults that a checksum cannot show, as a bug in a writer would leave them.
 
-#include "table/read/verify.h"
+#include "tests/table/faults.h"
 
 #include <memory>
 #include <string>
@@ -21,7 +21,7 @@ class VerifyTest : public testing::Test {
   void SetUp() override {
     ASSERT_OK_AND_ASSIGN(sound_, OpenTable(sound_files_, bytes_));
     ASSERT_EQ(sound_->index().block_count(), 2);
-    ASSERT_EQ(VerifyTable(*sound_).size(), 0);
+    ASSERT_EQ(FaultsOf(*sound_).size(), 0);
   }
 
   void Replace(std::string_view old_bytes, std::string_view new_bytes) {
@@ -37,7 +37,7 @@ class VerifyTest : public testing::Test {
   std::vector<absl::Status> Faults() {
     SimulatedFileSystem files;
     const auto table = OpenTable(files, bytes_);
-    return table.ok() ? VerifyTable(**table) : std::vector{table.status()};
+    return table.ok() ? FaultsOf(**table) : std::vector{table.status()};
   }
 
   void ExpectFault(uint64_t offset, const std::string& text) {

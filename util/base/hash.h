@@ -9,6 +9,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+static_assert(XXH_VERSION_NUMBER >= 800,
+              "siftdb needs xxHash 0.8 or later: earlier ones hash differently, and so cannot read "
+              "its files");
+
 namespace siftdb::internal {
 
 // Computed once for a lookup. Each filter remixes it with a seed of its own.

@@ -74,12 +74,6 @@ double BloomShape::HitsPerKey(int bits) const {
   return hits;
 }
 
-double BloomFormulaRate(double bits_per_key) {
-  if (bits_per_key <= 0) return 1;
-  const int probes = BestProbeCount(bits_per_key);
-  return std::pow(1 - std::exp(-probes / bits_per_key), probes);
-}
-
 double BloomRate(double bits_per_key) {
   if (bits_per_key <= 0) return 1;
   const BloomShape shape = BloomShape::For(1, bits_per_key);

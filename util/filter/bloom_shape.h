@@ -67,9 +67,6 @@ struct BloomShape {
   double HitsPerKey(int bits) const;
 };
 
-// (1 - e^(-kn/m))^k at the best whole k: what a filter with no cache lines would let through.
-double BloomFormulaRate(double bits_per_key);
-
 // What a large `Bloom` of the best shape lets through, cache lines and all.
 double BloomRate(double bits_per_key);
 // The inverse. No rate is given more than 128 bits.

@@ -13,11 +13,6 @@ double BitsForRate(FilterDesign design, double rate) {
   return design == FilterDesign::kBloom ? BloomBitsForRate(rate) : RibbonBitsForRate(rate);
 }
 
-double RateForBits(FilterDesign design, double bits_per_key) {
-  if (bits_per_key <= 0) return 1;
-  return design == FilterDesign::kBloom ? BloomRate(bits_per_key) : RibbonRate(bits_per_key);
-}
-
 HashFilter HashFilter::Build(FilterDesign design, HashPieces pieces, double bits_per_key,
                              uint64_t seed) {
   if (design == FilterDesign::kRibbon) return HashFilter(Ribbon::Build(pieces, bits_per_key, seed));

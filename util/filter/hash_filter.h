@@ -24,10 +24,9 @@ enum class FilterDesign : uint8_t { kBloom = 1, kRibbon = 2 };
 
 std::string_view Name(FilterDesign design);
 
-// The bits a key at which a filter of this design lets through `rate` of absent keys, and the
-// inverse. Both are of the real filters, and not of the textbook's formulas.
+// The bits a key at which a filter of this design lets through `rate` of absent keys. It is
+// of the real filter, and not of the textbook's formula.
 double BitsForRate(FilterDesign design, double rate);
-double RateForBits(FilterDesign design, double bits_per_key);
 
 class HashFilter {
  public:

@@ -42,11 +42,6 @@ double ShareStartingIn(uint32_t groups, uint32_t group_count) {
 
 }  // namespace
 
-double RibbonRate(double bits_per_key) {
-  const double columns = ColumnsFor(bits_per_key);
-  return RateOf(static_cast<int>(std::ceil(columns)), std::ceil(columns) - columns);
-}
-
 double RibbonBitsForRate(double rate) {
   const double columns = std::clamp<double>(std::ceil(-std::log2(rate)), 1, kMaxColumns);
   const double narrow_share = std::clamp(rate * std::exp2(columns) - 1, 0.0, 1.0);

@@ -24,9 +24,8 @@
 
 namespace siftdb::internal {
 
-// What a `Ribbon` of any size lets through at most. Bits beyond 33 are not used.
-double RibbonRate(double bits_per_key);
-// The inverse.
+// The bits a key with which a `Ribbon` of any size lets through at most `rate`. Bits beyond 33 are
+// not used.
 double RibbonBitsForRate(double rate);
 
 class Ribbon {

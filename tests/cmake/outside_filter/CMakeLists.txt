@@ -4,6 +4,7 @@ project(outside_filter LANGUAGES CXX)
 
 set(CMAKE_DISABLE_FIND_PACKAGE_Snappy ON)
 set(CMAKE_DISABLE_FIND_PACKAGE_zstd ON)
+set(CMAKE_FIND_LIBRARY_SUFFIXES .none)
 find_package(siftdb REQUIRED COMPONENTS filter)
 
 add_executable(outside_filter main.cc)

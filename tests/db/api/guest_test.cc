@@ -290,6 +290,19 @@ TEST_F(SandboxTest, NeedsNoSourceOfRandomness) {
   });
 }
 
+TEST_F(SandboxTest, WorksWithoutTheCallsThatAnOldKernelLacks) {
+  InChild([&] {
+    ASSERT_OK(RefuseCalls({SYS_getrandom, SYS_membarrier, SYS_renameat2, SYS_madvise}, ENOSYS));
+    ASSERT_OK(Reopen());
+    ASSERT_OK(Fill(0, kKeysToMapTheLog));
+    EXPECT_FALSE(LogIsMapped());
+    ASSERT_OK(db_->Checkpoint(root_ / "copy"));
+    path_ = root_ / "copy";
+    ASSERT_OK(Reopen());
+    EXPECT_OK(MatchesModel());
+  });
+}
+
 // Those of each other thread, with signal N as bit N - 1.
 std::vector<uint64_t> BlockedSignals() {
   std::vector<uint64_t> masks;

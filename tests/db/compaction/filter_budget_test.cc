@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "bench/support/bloom_formula.h"
 #include "db/compaction/filter_budget.h"
 #include "gtest/gtest.h"
 #include "siftdb/limits.h"
@@ -30,9 +31,9 @@ TEST(FilterBudget, WastesFewerReadsThanAnEvenSpread) {
   for (const uint64_t keys : {64'000'000, 8'000'000, 1'000'000, 250'000}) {
     const double bits = FilterBitsForRun(kBudget, keys, runs);
     runs.push_back(RunWith(keys, bits));
-    wasted_reads += BloomFormulaRate(bits);
+    wasted_reads += bench::BloomFormulaRate(bits);
   }
-  EXPECT_LT(wasted_reads, runs.size() * BloomFormulaRate(kBudget) / 2);
+  EXPECT_LT(wasted_reads, runs.size() * bench::BloomFormulaRate(kBudget) / 2);
 }
 
 TEST(FilterBudget, ExceedsTheBudgetOnlyWhileTheTreeStaysWithinATenthOfIt) {

@@ -2,6 +2,7 @@
 // rates.
 
 #include "util/filter/bloom.h"
+#include "bench/support/bloom_formula.h"
 
 #include <algorithm>
 #include <cmath>
@@ -74,7 +75,7 @@ void ExpectPromisedRates(std::string_view name, const std::vector<KeyHash>& hash
     std::cout << name
               << absl::StrFormat(" at %d bits: %.4f%% of %d absent keys (formula %.4f%%)\n",
                                  bits_per_key, 100 * rate, asked,
-                                 100 * BloomFormulaRate(bits_per_key));
+                                 100 * bench::BloomFormulaRate(bits_per_key));
     EXPECT_GE(asked, 1'000'000);
     EXPECT_LE(rate, limit);
   }
@@ -115,7 +116,7 @@ TEST(BloomRate, FollowsTheFormulaAndItsOwnForecastAtAnyBitCount) {
     EXPECT_TRUE(IsAbout(CountPassed(filter, absent), rate * absent.size()));
     EXPECT_NEAR(rate / BloomRate(bits), 1, 0.005 * (bits + 1));
     // Grouping probes by line costs more as the bits grow.
-    EXPECT_NEAR(rate / BloomFormulaRate(bits), 1, 0.015 * (bits + 1));
+    EXPECT_NEAR(rate / bench::BloomFormulaRate(bits), 1, 0.015 * (bits + 1));
     EXPECT_LT(rate, std::exchange(rate_with_fewer_bits, rate));
   }
 }
@@ -147,9 +148,9 @@ TEST(BloomRate, TwoSeedsAreFooledByUnrelatedKeys) {
 }
 
 TEST(Bloom, FormulaGivesTheTextbookRates) {
-  EXPECT_EQ(BloomFormulaRate(0), 1);
-  EXPECT_NEAR(BloomFormulaRate(10), 0.00819, 0.00001);
-  EXPECT_NEAR(BloomFormulaRate(15), 0.000744, 0.000001);
+  EXPECT_EQ(bench::BloomFormulaRate(0), 1);
+  EXPECT_NEAR(bench::BloomFormulaRate(10), 0.00819, 0.00001);
+  EXPECT_NEAR(bench::BloomFormulaRate(15), 0.000744, 0.000001);
 }
 
 TEST(Bloom, HasNoFalseNegativesAtAnyBitCount) {

@@ -12,6 +12,10 @@ using namespace internal;
 
 constexpr FilterDesign kDesigns[] = {FilterDesign::kBloom, FilterDesign::kRibbon};
 
+double RateForBits(FilterDesign design, double bits_per_key) {
+  return design == FilterDesign::kBloom ? BloomRate(bits_per_key) : RibbonRate(bits_per_key);
+}
+
 TEST(HashFilter, BitsForRateAreJustEnough) {
   for (const FilterDesign design : kDesigns) {
     for (double rate = 0.5; rate > 1e-9; rate *= 0.83) {

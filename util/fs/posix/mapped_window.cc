@@ -8,6 +8,10 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23  // the running kernel may have it, though glibc before 2.35 does not
+#endif
+
 namespace siftdb::internal {
 
 // A reflink or a snapshot shares the reserved blocks, so that a store needs new ones. That rules

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tests/c/check.h"
+#include "tests/bindings/c/check.h"
 
 int main(int argc, char** argv) {
   char numbers[32];

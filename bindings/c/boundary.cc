@@ -1,4 +1,4 @@
-#include "c/boundary.h"
+#include "bindings/c/boundary.h"
 
 #include <algorithm>
 #include <new>

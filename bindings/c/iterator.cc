@@ -1,7 +1,7 @@
 #include <exception>
 
-#include "c/boundary.h"
-#include "c/handles.h"
+#include "bindings/c/boundary.h"
+#include "bindings/c/handles.h"
 
 using siftdb::c::Bytes;
 using siftdb::c::Required;
@@ -34,13 +34,10 @@ struct siftdb_iterator {
 
 siftdb_error* siftdb_iterator_new(siftdb_db* db, const siftdb_read_options* options,
                                   siftdb_iterator** iterator) {
-  siftdb::c::ClearResult(iterator);
-  return siftdb::c::Guarded([&] {
-    siftdb_iterator*& handle = Required(iterator, "iterator");
+  return siftdb::c::GuardedResult(iterator, "iterator", [&]() -> absl::StatusOr<siftdb_iterator*> {
     siftdb::Iterator made = Required(db, "db").value->NewIterator(siftdb::c::OrDefaults(options));
-    absl::Status status = made.status();
-    if (status.ok()) handle = new siftdb_iterator{std::move(made)};
-    return status;
+    if (!made.status().ok()) return made.status();
+    return new siftdb_iterator{std::move(made)};
   });
 }
 

@@ -3,8 +3,8 @@
 #include <limits>
 #include <utility>
 
-#include "c/boundary.h"
-#include "c/handles.h"
+#include "bindings/c/boundary.h"
+#include "bindings/c/handles.h"
 
 using siftdb::c::Bytes;
 using siftdb::c::Guarded;

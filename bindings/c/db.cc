@@ -1,15 +1,16 @@
 #include <memory>
 #include <utility>
 
-#include "c/boundary.h"
-#include "c/handles.h"
-#include "util/base/status.h"
+#include "bindings/c/boundary.h"
+#include "bindings/c/handles.h"
 
 using siftdb::c::Array;
 using siftdb::c::Bytes;
 using siftdb::c::ClearResult;
 using siftdb::c::CopyForCaller;
 using siftdb::c::Guarded;
+using siftdb::c::GuardedResult;
+using siftdb::c::HandleFor;
 using siftdb::c::OrDefaults;
 using siftdb::c::Required;
 
@@ -20,13 +21,8 @@ siftdb::DB& Store(const siftdb_db* db) { return *Required(db, "db").value; }
 }  // namespace
 
 siftdb_error* siftdb_open(const char* path, const siftdb_options* options, siftdb_db** db) {
-  ClearResult(db);
-  return Guarded([&] {
-    siftdb_db*& handle = Required(db, "db");
-    auto opened = siftdb::DB::Open(&Required(path, "path"), OrDefaults(options));
-    if (!opened.ok()) return opened.status();
-    handle = new siftdb_db{*std::move(opened)};
-    return absl::OkStatus();
+  return GuardedResult(db, "db", [&] {
+    return HandleFor<siftdb_db>(siftdb::DB::Open(&Required(path, "path"), OrDefaults(options)));
   });
 }
 
@@ -51,13 +47,9 @@ siftdb_error* siftdb_put(siftdb_db* db, const siftdb_write_options* options, con
 siftdb_error* siftdb_put_if_absent(siftdb_db* db, const siftdb_write_options* options,
                                    const char* key, size_t key_size, const char* value,
                                    size_t value_size, bool* wrote) {
-  ClearResult(wrote);
-  return Guarded([&]() -> absl::Status {
-    bool& result = Required(wrote, "wrote");
-    SIFTDB_ASSIGN_OR_RETURN(
-        result, Store(db).PutIfAbsent(Bytes(key, key_size, "key"),
-                                      Bytes(value, value_size, "value"), OrDefaults(options)));
-    return absl::OkStatus();
+  return GuardedResult(wrote, "wrote", [&] {
+    return Store(db).PutIfAbsent(Bytes(key, key_size, "key"), Bytes(value, value_size, "value"),
+                                 OrDefaults(options));
   });
 }
 
@@ -100,12 +92,8 @@ siftdb_error* siftdb_get(siftdb_db* db, const siftdb_read_options* options, cons
 
 siftdb_error* siftdb_contains(siftdb_db* db, const siftdb_read_options* options, const char* key,
                               size_t key_size, bool* present) {
-  ClearResult(present);
-  return Guarded([&]() -> absl::Status {
-    bool& result = Required(present, "present");
-    SIFTDB_ASSIGN_OR_RETURN(result,
-                            Store(db).Contains(Bytes(key, key_size, "key"), OrDefaults(options)));
-    return absl::OkStatus();
+  return GuardedResult(present, "present", [&] {
+    return Store(db).Contains(Bytes(key, key_size, "key"), OrDefaults(options));
   });
 }
 
@@ -165,18 +153,14 @@ siftdb_error* siftdb_checkpoint(siftdb_db* db, const char* path) {
 }
 
 siftdb_error* siftdb_stats(const siftdb_db* db, char** text) {
-  ClearResult(text);
-  return Guarded([&] {
-    char*& copy = Required(text, "text");
-    copy = CopyForCaller(siftdb::ToPrometheus(Store(db).GetStats())).release();
+  return GuardedResult(text, "text", [&] {
+    return CopyForCaller(siftdb::ToPrometheus(Store(db).GetStats())).release();
   });
 }
 
 siftdb_error* siftdb_snapshot_new(siftdb_db* db, siftdb_snapshot** snapshot) {
-  ClearResult(snapshot);
-  return Guarded([&] {
-    siftdb_snapshot*& handle = Required(snapshot, "snapshot");
-    handle = new siftdb_snapshot{std::make_shared<siftdb::Snapshot>(Store(db).GetSnapshot())};
+  return GuardedResult(snapshot, "snapshot", [&] {
+    return new siftdb_snapshot{std::make_shared<siftdb::Snapshot>(Store(db).GetSnapshot())};
   });
 }
 

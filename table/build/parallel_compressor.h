@@ -1,8 +1,8 @@
 // Compresses and frames data blocks on a second thread, a batch at a time, while the first builds
 // the next batch and writes out the last. For one thread at a time.
 
-#ifndef SIFTDB_TABLE_BUILD_BLOCK_RELAY_H_
-#define SIFTDB_TABLE_BUILD_BLOCK_RELAY_H_
+#ifndef SIFTDB_TABLE_BUILD_PARALLEL_COMPRESSOR_H_
+#define SIFTDB_TABLE_BUILD_PARALLEL_COMPRESSOR_H_
 
 #include <future>
 #include <memory>
@@ -16,10 +16,10 @@
 
 namespace siftdb::internal {
 
-class BlockRelay {
+class ParallelCompressor {
  public:
   // Each block goes to `output`, and its stored size to `index`, some time after it was added.
-  BlockRelay(Codec codec, TableOutput& output, IndexBuilder& index)
+  ParallelCompressor(Codec codec, TableOutput& output, IndexBuilder& index)
       : codec_(codec), output_(output), index_(index) {}
 
   void Add(std::string_view contents);
@@ -51,4 +51,4 @@ class BlockRelay {
 
 }  // namespace siftdb::internal
 
-#endif  // SIFTDB_TABLE_BUILD_BLOCK_RELAY_H_
+#endif  // SIFTDB_TABLE_BUILD_PARALLEL_COMPRESSOR_H_

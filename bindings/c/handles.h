@@ -1,7 +1,7 @@
 // The handles that more than one group of C calls looks into.
 
-#ifndef SIFTDB_C_HANDLES_H_
-#define SIFTDB_C_HANDLES_H_
+#ifndef SIFTDB_BINDINGS_C_HANDLES_H_
+#define SIFTDB_BINDINGS_C_HANDLES_H_
 
 #include <memory>
 
@@ -44,4 +44,4 @@ const auto& OrDefaults(const Handle* options) {
 
 }  // namespace siftdb::c
 
-#endif  // SIFTDB_C_HANDLES_H_
+#endif  // SIFTDB_BINDINGS_C_HANDLES_H_

@@ -1,4 +1,4 @@
-#include "table/build/block_relay.h"
+#include "table/build/parallel_compressor.h"
 
 #include <utility>
 
@@ -6,7 +6,7 @@
 
 namespace siftdb::internal {
 
-void BlockRelay::Add(std::string_view contents) {
+void ParallelCompressor::Add(std::string_view contents) {
   constexpr size_t kBatchBytes = size_t{512} << 10;
   filling_.contents.append(contents);
   filling_.sizes.push_back(contents.size());
@@ -20,14 +20,14 @@ void BlockRelay::Add(std::string_view contents) {
       });
 }
 
-void BlockRelay::Drain() {
+void ParallelCompressor::Drain() {
   Collect();
   std::swap(filling_, away_);
   away_.Frame(codec_, output_.footer().id, output_.size_bytes());
   Collect();
 }
 
-void BlockRelay::Collect() {
+void ParallelCompressor::Collect() {
   if (framed_.valid()) framed_.get();
   output_.AddFrames(away_.frames);
   for (const size_t size : away_.sizes) index_.AddSize(size);
@@ -36,7 +36,7 @@ void BlockRelay::Collect() {
   away_.sizes.clear();
 }
 
-void BlockRelay::Batch::Frame(Codec codec, TableId table, uint64_t offset) {
+void ParallelCompressor::Batch::Frame(Codec codec, TableId table, uint64_t offset) {
   std::string_view rest = contents;
   for (size_t& size : sizes) {
     const size_t start = frames.size();

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "tests/c/check.h"
+#include "tests/bindings/c/check.h"
 
 enum { kKeys = 2000, kKeyBytes = 8, kAdded = kKeys / 2 };
 

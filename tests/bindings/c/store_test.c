@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "tests/c/check.h"
+#include "tests/bindings/c/check.h"
 
 // `expected` is NULL for an absent key.
 static bool Holds(siftdb_db* db, const siftdb_read_options* options, const char* key,

@@ -1,4 +1,4 @@
-#include "tests/c/check.h"
+#include "tests/bindings/c/check.h"
 
 #include <stdio.h>
 #include <stdlib.h>

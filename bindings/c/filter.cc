@@ -8,8 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "c/boundary.h"
-#include "util/base/status.h"
+#include "bindings/c/boundary.h"
 
 using siftdb::BloomFilter;
 using siftdb::CountingBloomFilter;
@@ -19,6 +18,7 @@ using siftdb::ScalableBloomFilter;
 using siftdb::c::Bytes;
 using siftdb::c::ClearResult;
 using siftdb::c::Guarded;
+using siftdb::c::GuardedResult;
 using siftdb::c::Required;
 
 struct siftdb_filter {
@@ -30,7 +30,7 @@ struct siftdb_filter {
 
   absl::Status Lacks(const char* ability) const {
     return absl::InvalidArgumentError(
-        absl::StrCat("a ", siftdb::internal::ToAbsl(value->kind()), " filter cannot ", ability));
+        absl::StrCat("a ", std::string(value->kind()), " filter cannot ", ability));
   }
 
   std::unique_ptr<siftdb::Filter> value;
@@ -39,10 +39,9 @@ struct siftdb_filter {
 namespace {
 
 template <typename Kind>
-absl::Status Keep(absl::StatusOr<Kind> made, siftdb_filter*& handle) {
+absl::StatusOr<siftdb_filter*> Keep(absl::StatusOr<Kind> made) {
   if (!made.ok()) return made.status();
-  handle = new siftdb_filter{std::make_unique<Kind>(*std::move(made))};
-  return absl::OkStatus();
+  return new siftdb_filter{std::make_unique<Kind>(*std::move(made))};
 }
 
 absl::StatusOr<bool> AddKey(siftdb_filter& filter, siftdb::FilterKey key) {
@@ -51,7 +50,7 @@ absl::StatusOr<bool> AddKey(siftdb_filter& filter, siftdb::FilterKey key) {
   if (auto* scalable = filter.As<ScalableBloomFilter>()) return scalable->Add(key);
   if (auto* cuckoo = filter.As<CuckooFilter>()) {
     const bool is_new = !cuckoo->MayContain(key);
-    SIFTDB_RETURN_IF_ERROR(cuckoo->Add(key));
+    if (absl::Status added = cuckoo->Add(key); !added.ok()) return added;
     return is_new;
   }
   return filter.Lacks("take more keys");
@@ -84,18 +83,16 @@ bool ClearAs(siftdb_filter& filter) {
 
 siftdb_error* siftdb_filter_new(siftdb_filter_kind kind, uint64_t capacity, double rate,
                                 uint64_t seed, siftdb_filter** filter) {
-  ClearResult(filter);
-  return Guarded([&] {
-    siftdb_filter*& handle = Required(filter, "filter");
+  return GuardedResult(filter, "filter", [&]() -> absl::StatusOr<siftdb_filter*> {
     switch (kind) {
       case SIFTDB_FILTER_BLOOM:
-        return Keep(BloomFilter::Create(capacity, rate, seed), handle);
+        return Keep(BloomFilter::Create(capacity, rate, seed));
       case SIFTDB_FILTER_COUNTING:
-        return Keep(CountingBloomFilter::Create(capacity, rate, seed), handle);
+        return Keep(CountingBloomFilter::Create(capacity, rate, seed));
       case SIFTDB_FILTER_CUCKOO:
-        return Keep(CuckooFilter::Create(capacity, rate, seed), handle);
+        return Keep(CuckooFilter::Create(capacity, rate, seed));
       case SIFTDB_FILTER_SCALABLE:
-        return Keep(ScalableBloomFilter::Create(capacity, rate, seed), handle);
+        return Keep(ScalableBloomFilter::Create(capacity, rate, seed));
       case SIFTDB_FILTER_RIBBON:
         return absl::InvalidArgumentError(
             "a ribbon filter needs its keys: call siftdb_filter_build_ribbon");
@@ -108,21 +105,14 @@ siftdb_error* siftdb_filter_new(siftdb_filter_kind kind, uint64_t capacity, doub
 siftdb_error* siftdb_filter_build_ribbon(size_t count, const char* const* keys,
                                          const size_t* key_sizes, double rate, uint64_t seed,
                                          siftdb_filter** filter) {
-  ClearResult(filter);
-  return Guarded([&] {
-    siftdb_filter*& handle = Required(filter, "filter");
-    return Keep(RibbonFilter::Build(siftdb::c::Keys(count, keys, key_sizes), rate, seed), handle);
+  return GuardedResult(filter, "filter", [&] {
+    return Keep(RibbonFilter::Build(siftdb::c::Keys(count, keys, key_sizes), rate, seed));
   });
 }
 
 siftdb_error* siftdb_filter_load(const char* bytes, size_t size, siftdb_filter** filter) {
-  ClearResult(filter);
-  return Guarded([&] {
-    siftdb_filter*& handle = Required(filter, "filter");
-    auto loaded = siftdb::Filter::Load(Bytes(bytes, size, "bytes"));
-    if (!loaded.ok()) return loaded.status();
-    handle = new siftdb_filter{*std::move(loaded)};
-    return absl::OkStatus();
+  return GuardedResult(filter, "filter", [&] {
+    return siftdb::c::HandleFor<siftdb_filter>(siftdb::Filter::Load(Bytes(bytes, size, "bytes")));
   });
 }
 

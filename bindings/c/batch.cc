@@ -1,5 +1,5 @@
-#include "c/boundary.h"
-#include "c/handles.h"
+#include "bindings/c/boundary.h"
+#include "bindings/c/handles.h"
 
 using siftdb::c::Bytes;
 using siftdb::c::Guarded;

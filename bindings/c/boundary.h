@@ -1,7 +1,7 @@
 // What every C call does with its arguments, its results and its failures.
 
-#ifndef SIFTDB_C_BOUNDARY_H_
-#define SIFTDB_C_BOUNDARY_H_
+#ifndef SIFTDB_BINDINGS_C_BOUNDARY_H_
+#define SIFTDB_BINDINGS_C_BOUNDARY_H_
 
 #include <cstddef>
 #include <exception>
@@ -9,9 +9,11 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "siftdb/c.h"
 
 namespace siftdb::c {
@@ -67,16 +69,30 @@ siftdb_error* Guarded(Call call) noexcept {
   }
 }
 
+// `Guarded` for a call with one result, which `call` returns as it is or in a `StatusOr`.
+template <typename T, typename Call>
+siftdb_error* GuardedResult(T* result, const char* name, Call call) noexcept {
+  ClearResult(result);
+  return Guarded([&] {
+    T& place = Required(result, name);
+    const absl::StatusOr<T> made = call();
+    if (made.ok()) place = *made;
+    return made.status();
+  });
+}
+
 // For a handle that starts empty.
 template <typename Handle>
 siftdb_error* NewHandle(Handle** result, const char* name) {
-  ClearResult(result);
-  return Guarded([&] {
-    Handle*& handle = Required(result, name);
-    handle = new Handle{};
-  });
+  return GuardedResult(result, name, [] { return new Handle{}; });
+}
+
+template <typename Handle, typename Value>
+absl::StatusOr<Handle*> HandleFor(absl::StatusOr<Value> made) {
+  if (!made.ok()) return made.status();
+  return new Handle{*std::move(made)};
 }
 
 }  // namespace siftdb::c
 
-#endif  // SIFTDB_C_BOUNDARY_H_
+#endif  // SIFTDB_BINDINGS_C_BOUNDARY_H_

@@ -1,7 +1,7 @@
 // Checks for the tests in C. A failed one ends the program, naming its line.
 
-#ifndef SIFTDB_TESTS_C_CHECK_H_
-#define SIFTDB_TESTS_C_CHECK_H_
+#ifndef SIFTDB_TESTS_BINDINGS_C_CHECK_H_
+#define SIFTDB_TESTS_BINDINGS_C_CHECK_H_
 
 #include "siftdb/c.h"
 
@@ -22,4 +22,4 @@ void TestStore(void);
 void TestFilters(void);
 void TestRunningOutOfMemory(void);
 
-#endif  // SIFTDB_TESTS_C_CHECK_H_
+#endif  // SIFTDB_TESTS_BINDINGS_C_CHECK_H_
