@@ -33,6 +33,7 @@ has_package() {
     libzstd-dev) has_header zstd.h ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     dpkg-dev) has_command dpkg-shlibdeps || ! has_command dpkg ;;
+    lintian) has_command lintian || ! has_command dpkg ;;
     pkgconf) has_command pkg-config ;;
     rocksdb-tools) has_command ldb ;;
     python3-*) python3 -c "import ${1#python3-}" 2>/dev/null ;;

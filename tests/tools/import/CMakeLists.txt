@@ -1,1 +1,39 @@
-# The tests of `kvtool import`.
+# siftdb_add_import_test(NAME ENGINE [PREFIX]) tests `kvtool import` on what that engine writes: the
+# one in PREFIX, or the system's.
+function(siftdb_add_import_test name engine)
+  if(ARGN)
+    set(where PATHS ${ARGN} PATH_SUFFIXES include lib NO_DEFAULT_PATH)
+  endif()
+  find_path(headers ${engine}/db.h ${where} NO_CACHE)
+  find_library(library ${engine} ${where} NO_CACHE)
+  if(NOT headers OR NOT library)
+    message(WARNING "There is no ${engine}, so tools.import.${name} is left out")
+    return()
+  endif()
+  set(writer make_${name}_source)
+  add_executable(${writer} make_source.cc)
+  string(TOUPPER ${engine} upper)
+  target_compile_definitions(${writer} PRIVATE SIFTDB_WITH_${upper})
+  target_compile_features(${writer} PRIVATE cxx_std_20)
+  # LevelDB is built without type information, which a class derived from one of its own needs.
+  target_compile_options(${writer} PRIVATE -O0 $<$<STREQUAL:${engine},leveldb>:-fno-rtti>)
+  target_include_directories(${writer} SYSTEM PRIVATE ${headers})
+  target_link_libraries(${writer} PRIVATE ${library})
+  set(environment KVTOOL=$<TARGET_FILE:kvtool> MAKE_SOURCE=$<TARGET_FILE:${writer}> ENGINE=${engine})
+  if(ARGN)
+    # conda's RocksDB needs the newer C++ library that comes with it.
+    target_link_libraries(${writer} PRIVATE ${ARGN}/lib/libstdc++.so)
+    list(APPEND environment ENGINE_LIBRARY=${library})
+  endif()
+  siftdb_add_python_test(tools.import.${name} import_test.py ${environment})
+endfunction()
+
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+siftdb_add_import_test(leveldb leveldb)
+siftdb_add_import_test(rocksdb rocksdb)
+# The sanitizers do not follow a library into a namespace of its own.
+if(SIFTDB_ROCKSDB_PREFIX AND NOT SIFTDB_SANITIZE)
+  siftdb_add_import_test(newer_rocksdb rocksdb ${SIFTDB_ROCKSDB_PREFIX})
+endif()

@@ -1,0 +1,75 @@
+#include "tools/import/child_process.h"
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "tools/files/stop_signals.h"
+#include "util/base/status.h"
+
+namespace siftdb::tools {
+namespace {
+
+// A reply is the status code in one byte, and then the result or the message.
+[[noreturn]] void Reply(const absl::StatusOr<std::string>& result, int descriptor) {
+  const std::string reply = static_cast<char>(result.status().code()) +
+                            (result.ok() ? *result : std::string(result.status().message()));
+  FILE* const stream = fdopen(descriptor, "w");
+  const bool sent = stream != nullptr && std::fwrite(reply.data(), reply.size(), 1, stream) == 1 &&
+                    std::fflush(stream) == 0;
+  _exit(sent ? 0 : 1);
+}
+
+// Until the child closes the pipe, or a signal says to stop.
+std::string AwaitReply(int descriptor) {
+  std::string reply;
+  std::array<char, 4096> buffer;
+  while (!StopSignals::Arrived()) {
+    pollfd readable = {.fd = descriptor, .events = POLLIN, .revents = 0};
+    if (poll(&readable, 1, /*timeout=*/100) <= 0) continue;
+    const ssize_t count = read(descriptor, buffer.data(), buffer.size());
+    if (count <= 0) break;
+    reply.append(buffer.data(), count);
+  }
+  return reply;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> RunInChild(absl::FunctionRef<absl::StatusOr<std::string>()> work) {
+  int ends[2];
+  if (pipe(ends) != 0) return internal::SystemError(errno, "create", "a pipe");
+  const absl::Cleanup close_pipe = [&] { close(ends[0]); };
+  const pid_t child = fork();
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    Reply(work(), ends[1]);
+  }
+  close(ends[1]);
+  if (child < 0) return internal::SystemError(errno, "start", "a process");
+
+  const std::string reply = AwaitReply(ends[0]);
+  if (StopSignals::Arrived()) kill(child, SIGKILL);
+  int ending = 0;
+  waitpid(child, &ending, 0);
+  SIFTDB_RETURN_IF_ERROR(StopSignals::Check());
+  if (ending != 0 || reply.empty()) {
+    return absl::InternalError(absl::StrCat(
+        "the process that reads the source ended early",
+        WIFSIGNALED(ending) ? absl::StrCat(" (", strsignal(WTERMSIG(ending)), ")") : "",
+        "; the source may be damaged, or the machine out of memory or space"));
+  }
+  const auto code = static_cast<absl::StatusCode>(reply.front());
+  if (code != absl::StatusCode::kOk) return absl::Status(code, reply.substr(1));
+  return reply.substr(1);
+}
+
+}  // namespace siftdb::tools
