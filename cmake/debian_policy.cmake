@@ -37,5 +37,7 @@ if(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS)
 "# The libraries, their headers and kvtool are one package, so that one file installs them all.
 siftdb: link-to-shared-library-in-wrong-package
 siftdb: package-name-doesnt-match-sonames
+# CPack writes these two scripts whether or not there is a trigger.
+siftdb: maintscript-calls-ldconfig
 ")
 endif()
