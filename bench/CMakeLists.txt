@@ -21,12 +21,11 @@ target_link_libraries(siftdb_bench PUBLIC
   Threads::Threads)
 
 add_executable(compare_siftdb
-  engines/filter_floor.cc engines/siftdb_calls.cc engines/siftdb_main.cc engines/siftdb_scale.cc
-  engines/siftdb_store.cc)
+  engines/filter_floor.cc engines/siftdb_calls.cc engines/siftdb_main.cc engines/siftdb_scale.cc)
 target_link_libraries(compare_siftdb PRIVATE siftdb_bench siftdb_engine)
 
 add_executable(filter_benchmark
-  filters/key_files.cc filters/main.cc filters/missing_keys.cc filters/staged_tree.cc
+  features/scratch_database.cc filters/key_files.cc filters/main.cc filters/missing_keys.cc
   filters/three_ways.cc)
 target_link_libraries(filter_benchmark PRIVATE siftdb_bench siftdb_engine benchmark::benchmark)
 

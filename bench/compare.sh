@@ -76,13 +76,8 @@ build_programs() {
   if [[ $engines != siftdb ]]; then
     peers=ON
     require_packages libleveldb-dev liblmdb-dev
-    if has_command micromamba; then
-      rocksdb_prefix=$build_dir/rocksdb
-      [[ -e $rocksdb_prefix/lib/librocksdb.so ]] ||
-        micromamba create -y -q -p "$rocksdb_prefix" -c conda-forge 'rocksdb>=11'
-    else
-      require_packages librocksdb-dev
-    fi
+    require_newer_rocksdb
+    [[ -n $rocksdb_prefix ]] || require_packages librocksdb-dev
   fi
   for engine in ${engines//,/ }; do targets+=("compare_${engine%-tuned}"); done
   configure -DCMAKE_BUILD_TYPE=Release -DSIFTDB_BENCH_PEERS=$peers \

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Times `kvtool load` in each format against RocksDB's `ldb load`, on the same shuffled rows."""
+"""Times `kvtool load` in each format against RocksDB's `ldb load`, on the same shuffled rows,
+and `kvtool import` of what `ldb` made against `ldb dump | kvtool load`."""
 
 import argparse
 import contextlib
@@ -47,26 +48,36 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kvtool", help="the built program")
     parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--dir", default=".", help="for 750 bytes a row of temporary files")
+    parser.add_argument("--dir", default=".", help="for 820 bytes a row of temporary files")
     options = parser.parse_args()
     if not (shutil.which("ldb") and shutil.which("time")):
         sys.exit("This needs ldb and GNU time: install rocksdb-tools and time.")
 
     with tempfile.TemporaryDirectory(dir=options.dir) as scratch:
         folder = pathlib.Path(scratch)
-        database = folder / "db"
+        database, rocks = folder / "db", folder / "rocks"
         write_inputs(folder, options.rows)
-        ldb = ["ldb", f"--db={database}", "load", "--hex", "--create_if_missing"]
+        ldb = ["ldb", f"--db={rocks}", "load", "--hex", "--create_if_missing"]
         theirs, memory = measure(ldb, folder / "ldb")
         print("| Loader | Seconds | Times faster | Peak MiB |\n|---|--:|--:|--:|")
         print(f"| `ldb load` | {theirs:.1f} | | {memory:.0f} |")
-        for name in SPELLINGS:
-            shutil.rmtree(database)
-            ours, memory = measure([options.kvtool, "load", database, "-", "--format", name], folder / name)
+
+        def compare(title, command, source, rival_seconds):
+            seconds, memory = measure(command, source)
             stored = int(subprocess.check_output([options.kvtool, "scan", database, "--count"]))
             if stored != options.rows:
-                sys.exit(f"{name}: {stored} of {options.rows} rows were stored")
-            print(f"| `kvtool load`, {name} | {ours:.1f} | {theirs / ours:.1f} | {memory:.0f} |")
+                sys.exit(f"{title}: {stored} of {options.rows} rows were stored")
+            shutil.rmtree(database)
+            ratio = f"{rival_seconds / seconds:.1f}" if rival_seconds else ""
+            print(f"| {title} | {seconds:.1f} | {ratio} | {memory:.0f} |")
+            return seconds
+
+        load = [options.kvtool, "load", database, "-", "--format"]
+        for name in SPELLINGS:
+            compare(f"`kvtool load`, {name}", [*load, name], folder / name, theirs)
+        pipe = ["sh", "-c", 'ldb --db="$0" dump --hex | "$@"', rocks, *load, "ldb"]
+        piped = compare("`ldb dump` into `kvtool load`", pipe, os.devnull, None)
+        compare("`kvtool import`", [options.kvtool, "import", rocks, database], os.devnull, piped)
 
 
 if __name__ == "__main__":

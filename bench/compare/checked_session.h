@@ -3,9 +3,6 @@
 #ifndef SIFTDB_BENCH_COMPARE_CHECKED_SESSION_H_
 #define SIFTDB_BENCH_COMPARE_CHECKED_SESSION_H_
 
-#include <concepts>
-#include <optional>
-#include <string_view>
 #include <utility>
 
 #include "bench/compare/store.h"
@@ -13,18 +10,6 @@
 #include "bench/workload/script.h"
 
 namespace siftdb::bench {
-
-// An engine's calls, for one thread. `Seek` must see the client's earlier writes. It and `Next`
-// say whether there is an entry. Returned views are good until the next call that reads or writes.
-template <typename T>
-concept Client = requires(T client, std::string_view bytes) {
-  client.Put(bytes, bytes);
-  { client.Get(bytes) } -> std::same_as<std::optional<std::string_view>>;
-  { client.Seek(bytes) } -> std::same_as<bool>;
-  { client.Next() } -> std::same_as<bool>;
-  { client.key() } -> std::same_as<std::string_view>;
-  { client.value() } -> std::same_as<std::string_view>;
-};
 
 // For the iterator of siftdb, RocksDB or LevelDB.
 template <typename Iterator>
@@ -34,7 +19,9 @@ bool HasEntry(const Iterator& iterator) {
   return false;
 }
 
-template <Client EngineClient>
+// `EngineClient` has an engine's calls, for one thread. `Seek` must see the client's earlier
+// writes. It and `Next` say whether there is an entry. Views are good until the next read or write.
+template <typename EngineClient>
 class CheckedSession final : public Session {
  public:
   template <typename... Arguments>

@@ -20,20 +20,12 @@ ABSL_FLAG(std::string, json, "", "a file to write the figures to");
 namespace siftdb::bench {
 
 int RunDriver(int argc, char** argv, Engine engine, Suites suites) {
-  ParseFlags(argc, argv, "Runs one suite of the comparison on " + engine.name + ".");
+  const TrialSettings settings = {
+      ParseFlags(argc, argv, "Runs one suite of the comparison on " + engine.name + "."),
+      absl::GetFlag(FLAGS_suite), absl::GetFlag(FLAGS_passes), absl::GetFlag(FLAGS_tuned),
+      absl::GetFlag(FLAGS_rows)};
   suites.emplace("core", RunCoreSuite);
   suites.emplace("extras", RunExtrasSuite);
-
-  const TrialSettings settings = {
-      .suite = absl::GetFlag(FLAGS_suite),
-      .shape_name = ShapeNameFlag(),
-      .shape = ShapeFlag(),
-      .keys = KeysFlag(),
-      .passes = absl::GetFlag(FLAGS_passes),
-      .tuned = absl::GetFlag(FLAGS_tuned),
-      .rows = absl::GetFlag(FLAGS_rows),
-      .directory = DirectoryFlag(),
-  };
   if (!suites.contains(settings.suite)) Fail(engine.name, " has no suite ", settings.suite);
   if (settings.tuned && !engine.can_be_tuned) Fail(engine.name, " has no tuned settings");
   if (settings.passes == 0) Fail("--passes must be at least 1");

@@ -10,7 +10,6 @@
 
 #include "bench/compare/driver.h"
 #include "bench/compare/fixture.h"
-#include "bench/compare/interleave.h"
 #include "bench/compare/timing.h"
 #include "bench/support/arithmetic.h"
 #include "bench/workload/ycsb.h"
@@ -30,17 +29,8 @@ void MeasureReaders(Fixture& fixture, const std::string& name, const Script& rea
   }
 }
 
-void MeasureHotReadsAfterScan(Fixture& fixture) {
-  const Script reads = fixture.WarmedHotReads();
-  VerifyContents(fixture);
-  fixture.trial().Record("hot_after_scan",
-                         TimeAll(*fixture.NewSession(), reads.steps().first(kHotKeys)));
-}
-
-void MeasureHotReadsAfterCompactions(Fixture& fixture) {
-  const Script reads = fixture.HotReadsAfterCompactions();
-  fixture.trial().Record("hot_after_compaction",
-                         TimeAll(*fixture.NewSession(), reads.steps().first(kHotKeys)));
+void MeasureFirstHotReads(Fixture& fixture, const std::string& name, const Script& reads) {
+  fixture.trial().Record(name, TimeAll(*fixture.NewSession(), reads.steps().first(kHotKeys)));
 }
 
 // Leaves the engine's cache and the page cache empty, but the tables open.
@@ -124,14 +114,16 @@ void MeasureLoadedDatabase(Trial& trial) {
     MeasureReaders(fixture, "missing", fixture.MissingReads());
     MeasureReaders(fixture, "hot", fixture.WarmedHotReads());
   }
-  if (fixture.Begin("hot_after_scan")) MeasureHotReadsAfterScan(fixture);
+  if (fixture.Begin("hot_after_scan"))
+    MeasureFirstHotReads(fixture, "hot_after_scan", fixture.HotReadsAfterScan());
   if (fixture.Begin("cold")) MeasureCold(fixture);
   if (fixture.Begin("ycsb")) MeasureYcsb(fixture);
   if (fixture.Begin("overwrite")) {
     fixture.MeasureWrites("overwrite", dataset.Overwrites(dataset.keys() / 2));
   }
   if (fixture.Begin("read_in_fill")) MeasureReadsDuringFill(fixture);
-  if (fixture.Begin("hot_after_compaction")) MeasureHotReadsAfterCompactions(fixture);
+  if (fixture.Begin("hot_after_compaction"))
+    MeasureFirstHotReads(fixture, "hot_after_compaction", fixture.HotReadsAfterCompactions());
   VerifyContents(fixture);
 }
 

@@ -72,6 +72,12 @@ Script Fixture::WarmedHotReads() {
   return reads;
 }
 
+Script Fixture::HotReadsAfterScan() {
+  Script reads = WarmedHotReads();
+  Run(dataset_.FullScan());
+  return reads;
+}
+
 Script Fixture::HotReadsAfterCompactions() {
   constexpr size_t kValueBytes = 4096;  // more bytes than the dataset has, and quickly written
   store_->Compact();

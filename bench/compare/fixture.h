@@ -50,7 +50,8 @@ class Fixture {
   // These two first bring the block cache to the state that their reads keep it in.
   Script WarmedUniformReads();
   Script WarmedHotReads();
-
+  // The same, but then every key is scanned.
+  Script HotReadsAfterScan();
   // The same, but then other keys are written, enough to set off compactions. They sort before the
   // dataset's, which is compacted first, so no table with a hot key needs to be rewritten.
   Script HotReadsAfterCompactions();

@@ -7,6 +7,8 @@
 #include <memory>
 #include <thread>
 
+#include "absl/functional/function_ref.h"
+
 namespace siftdb::bench {
 namespace {
 
@@ -50,12 +52,6 @@ Nanoseconds Percentile(std::vector<Nanoseconds> samples, double share) {
   const auto rank = static_cast<ptrdiff_t>(share * static_cast<double>(samples.size()));
   std::ranges::nth_element(samples, samples.begin() + rank);
   return samples[rank];
-}
-
-Nanoseconds MedianOf(size_t passes, absl::FunctionRef<Nanoseconds(size_t)> pass) {
-  std::vector<Nanoseconds> times(passes);
-  for (size_t number = 0; number < passes; ++number) times[number] = pass(number);
-  return Percentile(std::move(times), 0.5);
 }
 
 Nanoseconds TimeAll(Session& session, Steps steps) {

@@ -3,11 +3,11 @@
 #ifndef SIFTDB_BENCH_COMPARE_TIMING_H_
 #define SIFTDB_BENCH_COMPARE_TIMING_H_
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
-#include <span>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "bench/compare/store.h"
 #include "bench/support/stopwatch.h"
 #include "bench/workload/script.h"
@@ -17,8 +17,24 @@ namespace siftdb::bench {
 // The value that `share` of the samples do not exceed.
 Nanoseconds Percentile(std::vector<Nanoseconds> samples, double share);
 
-// The median of `passes` results of `pass`, which is given its number.
-Nanoseconds MedianOf(size_t passes, absl::FunctionRef<Nanoseconds(size_t)> pass);
+// Times rivals by turns, so that a slow spell of the machine falls on all of them. Each round calls
+// every rival once with the round's number. Returns each one's median result.
+template <typename... Rivals>
+std::array<Nanoseconds, sizeof...(Rivals)> Interleave(size_t rounds, const Rivals&... rivals) {
+  std::array<std::vector<Nanoseconds>, sizeof...(Rivals)> times;
+  for (size_t round = 0; round < rounds; ++round) {
+    size_t rival = 0;
+    (times[rival++].push_back(rivals(round)), ...);
+  }
+  std::array<Nanoseconds, sizeof...(Rivals)> medians;
+  std::ranges::transform(times, medians.begin(), [](auto& own) { return Percentile(own, 0.5); });
+  return medians;
+}
+
+template <typename Pass>
+Nanoseconds MedianOf(size_t passes, const Pass& pass) {
+  return Interleave(passes, pass).front();
+}
 
 // Runs all of `steps`, and returns the time per step.
 Nanoseconds TimeAll(Session& session, Steps steps);

@@ -7,7 +7,6 @@
 #define SIFTDB_BENCH_COMPARE_TRIAL_H_
 
 #include <cstddef>
-#include <filesystem>
 #include <ostream>
 #include <set>
 #include <string>
@@ -16,22 +15,18 @@
 #include <vector>
 
 #include "bench/compare/store.h"
+#include "bench/support/flags.h"
 #include "bench/support/stopwatch.h"
-#include "bench/workload/keys.h"
 
 namespace siftdb::bench {
 
 inline constexpr size_t kDefaultPasses = 3;
 
-struct TrialSettings {
+struct TrialSettings : Settings {
   std::string suite;
-  std::string shape_name;
-  KeyShape shape;
-  size_t keys;
   size_t passes;
   bool tuned;
-  std::vector<std::string> rows;    // empty for all
-  std::filesystem::path directory;  // where databases are made
+  std::vector<std::string> rows;  // empty for all
 };
 
 class Trial {

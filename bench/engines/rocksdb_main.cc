@@ -16,7 +16,7 @@
 
 #include "bench/compare/checked_session.h"
 #include "bench/compare/driver.h"
-#include "bench/engines/polling.h"
+#include "bench/support/stopwatch.h"
 
 namespace siftdb::bench {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "bench/compare/checked_session.h"
 #include "bench/compare/timing.h"
-#include "bench/engines/siftdb_store.h"
+#include "bench/engines/siftdb_suites.h"
 #include "bench/support/arithmetic.h"
 
 namespace siftdb::bench {
@@ -108,17 +108,6 @@ double CacheMissPercent(Fixture& fixture, const Script& hot_reads) {
   return 100 * Per(db.GetStats().cache_misses - misses_before, kHotKeys);
 }
 
-void MeasureHotBlocksAfterScan(Fixture& fixture) {
-  const Script reads = fixture.WarmedHotReads();
-  fixture.Run(fixture.dataset().FullScan());
-  fixture.trial().Record("hot_evicted_percent", CacheMissPercent(fixture, reads));
-}
-
-void MeasureHotBlocksAfterCompactions(Fixture& fixture) {
-  const Script reads = fixture.HotReadsAfterCompactions();
-  fixture.trial().Record("hot_evicted_by_compaction_percent", CacheMissPercent(fixture, reads));
-}
-
 }  // namespace
 
 void RunCallsSuite(Trial& trial) {
@@ -136,8 +125,12 @@ void RunCallsSuite(Trial& trial) {
     PinnedSession pinned(DatabaseOf(fixture));
     CompareWithGet(fixture, "pinned_hot", pinned, fixture.WarmedHotReads());
   }
-  if (fixture.Begin("hot_after_scan")) MeasureHotBlocksAfterScan(fixture);
-  if (fixture.Begin("hot_after_compaction")) MeasureHotBlocksAfterCompactions(fixture);
+  if (fixture.Begin("hot_after_scan"))
+    trial.Record("hot_evicted_percent", CacheMissPercent(fixture, fixture.HotReadsAfterScan()));
+  if (fixture.Begin("hot_after_compaction")) {
+    trial.Record("hot_evicted_by_compaction_percent",
+                 CacheMissPercent(fixture, fixture.HotReadsAfterCompactions()));
+  }
 }
 
 }  // namespace siftdb::bench

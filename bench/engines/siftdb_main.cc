@@ -1,8 +1,68 @@
-// The comparison's program for siftdb.
+// The comparison's program for siftdb, with its default options.
+
+#include <memory>
+#include <string>
 
 #include "bench/compare/driver.h"
-#include "bench/engines/siftdb_store.h"
-#include "siftdb/version.h"
+#include "bench/compare/timing.h"
+#include "bench/engines/filter_floor.h"
+#include "bench/engines/siftdb_client.h"
+#include "bench/engines/siftdb_suites.h"
+#include "bench/support/arithmetic.h"
+
+namespace siftdb::bench {
+namespace {
+
+// The defaults are what is measured, and the peers are set to match them.
+Options DefaultOptions(const StoreOptions& store) {
+  Options options{.direct_reads = store.direct_reads};
+  if (options.write_buffer_size != kWriteBufferBytes ||
+      options.block_cache_size != kBlockCacheBytes ||
+      options.filter_bits_per_key != kFilterBitsPerKey) {
+    Fail("siftdb's defaults are not the sizes that the peers are given");
+  }
+  return options;
+}
+
+class SiftDbStore final : public Store {
+ public:
+  SiftDbStore(const std::filesystem::path& path, const StoreOptions& options)
+      : db_(ValueOrFail(DB::Open(path, DefaultOptions(options)))) {}
+
+  std::unique_ptr<Session> NewSession(Durability durability) override {
+    return std::make_unique<CheckedSession<SiftDbClient>>(
+        *db_, ReadOptions(), WriteOptions{.sync = durability == Durability::kSynced});
+  }
+  void WaitForCompactions() override { CheckOk(db_->WaitForCompactions()); }
+  void Compact() override { CheckOk(db_->Compact()); }
+
+  // Records the floor, the sorted runs, and the false positives for each miss.
+  void ExplainMisses(std::string_view row, Steps misses, Trial& trial) override {
+    const std::string name(row);
+    const Stats tree = db_->GetStats();
+    FilterFloor floor(tree);
+    trial.Record(name + "_floor", MedianOf(kDefaultPasses, [&](size_t pass) {
+                   return TimeReads(floor, PassPart(misses, pass));
+                 }));
+    trial.Record(name + "_runs", static_cast<double>(tree.sorted_runs));
+
+    const Steps counted = PassPart(misses, 0);
+    NewSession(Durability::kUnsynced)->Run(counted);
+    const uint64_t fooled = db_->GetStats().filter_false_positives - tree.filter_false_positives;
+    trial.Record(name + "_false_positive_percent", 100 * Per(fooled, counted.size()));
+  }
+
+  DB& db() { return *db_; }
+
+ private:
+  std::unique_ptr<DB> db_;
+};
+
+}  // namespace
+
+DB& DatabaseOf(Fixture& fixture) { return dynamic_cast<SiftDbStore&>(fixture.store()).db(); }
+
+}  // namespace siftdb::bench
 
 int main(int argc, char** argv) {
   namespace bench = siftdb::bench;

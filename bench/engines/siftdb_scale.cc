@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "bench/compare/timing.h"
-#include "bench/engines/siftdb_store.h"
+#include "bench/engines/siftdb_suites.h"
 #include "bench/support/arithmetic.h"
 
 namespace siftdb::bench {
@@ -48,10 +48,7 @@ void MeasureMemory(Fixture& fixture) {
   const int64_t heap = fixture.HeapGrowthBytes();
   const auto buffers_and_cache = static_cast<int64_t>(stats.memtable_bytes + stats.cache_bytes);
   const size_t keys = fixture.dataset().keys();
-  fixture.trial().Record("scale_heap_mb", Megabytes(heap));
   fixture.trial().Record("heap_bytes_per_key", Per(heap - buffers_and_cache, keys));
-  fixture.trial().Record("filter_and_index_bytes_per_key",
-                         Per(stats.filter_bytes + stats.index_bytes, keys));
 }
 
 // Includes replaying the log, if the fill left one.

@@ -80,7 +80,7 @@ std::vector<Step> KeyOfEachBlock(const CachedTable& table, Steps sorted, std::mt
 
 // The cache holds a sixteenth of the table, and the hot blocks would fill about three quarters of
 // it. Every other read is of a cold block, which comes again only after all the other cold ones.
-void MeasureAdmission(const FeatureSettings& settings, Report& report) {
+void MeasureAdmission(const Settings& settings) {
   Dataset dataset(settings.shape, settings.Scaled(2'000'000));
   const Script fill = dataset.SequentialFill();
   const ScratchDirectory directory(settings.directory);
@@ -102,10 +102,10 @@ void MeasureAdmission(const FeatureSettings& settings, Report& report) {
 
   const auto [first_time, second_time] =
       TimeByTurns(reads.steps(), std::mem_fn(&CachedTable::Run), first, second);
-  report.AddRatio("half hot reads: cache hits in 100, admitting on the second request / the first",
-                  second.HitPercent(), first.HitPercent(), AtLeast(1));
-  report.AddRatio("half hot reads: a read, admitting on the first request / the second", first_time,
-                  second_time, AtLeast(1));
+  PrintRatio("half hot reads: cache hits in 100, admitting on the second request / the first",
+             second.HitPercent(), first.HitPercent(), AtLeast(1));
+  PrintRatio("half hot reads: a read, admitting on the first request / the second", first_time,
+             second_time, AtLeast(1));
 }
 
 }  // namespace siftdb::bench

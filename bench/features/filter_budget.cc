@@ -52,7 +52,7 @@ size_t LevelsInUse(const Stats& stats) {
 
 // Level 0 fills and empties as writes arrive, so the tree is looked at after each of several
 // flushes. Small write buffers make it deep.
-void MeasureFilterBudget(const FeatureSettings& settings, Report& report) {
+void MeasureFilterBudget(const Settings& settings) {
   constexpr size_t kLooks = 8;
   const Options options = {.write_buffer_size = settings.Scaled(256 << 10, kMinWriteBufferBytes)};
   const double budget = options.filter_bits_per_key;
@@ -81,16 +81,16 @@ void MeasureFilterBudget(const FeatureSettings& settings, Report& report) {
   }
 
   for (const auto& [levels, waste] : by_levels) {
-    report.AddRatio(
+    PrintRatio(
         "blocks read in 100 misses, even bits / ours, at a depth of " + std::to_string(levels),
         100 * Per(waste.blocks_with_even_bits, waste.misses), 100 * Per(waste.blocks, waste.misses),
         levels >= 4 ? AtLeast(2) : Target());
   }
-  report.AddRatio("filter bits a key / budget, at their furthest apart", furthest_bits, budget,
-                  {.least = 0.9, .most = 1.1});
+  PrintRatio("filter bits a key / budget, at their furthest apart", furthest_bits, budget,
+             {.least = 0.9, .most = 1.1});
   CheckOk(db->Compact());
-  report.AddRatio("filter bits a key / budget, after `Compact`", FilterBitsPerKey(db->GetStats()),
-                  budget, {.least = 1, .most = 1.1});
+  PrintRatio("filter bits a key / budget, after `Compact`", FilterBitsPerKey(db->GetStats()),
+             budget, {.least = 1, .most = 1.1});
   db.Run(dataset.FullScan().steps());
 }
 

@@ -45,7 +45,7 @@ Nanoseconds TimeRowScans(ScratchDatabase& db, Steps rows) {
 }  // namespace
 
 // Both are asked for the rate that RocksDB publishes for its Ribbon filter, at 7.05 bits a key.
-void MeasureRibbon(const FeatureSettings& settings, Report& report) {
+void MeasureRibbon(const Settings& settings) {
   constexpr double kRate = 0.0095;
   Dataset dataset(settings.shape, settings.Scaled(1'000'000));
   const Script fill = dataset.RandomFill();
@@ -59,15 +59,15 @@ void MeasureRibbon(const FeatureSettings& settings, Report& report) {
 
   const auto [ribbon_miss, bloom_miss] =
       TimeByTurns(dataset.MissingReads(dataset.keys()).steps(), TimeSteps, ribbon, bloom);
-  report.Add("Ribbon: bits a key", FilterBitsPerKey(ribbon->GetStats()), AtMost(7));
-  report.Add("Ribbon: false positives, %", FalsePositivePercent(ribbon->GetStats()), AtMost(1));
-  report.Add("Bloom: bits a key", FilterBitsPerKey(bloom->GetStats()));
-  report.Add("Bloom: false positives, %", FalsePositivePercent(bloom->GetStats()));
-  report.AddRatio("a miss: Ribbon / Bloom", ribbon_miss, bloom_miss);
+  PrintFigure("Ribbon: bits a key", FilterBitsPerKey(ribbon->GetStats()), AtMost(7));
+  PrintFigure("Ribbon: false positives, %", FalsePositivePercent(ribbon->GetStats()), AtMost(1));
+  PrintFigure("Bloom: bits a key", FilterBitsPerKey(bloom->GetStats()));
+  PrintFigure("Bloom: false positives, %", FalsePositivePercent(bloom->GetStats()));
+  PrintRatio("a miss: Ribbon / Bloom", ribbon_miss, bloom_miss);
   ribbon.Run(dataset.UniformReads(dataset.keys() / 10).steps());
 }
 
-void MeasurePrefixFilters(const FeatureSettings& settings, Report& report) {
+void MeasurePrefixFilters(const Settings& settings) {
   Dataset dataset(KeyShape::kNumbers, settings.Scaled(250'000));
   const ValuePool values(Dataset::kDefaultValueBytes);
   Script cells;
@@ -93,10 +93,10 @@ void MeasurePrefixFilters(const FeatureSettings& settings, Report& report) {
 
   const auto [plain_absent, filtered_absent] =
       TimeByTurns(absent_rows.steps(), TimeRowScans, plain, filtered);
-  report.AddRatio("absent prefixes: blocks read, without / with prefix filters",
-                  static_cast<double>(plain->GetStats().data_block_reads),
-                  static_cast<double>(filtered->GetStats().data_block_reads), AtLeast(5));
-  report.AddRatio("absent prefixes: a scan, without / with", plain_absent, filtered_absent);
+  PrintRatio("absent prefixes: blocks read, without / with prefix filters",
+             static_cast<double>(plain->GetStats().data_block_reads),
+             static_cast<double>(filtered->GetStats().data_block_reads), AtLeast(5));
+  PrintRatio("absent prefixes: a scan, without / with", plain_absent, filtered_absent);
 
   // So that both caches hold the same blocks.
   for (ScratchDatabase* db : {&plain, &filtered, &plain, &filtered}) {
@@ -104,11 +104,11 @@ void MeasurePrefixFilters(const FeatureSettings& settings, Report& report) {
   }
   const auto [plain_present, filtered_present] =
       TimeByTurns(present_rows.steps(), TimeRowScans, plain, filtered);
-  report.AddRatio("present prefixes: a scan, without / with", plain_present, filtered_present);
+  PrintRatio("present prefixes: a scan, without / with", plain_present, filtered_present);
 }
 
 // The tree is one run, so `Compact` has nothing to merge: the cheapest rewrite that there is.
-void MeasureRebuildFilters(const FeatureSettings& settings, Report& report) {
+void MeasureRebuildFilters(const Settings& settings) {
   constexpr size_t kRounds = 5;
   Dataset dataset(settings.shape, settings.Scaled(2'000'000));
   ScratchDatabase db(settings);
@@ -135,13 +135,12 @@ void MeasureRebuildFilters(const FeatureSettings& settings, Report& report) {
     return time / dataset.keys();
   };
   const auto [rewritten, rebuilt] = Interleave(kRounds, rewrite, rebuild);
-  report.AddRatio("new filters, a key: `Compact` / `RebuildFilters`", rewritten, rebuilt,
-                  AtLeast(3));
+  PrintRatio("new filters, a key: `Compact` / `RebuildFilters`", rewritten, rebuilt, AtLeast(3));
   db.Run(dataset.UniformReads(dataset.keys() / 10).steps());
 }
 
 // On the tree as loading leaves it, with keys in the write buffer too.
-void MeasureMayContain(const FeatureSettings& settings, Report& report) {
+void MeasureMayContain(const Settings& settings) {
   constexpr size_t kRounds = 10;
   Dataset dataset(settings.shape, settings.Scaled(1'500'000));
   const Script fill = dataset.RandomFill();
@@ -154,10 +153,10 @@ void MeasureMayContain(const FeatureSettings& settings, Report& report) {
     if (!db->MayContain(put.key())) FailAt(put);
   }
   const auto may_contain = [&](const Step& step) { return db->MayContain(step.key()); };
-  report.Add("`MayContain`: absent keys let through, %",
-             100 * Per(std::ranges::count_if(misses.steps(), may_contain), misses.steps().size()));
-  report.Add("`MayContain`: blocks read", static_cast<double>(db->GetStats().data_block_reads),
-             AtMost(0));
+  PrintFigure("`MayContain`: absent keys let through, %",
+              100 * Per(std::ranges::count_if(misses.steps(), may_contain), misses.steps().size()));
+  PrintFigure("`MayContain`: blocks read", static_cast<double>(db->GetStats().data_block_reads),
+              AtMost(0));
 
   // Neither asks for the other's keys, whose filter lines would be in the processor's cache.
   const auto [got, asked] = Interleave(
@@ -168,7 +167,7 @@ void MeasureMayContain(const FeatureSettings& settings, Report& report) {
         std::ranges::for_each(steps, may_contain);
         return watch.Elapsed() / steps.size();
       });
-  report.AddRatio("an absent key: `Get` / `MayContain`", got, asked);
+  PrintRatio("an absent key: `Get` / `MayContain`", got, asked);
 }
 
 }  // namespace siftdb::bench

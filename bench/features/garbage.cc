@@ -1,7 +1,6 @@
 // Whether deleted and overwritten keys go on costing space or time. All with the default options,
 // and with no manual flush or compaction.
 
-#include <array>
 #include <chrono>
 #include <cstdint>
 #include <string>
@@ -21,7 +20,7 @@ constexpr Target kNoSlower = AtMost(1.25);
 // A queue of constant length, whose keys rise from its head to its tail.
 class Queue {
  public:
-  Queue(const FeatureSettings& settings, size_t length, size_t most_pops)
+  Queue(const Settings& settings, size_t length, size_t most_pops)
       : keys_(settings.shape, length + most_pops), db_(settings) {
     while (tail_ < length) Push();
     CheckOk(db_->WaitForCompactions());
@@ -40,7 +39,7 @@ class Queue {
  private:
   Step Entry(size_t index) {
     const Position position = StoredKey(index);
-    return {Action::kPut, keys_.Key(position, buffer_), values_.Value(position, 0)};
+    return {Action::kPut, keys_.Key(position), values_.Value(position, 0)};
   }
 
   void Push() {
@@ -58,14 +57,13 @@ class Queue {
 
   KeySpace keys_;
   ValuePool values_{Dataset::kDefaultValueBytes};
-  std::array<char, KeySpace::kMaxKeyBytes> buffer_ = {};
   size_t head_ = 0;
   size_t tail_ = 0;
   ScratchDatabase db_;
 };
 
 // The last tenth of one queue's pops takes turns with the first tenth of another's.
-void MeasureQueue(const FeatureSettings& settings, size_t length, Report& report) {
+void MeasureQueue(const Settings& settings, size_t length) {
   constexpr size_t kTurns = 10;
   const size_t pops = settings.Scaled(200'000);
   const size_t pops_per_turn = pops / 10 / kTurns;
@@ -81,13 +79,14 @@ void MeasureQueue(const FeatureSettings& settings, size_t length, Report& report
     last += old.Cycle(pops_per_turn) / kTurns;
   }
   const std::string title = "queue of " + std::to_string(length) + ": a pop and a push, ";
-  report.Add(title + "µs", (0.9 * earlier + 0.1 * last) / std::chrono::microseconds(1), AtMost(50));
-  report.AddRatio(title + "last tenth / first", last, first, kNoSlower);
+  PrintFigure(title + "µs", (0.9 * earlier + 0.1 * last) / std::chrono::microseconds(1),
+              AtMost(50));
+  PrintRatio(title + "last tenth / first", last, first, kNoSlower);
 }
 
 }  // namespace
 
-void MeasureSpaceGivenBack(const FeatureSettings& settings, Report& report) {
+void MeasureSpaceGivenBack(const Settings& settings) {
   const auto measure = [&](const std::string& way, const auto& delete_all) {
     Dataset dataset(settings.shape, settings.Scaled(2'000'000));
     const Script fill = dataset.RandomFill();
@@ -96,9 +95,9 @@ void MeasureSpaceGivenBack(const FeatureSettings& settings, Report& report) {
     const auto loaded_bytes = static_cast<int64_t>(db.TableFileBytes());
     delete_all(*db, fill.steps());
     CheckOk(db->WaitForCompactions());
-    report.AddRatio("tables after / before deleting every key " + way + ", MB",
-                    Megabytes(static_cast<int64_t>(db.TableFileBytes())), Megabytes(loaded_bytes),
-                    AtMost(0.1));
+    PrintRatio("tables after / before deleting every key " + way + ", MB",
+               Megabytes(static_cast<int64_t>(db.TableFileBytes())), Megabytes(loaded_bytes),
+               AtMost(0.1));
     if (db.CountKeys() != 0) Fail("a deleted key is left");
   };
   measure("one by one", [](DB& db, Steps puts) {
@@ -109,14 +108,14 @@ void MeasureSpaceGivenBack(const FeatureSettings& settings, Report& report) {
   });
 }
 
-void MeasureQueues(const FeatureSettings& settings, Report& report) {
-  MeasureQueue(settings, 100, report);
-  MeasureQueue(settings, settings.Scaled(1'000'000), report);
+void MeasureQueues(const Settings& settings) {
+  MeasureQueue(settings, 100);
+  MeasureQueue(settings, settings.Scaled(1'000'000));
 }
 
 // The values are so small that every version stays in the write buffer, and the keys so few that
 // the overwritten one is not lost among them.
-void MeasureOverwrittenKey(const FeatureSettings& settings, Report& report) {
+void MeasureOverwrittenKey(const Settings& settings) {
   constexpr size_t kKeys = 100;
   constexpr size_t kValueBytes = 8;
   constexpr size_t kRounds = 15;
@@ -145,9 +144,9 @@ void MeasureOverwrittenKey(const FeatureSettings& settings, Report& report) {
   const auto [now, then, never] =
       Interleave(kRounds, scans(overwritten, last_scan, nullptr),
                  scans(overwritten, first_scan, &before), scans(plain, first_scan, nullptr));
-  report.AddRatio("a scan of 100 keys, a key: with one much overwritten / without", now, never,
-                  kNoSlower);
-  report.AddRatio("the same, as of a snapshot from before the overwrites", then, never);
+  PrintRatio("a scan of 100 keys, a key: with one much overwritten / without", now, never,
+             kNoSlower);
+  PrintRatio("the same, as of a snapshot from before the overwrites", then, never);
 }
 
 }  // namespace siftdb::bench

@@ -1,7 +1,6 @@
 // What each of the store's features costs or saves, beside its target.
 
 #include <algorithm>
-#include <iostream>
 #include <string>
 #include <vector>
 
@@ -17,7 +16,7 @@ namespace {
 
 struct FeatureRow {
   const char* name;
-  void (*measure)(const FeatureSettings&, Report&);
+  void (*measure)(const Settings&);
 };
 
 // Memory comes first, while the allocator is as a new process finds it.
@@ -47,17 +46,15 @@ std::string FeatureUsage() {
   return usage;
 }
 
-void RunFeatureRows(const std::vector<std::string>& wanted) {
+void RunFeatureRows(const Settings& settings, const std::vector<std::string>& wanted) {
   for (const std::string& name : wanted) {
     if (std::ranges::count(kFeatureRows, name, &FeatureRow::name) == 0) {
       Fail("there is no row ", name, "; --help lists them");
     }
   }
-  const FeatureSettings settings = {
-      .shape = ShapeFlag(), .keys = KeysFlag(), .directory = DirectoryFlag()};
-  Report report(std::cout);
+  PrintTableHead();
   for (const FeatureRow& row : kFeatureRows) {
-    if (wanted.empty() || std::ranges::count(wanted, row.name) > 0) row.measure(settings, report);
+    if (wanted.empty() || std::ranges::count(wanted, row.name) > 0) row.measure(settings);
   }
 }
 
@@ -65,6 +62,6 @@ void RunFeatureRows(const std::vector<std::string>& wanted) {
 }  // namespace siftdb::bench
 
 int main(int argc, char** argv) {
-  siftdb::bench::ParseFlags(argc, argv, siftdb::bench::FeatureUsage());
-  siftdb::bench::RunFeatureRows(absl::GetFlag(FLAGS_rows));
+  const auto settings = siftdb::bench::ParseFlags(argc, argv, siftdb::bench::FeatureUsage());
+  siftdb::bench::RunFeatureRows(settings, absl::GetFlag(FLAGS_rows));
 }

@@ -2,7 +2,6 @@
 // maps, its threads' stacks, and what `malloc` holds unused.
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cstdint>
 #include <future>
@@ -30,7 +29,7 @@ class StreamedKeys {
   void PutAll(DB& db) {
     for (size_t turn = 0; turn < count_; ++turn) {
       const Position position = StoredKey(Scattered(turn));
-      CheckOk(db.Put(Key(position), values_.Value(position, 0)));
+      CheckOk(db.Put(keys_.Key(position), values_.Value(position, 0)));
     }
   }
 
@@ -38,9 +37,9 @@ class StreamedKeys {
   void ReadSome(ScratchDatabase& db, size_t count) {
     for (size_t turn = 0; turn < count; ++turn) {
       const size_t index = Scattered(turn * (count_ / count));
-      const Step get(Action::kGet, Key(StoredKey(index)), values_.Value(StoredKey(index), 0));
+      const Step get(Action::kGet, keys_.Key(StoredKey(index)), values_.Value(StoredKey(index), 0));
       db.Run({&get, 1});
-      const Step miss(Action::kMiss, Key(MissingKey(index)), {});
+      const Step miss(Action::kMiss, keys_.Key(MissingKey(index)), {});
       db.Run({&miss, 1});
     }
   }
@@ -48,12 +47,10 @@ class StreamedKeys {
  private:
   // The factor is a prime over any count, so every index has one turn.
   size_t Scattered(size_t turn) const { return turn * 2'654'435'761 % count_; }
-  std::string_view Key(Position position) { return keys_.Key(position, buffer_); }
 
   KeySpace keys_;
   size_t count_;
   ValuePool values_{Dataset::kDefaultValueBytes};
-  std::array<char, KeySpace::kMaxKeyBytes> buffer_ = {};
 };
 
 // The most that is seen while `work` runs.
@@ -74,14 +71,14 @@ Options WithBudget(size_t bytes) {
 
 }  // namespace
 
-void MeasureEmptyHeap(const FeatureSettings& settings, Report& report) {
+void MeasureEmptyHeap(const Settings& settings) {
   const int64_t before = TrimmedAnonymousBytes();
   ScratchDatabase db(settings);
   if (ValueOrFail(db->Contains("key"))) Fail("an empty database has a key");
-  report.Add("empty database: heap, MiB", Mebibytes(AnonymousBytes() - before), AtMost(2));
+  PrintFigure("empty database: heap, MiB", Mebibytes(AnonymousBytes() - before), AtMost(2));
 }
 
-void MeasureMemoryBudget(const FeatureSettings& settings, Report& report) {
+void MeasureMemoryBudget(const Settings& settings) {
   const size_t budget = settings.Scaled(64 << 20, kMinMemoryBudgetBytes);
   const size_t reads = settings.Scaled(100'000);
   StreamedKeys keys(settings.shape, settings.Scaled(20'000'000));
@@ -89,27 +86,14 @@ void MeasureMemoryBudget(const FeatureSettings& settings, Report& report) {
   const int64_t before = TrimmedAnonymousBytes();
   ScratchDatabase db(settings, WithBudget(budget));
   const auto add_heap = [&](const std::string& when, int64_t bytes) {
-    report.AddRatio("memory budget: heap " + when + " / budget, MiB", Mebibytes(bytes - before),
-                    Mebibytes(budget), AtMost(1.25));
+    PrintRatio("memory budget: heap " + when + " / budget, MiB", Mebibytes(bytes - before),
+               Mebibytes(budget), AtMost(1.25));
   };
   add_heap("at its peak in a random fill", PeakAnonymousBytes([&] {
              keys.PutAll(*db);
              CheckOk(db->WaitForCompactions());
            }));
   add_heap("at its peak in reads", PeakAnonymousBytes([&] { keys.ReadSome(db, reads); }));
-  add_heap("at the end, trimmed", TrimmedAnonymousBytes());
-
-  const Stats stats = db->GetStats();
-  report.Add("memory budget: write buffers, MiB", Mebibytes(stats.memtable_bytes));
-  report.Add("memory budget: cache, MiB", Mebibytes(stats.cache_bytes));
-  report.Add("memory budget: indexes, MiB", Mebibytes(stats.index_bytes));
-  report.Add("memory budget: filters, MiB", Mebibytes(stats.filter_bytes));
-  report.Add("memory budget: filters left on disk, MiB", Mebibytes(stats.unloaded_filter_bytes));
-
-  db.Reopen(WithBudget(std::max(budget / 3, kMinMemoryBudgetBytes)));
-  keys.ReadSome(db, reads / 10);
-  report.Add("a third of that budget, which the filters outgrow: left on disk, MiB",
-             Mebibytes(db->GetStats().unloaded_filter_bytes));
 }
 
 }  // namespace siftdb::bench

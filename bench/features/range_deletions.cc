@@ -16,11 +16,8 @@ namespace {
 // The bounds of the stored keys with indexes in [first, end).
 class StoredRange {
  public:
-  StoredRange(const KeySpace& keys, size_t first, size_t end) {
-    std::array<char, KeySpace::kMaxKeyBytes> buffer;
-    lower_bound_ = keys.Key(StoredKey(first), buffer);
-    upper_bound_ = keys.Key(StoredKey(end), buffer);
-  }
+  StoredRange(const KeySpace& keys, size_t first, size_t end)
+      : lower_bound_(keys.Key(StoredKey(first))), upper_bound_(keys.Key(StoredKey(end))) {}
 
   void DeleteFrom(DB& db) const { CheckOk(db.DeleteRange(lower_bound_, upper_bound_)); }
 
@@ -55,7 +52,7 @@ Nanoseconds TimeSeeksOfNewIterators(ScratchDatabase& db, Steps seeks) {
 }  // namespace
 
 // Each wide range covers at least half of the keys, and overlaps all the others.
-void MeasureDeleteRange(const FeatureSettings& settings, Report& report) {
+void MeasureDeleteRange(const Settings& settings) {
   constexpr size_t kRounds = 10;
   Dataset dataset(settings.shape, settings.Scaled(1'000'000));
   const KeySpace keys(settings.shape, dataset.keys());
@@ -79,13 +76,13 @@ void MeasureDeleteRange(const FeatureSettings& settings, Report& report) {
   const auto [wide_time, narrow_time] = Interleave(
       kRounds, [&](size_t round) { return TimeDeletions(wide, wide_ranges[round]); },
       [&](size_t round) { return TimeDeletions(narrow, narrow_ranges[round]); });
-  report.AddRatio("`DeleteRange`: most of the keys / one key", wide_time, narrow_time, AtMost(2));
+  PrintRatio("`DeleteRange`: most of the keys / one key", wide_time, narrow_time, AtMost(2));
   ExpectKeyCount(narrow, dataset.keys() - indexes.size());
   ExpectKeyCount(wide, 2 * least_margin);
 }
 
 // The ranges are spread evenly, and each hides a stored key, so none can be dropped.
-void MeasureReadsAmongRangeDeletions(const FeatureSettings& settings, Report& report) {
+void MeasureReadsAmongRangeDeletions(const Settings& settings) {
   constexpr size_t kKeysPerRange = 100;
   const size_t ranges = settings.Scaled(10'000);
   Dataset dataset(settings.shape, ranges * kKeysPerRange);
@@ -113,14 +110,14 @@ void MeasureReadsAmongRangeDeletions(const FeatureSettings& settings, Report& re
       time(with, reads.steps());  // fills the block cache
       time(without, reads.steps());
       const auto [slowed, plain] = TimeByTurns(reads.steps(), time, with, without);
-      report.AddRatio(title + call + ", with / without", slowed, plain, AtMost(2));
+      PrintRatio(title + call + ", with / without", slowed, plain, AtMost(2));
     };
     compare("`Get` of a present key", TimeSteps, gets);
     compare("`Get` of a missing key", TimeSteps, misses);
     compare("`Seek`", TimeSteps, seeks);
     compare("`NewIterator` and `Seek`", TimeSeeksOfNewIterators, seeks);
-    report.Add(title + "still live", static_cast<double>(with->GetStats().range_deletions),
-               AtLeast(static_cast<double>(ranges)));
+    PrintFigure(title + "still live", static_cast<double>(with->GetStats().range_deletions),
+                AtLeast(static_cast<double>(ranges)));
     ExpectKeyCount(with, dataset.keys() - ranges);
   }
 }

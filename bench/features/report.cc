@@ -1,6 +1,7 @@
 #include "bench/features/report.h"
 
 #include <cmath>
+#include <iostream>
 
 #include "absl/strings/str_format.h"
 
@@ -19,32 +20,29 @@ std::string Describe(Target target) {
   return has_most ? "≤ " + Rounded(target.most) : "";
 }
 
+void PrintLine(const std::string& title, const std::string& terms, double result, Target target) {
+  const char* const emphasis = target.least <= result && result <= target.most ? "" : "**";
+  std::cout << absl::StreamFormat("| %s | %s | %s%s%s | %s |\n", title, terms, emphasis,
+                                  Rounded(result), emphasis, Describe(target))
+            << std::flush;
+}
+
 }  // namespace
 
-Report::Report(std::ostream& out) : out_(out) {
-  out_ << "| Figure | From | Result | Target |\n|---|--:|--:|--:|\n";
+void PrintTableHead() { std::cout << "| Figure | From | Result | Target |\n|---|--:|--:|--:|\n"; }
+
+void PrintFigure(const std::string& title, double result, Target target) {
+  PrintLine(title, "", result, target);
 }
 
-void Report::Add(const std::string& title, double result, Target target) {
-  Print(title, "", result, target);
+void PrintRatio(const std::string& title, double dividend, double divisor, Target target) {
+  PrintLine(title, Rounded(dividend) + " / " + Rounded(divisor), dividend / divisor, target);
 }
 
-void Report::AddRatio(const std::string& title, double dividend, double divisor, Target target) {
-  Print(title, Rounded(dividend) + " / " + Rounded(divisor), dividend / divisor, target);
-}
-
-void Report::AddRatio(const std::string& title, Nanoseconds dividend, Nanoseconds divisor,
-                      Target target) {
+void PrintRatio(const std::string& title, Nanoseconds dividend, Nanoseconds divisor,
+                Target target) {
   const std::string terms = Rounded(dividend.count()) + " / " + Rounded(divisor.count()) + " ns";
-  Print(title, terms, dividend / divisor, target);
-}
-
-void Report::Print(const std::string& title, const std::string& terms, double result,
-                   Target target) {
-  const char* const emphasis = target.least <= result && result <= target.most ? "" : "**";
-  out_ << absl::StreamFormat("| %s | %s | %s%s%s | %s |\n", title, terms, emphasis, Rounded(result),
-                             emphasis, Describe(target))
-       << std::flush;
+  PrintLine(title, terms, dividend / divisor, target);
 }
 
 }  // namespace siftdb::bench

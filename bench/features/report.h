@@ -5,7 +5,6 @@
 #define SIFTDB_BENCH_FEATURES_REPORT_H_
 
 #include <limits>
-#include <ostream>
 #include <string>
 
 #include "bench/support/stopwatch.h"
@@ -23,23 +22,14 @@ struct Target {
 constexpr Target AtLeast(double bound) { return {.least = bound}; }
 constexpr Target AtMost(double bound) { return {.most = bound}; }
 
-class Report {
- public:
-  // Prints the table's head.
-  explicit Report(std::ostream& out);
+void PrintTableHead();
 
-  void Add(const std::string& title, double result, Target target = {});
+void PrintFigure(const std::string& title, double result, Target target = {});
 
-  // These show both terms beside their quotient.
-  void AddRatio(const std::string& title, double dividend, double divisor, Target target = {});
-  void AddRatio(const std::string& title, Nanoseconds dividend, Nanoseconds divisor,
+// These show both terms beside their quotient.
+void PrintRatio(const std::string& title, double dividend, double divisor, Target target = {});
+void PrintRatio(const std::string& title, Nanoseconds dividend, Nanoseconds divisor,
                 Target target = {});
-
- private:
-  void Print(const std::string& title, const std::string& terms, double result, Target target);
-
-  std::ostream& out_;
-};
 
 }  // namespace siftdb::bench
 

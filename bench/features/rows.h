@@ -1,42 +1,42 @@
 // The rows of the feature benchmark. Each makes its own databases, checks every answer that it
-// gets, and adds its figures to the report.
+// gets, and prints its figures.
 
 #ifndef SIFTDB_BENCH_FEATURES_ROWS_H_
 #define SIFTDB_BENCH_FEATURES_ROWS_H_
 
 #include "bench/features/report.h"
-#include "bench/features/settings.h"
+#include "bench/support/flags.h"
 
 namespace siftdb::bench {
 
 // memory.cc
-void MeasureEmptyHeap(const FeatureSettings& settings, Report& report);
-void MeasureMemoryBudget(const FeatureSettings& settings, Report& report);
+void MeasureEmptyHeap(const Settings& settings);
+void MeasureMemoryBudget(const Settings& settings);
 
 // filter_budget.cc
-void MeasureFilterBudget(const FeatureSettings& settings, Report& report);
+void MeasureFilterBudget(const Settings& settings);
 
 // filters.cc
-void MeasureRibbon(const FeatureSettings& settings, Report& report);
-void MeasurePrefixFilters(const FeatureSettings& settings, Report& report);
-void MeasureRebuildFilters(const FeatureSettings& settings, Report& report);
-void MeasureMayContain(const FeatureSettings& settings, Report& report);
+void MeasureRibbon(const Settings& settings);
+void MeasurePrefixFilters(const Settings& settings);
+void MeasureRebuildFilters(const Settings& settings);
+void MeasureMayContain(const Settings& settings);
 
 // admission.cc
-void MeasureAdmission(const FeatureSettings& settings, Report& report);
+void MeasureAdmission(const Settings& settings);
 
 // range_deletions.cc
-void MeasureDeleteRange(const FeatureSettings& settings, Report& report);
-void MeasureReadsAmongRangeDeletions(const FeatureSettings& settings, Report& report);
+void MeasureDeleteRange(const Settings& settings);
+void MeasureReadsAmongRangeDeletions(const Settings& settings);
 
 // garbage.cc
-void MeasureSpaceGivenBack(const FeatureSettings& settings, Report& report);
-void MeasureQueues(const FeatureSettings& settings, Report& report);
-void MeasureOverwrittenKey(const FeatureSettings& settings, Report& report);
+void MeasureSpaceGivenBack(const Settings& settings);
+void MeasureQueues(const Settings& settings);
+void MeasureOverwrittenKey(const Settings& settings);
 
 // tables.cc
-void MeasureBulkLoad(const FeatureSettings& settings, Report& report);
-void MeasureCodecs(const FeatureSettings& settings, Report& report);
+void MeasureBulkLoad(const Settings& settings);
+void MeasureCodecs(const Settings& settings);
 
 }  // namespace siftdb::bench
 

@@ -8,15 +8,16 @@
 
 namespace siftdb::bench {
 
-ScratchDatabase::ScratchDatabase(const FeatureSettings& settings, const Options& options)
+ScratchDatabase::ScratchDatabase(const Settings& settings, const Options& options)
     : directory_(settings.directory) {
   Reopen(options);
 }
 
-ScratchDatabase::ScratchDatabase(const FeatureSettings& settings, DB& original)
+ScratchDatabase::ScratchDatabase(const Settings& settings, DB& original)
     : directory_(settings.directory) {
-  CheckOk(original.Checkpoint(path()));
-  Reopen(ValueOrFail(DB::StoredOptions(path())));
+  std::filesystem::remove(directory_.path());  // a checkpoint makes its own
+  CheckOk(original.Checkpoint(directory_.path()));
+  Reopen(ValueOrFail(DB::StoredOptions(directory_.path())));
 }
 
 Nanoseconds ScratchDatabase::Run(Steps steps, const ReadOptions& options) {
@@ -33,12 +34,12 @@ void ScratchDatabase::Load(Steps puts) {
 void ScratchDatabase::Reopen(const Options& options) {
   if (db_ != nullptr) CheckOk(db_->Close());
   db_.reset();
-  db_ = ValueOrFail(DB::Open(path(), options));
+  db_ = ValueOrFail(DB::Open(directory_.path(), options));
 }
 
 uint64_t ScratchDatabase::TableFileBytes() const {
   uint64_t bytes = 0;
-  for (const auto& file : std::filesystem::directory_iterator(path())) {
+  for (const auto& file : std::filesystem::directory_iterator(directory_.path())) {
     std::error_code removed_meanwhile;
     const uint64_t size = file.file_size(removed_meanwhile);
     if (!removed_meanwhile && file.path().extension() == ".sst") bytes += size;

@@ -9,8 +9,8 @@
 #include <filesystem>
 #include <memory>
 
-#include "bench/compare/interleave.h"
-#include "bench/features/settings.h"
+#include "bench/compare/timing.h"
+#include "bench/support/flags.h"
 #include "bench/support/stopwatch.h"
 #include "bench/support/system.h"
 #include "bench/workload/script.h"
@@ -20,12 +20,13 @@ namespace siftdb::bench {
 
 class ScratchDatabase {
  public:
-  explicit ScratchDatabase(const FeatureSettings& settings, const Options& options = {});
+  explicit ScratchDatabase(const Settings& settings, const Options& options = {});
   // A checkpoint of `original`, so with the very same tables.
-  ScratchDatabase(const FeatureSettings& settings, DB& original);
+  ScratchDatabase(const Settings& settings, DB& original);
 
   DB& operator*() { return *db_; }
   DB* operator->() { return db_.get(); }
+  const ScratchDirectory& directory() const { return directory_; }
 
   // Returns the time per step.
   Nanoseconds Run(Steps steps, const ReadOptions& options = {});
@@ -40,8 +41,6 @@ class ScratchDatabase {
   size_t CountKeys();
 
  private:
-  std::filesystem::path path() const { return directory_.path() / "db"; }
-
   ScratchDirectory directory_;
   std::unique_ptr<DB> db_;
 };

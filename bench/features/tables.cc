@@ -12,7 +12,7 @@
 namespace siftdb::bench {
 
 // Each load ends when all its keys are in the database's tables, and durable.
-void MeasureBulkLoad(const FeatureSettings& settings, Report& report) {
+void MeasureBulkLoad(const Settings& settings) {
   constexpr size_t kRounds = 3;
   const size_t keys = settings.Scaled(3'000'000);
   Dataset dataset(settings.shape, keys);
@@ -46,15 +46,15 @@ void MeasureBulkLoad(const FeatureSettings& settings, Report& report) {
 
   const auto [linked, copied, in_order, at_random] =
       Interleave(kRounds, by_table({.link = true}), by_table({}), by_put(sorted), by_put(shuffled));
-  report.AddRatio("loading a key: `Put` in order / `TableWriter` and a linking `Ingest`", in_order,
-                  linked, AtLeast(3));
-  report.AddRatio("the same with a copying `Ingest`", in_order, copied, AtLeast(3));
-  report.AddRatio("`Put` at random / `TableWriter` and a copying `Ingest`", at_random, copied,
-                  AtLeast(3));
+  PrintRatio("loading a key: `Put` in order / `TableWriter` and a linking `Ingest`", in_order,
+             linked, AtLeast(3));
+  PrintRatio("the same with a copying `Ingest`", in_order, copied, AtLeast(3));
+  PrintRatio("`Put` at random / `TableWriter` and a copying `Ingest`", at_random, copied,
+             AtLeast(3));
 }
 
 // No block is cached, so every read pays for the codec.
-void MeasureCodecs(const FeatureSettings& settings, Report& report) {
+void MeasureCodecs(const Settings& settings) {
   Dataset dataset(settings.shape, settings.Scaled(1'000'000));
   const Script fill = dataset.SequentialFill();
   ScratchDatabase none(settings, {.compression = Compression::kNone});
@@ -63,8 +63,8 @@ void MeasureCodecs(const FeatureSettings& settings, Report& report) {
   const auto load = [&](const std::string& name, ScratchDatabase& db) {
     db.Load(fill.steps());
     CheckOk(db->Compact());
-    report.Add(name + ": table bytes per byte stored",
-               Per(db.TableFileBytes(), fill.payload_bytes()));
+    PrintFigure(name + ": table bytes per byte stored",
+                Per(db.TableFileBytes(), fill.payload_bytes()));
   };
   load("no compression", none);
   load("Snappy", snappy);
@@ -75,8 +75,8 @@ void MeasureCodecs(const FeatureSettings& settings, Report& report) {
   };
   const auto [none_read, snappy_read, zstd_read] =
       TimeByTurns(dataset.UniformReads(dataset.keys() / 10).steps(), uncached, none, snappy, zstd);
-  report.AddRatio("an uncached `Get`: Snappy / no compression", snappy_read, none_read);
-  report.AddRatio("an uncached `Get`: Zstandard / no compression", zstd_read, none_read);
+  PrintRatio("an uncached `Get`: Snappy / no compression", snappy_read, none_read);
+  PrintRatio("an uncached `Get`: Zstandard / no compression", zstd_read, none_read);
 }
 
 }  // namespace siftdb::bench

@@ -4,24 +4,15 @@
 #ifndef SIFTDB_BENCH_FILTERS_BENCHMARKS_H_
 #define SIFTDB_BENCH_FILTERS_BENCHMARKS_H_
 
-#include <cstddef>
-#include <filesystem>
-
-#include "bench/workload/keys.h"
+#include "bench/support/flags.h"
 
 namespace siftdb::bench {
 
-struct FilterBenchmarkSettings {
-  KeyShape shape;
-  size_t keys;
-  std::filesystem::path directory;
-};
-
 // `Get` of missing keys, with and without filters, at several filter sizes.
-void RegisterMissingKeys(const FilterBenchmarkSettings& settings);
+void RegisterMissingKeys(const Settings& settings);
 
 // Three ways to ask whether a key is in any of some files, at three sizes.
-void RegisterThreeWays(const FilterBenchmarkSettings& settings);
+void RegisterThreeWays(const Settings& settings);
 
 }  // namespace siftdb::bench
 

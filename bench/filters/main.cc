@@ -22,12 +22,10 @@ int main(int argc, char** argv) {
     std::cout << kUsage << std::flush;
     benchmark::PrintDefaultHelp();
   });
-  bench::ParseFlags(argc, argv, kUsage);
-  const bench::FilterBenchmarkSettings settings = {
-      .shape = bench::ShapeFlag(), .keys = bench::KeysFlag(), .directory = bench::DirectoryFlag()};
+  const bench::Settings settings = bench::ParseFlags(argc, argv, kUsage);
 
   benchmark::AddCustomContext("keys", std::to_string(settings.keys));
-  benchmark::AddCustomContext("shape", bench::ShapeNameFlag());
+  benchmark::AddCustomContext("shape", settings.shape_name);
   benchmark::AddCustomContext("probe", std::string(Name(siftdb::internal::FastestProbeKind())));
   bench::RegisterMissingKeys(settings);
   bench::RegisterThreeWays(settings);

@@ -26,7 +26,7 @@ namespace {
 struct Corpus {
   static constexpr size_t kMostQuestions = 1'000'000;
 
-  Corpus(const FilterBenchmarkSettings& settings, size_t keys)
+  Corpus(const Settings& settings, size_t keys)
       : dataset(settings.shape, keys), files(settings.directory, dataset.RandomFill().steps()) {}
 
   Dataset dataset;
@@ -63,7 +63,7 @@ void TimeQuestions(benchmark::State& state, const Way& way, Steps questions) {
 
 }  // namespace
 
-void RegisterThreeWays(const FilterBenchmarkSettings& settings) {
+void RegisterThreeWays(const Settings& settings) {
   const auto corpus = std::make_shared<std::optional<Corpus>>();
   for (const size_t keys : {settings.keys / 100, settings.keys / 10, settings.keys}) {
     for (const bool present : {false, true}) {

@@ -100,6 +100,7 @@ bool Sweep(size_t most_keys) {
 }  // namespace siftdb::bench
 
 int main(int argc, char** argv) {
-  siftdb::bench::ParseFlags(argc, argv, "filter_rates [--keys=LARGEST_COUNT]");
-  if (!siftdb::bench::Sweep(siftdb::bench::KeysFlag())) siftdb::bench::Fail("a rate was missed");
+  const auto settings =
+      siftdb::bench::ParseFlags(argc, argv, "filter_rates [--keys=LARGEST_COUNT]");
+  if (!siftdb::bench::Sweep(settings.keys)) siftdb::bench::Fail("a rate was missed");
 }

@@ -12,11 +12,11 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "bench/compare/timing.h"
 #include "bench/library/rivals.h"
 #include "bench/support/arithmetic.h"
 #include "bench/support/check.h"
 #include "bench/support/flags.h"
-#include "bench/support/stopwatch.h"
 #include "bench/support/system.h"
 #include "siftdb/filter.h"
 
@@ -106,19 +106,17 @@ class Timing {
     if (!query) return;
     const Stopwatch watch;
     passed_ += query(keys);
-    times_.push_back(Per(watch.Elapsed().count(), keys.size()));
+    times_.push_back(watch.Elapsed() / keys.size());
   }
 
   size_t passed() const { return passed_; }
 
-  std::string Median() {
-    if (times_.empty()) return "";
-    std::ranges::sort(times_);
-    return absl::StrFormat("%.1f", times_[times_.size() / 2]);
+  std::string Median() const {
+    return times_.empty() ? "" : absl::StrFormat("%.1f", Percentile(times_, 0.5).count());
   }
 
  private:
-  std::vector<double> times_;
+  std::vector<Nanoseconds> times_;
   size_t passed_ = 0;
 };
 
@@ -178,6 +176,6 @@ void CompareOnNumbers(size_t count) {
 }  // namespace siftdb::bench
 
 int main(int argc, char** argv) {
-  siftdb::bench::ParseFlags(argc, argv, "filter_speed [--keys=COUNT]");
-  siftdb::bench::CompareOnNumbers(siftdb::bench::KeysFlag());
+  const auto settings = siftdb::bench::ParseFlags(argc, argv, "filter_speed [--keys=COUNT]");
+  siftdb::bench::CompareOnNumbers(settings.keys);
 }

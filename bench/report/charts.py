@@ -2,13 +2,10 @@
 
 import subprocess
 
-from results import ENGINE_TITLES, SHAPE_TITLES
+from results import SHAPE_TITLES
 from rows import PEER_ROWS
 
 SHAPE_COLOURS = dict(zip(SHAPE_TITLES, ["#0b4f8a", "#3b8bc9", "#e08a1e", "#4c9a5f"]))
-ENGINE_COLOURS = dict(
-    zip(ENGINE_TITLES, ["#0b4f8a", "#c8691c", "#f0b070", "#3f8a52", "#9ccfa6", "#a0a0a0"])
-)
 CLUSTER_HEIGHT = 0.8  # of the distance between two rows
 LABEL_WIDTH = 0.1  # of the longest bar
 
@@ -16,55 +13,6 @@ LABEL_WIDTH = 0.1  # of the longest bar
 def _data(lines):
     """Inline data for one element of a `plot` command."""
     return "".join(" ".join(map(str, line)) + "\n" for line in lines) + "e\n"
-
-
-def _longest(series):
-    return max(value for _, _, values in series for value in values if value)
-
-
-def _draw(path, title, axis, rows, series, label, settings, targets=()):
-    """`series` holds a title, a colour and a value or None for each row. `label` formats one."""
-
-    def label_at(value, y):
-        """A label that its row's target line would cross starts after the line."""
-        bound = dict(targets).get(y, 0)
-        return bound if 0 < bound - value < LABEL_WIDTH * _longest(series) else value
-
-    thickness = CLUSTER_HEIGHT / len(series)
-    elements, data = [], []
-    for number, (name, colour, values) in enumerate(series):
-        offset = (number + 0.5) * thickness - CLUSTER_HEIGHT / 2
-        bars = [(v, y + offset, label_at(v, y), f'"{label(v)}"') for y, v in enumerate(values) if v]
-        elements += [
-            f"'-' using 1:2:(left):1:($2-{thickness / 2}):($2+{thickness / 2}) with boxxyerror"
-            f" linecolor rgb '{colour}' title '{name}'",
-            "'-' using 3:2:4 with labels left offset 0.3,0.05 font ',10' notitle",
-        ]
-        data += [_data(bars), _data(bars)]
-    if targets:
-        elements.append("'-' with vectors nohead linewidth 2 linecolor rgb 'red' title 'target'")
-        data.append(_data((bound, y - 0.47, 0, 0.94) for y, bound in targets))
-
-    # gnuplot reads a tic's label as a format.
-    row_titles = ", ".join(f"'{row.title}' {y}" for y, row in enumerate(rows)).replace("%", "%%")
-    height = 170 + len(rows) * (15 * len(series) + 6)
-    script = f"""
-        set encoding utf8
-        set terminal svg size 900,{height} font 'sans-serif,13' noenhanced background '#ffffff'
-        set title "{title}"
-        set xlabel '{axis}' offset 0,0.7
-        set yrange [{len(rows) - 0.4}:-0.6]
-        set ytics ({row_titles}) scale 0
-        set xtics nomirror
-        set grid xtics linetype 1 linecolor rgb '#e4e4e4'
-        set border 3 linecolor rgb '#808080'
-        set tics textcolor rgb '#000000'
-        set key below Left reverse samplen 1.5 height 1 font ',12'
-        set style fill solid noborder
-        {settings}
-        plot {", ".join(elements)}\n{"".join(data)}"""
-    drawn = subprocess.run(["gnuplot"], input=script.encode(), stdout=subprocess.PIPE, check=True)
-    path.write_bytes(drawn.stdout)
 
 
 def draw_ratios(path, groups):
@@ -82,39 +30,48 @@ def draw_ratios(path, groups):
         if any(group.ratio(row) for row in rows)
     ]
     targets = [(y, row.target.bound) for y, row in enumerate(rows)]
-    longest = max(_longest(series), *(bound for _, bound in targets))
-    _draw(
-        path,
-        f"siftdb against the best of RocksDB and LevelDB, default or tuned\\n"
-        f"{groups[0].keys:,} keys; {groups[0].machine}",
-        "times faster",
-        rows,
-        series,
-        "{:.1f}×".format,
-        f"left = 0; set xrange [0:{longest * 1.1}]",
-        targets,
-    )
+    longest = max(value for _, _, values in series for value in values if value)
 
+    def label_at(value, y):
+        """A label that its row's target line would cross starts after the line."""
+        bound = dict(targets).get(y, 0)
+        return bound if 0 < bound - value < LABEL_WIDTH * longest else value
 
-def draw_times(path, group):
-    """Each engine's times, on a logarithmic axis."""
-    rows = [
-        row
-        for row in PEER_ROWS[group.suite]
-        if row.is_time and any(group.figure(engine, row.figure) for engine in group.engines)
-    ]
-    if not rows:
-        return
-    series = [
-        (ENGINE_TITLES[e], ENGINE_COLOURS[e], [group.figure(e, row.figure) for row in rows])
-        for e in group.engines
-    ]
-    _draw(
-        path,
-        f"{group.title}; {group.machine}",
-        "ns per operation, logarithmic; shorter is better",
-        rows,
-        series,
-        "{:,.0f}".format,
-        f"left = 1; set logscale x; set xrange [1:{_longest(series) * 8}]; set format x '%.0s%c'",
+    thickness = CLUSTER_HEIGHT / len(series)
+    elements, data = [], []
+    for number, (name, colour, values) in enumerate(series):
+        offset = (number + 0.5) * thickness - CLUSTER_HEIGHT / 2
+        bars = [(v, y + offset, label_at(v, y), f'"{v:.1f}×"') for y, v in enumerate(values) if v]
+        elements += [
+            f"'-' using 1:2:(0):1:($2-{thickness / 2}):($2+{thickness / 2}) with boxxyerror"
+            f" linecolor rgb '{colour}' title '{name}'",
+            "'-' using 3:2:4 with labels left offset 0.3,0.05 font ',10' notitle",
+        ]
+        data += [_data(bars), _data(bars)]
+    elements.append("'-' with vectors nohead linewidth 2 linecolor rgb 'red' title 'target'")
+    data.append(_data((bound, y - 0.47, 0, 0.94) for y, bound in targets))
+
+    # gnuplot reads a tic's label as a format.
+    row_titles = ", ".join(f"'{row.title}' {y}" for y, row in enumerate(rows)).replace("%", "%%")
+    title = (
+        "siftdb against the best of RocksDB and LevelDB, default or tuned\\n"
+        f"{groups[0].keys:,} keys; {groups[0].machine}"
     )
+    height = 170 + len(rows) * (15 * len(series) + 6)
+    script = f"""
+        set encoding utf8
+        set terminal svg size 900,{height} font 'sans-serif,13' noenhanced background '#ffffff'
+        set title "{title}"
+        set xlabel 'times faster' offset 0,0.7
+        set yrange [{len(rows) - 0.4}:-0.6]
+        set ytics ({row_titles}) scale 0
+        set xtics nomirror
+        set grid xtics linetype 1 linecolor rgb '#e4e4e4'
+        set border 3 linecolor rgb '#808080'
+        set tics textcolor rgb '#000000'
+        set key below Left reverse samplen 1.5 height 1 font ',12'
+        set style fill solid noborder
+        set xrange [0:{1.1 * max(longest, *(bound for _, bound in targets))}]
+        plot {", ".join(elements)}\n{"".join(data)}"""
+    drawn = subprocess.run(["gnuplot"], input=script.encode(), stdout=subprocess.PIPE, check=True)
+    path.write_bytes(drawn.stdout)

@@ -31,8 +31,6 @@ def main():
         of_suite = [group for group in groups if group.suite == suite]
         if of_suite:
             charts.draw_ratios(folder / name, of_suite)
-        for group in of_suite:
-            charts.draw_times(folder / f"{suite}-{group.shape}-times.svg", group)
 
 
 if __name__ == "__main__":

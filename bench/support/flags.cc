@@ -11,32 +11,13 @@
 #include "absl/strings/match.h"
 #include "bench/support/check.h"
 
-ABSL_FLAG(uint64_t, keys, 5'000'000, "keys to store");
+ABSL_FLAG(uint64_t, keys, siftdb::bench::Settings::kFullSizeKeys, "keys to store");
 ABSL_FLAG(std::string, shape, "numbers", "the keys' shape: numbers, binary, prefixed or mixed");
 ABSL_FLAG(std::string, dir, ".", "where to make the databases; on a disk, not in memory");
 
 namespace siftdb::bench {
 
-size_t KeysFlag() {
-  constexpr size_t kFewestKeys = 10'000;
-  const size_t keys = absl::GetFlag(FLAGS_keys);
-  if (keys < kFewestKeys || keys > KeySpace::kMaxStoredKeys) {
-    Fail("--keys must be from ", kFewestKeys, " to ", KeySpace::kMaxStoredKeys);
-  }
-  return keys;
-}
-
-KeyShape ShapeFlag() {
-  const std::optional<KeyShape> shape = ParseKeyShape(ShapeNameFlag());
-  if (!shape) Fail("--shape must be numbers, binary, prefixed or mixed");
-  return *shape;
-}
-
-std::string ShapeNameFlag() { return absl::GetFlag(FLAGS_shape); }
-
-std::filesystem::path DirectoryFlag() { return absl::GetFlag(FLAGS_dir); }
-
-void ParseFlags(int argc, char** argv, const std::string& usage) {
+Settings ParseFlags(int argc, char** argv, const std::string& usage) {
   absl::FlagsUsageConfig config;
   config.contains_help_flags = [](absl::string_view file) {
     return absl::StrContains(file, "bench/");
@@ -45,6 +26,16 @@ void ParseFlags(int argc, char** argv, const std::string& usage) {
   absl::SetProgramUsageMessage(usage);
   const std::vector<char*> operands = absl::ParseCommandLine(argc, argv);
   if (operands.size() > 1) Fail("unexpected argument ", operands[1]);
+
+  constexpr size_t kFewestKeys = 10'000;
+  const size_t keys = absl::GetFlag(FLAGS_keys);
+  if (keys < kFewestKeys || keys > KeySpace::kMaxStoredKeys) {
+    Fail("--keys must be from ", kFewestKeys, " to ", KeySpace::kMaxStoredKeys);
+  }
+  const std::string shape_name = absl::GetFlag(FLAGS_shape);
+  const std::optional<KeyShape> shape = ParseKeyShape(shape_name);
+  if (!shape) Fail("--shape must be numbers, binary, prefixed or mixed");
+  return {shape_name, *shape, keys, absl::GetFlag(FLAGS_dir)};
 }
 
 }  // namespace siftdb::bench

@@ -1,9 +1,10 @@
-// Wall-clock time since construction.
+// Wall-clock time: measuring it, and letting it pass.
 
 #ifndef SIFTDB_BENCH_SUPPORT_STOPWATCH_H_
 #define SIFTDB_BENCH_SUPPORT_STOPWATCH_H_
 
 #include <chrono>
+#include <thread>
 
 namespace siftdb::bench {
 
@@ -16,6 +17,12 @@ class Stopwatch {
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
+
+// For work that has no call to wait with.
+template <typename Busy>
+void WaitWhile(const Busy& busy) {
+  while (busy()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+}
 
 }  // namespace siftdb::bench
 

@@ -1,7 +1,6 @@
 #include "bench/workload/dataset.h"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -33,8 +32,7 @@ std::vector<uint32_t> Dataset::Sample(size_t count) {
 }
 
 void Dataset::Add(Action action, Position position, Script& script) const {
-  std::array<char, KeySpace::kMaxKeyBytes> buffer;
-  script.Add(action, key_space_.Key(position, buffer), values_.Value(position, version(position)));
+  script.Add(action, key_space_.Key(position), values_.Value(position, version(position)));
 }
 
 void Dataset::AddPut(Position position, Script& script) {

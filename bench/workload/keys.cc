@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 
 #include "util/base/hash.h"
 
@@ -22,7 +23,7 @@ uint64_t Scatter(uint64_t position, uint64_t positions, uint64_t range) {
 // Appends to a key. Numbers are written most significant digit first, so that they sort.
 class KeyWriter {
  public:
-  explicit KeyWriter(KeySpace::Buffer buffer) : buffer_(buffer) {}
+  explicit KeyWriter(std::span<char> buffer) : buffer_(buffer) {}
 
   void Text(std::string_view text) { size_ += text.copy(&buffer_[size_], text.size()); }
   void Decimal(uint64_t number, size_t width) { Digits<10, '0'>(number, width); }
@@ -40,7 +41,7 @@ class KeyWriter {
     size_ += width;
   }
 
-  KeySpace::Buffer buffer_;
+  std::span<char> buffer_;
   size_t size_ = 0;
 };
 
@@ -54,9 +55,9 @@ std::optional<KeyShape> ParseKeyShape(std::string_view name) {
   return std::nullopt;
 }
 
-std::string_view KeySpace::Key(Position position, Buffer buffer) const {
+std::string_view KeySpace::Key(Position position) const {
   const auto number = static_cast<uint64_t>(position);
-  KeyWriter writer(buffer);
+  KeyWriter writer(buffer_);
   switch (shape_) {
     case KeyShape::kNumbers:
       writer.Decimal(number, 16);

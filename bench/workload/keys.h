@@ -7,10 +7,10 @@
 #ifndef SIFTDB_BENCH_WORKLOAD_KEYS_H_
 #define SIFTDB_BENCH_WORKLOAD_KEYS_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
 
 namespace siftdb::bench {
@@ -35,18 +35,18 @@ class KeySpace {
  public:
   static constexpr size_t kMaxKeyBytes = 64;
   static constexpr size_t kMaxStoredKeys = 1'000'000'000;
-  using Buffer = std::span<char, kMaxKeyBytes>;
 
   KeySpace(KeyShape shape, size_t stored_keys) : shape_(shape), positions_(2 * stored_keys) {}
 
   size_t positions() const { return positions_; }
 
-  // Writes the key at the start of `buffer`.
-  std::string_view Key(Position position, Buffer buffer) const;
+  // Good until the next call, so for one thread at a time.
+  std::string_view Key(Position position) const;
 
  private:
   KeyShape shape_;
   size_t positions_;
+  mutable std::array<char, kMaxKeyBytes> buffer_ = {};
 };
 
 }  // namespace siftdb::bench
