@@ -3,67 +3,80 @@ siftdb_add_layer(db
   api/family.cc
   api/iterator.cc
   api/key_space.cc
-  api/merge_operators.cc
+  api/open.cc
   api/prometheus.cc
   api/snapshot.cc
+  api/table_reader.cc
+  api/table_writer.cc
   api/trace.cc
   api/write_batch.cc
-  checkpoint.cc
-  chores.cc
+  background/job_runner.cc
+  background/periodic_tasks.cc
+  background/scheduler.cc
+  background/table_reservations.cc
+  catalog/catalog.cc
+  catalog/manifest.cc
+  catalog/manifest_reader.cc
+  compaction/compaction_iterator.cc
+  compaction/compaction_job.cc
   compaction/filter_budget.cc
-  compaction/garbage.cc
-  compaction/installer.cc
-  compaction/jobs.cc
-  compaction/picker.cc
-  compaction/planner.cc
-  compaction/retention.cc
-  compaction/scheduler.cc
-  compaction/table_work.cc
-  destroy.cc
-  engine.cc
-  file_names.cc
-  log/log_format.cc
-  log/log_reader.cc
-  log/log_set.cc
-  log/log_writer.cc
-  maintenance.cc
-  manifest/manifest.cc
-  manifest/manifest_state.cc
-  open.cc
-  place.cc
+  compaction/flush_job.cc
+  compaction/garbage_picker.cc
+  compaction/level_picker.cc
+  compaction/manual_picker.cc
+  compaction/merge_writer.cc
+  compaction/policy.cc
+  engine/checkpoint.cc
+  engine/destroy.cc
+  engine/engine.cc
+  engine/error_handler.cc
+  engine/families.cc
+  engine/ingest.cc
+  engine/stats.cc
+  files/disk_reserve.cc
+  files/live_table.cc
+  files/new_tables.cc
+  files/output_path.cc
+  files/standalone_table.cc
+  files/table_cache.cc
+  files/table_handle.cc
+  format/batch_format.cc
+  format/file_names.cc
+  format/key_errors.cc
+  format/manifest_edit.cc
+  format/manifest_state.cc
+  format/merge_operators.cc
+  format/settings.cc
+  format/wal_format.cc
+  read/db_iterator.cc
+  read/filter_fast_path.cc
+  read/get_context.cc
   read/lookup.cc
-  read/merge_cursor.cc
+  read/merging_iterator.cc
   read/multi_lookup.cc
   read/reader.cc
-  read/resolution.cc
-  read/run_cursor.cc
-  read/sieve.cc
+  read/run_iterator.cc
   read/tracer.cc
-  read/view_cursor.cc
+  recovery/database_builder.cc
+  recovery/open_directory.cc
   recovery/recovery.cc
-  recovery/refresh.cc
   recovery/replay.cc
-  recovery/survey.cc
-  settings.cc
-  standalone/ingest.cc
-  standalone/standalone_table.cc
-  standalone/table_reader.cc
-  standalone/table_writer.cc
-  stats.cc
-  tree/dead_spans.cc
-  tree/filter_residency.cc
-  tree/forest.cc
-  tree/live_table.cc
-  tree/new_tables.cc
-  tree/range_deletion_table.cc
-  tree/table_locator.cc
-  tree/table_store.cc
-  tree/timeline.cc
-  tree/tree.cc
-  tree/version.cc
-  tree/view.cc
-  write/batch_format.cc
-  write/buffer_switch.cc
-  write/write_pipeline.cc
+  state/expiry_clock.cc
+  state/snapshot_list.cc
+  version/column_family.cc
+  version/column_family_set.cc
+  version/dead_spans.cc
+  version/range_tombstone_table.cc
+  version/read_state.cc
+  version/run.cc
+  version/sorted_run.cc
+  version/table_locator.cc
+  version/version.cc
+  wal/wal_scanner.cc
+  wal/wal_set.cc
+  wal/wal_writer.cc
+  write/commit_pipeline.cc
+  write/memtable_switch.cc
+  write/write_controller.cc
   write/writer.cc
 )

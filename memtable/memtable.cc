@@ -21,7 +21,7 @@ void Memtable::Add(std::string_view key, const Entry& entry) {
   assert(entry.sequence > last_sequence());
   if (entry.kind == EntryKind::kRangeDeletion) [[unlikely]] {
     const Record* const record = Record::Make(arena_, key, entry, nullptr);
-    range_deletions_.Add({record->key(), record->entry().value, entry.sequence});
+    range_tombstones_.Add({record->key(), record->entry().value, entry.sequence});
   } else {
     AddToTree(key, entry);
   }
@@ -43,6 +43,11 @@ inline void Memtable::AddToTree(std::string_view key, const Entry& entry) {
   const Record* const record = tree_.Add(key, entry);
   word.store(word.load(std::memory_order_relaxed) | FilterBits(hash), std::memory_order_relaxed);
 
+  if (entry.is_operand()) [[unlikely]] {
+    operand_count_.set(operand_count() + 1);
+  } else if (Entry same; const Record* const older = record->Read(same).older) {
+    replaced_bytes_.set(replaced_bytes() + key.size() + older->entry().value.size());
+  }
   if (entry.kind == EntryKind::kDeletion) {
     deletion_count_.set(deletion_count() + 1);
   } else {
@@ -60,8 +65,8 @@ WallTime Memtable::StaleAt() const {
 }
 
 KeyRange Memtable::range() const {
-  MemtableCursor first(*this);
-  MemtableCursor last(*this);
+  MemtableIterator first(*this);
+  MemtableIterator last(*this);
   first.Seek("");
   last.SeekBefore(std::nullopt);
   return {first.key(), last.key()};
@@ -72,20 +77,20 @@ size_t Memtable::memory_bytes() const {
          (key_count() == 0 ? 0 : filter_word_count_ * sizeof(uint64_t));
 }
 
-void MemtableCursor::Seek(std::string_view key) {
+void MemtableIterator::Seek(std::string_view key) {
   slot_ = tree_->CopyLeaf(RecordTree::Goal::kHolding, key, leaf_);
   if (!valid()) return EnterNextLeaf();
   if (slot_ + 1 < leaf_.count) PrefetchRecord(slot_ + 1);
 }
 
-void MemtableCursor::SeekBefore(std::optional<std::string_view> key) {
+void MemtableIterator::SeekBefore(std::optional<std::string_view> key) {
   const auto goal = key.has_value() ? RecordTree::Goal::kJustBefore : RecordTree::Goal::kLast;
   // Every leaf but the first holds its low fence, so only the first can lack a key before `key`.
   const uint32_t before = tree_->CopyLeaf(goal, key.value_or(""), leaf_);
   slot_ = before > 0 ? before - 1 : leaf_.count;
 }
 
-void MemtableCursor::Prev() {
+void MemtableIterator::Prev() {
   if (slot_ > 0) {
     --slot_;
   } else if (leaf_.low_fence != nullptr) {
@@ -95,7 +100,7 @@ void MemtableCursor::Prev() {
   }
 }
 
-void MemtableCursor::EnterNextLeaf() {
+void MemtableIterator::EnterNextLeaf() {
   if (leaf_.next == nullptr) return;
   leaf_.CopyFrom(*leaf_.next);
   slot_ = 0;

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "memtable/range_deletion_log.h"
+#include "memtable/range_tombstone_log.h"
 #include "memtable/recent_puts.h"
 #include "memtable/record_tree.h"
 #include "util/base/hash.h"
@@ -43,7 +43,7 @@ class Memtable {
   RecordChain Find(std::string_view key) const { return RecordChain(tree_.Find(key)); }
 
   // These are in neither the filter nor the tree.
-  const RangeDeletionLog& range_deletions() const { return range_deletions_; }
+  const RangeTombstoneLog& range_tombstones() const { return range_tombstones_; }
   const RecentPuts& recent_puts() const { return recent_puts_; }
 
   bool empty() const { return first_sequence() == Sequence{}; }
@@ -53,10 +53,14 @@ class Memtable {
 
   size_t key_count() const { return tree_.key_count(); }
   size_t deletion_count() const { return deletion_count_.get(); }
+  size_t operand_count() const { return operand_count_.get(); }
+  // Of the keys and values that later puts and deletions here have replaced.
+  size_t replaced_bytes() const { return replaced_bytes_.get(); }
   // Whether it has anything but plain values.
   bool needs_sweeping() const { return needs_sweeping_.get(); }
   KeyRange range() const;  // needs a key
   double ShareBefore(std::string_view key) const { return tree_.ShareBefore(key); }
+  std::string_view KeyAtShare(double share) const { return tree_.KeyAtShare(share); }
   // When much of it will have expired.
   WallTime StaleAt() const;
 
@@ -65,7 +69,7 @@ class Memtable {
   size_t memory_bytes() const;
 
  private:
-  friend class MemtableCursor;
+  friend class MemtableIterator;
 
   // A key sets four bits of one word: the cheapest test there is, and a false positive costs only
   // a search of the tree.
@@ -77,7 +81,7 @@ class Memtable {
   size_t FilterWord(KeyHash hash) const { return (Raw(hash) >> 32) * filter_word_count_ >> 32; }
 
   size_t range_index_bytes() const {
-    return range_deletions_.count() * RangeDeletionLog::kBytesPerDeletion;
+    return range_tombstones_.count() * RangeTombstoneLog::kBytesPerDeletion;
   }
 
   void AddToTree(std::string_view key, const Entry& entry);
@@ -86,13 +90,15 @@ class Memtable {
   std::atomic<std::atomic<uint64_t>*> filter_ = nullptr;  // made by the first `Add`
   const size_t filter_word_count_;
   std::vector<std::atomic<uint64_t>> filter_words_;
-  RangeDeletionLog range_deletions_;
+  RangeTombstoneLog range_tombstones_;
 
   alignas(kCacheLineBytes) Arena arena_;
   RecordTree tree_{arena_};
   Racy<Sequence> first_sequence_;
   Racy<Sequence> last_sequence_;
   Racy<size_t> deletion_count_;
+  Racy<size_t> operand_count_;
+  Racy<size_t> replaced_bytes_;
   Racy<bool> needs_sweeping_;
   RecentPuts recent_puts_;
 
@@ -101,9 +107,9 @@ class Memtable {
 };
 
 // Walks a memtable's keys in either direction. For one thread at a time.
-class MemtableCursor {
+class MemtableIterator {
  public:
-  explicit MemtableCursor(const Memtable& memtable) : tree_(&memtable.tree_) {}
+  explicit MemtableIterator(const Memtable& memtable) : tree_(&memtable.tree_) {}
 
   // To the first key at or after `key`.
   void Seek(std::string_view key);

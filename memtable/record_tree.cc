@@ -102,6 +102,19 @@ double RecordTree::ShareBefore(std::string_view key) const {
   return std::min(1.0, before + width * leaf.Search(key).slot / std::max(leaf.count.get(), 1U));
 }
 
+std::string_view RecordTree::KeyAtShare(double share) const {
+  // Takes one of `count` equal parts, and leaves in `share` the place within it.
+  const auto descend = [&](uint32_t count) {
+    const uint32_t slot = std::min(static_cast<uint32_t>(share * count), count - 1);
+    share = share * count - slot;
+    return slot;
+  };
+  const NodeHeader* node = root_.get();
+  while (node->height > 0)
+    node = static_cast<const Branch&>(*node).children[descend(node->count.get() + 1)].get();
+  return static_cast<const Leaf&>(*node).keys[descend(node->count.get())].get()->key();
+}
+
 const Record* RecordTree::Add(std::string_view key, const Entry& entry) {
   Leaf& leaf = LeafWithRoom(key);
   const SlotSearch found = leaf.Search(key);

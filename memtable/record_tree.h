@@ -44,6 +44,8 @@ class RecordTree {
 
   // About what share of the keys is before `key`.
   double ShareBefore(std::string_view key) const;
+  // About the inverse. Needs a key, and no writer.
+  std::string_view KeyAtShare(double share) const;
 
   size_t key_count() const { return key_count_.get(); }
 

@@ -1,6 +1,7 @@
 siftdb_add_layer(table
   build/data_block_builder.cc
   build/parallel_compressor.cc
+  build/key_sampler.cc
   build/table_builder.cc
   build/table_copier.cc
   build/table_output.cc
@@ -11,7 +12,7 @@ siftdb_add_layer(table
   format/properties.cc
   format/table_filters.cc
   read/table.cc
-  read/table_cursor.cc
+  read/table_iterator.cc
   read/table_file.cc
   read/verify.cc
 )

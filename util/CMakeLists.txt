@@ -15,7 +15,7 @@ siftdb_add_layer(util
   fs/posix/writable_file.cc
   kv/expiry_forecast.cc
   kv/key_index.cc
-  kv/range_deletions.cc
+  kv/range_tombstones.cc
   memory/arena.cc
   memory/frame_pool.cc
   sync/hazard.cc

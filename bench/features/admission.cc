@@ -87,7 +87,7 @@ void MeasureAdmission(const Settings& settings) {
   const std::filesystem::path path = directory.path() / "blocks.sst";
   WriteTable(path, fill.steps());
   const size_t cache_bytes = fill.payload_bytes() / 16;
-  CachedTable second(path, cache_bytes, Admission::kNever);
+  CachedTable second(path, cache_bytes, Admission::kOnSecondRequest);
   CachedTable first(path, cache_bytes, Admission::kWhileThereIsRoom);
 
   const std::vector<Step> blocks = KeyOfEachBlock(first, fill.steps(), dataset.random());

@@ -1,20 +1,39 @@
 #include "siftdb/db.h"
 
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
-#include "db/checkpoint.h"
-#include "db/destroy.h"
-#include "db/engine.h"
-#include "db/maintenance.h"
-#include "db/open.h"
-#include "db/stats.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "db/api/open.h"
+#include "db/engine/checkpoint.h"
+#include "db/engine/destroy.h"
+#include "db/engine/engine.h"
+#include "db/engine/environment.h"
+#include "db/engine/families.h"
+#include "db/engine/stats.h"
+#include "db/read/snapshot_pin.h"
+#include "db/version/column_family.h"
+#include "db/version/read_state.h"
+#include "db/write/commit.h"
+#include "siftdb/family.h"
+#include "siftdb/key_space.h"
+#include "siftdb/options.h"
+#include "siftdb/snapshot.h"
+#include "siftdb/stats.h"
 #include "util/base/status.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb {
 namespace {
 
+using internal::ColumnFamily;
 using internal::Engine;
-using internal::Tree;
 
 internal::FileSystem& FileSystemOf(const Options& options) {
   return internal::FileSystem::Of(options.file_system.get());
@@ -31,7 +50,7 @@ void Abandon(std::shared_ptr<Engine> engine) {
 
 absl::StatusOr<std::unique_ptr<DB>> DB::Open(const std::filesystem::path& path,
                                              const Options& options) {
-  return internal::OpenDatabase(path, options, {.file_system = &FileSystemOf(options)});
+  return internal::OpenDatabase(path, options, internal::Environment::For(options));
 }
 
 absl::StatusOr<Options> DB::StoredOptions(const std::filesystem::path& path, Options options) {
@@ -44,10 +63,10 @@ absl::Status DB::Destroy(const std::filesystem::path& path, const Options& optio
 }
 
 DB::DB(const std::shared_ptr<Engine>& engine)
-    : KeySpace(engine, engine->forest().trees().front()) {}
+    : KeySpace(engine, engine->families().Find(kDefaultFamily)) {}
 
 DB::~DB() {
-  if (engine_->gate().in_forked_child()) {
+  if (engine_->error().in_forked_child()) {
     Abandon(engine_);
     return;
   }
@@ -55,25 +74,40 @@ DB::~DB() {
 }
 
 absl::StatusOr<Family> DB::CreateFamily(std::string_view name, const FamilyOptions& options) {
-  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<Tree> created,
+  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<ColumnFamily> created,
                           internal::CreateFamily(*engine_, name, options));
   return Family(engine_, std::move(created));
 }
 
 absl::StatusOr<Family> DB::OpenFamily(std::string_view name) {
-  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<Tree> found, internal::FindFamily(*engine_, name));
+  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<ColumnFamily> found,
+                          internal::FindFamily(*engine_, name));
   return Family(engine_, std::move(found));
 }
 
 absl::StatusOr<Family> DB::OpenFamily(std::string_view name, const FamilyOptions& options) {
-  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<Tree> found, internal::FindFamily(*engine_, name));
-  SIFTDB_RETURN_IF_ERROR(internal::ReplaceOptions(*engine_, *found, options));
+  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<ColumnFamily> found,
+                          internal::FindFamily(*engine_, name));
+  SIFTDB_RETURN_IF_ERROR(internal::ChangeOptions(*engine_, *found, options));
   return Family(engine_, std::move(found));
+}
+
+absl::StatusOr<Family> DB::OpenOrCreateFamily(std::string_view name, const FamilyOptions& options) {
+  // Another thread may create or drop it between any two steps.
+  for (;;) {
+    if (const std::shared_ptr<ColumnFamily> found = engine_->families().Find(name)) {
+      const absl::Status changed = internal::ChangeOptions(*engine_, *found, options);
+      if (changed.ok()) return Family(engine_, found);
+      if (engine_->families().Holds(*found)) return changed;
+    }
+    absl::StatusOr<Family> created = CreateFamily(name, options);
+    if (!absl::IsAlreadyExists(created.status())) return created;
+  }
 }
 
 std::vector<std::string> DB::ListFamilies() const {
   std::vector<std::string> names;
-  for (const std::shared_ptr<Tree>& each : engine_->forest().trees()) {
+  for (const std::shared_ptr<ColumnFamily>& each : engine_->families().all()) {
     if (each->is_open()) names.push_back(each->name());
   }
   return names;
@@ -82,38 +116,32 @@ std::vector<std::string> DB::ListFamilies() const {
 absl::Status DB::DropFamily(std::string_view name) { return internal::DropFamily(*engine_, name); }
 
 Snapshot DB::GetSnapshot() {
-  std::optional<internal::FamilyViews> views;
+  std::optional<internal::ReadStates> states;
   if (engine_->read_only()) {
-    if (auto frozen = engine_->installer().Freeze()) views = std::move(frozen->views);
+    if (auto frozen = engine_->catalog().Freeze()) states = std::move(frozen->states);
   }
-  return Snapshot(std::make_unique<internal::SnapshotPin>(engine_->timeline(), std::move(views)));
+  return Snapshot(std::make_unique<internal::SnapshotPin>(engine_->snapshots(), std::move(states)));
 }
 
 absl::Status DB::SyncLog() {
-  return engine_->pipeline().Write({}, internal::LogUse::kSync).status();
+  return engine_->pipeline().Apply({.wal_use = internal::WalUse::kSync}).status();
 }
 
-absl::Status DB::Flush() { return internal::Flush(*engine_, engine_->forest().trees()); }
+absl::Status DB::Flush() { return internal::Flush(*engine_, engine_->families().all()); }
 
-absl::Status DB::Compact() {
-  SIFTDB_RETURN_IF_ERROR(Flush());
-  for (const std::shared_ptr<Tree>& each : engine_->forest().trees()) {
-    absl::Status outcome = internal::Compact(*engine_, each, {});
-    const bool was_dropped = !each->is_open() && engine_->gate().is_open();
-    if (!outcome.ok() && !was_dropped) return outcome;
-  }
-  return absl::OkStatus();
+absl::Status DB::Compact(const CompactionListener& listener) {
+  return internal::Compact(*engine_, engine_->families().all(), {}, listener);
 }
 
 absl::Status DB::Compact(std::optional<std::string_view> lower_bound,
-                         std::optional<std::string_view> upper_bound) {
-  return internal::Compact(*engine_, tree_, {lower_bound.value_or(""), upper_bound});
+                         std::optional<std::string_view> upper_bound,
+                         const CompactionListener& listener) {
+  return internal::Compact(*engine_, {family_}, {lower_bound.value_or(""), upper_bound}, listener);
 }
 
 absl::Status DB::WaitForCompactions() {
-  if (engine_->read_only() && tree_->is_open()) return absl::OkStatus();
-  SIFTDB_RETURN_IF_ERROR(engine_->gate().status());
-  return engine_->chores().RunUntilIdle();
+  if (engine_->read_only() && family_->is_open()) return absl::OkStatus();
+  return engine_->WaitForCompactions();
 }
 
 absl::Status DB::Checkpoint(const std::filesystem::path& path) {

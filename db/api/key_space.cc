@@ -1,74 +1,99 @@
 #include "siftdb/key_space.h"
 
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
-#include "db/engine.h"
-#include "db/maintenance.h"
-#include "db/standalone/ingest.h"
-#include "db/stats.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "db/engine/engine.h"
+#include "db/engine/ingest.h"
+#include "db/engine/stats.h"
+#include "db/format/batch_format.h"
+#include "db/format/key_errors.h"
+#include "db/read/lookup.h"
+#include "db/read/multi_lookup.h"
+#include "db/read/reader.h"
+#include "db/version/column_family.h"
+#include "db/write/commit.h"
+#include "db/write/writer.h"
+#include "siftdb/iterator.h"
+#include "siftdb/options.h"
+#include "siftdb/pinned_value.h"
+#include "siftdb/write_batch.h"
 #include "util/base/status.h"
+#include "util/kv/entry.h"
 
 namespace siftdb {
 
 using internal::EntryKind;
 using internal::Lookup;
 
-KeySpace::KeySpace(std::shared_ptr<internal::Engine> engine, std::shared_ptr<internal::Tree> tree)
-    : engine_(std::move(engine)), tree_(std::move(tree)) {}
+KeySpace::KeySpace(std::shared_ptr<internal::Engine> engine,
+                   std::shared_ptr<internal::ColumnFamily> family)
+    : engine_(std::move(engine)), family_(std::move(family)) {}
 
 absl::Status KeySpace::Put(std::string_view key, std::string_view value,
                            const WriteOptions& options) {
-  return engine_->writer().Write(*tree_, {EntryKind::kValue, key, value}, options).status();
+  return engine_->writer().Write(*family_, {EntryKind::kValue, key, value}, options).status();
 }
 
 absl::Status KeySpace::Delete(std::string_view key, const WriteOptions& options) {
-  return engine_->writer().Write(*tree_, {EntryKind::kDeletion, key}, options).status();
+  return engine_->writer().Write(*family_, {EntryKind::kDeletion, key}, options).status();
 }
 
 absl::Status KeySpace::DeleteRange(std::string_view lower_bound, std::string_view upper_bound,
                                    const WriteOptions& options) {
-  return engine_->writer()
-      .Write(*tree_, {EntryKind::kRangeDeletion, lower_bound, upper_bound}, options)
-      .status();
+  return internal::DeleteRange(*engine_, family_, lower_bound, upper_bound, options);
 }
 
 absl::Status KeySpace::Merge(std::string_view key, std::string_view operand,
                              const WriteOptions& options) {
-  return engine_->writer().Write(*tree_, {EntryKind::kOperand, key, operand}, options).status();
+  return engine_->writer().Write(*family_, {EntryKind::kOperand, key, operand}, options).status();
 }
 
 absl::Status KeySpace::Write(const WriteBatch& batch, const WriteOptions& options) {
-  SIFTDB_RETURN_IF_ERROR(batch.refusal_);
-  return engine_->writer().WriteBatch(*tree_, {batch.encoded_, batch.families_, batch.has_merges_},
-                                      options);
+  if (const std::optional<WriteBatch::Refusal>& refusal = batch.refusal_)
+    return internal::AboutKey(refusal->cause, refusal->key,
+                              refusal->family.value_or(family_->name()));
+  return engine_->writer()
+      .WriteBatch(*family_, {batch.encoded_, batch.families_, batch.has_merges_}, options)
+      .status();
 }
 
 absl::StatusOr<bool> KeySpace::PutIfAbsent(std::string_view key, std::string_view value,
                                            const WriteOptions& options) {
-  SIFTDB_RETURN_IF_ERROR(internal::CheckLimits(key, value));
+  SIFTDB_RETURN_IF_ERROR(internal::CheckLimits(family_->name(), key, value));
   SIFTDB_RETURN_IF_ERROR(internal::Writer::CheckOptions(options));
   for (;;) {
-    SIFTDB_RETURN_IF_ERROR(engine_->gate().status());
+    SIFTDB_RETURN_IF_ERROR(engine_->error().status());
     // The slow part, with no lock held. The pipeline then rules out writes that came after it.
-    const internal::Absence absence{key, engine_->timeline()->visible()};
+    const internal::KeyIsAbsent absence{key, engine_->sequencer().visible()};
     SIFTDB_ASSIGN_OR_RETURN(const bool present, Contains(key));
     if (present) return false;
-    SIFTDB_ASSIGN_OR_RETURN(
-        const internal::WriteOutcome outcome,
-        engine_->writer().Write(*tree_, {EntryKind::kValue, key, value}, options, &absence));
-    if (outcome == internal::WriteOutcome::kWritten) return true;
+    const auto written =
+        engine_->writer().Write(*family_, {EntryKind::kValue, key, value}, options, &absence);
+    if (written.ok()) return true;
+    if (!absl::IsAborted(written.status())) return written.status();
   }
 }
 
 absl::Status KeySpace::Ingest(const std::vector<std::filesystem::path>& tables,
                               const IngestOptions& options) {
-  return internal::Ingest(*engine_, *tree_, tables, options);
+  return internal::IngestTables(*engine_, family_, tables, options);
 }
 
 absl::Status KeySpace::Get(std::string_view key, std::string* value, const ReadOptions& options) {
   if (value == nullptr) [[unlikely]]
     return absl::InvalidArgumentError("Get needs a string for the value");
-  return engine_->reader().Get(*tree_, key, options,
+  return engine_->reader().Get(*family_, key, options,
                                [value](const Lookup& lookup) { value->assign(lookup.value()); });
 }
 
@@ -80,7 +105,7 @@ absl::StatusOr<std::string> KeySpace::Get(std::string_view key, const ReadOption
 
 absl::StatusOr<PinnedValue> KeySpace::GetPinned(std::string_view key, const ReadOptions& options) {
   PinnedValue pinned;
-  SIFTDB_RETURN_IF_ERROR(engine_->reader().Get(*tree_, key, options, [&](Lookup& lookup) {
+  SIFTDB_RETURN_IF_ERROR(engine_->reader().Get(*family_, key, options, [&](Lookup& lookup) {
     pinned = PinnedValue(lookup.Pin(), lookup.value().size());
   }));
   return pinned;
@@ -88,7 +113,7 @@ absl::StatusOr<PinnedValue> KeySpace::GetPinned(std::string_view key, const Read
 
 absl::StatusOr<bool> KeySpace::Contains(std::string_view key, const ReadOptions& options) {
   const internal::Reader& reader = engine_->reader();
-  absl::Status status = reader.Get(*tree_, key, options, [](const Lookup&) {});
+  absl::Status status = reader.Get(*family_, key, options, [](const Lookup&) {});
   if (status == reader.not_found()) return false;
   if (!status.ok()) [[unlikely]]
     return status;
@@ -96,12 +121,12 @@ absl::StatusOr<bool> KeySpace::Contains(std::string_view key, const ReadOptions&
 }
 
 bool KeySpace::MayContain(std::string_view key) const {
-  return engine_->reader().MayContain(*tree_, key);
+  return engine_->reader().MayContain(*family_, key);
 }
 
 absl::Status KeySpace::MultiGet(std::span<const std::string_view> keys,
                                 internal::FoundCallback found, const ReadOptions& options) {
-  return engine_->reader().MultiGet(*tree_, keys, options, found);
+  return engine_->reader().MultiGet(*family_, keys, options, found);
 }
 
 absl::StatusOr<std::vector<std::optional<std::string>>> KeySpace::MultiGet(
@@ -113,8 +138,8 @@ absl::StatusOr<std::vector<std::optional<std::string>>> KeySpace::MultiGet(
 }
 
 Iterator KeySpace::NewIterator(const ReadOptions& options) {
-  auto cursor = engine_->reader().NewCursor(*tree_, options);
-  return cursor.ok() ? Iterator(*std::move(cursor)) : Iterator(cursor.status());
+  auto iterator = engine_->reader().NewIterator(*family_, options);
+  return iterator.ok() ? Iterator(*std::move(iterator)) : Iterator(iterator.status());
 }
 
 absl::Status KeySpace::Scan(
@@ -130,18 +155,18 @@ absl::Status KeySpace::Scan(
 absl::StatusOr<RangeSize> KeySpace::ApproximateSize(
     std::optional<std::string_view> lower_bound,
     std::optional<std::string_view> upper_bound) const {
-  const internal::ViewGuard guard(*tree_);
-  if (guard.get() == nullptr) return tree_->ClosedStatus();
+  const internal::ReadStateGuard guard(*family_);
+  if (guard.get() == nullptr) return family_->ClosedStatus();
   return internal::EstimateSize(*guard.get(), {lower_bound.value_or(""), upper_bound});
 }
 
 absl::Status KeySpace::RebuildFilters(const FilterOptions& filter) {
-  return internal::RebuildFilters(*engine_, tree_, filter);
+  return internal::RebuildFilters(*engine_, family_, filter);
 }
 
 absl::StatusOr<FamilyOptions> KeySpace::GetFamilyOptions() const {
-  const internal::ViewGuard guard(*tree_);
-  if (guard.get() == nullptr) return tree_->ClosedStatus();
+  const internal::ReadStateGuard guard(*family_);
+  if (guard.get() == nullptr) return family_->ClosedStatus();
   return guard.get()->options();
 }
 

@@ -1,8 +1,11 @@
 #include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
@@ -59,37 +62,47 @@ constexpr Metric<LevelStats> kLevelMetrics[] = {
     {"level_filter_false_positives_total", &LevelStats::filter_false_positives, "Reads wasted"},
 };
 
+// The format wants all samples of a metric together, under one heading.
 class Exposition {
  public:
-  explicit Exposition(std::string_view database) {
-    if (database.empty()) return;
-    const std::string escaped = absl::StrReplaceAll(
-        internal::ToAbsl(database), {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}});
-    database_label_ = absl::StrCat("database=\"", escaped, "\"");
+  explicit Exposition(std::span<const NamedStats> databases) : databases_(databases) {}
+
+  // `value` gives a number, or its text, for a database's stats.
+  template <typename Value>
+  void Add(std::string_view name, std::string_view help, Value value) {
+    Begin(name, help);
+    for (const NamedStats& each : databases_) Write(each, "", value(each.stats));
   }
 
-  Exposition& Begin(std::string_view name, std::string_view help) {
-    name_ = std::string("siftdb_").append(name);
-    absl::StrAppend(&text_, "# HELP ", name_, " ", internal::ToAbsl(help), ".\n# TYPE ", name_,
-                    name.ends_with("_total") ? " counter\n" : " gauge\n");
-    return *this;
-  }
-
-  void Sample(const absl::AlphaNum& value) { Write(database_label_, value); }
-  void LevelSample(size_t level, const absl::AlphaNum& value) {
-    Write(
-        absl::StrCat(database_label_, database_label_.empty() ? "" : ",", "level=\"", level, "\""),
-        value);
+  // The same for a level's.
+  template <typename Value>
+  void AddByLevel(std::string_view name, std::string_view help, Value value) {
+    Begin(name, help);
+    for (const NamedStats& each : databases_) {
+      for (size_t level = 0; level < each.stats.levels.size(); ++level)
+        Write(each, absl::StrCat("level=\"", level, "\""), value(each.stats.levels[level]));
+    }
   }
 
   const std::string& text() const { return text_; }
 
  private:
-  void Write(const std::string& labels, const absl::AlphaNum& value) {
+  void Begin(std::string_view name, std::string_view help) {
+    name_ = std::string("siftdb_").append(name);
+    absl::StrAppend(&text_, "# HELP ", name_, " ", internal::ToAbsl(help), ".\n# TYPE ", name_,
+                    name.ends_with("_total") ? " counter\n" : " gauge\n");
+  }
+
+  void Write(const NamedStats& owner, std::string labels, const absl::AlphaNum& value) {
+    if (!owner.database.empty()) {
+      const std::string escaped =
+          absl::StrReplaceAll(owner.database, {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}});
+      labels = absl::StrCat("database=\"", escaped, labels.empty() ? "\"" : "\",", labels);
+    }
     absl::StrAppend(&text_, name_, labels.empty() ? "" : "{" + labels + "}", " ", value, "\n");
   }
 
-  std::string database_label_;
+  const std::span<const NamedStats> databases_;
   std::string name_;
   std::string text_;
 };
@@ -97,20 +110,28 @@ class Exposition {
 }  // namespace
 
 std::string ToPrometheus(const Stats& stats, std::string_view database) {
-  Exposition out(database);
-  for (const auto& [name, value, help] : kMetrics) out.Begin(name, help).Sample(stats.*value);
-  out.Begin("stall_seconds_total", "Time that writes were held back")
-      .Sample(absl::StrFormat("%f", std::chrono::duration<double>(stats.stall_time).count()));
-  out.Begin("writes_refused", "1 while writes are refused").Sample(stats.write_error.ok() ? 0 : 1);
+  return ToPrometheus(std::vector<NamedStats>{{std::string(database), stats}});
+}
 
-  for (const auto& [name, value, help] : kLevelMetrics) {
-    out.Begin(name, help);
-    for (size_t level = 0; level < stats.levels.size(); ++level)
-      out.LevelSample(level, stats.levels[level].*value);
-  }
-  out.Begin("level_expected_false_positive_ratio", "Absent keys that the filters should pass");
-  for (size_t level = 0; level < stats.levels.size(); ++level)
-    out.LevelSample(level, stats.levels[level].expected_false_positive_rate);
+std::string ToPrometheus(const std::vector<NamedStats>& databases) {
+  Exposition out(databases);
+  for (const Metric<Stats>& metric : kMetrics)
+    out.Add(metric.name, metric.help, std::mem_fn(metric.value));
+  const auto seconds = [](std::chrono::nanoseconds Stats::*time) {
+    return [time](const Stats& stats) {
+      return absl::StrFormat("%f", std::chrono::duration<double>(stats.*time).count());
+    };
+  };
+  out.Add("stall_seconds_total", "Time that writes were held back", seconds(&Stats::stall_time));
+  out.Add("compaction_stall_seconds_total", "Of that, for compactions",
+          seconds(&Stats::compaction_stall_time));
+  out.Add("flush_stall_seconds_total", "Of that, for flushes", seconds(&Stats::flush_stall_time));
+  out.Add("writes_refused", "1 while writes are refused",
+          [](const Stats& stats) { return stats.write_error.ok() ? 0 : 1; });
+  for (const Metric<LevelStats>& metric : kLevelMetrics)
+    out.AddByLevel(metric.name, metric.help, std::mem_fn(metric.value));
+  out.AddByLevel("level_expected_false_positive_ratio", "Absent keys that the filters should pass",
+                 std::mem_fn(&LevelStats::expected_false_positive_rate));
   return out.text();
 }
 

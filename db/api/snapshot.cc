@@ -1,6 +1,9 @@
 #include "siftdb/snapshot.h"
 
-#include "db/tree/timeline.h"
+#include <memory>
+#include <utility>
+
+#include "db/read/snapshot_pin.h"
 
 namespace siftdb {
 

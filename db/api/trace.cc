@@ -1,5 +1,7 @@
 #include "siftdb/trace.h"
 
+#include <string_view>
+
 namespace siftdb {
 
 std::string_view ToString(TraceOutcome outcome) {

@@ -1,32 +1,65 @@
 #include "siftdb/write_batch.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 
-#include "db/write/batch_format.h"
+#include "absl/status/status.h"
+#include "db/format/batch_format.h"
+#include "db/format/key_errors.h"
 #include "siftdb/key_space.h"
+#include "siftdb/limits.h"
+#include "util/base/coding.h"
+#include "util/kv/entry.h"
 
 namespace siftdb {
 
 using internal::EntryKind;
 
 void WriteBatch::Part::Put(std::string_view key, std::string_view value) {
-  batch_->Add({EntryKind::kValue, key, value, place_});
+  Add({EntryKind::kValue, key, value});
 }
 
-void WriteBatch::Part::Delete(std::string_view key) {
-  batch_->Add({EntryKind::kDeletion, key, {}, place_});
-}
+void WriteBatch::Part::Delete(std::string_view key) { Add({EntryKind::kDeletion, key}); }
 
 void WriteBatch::Part::DeleteRange(std::string_view lower_bound, std::string_view upper_bound) {
-  batch_->Add({EntryKind::kRangeDeletion, lower_bound, upper_bound, place_});
+  Add({EntryKind::kRangeDeletion, lower_bound, upper_bound});
 }
 
 void WriteBatch::Part::Merge(std::string_view key, std::string_view operand) {
-  batch_->Add({EntryKind::kOperand, key, operand, place_});
+  Add({EntryKind::kOperand, key, operand});
 }
 
+void WriteBatch::Part::Add(internal::Change change) {
+  WriteBatch* const batch = *batch_;
+  if (batch == nullptr) return;
+  // Each time, as the batch may have been cleared or assigned to since.
+  const auto order = [](const auto& family) { return std::pair(family->id(), family.get()); };
+  const auto place = std::ranges::lower_bound(batch->families_, order(family_), {}, order);
+  if (place == batch->families_.end() || *place != family_) batch->families_.insert(place, family_);
+  change.family = internal::FamilyId{internal::Raw(family_->id()) + 1};
+  batch->Add(change, &family_->name());
+}
+
+WriteBatch::WriteBatch(const WriteBatch& other) { *this = other; }
+
 WriteBatch::WriteBatch(WriteBatch&& other) noexcept { *this = std::move(other); }
+
+WriteBatch& WriteBatch::operator=(const WriteBatch& other) {
+  if (this == &other) return *this;
+  // Through a copy, so that running out of memory leaves no change without its family.
+  WriteBatch copy;
+  copy.encoded_ = other.encoded_;
+  copy.families_ = other.families_;
+  copy.count_ = other.count_;
+  copy.has_merges_ = other.has_merges_;
+  copy.refusal_ = other.refusal_;
+  return *this = std::move(copy);
+}
 
 WriteBatch& WriteBatch::operator=(WriteBatch&& other) noexcept {
   encoded_ = std::exchange(other.encoded_, {});
@@ -37,10 +70,27 @@ WriteBatch& WriteBatch::operator=(WriteBatch&& other) noexcept {
   return *this;
 }
 
+WriteBatch::~WriteBatch() {
+  if (self_ != nullptr) *self_ = nullptr;
+}
+
+void WriteBatch::Put(std::string_view key, std::string_view value) {
+  Add({EntryKind::kValue, key, value}, nullptr);
+}
+
+void WriteBatch::Delete(std::string_view key) { Add({EntryKind::kDeletion, key}, nullptr); }
+
+void WriteBatch::DeleteRange(std::string_view lower_bound, std::string_view upper_bound) {
+  Add({EntryKind::kRangeDeletion, lower_bound, upper_bound}, nullptr);
+}
+
+void WriteBatch::Merge(std::string_view key, std::string_view operand) {
+  Add({EntryKind::kOperand, key, operand}, nullptr);
+}
+
 WriteBatch::Part WriteBatch::In(const KeySpace& family) {
-  auto found = std::ranges::find(families_, family.tree_);
-  if (found == families_.end()) found = families_.insert(found, family.tree_);
-  return {*this, static_cast<internal::FamilyId>(found - families_.begin() + 1)};
+  if (self_ == nullptr) self_ = std::make_shared<WriteBatch*>(this);
+  return {self_, family.family_};
 }
 
 void WriteBatch::Clear() {
@@ -48,14 +98,19 @@ void WriteBatch::Clear() {
   families_.clear();
   count_ = 0;
   has_merges_ = false;
-  refusal_ = absl::OkStatus();
+  refusal_.reset();
 }
 
-void WriteBatch::Add(const internal::Change& change) {
+void WriteBatch::Add(const internal::Change& change, const std::string* family) {
+  if (refusal_.has_value()) return;
   const size_t end = encoded_.size() + change.EncodedSize();
-  refusal_.Update(internal::CheckChange(change));
-  if (end > kMaxBatchBytes) refusal_.Update(internal::OverLimit("batch", end, kMaxBatchBytes));
-  if (!refusal_.ok()) return;
+  absl::Status fault = internal::FaultIn(change);
+  if (fault.ok() && end > kMaxBatchBytes) fault = internal::OverLimit("batch", end, kMaxBatchBytes);
+  if (!fault.ok()) {
+    refusal_ = {std::move(fault), std::string(change.key.substr(0, internal::kQuotedBytes + 1)),
+                family != nullptr ? std::optional(*family) : std::nullopt};
+    return;
+  }
   if (!change.IsEmptyRange()) change.AppendTo(encoded_);  // first, as it can throw
   ++count_;
   has_merges_ |= change.kind == EntryKind::kOperand;

@@ -2,17 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <numbers>
 #include <utility>
 #include <vector>
 
-#include "db/compaction/picker.h"
+#include "db/compaction/level_picker.h"
+#include "db/format/settings.h"
+#include "db/version/run.h"
 #include "siftdb/limits.h"
 
 namespace siftdb::internal {
 namespace {
 
-RunLoad LoadOf(Run run) { return {TotalKeys(run), TotalFilterBytes(run)}; }
+RunLoad LoadOf(const RunTotals& totals) { return {totals.keys, totals.filter_bytes}; }
 
 FilterSpec Allotted(FilterSpec spec, uint64_t keys, std::span<const RunLoad> others) {
   spec.bits_per_key = FilterBitsForRun(spec.bits_per_key, keys, others, spec.design);
@@ -51,17 +54,18 @@ FilterSpec FilterForFlush(const FilterOptions& filter, Memtables memtables,
   for (const auto& memtable : memtables) {
     if (memtable->key_count() == 0) continue;
     keys += memtable->key_count();
-    for (const Run run : version.runs()) overlaps |= !Overlapping(run, memtable->range()).empty();
+    for (const auto& run : version.runs())
+      overlaps |= !Overlapping(run->tables(), memtable->range()).empty();
   }
   // A table that overlaps nothing will move to the last level as it is, so it is no small run.
   if (!overlaps) return spec;
 
   // The tables of level 0 that are due to be compacted will be part of the run below before long.
   std::vector<RunLoad> others;
-  for (const Run run : version.runs()) others.push_back(LoadOf(run));
-  const size_t level0_count = version.levels()[0].size();
+  for (const auto& run : version.runs()) others.push_back(LoadOf(run->totals()));
+  const size_t level0_count = version.level0().size();
   others.resize(std::max(others.size(), level0_count + 1));
-  for (size_t run = level0_count % kLevel0CompactionCount; run < level0_count; ++run) {
+  for (size_t run = level0_count % kLevel0CompactionRuns; run < level0_count; ++run) {
     const uint64_t going = std::exchange(others[run], {}).keys;
     others[level0_count].keys += going;
     others[level0_count].filter_bytes +=
@@ -70,31 +74,26 @@ FilterSpec FilterForFlush(const FilterOptions& filter, Memtables memtables,
   return Allotted(spec, keys, others);
 }
 
-FilterSpec FilterForLevel(const FilterOptions& filter, uint64_t keys, int level,
-                          const Levels& rest) {
-  std::vector<RunLoad> others;
-  for (const Run run : RunsOf(rest)) {
-    if (level > 0 && run.data() == rest[level].data()) {
-      keys += TotalKeys(run);
-    } else {
-      others.push_back(LoadOf(run));
-    }
-  }
-  return Allotted(FilterSpecFor(filter, level), keys, others);
-}
-
-FilterSpec FilterForRebuild(const FilterOptions& filter, const TableRef& table, int level,
-                            const Version& version) {
+FilterSpec FilterForCompaction(const FilterOptions& filter, const CompactionPlan& plan,
+                               const Version& version) {
   uint64_t keys = 0;
   std::vector<RunLoad> others;
-  for (const Run run : version.runs()) {
-    if (std::ranges::count(run, table) > 0) {
-      keys = TotalKeys(run);
-    } else {
-      others.push_back({.keys = TotalKeys(run)});
+  for (const auto& run : version.runs()) {
+    RunLoad staying = LoadOf(run->totals());
+    for (const RunSlice& input : plan.inputs) {
+      if (input.id != run->id()) continue;
+      // A step out of level 0, or of a table that is cut, is one of many that take the whole run.
+      const bool takes_all = input.id.level == 0 || plan.inputs.front().id != input.id;
+      const RunLoad going = takes_all ? staying : LoadOf(TotalsOf(input.tables));
+      staying = {staying.keys - going.keys, staying.filter_bytes - going.filter_bytes};
     }
+    if (run->id() == plan.output.id) staying = {};
+    // In a rebuild, the others' filters are about to be replaced too.
+    if (plan.action == CompactionAction::kRefilter) staying.filter_bytes = 0;
+    keys += run->totals().keys - staying.keys;
+    others.push_back(staying);
   }
-  return Allotted(FilterSpecFor(filter, level), keys, others);
+  return Allotted(FilterSpecFor(filter, plan.output.id.level), keys, others);
 }
 
 bool SuitsLevel(const TableProperties& table, const FilterSpec& wanted, double budget) {

@@ -14,9 +14,13 @@
 #include <cstdint>
 #include <span>
 
-#include "db/tree/view.h"
+#include "db/compaction/plan.h"
+#include "db/version/read_state.h"
+#include "db/version/version.h"
 #include "siftdb/options.h"
+#include "table/format/properties.h"
 #include "table/format/table_filters.h"
+#include "util/filter/hash_filter.h"
 
 namespace siftdb::internal {
 
@@ -34,13 +38,9 @@ double FilterBitsForRun(double budget, uint64_t keys, std::span<const RunLoad> o
 // For the table that these memtables become.
 FilterSpec FilterForFlush(const FilterOptions& filter, Memtables memtables, const Version& version);
 
-// For `keys` new keys in `level`, beside the tables of `rest`.
-FilterSpec FilterForLevel(const FilterOptions& filter, uint64_t keys, int level,
-                          const Levels& rest);
-
-// For one of the version's tables, when all of them get new filters.
-FilterSpec FilterForRebuild(const FilterOptions& filter, const TableRef& table, int level,
-                            const Version& version);
+// For the tables that a plan writes.
+FilterSpec FilterForCompaction(const FilterOptions& filter, const CompactionPlan& plan,
+                               const Version& version);
 
 // Whether a table can keep its filter on moving to a level whose new tables get `wanted`. One with
 // the plain budget always can, so keys that are written in order are never copied for it.

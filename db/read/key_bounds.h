@@ -4,6 +4,7 @@
 #define SIFTDB_DB_READ_KEY_BOUNDS_H_
 
 #include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <utility>

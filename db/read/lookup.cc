@@ -2,8 +2,12 @@
 
 #include <string>
 
+#include "db/format/key_errors.h"
 #include "db/read/tracer.h"
+#include "db/version/version.h"
+#include "table/format/data_block.h"
 #include "util/base/status.h"
+#include "util/cache/block_cache.h"
 
 namespace siftdb::internal {
 namespace {
@@ -19,9 +23,9 @@ struct NoTracer {
 
 }  // namespace
 
-absl::StatusOr<bool> Reading::SearchBlock(const Candidate& candidate, size_t block,
-                                          const BlockLease& lease, std::string_view key,
-                                          KeyHash hash, Resolution& resolution) const {
+absl::StatusOr<bool> ReadContext::SearchBlock(const Candidate& candidate, size_t block,
+                                              const BlockLease& lease, std::string_view key,
+                                              KeyHash hash, GetContext& get) const {
   Row row;
   SIFTDB_ASSIGN_OR_RETURN(const bool present,
                           candidate.table->FindRow(block, lease, key, hash, row));
@@ -30,53 +34,57 @@ absl::StatusOr<bool> Reading::SearchBlock(const Candidate& candidate, size_t blo
     answers().Add(present ? FilterAnswer::kTruePositive : FilterAnswer::kFalsePositive, 1,
                   candidate.level);
   // False positives fall evenly over the blocks, so they say nothing of which will be wanted again.
-  candidate.table->Offer(block, access, lease,
-                         filtered && !present ? Admission::kNever : Admission::kWhileThereIsRoom);
-  return !present || row.ForEachEntry([&](const Entry& entry) { return resolution.Take(entry); });
+  candidate.table->Offer(
+      block, access, lease,
+      filtered && !present ? Admission::kOnSecondRequest : Admission::kWhileThereIsRoom);
+  return !present || row.ForEachEntry([&](const Entry& entry) { return get.Take(entry); });
 }
 
 template <typename Watcher>
 absl::Status Lookup::Walk(std::string_view key, Watcher watcher) {
-  const SiftedKey sifted = Locate(reading_.view, key);
-  resolution_.Start(key, reading_.view.HiddenBelow(key, reading_.moment.sequence));
-  for (const auto& memtable : reading_.view.memtables) {
-    const bool wants_older = reading_.SearchMemtable(*memtable, key, sifted.hash, resolution_);
+  const KeyHash hash = HashKey(key);
+  const Sequence tombstone = context_.state.CoveringTombstone(key, context_.point.sequence);
+  get_.Start(key, tombstone);
+  for (const auto& memtable : context_.state.memtables) {
+    const bool wants_older = context_.SearchMemtable(*memtable, key, hash, get_);
     watcher.SearchedMemtable(*memtable);
-    if (!wants_older) return resolution_.Finish();
+    if (!wants_older) return get_.Finish();
   }
-  for (const Candidate& candidate : sifted.candidates) {
-    if (reading_.RulesOut(candidate, sifted.hash)) {
+  for (Candidates candidates = context_.state.version->Locate(key);
+       const Candidate* next = candidates.Next();) {
+    const Candidate& candidate = *next;
+    if (context_.RulesOut(candidate, hash)) {
       watcher.RuledOut(candidate);
       continue;
     }
     const size_t block = candidate.table->index().Find(key);
-    const absl::Status read = candidate.table->Fetch(block, reading_.access, lease_);
+    const absl::Status read = candidate.table->Fetch(block, context_.access, lease_);
     const absl::StatusOr<bool> wants_older =
-        read.ok() ? reading_.SearchBlock(candidate, block, lease_, key, sifted.hash, resolution_)
-                  : read;
+        read.ok() ? context_.SearchBlock(candidate, block, lease_, key, hash, get_) : read;
     if (!wants_older.ok()) [[unlikely]] {
+      if (IsExcused(wants_older.status(), candidate, tombstone)) break;
       watcher.Failed(candidate);
-      return wants_older.status();
+      return AboutKey(wants_older.status(), key, *context_.state.family_name);
     }
     watcher.SearchedBlock(candidate, block, lease_);
-    if (!*wants_older) return resolution_.Finish();
+    if (!*wants_older) return get_.Finish();
   }
   watcher.PassedAllRuns();
-  return resolution_.Finish();
+  return get_.Finish();
 }
 
 absl::Status Lookup::Run(std::string_view key, ReadTrace* trace) {
   if (trace == nullptr) [[likely]]
     return Walk(key, NoTracer());
-  return Walk(key, Tracer(reading_, key, *trace));
+  return Walk(key, Tracer(context_, key, *trace));
 }
 
 std::shared_ptr<const char> Lookup::Pin() {
-  if (resolution_.merging()) {
+  // Holding a memtable for one value's sake would keep all the others in memory too.
+  if (get_.merging() || lease_.block() == nullptr) {
     const auto copy = std::make_shared<std::string>(value());
     return {copy, copy->data()};
   }
-  if (lease_.block() == nullptr) return {reading_.view.shared_from_this(), value().data()};
   return {std::shared_ptr<Block>(lease_.Keep()), value().data()};
 }
 

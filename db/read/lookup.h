@@ -1,30 +1,37 @@
-// Finding a key in a view, once the sieve has let it through. A table's index and data are touched
-// only after its filter says maybe.
+// Finding a key in a state, once the fast_path has let it through. A table's index and data are
+// touched only after its filter says maybe.
 
 #ifndef SIFTDB_DB_READ_LOOKUP_H_
 #define SIFTDB_DB_READ_LOOKUP_H_
 
+#include <cstddef>
 #include <memory>
 #include <string_view>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "db/read/resolution.h"
-#include "db/read/sieve.h"
-#include "db/tree/view.h"
+#include "db/read/get_context.h"
+#include "db/version/read_state.h"
+#include "db/version/table_locator.h"
+#include "memtable/memtable.h"
+#include "siftdb/trace.h"
 #include "table/read/block_access.h"
+#include "util/base/hash.h"
 #include "util/cache/block.h"
+#include "util/kv/entry.h"
+#include "util/sync/hazard.h"
 
 namespace siftdb::internal {
 
-// One read call's view, its moment, and how it may use memory.
-struct Reading {
-  const View& view;
-  Moment moment;
+// One read call's state, its point, and how it may use memory.
+struct ReadContext {
+  const ReadState& state;
+  ReadPoint point;
   BlockAccess access;
   bool use_filters = true;
 
   FilterCounters::Row& answers() const {
-    return view.counts->filter_answers.RowOf(ThreadSlot::Current());
+    return state.counts->filter_answers.RowOf(ThreadSlot::Current());
   }
 
   bool AsksFilterOf(const Candidate& candidate) const {
@@ -38,19 +45,19 @@ struct Reading {
     return true;
   }
 
-  // Each of these gives `resolution` the key's entries, and is true while older ones matter.
+  // Each of these gives `get` the key's entries, and is true while older ones matter.
 
   bool SearchMemtable(const Memtable& memtable, std::string_view key, KeyHash hash,
-                      Resolution& resolution) const {
+                      GetContext& get) const {
     if (!memtable.MayContain(hash)) [[likely]]
       return true;
-    return memtable.Find(key).ForEachEntry(
-        [&](const Entry& entry) { return resolution.Take(entry); }, moment.sequence);
+    return memtable.Find(key).ForEachEntry([&](const Entry& entry) { return get.Take(entry); },
+                                           point.sequence);
   }
 
-  bool SearchMemtables(std::string_view key, KeyHash hash, Resolution& resolution) const {
-    for (const auto& memtable : view.memtables) {
-      if (!SearchMemtable(*memtable, key, hash, resolution)) return false;
+  bool SearchMemtables(std::string_view key, KeyHash hash, GetContext& get) const {
+    for (const auto& memtable : state.memtables) {
+      if (!SearchMemtable(*memtable, key, hash, get)) return false;
     }
     return true;
   }
@@ -58,22 +65,27 @@ struct Reading {
   // `lease` holds the candidate's data block with the number `block`.
   absl::StatusOr<bool> SearchBlock(const Candidate& candidate, size_t block,
                                    const BlockLease& lease, std::string_view key, KeyHash hash,
-                                   Resolution& resolution) const;
+                                   GetContext& get) const;
 };
 
-// The outcome of one lookup. It must not outlive the reading, nor leave its thread.
+// Damage is no error for a key that a range tombstone hides in all of the table.
+inline bool IsExcused(const absl::Status& failure, const Candidate& candidate, Sequence tombstone) {
+  return absl::IsDataLoss(failure) && candidate.table->properties().largest_sequence < tombstone;
+}
+
+// The outcome of one lookup. It must not outlive the context, nor leave its thread.
 class Lookup {
  public:
-  explicit Lookup(const Reading& reading)
-      : reading_(reading), resolution_(reading.view, reading.moment) {}
+  explicit Lookup(const ReadContext& context)
+      : context_(context), get_(context.state, context.point) {}
 
   // An absent key is no error. `trace` may be null.
   absl::Status Run(std::string_view key, ReadTrace* trace);
 
-  bool found() const { return resolution_.found(); }
+  bool found() const { return get_.found(); }
 
   // These need `found`.
-  std::string_view value() const { return resolution_.value(); }
+  std::string_view value() const { return get_.value(); }
   // The value's first byte, holding whatever it lies in.
   std::shared_ptr<const char> Pin();
 
@@ -81,8 +93,8 @@ class Lookup {
   template <typename Watcher>
   absl::Status Walk(std::string_view key, Watcher watcher);
 
-  const Reading& reading_;
-  Resolution resolution_;
+  const ReadContext& context_;
+  GetContext get_;
   BlockLease lease_;
 };
 

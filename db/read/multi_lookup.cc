@@ -1,34 +1,49 @@
 #include "db/read/multi_lookup.h"
 
 #include <algorithm>
-#include <array>
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/status/statusor.h"
+#include "db/format/key_errors.h"
+#include "db/read/get_context.h"
+#include "db/version/run.h"
+#include "db/version/table_locator.h"
+#include "db/version/version.h"
+#include "util/base/hash.h"
 #include "util/base/status.h"
+#include "util/cache/block.h"
+#include "util/kv/entry.h"
 
 namespace siftdb::internal {
 namespace {
 
-// A key that the first of its candidates may hold.
-struct Suspect {
+struct PendingKey {
   size_t index;
-  SiftedKey key;
+  KeyHash hash;
+  Candidates rest;
+};
+
+// A key that a candidate's filter has let through.
+struct Suspect {
+  PendingKey key;
+  const Candidate* candidate;
   size_t block;
 
-  auto place() const { return std::pair(key.candidates.front().table, block); }
+  auto place() const { return std::pair(candidate->table, block); }
 };
 
 class Batch {
  public:
-  Batch(Sieve sieve, const Reading& reading, std::span<const std::string_view> keys,
-        FoundCallback found)
-      : sieve_(sieve), reading_(reading), keys_(keys), found_(found) {}
+  Batch(FilterFastPath fast_path, const ReadContext& context,
+        std::span<const std::string_view> keys, FoundCallback found)
+      : fast_path_(fast_path), context_(context), keys_(keys), found_(found) {}
 
   absl::Status Run() {
-    for (size_t first = 0; first < keys_.size(); first += kMaxSiftedKeys) {
-      Sift(first, std::min(kMaxSiftedKeys, keys_.size() - first));
+    for (size_t first = 0; first < keys_.size(); first += kMaxProbedKeys) {
+      ProbeKey(first, std::min(kMaxProbedKeys, keys_.size() - first));
     }
     // A suspect that its table lacks comes back for the next one.
     while (!suspects_.empty()) SIFTDB_RETURN_IF_ERROR(ReadBlocks(std::exchange(suspects_, {})));
@@ -38,60 +53,66 @@ class Batch {
 
  private:
   // Settles all that memory alone can.
-  void Sift(size_t first, size_t count) {
-    std::array<SiftedKey, kMaxSiftedKeys> sifted;
-    const uint32_t maybes =
-        reading_.use_filters
-            ? sieve_.many(reading_.view, keys_.subspan(first, count), sifted.data())
-            : ~uint32_t{0};
+  void ProbeKey(size_t first, size_t count) {
+    const uint32_t maybes = context_.use_filters
+                                ? fast_path_.many(context_.state, keys_.subspan(first, count))
+                                : ~uint32_t{0};
     for (size_t i = 0; i < count; ++i) {
       if ((maybes >> i & 1) == 0) [[likely]]
         continue;
-      if (!reading_.use_filters) sifted[i] = Locate(reading_.view, keys_[first + i]);
+      const std::string_view key = keys_[first + i];
+      const PendingKey pending{first + i, HashKey(key), context_.state.version->Locate(key)};
       Start(first + i);
-      Conclude(first + i, sifted[i],
-               reading_.SearchMemtables(keys_[first + i], sifted[i].hash, resolution_));
+      Conclude(pending, context_.SearchMemtables(key, pending.hash, get_));
     }
   }
 
   absl::Status ReadBlocks(std::vector<Suspect> suspects) {
     std::ranges::sort(suspects, {}, &Suspect::place);
     BlockLease lease;
+    absl::Status read;
     for (size_t i = 0; i < suspects.size(); ++i) {
-      const auto& [index, key, block] = suspects[i];
-      const Candidate& candidate = key.candidates.front();
+      const auto& [key, candidate, block] = suspects[i];
       if (i == 0 || suspects[i].place() != suspects[i - 1].place()) {
-        SIFTDB_RETURN_IF_ERROR(candidate.table->Fetch(block, reading_.access, lease));
-        lease.Own(lease.Keep());  // frees the hazard slot for whatever `found_` does
+        read = candidate->table->Fetch(block, context_.access, lease);
+        if (read.ok()) lease.Own(lease.Keep());  // frees the hazard slot for whatever `found_` does
       }
-      Start(index);
-      SIFTDB_ASSIGN_OR_RETURN(
-          const bool wants_older,
-          reading_.SearchBlock(candidate, block, lease, keys_[index], key.hash, resolution_));
-      Conclude(index, {key.hash, key.candidates.subspan(1)}, wants_older);
+      const std::string_view wanted = keys_[key.index];
+      const Sequence tombstone = Start(key.index);
+      const absl::StatusOr<bool> wants_older =
+          read.ok() ? context_.SearchBlock(*candidate, block, lease, wanted, key.hash, get_) : read;
+      if (wants_older.ok()) {
+        Conclude(key, *wants_older);
+      } else if (!IsExcused(wants_older.status(), *candidate, tombstone)) {
+        return AboutKey(wants_older.status(), wanted, *context_.state.family_name);
+      }
     }
     return absl::OkStatus();
   }
 
-  void Start(size_t index) {
-    resolution_.Start(keys_[index],
-                      reading_.view.HiddenBelow(keys_[index], reading_.moment.sequence));
+  // Returns the range tombstone over the key.
+  Sequence Start(size_t index) {
+    const Sequence tombstone =
+        context_.state.CoveringTombstone(keys_[index], context_.point.sequence);
+    get_.Start(keys_[index], tombstone);
+    return tombstone;
   }
 
-  void Conclude(size_t index, SiftedKey rest, bool wants_older) {
-    if (resolution_.merging()) return with_operands_.push_back(index);
-    if (resolution_.found()) return found_(index, resolution_.value());
+  void Conclude(PendingKey key, bool wants_older) {
+    if (get_.merging()) return with_operands_.push_back(key.index);
+    if (get_.found()) return found_(key.index, get_.value());
     if (!wants_older) return;
-    while (!rest.candidates.empty() && reading_.RulesOut(rest.candidates.front(), rest.hash))
-      rest.candidates = rest.candidates.subspan(1);
-    if (rest.candidates.empty()) return;
-    suspects_.push_back({index, rest, rest.candidates.front().table->index().Find(keys_[index])});
+    while (const Candidate* candidate = key.rest.Next()) {
+      if (context_.RulesOut(*candidate, key.hash)) continue;
+      return suspects_.push_back(
+          {key, candidate, candidate->table->index().Find(keys_[key.index])});
+    }
   }
 
   absl::Status LookUpAlone(size_t index) const {
     std::string value;
     {
-      Lookup lookup(reading_);
+      Lookup lookup(context_);
       SIFTDB_RETURN_IF_ERROR(lookup.Run(keys_[index], /*trace=*/nullptr));
       value = lookup.value();
     }
@@ -99,20 +120,20 @@ class Batch {
     return absl::OkStatus();
   }
 
-  const Sieve sieve_;
-  const Reading& reading_;
+  const FilterFastPath fast_path_;
+  const ReadContext& context_;
   const std::span<const std::string_view> keys_;
   const FoundCallback found_;
-  Resolution resolution_{reading_.view, reading_.moment};
+  GetContext get_{context_.state, context_.point};
   std::vector<Suspect> suspects_;
   std::vector<size_t> with_operands_;  // which may lie in several tables
 };
 
 }  // namespace
 
-absl::Status MultiLookup(Sieve sieve, const Reading& reading,
+absl::Status MultiLookup(FilterFastPath fast_path, const ReadContext& context,
                          std::span<const std::string_view> keys, FoundCallback found) {
-  return Batch(sieve, reading, keys, found).Run();
+  return Batch(fast_path, context, keys, found).Run();
 }
 
 }  // namespace siftdb::internal

@@ -1,28 +1,35 @@
 // Writes down the steps of one lookup as it takes them. It looks at what a step found a second
-// time, off the clock, so that a lookup which is not traced keeps no notes.
+// time, off the clock, so that a lookup which is not traced keeps no hints.
 
 #ifndef SIFTDB_DB_READ_TRACER_H_
 #define SIFTDB_DB_READ_TRACER_H_
 
 #include <chrono>
+#include <cstddef>
 #include <string_view>
 
 #include "db/read/lookup.h"
+#include "db/version/table_locator.h"
+#include "memtable/memtable.h"
 #include "siftdb/trace.h"
+#include "table/read/table.h"
+#include "util/base/hash.h"
+#include "util/cache/block.h"
+#include "util/kv/entry.h"
 
 namespace siftdb::internal {
 
 class Tracer {
  public:
   // All three must outlive it.
-  Tracer(const Reading& reading, std::string_view key, ReadTrace& trace);
+  Tracer(const ReadContext& context, std::string_view key, ReadTrace& trace);
 
   // Each is called when its step has been taken.
   void SearchedMemtable(const Memtable& memtable);
   void RuledOut(const Candidate& candidate);
   void SearchedBlock(const Candidate& candidate, size_t block, const BlockLease& lease);
   void Failed(const Candidate& candidate);
-  // The lookup came to the end of the tree.
+  // The lookup came to the end of the family.
   void PassedAllRuns();
 
  private:
@@ -31,13 +38,13 @@ class Tracer {
   TraceStep TableStep(const Candidate& candidate, TraceOutcome outcome);
   void PassRunsBefore(const Table* table);
   template <typename Entries>
-  TraceOutcome Judge(const Entries& entries, TraceOutcome if_none) const;
+  TraceOutcome OutcomeFor(const Entries& entries, TraceOutcome if_none) const;
   void Add(TraceStep step);
 
-  const Reading& reading_;
+  const ReadContext& context_;
   const std::string_view key_;
   const KeyHash hash_;
-  const Sequence hidden_below_;
+  const Sequence tombstone_;
   ReadTrace& trace_;
   size_t next_run_ = 0;
   Clock::time_point step_start_ = Clock::now();

@@ -1,137 +1,148 @@
 #include "db/recovery/recovery.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <map>
 #include <optional>
-#include <string>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "db/catalog/manifest_reader.h"
+#include "db/format/file_names.h"
+#include "db/format/manifest_edit.h"
+#include "db/format/wal_format.h"
 #include "db/recovery/replay.h"
-#include "db/recovery/survey.h"
+#include "db/version/range_tombstone_table.h"
+#include "db/version/run.h"
+#include "db/version/version.h"
+#include "db/wal/wal_scanner.h"
+#include "util/base/coding.h"
 #include "util/base/status.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::internal {
 namespace {
-
-absl::StatusOr<std::vector<FileName>> ListOwnFiles(const TableStore& store) {
-  SIFTDB_ASSIGN_OR_RETURN(const std::vector<std::string> names, store.directory().List());
-  std::vector<FileName> own;
-  for (const std::string& name : names) {
-    const std::optional<FileName> file = FileName::Parse(name);
-    if (file.has_value() && file->database == store.database()) own.push_back(*file);
-  }
-  return own;
-}
 
 absl::Status WrongManifest(const Directory& directory, absl::string_view reason) {
   return InFile(absl::DataLossError(reason), directory.path() / kManifestName, 0);
 }
 
-// Every index comes before any filter, so that filters get only what the memory budget has left.
-absl::Status OpenTables(const ManifestState& manifest, TableStore& store,
-                        std::vector<TableRef>& opened) {
-  for (const FamilyState& family : manifest.families) {
-    for (const ListedTable& listed : family.tables) {
-      SIFTDB_ASSIGN_OR_RETURN(TableRef table, store.Open(listed));
-      opened.push_back(std::move(table));
-    }
+// A crash leaves files that the manifest has not heard of, but none that shows a later history.
+absl::Status CheckUnlistedFiles(TableCache& tables, const ManifestState& manifest) {
+  Directory& directory = tables.directory();
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<FileName> files,
+                          ListFilesOf(manifest.database, directory));
+  for (const FileName& file : files) {
+    tables.file_numbers().SkipTo(FileNumber{Raw(file.number) + 1});
+    // Only the very first manifest has no logs, and nothing is flushed until it has been replaced.
+    if (manifest.wals.empty() && file.kind == FileKind::kTable)
+      return WrongManifest(directory, "the manifest is older than the tables beside it");
+    // A log is listed before anything is written to it.
+    if (file.kind != FileKind::kWal ||
+        (!manifest.wals.empty() && file.number <= manifest.wals.rbegin()->first))
+      continue;
+    SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadWholeFile(directory, file.ToString()));
+    const absl::StatusOr<WalId> id = DecodeWalHeader(bytes);
+    if (id.ok() && WalScanner(bytes, *id).Next().has_value())
+      return WrongManifest(directory, "the manifest is older than the log " + file.ToString());
   }
+  tables.file_numbers().SkipTo(manifest.counters.next_file_number);
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<const Version>> VersionOf(const FamilyState& family,
-                                                         TableStore& store) {
-  Levels levels;
-  RangeDeletionTable range_deletions;
-  for (const ListedTable& listed : family.tables) {
-    SIFTDB_ASSIGN_OR_RETURN(TableRef table, store.Open(listed));
-    if (listed.level == kRangeDeletionLevel) {
-      SIFTDB_ASSIGN_OR_RETURN(range_deletions, RangeDeletionTable::Read(std::move(table)));
+absl::Status LoadVersion(FamilyState& stored, TableCache& tables, Recovered& recovered) {
+  std::map<RunId, std::vector<TableRef>> runs;
+  RangeTombstoneTable tombstones;
+  for (auto& [number, listed] : stored.tables) {
+    SIFTDB_ASSIGN_OR_RETURN(TableRef table, tables.Open(listed));
+    listed = table->Metadata(listed.level, listed.level == 0 ? listed.epoch : Epoch{});
+    recovered.has_deadlines |= table->properties().has_deadlines;
+    if (listed.level != kRangeTombstoneLevel) {
+      runs[{listed.level, listed.epoch}].push_back(std::move(table));
+    } else if (tombstones.file != nullptr) {
+      return WrongManifest(tables.directory(), "a family has two tables of range deletions");
     } else {
-      SIFTDB_RETURN_IF_ERROR(table->LoadFilters());
-      levels[listed.level].push_back(std::move(table));
+      SIFTDB_ASSIGN_OR_RETURN(tombstones, RangeTombstoneTable::Read(std::move(table)));
     }
   }
-  if (!std::all_of(levels.begin() + 1, levels.end(), IsRun)) {
-    return WrongManifest(store.directory(), "the tables of a level overlap");
-  }
-  return std::make_shared<Version>(std::move(levels), std::move(range_deletions));
-}
 
-// `opened` gains each table that opens, so that another attempt need not read it again.
-absl::StatusOr<Recovered> RecoverKeeping(const std::shared_ptr<TableStore>& store,
-                                         ManifestState manifest, std::vector<TableRef>& opened) {
-  SIFTDB_ASSIGN_OR_RETURN(const std::vector<OpenLog> logs, OpenLogs(store->directory(), manifest));
-  SIFTDB_ASSIGN_OR_RETURN(const std::vector<FileName> files, ListOwnFiles(*store));
-  Recovered recovered;
-  for (const FileName& file : files) {
-    // Only the very first manifest has no logs, and nothing is flushed until it has been replaced.
-    if (manifest.logs.empty() && file.kind == FileKind::kTable) {
-      return WrongManifest(store->directory(), "the manifest is older than the tables beside it");
+  VersionEdit all;
+  for (auto& [id, run] : runs) {
+    std::ranges::sort(run, {}, [](const TableRef& table) { return table->range().smallest; });
+    for (size_t i = 0; i < run.size(); ++i) {
+      if (i > 0 && run[i - 1]->range().Overlaps(run[i]->range()))
+        return WrongManifest(tables.directory(), "the tables of a level overlap");
+      absl::Status loaded = run[i]->handle()->LoadFilters();
+      if (!absl::IsDataLoss(loaded)) SIFTDB_RETURN_IF_ERROR(loaded);
+      if (!loaded.ok()) recovered.damaged_filters.emplace_back(stored.name, std::move(loaded));
     }
-    recovered.last_file_seen = std::max(recovered.last_file_seen, file.number);
+    all.runs[id].added = std::move(run);
   }
-
-  SIFTDB_RETURN_IF_ERROR(OpenTables(manifest, *store, opened));
-  for (const FamilyState& family : manifest.families) {
-    SIFTDB_ASSIGN_OR_RETURN(auto version, VersionOf(family, *store));
-    for (const TableRef& table : version->tables())
-      recovered.has_deadlines |= table->properties().has_deadlines;
-    recovered.last_sequence = std::max(recovered.last_sequence, family.flushed_sequence);
-    recovered.families.push_back(
-        {family.id, family.name, family.settings, family.flushed_sequence, std::move(version),
-         std::make_shared<Memtable>(WriteBufferBytes(family.settings.options, store->ledger()))});
-  }
-  SIFTDB_ASSIGN_OR_RETURN(const Replayed replayed,
-                          ReplayLogs(logs, recovered.families, manifest.next_family_id));
-  recovered.last_sequence = std::max(recovered.last_sequence, replayed.last_sequence);
-  recovered.has_deadlines |= replayed.has_deadlines;
-  recovered.store = store;
-  recovered.manifest = std::move(manifest);
-  return recovered;
+  recovered.families.push_back(FamilyContents::Empty(stored, tables.ledger()));
+  recovered.families.back().version =
+      std::make_shared<Version>(Version().RunsAfter(all), std::move(tombstones));
+  return absl::OkStatus();
 }
 
-absl::StatusOr<ManifestState> PresentManifest(const TableStore& store) {
-  auto manifest = Survey(store.directory());
-  SIFTDB_RETURN_IF_ERROR(manifest.status());
-  if (!manifest->has_value() || (*manifest)->database != store.database()) {
+absl::StatusOr<ManifestState> PresentManifest(const TableCache& tables) {
+  SIFTDB_ASSIGN_OR_RETURN(std::optional<ManifestState> manifest, ReadManifest(tables.directory()));
+  if (!manifest.has_value() || manifest->database != tables.database()) {
     return absl::FailedPreconditionError(absl::StrCat(
-        "the database that was opened at ", store.directory().path().native(), " is gone"));
+        "the database that was opened at ", tables.directory().path().native(), " is gone"));
   }
-  return **manifest;
+  return *std::move(manifest);
 }
 
-// Ingests and changes to the families are in no log, so logs that are read after one of them do not
-// go with a manifest from before.
-bool HaveSameUnloggedHistory(const ManifestState& a, const ManifestState& b) {
-  return a.ingested_sequence == b.ingested_sequence && a.next_family_id == b.next_family_id &&
+// Logs that are read after an ingest or a change to the families do not go with a manifest from
+// before it. A version 1 writer gives the latter no sequence number.
+bool HaveSameEvents(const ManifestState& a, const ManifestState& b) {
+  return a.counters.last_event_sequence == b.counters.last_event_sequence &&
+         a.counters.next_family_id == b.counters.next_family_id &&
          a.families.size() == b.families.size();
 }
 
 }  // namespace
 
-absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableStore>& store,
-                                  ManifestState manifest) {
-  std::vector<TableRef> opened;
-  return RecoverKeeping(store, std::move(manifest), opened);
+absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, ManifestState manifest,
+                                  std::vector<TableRef>& opened) {
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<OpenWal> wals, OpenWals(tables->directory(), manifest));
+  SIFTDB_RETURN_IF_ERROR(CheckUnlistedFiles(*tables, manifest));
+  // Every index comes before any filter, so that filters get only what the memory budget has left.
+  for (const auto& [id, family] : manifest.families) {
+    for (const auto& [number, listed] : family.tables) {
+      SIFTDB_ASSIGN_OR_RETURN(TableRef table, tables->Open(listed));
+      opened.push_back(std::move(table));
+    }
+  }
+  Recovered recovered;
+  recovered.last_sequence = manifest.counters.last_sequence;
+  for (auto& [id, family] : manifest.families) {
+    SIFTDB_RETURN_IF_ERROR(LoadVersion(family, *tables, recovered));
+    recovered.last_sequence = std::max(recovered.last_sequence, family.flushed_sequence);
+  }
+  SIFTDB_ASSIGN_OR_RETURN(const Replayed replayed,
+                          ReplayWals(wals, recovered.families, manifest.counters));
+  recovered.last_sequence = std::max(recovered.last_sequence, replayed.last_sequence);
+  recovered.has_deadlines |= replayed.has_deadlines;
+  recovered.tables = tables;
+  recovered.manifest = std::move(manifest);
+  return recovered;
 }
 
-// A writer may remove or extend files while they are being read, which looks like damage. Real
+// A writer may remove, add or extend files while they are being read, which looks like damage. Real
 // damage is the same every time.
-absl::StatusOr<Recovered> RecoverWithoutLock(const std::shared_ptr<TableStore>& store) {
+absl::StatusOr<Recovered> RecoverAsFollower(const std::shared_ptr<TableCache>& tables) {
   constexpr int kMaxAttempts = 1000;
   std::vector<TableRef> opened;
   absl::Status earlier;
-  SIFTDB_ASSIGN_OR_RETURN(ManifestState manifest, PresentManifest(*store));
+  SIFTDB_ASSIGN_OR_RETURN(ManifestState manifest, PresentManifest(*tables));
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     const std::vector<TableRef> reusable = std::exchange(opened, {});
-    absl::StatusOr<Recovered> recovered = RecoverKeeping(store, manifest, opened);
+    absl::StatusOr<Recovered> recovered = Recover(tables, manifest, opened);
     const absl::Status& status = recovered.status();
     if (!status.ok() && !absl::IsDataLoss(status) && !absl::IsAborted(status)) return recovered;
 
-    SIFTDB_ASSIGN_OR_RETURN(ManifestState now, PresentManifest(*store));
-
-    if (status.ok() ? HaveSameUnloggedHistory(now, manifest) : status == earlier && now == manifest)
+    SIFTDB_ASSIGN_OR_RETURN(ManifestState now, PresentManifest(*tables));
+    if (status.ok() ? HaveSameEvents(now, manifest) : status == earlier && now == manifest)
       return recovered;
     if (opened.size() < reusable.size())
       opened.insert(opened.end(), reusable.begin(), reusable.end());
@@ -139,15 +150,7 @@ absl::StatusOr<Recovered> RecoverWithoutLock(const std::shared_ptr<TableStore>& 
     manifest = std::move(now);
   }
   return absl::UnavailableError(absl::StrCat(
-      "a writer changes ", store->directory().path().native(), " faster than it can be read"));
-}
-
-void RemoveLeftovers(const Manifest& manifest, const TableStore& store) {
-  const absl::StatusOr<std::vector<FileName>> files = ListOwnFiles(store);
-  if (!files.ok()) return;
-  for (const FileName& file : manifest.Unlisted(*files)) {
-    if (!store.IsInUse(file.number)) store.directory().Remove(file.ToString()).IgnoreError();
-  }
+      "a writer changes ", tables->directory().path().native(), " faster than it can be read"));
 }
 
 }  // namespace siftdb::internal

@@ -1,36 +1,41 @@
-// From a manifest to the state that a database starts in.
+// From a manifest to the state that a database starts in. Changes no file.
 
 #ifndef SIFTDB_DB_RECOVERY_RECOVERY_H_
 #define SIFTDB_DB_RECOVERY_RECOVERY_H_
 
 #include <memory>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "db/manifest/manifest.h"
-#include "db/tree/table_store.h"
-#include "db/tree/tree.h"
+#include "db/files/live_table.h"
+#include "db/files/table_cache.h"
+#include "db/format/manifest_state.h"
+#include "db/version/column_family.h"
+#include "util/kv/entry.h"
 
 namespace siftdb::internal {
 
 struct Recovered {
+  // Every table in it has its bounds, also if the manifest was of version 1.
   ManifestState manifest;
-  FileNumber last_file_seen{};  // a crash leaves files that the manifest has not heard of
-  std::shared_ptr<TableStore> store;
-  std::vector<TreeContents> families;  // as in the manifest
+  std::shared_ptr<TableCache> tables;
+  std::vector<FamilyContents> families;  // by id
   Sequence last_sequence{};
   bool has_deadlines = false;
+  // Each names a family, and why one of its tables is read without its filter.
+  std::vector<std::pair<std::string, absl::Status>> damaged_filters;
 };
 
-// Opens every table and replays the logs. Changes no file.
-absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableStore>& store, ManifestState manifest);
+// Opens every table and replays the logs. `opened` gains each table that opens, so that another
+// attempt need not read it again.
+absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, ManifestState manifest,
+                                  std::vector<TableRef>& opened);
 
 // The same from the manifest as it is now, beside a writer that may be changing everything.
-absl::StatusOr<Recovered> RecoverWithoutLock(const std::shared_ptr<TableStore>& store);
-
-// Removes this database's files that are not listed and that no reader uses. No job may be running.
-// Files that resist are left for next time.
-void RemoveLeftovers(const Manifest& manifest, const TableStore& store);
+absl::StatusOr<Recovered> RecoverAsFollower(const std::shared_ptr<TableCache>& tables);
 
 }  // namespace siftdb::internal
 

@@ -1,10 +1,18 @@
 #include "db/recovery/replay.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
 
-#include "db/log/log_reader.h"
-#include "db/write/batch_format.h"
+#include "absl/status/status.h"
+#include "db/format/batch_format.h"
+#include "db/format/file_names.h"
+#include "db/format/wal_format.h"
+#include "db/wal/wal_scanner.h"
+#include "util/base/coding.h"
 #include "util/base/status.h"
 
 namespace siftdb::internal {
@@ -12,59 +20,67 @@ namespace {
 
 class Replay {
  public:
-  Replay(std::span<const TreeContents> families, FamilyId next_family_id)
-      : families_(families), next_family_id_(next_family_id) {}
+  Replay(std::span<const FamilyContents> families, const ManifestCounters& manifest)
+      : families_(families), manifest_(manifest) {}
 
   const Replayed& outcome() const { return outcome_; }
 
-  absl::Status AddLog(const ListedLog& listed, const std::filesystem::path& path,
-                      std::string_view bytes) {
-    absl::StatusOr<LogReader> reader = LogReader::Open(bytes);
-    SIFTDB_RETURN_IF_ERROR(InFile(reader.status(), path, 0));
-    if (reader->id() != listed.id) {
-      return InFile(absl::DataLossError("this is not the log that the manifest lists"), path, 0);
-    }
-    if (!ended_) SIFTDB_RETURN_IF_ERROR(ReadRecords(*reader, path));
-
+  absl::Status AddWal(const OpenWal& wal, std::string_view bytes) {
+    absl::StatusOr<WalScanner> scanner = WalScanner::Open(bytes, wal.listed.id);
+    SIFTDB_RETURN_IF_ERROR(InFile(scanner.status(), wal.path, 0));
+    if (!ended_) SIFTDB_RETURN_IF_ERROR(ReadRecords(*scanner, wal.path));
     // A log is synced only after all of those before it, so any claim here covers them too.
     const uint64_t synced =
-        std::max(listed.sealed_bytes.value_or(0), reader->SyncedBytesClaimedAhead());
-    return synced > (ended_ ? kLogHeaderBytes : reader->offset()) ? SyncedDataMissing()
-                                                                  : absl::OkStatus();
+        std::max(wal.listed.final_size_bytes.value_or(0), scanner->SyncedBytesClaimedAhead());
+    return synced > (ended_ ? kWalHeaderBytes : scanner->offset()) ? SyncedDataMissing()
+                                                                   : absl::OkStatus();
   }
 
  private:
-  struct Place {
+  struct Position {
     std::filesystem::path path;
     uint64_t offset;
   };
 
-  absl::Status ReadRecords(LogReader& reader, const std::filesystem::path& path) {
-    uint64_t offset = reader.offset();
-    for (; const std::optional<LogRecord> record = reader.Next(); offset = reader.offset()) {
-      if (record->type == LogRecordType::kLink && reached_.has_value() &&
+  absl::Status ReadRecords(WalScanner& scanner, const std::filesystem::path& path) {
+    uint64_t offset = scanner.offset();
+    for (; const std::optional<WalRecord> record = scanner.Next(); offset = scanner.offset()) {
+      if (record->type == WalRecordType::kLink && reached_.has_value() &&
           record->number != reached_->offset) {
         ended_ = true;
         return ByteReader(record->body).Varint() > reached_->offset ? SyncedDataMissing()
                                                                     : absl::OkStatus();
       }
-      if (record->type == LogRecordType::kBatch && !Apply(*record)) {
-        return InFile(absl::DataLossError("a log record is malformed"), path, offset);
-      }
+      if (record->type <= WalRecordType::kBatch)
+        SIFTDB_RETURN_IF_ERROR(InFile(TakeCommit(*record), path, offset));
     }
     reached_ = {path, offset};
     return absl::OkStatus();
   }
 
-  bool Apply(const LogRecord& record) {
-    Sequence sequence{record.number};
+  absl::Status TakeCommit(const WalRecord& record) {
+    // An event that the manifest lacks was cut short, and no commit is made after one that failed.
+    if (has_void_event_) return absl::DataLossError("the manifest is older than this log");
+    const Sequence first{record.number};
+    bool sound = first > outcome_.last_sequence && first <= kMaxSequence;
+    if (sound && record.type == WalRecordType::kBatch) sound = AddChanges(first, record.body);
+    if (!sound) return absl::DataLossError("a log record is malformed");
+    if (record.type == WalRecordType::kBatch) return absl::OkStatus();
+
+    SIFTDB_ASSIGN_OR_RETURN(const WalEvent event, WalEvent::Decode(record.body));
+    outcome_.last_sequence = first + (event.sequence_count - 1);
+    has_void_event_ = first > manifest_.last_event_sequence;
+    return absl::OkStatus();
+  }
+
+  bool AddChanges(Sequence sequence, std::string_view changes) {
     bool sound = true;
-    const bool decoded = ForEachChange(record.body, [&](const Change& change) {
-      sound = sound && change.family < next_family_id_ && sequence > outcome_.last_sequence &&
-              sequence <= kMaxSequence;
+    const bool decoded = ForEachChange(changes, [&](const Change& change) {
+      sound = sound && change.family < manifest_.next_family_id && sequence <= kMaxSequence;
       if (!sound) return;
       const Entry entry{sequence, change.kind, change.value};
-      const auto family = std::ranges::lower_bound(families_, change.family, {}, &TreeContents::id);
+      const auto family =
+          std::ranges::lower_bound(families_, change.family, {}, &FamilyContents::id);
       if (family != families_.end() && family->id == change.family &&
           sequence > family->flushed_sequence) {
         family->memtable->Add(change.key, entry);
@@ -81,32 +97,33 @@ class Replay {
                   reached_->offset);
   }
 
-  const std::span<const TreeContents> families_;
-  const FamilyId next_family_id_;
+  const std::span<const FamilyContents> families_;
+  const ManifestCounters manifest_;
   Replayed outcome_;
-  std::optional<Place> reached_;  // the end of the unbroken history so far
-  bool ended_ = false;            // a gap follows it
+  std::optional<Position> reached_;  // the end of the unbroken history so far
+  bool ended_ = false;               // a gap follows it
+  bool has_void_event_ = false;
 };
 
 }  // namespace
 
-absl::StatusOr<std::vector<OpenLog>> OpenLogs(Directory& directory, const ManifestState& state) {
-  std::vector<OpenLog> logs;
-  for (const ListedLog& listed : state.logs) {
-    const std::string name = FileName{FileKind::kLog, listed.number, state.database}.ToString();
+absl::StatusOr<std::vector<OpenWal>> OpenWals(Directory& directory, const ManifestState& state) {
+  std::vector<OpenWal> wals;
+  for (const auto& [number, listed] : state.wals) {
+    const std::string name = FileName{FileKind::kWal, number, state.database}.ToString();
     SIFTDB_ASSIGN_OR_RETURN(auto file, directory.Open(name, ReadMode::kCached));
-    logs.push_back({listed, directory.path() / name, std::move(file)});
+    wals.push_back({listed, directory.path() / name, std::move(file)});
   }
-  return logs;
+  return wals;
 }
 
-absl::StatusOr<Replayed> ReplayLogs(std::span<const OpenLog> logs,
-                                    std::span<const TreeContents> families,
-                                    FamilyId next_family_id) {
-  Replay replay(families, next_family_id);
-  for (const OpenLog& log : logs) {
-    SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadAll(*log.file));
-    SIFTDB_RETURN_IF_ERROR(replay.AddLog(log.listed, log.path, bytes));
+absl::StatusOr<Replayed> ReplayWals(std::span<const OpenWal> wals,
+                                    std::span<const FamilyContents> families,
+                                    const ManifestCounters& manifest) {
+  Replay replay(families, manifest);
+  for (const OpenWal& wal : wals) {
+    SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadAll(*wal.file));
+    SIFTDB_RETURN_IF_ERROR(replay.AddWal(wal, bytes));
   }
   return replay.outcome();
 }

@@ -14,20 +14,22 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "db/manifest/manifest_state.h"
-#include "db/tree/tree.h"
+#include "db/format/manifest_edit.h"
+#include "db/format/manifest_state.h"
+#include "db/version/column_family.h"
 #include "util/fs/file_system.h"
+#include "util/kv/entry.h"
 
 namespace siftdb::internal {
 
-struct OpenLog {
-  ListedLog listed;
+struct OpenWal {
+  WalMetadata listed;
   std::filesystem::path path;
   std::unique_ptr<ReadableFile> file;
 };
 
 // A step of its own: once they are open, a writer can no longer take them away.
-absl::StatusOr<std::vector<OpenLog>> OpenLogs(Directory& directory, const ManifestState& state);
+absl::StatusOr<std::vector<OpenWal>> OpenWals(Directory& directory, const ManifestState& state);
 
 struct Replayed {
   Sequence last_sequence{};
@@ -35,10 +37,10 @@ struct Replayed {
 };
 
 // Adds the writes that are not yet in tables. `families` are by id; those that are not among them
-// and are below `next_family_id` have been dropped.
-absl::StatusOr<Replayed> ReplayLogs(std::span<const OpenLog> logs,
-                                    std::span<const TreeContents> families,
-                                    FamilyId next_family_id);
+// and are below the manifest's next id have been dropped.
+absl::StatusOr<Replayed> ReplayWals(std::span<const OpenWal> wals,
+                                    std::span<const FamilyContents> families,
+                                    const ManifestCounters& manifest);
 
 }  // namespace siftdb::internal
 

@@ -1,43 +1,58 @@
 #include "db/write/writer.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "absl/container/inlined_vector.h"
+#include "db/format/key_errors.h"
+#include "db/format/settings.h"
+#include "siftdb/merge_operator.h"
+#include "util/base/coding.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
 
-absl::Status Writer::WriteBatch(Tree& tree, const BatchContents& batch,
-                                const WriteOptions& options) const {
+absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchContents& batch,
+                                            const WriteOptions& options) const {
   SIFTDB_RETURN_IF_ERROR(CheckOptions(options));
-  absl::InlinedVector<Tree*, 4> trees = {&tree};
-  absl::InlinedVector<WallTime, 4> deadlines = {Deadline(tree, options)};
-  if (tree.id() == FamilyId::kDefault && batch.families.empty() && !batch.has_merges &&
-      deadlines.front() == kNever) {
-    return pipeline_.Write({batch.changes, trees}, Logging(options)).status();
+  absl::InlinedVector<ColumnFamily*, 4> families = {&family};
+  if (family.id() == FamilyId::kDefault && batch.families.empty() && !batch.has_merges &&
+      DeadlineFor(family, options) == kNever) {
+    return pipeline_.Apply({batch.changes, families, WalUseFor(options)});
   }
 
-  for (const std::shared_ptr<Tree>& family : batch.families) {
-    if (!forest_.Holds(*family)) {
-      return family->is_open()
+  for (const std::shared_ptr<ColumnFamily>& named : batch.families) {
+    if (!families_.Holds(*named)) {
+      return named->is_open()
                  ? absl::InvalidArgumentError("the batch names a family of another database")
-                 : family->ClosedStatus();
+                 : named->ClosedStatus();
     }
-    trees.push_back(family.get());
-    deadlines.push_back(Deadline(*family, options));
+    if (named.get() != &family) families.push_back(named.get());
   }
+  std::ranges::sort(families, {}, &ColumnFamily::id);
+
   std::string changes;
   changes.reserve(batch.changes.size());
   absl::Status status;
+  // Set for the families that have changes. The others must not hold the batch back.
+  absl::InlinedVector<std::optional<WallTime>, 4> deadlines(families.size());
   ForEachChange(batch.changes, [&](Change change) {
-    const size_t place = Raw(change.family);
-    status.Update(CheckOperand(*trees[place], change));
-    change.family = trees[place]->id();
-    change.deadline = deadlines[place];
+    change.family = change.family == FamilyId{} ? family.id() : FamilyId{Raw(change.family) - 1};
+    const size_t place =
+        std::ranges::lower_bound(families, change.family, {}, &ColumnFamily::id) - families.begin();
+    status.Update(CheckOperand(*families[place], change));
+    if (!deadlines[place].has_value()) deadlines[place] = DeadlineFor(*families[place], options);
+    change.deadline = *deadlines[place];
     change.AppendTo(changes);
   });
   SIFTDB_RETURN_IF_ERROR(status);
-  return pipeline_.Write({changes, trees}, Logging(options)).status();
+  if (!family.is_open()) return family.ClosedStatus();
+  absl::InlinedVector<ColumnFamily*, 4> written;
+  for (size_t place = 0; place < families.size(); ++place) {
+    if (deadlines[place].has_value()) written.push_back(families[place]);
+  }
+  return pipeline_.Apply({changes, written, WalUseFor(options)});
 }
 
 absl::Status Writer::CheckOptions(const WriteOptions& options) {
@@ -48,25 +63,23 @@ absl::Status Writer::CheckOptions(const WriteOptions& options) {
   return CheckTimeToLive(options.time_to_live.value_or(kForever));
 }
 
-absl::Status Writer::CheckOperand(const Tree& tree, const Change& change) {
+absl::Status Writer::CheckOperand(const ColumnFamily& family, const Change& change) {
   if (change.kind != EntryKind::kOperand) return absl::OkStatus();
-  const ViewGuard guard(tree);
-  if (guard.get() == nullptr) return tree.ClosedStatus();
+  const ReadStateGuard guard(family);
+  if (guard.get() == nullptr) return family.ClosedStatus();
   const MergeOperator* const merge_operator = guard.get()->options().merge_operator.get();
-  if (merge_operator == nullptr) return guard.get()->settings->MissingOperatorError();
-  return merge_operator->Check(change.value);
+  return AboutKey(merge_operator != nullptr ? merge_operator->Check(change.value)
+                                            : guard.get()->settings->MissingOperatorError(),
+                  change.key, family.name());
 }
 
-WallTime Writer::Deadline(const Tree& tree, const WriteOptions& options) const {
-  const std::chrono::milliseconds life = options.time_to_live.value_or(tree.time_to_live());
+WallTime Writer::DeadlineFor(const ColumnFamily& family, const WriteOptions& options) const {
   // A closed database may have lost its clock, and will refuse the write.
-  if ((options.deadline ? options.deadline == kNever : life == kForever) || !tree.is_open())
-    return kNever;
-  timeline_.NoteDeadlines();
-  // Stored times are unsigned.
-  if (options.deadline) return std::max(*options.deadline, WallTime());
-  const WallTime now = timeline_.Now();
-  return life < kNever - now ? now + life : kNever;
+  if (!family.is_open()) return kNever;
+  if (!options.deadline.has_value())
+    return sequencer_.DeadlineAfter(options.time_to_live.value_or(family.time_to_live()));
+  if (*options.deadline != kNever) sequencer_.NoteDeadlines();
+  return std::max(*options.deadline, WallTime());  // stored times are unsigned
 }
 
 }  // namespace siftdb::internal

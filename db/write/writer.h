@@ -1,76 +1,84 @@
-// Turns a write call into a request to the pipeline: checks it, names its families by their ids,
-// and gives it its deadlines. It holds no lock and no state, and is safe to share between threads.
+// Turns a write call into a commit: checks it, names its families by their ids, and gives it its
+// deadlines. It holds no lock and no state, and is safe to share between threads.
 
 #ifndef SIFTDB_DB_WRITE_WRITER_H_
 #define SIFTDB_DB_WRITE_WRITER_H_
 
 #include <array>
+#include <cstddef>
 #include <memory>
 #include <string_view>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "db/tree/forest.h"
-#include "db/tree/timeline.h"
-#include "db/write/batch_format.h"
-#include "db/write/write_pipeline.h"
+#include "db/format/batch_format.h"
+#include "db/state/sequencer.h"
+#include "db/version/column_family.h"
+#include "db/version/column_family_set.h"
+#include "db/write/commit.h"
+#include "db/write/commit_pipeline.h"
 #include "siftdb/options.h"
-#include "util/base/status.h"
+#include "util/base/clock.h"
+#include "util/kv/entry.h"
 
 namespace siftdb::internal {
 
 // What is inside a `WriteBatch`.
 struct BatchContents {
-  std::string_view changes;
-  const Trees& families;
+  std::string_view changes;  // in place of a family's id, each has that plus one, or 0 for none
+  const ColumnFamilies& families;  // by id
   bool has_merges;
 };
 
 class Writer {
  public:
-  Writer(const Forest& forest, Timeline& timeline, WritePipeline& pipeline)
-      : forest_(forest), timeline_(timeline), pipeline_(pipeline) {}
+  Writer(const ColumnFamilySet& families, Sequencer& sequencer, CommitPipeline& pipeline)
+      : families_(families), sequencer_(sequencer), pipeline_(pipeline) {}
 
   // A batch of one, which mostly fits on the stack.
-  absl::StatusOr<WriteOutcome> Write(Tree& tree, Change change, const WriteOptions& options,
-                                     const Absence* only_if = nullptr) const {
-    SIFTDB_RETURN_IF_ERROR(CheckChange(change));
-    change.family = tree.id();
-    if (change.kind == EntryKind::kOperand || !IsPlain(tree, options)) [[unlikely]] {
+  absl::StatusOr<Sequence> Write(ColumnFamily& family, Change change, const WriteOptions& options,
+                                 const KeyIsAbsent* precondition = nullptr) const {
+    SIFTDB_RETURN_IF_ERROR(CheckChange(family.name(), change));
+    change.family = family.id();
+    if (change.kind == EntryKind::kOperand || !IsPlain(family, options)) [[unlikely]] {
       SIFTDB_RETURN_IF_ERROR(CheckOptions(options));
-      SIFTDB_RETURN_IF_ERROR(CheckOperand(tree, change));
-      change.deadline = Deadline(tree, options);
+      SIFTDB_RETURN_IF_ERROR(CheckOperand(family, change));
+      change.deadline = DeadlineFor(family, options);
     }
+
     const size_t size = change.EncodedSize();
     std::array<char, 1024> small;
     const auto large = size > small.size() ? std::make_unique_for_overwrite<char[]>(size) : nullptr;
     char* const bytes = large != nullptr ? large.get() : small.data();
     change.EncodeTo(bytes);
-    Tree* const trees[] = {&tree};
-    return pipeline_.Write({{bytes, change.IsEmptyRange() ? 0 : size}, trees, only_if},
-                           Logging(options));
+    ColumnFamily* const families[] = {&family};
+    return pipeline_.Apply(
+        {{bytes, change.IsEmptyRange() ? 0 : size}, families, WalUseFor(options), precondition});
   }
 
-  // `tree` takes the changes that name no family.
-  absl::Status WriteBatch(Tree& tree, const BatchContents& batch,
-                          const WriteOptions& options) const;
+  // `family` takes the changes that name none.
+  absl::StatusOr<Sequence> WriteBatch(ColumnFamily& family, const BatchContents& batch,
+                                      const WriteOptions& options) const;
 
   static absl::Status CheckOptions(const WriteOptions& options);
 
  private:
-  static bool IsPlain(const Tree& tree, const WriteOptions& options) {
+  static bool IsPlain(const ColumnFamily& family, const WriteOptions& options) {
     return !options.skip_log && !options.time_to_live.has_value() &&
-           !options.deadline.has_value() && tree.time_to_live() == kForever;
+           !options.deadline.has_value() && family.time_to_live() == kForever;
   }
-  static LogUse Logging(const WriteOptions& options) {
-    return options.sync ? LogUse::kSync : options.skip_log ? LogUse::kSkip : LogUse::kAppend;
-  }
-  // OK for any other kind of change.
-  static absl::Status CheckOperand(const Tree& tree, const Change& change);
-  WallTime Deadline(const Tree& tree, const WriteOptions& options) const;
 
-  const Forest& forest_;
-  Timeline& timeline_;
-  WritePipeline& pipeline_;
+  static WalUse WalUseFor(const WriteOptions& options) {
+    return options.sync ? WalUse::kSync : options.skip_log ? WalUse::kSkip : WalUse::kAppend;
+  }
+
+  // OK for any other kind of change.
+  static absl::Status CheckOperand(const ColumnFamily& family, const Change& change);
+  WallTime DeadlineFor(const ColumnFamily& family, const WriteOptions& options) const;
+
+  const ColumnFamilySet& families_;
+  Sequencer& sequencer_;
+  CommitPipeline& pipeline_;
 };
 
 }  // namespace siftdb::internal

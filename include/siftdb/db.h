@@ -14,6 +14,7 @@
 //   PermissionDenied    no access, or a read-only file system
 //   ResourceExhausted   disk full, or out of descriptors
 //   Unimplemented       a newer format version or an unknown codec; nothing is changed
+//   Cancelled           the listener of a `Compact` asked for it
 //   Internal            any other I/O failure; names the path and the system's error
 
 #ifndef SIFTDB_DB_H_
@@ -56,12 +57,11 @@ struct HandleMaker;
 class SIFTDB_EXPORT DB final : public KeySpace {
  public:
   // Opens the database in the directory `path`, with all of its families. On a full disk an
-  // existing database still opens, but refuses writes until `Resume` succeeds.
+  // existing database still opens, but refuses writes until there is room.
   static absl::StatusOr<std::unique_ptr<DB>> Open(const std::filesystem::path& path,
                                                   const Options& options = {});
 
-  // `options`, with the default family's stored settings in their place. Opening with the result
-  // leaves those settings as they are.
+  // `options`, with the default family's stored settings in their place.
   static absl::StatusOr<Options> StoredOptions(const std::filesystem::path& path,
                                                Options options = {});
 
@@ -77,11 +77,16 @@ class SIFTDB_EXPORT DB final : public KeySpace {
   absl::StatusOr<Family> CreateFamily(std::string_view name, const FamilyOptions& options = {});
   // With the options that it has. `FailedPrecondition` if there is no such family.
   absl::StatusOr<Family> OpenFamily(std::string_view name);
-  // Replaces its options, for every handle. A read-only database takes only the merge operator.
+  // Replaces the options that are given, for every handle. A read-only database takes only the
+  // merge operator.
   absl::StatusOr<Family> OpenFamily(std::string_view name, const FamilyOptions& options);
+  // `OpenFamily` if there is such a family, and otherwise `CreateFamily`.
+  absl::StatusOr<Family> OpenOrCreateFamily(std::string_view name,
+                                            const FamilyOptions& options = {});
   // In the order of their creation, so `kDefaultFamily` first. Empty once closed.
   std::vector<std::string> ListFamilies() const;
-  // Removes the family and its data, durably. Its open iterators go on working.
+  // Removes the family and its data, durably. Its open iterators go on working. It also works on a
+  // full disk.
   absl::Status DropFamily(std::string_view name);
 
   // One moment of all families, which also fixes the time that expiry is judged by.
@@ -94,11 +99,13 @@ class SIFTDB_EXPORT DB final : public KeySpace {
   absl::Status Flush();
 
   // Flushes, then merges each family into one sorted run, dropping what no snapshot can see.
-  absl::Status Compact();
+  // It goes in steps of about one table, and leaves alone the tables that need nothing.
+  absl::Status Compact(const CompactionListener& listener = {});
   // The same for the default family's tables that hold keys in [lower_bound, upper_bound).
   // `nullopt` is unbounded.
   absl::Status Compact(std::optional<std::string_view> lower_bound,
-                       std::optional<std::string_view> upper_bound);
+                       std::optional<std::string_view> upper_bound,
+                       const CompactionListener& listener = {});
 
   // Returns when no background work is due, or with the error that stopped it.
   absl::Status WaitForCompactions();
@@ -113,7 +120,8 @@ class SIFTDB_EXPORT DB final : public KeySpace {
   absl::Status Refresh();
 
   // After an I/O failure, writes are refused with its cause while reads go on. Once the cause is
-  // gone, this saves what is in memory to new files and accepts writes again.
+  // gone, this saves what is in memory to new files and accepts writes again. After a full disk
+  // the database also tries that by itself, every few seconds.
   absl::Status Resume();
 
   // Summed over the families.

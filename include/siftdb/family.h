@@ -29,14 +29,15 @@ class SIFTDB_EXPORT Family final : public KeySpace {
   // As for a `DB`, but for this family alone.
   absl::Status Flush();
   absl::Status Compact(std::optional<std::string_view> lower_bound = {},
-                       std::optional<std::string_view> upper_bound = {});
+                       std::optional<std::string_view> upper_bound = {},
+                       const CompactionListener& listener = {});
   // What families share, such as the log and the cache, is still counted for the whole database.
   Stats GetStats() const;
 
  private:
   friend class DB;
 
-  Family(std::shared_ptr<internal::Engine> engine, std::shared_ptr<internal::Tree> tree);
+  Family(std::shared_ptr<internal::Engine> engine, std::shared_ptr<internal::ColumnFamily> family);
 };
 
 }  // namespace siftdb

@@ -25,7 +25,7 @@
 namespace siftdb {
 
 namespace internal {
-class ViewCursor;
+class DbIterator;
 }
 
 class SIFTDB_EXPORT Iterator {
@@ -69,10 +69,10 @@ class SIFTDB_EXPORT Iterator {
  private:
   friend class KeySpace;
 
-  explicit Iterator(std::unique_ptr<internal::ViewCursor> cursor);
+  explicit Iterator(std::unique_ptr<internal::DbIterator> iterator);
   explicit Iterator(absl::Status refusal);
 
-  std::unique_ptr<internal::ViewCursor> cursor_;
+  std::unique_ptr<internal::DbIterator> iterator_;
   absl::Status refusal_;
 };
 

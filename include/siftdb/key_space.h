@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -27,13 +28,23 @@ namespace siftdb {
 
 namespace internal {
 class Engine;
-class Tree;
+class ColumnFamily;
 }  // namespace internal
 
 struct RangeSize {
   uint64_t bytes = 0;  // in tables as stored, and in write buffers
   uint64_t keys = 0;   // overwritten and deleted ones count until they are compacted away
 };
+
+// Estimates, in table bytes. Tables that need no work count as done at the end.
+struct CompactionProgress {
+  uint64_t done_bytes = 0;
+  uint64_t total_bytes = 0;
+};
+
+// Told after each step of a `Compact`, in the caller's thread. If it returns false the call stops
+// there with `Cancelled`, and keeps what is done. It may read and write, and must not throw.
+using CompactionListener = std::function<bool(const CompactionProgress&)>;
 
 struct IngestOptions {
   // Hard-links the files where that is possible, which saves the time and the space of a copy. The
@@ -47,7 +58,7 @@ class SIFTDB_EXPORT KeySpace {
   absl::Status Put(std::string_view key, std::string_view value, const WriteOptions& options = {});
   absl::Status Delete(std::string_view key, const WriteOptions& options = {});
   // Deletes the keys in [lower_bound, upper_bound), in the same time however many there are.
-  // `InvalidArgument` if the bounds are the wrong way round.
+  // `InvalidArgument` if the bounds are the wrong way round. It also works on a full disk.
   absl::Status DeleteRange(std::string_view lower_bound, std::string_view upper_bound,
                            const WriteOptions& options = {});
   // `FailedPrecondition` without a merge operator, as is then a read that needs one.
@@ -61,8 +72,8 @@ class SIFTDB_EXPORT KeySpace {
                                    const WriteOptions& options = {});
 
   // Adds the contents of files made by `TableWriter`, durably and all at once, as if they had been
-  // written now, in this order. The files are checked and copied, and never changed. Their keys do
-  // not expire.
+  // written now, in this order. The files are checked and copied, and never changed. Their values
+  // get the family's time to live.
   absl::Status Ingest(const std::vector<std::filesystem::path>& tables,
                       const IngestOptions& options = {});
 
@@ -103,8 +114,9 @@ class SIFTDB_EXPORT KeySpace {
   absl::StatusOr<RangeSize> ApproximateSize(std::optional<std::string_view> lower_bound = {},
                                             std::optional<std::string_view> upper_bound = {}) const;
 
-  // Stores new filter options and brings every table to them, copying its data blocks as they are.
-  // Reads and writes go on meanwhile. After a crash some tables may still have their old filters.
+  // Stores the filter options that are given and brings every table to them, copying its data
+  // blocks as they are. Reads and writes go on meanwhile. After a crash some tables may still have
+  // their old filters.
   absl::Status RebuildFilters(const FilterOptions& filter);
 
   // The options in force.
@@ -115,13 +127,13 @@ class SIFTDB_EXPORT KeySpace {
   friend class Family;
   friend class WriteBatch;
 
-  KeySpace(std::shared_ptr<internal::Engine> engine, std::shared_ptr<internal::Tree> tree);
+  KeySpace(std::shared_ptr<internal::Engine> engine, std::shared_ptr<internal::ColumnFamily> family);
   KeySpace(const KeySpace&) = default;
   KeySpace& operator=(const KeySpace&) = default;
   ~KeySpace() = default;
 
   std::shared_ptr<internal::Engine> engine_;
-  std::shared_ptr<internal::Tree> tree_;
+  std::shared_ptr<internal::ColumnFamily> family_;
 };
 
 }  // namespace siftdb

@@ -1,6 +1,9 @@
 // Options for opening, writing and reading. The defaults are the fast, safe configuration. They are
 // plain values: calls copy what they keep, and threads may share one that none of them changes.
 // Later versions add fields at the end.
+//
+// A `Setting` is stored with its family. One that is given replaces the stored one, and one that is
+// left out stays as it is.
 
 #ifndef SIFTDB_OPTIONS_H_
 #define SIFTDB_OPTIONS_H_
@@ -12,6 +15,8 @@
 #include <memory>
 #include <optional>
 #include <string>
+
+#include "siftdb/setting.h"
 
 namespace siftdb {
 
@@ -38,19 +43,19 @@ inline constexpr std::chrono::milliseconds kForever = std::chrono::milliseconds:
 using Deadline = std::chrono::sys_time<std::chrono::milliseconds>;
 
 struct FilterOptions {
-  // Filter memory per key, as an average over the tree; from 0 (no filters) to 64. Ten Bloom bits
+  // Filter memory per key, as an average over the family; from 0 (no filters) to 64. Ten Bloom bits
   // let about 1% of absent keys through, and each further 4.8 bits a tenth of that.
-  double bits_per_key = 10;
+  Setting<double> bits_per_key = Default<double>{10};
   // If set, the bits are instead those at which one filter lets this share of absent keys through.
-  // At least 1e-9, and under 1.
-  std::optional<double> false_positive_rate = {};
-  FilterKind kind = FilterKind::kBloom;
+  // At least 1e-9, and under 1. Giving the bits alone unsets it.
+  Setting<std::optional<double>> false_positive_rate = Default<std::optional<double>>{};
+  Setting<FilterKind> kind = Default<FilterKind>{FilterKind::kBloom};
 
   // With one of these two, a table also has a filter of its keys' prefixes: their first so many
   // bytes, or all up to and including the first delimiter. A scan whose `ReadOptions::prefix` holds
-  // a whole such prefix skips the tables that lack it.
-  size_t prefix_length = 0;
-  std::optional<char> prefix_delimiter = {};
+  // a whole such prefix skips the tables that lack it. Giving either replaces both.
+  Setting<size_t> prefix_length = Default<size_t>{0};
+  Setting<std::optional<char>> prefix_delimiter = Default<std::optional<char>>{};
 
   bool operator==(const FilterOptions&) const = default;
 };
@@ -59,16 +64,17 @@ struct FilterOptions {
 struct FamilyOptions {
   // Memory that collects writes before they become a table; at least 64 KiB. Up to three such
   // buffers exist while flushes lag. Table and level sizes follow from it.
-  size_t write_buffer_size = size_t{64} << 20;
+  Setting<size_t> write_buffer_size = Default<size_t>{size_t{64} << 20};
 
   FilterOptions filter = {};
 
-  Compression compression = Compression::kSnappy;
+  Setting<Compression> compression = Default<Compression>{Compression::kSnappy};
   // For the last level, which holds most of the data and is rewritten least. Unset is the same.
-  std::optional<Compression> last_level_compression = {};
+  Setting<std::optional<Compression>> last_level_compression =
+      Default<std::optional<Compression>>{};
 
   // For writes that give none of their own. Above zero.
-  std::chrono::milliseconds time_to_live = kForever;
+  Setting<std::chrono::milliseconds> time_to_live = Default<std::chrono::milliseconds>{kForever};
 
   // For `Merge`. Once a family has had one, it accepts only operators of that name. Null keeps the
   // name, and a built-in operator is then found by it.
@@ -85,34 +91,34 @@ struct Options {
   bool read_only = false;
 
   // The default family's; see `FamilyOptions`.
-  size_t write_buffer_size = size_t{64} << 20;
+  Setting<size_t> write_buffer_size = Default<size_t>{size_t{64} << 20};
 
   // A ceiling on the memory for uncompressed data blocks, taken as needed.
   size_t block_cache_size = size_t{256} << 20;
 
   // The default family's; see `FilterOptions`.
-  double filter_bits_per_key = 10;
+  Setting<double> filter_bits_per_key = Default<double>{10};
 
   // Descriptors kept open for reading tables. Databases that leave it at 0 share a quarter of
-  // the process's limit.
+  // the process's limit. -1 is no limit.
   int max_open_files = 0;
 
-  // Appends bursts of unsynced writes to the log through a memory mapping, on file systems that
-  // can reserve the space first. `false` makes a system call of every write, which is slower but
-  // can never raise SIGBUS; docs/durability.md weighs the two.
+  // Appends bursts of unsynced writes to the log through a memory mapping, on file systems where
+  // reserved space stays reserved. `false` makes a system call of every write, which is slower.
   bool map_log = true;
 
   // Reads tables past the operating system's page cache (`O_DIRECT`).
   bool direct_reads = false;
 
-  // The rest of the default family's options. They replace the stored ones, unless `read_only`.
-  std::optional<double> filter_false_positive_rate = {};
-  FilterKind filter_kind = FilterKind::kBloom;
-  size_t prefix_length = 0;
-  std::optional<char> prefix_delimiter = {};
-  Compression compression = Compression::kSnappy;
-  std::optional<Compression> last_level_compression = {};
-  std::chrono::milliseconds time_to_live = kForever;
+  // The rest of the default family's options. A `read_only` database takes only the operator.
+  Setting<std::optional<double>> filter_false_positive_rate = Default<std::optional<double>>{};
+  Setting<FilterKind> filter_kind = Default<FilterKind>{FilterKind::kBloom};
+  Setting<size_t> prefix_length = Default<size_t>{0};
+  Setting<std::optional<char>> prefix_delimiter = Default<std::optional<char>>{};
+  Setting<Compression> compression = Default<Compression>{Compression::kSnappy};
+  Setting<std::optional<Compression>> last_level_compression =
+      Default<std::optional<Compression>>{};
+  Setting<std::chrono::milliseconds> time_to_live = Default<std::chrono::milliseconds>{kForever};
   std::shared_ptr<const MergeOperator> merge_operator = {};
 
   // Bounds write buffers, cache, indexes and filters together, in place of `block_cache_size`.

@@ -1,7 +1,7 @@
 // A value read without a copy.
 //
-// It keeps the memory that holds the value alive, also past `DB::Close`: a data block, or a whole
-// write buffer. Release it soon. One thread at a time may change it.
+// It keeps the memory that holds the value alive, also past `DB::Close`: its data block, or a copy
+// of the value if that was still in a write buffer. One thread at a time may change it.
 
 #ifndef SIFTDB_PINNED_VALUE_H_
 #define SIFTDB_PINNED_VALUE_H_

@@ -65,7 +65,7 @@ struct Stats {
   uint64_t compaction_bytes_written = 0;
   std::chrono::nanoseconds stall_time{0};  // how long writes were held back
 
-  // The tree now. Several families add up, level by level.
+  // The family now. Several families add up, level by level.
   std::vector<LevelStats> levels;  // level 0, the newest, first
   uint64_t tables = 0;
   uint64_t table_bytes = 0;
@@ -85,16 +85,30 @@ struct Stats {
   uint64_t unloaded_filter_bytes = 0;
   uint64_t over_budget_bytes = 0;
 
-  // Why writes are being refused, if they are. See `DB::Resume`.
+  // Why writes are being refused, if they are: to all families, or to one that has a damaged table
+  // or no room to compact. See `DB::Resume`.
   absl::Status write_error;
 
   // The filter probe chosen for this processor: "avx2" or "portable".
   std::string_view filter_probe;
+
+  // `stall_time` by its cause: level 0 had too many runs, or a flush or an ingest was under way.
+  std::chrono::nanoseconds compaction_stall_time{0};
+  std::chrono::nanoseconds flush_stall_time{0};
 };
 
 // In Prometheus's text format, with names that start with `siftdb_`. Unless it is empty, every
 // sample has `database` as a label.
 SIFTDB_EXPORT std::string ToPrometheus(const Stats& stats, std::string_view database = "");
+
+struct NamedStats {
+  std::string database;
+  Stats stats;
+};
+
+// One page for several databases, whose names must differ. Pages cannot be joined as text, since
+// the format allows each metric one heading.
+SIFTDB_EXPORT std::string ToPrometheus(const std::vector<NamedStats>& databases);
 
 }  // namespace siftdb
 

@@ -14,8 +14,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -27,13 +29,14 @@ class KeySpace;
 
 namespace internal {
 struct Change;
-class Tree;
-enum class FamilyId : uint32_t;
+class ColumnFamily;
+
 }  // namespace internal
 
 class SIFTDB_EXPORT WriteBatch {
  public:
-  // Adds changes to one family. Good until the batch is cleared, moved or destroyed.
+  // Adds changes to one family. Like a reference, it stays with its batch object, whatever that
+  // is cleared of, assigned or moved from. Once the batch is destroyed it does nothing.
   class Part {
    public:
     void Put(std::string_view key, std::string_view value);
@@ -44,27 +47,28 @@ class SIFTDB_EXPORT WriteBatch {
    private:
     friend class WriteBatch;
 
-    Part(WriteBatch& batch, internal::FamilyId place) : batch_(&batch), place_(place) {}
+    Part(std::shared_ptr<WriteBatch*> batch, std::shared_ptr<internal::ColumnFamily> family)
+        : batch_(std::move(batch)), family_(std::move(family)) {}
+    void Add(internal::Change change);
 
-    WriteBatch* batch_;
-    internal::FamilyId place_;
+    std::shared_ptr<WriteBatch*> batch_;
+    std::shared_ptr<internal::ColumnFamily> family_;
   };
 
   WriteBatch() = default;
-  WriteBatch(const WriteBatch&) = default;
-  WriteBatch& operator=(const WriteBatch&) = default;
+  WriteBatch(const WriteBatch& other);
+  WriteBatch& operator=(const WriteBatch& other);
+  ~WriteBatch();
   // These leave `other` empty.
   WriteBatch(WriteBatch&& other) noexcept;
   WriteBatch& operator=(WriteBatch&& other) noexcept;
 
   // These go to the key space that writes the batch. A change that is invalid, or exceeds a limit
   // in <siftdb/limits.h>, is not copied. It makes `Write` refuse the whole batch until `Clear`.
-  void Put(std::string_view key, std::string_view value) { Unnamed().Put(key, value); }
-  void Delete(std::string_view key) { Unnamed().Delete(key); }
-  void DeleteRange(std::string_view lower_bound, std::string_view upper_bound) {
-    Unnamed().DeleteRange(lower_bound, upper_bound);
-  }
-  void Merge(std::string_view key, std::string_view operand) { Unnamed().Merge(key, operand); }
+  void Put(std::string_view key, std::string_view value);
+  void Delete(std::string_view key);
+  void DeleteRange(std::string_view lower_bound, std::string_view upper_bound);
+  void Merge(std::string_view key, std::string_view operand);
 
   // `family` must be of the open database that writes the batch.
   Part In(const KeySpace& family);
@@ -79,15 +83,21 @@ class SIFTDB_EXPORT WriteBatch {
  private:
   friend class KeySpace;
 
-  Part Unnamed() { return {*this, internal::FamilyId{}}; }
-  void Add(const internal::Change& change);
+  struct Refusal {
+    absl::Status cause;
+    std::string key;
+    std::optional<std::string> family;
+  };
 
-  // In place of its family's id, a change has 0 for none, or its position in `families_` plus one.
+  void Add(const internal::Change& change, const std::string* family);
+
+  std::shared_ptr<WriteBatch*> self_;  // for its parts
+  // In place of its family's id, a change has that plus one, or 0 for none.
   std::string encoded_;
-  std::vector<std::shared_ptr<internal::Tree>> families_;
+  std::vector<std::shared_ptr<internal::ColumnFamily>> families_;
   size_t count_ = 0;
   bool has_merges_ = false;
-  absl::Status refusal_;
+  std::optional<Refusal> refusal_;
 };
 
 }  // namespace siftdb

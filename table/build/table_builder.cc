@@ -25,6 +25,7 @@ absl::Status TableBuilder::Add(std::string_view key, const Entry& entry) {
     SIFTDB_RETURN_IF_ERROR(output_.WriteFullChunks());
   }
   filters_.Add(key, hash);
+  sampler_.Add({hash, finished_blocks_, key.size() + entry.value.size() + 1, entry.deadline()});
   properties_.CountKey(key);
   Count(entry, key.size());
   return absl::OkStatus();
@@ -42,18 +43,23 @@ absl::Status TableBuilder::Finish() {
   output_.AddFilters(filters_.Finish(Raw(output_.footer().id)), filters_.spec(), properties_);
   output_.footer().index = output_.AddBlock(index_.Encode(), properties_.codec);
   properties_.stale_at = expiry_.StaleAt(properties_.key_bytes + properties_.value_bytes);
+  statistics_.samples = sampler_.Finish();
+  properties_.statistics = statistics_;
   return output_.Finish(properties_);
 }
 
 void TableBuilder::Count(const Entry& entry, size_t key_bytes) {
   properties_.CountEntry(entry);
+  statistics_.operand_count += entry.is_operand() ? 1 : 0;
   if (!entry.expires()) [[likely]]
     return;
+  statistics_.first_deadline = std::min(statistics_.first_deadline, entry.deadline());
   properties_.has_deadlines = true;
   expiry_.Add(entry.deadline(), key_bytes + entry.value.size());
 }
 
 void TableBuilder::FinishDataBlock(std::string_view next_key) {
+  ++finished_blocks_;
   index_.AddSeparator(properties_.largest_key, next_key);
   if (compressor_.has_value()) return compressor_->Add(block_.Finish());
   index_.AddSize(output_.AddBlock(block_.Finish(), properties_.codec).size);

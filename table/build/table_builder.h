@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "table/build/data_block_builder.h"
 #include "table/build/parallel_compressor.h"
+#include "table/build/key_sampler.h"
 #include "table/build/table_output.h"
 #include "table/format/index_block.h"
 #include "table/format/properties.h"
@@ -58,6 +59,9 @@ class TableBuilder {
   IndexBuilder index_;
   FilterBuilder filters_;
   ExpiryForecast expiry_;
+  KeySampler sampler_;
+  TableStatistics statistics_;
+  uint64_t finished_blocks_ = 0;
   TableProperties properties_;
   std::optional<ParallelCompressor> compressor_;
 };

@@ -69,6 +69,7 @@ absl::Status TableCopier::CopyWithNewFilters(const Table& source, const FilterSp
 
 absl::Status TableCopier::CopyDataBlocks(const Table& source, Interruption interruption) {
   properties_ = source.properties();
+  properties_.optional_blocks.clear();  // they might describe the file as it was
   return ForEachDataFrame(source, interruption, [&](size_t block, std::string_view frame) {
     SIFTDB_RETURN_IF_ERROR(source.file().CheckBlock(frame, source.index().handle(block).offset));
     output_.AddFrameCopy(frame);

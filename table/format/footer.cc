@@ -12,11 +12,11 @@ std::string Footer::Encode() const {
     AppendFixed(payload, handle.size);
   }
   AppendFixed(payload, id);
-  return Seal(std::move(payload), kTableFormat);
+  return CloseEnvelope(std::move(payload), kTableFormat);
 }
 
 absl::StatusOr<Footer> Footer::Decode(std::string_view bytes, uint64_t offset) {
-  SIFTDB_ASSIGN_OR_RETURN(const std::string_view payload, Unseal(bytes, kTableFormat));
+  SIFTDB_ASSIGN_OR_RETURN(const std::string_view payload, OpenEnvelope(bytes, kTableFormat));
   ByteReader reader(payload);
   Footer footer;
   for (BlockHandle* handle : {&footer.filter, &footer.index, &footer.properties}) {

@@ -15,7 +15,7 @@
 
 namespace siftdb::internal {
 
-inline constexpr EnvelopeFormat kTableFormat = {"table footer", "siftdb.t", 1};
+inline constexpr EnvelopeFormat kTableFormat = {"table footer", "siftdb.t", 2};
 
 struct Footer {
   static constexpr size_t kBytes = 3 * sizeof(BlockHandle) + sizeof(TableId) + kEnvelopeBytes;

@@ -9,7 +9,36 @@
 namespace siftdb::internal {
 namespace {
 
+// A reader skips a block of an even type that it does not know, and refuses one of an odd type.
 constexpr uint64_t kPrefixFilterBlock = 1;
+
+// 0 stands for never, which most are.
+void AppendDeadline(std::string& out, WallTime deadline) {
+  AppendVarint(out, StoredTime(deadline) ^ StoredTime(kNever));
+}
+WallTime ReadDeadline(ByteReader& reader) {
+  return WallTimeOf(reader.Varint() ^ StoredTime(kNever));
+}
+
+void AppendStatistics(std::string& out, const TableStatistics& statistics) {
+  AppendVarint(out, statistics.operand_count);
+  AppendDeadline(out, statistics.first_deadline);
+  AppendVarint(out, statistics.samples.size());
+  for (const KeySample& sample : statistics.samples) {
+    AppendFixed(out, sample.hash);
+    AppendVarint(out, sample.block);
+    AppendVarint(out, sample.weight_bytes);
+    AppendDeadline(out, sample.deadline);
+  }
+}
+
+TableStatistics ReadStatistics(ByteReader& reader) {
+  TableStatistics statistics{reader.Varint(), ReadDeadline(reader)};
+  statistics.samples.resize(reader.Count(11));
+  for (KeySample& sample : statistics.samples)
+    sample = {reader.Fixed<KeyHash>(), reader.Varint(), reader.Varint(), ReadDeadline(reader)};
+  return statistics;
+}
 
 }  // namespace
 
@@ -47,12 +76,13 @@ std::string TableProperties::Encode() const {
   AppendDouble(out, filter_bits_per_key);
   AppendDouble(out, filter_rate);
 
-  AppendVarint(out, prefix_filter.has_value() ? 1 : 0);
-  if (prefix_filter.has_value()) {
-    for (const uint64_t number : {kPrefixFilterBlock, prefix_filter->offset, prefix_filter->size}) {
-      AppendVarint(out, number);
-    }
+  std::vector<std::pair<uint64_t, BlockHandle>> further_blocks = optional_blocks;
+  if (prefix_filter.has_value()) further_blocks.emplace_back(kPrefixFilterBlock, *prefix_filter);
+  AppendVarint(out, further_blocks.size());
+  for (const auto& [type, handle] : further_blocks) {
+    for (const uint64_t number : {type, handle.offset, handle.size}) AppendVarint(out, number);
   }
+  if (statistics.has_value()) AppendStatistics(out, *statistics);
   return out;
 }
 
@@ -79,15 +109,20 @@ absl::StatusOr<TableProperties> TableProperties::Decode(std::string_view bytes) 
   read.filter_rate = reader.Double();
 
   for (size_t left = reader.Count(3); left > 0; --left) {
-    // A block of another type might hide keys, so the table cannot be read without it.
-    if (const uint64_t type = reader.Varint(); type != kPrefixFilterBlock) {
+    const uint64_t type = reader.Varint();
+    const BlockHandle handle{reader.Varint(), reader.Varint()};
+    if (type == kPrefixFilterBlock) {
+      read.prefix_filter = handle;
+    } else if (type % 2 == 0) {
+      read.optional_blocks.emplace_back(type, handle);
+    } else {
       return absl::UnimplementedError(
           absl::StrCat("the table has a block of unknown type ", type, ": upgrade siftdb"));
     }
-    read.prefix_filter = {reader.Varint(), reader.Varint()};
   }
+  if (!reader.empty()) read.statistics = ReadStatistics(reader);
   if (!reader.finished() || read.key_count == 0 || read.smallest_key > read.largest_key ||
-      read.role > TableRole::kRangeDeletions || read.largest_sequence > kMaxSequence ||
+      read.role > TableRole::kRangeTombstones || read.largest_sequence > kMaxSequence ||
       !(read.filter_bits_per_key >= 0 && read.filter_bits_per_key <= kMaxFilterBitsPerKey) ||
       !(read.filter_rate >= 0 && read.filter_rate <= 1)) {
     return absl::DataLossError("the table properties are malformed");

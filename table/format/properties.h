@@ -41,7 +41,26 @@ enum class TableRole : uint8_t {
   kMerged = 0,      // by a flush or a compaction
   kStandalone = 1,  // by a `TableWriter`: one entry a key, with sequence number 0
   kIngested = 2,    // a copy of such a table, whose entries all count as `largest_sequence`
-  kRangeDeletions = 3,
+  kRangeTombstones = 3,
+};
+
+// Stands for a part of a table's bytes, to estimate how many of them newer writes have made dead.
+struct KeySample {
+  KeyHash hash{};
+  uint64_t block = 0;
+  uint64_t weight_bytes = 0;
+  WallTime deadline = kNever;
+
+  bool operator==(const KeySample&) const = default;
+};
+
+// What only the compaction policy needs. A version 1 table has none.
+struct TableStatistics {
+  uint64_t operand_count = 0;
+  WallTime first_deadline = kNever;
+  std::vector<KeySample> samples = {};
+
+  bool operator==(const TableStatistics&) const = default;
 };
 
 struct TableProperties : RowTally {
@@ -62,13 +81,24 @@ struct TableProperties : RowTally {
 
   std::optional<BlockHandle> prefix_filter;
 
-  void MarkIngested(Sequence sequence) {
+  // Of types that this version does not know, and that say they may be skipped. They lie between
+  // the data and the prefix filter.
+  std::vector<std::pair<uint64_t, BlockHandle>> optional_blocks;
+
+  std::optional<TableStatistics> statistics;
+
+  void MarkIngested(Sequence sequence, WallTime deadline = kNever) {
     role = TableRole::kIngested;
     smallest_sequence = largest_sequence = sequence;
+    has_deadlines = deadline != kNever;
+    stale_at = deadline;
   }
 
+  // When every value of an ingested table expires.
+  WallTime global_deadline() const { return role == TableRole::kIngested ? stale_at : kNever; }
+
   // To be added to each stored sequence number.
-  Sequence base_sequence() const {
+  Sequence global_sequence() const {
     return role == TableRole::kIngested ? largest_sequence : Sequence{};
   }
 

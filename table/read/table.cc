@@ -18,21 +18,24 @@ auto LoadBlock(const TableFile& file, const BlockHandle& handle, Decode decode)
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Table>> Table::Open(std::unique_ptr<ReadableFile> readable,
-                                                   std::filesystem::path path, BlockCache* cache,
-                                                   Sequence ingested_as) {
+                                                   std::filesystem::path path, BlockCache* cache) {
   SIFTDB_ASSIGN_OR_RETURN(TableFile file, TableFile::Open(std::move(readable), std::move(path)));
   const Footer& footer = file.footer();
   SIFTDB_ASSIGN_OR_RETURN(TableProperties properties,
                           LoadBlock(file, footer.properties, TableProperties::Decode));
-  if (ingested_as != Sequence{}) properties.MarkIngested(ingested_as);
-  const BlockHandle prefix_filter =
-      properties.prefix_filter.value_or(BlockHandle{footer.filter.offset, 0});
-  if (prefix_filter.offset > footer.filter.offset || prefix_filter.end() != footer.filter.offset) {
-    return InFile(absl::DataLossError("the prefix filter is out of place"), file.path(),
-                  footer.properties.offset);
+  std::vector<BlockHandle> further_blocks;
+  for (const auto& [type, handle] : properties.optional_blocks) further_blocks.push_back(handle);
+  if (properties.prefix_filter.has_value()) further_blocks.push_back(*properties.prefix_filter);
+  uint64_t data_bytes = footer.filter.offset;
+  for (auto block = further_blocks.rbegin(); block != further_blocks.rend(); ++block) {
+    if (block->offset > data_bytes || block->size != data_bytes - block->offset) {
+      return InFile(absl::DataLossError("a further block is out of place"), file.path(),
+                    footer.properties.offset);
+    }
+    data_bytes = block->offset;
   }
   const auto decode_index = [&](std::string_view bytes) {
-    return BlockIndex::Decode(bytes, prefix_filter.offset);
+    return BlockIndex::Decode(bytes, data_bytes);
   };
   SIFTDB_ASSIGN_OR_RETURN(BlockIndex index, LoadBlock(file, footer.index, decode_index));
   // So a key within the table's range always has a block.
@@ -44,11 +47,16 @@ absl::StatusOr<std::unique_ptr<Table>> Table::Open(std::unique_ptr<ReadableFile>
 }
 
 Table::Table(TableFile file, TableProperties properties, BlockIndex index, BlockCache* cache)
-    : base_sequence_(properties.base_sequence()),
+    : global_sequence_(properties.global_sequence()),
       index_(std::move(index)),
       file_(std::move(file)),
       properties_(std::move(properties)),
       cache_(cache) {}
+
+void Table::SetGlobals(Sequence sequence, WallTime deadline) {
+  properties_.MarkIngested(sequence, deadline);
+  global_sequence_ = sequence;
+}
 
 Table::~Table() {
   if (cache_ == nullptr) return;
@@ -79,7 +87,7 @@ absl::StatusOr<bool> Table::FindRow(size_t block, const BlockLease& lease, std::
   const DataBlock::Match match =
       rows.Parse(lease.block()->bytes()) ? rows.Find(key, hash, row) : DataBlock::Match::kMalformed;
   if (match == DataBlock::Match::kMalformed) return MalformedBlock(block);
-  Date(row);
+  ApplyGlobals(row);
   return match == DataBlock::Match::kFound;
 }
 

@@ -25,14 +25,15 @@ namespace siftdb::internal {
 
 class Table {
  public:
-  // `cache` may be null, and must otherwise outlive the table. With an `ingested_as`, the table
-  // counts as ingested under that number.
+  // `cache` may be null, and must otherwise outlive the table.
   static absl::StatusOr<std::unique_ptr<Table>> Open(std::unique_ptr<ReadableFile> readable,
-                                                     std::filesystem::path path, BlockCache* cache,
-                                                     Sequence ingested_as = {});
+                                                     std::filesystem::path path, BlockCache* cache);
 
   Table(TableFile file, TableProperties properties, BlockIndex index, BlockCache* cache);
   ~Table();
+
+  // Makes it count as ingested under that sequence number and deadline. Only before it is shared.
+  void SetGlobals(Sequence sequence, WallTime deadline);
 
   const TableFile& file() const { return file_; }
   const TableProperties& properties() const { return properties_; }
@@ -40,10 +41,20 @@ class Table {
 
   absl::StatusOr<TableFilters> ReadFilters() const;
   // As stored, which is also about what they take in memory.
-  uint64_t filters_bytes() const { return file_.footer().index.offset - index_.data_bytes(); }
+  uint64_t filters_bytes() const {
+    return file_.footer().filter.size + properties_.prefix_filter.value_or(BlockHandle{}).size;
+  }
 
-  // Gives a row that was just read from this table its sequence number in the database.
-  void Date(Row& row) const { row.newest.sequence = row.newest.sequence + Raw(base_sequence_); }
+  // Gives a row that was just read from an ingested table its sequence number and deadline.
+  void ApplyGlobals(Row& row) const {
+    if (global_sequence_ == Sequence{}) [[likely]]
+      return;
+    row.newest.sequence = row.newest.sequence + Raw(global_sequence_);
+    if (properties_.has_deadlines && row.newest.kind == EntryKind::kValue) {
+      row.newest.kind = EntryKind::kExpiringValue;
+      row.newest.global_deadline = properties_.global_deadline();
+    }
+  }
 
   // These leave the data block with that number in `lease`. The first is false on a cache miss.
   bool FindCached(size_t block, const BlockAccess& access, BlockLease& lease) const {
@@ -80,10 +91,10 @@ class Table {
   absl::Status MalformedBlock(size_t block) const;
 
  private:
-  const Sequence base_sequence_;
+  Sequence global_sequence_;
   const BlockIndex index_;
   const TableFile file_;
-  const TableProperties properties_;
+  TableProperties properties_;
   BlockCache* const cache_;
 };
 

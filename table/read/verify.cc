@@ -25,7 +25,7 @@ class Checker {
     for (size_t position = 0; position < rows.row_count(); ++position) {
       Row row;
       if (!rows.Read(position, row)) return table_.MalformedBlock(block);
-      table_.Date(row);
+      table_.ApplyGlobals(row);
       const std::string_view key(key_.data(), StoreBytes(after_prefix, row.suffix));
       if (const std::string_view fault = CheckRow(key, rows.fingerprint(position), row);
           !fault.empty())
@@ -61,8 +61,8 @@ class Checker {
       return "the prefix filter denies a key that is present";
     const TableRole role = table_.properties().role;
     if ((role == TableRole::kStandalone || role == TableRole::kIngested) &&
-        (row.newest.kind > EntryKind::kValue ||
-         row.newest.sequence != table_.properties().base_sequence() || !row.older.finished())) {
+        ((row.newest.kind > EntryKind::kValue && row.newest.global_deadline == kNever) ||
+         row.newest.sequence != table_.properties().global_sequence() || !row.older.finished())) {
       return "a key has entries that TableWriter does not make";
     }
 
@@ -102,6 +102,8 @@ void ForEachFault(
   };
   for (size_t block = 0; block < table.index().block_count(); ++block)
     note(checker.CheckBlock(block, table.file().ReadBlock(table.index().handle(block))), block);
+  for (const auto& [type, handle] : table.properties().optional_blocks)
+    note(table.file().ReadBlock(handle).status(), std::nullopt);
   note(filters.status(), std::nullopt);
   if (is_sound) note(checker.CheckTally(), std::nullopt);
 }

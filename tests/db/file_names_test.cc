@@ -1,4 +1,4 @@
-#include "db/file_names.h"
+#include "db/format/file_names.h"
 
 #include <optional>
 #include <string>
@@ -14,7 +14,7 @@ using namespace std::string_literals;
 TEST(FileName, ParsesWhatItPrints) {
   const std::pair<FileName, std::string> cases[] = {
       {{FileKind::kTable, FileNumber{12}, DatabaseId{0x9f3a61c2}}, "000012-9f3a61c2.sst"},
-      {{FileKind::kLog, FileNumber{~uint64_t{0}}, DatabaseId{1}},
+      {{FileKind::kWal, FileNumber{~uint64_t{0}}, DatabaseId{1}},
        "18446744073709551615-00000001.wal"}};
   for (const auto& [name, text] : cases) {
     EXPECT_EQ(name.ToString(), text);

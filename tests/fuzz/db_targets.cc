@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "db/log/log_reader.h"
+#include "db/wal/wal_scanner.h"
 #include "tests/db/log/log_bytes.h"
 #include "tests/fuzz/targets.h"
 #include "tests/table/table_bytes.h"
@@ -40,11 +40,11 @@ std::string JoinLogs(const std::vector<LogBytes>& logs, bool sealed) {
 }
 
 std::vector<std::string> LogSeeds() {
-  LogBytes first(LogId{1});
+  LogBytes first(WalId{1});
   first.Batch(1, SeedChanges()).Sync().Batch(8, SeedChanges());
-  LogBytes second(LogId{2});
+  LogBytes second(WalId{2});
   second.Continue(first).Batch(15, SeedChanges()).Sync();
-  const LogBytes spare(LogId{3});
+  const LogBytes spare(WalId{3});
   return {JoinLogs({first}, /*sealed=*/false) + std::string(16, '\0'),
           JoinLogs({first, second, spare}, /*sealed=*/false),
           JoinLogs({first, second, spare}, /*sealed=*/true)};
@@ -52,8 +52,8 @@ std::vector<std::string> LogSeeds() {
 
 // Gives the records their right checks, except those whose head check starts with a zero byte: so
 // an input can still have damage, with intact records after it.
-void RepairRecords(std::string& log, LogId id) {
-  for (size_t offset = kLogHeaderBytes; offset < log.size();) {
+void RepairRecords(std::string& log, WalId id) {
+  for (size_t offset = kWalHeaderBytes; offset < log.size();) {
     ByteReader reader(std::string_view(log).substr(offset));
     const bool damaged = static_cast<uint8_t>(reader.Fixed<uint64_t>()) == 0;
     const uint64_t body_bytes = reader.Varint() / 4;
@@ -75,18 +75,18 @@ StoredLog RepairedLog(std::string_view input, FileNumber number) {
   ByteReader reader(input);
   StoredLog log;
   log.listing.number = number;
-  if (const uint64_t size = reader.Varint(); size > 0) log.listing.sealed_bytes = size;
-  log.bytes = reader.Bytes(std::min(kLogHeaderBytes, reader.remaining()));
+  if (const uint64_t size = reader.Varint(); size > 0) log.listing.final_size_bytes = size;
+  log.bytes = reader.Bytes(std::min(kWalHeaderBytes, reader.remaining()));
   RepairEnvelope(log.bytes);
   log.bytes += reader.Rest();
-  log.listing.id = ByteReader(log.bytes).Fixed<LogId>();
+  log.listing.id = ByteReader(log.bytes).Fixed<WalId>();
   RepairRecords(log.bytes, log.listing.id);
   return log;
 }
 
 // The count of changes in the records before any damage.
 uint64_t ReadLog(std::string_view log) {
-  absl::StatusOr<LogReader> reader = LogReader::Open(log);
+  absl::StatusOr<WalScanner> reader = WalScanner::Open(log);
   if (!Accepted(reader.status())) return 0;
   uint64_t changes = 0;
   for (uint64_t offset = reader->offset(); const auto record = reader->Next();
@@ -116,10 +116,10 @@ std::vector<std::string> ManifestSeeds() {
   ManifestState full;
   full.next_family_id = FamilyId{2};
   full.next_file_number = FileNumber{300};
-  full.logs = {{FileNumber{7}, LogId{1}, 5000}, {FileNumber{299}, LogId{2}, std::nullopt}};
+  full.logs = {{FileNumber{7}, WalId{1}, 5000}, {FileNumber{299}, WalId{2}, std::nullopt}};
   full.families[0].tables = {{0, FileNumber{5}, 1000, TableId{3}},
                              {kLastLevel, FileNumber{4}, 1 << 30, TableId{4}},
-                             {kRangeDeletionLevel, FileNumber{6}, 200, TableId{5}}};
+                             {kRangeTombstoneLevel, FileNumber{6}, 200, TableId{5}}};
   const FamilyOptions options = {
       .filter = {.false_positive_rate = 0.01, .kind = FilterKind::kRibbon, .prefix_delimiter = '/'},
       .compression = Compression::kNone,
@@ -138,8 +138,8 @@ bool FuzzManifest(std::string_view input) {
   Require(again.ok() && again->Encode() == state->Encode(), "a manifest survives encoding");
   Require(state->families.at(0).id == FamilyId::kDefault, "the default family is first");
   for (const FamilyState& family : state->families) {
-    for (const ListedTable& table : family.tables) {
-      Require(table.level < kLevelCount || table.level == kRangeDeletionLevel,
+    for (const FileMetadata& table : family.tables) {
+      Require(table.level < kLevelCount || table.level == kRangeTombstoneLevel,
               "a table's level exists");
     }
   }

@@ -41,7 +41,7 @@ void AddAndRemove(Filter& loaded, const std::vector<FilterKey>& keys) {
 }
 
 bool FuzzSavedFilter(std::string_view input) {
-  const std::string saved = Seal(std::string(input), kSavedFilterFormat);
+  const std::string saved = CloseEnvelope(std::string(input), kSavedFilterFormat);
   const absl::StatusOr<std::unique_ptr<Filter>> loaded = Filter::Load(saved);
   if (!Accepted(loaded.status())) return false;
   Filter& filter = **loaded;

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "db/manifest/manifest_state.h"
-#include "db/open.h"
+#include "db/format/manifest_state.h"
+#include "db/api/open.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/manual_clock.h"
@@ -133,7 +133,7 @@ ManifestState MakeEveryKindOfTable(Scratch& scratch) {
   return ManifestState::Decode(scratch.Read(kManifestName)).value();
 }
 
-std::string NameOf(const ListedTable& table, const ManifestState& manifest) {
+std::string NameOf(const FileMetadata& table, const ManifestState& manifest) {
   return FileName{FileKind::kTable, table.number, manifest.database}.ToString();
 }
 
@@ -143,7 +143,7 @@ std::vector<std::string> TreeSeeds() {
   const ManifestState manifest = MakeEveryKindOfTable(scratch);
   Require(manifest.families[0].tables.size() == 3, "no table has been compacted away");
   std::string seed;
-  for (const ListedTable& table : manifest.families[0].tables) {
+  for (const FileMetadata& table : manifest.families[0].tables) {
     seed.append(scratch.Read(NameOf(table, manifest))).append(kNextTable);
   }
   return {seed};
@@ -153,7 +153,7 @@ bool FuzzTree(std::string_view input) {
   Scratch scratch;
   ManifestState manifest = MakeEveryKindOfTable(scratch);
   bool verified = true;
-  for (ListedTable& listed : manifest.families[0].tables) {
+  for (FileMetadata& listed : manifest.families[0].tables) {
     std::string bytes(input.substr(0, input.find(kNextTable)));
     input.remove_prefix(std::min(input.size(), bytes.size() + kNextTable.size()));
     RepairTable(bytes);

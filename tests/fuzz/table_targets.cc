@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "table/read/table_cursor.h"
+#include "table/read/table_iterator.h"
 #include "tests/fuzz/targets.h"
 #include "tests/table/faults.h"
 #include "tests/table/table_bytes.h"
@@ -175,7 +175,7 @@ std::vector<std::string> FooterSeeds() {
 std::vector<KeyHash> ScanTable(const Table& table, Direction direction) {
   const bool forward = direction == Direction::kForward;
   std::vector<KeyHash> hashes;
-  TableCursor cursor({});
+  TableIterator cursor({});
   forward ? cursor.Seek(table, "") : cursor.SeekBefore(table, std::nullopt);
   for (; cursor.valid(); forward ? cursor.Next() : cursor.Prev()) {
     hashes.push_back(HashKey(cursor.key()));
@@ -208,7 +208,7 @@ bool FuzzFooter(std::string_view input) {
 
   for (const std::string& key : {properties.smallest_key, properties.largest_key}) {
     const absl::StatusOr<Entries> found = LookUp(table, key, {CacheUse::kFill});
-    TableCursor cursor({CacheUse::kFill});
+    TableIterator cursor({CacheUse::kFill});
     cursor.SeekBefore(table, key);
     cursor.Seek(table, key);
     const bool agree = Accepted(found.status()) && cursor.valid() && cursor.key() == key &&

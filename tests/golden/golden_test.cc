@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "db/open.h"
+#include "db/api/open.h"
 #include "siftdb/db.h"
 #include "table/read/table.h"
 #include "tests/golden/golden_families.h"

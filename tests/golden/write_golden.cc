@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "db/open.h"
+#include "db/api/open.h"
 #include "tests/golden/golden_families.h"
 #include "tests/golden/golden_history.h"
 #include "tests/support/inline_executor.h"

@@ -40,7 +40,7 @@ class AnyMemtableCursor final : public AnyCursor {
   }
 
  private:
-  MemtableCursor cursor_;
+  MemtableIterator cursor_;
 };
 
 std::optional<Entry> NewestUpTo(const Memtable& memtable, std::string_view key, Sequence limit) {
@@ -164,7 +164,7 @@ TEST(Memtable, CountsItsMemoryAndFiltersMostAbsentKeys) {
   EXPECT_LT(passed, kKeys / 20);
 }
 
-TEST(MemtableCursor, MissesNoEarlierKeyWhileLeavesSplitAroundIt) {
+TEST(MemtableIterator, MissesNoEarlierKeyWhileLeavesSplitAroundIt) {
   constexpr uint64_t kKeys = 100;
   constexpr uint64_t kGap = 1000;
   for (const bool forward : {true, false}) {
@@ -174,7 +174,7 @@ TEST(MemtableCursor, MissesNoEarlierKeyWhileLeavesSplitAroundIt) {
     };
     for (uint64_t i = 1; i <= kKeys; ++i) add(i * kGap);
 
-    MemtableCursor cursor(memtable);
+    MemtableIterator cursor(memtable);
     forward ? cursor.Seek("") : cursor.SeekBefore(std::nullopt);
     uint64_t met = 0;
     for (; cursor.valid(); forward ? cursor.Next() : cursor.Prev()) {
@@ -203,7 +203,7 @@ void ReadBesideTheWriter(const Memtable& memtable, const std::vector<std::string
         << "seed " << seed;
 
     // Walking away from a key and back must meet it again, and only keys in order on the way.
-    MemtableCursor cursor(memtable);
+    MemtableIterator cursor(memtable);
     cursor.Seek(key);
     ASSERT_TRUE(cursor.valid() && cursor.key() == key) << "seed " << seed;
     std::string_view last = key;

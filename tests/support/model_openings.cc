@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "db/open.h"
+#include "db/api/open.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/model_actions.h"
 #include "util/base/status.h"

@@ -33,7 +33,7 @@ absl::Status ScanOnePrefix(ModelRun& run, ModelFamily& family) {
   const std::string key = family.AnyKey(run.random);
   const FilterOptions& filter = family.options.filter;
   size_t length =
-      filter.prefix_delimiter ? key.find(*filter.prefix_delimiter) + 1 : filter.prefix_length;
+      filter.prefix_delimiter ? key.find(*filter.prefix_delimiter) + 1 : filter.prefix_length.get();
   if (length == 0) length = 1 + run.random.Below(8);  // older tables may have other settings
   ReadOptions options = {.prefix = key.substr(0, length - 1 + run.random.Below(3))};
   const std::shared_ptr<const Model> model = run.ChooseView(family, options);

@@ -230,6 +230,24 @@ class DirectoryHandle final : public internal::Directory {
     return status;
   }
 
+  absl::Status SyncFile(const std::string& name) override {
+    std::shared_ptr<SimulatedFile> file;
+    absl::Status status = disk_->Perform({IoKind::kSyncFile, path_ / name}, [&] {
+      const int error = FindFile(name, file);
+      if (error == 0) file->Sync();
+      return error;
+    });
+    const std::lock_guard lock(disk_->mutex);
+    if (!status.ok() && FindFile(name, file) == 0) file->FailSync();
+    return status;
+  }
+
+  uint64_t FreeBytes() override {
+    const std::lock_guard lock(disk_->mutex);
+    const uint64_t capacity = disk_->capacity_bytes.value_or(~uint64_t{0});
+    return disk_->capacity_bytes ? capacity - std::min(capacity, disk_->UsedBytes()) : capacity;
+  }
+
   absl::StatusOr<std::unique_ptr<internal::FileLock>> Lock(const std::string& name) override {
     auto file = std::make_shared<SimulatedFile>();
     bool acquired = false;

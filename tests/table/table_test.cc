@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "table/read/table_cursor.h"
+#include "table/read/table_iterator.h"
 #include "tests/support/status_matchers.h"
 #include "tests/table/faults.h"
 #include "tests/table/table_bytes.h"
@@ -34,7 +34,7 @@ class AnyTableCursor final : public AnyCursor {
 
  private:
   const Table& table_;
-  TableCursor cursor_;
+  TableIterator cursor_;
 };
 
 class TableTest : public testing::Test {
@@ -50,7 +50,7 @@ class TableTest : public testing::Test {
   // The count of keys from one end to the other.
   absl::StatusOr<size_t> Scan(Direction direction, const BlockAccess& access = {}) {
     const bool forward = direction == Direction::kForward;
-    TableCursor cursor(access);
+    TableIterator cursor(access);
     forward ? cursor.Seek(*table_, "") : cursor.SeekBefore(*table_, std::nullopt);
     size_t count = 0;
     for (; cursor.valid(); forward ? cursor.Next() : cursor.Prev()) ++count;
@@ -159,7 +159,7 @@ TEST_F(TableTest, ACursorStopsExactlyAtADamagedBlockAndStaysStopped) {
   bytes[offset] ^= 1;
   ASSERT_OK(Open(bytes));
 
-  TableCursor cursor({});
+  TableIterator cursor({});
   size_t count = 0;
   for (cursor.Seek(*table_, ""); cursor.valid(); cursor.Next()) ++count;
   EXPECT_EQ(count, 50);

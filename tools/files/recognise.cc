@@ -5,8 +5,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "db/file_names.h"
-#include "db/log/log_format.h"
+#include "db/format/file_names.h"
+#include "db/format/wal_format.h"
 #include "table/read/table.h"
 #include "tools/files/whole_file.h"
 #include "util/base/status.h"
@@ -32,11 +32,11 @@ FileEnds EndsOf(const std::filesystem::path& path) {
   if (!file.ok()) return {};
   const uint64_t size = (*file)->Size().value_or(0);
   const auto read = [&](uint64_t offset) {
-    std::string bytes(internal::kLogHeaderBytes, '\0');
+    std::string bytes(internal::kWalHeaderBytes, '\0');
     bytes.resize((*file)->ReadAt(offset, bytes).value_or(0));
     return bytes;
   };
-  return {read(0), read(size - std::min(size, internal::kLogHeaderBytes))};
+  return {read(0), read(size - std::min(size, internal::kWalHeaderBytes))};
 }
 
 // Both keep the name of their manifest in CURRENT, and only RocksDB has an IDENTITY.
@@ -89,7 +89,7 @@ bool MayBeFilter(const std::filesystem::path& path, std::string_view start) {
 absl::Status RefuseDatabaseFile(const std::filesystem::path& path) {
   const FileEnds ends = EndsOf(path);
   const bool is_ours = HasMagic(ends.tail, internal::kTableFormat) ||
-                       HasMagic(ends.head, internal::kLogFormat) ||
+                       HasMagic(ends.head, internal::kWalFormat) ||
                        (!ends.head.empty() && path.filename() == internal::kManifestName);
   if (!is_ours && RefuseOtherStores(path).ok()) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat("will not overwrite ", path.native(),
@@ -108,7 +108,7 @@ absl::StatusOr<PathKind> Recognise(const std::string& path) {
   if (std::filesystem::is_regular_file(status)) {
     SIFTDB_RETURN_IF_ERROR(OpenForReading(path).status());
     const FileEnds ends = EndsOf(path);
-    if (HasMagic(ends.head, internal::kLogFormat)) return PathKind::kLog;
+    if (HasMagic(ends.head, internal::kWalFormat)) return PathKind::kLog;
     if (HasMagic(ends.tail, internal::kTableFormat) || path.ends_with(".sst"))
       return PathKind::kTable;
     if (path.ends_with(".wal")) return PathKind::kLog;

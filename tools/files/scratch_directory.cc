@@ -16,8 +16,8 @@ absl::StatusOr<std::unique_ptr<ScratchDirectory>> ScratchDirectory::At(std::file
 
 absl::StatusOr<std::unique_ptr<ScratchDirectory>> ScratchDirectory::ToBecome(
     const std::filesystem::path& target) {
-  SIFTDB_ASSIGN_OR_RETURN(internal::Place place,
-                          internal::Place::ForNew(internal::PosixFileSystem(), target));
+  SIFTDB_ASSIGN_OR_RETURN(internal::OutputPath place,
+                          internal::OutputPath::ForNew(internal::PosixFileSystem(), target));
   SIFTDB_ASSIGN_OR_RETURN(auto scratch, At(place.parent->path() / place.TemporaryName()));
   scratch->target_ = std::move(place);
   return scratch;

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
-#include "db/place.h"
+#include "db/files/output_path.h"
 
 namespace siftdb::tools {
 
@@ -32,7 +32,7 @@ class ScratchDirectory {
 
  private:
   const std::filesystem::path path_;
-  std::optional<internal::Place> target_;
+  std::optional<internal::OutputPath> target_;
 };
 
 }  // namespace siftdb::tools

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "db/tree/version.h"
+#include "db/version/version.h"
 #include "tools/report/cell.h"
 
 namespace siftdb::tools {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "db/recovery/survey.h"
+#include "db/catalog/manifest_reader.h"
 #include "tools/files/recognise.h"
 #include "tools/files/whole_file.h"
 #include "tools/inspect/database_report.h"
@@ -88,7 +88,7 @@ class InspectCommand {
                             internal::PosixFileSystem().OpenDirectory(source_.path()));
     SIFTDB_ASSIGN_OR_RETURN(const auto manifest, internal::Survey(*directory));
     if (!manifest.has_value()) return internal::NoDatabaseError(source_.path());
-    return RecoverWithoutLock(std::make_shared<internal::TableStore>(directory, manifest->database,
+    return RecoverWithoutLock(std::make_shared<internal::TableCache>(directory, manifest->database,
                                                                      Options{.read_only = true}));
   }
 

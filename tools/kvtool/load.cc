@@ -2,7 +2,7 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "db/file_names.h"
+#include "db/format/file_names.h"
 #include "tools/files/recognise.h"
 #include "tools/files/scratch_directory.h"
 #include "tools/files/stop_signals.h"

@@ -70,7 +70,7 @@ void FamilySalvage::AddChange(const internal::Change& change, Sequence sequence)
 }
 
 internal::RangeIndex FamilySalvage::CollectRangeDeletions() {
-  std::vector<internal::RangeDeletion> deletions = logged_deletions_;
+  std::vector<internal::RangeTombstone> deletions = logged_deletions_;
   std::deque<std::string> keys;
   for (const std::unique_ptr<SalvagedTable>& table : tables_) {
     while (table->holds_range_deletions() && table->Next()) {

@@ -11,9 +11,9 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "db/write/batch_format.h"
+#include "db/format/batch_format.h"
 #include "tools/salvage/salvaged_table.h"
-#include "util/kv/range_deletions.h"
+#include "util/kv/range_tombstones.h"
 
 namespace siftdb::tools {
 
@@ -48,7 +48,7 @@ class FamilySalvage {
   const bool tables_are_in_order_;
   std::vector<std::unique_ptr<SalvagedTable>> tables_;
   std::vector<Logged> logged_;
-  std::vector<internal::RangeDeletion> logged_deletions_;
+  std::vector<internal::RangeTombstone> logged_deletions_;
 };
 
 }  // namespace siftdb::tools

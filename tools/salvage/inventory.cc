@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "db/recovery/survey.h"
+#include "db/catalog/manifest_reader.h"
 #include "tools/salvage/damage.h"
 #include "util/base/status.h"
 
@@ -39,12 +39,12 @@ StoredFile OpenStored(Directory& directory, const FileName& name) {
 }
 
 void AddListedFiles(Directory& directory, const ManifestState& manifest, Inventory& inventory) {
-  for (const internal::ListedLog& log : manifest.logs) {
+  for (const internal::WalMetadata& log : manifest.logs) {
     inventory.logs.push_back(
-        {OpenStored(directory, {FileKind::kLog, log.number, manifest.database}), log});
+        {OpenStored(directory, {FileKind::kWal, log.number, manifest.database}), log});
   }
   for (const internal::FamilyState& family : manifest.families) {
-    for (const internal::ListedTable& table : family.tables) {
+    for (const internal::FileMetadata& table : family.tables) {
       inventory.tables.push_back(
           {OpenStored(directory, {FileKind::kTable, table.number, manifest.database}), table,
            family.id});
@@ -92,7 +92,7 @@ absl::Status AddUnlistedFiles(Directory& directory, Inventory& inventory) {
   inventory.follows_manifest = inventory.manifest.ok() && !IsOutdated(inventory, unlisted);
   if (inventory.follows_manifest) return absl::OkStatus();
   for (const FileName& name : unlisted) {
-    if (name.kind == FileKind::kLog) inventory.logs.push_back({OpenStored(directory, name)});
+    if (name.kind == FileKind::kWal) inventory.logs.push_back({OpenStored(directory, name)});
     if (name.kind == FileKind::kTable) inventory.tables.push_back({OpenStored(directory, name)});
   }
   std::ranges::sort(inventory.logs, {}, &StoredLog::number);

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "db/manifest/manifest_state.h"
+#include "db/format/manifest_state.h"
 #include "tools/salvage/stored_file.h"
 
 namespace siftdb::tools {

@@ -10,8 +10,8 @@
 namespace siftdb::tools {
 namespace {
 
-using internal::LogRecord;
-using internal::LogRecordType;
+using internal::WalRecord;
+using internal::WalRecordType;
 
 // What the first record of the next log says of a log.
 struct LogLink {
@@ -42,7 +42,7 @@ class LogScanner {
   bool has_batches() const { return !scan_.batches.empty(); }
 
   LogScan Finish(const LogLink& next, bool batches_follow) && {
-    const uint64_t sealed = log_.listed ? log_.listed->sealed_bytes.value_or(0) : 0;
+    const uint64_t sealed = log_.listed ? log_.listed->final_size_bytes.value_or(0) : 0;
     const uint64_t synced = std::max({synced_bytes_, sealed, next.synced_bytes});
     const uint64_t size = std::max({written_bytes_, sealed, next.size_bytes});
     if (scan_.bytes != nullptr && size > end_) holes_.push_back({end_, size - end_});
@@ -67,8 +67,8 @@ class LogScanner {
 
   // Damage to the header seldom touches the id, and the manifest has it too.
   absl::Status FindId(std::string_view bytes) {
-    id_ = log_.listed ? log_.listed->id : internal::ByteReader(bytes).Fixed<internal::LogId>();
-    const absl::StatusOr<internal::LogId> stated = internal::DecodeLogHeader(bytes);
+    id_ = log_.listed ? log_.listed->id : internal::ByteReader(bytes).Fixed<internal::WalId>();
+    const absl::StatusOr<internal::WalId> stated = internal::DecodeWalHeader(bytes);
     const absl::Status problem =
         stated.ok() && *stated != id_
             ? absl::DataLossError("this is not the log that the manifest lists")
@@ -80,7 +80,7 @@ class LogScanner {
     // No record starts in the zeros that a mapped log has reserved.
     written_bytes_ = bytes.find_last_not_of('\0') + 1;
     for (uint64_t offset = end_; offset < written_bytes_;) {
-      const std::optional<LogRecord> record = DecodeLogRecord(bytes, id_, offset);
+      const std::optional<WalRecord> record = DecodeWalRecord(bytes, id_, offset);
       if (!record.has_value()) {
         ++offset;
         continue;
@@ -91,11 +91,11 @@ class LogScanner {
     }
   }
 
-  void Take(const LogRecord& record) {
+  void Take(const WalRecord& record) {
     synced_bytes_ = std::max(synced_bytes_, record.synced_bytes);
-    if (record.type == LogRecordType::kLink)
+    if (record.type == WalRecordType::kLink)
       link_ = {record.number, internal::ByteReader(record.body).Varint()};
-    if (record.type != LogRecordType::kBatch) return;
+    if (record.type != WalRecordType::kBatch) return;
     if (holes_.size() > counted_holes_ && !scan_.batches.empty()) {
       uint64_t next = scan_.batches.back().number;
       internal::ForEachChange(scan_.batches.back().body, [&](const internal::Change&) { ++next; });
@@ -106,11 +106,11 @@ class LogScanner {
   }
 
   const StoredLog& log_;
-  internal::LogId id_{};
+  internal::WalId id_{};
   LogScan scan_;
   std::vector<Hole> holes_;
   size_t counted_holes_ = 0;
-  uint64_t end_ = internal::kLogHeaderBytes;  // of the last intact record
+  uint64_t end_ = internal::kWalHeaderBytes;  // of the last intact record
   uint64_t written_bytes_ = 0;
   uint64_t synced_bytes_ = 0;
   LogLink link_;
@@ -120,7 +120,7 @@ class LogScanner {
 
 void LogScan::ForEachChange(
     absl::FunctionRef<void(const internal::Change&, internal::Sequence)> visit) const {
-  for (const LogRecord& batch : batches) {
+  for (const WalRecord& batch : batches) {
     uint64_t sequence = batch.number;
     internal::ForEachChange(batch.body, [&](const internal::Change& change) {
       visit(change, internal::Sequence{sequence++});

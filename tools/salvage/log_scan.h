@@ -11,7 +11,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "db/write/batch_format.h"
+#include "db/format/batch_format.h"
 #include "tools/salvage/damage.h"
 #include "tools/salvage/stored_file.h"
 
@@ -27,7 +27,7 @@ struct LogGap {
 
 struct LogScan {
   std::shared_ptr<const std::string> bytes;
-  std::vector<internal::LogRecord> batches;  // they point into those
+  std::vector<internal::WalRecord> batches;  // they point into those
   std::vector<LogGap> gaps;
 
   void ForEachChange(

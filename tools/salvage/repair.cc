@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "db/checkpoint.h"
-#include "db/compaction/picker.h"
-#include "db/tree/new_tables.h"
+#include "db/engine/checkpoint.h"
+#include "db/compaction/level_picker.h"
+#include "db/files/new_tables.h"
 #include "tools/files/scratch_directory.h"
 #include "tools/files/stop_signals.h"
 #include "tools/report/progress.h"
@@ -24,7 +24,7 @@ using SalvagedTables = std::span<const std::unique_ptr<SalvagedTable>>;
 class Rebuilder {
  public:
   explicit Rebuilder(const std::shared_ptr<internal::Directory>& directory)
-      : store_(std::make_shared<internal::TableStore>(
+      : store_(std::make_shared<internal::TableCache>(
             directory, static_cast<internal::DatabaseId>(internal::RandomBits()),
             Options{.block_cache_size = 0})),
         manifest_(*directory, {.database = store_->database(), .logs = {}}) {}
@@ -39,7 +39,7 @@ class Rebuilder {
                           .filter = internal::FilterSpecFor(options.filter, kLastLevel),
                           .codec = internal::CodecFor(options, kLastLevel),
                           .use_second_thread = true},
-                         internal::TreeSizes(options.write_buffer_size).table_bytes);
+                         internal::TargetSizes(options.write_buffer_size).table_bytes);
     state.flushed_sequence = {};
     uint64_t keys = 0;
     SIFTDB_RETURN_IF_ERROR(
@@ -59,7 +59,7 @@ class Rebuilder {
   absl::Status Finish() { return CompleteNewDatabase(store_->directory(), manifest_, families_); }
 
  private:
-  const std::shared_ptr<internal::TableStore> store_;
+  const std::shared_ptr<internal::TableCache> store_;
   internal::Manifest manifest_;
   std::vector<internal::FamilyState> families_;
 };

@@ -49,10 +49,10 @@ absl::StatusOr<std::unique_ptr<SalvagedTable>> SalvagedTable::Open(const StoredT
     salvaged->SearchForBlocks(table.status());
   }
   if (stored.listed) {
-    salvaged->holds_range_deletions_ = stored.listed->level == internal::kRangeDeletionLevel;
+    salvaged->holds_range_deletions_ = stored.listed->level == internal::kRangeTombstoneLevel;
   } else if (salvaged->properties_) {
     salvaged->holds_range_deletions_ =
-        salvaged->properties_->role == internal::TableRole::kRangeDeletions;
+        salvaged->properties_->role == internal::TableRole::kRangeTombstones;
   }
   return salvaged;
 }
@@ -81,8 +81,8 @@ void SalvagedTable::SearchForBlocks(const absl::Status& cause) {
     if (auto decoded = internal::TableProperties::Decode((*block)->bytes()); decoded.ok())
       properties_ = *std::move(decoded);
   }
-  if (stored_.listed && stored_.listed->ingested_as != internal::Sequence{} && properties_)
-    AssumeSequence(stored_.listed->ingested_as);
+  if (stored_.listed && stored_.listed->global_sequence != internal::Sequence{} && properties_)
+    AssumeSequence(stored_.listed->global_sequence);
 }
 
 internal::FamilyId SalvagedTable::family() const {
@@ -136,8 +136,8 @@ void SalvagedTable::BeginLoss(uint64_t offset, const absl::Status& cause) {
 }
 
 void SalvagedTable::AppendEntries(std::vector<internal::Entry>& entries) const {
-  internal::Sequence base = stored_.listed ? stored_.listed->ingested_as : internal::Sequence{};
-  if (properties_) base = properties_->base_sequence();
+  internal::Sequence base = stored_.listed ? stored_.listed->global_sequence : internal::Sequence{};
+  if (properties_) base = properties_->global_sequence();
   row_.ForEachEntry([&](internal::Entry entry) {
     entry.sequence = entry.sequence + internal::Raw(base);
     entries.push_back(entry);

@@ -52,7 +52,7 @@ absl::StatusOr<std::unique_ptr<internal::Table>> StoredTable::Open() const {
   SIFTDB_ASSIGN_OR_RETURN(
       auto table,
       internal::Table::Open(std::make_unique<SharedFile>(*file), path, /*cache=*/nullptr,
-                            listed ? listed->ingested_as : internal::Sequence{}));
+                            listed ? listed->global_sequence : internal::Sequence{}));
   if (!listed || table->file().footer().id == listed->id) return table;
   return internal::InFile(absl::DataLossError("this is not the table that the manifest lists"),
                           path, table->file().footer().properties.end());

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "db/manifest/manifest_state.h"
+#include "db/format/manifest_state.h"
 #include "table/read/table.h"
 #include "tools/salvage/damage.h"
 #include "util/fs/file_system.h"
@@ -36,7 +36,7 @@ struct StoredFile {
 
 struct StoredTable : StoredFile {
   // Both, if the manifest lists it.
-  std::optional<internal::ListedTable> listed = {};
+  std::optional<internal::FileMetadata> listed = {};
   std::optional<internal::FamilyId> family = {};
 
   // `DataLoss` if it is another table than the listed one.
@@ -44,7 +44,7 @@ struct StoredTable : StoredFile {
 };
 
 struct StoredLog : StoredFile {
-  std::optional<internal::ListedLog> listed = {};
+  std::optional<internal::WalMetadata> listed = {};
 };
 
 }  // namespace siftdb::tools

@@ -7,7 +7,7 @@
 
 namespace siftdb::internal {
 
-std::string Seal(std::string payload, const EnvelopeFormat& format) {
+std::string CloseEnvelope(std::string payload, const EnvelopeFormat& format) {
   AppendFixed(payload, format.version);
   payload.append(format.magic);
   AppendFixed(payload, Checksum(payload, 0));
@@ -18,7 +18,7 @@ bool HasMagic(std::string_view sealed, const EnvelopeFormat& format) {
   return sealed.size() >= kEnvelopeBytes && sealed.substr(sealed.size() - 16, 8) == format.magic;
 }
 
-absl::StatusOr<std::string_view> Unseal(std::string_view sealed, const EnvelopeFormat& format) {
+absl::StatusOr<std::string_view> OpenEnvelope(std::string_view sealed, const EnvelopeFormat& format) {
   const absl::string_view name = ToAbsl(format.name);
   if (!HasMagic(sealed, format)) {
     return absl::DataLossError(

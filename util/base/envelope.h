@@ -24,10 +24,10 @@ struct EnvelopeFormat {
 
 inline constexpr size_t kEnvelopeBytes = 20;
 
-std::string Seal(std::string payload, const EnvelopeFormat& format);
+std::string CloseEnvelope(std::string payload, const EnvelopeFormat& format);
 
 // The payload. `DataLoss` for damage, `Unimplemented` for a version after `format.version`.
-absl::StatusOr<std::string_view> Unseal(std::string_view sealed, const EnvelopeFormat& format);
+absl::StatusOr<std::string_view> OpenEnvelope(std::string_view sealed, const EnvelopeFormat& format);
 
 bool HasMagic(std::string_view sealed, const EnvelopeFormat& format);
 

@@ -20,14 +20,14 @@
 namespace siftdb::internal {
 
 // When a block may enter on its first request.
-enum class Admission { kWhileThereIsRoom, kNever };
+enum class Admission { kWhileThereIsRoom, kOnSecondRequest };
 
 enum class CacheMemory { kHugePages, kHeap };
 
 class BlockCache {
  public:
   // `when_full` is the admission once there is no room. It can be changed to measure what it saves.
-  explicit BlockCache(size_t capacity_bytes, Admission when_full = Admission::kNever,
+  explicit BlockCache(size_t capacity_bytes, Admission when_full = Admission::kOnSecondRequest,
                       CacheMemory memory = CacheMemory::kHugePages);
 
   // Evicts what no longer fits.
@@ -60,7 +60,7 @@ class BlockCache {
 
  private:
   struct alignas(kCacheLineBytes) Shard {
-    Mutex mutex;
+    Mutex mutex{LockRank::kCacheShard};
     Block* hand ABSL_GUARDED_BY(mutex) = nullptr;          // in a ring of all the shard's blocks
     std::atomic<size_t> used_bytes = 0;                    // changed only under the lock
     std::vector<BlockRef> evicted ABSL_GUARDED_BY(mutex);  // but still leased

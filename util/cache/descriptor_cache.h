@@ -40,7 +40,7 @@ class DescriptorCache {
   const ForkDetector fork_;
   DescriptorCache* parents_ = nullptr;  // keeps the one that a fork replaced reachable
 
-  Mutex mutex_;
+  Mutex mutex_{LockRank::kDescriptorCache};
   std::list<const CachedFile*> open_ ABSL_GUARDED_BY(mutex_);  // next to be closed first
 };
 
@@ -66,7 +66,7 @@ class CachedFile final : public ReadableFile {
   const ReadMode mode_;
 
   // Taken after the cache's. Readers of different files share no lock.
-  mutable Mutex mutex_;
+  mutable Mutex mutex_{LockRank::kCachedFile};
   mutable std::shared_ptr<ReadableFile> open_ ABSL_GUARDED_BY(mutex_);
   mutable bool used_ ABSL_GUARDED_BY(mutex_) = false;  // since the cache last thought of closing it
   mutable std::list<const CachedFile*>::iterator place_ ABSL_GUARDED_BY(mutex_);  // while open

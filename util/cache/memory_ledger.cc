@@ -34,7 +34,7 @@ size_t LeastCacheShare(size_t limit_bytes) { return limit_bytes / 64; }
 MemoryLedger::MemoryLedger(std::optional<size_t> limit_bytes, size_t cache_bytes)
     : limit_bytes_(limit_bytes),
       lone_buffer_bytes_(BufferShare(limit_bytes.value_or(kBoundless)) / kBuffersPerFamily),
-      cache_(cache_bytes, Admission::kNever,
+      cache_(cache_bytes, Admission::kOnSecondRequest,
              limit_bytes.has_value() ? CacheMemory::kHeap : CacheMemory::kHugePages) {
   const MutexLock lock(mutex_);
   Change({}, 0);

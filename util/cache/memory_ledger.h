@@ -69,7 +69,7 @@ class MemoryLedger : public std::enable_shared_from_this<MemoryLedger> {
   std::atomic<size_t> buffer_bytes_ = lone_buffer_bytes_;
   BlockCache cache_;
 
-  mutable Mutex mutex_;
+  mutable Mutex mutex_{LockRank::kMemoryLedger};
   Holdings held_ ABSL_GUARDED_BY(mutex_);
 };
 

@@ -93,6 +93,12 @@ class Directory {
   virtual absl::Status Remove(const std::string& name) = 0;
   virtual absl::Status Sync() = 0;
 
+  // Syncs the contents of a file that is not open, or whose last append has failed.
+  virtual absl::Status SyncFile(const std::string& name) = 0;
+
+  // How much more can be written. The most there is, if that is not known.
+  virtual uint64_t FreeBytes() = 0;
+
   // Creates the file if needed. `Unavailable` while anyone, in any process, holds its lock.
   virtual absl::StatusOr<std::unique_ptr<FileLock>> Lock(const std::string& name) = 0;
 };

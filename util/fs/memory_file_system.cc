@@ -137,6 +137,9 @@ class MemoryDirectory final : public Directory {
 
   absl::Status Sync() override { return absl::OkStatus(); }
 
+  absl::Status SyncFile(const std::string& /*name*/) override { return absl::OkStatus(); }
+  uint64_t FreeBytes() override { return ~uint64_t{0}; }
+
   absl::StatusOr<std::unique_ptr<FileLock>> Lock(const std::string& name) override {
     const std::lock_guard lock(*names_);
     if (Find(name) == nullptr) {

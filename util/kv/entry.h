@@ -24,17 +24,16 @@ constexpr Sequence operator+(Sequence sequence, uint64_t count) {
 }
 
 // What a reader sees: the writes up to `sequence`, less those whose deadline `time` has reached.
-struct Moment {
+struct ReadPoint {
   Sequence sequence{};
   WallTime time{};
 
-  // Times rise with sequence numbers.
-  bool operator<(const Moment& other) const {
+  bool operator<(const ReadPoint& other) const {
     return sequence != other.sequence ? sequence < other.sequence : time < other.time;
   }
 };
 
-// Stored in three bits. 5 is kept for values that lie outside the tables.
+// Stored in three bits. 5 and 7 are kept for values that lie outside the tables.
 enum class EntryKind : uint8_t {
   kDeletion = 0,
   kValue = 1,
@@ -57,6 +56,8 @@ struct Entry {
   Sequence sequence{};
   EntryKind kind = EntryKind::kDeletion;
   std::string_view value;
+  // The deadline of an ingested table, whose values do not start with one.
+  WallTime global_deadline = kNever;
 
   bool is_value() const { return kind == EntryKind::kValue || kind == EntryKind::kExpiringValue; }
   bool is_operand() const {
@@ -74,14 +75,14 @@ struct Entry {
   }
 
   WallTime deadline() const {
-    return expires() ? WallTimeOf(LoadFixed<uint64_t>(value.data())) : kNever;
+    return stores_deadline() ? WallTimeOf(LoadFixed<uint64_t>(value.data())) : global_deadline;
   }
+  bool stores_deadline() const { return expires() && global_deadline == kNever; }
 
   // The bytes that the user wrote.
-  std::string_view payload() const { return expires() ? value.substr(kDeadlineBytes) : value; }
-
-  // Whether it hides all older entries and gives nothing in their place.
-  bool IsDeadAt(WallTime time) const { return !(is_value() || is_operand()) || deadline() <= time; }
+  std::string_view payload() const {
+    return stores_deadline() ? value.substr(kDeadlineBytes) : value;
+  }
 
   bool operator==(const Entry&) const = default;
 };

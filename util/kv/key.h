@@ -91,6 +91,11 @@ struct KeyRange {
   bool Overlaps(const KeyRange& other) const {
     return smallest <= other.largest && other.smallest <= largest;
   }
+
+  // The least range that holds both.
+  KeyRange Joined(const KeyRange& other) const {
+    return {std::min(smallest, other.smallest), std::max(largest, other.largest)};
+  }
 };
 
 // From `begin` up to but not including `end`, if there is one.

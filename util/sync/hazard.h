@@ -20,7 +20,7 @@ class Guardable {};
 enum class HazardKind {
   // Taken on every read and replaced a few times a second. A fence in the reader would keep its
   // cache misses from overlapping, so the replacer pays for it instead, in `FenceReaders`.
-  kView,
+  kReadState,
   // Replaced as often as blocks are read, so the reader fences.
   kBlock,
 };
@@ -38,7 +38,7 @@ class alignas(kCacheLineBytes) ThreadSlot {
   T* Guard(const std::atomic<T*>& source) {
     std::atomic<const Guardable*>& hazard = hazards_[static_cast<int>(kKind)];
     for (T* seen = source.load(std::memory_order_relaxed);;) {
-      if constexpr (kKind == HazardKind::kView) {
+      if constexpr (kKind == HazardKind::kReadState) {
         hazard.store(seen, std::memory_order_release);
         std::atomic_signal_fence(std::memory_order_seq_cst);
         // Read after the store, which `MakeReadersFence` relies on.
@@ -58,7 +58,7 @@ class alignas(kCacheLineBytes) ThreadSlot {
     hazards_[static_cast<int>(kind)].store(nullptr, std::memory_order_release);
   }
 
-  // Call between replacing a `kView` object and asking `IsGuarded`. The first time that a sandbox
+  // Call between replacing a `kReadState` object and asking `IsGuarded`. The first time that a sandbox
   // refuses the system call, this takes a tenth of a second.
   static void FenceReaders();
 

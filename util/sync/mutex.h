@@ -8,18 +8,29 @@
 #include <mutex>
 
 #include "absl/base/thread_annotations.h"
+#include "util/sync/lock_order.h"
 
 namespace siftdb::internal {
 
 class ABSL_LOCKABLE Mutex {
  public:
-  void Lock() ABSL_EXCLUSIVE_LOCK_FUNCTION() { mutex_.lock(); }
-  void Unlock() ABSL_UNLOCK_FUNCTION() { mutex_.unlock(); }
+  Mutex() = default;
+  explicit Mutex(LockRank rank) : rank_(rank) {}
+
+  void Lock() ABSL_EXCLUSIVE_LOCK_FUNCTION() {
+    NoteLocking(rank_);
+    mutex_.lock();
+  }
+  void Unlock() ABSL_UNLOCK_FUNCTION() {
+    NoteUnlocking(rank_);
+    mutex_.unlock();
+  }
 
  private:
   friend class Condition;
 
   std::mutex mutex_;
+  const LockRank rank_ = LockRank::kLeaf;
 };
 
 class ABSL_SCOPED_LOCKABLE MutexLock {

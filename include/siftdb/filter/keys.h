@@ -45,12 +45,12 @@ class SIFTDB_EXPORT FilterKey {
 // A view of an array or vector of `std::string_view`, `std::string` or `FilterKey`, or of a list
 // in braces. It owns nothing, so use it only as a parameter.
 class FilterKeys {
-  using View = std::variant<std::span<const std::string_view>, std::span<const std::string>,
+  using ReadState = std::variant<std::span<const std::string_view>, std::span<const std::string>,
                             std::span<const FilterKey>>;
 
  public:
   template <typename Keys>
-  requires std::constructible_from<View, const Keys&> FilterKeys(const Keys& keys) : view_(keys) {}
+  requires std::constructible_from<ReadState, const Keys&> FilterKeys(const Keys& keys) : view_(keys) {}
   FilterKeys(std::initializer_list<FilterKey> keys) : view_(std::span(keys)) {}
 
   size_t size() const {
@@ -60,7 +60,7 @@ class FilterKeys {
  private:
   friend struct internal::KeysVisitor;
 
-  View view_;
+  ReadState view_;
 };
 
 // NOLINTEND(google-explicit-constructor)

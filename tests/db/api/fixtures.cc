@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "absl/cleanup/cleanup.h"
-#include "db/open.h"
+#include "db/api/open.h"
 #include "util/base/status.h"
 
 namespace siftdb::test {

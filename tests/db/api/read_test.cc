@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "db/open.h"
+#include "db/api/open.h"
 #include "tests/db/api/fixtures.h"
 
 namespace siftdb::test {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <thread>
 
-#include "db/compaction/picker.h"
-#include "db/open.h"
+#include "db/compaction/level_picker.h"
+#include "db/api/open.h"
 #include "tests/db/api/fixtures.h"
 #include "tests/db/api/io_gate.h"
 #include "tests/soak/crew.h"
@@ -40,7 +40,7 @@ class StallTest : public SimulatedFixture {
   // Enough for a hundred level-0 tables.
   static constexpr uint64_t kWrites = 6400;
   // Write buffers that were already sealed still become tables, and lower levels are runs too.
-  static constexpr uint64_t kMostRuns = internal::kLevel0StopCount + 4;
+  static constexpr uint64_t kMostRuns = internal::kLevel0StopRuns + 4;
 
   void SetUp() override {
     const Options options = {.write_buffer_size = kMinWriteBufferBytes,
@@ -73,7 +73,7 @@ class StallTest : public SimulatedFixture {
   }
 
   bool IsLevel0Full() const {
-    return db_->GetStats().levels[0].tables >= internal::kLevel0StopCount;
+    return db_->GetStats().levels[0].tables >= internal::kLevel0StopRuns;
   }
 
   // A writer that is only starved may pass for stopped, which makes a test weaker but not wrong.

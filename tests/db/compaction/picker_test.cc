@@ -1,4 +1,4 @@
-#include "db/compaction/picker.h"
+#include "db/compaction/level_picker.h"
 
 #include <algorithm>
 #include <optional>
@@ -32,7 +32,7 @@ class PickerTest : public TreeFixture {
   // Just enough copies of a table to make level 0 due.
   static std::string Due(const std::string& table, const std::string& separator = " ") {
     std::string text = table;
-    for (size_t count = 1; count < kLevel0CompactionCount; ++count) text += separator + table;
+    for (size_t count = 1; count < kLevel0CompactionRuns; ++count) text += separator + table;
     return text;
   }
 
@@ -138,7 +138,7 @@ TEST_F(PickerTest, EveryPlanIsSafeAndEveryTreeSettles) {
       ExpectSafe(*plan, *version);
       version = After(*plan, *version);
     }
-    EXPECT_LT(version->levels()[0].size(), kLevel0SlowdownCount) << "seed " << seed;
+    EXPECT_LT(version->levels()[0].size(), kLevel0SlowdownRuns) << "seed " << seed;
     EXPECT_EQ(CompactionDebtBytes(*version, sizes_), 0) << "seed " << seed;
   }
 }

@@ -1,6 +1,6 @@
 // Which entries of a key survive a flush or a compaction, as short scripts.
 
-#include "db/compaction/retention.h"
+#include "db/compaction/compaction_iterator.h"
 
 #include <deque>
 #include <sstream>
@@ -82,14 +82,14 @@ class RetentionTest : public TreeFixture {
 
   void Check(const std::vector<Case>& cases, const MergeOperator* merge_operator = nullptr) {
     for (const Case& each : cases) {
-      std::vector<Moment> readers(each.snapshots.size() + 1, {kMaxSequence, WallTimeOf(100)});
+      std::vector<ReadPoint> readers(each.snapshots.size() + 1, {kMaxSequence, WallTimeOf(100)});
       std::ranges::transform(each.snapshots, readers.begin(), [](uint64_t at) {
-        return Moment{Sequence{at}, WallTimeOf(10 * at)};
+        return ReadPoint{Sequence{at}, WallTimeOf(10 * at)};
       });
-      RangeDeletions deletions;
+      RangeTombstones deletions;
       if (each.range_deletion > 0) deletions.Add({{"a", "z", Sequence{each.range_deletion}}});
       const auto older = MakeVersion(each.older_tables);
-      EXPECT_EQ(AsScript(Retention(readers, *older, deletions, merge_operator)
+      EXPECT_EQ(AsScript(CompactionIterator(readers, *older, deletions, merge_operator)
                              .Select(ScriptedKey(each.entries))),
                 each.survivors)
           << each.entries << " with snapshots " << testing::PrintToString(each.snapshots)

@@ -1,8 +1,8 @@
 // The merged stream of keys, and the tables that it becomes.
 
-#include "db/compaction/table_work.h"
-#include "db/compaction/retention.h"
-#include "db/read/merge_cursor.h"
+#include "db/compaction/compaction_job.h"
+#include "db/compaction/compaction_iterator.h"
+#include "db/read/merging_iterator.h"
 
 #include <memory>
 #include <sstream>
@@ -20,7 +20,7 @@ using namespace internal;
 
 class AnyMergeCursor final : public AnyCursor {
  public:
-  explicit AnyMergeCursor(MergeCursor cursor) : cursor_(std::move(cursor)) {}
+  explicit AnyMergeCursor(MergingIterator cursor) : cursor_(std::move(cursor)) {}
 
   void Seek(std::string_view key) override { cursor_.Seek(key); }
   void SeekBefore(std::optional<std::string_view> key) override { cursor_.SeekBefore(key); }
@@ -39,7 +39,7 @@ class AnyMergeCursor final : public AnyCursor {
   }
 
  private:
-  MergeCursor cursor_;
+  MergingIterator cursor_;
 };
 
 class MergeTest : public TreeFixture {
@@ -75,13 +75,13 @@ class MergeTest : public TreeFixture {
     return tables;
   }
 
-  MergeCursor Cursor() const {
+  MergingIterator Cursor() const {
     return {memtables_, std::vector<internal::Run>(runs_.begin(), runs_.end()), {}};
   }
 
   // With a snapshot before every write, all survives.
   absl::StatusOr<std::vector<TableRef>> MergeAll(uint64_t write_count, Interruption interruption) {
-    std::vector<Moment> readers(write_count + 1);
+    std::vector<ReadPoint> readers(write_count + 1);
     for (uint64_t moment = 0; moment <= write_count; ++moment)
       readers[moment].sequence = Sequence{moment};
     Manifest manifest(store_->directory(),
@@ -94,7 +94,7 @@ class MergeTest : public TreeFixture {
     CompactionPlan plan{runs_, kLastLevel};
     plan.runs.insert(plan.runs.begin(), flushed);
     InlineExecutor executor;
-    return CarryOut(order, plan, TreeSizes(16 << 10), executor);
+    return CarryOut(order, plan, TargetSizes(16 << 10), executor);
   }
 
   std::vector<std::shared_ptr<const Memtable>> memtables_;
@@ -118,7 +118,7 @@ TEST_F(MergeTest, AnErrorInOneSourceStopsTheCursorForGood) {
   const TableRef victim = runs_[1].at(1);
   files_.WriteFile(PathOf(victim->number()), "");
 
-  MergeCursor cursor = Cursor();
+  MergingIterator cursor = Cursor();
   for (cursor.Seek(""); cursor.valid(); cursor.Advance()) {
     ASSERT_LT(cursor.key(), victim->range().smallest);
   }

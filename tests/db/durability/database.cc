@@ -4,8 +4,8 @@
 #include <iostream>
 #include <utility>
 
-#include "db/log/log_format.h"
-#include "db/open.h"
+#include "db/format/wal_format.h"
+#include "db/api/open.h"
 #include "tests/support/status_matchers.h"
 #include "util/base/status.h"
 
@@ -109,7 +109,7 @@ std::vector<std::filesystem::path> FilesEndingIn(const SimulatedFileSystem& file
 std::vector<std::filesystem::path> LogsWithRecords(const SimulatedFileSystem& files) {
   std::vector<std::filesystem::path> logs = FilesEndingIn(files, ".wal");
   std::erase_if(logs, [&](const auto& log) {
-    return files.ReadFile(log).size() <= internal::kLogHeaderBytes;
+    return files.ReadFile(log).size() <= internal::kWalHeaderBytes;
   });
   return logs;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "db/log/log_reader.h"
+#include "db/wal/wal_scanner.h"
 #include "tests/db/durability/workload.h"
 #include "tests/support/status_matchers.h"
 
@@ -14,12 +14,12 @@ namespace {
 struct RecordSpan {
   size_t begin;
   size_t end;
-  internal::LogRecordType type;
+  internal::WalRecordType type;
 };
 
 std::vector<RecordSpan> RecordSpans(std::string_view log) {
   std::vector<RecordSpan> spans;
-  internal::LogReader reader = internal::LogReader::Open(log).value();
+  internal::WalScanner reader = internal::WalScanner::Open(log).value();
   for (size_t begin = reader.offset(); const auto record = reader.Next(); begin = reader.offset()) {
     spans.push_back({begin, reader.offset(), record->type});
   }
@@ -61,7 +61,7 @@ TEST(LogDamageTest, TornTailDropsOnlyTheRecordsThatItTouches) {
          {head, head + std::string(log.size() - cut, '\0'), head + std::string(100, '\xff')}) {
       const size_t intact = std::ranges::mismatch(torn, log).in1 - torn.begin();
       const auto whole_writes = std::ranges::count_if(records, [&](const RecordSpan& record) {
-        return record.type == internal::LogRecordType::kBatch && record.end <= intact;
+        return record.type == internal::WalRecordType::kBatch && record.end <= intact;
       });
       if (intact >= records.back().end) continue;
       SimulatedFileSystem files = workload.files().AfterKill();
@@ -98,7 +98,7 @@ TEST_P(SyncedLogTest, FlippedBitIsDataLossAtItsRecord) {
   for (const std::filesystem::path& path : logs) {
     std::vector<RecordSpan> records = RecordSpans(files.ReadFile(path));
     if (path == logs.back() && workload.db() != nullptr) records.pop_back();  // the unsynced mark
-    records.push_back({0, internal::kLogHeaderBytes, {}});
+    records.push_back({0, internal::kWalHeaderBytes, {}});
     for (const RecordSpan& record : records) ExpectFlipsAreLocated(files, path, record, flips);
   }
   ReportCount("flipped bits", flips);

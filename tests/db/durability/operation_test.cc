@@ -1,7 +1,7 @@
 // What checkpoints, new filters, unlogged writes and `Destroy` promise beyond the database's
 // contents, which the scripts cover.
 
-#include "db/destroy.h"
+#include "db/engine/destroy.h"
 #include "tests/db/durability/crash_check.h"
 #include "tests/db/durability/workload.h"
 #include "tests/support/status_matchers.h"

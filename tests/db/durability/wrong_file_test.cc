@@ -1,7 +1,7 @@
 // A file that is missing, cut short, swapped or from a newer version is named, and nothing changes.
 
-#include "db/log/log_format.h"
-#include "db/manifest/manifest_state.h"
+#include "db/format/wal_format.h"
+#include "db/format/manifest_state.h"
 #include "table/format/footer.h"
 #include "tests/db/durability/workload.h"
 #include "tests/support/status_matchers.h"
@@ -44,9 +44,9 @@ class WrongFileTest : public testing::Test {
                             size_t offset, size_t size_bytes) {
     std::string bytes = files_.ReadFile(path);
     std::string payload = bytes.substr(offset, size_bytes - internal::kEnvelopeBytes);
-    ASSERT_EQ(internal::Seal(payload, format), bytes.substr(offset, size_bytes));
+    ASSERT_EQ(internal::CloseEnvelope(payload, format), bytes.substr(offset, size_bytes));
     ++format.version;
-    bytes.replace(offset, size_bytes, internal::Seal(std::move(payload), format));
+    bytes.replace(offset, size_bytes, internal::CloseEnvelope(std::move(payload), format));
     EXPECT_TRUE(RefusesWith(path, bytes, StatusCode::kUnimplemented));
   }
 
@@ -150,7 +150,7 @@ TEST_F(WrongFileTest, NewerManifest) {
 
 TEST_F(WrongFileTest, NewerLog) {
   for (const std::filesystem::path& path : FilesEndingIn(files_, ".wal")) {
-    ExpectNewerIsRefused(path, internal::kLogFormat, 0, internal::kLogHeaderBytes);
+    ExpectNewerIsRefused(path, internal::kWalFormat, 0, internal::kWalHeaderBytes);
   }
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "db/open.h"
+#include "db/api/open.h"
 #include "tests/db/features/fixture.h"
 #include "tests/support/holding_executor.h"
 
@@ -163,7 +163,7 @@ TEST_F(ExpiryTest, MergesGiveTheSameAnswersWheneverACompactionRuns) {
 }
 
 TEST_F(ExpiryTest, SpaceComesBackWithoutNewWrites) {
-  for (const size_t write_buffer_size : {Options().write_buffer_size, kMinWriteBufferBytes}) {
+  for (const size_t write_buffer_size : {Options().write_buffer_size.get(), kMinWriteBufferBytes}) {
     ASSERT_OK(Recreate({.write_buffer_size = write_buffer_size, .time_to_live = 10ms}));
     ASSERT_OK(Fill(0, 5000));
     ASSERT_OK(db_->Put(NumberedKey(2500), "stays", {.time_to_live = kForever}));

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
-#include "db/open.h"
+#include "db/api/open.h"
 #include "tests/support/inline_executor.h"
 #include "util/base/status.h"
 

@@ -107,7 +107,7 @@ TEST_F(ReclaimTest, AFewDeletionsDoNotRewriteTheTree) {
 // Stepping over every earlier pop would be thousands of keys each time.
 TEST_F(ReclaimTest, TheWorkOfAQueuesPopDoesNotGrow) {
   constexpr uint64_t kPops = 3000;
-  for (const size_t write_buffer_size : {Options().write_buffer_size, size_t{256} << 10}) {
+  for (const size_t write_buffer_size : {Options().write_buffer_size.get(), size_t{256} << 10}) {
     for (const bool from_front : {true, false}) {
       SCOPED_TRACE(testing::Message() << write_buffer_size << " bytes, front " << from_front);
       ASSERT_OK(Recreate({.write_buffer_size = write_buffer_size}));

@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "db/open.h"
+#include "db/api/open.h"
 #include "tests/db/features/fixture.h"
 #include "tests/support/holding_executor.h"
 

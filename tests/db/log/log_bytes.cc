@@ -1,6 +1,6 @@
 #include "tests/db/log/log_bytes.h"
 
-#include "db/file_names.h"
+#include "db/format/file_names.h"
 #include "db/recovery/replay.h"
 #include "tests/support/simulated_file_system.h"
 #include "util/base/status.h"
@@ -18,24 +18,24 @@ std::string EncodeChanges(const std::vector<Change>& changes) {
   return bytes;
 }
 
-LogBytes& LogBytes::Add(const LogRecord& record) {
-  bytes_.append(LogRecordHead(record, id_, bytes_.size()).bytes()).append(record.body);
+LogBytes& LogBytes::Add(const WalRecord& record) {
+  bytes_.append(WalRecordHead(record, id_, bytes_.size()).bytes()).append(record.body);
   return *this;
 }
 
 LogBytes& LogBytes::Batch(uint64_t first_sequence, const std::vector<Change>& changes) {
-  return Add({LogRecordType::kBatch, synced_bytes_, first_sequence, EncodeChanges(changes)});
+  return Add({WalRecordType::kBatch, synced_bytes_, first_sequence, EncodeChanges(changes)});
 }
 
 LogBytes& LogBytes::Sync() {
   synced_bytes_ = bytes_.size();
-  return Add({LogRecordType::kSyncMark, synced_bytes_, 0, {}});
+  return Add({WalRecordType::kSyncMark, synced_bytes_, 0, {}});
 }
 
 LogBytes& LogBytes::Continue(const LogBytes& previous) {
   std::string body;
   AppendVarint(body, previous.synced_bytes_);
-  return Add({LogRecordType::kLink, synced_bytes_, previous.bytes_.size(), body});
+  return Add({WalRecordType::kLink, synced_bytes_, previous.bytes_.size(), body});
 }
 
 absl::Status ReplayStored(const std::vector<StoredLog>& logs, Sequence flushed,
@@ -45,7 +45,7 @@ absl::Status ReplayStored(const std::vector<StoredLog>& logs, Sequence flushed,
   SIFTDB_ASSIGN_OR_RETURN(const auto directory, files.OpenDirectory("/logs"));
   ManifestState state;
   for (const StoredLog& log : logs) {
-    const FileName name{FileKind::kLog, log.listing.number, state.database};
+    const FileName name{FileKind::kWal, log.listing.number, state.database};
     files.WriteFile(directory->path() / name.ToString(), log.bytes);
     state.logs.push_back(log.listing);
   }

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "db/log/log_format.h"
-#include "db/manifest/manifest_state.h"
-#include "db/write/batch_format.h"
+#include "db/format/wal_format.h"
+#include "db/format/manifest_state.h"
+#include "db/format/batch_format.h"
 #include "memtable/memtable.h"
 
 namespace siftdb::test {
@@ -19,11 +19,11 @@ std::string EncodeChanges(const std::vector<internal::Change>& changes);
 
 class LogBytes {
  public:
-  explicit LogBytes(internal::LogId id) : id_(id), bytes_(internal::EncodeLogHeader(id)) {}
+  explicit LogBytes(internal::WalId id) : id_(id), bytes_(internal::EncodeWalHeader(id)) {}
 
   const std::string& bytes() const { return bytes_; }
 
-  LogBytes& Add(const internal::LogRecord& record);
+  LogBytes& Add(const internal::WalRecord& record);
 
   // These three write what the engine would.
   LogBytes& Batch(uint64_t first_sequence, const std::vector<internal::Change>& changes);
@@ -31,14 +31,14 @@ class LogBytes {
   LogBytes& Continue(const LogBytes& previous);
 
  private:
-  internal::LogId id_;
+  internal::WalId id_;
   std::string bytes_;
   uint64_t synced_bytes_ = 0;
 };
 
 struct StoredLog {
   std::string bytes;
-  internal::ListedLog listing;
+  internal::WalMetadata listing;
 };
 
 // Replays logs that are stored, under their listed numbers, in a directory of their own.

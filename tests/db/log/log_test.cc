@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "db/log/log_reader.h"
-#include "db/log/log_writer.h"
+#include "db/wal/wal_scanner.h"
+#include "db/wal/wal_writer.h"
 #include "tests/db/log/log_bytes.h"
 #include "tests/support/simulated_file_system.h"
 #include "tests/support/status_matchers.h"
@@ -15,20 +15,20 @@ namespace {
 using namespace internal;
 using absl::StatusCode;
 
-std::vector<LogRecord> RecordsOf(std::string_view log) {
-  LogReader reader = LogReader::Open(log).value();
-  std::vector<LogRecord> records;
-  while (const std::optional<LogRecord> record = reader.Next()) records.push_back(*record);
+std::vector<WalRecord> RecordsOf(std::string_view log) {
+  WalScanner reader = WalScanner::Open(log).value();
+  std::vector<WalRecord> records;
+  while (const std::optional<WalRecord> record = reader.Next()) records.push_back(*record);
   return records;
 }
 
-TEST(LogRecord, IsIntactOnlyWholeInItsOwnPlaceAndLog) {
-  const LogRecord record = {LogRecordType::kBatch, 1000, uint64_t{1} << 50, "body"};
-  const std::string log = LogBytes(LogId{7}).Add(record).bytes();
-  EXPECT_EQ(DecodeLogRecord(log, LogId{7}, kLogHeaderBytes), record);
-  EXPECT_EQ(DecodeLogRecord(log, LogId{8}, kLogHeaderBytes), std::nullopt);
-  EXPECT_EQ(DecodeLogRecord(' ' + log, LogId{7}, kLogHeaderBytes + 1), std::nullopt);
-  for (size_t bit = 8 * kLogHeaderBytes; bit < 8 * log.size(); ++bit) {
+TEST(WalRecord, IsIntactOnlyWholeInItsOwnPlaceAndLog) {
+  const WalRecord record = {WalRecordType::kBatch, 1000, uint64_t{1} << 50, "body"};
+  const std::string log = LogBytes(WalId{7}).Add(record).bytes();
+  EXPECT_EQ(DecodeWalRecord(log, WalId{7}, kWalHeaderBytes), record);
+  EXPECT_EQ(DecodeWalRecord(log, WalId{8}, kWalHeaderBytes), std::nullopt);
+  EXPECT_EQ(DecodeWalRecord(' ' + log, WalId{7}, kWalHeaderBytes + 1), std::nullopt);
+  for (size_t bit = 8 * kWalHeaderBytes; bit < 8 * log.size(); ++bit) {
     std::string flipped = log + std::string(200, '\0');
     flipped[bit / 8] ^= 1 << bit % 8;
     ASSERT_EQ(RecordsOf(flipped).size(), 0) << bit;
@@ -36,18 +36,18 @@ TEST(LogRecord, IsIntactOnlyWholeInItsOwnPlaceAndLog) {
   }
 }
 
-TEST(LogReader, FindsClaimsBeyondDamageButNoneInsideAValue) {
-  LogBytes inner(LogId{7});
-  inner.Add({LogRecordType::kSyncMark, 9999, 0, {}});
-  LogBytes log(LogId{7});
-  log.Add({LogRecordType::kBatch, 0, 1, inner.bytes()});
+TEST(WalScanner, FindsClaimsBeyondDamageButNoneInsideAValue) {
+  LogBytes inner(WalId{7});
+  inner.Add({WalRecordType::kSyncMark, 9999, 0, {}});
+  LogBytes log(WalId{7});
+  log.Add({WalRecordType::kBatch, 0, 1, inner.bytes()});
   const uint64_t synced_bytes = log.bytes().size();
   std::string bytes = log.Sync().bytes() + std::string(100, '\0');
-  bytes[kLogHeaderBytes] ^= 1;
+  bytes[kWalHeaderBytes] ^= 1;
 
-  ASSERT_OK_AND_ASSIGN(LogReader reader, LogReader::Open(bytes));
+  ASSERT_OK_AND_ASSIGN(WalScanner reader, WalScanner::Open(bytes));
   EXPECT_EQ(reader.Next(), std::nullopt);
-  EXPECT_EQ(reader.offset(), kLogHeaderBytes);
+  EXPECT_EQ(reader.offset(), kWalHeaderBytes);
   EXPECT_EQ(reader.SyncedBytesClaimedAhead(), synced_bytes);
 }
 
@@ -57,36 +57,36 @@ class LogWriterTest : public testing::Test {
     ASSERT_OK(files_.CreateDirectories("/db"));
     ASSERT_OK_AND_ASSIGN(const auto directory, files_.OpenDirectory("/db"));
     ASSERT_OK_AND_ASSIGN(
-        writer_, LogWriter::Create(*directory, {FileKind::kLog, {}, {}}, WriteMode::kPlain));
+        writer_, WalWriter::Create(*directory, {FileKind::kWal, {}, {}}, WriteMode::kPlain));
   }
 
   SimulatedFileSystem files_;
-  std::unique_ptr<LogWriter> writer_;
+  std::unique_ptr<WalWriter> writer_;
 };
 
 TEST_F(LogWriterTest, RecordsSayHowFarTheLogWasSynced) {
-  ASSERT_OK(writer_->Append(LogRecordType::kBatch, 1, "first"));
+  ASSERT_OK(writer_->Append(WalRecordType::kBatch, 1, "first"));
   ASSERT_OK(writer_->Sync());
   const uint64_t synced_bytes = writer_->size_bytes();
-  ASSERT_OK(writer_->Append(LogRecordType::kBatch, 2, "second"));
+  ASSERT_OK(writer_->Append(WalRecordType::kBatch, 2, "second"));
   ASSERT_OK(writer_->Finish());
 
   const std::string log = files_.ReadFile("/db/" + writer_->name().ToString());
   EXPECT_EQ(log.size(), writer_->size_bytes());
-  EXPECT_EQ(DecodeLogHeader(log).value(), writer_->id());
+  EXPECT_EQ(DecodeWalHeader(log).value(), writer_->id());
   EXPECT_EQ(RecordsOf(log),
-            (std::vector<LogRecord>{{LogRecordType::kBatch, 0, 1, "first"},
-                                    {LogRecordType::kBatch, synced_bytes, 2, "second"}}));
+            (std::vector<WalRecord>{{WalRecordType::kBatch, 0, 1, "first"},
+                                    {WalRecordType::kBatch, synced_bytes, 2, "second"}}));
 }
 
 TEST_F(LogWriterTest, DoesNothingMoreAfterAFailedSync) {
-  ASSERT_OK(writer_->Append(LogRecordType::kBatch, 1, "first"));
+  ASSERT_OK(writer_->Append(WalRecordType::kBatch, 1, "first"));
   files_.SetFault(Fault{});
   const absl::Status failure = writer_->Sync();
   ASSERT_FALSE(failure.ok());
   const uint64_t changes = files_.counts().changes;
   EXPECT_EQ(writer_->Sync(), failure);
-  EXPECT_EQ(writer_->Append(LogRecordType::kBatch, 2, "second"), failure);
+  EXPECT_EQ(writer_->Append(WalRecordType::kBatch, 2, "second"), failure);
   EXPECT_EQ(writer_->Finish(), failure);
   EXPECT_EQ(files_.counts().changes, changes);
 }
@@ -103,7 +103,7 @@ class ReplayTest : public testing::Test {
   }
 
   static StoredLog Stored(const LogBytes& log, std::optional<size_t> cut_to = std::nullopt) {
-    const LogId id = DecodeLogHeader(log.bytes()).value();
+    const WalId id = DecodeWalHeader(log.bytes()).value();
     return {log.bytes().substr(0, cut_to.value_or(std::string::npos)),
             {FileNumber{Raw(id)}, id, std::nullopt}};
   }
@@ -113,7 +113,7 @@ class ReplayTest : public testing::Test {
     Memtable memtable(1024);
     SIFTDB_RETURN_IF_ERROR(ReplayStored(logs, flushed, memtable));
     std::string keys;
-    MemtableCursor cursor(memtable);
+    MemtableIterator cursor(memtable);
     for (cursor.Seek(""); cursor.valid(); cursor.Next()) keys += cursor.key();
     return keys;
   }
@@ -124,14 +124,14 @@ class ReplayTest : public testing::Test {
   }
 
   uint64_t next_ = 1;
-  LogBytes first_{LogId{1}};
-  LogBytes second_{LogId{2}};
+  LogBytes first_{WalId{1}};
+  LogBytes second_{WalId{2}};
 };
 
 TEST_F(ReplayTest, JoinsLogsAndSkipsWhatWasFlushed) {
   Write(first_, "ab").Sync();
   Write(second_.Continue(first_), "cd");
-  const std::vector logs = {Stored(first_), Stored(second_), Stored(LogBytes(LogId{3}))};
+  const std::vector logs = {Stored(first_), Stored(second_), Stored(LogBytes(WalId{3}))};
   EXPECT_EQ(Keys(logs).value(), "abcd");
   EXPECT_EQ(Keys(logs, Sequence{2}).value(), "cd");
 }
@@ -174,7 +174,7 @@ TEST_F(ReplayTest, TheNextLogRemembersWhatWasSynced) {
 TEST_F(ReplayTest, ASealedLogMustBeWhole) {
   const size_t offset = Write(first_, "a").bytes().size();
   StoredLog log = Stored(Write(first_, "b"));
-  log.listing.sealed_bytes = log.bytes.size();
+  log.listing.final_size_bytes = log.bytes.size();
   EXPECT_EQ(Keys({log}).value(), "ab");
   log.bytes.pop_back();
   EXPECT_TRUE(LosesData({log}, offset));
@@ -182,14 +182,14 @@ TEST_F(ReplayTest, ASealedLogMustBeWhole) {
 
 TEST_F(ReplayTest, RefusesAnotherLogAndOneWithoutAHeader) {
   EXPECT_TRUE(LosesData({{second_.bytes(), Stored(first_).listing}}, 0));
-  EXPECT_TRUE(LosesData({Stored(first_, kLogHeaderBytes - 1)}, 0));
+  EXPECT_TRUE(LosesData({Stored(first_, kWalHeaderBytes - 1)}, 0));
 }
 
 TEST_F(ReplayTest, RefusesAnIntactRecordThatMakesNoSense) {
   const size_t offset = Write(first_, "ab").bytes().size();
   const Change change = {EntryKind::kDeletion, "c"};
   std::vector<LogBytes> logs(4, first_);
-  logs[0].Add({LogRecordType::kBatch, 0, 3, "\7"});
+  logs[0].Add({WalRecordType::kBatch, 0, 3, "\7"});
   logs[1].Batch(2, {change});
   logs[2].Batch(Raw(kMaxSequence), {change, change});
   logs[3].Batch(3, {{EntryKind::kDeletion, "c", {}, FamilyId{9}}});

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "db/file_names.h"
-#include "db/manifest/manifest.h"
+#include "db/format/file_names.h"
+#include "db/catalog/manifest.h"
 #include "tests/support/simulated_file_system.h"
 #include "tests/support/status_matchers.h"
 
@@ -25,14 +25,14 @@ ManifestState SampleManifest() {
           FileNumber{300},
           FamilyId{9},
           Sequence{77},
-          {{FileNumber{7}, LogId{1}, 5000}, {FileNumber{299}, LogId{2}, std::nullopt}},
+          {{FileNumber{7}, WalId{1}, 5000}, {FileNumber{299}, WalId{2}, std::nullopt}},
           {{FamilyId::kDefault,
             "default",
             {{.filter = {.bits_per_key = 7.25, .prefix_length = 4}}},
             Sequence{12345},
             {{0, FileNumber{5}, 1000, TableId{3}},
              {kLastLevel, FileNumber{4}, uint64_t{1} << 40, TableId{4}},
-             {kRangeDeletionLevel, FileNumber{6}, 200, TableId{5}}}},
+             {kRangeTombstoneLevel, FileNumber{6}, 200, TableId{5}}}},
            {FamilyId{1}, "other", {unusual, "its operator"}, kMaxSequence, {}}}};
 }
 
@@ -52,7 +52,7 @@ TEST(ManifestState, RefusesAPayloadOfAnyOtherLength) {
   const std::string payload = sealed.substr(0, sealed.size() - kEnvelopeBytes);
   for (size_t size = 0; size <= payload.size() + 1; ++size) {
     const auto decoded =
-        ManifestState::Decode(Seal((payload + '\0').substr(0, size), kManifestFormat));
+        ManifestState::Decode(CloseEnvelope((payload + '\0').substr(0, size), kManifestFormat));
     ASSERT_TRUE(HasCode(decoded, size == payload.size() ? StatusCode::kOk : StatusCode::kDataLoss))
         << size;
   }
@@ -67,7 +67,7 @@ TEST(ManifestState, RefusesFieldsOutOfRange) {
   wrong[4].families[0].settings.options.filter.bits_per_key = -1;
   wrong[5].families[0].settings.options.filter.bits_per_key = kMaxFilterBitsPerKey + 1;
   wrong[6].families[0].settings.options.filter.bits_per_key = std::nan("");
-  wrong[7].families[0].tables[0].level = kRangeDeletionLevel;
+  wrong[7].families[0].tables[0].level = kRangeTombstoneLevel;
   wrong[8].next_family_id = FamilyId{1};
   for (size_t i = 0; i < wrong.size(); ++i) {
     EXPECT_TRUE(HasCode(ManifestState::Decode(wrong[i].Encode()), StatusCode::kDataLoss)) << i;

@@ -1,4 +1,4 @@
-#include "db/read/sieve.h"
+#include "db/read/filter_fast_path.h"
 
 #include <array>
 #include <memory>
@@ -17,12 +17,12 @@ using SieveTest = TreeFixture;
 TEST_F(SieveTest, PassesWhatAnyFilterPassesAndLittleElse) {
   // Of every eight keys, one is in a memtable and three are in tables, whose filters take one,
   // two and three lines a key. A last table has no filter.
-  constexpr uint64_t kKeys = 100 * kMaxSiftedKeys;
+  constexpr uint64_t kKeys = 100 * kMaxProbedKeys;
   std::array<EntryModel, 8> parts;
   for (uint64_t i = 0; i < kKeys; ++i) parts[i % 8][NumberedKey(i)] = {{i + 1, ""}};
   const auto memtable = std::make_shared<Memtable>(1 << 20);
   AddEntries(parts[0], *memtable);
-  Tree tree({.name = "",
+  ColumnFamily tree({.name = "",
              .settings = {},
              .version = std::make_shared<Version>(
                  Levels{{{MakeTable(parts[1], 5), MakeTable(parts[2], 10), MakeTable(parts[3], 20),
@@ -30,16 +30,16 @@ TEST_F(SieveTest, PassesWhatAnyFilterPassesAndLittleElse) {
              .memtable = memtable},
             store_->ledger());
   tree.SealActiveMemtable();
-  const View& view = *tree.view();
+  const ReadState& view = *tree.view();
 
   for (const ProbeKind kind : {ProbeKind::kPortable, FastestProbeKind()}) {
-    const Sieve sieve = Sieve::For(kind);
+    const FilterFastPath sieve = FilterFastPath::For(kind);
 
     size_t absent_passed = 0;
-    for (uint64_t first = 0; first < kKeys; first += kMaxSiftedKeys) {
-      std::array<std::string, kMaxSiftedKeys> keys;
+    for (uint64_t first = 0; first < kKeys; first += kMaxProbedKeys) {
+      std::array<std::string, kMaxProbedKeys> keys;
       for (size_t i = 0; i < keys.size(); ++i) keys[i] = NumberedKey(first + i);
-      std::array<SiftedKey, kMaxSiftedKeys> together;
+      std::array<LocatedKey, kMaxProbedKeys> together;
       const uint32_t passed_together = sieve.many(
           view, std::vector<std::string_view>(keys.begin(), keys.end()), together.data());
 

@@ -15,7 +15,7 @@ using namespace internal;
 TreeFixture::TreeFixture() {
   EXPECT_OK(files_.CreateDirectories("/tree"));
   store_ =
-      std::make_shared<TableStore>(files_.OpenDirectory("/tree").value(), kDatabase, Options());
+      std::make_shared<TableCache>(files_.OpenDirectory("/tree").value(), kDatabase, Options());
 }
 
 TableRef TreeFixture::MakeTable(const EntryModel& model, double filter_bits_per_key) {

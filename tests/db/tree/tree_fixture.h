@@ -9,9 +9,9 @@
 #include <span>
 #include <string>
 
-#include "db/compaction/picker.h"
-#include "db/tree/table_store.h"
-#include "db/tree/version.h"
+#include "db/compaction/level_picker.h"
+#include "db/files/table_cache.h"
+#include "db/version/version.h"
 #include "gtest/gtest.h"
 #include "siftdb/limits.h"
 #include "tests/memtable/entry_model.h"
@@ -40,9 +40,9 @@ class TreeFixture : public testing::Test {
 
   std::filesystem::path PathOf(internal::FileNumber number) const;
 
-  const internal::TreeSizes sizes_{kMinWriteBufferBytes};
+  const internal::TargetSizes sizes_{kMinWriteBufferBytes};
   SimulatedFileSystem files_;
-  std::shared_ptr<internal::TableStore> store_;
+  std::shared_ptr<internal::TableCache> store_;
   uint64_t tables_made_ = 0;
 };
 

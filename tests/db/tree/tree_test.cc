@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "db/tree/timeline.h"
+#include "db/state/sequencer.h"
 #include "tests/db/tree/tree_fixture.h"
 #include "tests/support/status_matchers.h"
 
@@ -96,7 +96,7 @@ TEST_F(TreeTest, AnObsoleteTableGoesWithItsLastUserWhileTheLockIsHeld) {
 }
 
 TEST_F(TreeTest, TheStoreOpensOnlyTheVeryTableThatIsListed) {
-  std::vector<ListedTable> listings(3, MakeVersion("2: a-b")->Listing().front());
+  std::vector<FileMetadata> listings(3, MakeVersion("2: a-b")->Listing().front());
   EXPECT_EQ(listings[0].level, 2);
   ++listings[1].size_bytes;
   listings[2].id = TableId{1};
@@ -109,7 +109,7 @@ TEST(Timeline, ListsEachPinnedMomentOnce) {
   const auto timeline = std::make_shared<Timeline>(Sequence{3}, SystemClock());
   const auto snapshots = [&] {
     std::vector<Sequence> sequences;
-    for (const Moment& reader : timeline->Readers()) sequences.push_back(reader.sequence);
+    for (const ReadPoint& reader : timeline->Readers()) sequences.push_back(reader.sequence);
     EXPECT_EQ(sequences.back(), kMaxSequence);
     sequences.pop_back();
     return sequences;

@@ -1,4 +1,4 @@
-#include "db/write/batch_format.h"
+#include "db/format/batch_format.h"
 
 #include <optional>
 #include <string>

@@ -19,16 +19,16 @@ std::chrono::nanoseconds TotalDelay(size_t writes, size_t bytes_each, size_t lev
 }
 
 TEST(Throttle, SlowsWritersByDegrees) {
-  EXPECT_EQ(TotalDelay(1000, 10'000, kLevel0SlowdownCount - 1), 0ns);
-  for (size_t count = kLevel0SlowdownCount; count <= kLevel0StopCount; ++count) {
+  EXPECT_EQ(TotalDelay(1000, 10'000, kLevel0SlowdownRuns - 1), 0ns);
+  for (size_t count = kLevel0SlowdownRuns; count <= kLevel0StopRuns; ++count) {
     EXPECT_GT(TotalDelay(1000, 10'000, count), TotalDelay(1000, 10'000, count - 1)) << count;
   }
 }
 
 TEST(Throttle, SavesUpSmallWritesWithoutForgivingThem) {
-  EXPECT_EQ(TotalDelay(1, 100, kLevel0SlowdownCount), 0ns);
-  const auto in_small_writes = TotalDelay(100'000, 100, kLevel0StopCount);
-  const auto in_large_writes = TotalDelay(100, 100'000, kLevel0StopCount);
+  EXPECT_EQ(TotalDelay(1, 100, kLevel0SlowdownRuns), 0ns);
+  const auto in_small_writes = TotalDelay(100'000, 100, kLevel0StopRuns);
+  const auto in_large_writes = TotalDelay(100, 100'000, kLevel0StopRuns);
   EXPECT_NEAR(1.0 * in_small_writes / in_large_writes, 1, 0.05);
 }
 

@@ -91,28 +91,28 @@ TEST(Hash, IsXxh3) {
 
 TEST(Envelope, GivesBackThePayload) {
   for (const std::string payload : {"", "payload"}) {
-    const std::string sealed = Seal(payload, kSampleFormat);
+    const std::string sealed = CloseEnvelope(payload, kSampleFormat);
     EXPECT_EQ(sealed.size(), payload.size() + kEnvelopeBytes);
-    ASSERT_OK_AND_ASSIGN(const std::string_view unsealed, Unseal(sealed, kSampleFormat));
+    ASSERT_OK_AND_ASSIGN(const std::string_view unsealed, OpenEnvelope(sealed, kSampleFormat));
     EXPECT_EQ(unsealed, payload);
   }
 }
 
 TEST(Envelope, TakesAnyFlippedBitOrTruncationForDamage) {
-  const std::string sealed = Seal("payload", kSampleFormat);
+  const std::string sealed = CloseEnvelope("payload", kSampleFormat);
   for (size_t bit = 0; bit < 8 * sealed.size(); ++bit) {
     std::string flipped = sealed;
     flipped[bit / 8] ^= 1 << bit % 8;
-    EXPECT_TRUE(HasCode(Unseal(flipped, kSampleFormat), StatusCode::kDataLoss, "sample")) << bit;
-    EXPECT_TRUE(HasCode(Unseal(sealed.substr(0, bit / 8), kSampleFormat), StatusCode::kDataLoss));
+    EXPECT_TRUE(HasCode(OpenEnvelope(flipped, kSampleFormat), StatusCode::kDataLoss, "sample")) << bit;
+    EXPECT_TRUE(HasCode(OpenEnvelope(sealed.substr(0, bit / 8), kSampleFormat), StatusCode::kDataLoss));
   }
 }
 
 TEST(Envelope, ReadsOlderVersionsButNoNewerOneAndNoOtherFormat) {
-  const std::string sealed = Seal("payload", kSampleFormat);
-  EXPECT_OK(Unseal(sealed, {"sample", "sample.1", 4}));
-  EXPECT_TRUE(HasCode(Unseal(sealed, {"sample", "sample.1", 2}), StatusCode::kUnimplemented));
-  EXPECT_TRUE(HasCode(Unseal(sealed, {"other", "other..1", 3}), StatusCode::kDataLoss));
+  const std::string sealed = CloseEnvelope("payload", kSampleFormat);
+  EXPECT_OK(OpenEnvelope(sealed, {"sample", "sample.1", 4}));
+  EXPECT_TRUE(HasCode(OpenEnvelope(sealed, {"sample", "sample.1", 2}), StatusCode::kUnimplemented));
+  EXPECT_TRUE(HasCode(OpenEnvelope(sealed, {"other", "other..1", 3}), StatusCode::kDataLoss));
 }
 
 TEST(Compression, IsUsedOnlyWhereWantedAndWorthwhile) {

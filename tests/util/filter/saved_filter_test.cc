@@ -69,15 +69,15 @@ TEST(SavedFilter, TellsOtherKindsAndNewerFormatsFromDamage) {
   EXPECT_TRUE(HasCode(BloomFilter::Load(saved), absl::StatusCode::kInvalidArgument,
                       "a cuckoo filter, not a bloom filter"));
 
-  std::string payload(Unseal(saved, kSavedFilterFormat).value());
+  std::string payload(OpenEnvelope(saved, kSavedFilterFormat).value());
   EnvelopeFormat newer = kSavedFilterFormat;
   ++newer.version;
   EXPECT_TRUE(
-      HasCode(Filter::Load(Seal(payload, newer)), absl::StatusCode::kUnimplemented, "version 2"));
-  EXPECT_TRUE(HasCode(Filter::Load(Seal(payload + '\0', kSavedFilterFormat)),
+      HasCode(Filter::Load(CloseEnvelope(payload, newer)), absl::StatusCode::kUnimplemented, "version 2"));
+  EXPECT_TRUE(HasCode(Filter::Load(CloseEnvelope(payload + '\0', kSavedFilterFormat)),
                       absl::StatusCode::kDataLoss, "malformed"));
   payload[0] = 6;
-  EXPECT_TRUE(HasCode(Filter::Load(Seal(payload, kSavedFilterFormat)),
+  EXPECT_TRUE(HasCode(Filter::Load(CloseEnvelope(payload, kSavedFilterFormat)),
                       absl::StatusCode::kUnimplemented, "kind 6"));
 }
 

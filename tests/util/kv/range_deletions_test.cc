@@ -1,4 +1,4 @@
-#include "util/kv/range_deletions.h"
+#include "util/kv/range_tombstones.h"
 
 #include <deque>
 #include <random>
@@ -13,27 +13,27 @@ namespace {
 
 using namespace internal;
 
-TEST(RangeDeletions, AnswerAsAPlainListWould) {
+TEST(RangeTombstones, AnswerAsAPlainListWould) {
   std::mt19937_64 random(1);
   std::vector<std::string> keys = {""};
   for (int i = 100; i < 200; ++i) keys.push_back("key" + std::to_string(i));
-  std::vector<RangeDeletion> list;
-  RangeDeletions indexed;
+  std::vector<RangeTombstone> list;
+  RangeTombstones indexed;
   const auto newest = [&](std::string_view key, Sequence limit) {
     Sequence found{};
-    for (const RangeDeletion& each : list) {
+    for (const RangeTombstone& each : list) {
       if (each.begin <= key && key < each.end && each.sequence <= limit) found = each.sequence;
     }
     return found;
   };
 
   while (list.size() < 150) {
-    std::vector<RangeDeletion> added(1 + random() % 4);
-    for (RangeDeletion& each : added) {
+    std::vector<RangeTombstone> added(1 + random() % 4);
+    for (RangeTombstone& each : added) {
       const size_t begin = random() % (keys.size() - 1);
       const size_t end =
           std::min(keys.size() - 1, begin + 1 + random() % (random() % 8 == 0 ? 100 : 4));
-      each = list.emplace_back(RangeDeletion{keys[begin], keys[end], Sequence{list.size() + 1}});
+      each = list.emplace_back(RangeTombstone{keys[begin], keys[end], Sequence{list.size() + 1}});
     }
     indexed.Add(added);
     ASSERT_EQ(indexed.count(), list.size());
@@ -51,10 +51,10 @@ TEST(RangeDeletions, AnswerAsAPlainListWould) {
   }
 }
 
-TEST(RangeDeletions, NestedRangesDoNotTakeQuadraticSpace) {
+TEST(RangeTombstones, NestedRangesDoNotTakeQuadraticSpace) {
   constexpr size_t kCount = 5000;
   std::deque<std::string> ends;
-  std::vector<RangeDeletion> nested(kCount);
+  std::vector<RangeTombstone> nested(kCount);
   for (size_t i = 0; i < kCount; ++i)
     nested[i] = {"", ends.emplace_back(std::to_string(kCount * 2 + i)), Sequence{i + 1}};
   EXPECT_LT(RangeIndex(nested).memory_bytes(), 400 * kCount);

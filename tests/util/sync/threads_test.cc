@@ -50,7 +50,7 @@ TEST(ThreadSlot, GuardsOneObjectOfEachKindUntilReleased) {
   source = nullptr;
   std::jthread([&] {
     EXPECT_TRUE(ThreadSlot::IsGuarded(HazardKind::kBlock, &object));
-    EXPECT_FALSE(ThreadSlot::IsGuarded(HazardKind::kView, &object));
+    EXPECT_FALSE(ThreadSlot::IsGuarded(HazardKind::kReadState, &object));
   }).join();
   slot.Release(HazardKind::kBlock);
   EXPECT_FALSE(ThreadSlot::IsGuarded(HazardKind::kBlock, &object));
@@ -67,7 +67,7 @@ void RaceReadersWithAReplacer() {
   const auto replace = [&] {
     for (size_t next = 1; next <= objects.size(); ++next) {
       Object* const old = source.exchange(next < objects.size() ? &objects[next] : nullptr);
-      if (kKind == HazardKind::kView) ThreadSlot::FenceReaders();
+      if (kKind == HazardKind::kReadState) ThreadSlot::FenceReaders();
       while (ThreadSlot::IsGuarded(kKind, old)) std::this_thread::yield();
       old->retired = true;
     }
@@ -83,7 +83,7 @@ void RaceReadersWithAReplacer() {
   RunTogether(3, [&](size_t number) { number == 0 ? replace() : read(); });
 }
 
-TEST(ThreadSlot, KeepsAViewFromItsReplacer) { RaceReadersWithAReplacer<HazardKind::kView>(); }
+TEST(ThreadSlot, KeepsAViewFromItsReplacer) { RaceReadersWithAReplacer<HazardKind::kReadState>(); }
 TEST(ThreadSlot, KeepsABlockFromItsReplacer) { RaceReadersWithAReplacer<HazardKind::kBlock>(); }
 
 TEST(Counters, LoseNothingEvenWhenThreadsMustShareShards) {

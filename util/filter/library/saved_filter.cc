@@ -35,7 +35,7 @@ std::string_view ClaimedKind(std::string_view bytes) {
 }
 
 absl::StatusOr<ByteReader> OpenSavedFilter(std::string_view bytes, std::string_view kind) {
-  SIFTDB_ASSIGN_OR_RETURN(const std::string_view payload, Unseal(bytes, kSavedFilterFormat));
+  SIFTDB_ASSIGN_OR_RETURN(const std::string_view payload, OpenEnvelope(bytes, kSavedFilterFormat));
   ByteReader reader(payload);
   const int number = reader.Fixed<uint8_t>();
   if (!reader.ok()) return absl::DataLossError("the filter is malformed");

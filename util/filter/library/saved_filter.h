@@ -29,7 +29,7 @@ std::string SaveFilter(const Filter& filter, const Structure& structure,
   std::string out = StartSavedFilter(filter);
   if (capacity) AppendFixed(out, *capacity);
   structure.AppendTo(out);
-  return Seal(std::move(out), kSavedFilterFormat);
+  return CloseEnvelope(std::move(out), kSavedFilterFormat);
 }
 
 // The kind that `bytes` claim to be, or nothing. Checks no more than that.

@@ -2,7 +2,10 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
+
+#include <limits>
 
 #include <cstdio>
 
@@ -70,12 +73,8 @@ class PosixDirectory final : public Directory {
 
   absl::StatusOr<bool> Link(Directory& source, const std::string& source_name,
                             const std::string& name) override {
-    const auto& origin = static_cast<const PosixDirectory&>(source);
-    SIFTDB_ASSIGN_OR_RETURN(const Descriptor file,
-                            origin.OpenChild(source_name, O_RDONLY | O_NONBLOCK));
-    // EINVAL is from a file system that has nothing to sync, such as a read-only image.
-    if (fdatasync(file.number()) != 0 && errno != EINVAL && errno != EROFS)
-      return file.Error("sync");
+    auto& origin = static_cast<PosixDirectory&>(source);
+    SIFTDB_RETURN_IF_ERROR(origin.SyncFile(source_name));
     if (linkat(origin.descriptor_.number(), source_name.c_str(), descriptor_.number(), name.c_str(),
                AT_SYMLINK_FOLLOW) == 0) {
       return true;
@@ -113,6 +112,20 @@ class PosixDirectory final : public Directory {
       return absl::OkStatus();
     }
     return ChildError("remove", name);
+  }
+
+  absl::Status SyncFile(const std::string& name) override {
+    SIFTDB_ASSIGN_OR_RETURN(const Descriptor file, OpenChild(name, O_RDONLY | O_NONBLOCK));
+    // EINVAL is from a file system that has nothing to sync, such as a read-only image.
+    const bool synced = fdatasync(file.number()) == 0 || errno == EINVAL || errno == EROFS;
+    return synced ? absl::OkStatus() : file.Error("sync");
+  }
+
+  uint64_t FreeBytes() override {
+    struct statvfs space = {};
+    if (fstatvfs(descriptor_.number(), &space) != 0 || space.f_blocks == 0)
+      return std::numeric_limits<uint64_t>::max();
+    return uint64_t{geteuid() == 0 ? space.f_bfree : space.f_bavail} * space.f_frsize;
   }
 
   absl::Status Sync() override {

@@ -1,0 +1,132 @@
+#include "db/background/job_runner.h"
+
+#include <deque>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "db/catalog/edits.h"
+#include "db/compaction/compaction_job.h"
+#include "db/compaction/flush_job.h"
+#include "db/compaction/policy.h"
+#include "db/files/live_table.h"
+#include "db/format/file_names.h"
+#include "db/version/version.h"
+#include "db/wal/wal_writer.h"
+
+namespace siftdb::internal {
+namespace {
+
+auto OrClosed(const ColumnFamily& family, Interruption interruption) {
+  return
+      [&family, interruption] { return family.is_open() ? interruption() : family.ClosedStatus(); };
+}
+
+uint64_t FileBytes(std::span<const TableRef> tables, FileNumber first_new = {}) {
+  uint64_t bytes = 0;
+  for (const TableRef& table : tables)
+    bytes += table->number() >= first_new ? table->file_bytes() : 0;
+  return bytes;
+}
+
+}  // namespace
+
+absl::Status JobRunner::MakeSpareWal() {
+  SIFTDB_ASSIGN_OR_RETURN(std::unique_ptr<WalWriter> wal, wals_.Create());
+  SIFTDB_RETURN_IF_ERROR(catalog_.Apply(SpareWalEdit{std::move(wal)}));
+  wals_.RemoveRetired();
+  return absl::OkStatus();
+}
+
+absl::Status JobRunner::Flush(ColumnFamily& family, Interruption interruption) {
+  const auto start = clock_.Now();
+  const std::shared_ptr<const ReadState> state = family.state();
+  if (state == nullptr || state->immutable().empty()) return absl::OkStatus();
+  const Memtables oldest = state->immutable().last(1);
+  const auto or_closed = OrClosed(family, interruption);
+  const absl::StatusOr<FlushOutput> output =
+      RunFlush(ContextFor(family, *state, or_closed), oldest, FlushCuts::kAtInsertions);
+  if (!family.is_open()) return absl::OkStatus();
+  SIFTDB_RETURN_IF_ERROR(output.status());
+  SIFTDB_RETURN_IF_ERROR(catalog_.Apply(FlushEdit{&family, 1, oldest.front()->last_sequence(),
+                                                  output->tables, output->range_tombstones}));
+  // They may cover the damage.
+  if (!output->range_tombstones.empty()) family.SetCompactionError(absl::OkStatus());
+  Report(Event::Kind::kFlush, family, FileBytes(output->tables), start);
+  return absl::OkStatus();
+}
+
+absl::Status JobRunner::Restart(const ColumnFamilies& families) {
+  const auto start = clock_.Now();
+  const auto never = [] { return absl::OkStatus(); };
+  std::deque<FlushOutput> outputs;
+  RestartEdit edit;
+  for (const std::shared_ptr<ColumnFamily>& family : families) {
+    if (!family->active_memtable().empty()) family->SwitchMemtable();
+    const std::shared_ptr<const ReadState> state = family->state();
+    const Memtables all = state->immutable();
+    if (state->LastSequence(all) == state->flushed_sequence) continue;
+    SIFTDB_ASSIGN_OR_RETURN(outputs.emplace_back(), RunFlush(ContextFor(*family, *state, never),
+                                                             all, FlushCuts::kAtInsertions));
+    edit.flushes.push_back({family.get(), all.size(), state->LastSequence(all),
+                            outputs.back().tables, outputs.back().range_tombstones});
+  }
+  const std::vector<FlushEdit> flushes = edit.flushes;
+  SIFTDB_ASSIGN_OR_RETURN(edit.live_wal, wals_.Create());
+  SIFTDB_ASSIGN_OR_RETURN(edit.spare_wal, wals_.Create());
+  SIFTDB_RETURN_IF_ERROR(catalog_.Apply(std::move(edit)));
+  for (const FlushEdit& flush : flushes)
+    Report(Event::Kind::kFlush, *flush.family, FileBytes(flush.tables), start);
+  return absl::OkStatus();
+}
+
+absl::Status JobRunner::Compact(ColumnFamily& family, const ReadState& state,
+                                const CompactionPlan& plan, Interruption interruption) {
+  const auto start = clock_.Now();
+  const FileNumber first_new = tables_.file_numbers().next();
+  const auto or_closed = OrClosed(family, interruption);
+  absl::StatusOr<VersionEdit> edit =
+      RunCompaction(ContextFor(family, state, or_closed), plan, executor_);
+  if (!family.is_open()) return absl::OkStatus();
+  SIFTDB_RETURN_IF_ERROR(edit.status());
+  const uint64_t written_bytes = FileBytes(edit->runs[plan.output.id].added, first_new);
+  SIFTDB_RETURN_IF_ERROR(catalog_.Apply(CompactionEdit{&family, *std::move(edit)}));
+  Report(Event::Kind::kCompaction, family, written_bytes, start);
+  return absl::OkStatus();
+}
+
+void JobRunner::CleanUp(ColumnFamily& family) {
+  family.ReleaseOldStates();
+  wals_.RemoveRetired();
+}
+
+JobContext JobRunner::ContextFor(const ColumnFamily& family, const ReadState& state,
+                                 Interruption interruption) const {
+  return {family.id(),
+          state,
+          snapshots_.Readers(state.flushed_sequence),
+          tables_,
+          TargetSizes(family.write_buffer_bytes()),
+          interruption};
+}
+
+void JobRunner::Report(Event::Kind kind, ColumnFamily& family, uint64_t written_bytes,
+                       std::chrono::steady_clock::time_point start) const {
+  WorkCounters& counters = family.work_counters();
+  ++(kind == Event::Kind::kFlush ? counters.flushes : counters.compactions);
+  (kind == Event::Kind::kFlush ? counters.flush_bytes : counters.compaction_bytes) += written_bytes;
+  events_.Notify({.kind = kind,
+                  .family = family.name(),
+                  .duration = clock_.Now() - start,
+                  .bytes_written = written_bytes,
+                  .compaction_debt_bytes = CompactionDebtOf(family)});
+}
+
+std::shared_ptr<const ReadState> TablesOnly(const ReadState& state) {
+  auto copy = std::make_shared<ReadState>(state);
+  copy->memtables.clear();
+  return copy;
+}
+
+}  // namespace siftdb::internal

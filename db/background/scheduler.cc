@@ -1,0 +1,306 @@
+#include "db/background/scheduler.h"
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "db/compaction/level_picker.h"
+#include "db/format/key_errors.h"
+#include "siftdb/event.h"
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+namespace {
+
+// The last write of the family's oldest immutable memtable, if it has one.
+std::optional<Sequence> NextToFlush(const ColumnFamily& family) {
+  const ReadStateGuard guard(family);
+  if (guard.get() == nullptr || guard.get()->immutable().empty()) return std::nullopt;
+  return guard.get()->memtables.back()->last_sequence();
+}
+
+std::shared_ptr<const ReadState> TablesOf(const ColumnFamily& family) {
+  const ReadStateGuard guard(family);
+  return guard.get() != nullptr ? TablesOnly(*guard.get()) : nullptr;
+}
+
+}  // namespace
+
+void Scheduler::Schedule(std::span<const std::shared_ptr<ColumnFamily>> families,
+                         Scrutiny scrutiny) noexcept {
+  const MutexLock lock(mutex_);
+  for (const std::shared_ptr<ColumnFamily>& family : families) {
+    const std::shared_ptr<FamilyJobs> jobs = JobsOf(family);
+    jobs->policy.Scrutinize(scrutiny);
+    Enqueue(jobs);
+  }
+  StartWorkers();
+}
+
+std::shared_ptr<Scheduler::FamilyJobs> Scheduler::JobsOf(
+    const std::shared_ptr<ColumnFamily>& family) {
+  std::shared_ptr<FamilyJobs>& jobs = families_[family->id()];
+  if (jobs == nullptr) jobs = std::make_shared<FamilyJobs>(FamilyJobs{family});
+  return jobs;
+}
+
+void Scheduler::Enqueue(const std::shared_ptr<FamilyJobs>& jobs) {
+  if (!jobs->family->is_open()) {
+    families_.erase(jobs->family->id());
+    return;
+  }
+  if (!jobs->flushing_through.has_value() && NextToFlush(*jobs->family).has_value() &&
+      !std::exchange(jobs->awaits_flush, true))
+    flushes_.queue.push_back(jobs);
+  if (!std::exchange(jobs->awaits_compaction, true)) compactions_.queue.push_back(jobs);
+}
+
+void Scheduler::StartWorkers() {
+  progress_.NotifyAll();
+  if (!error_.ok()) return;
+  std::vector<std::function<void()>> tasks;
+  if (!wals_.has_spare() && !std::exchange(is_making_spare_, true))
+    tasks.emplace_back([this] { MakeSpareWals(); });
+  for (Lane* lane : {&flushes_, &compactions_}) {
+    if (!lane->queue.empty() && lane->workers == lane->busy && lane->workers < threads_) {
+      ++lane->workers;
+      tasks.emplace_back([this, lane] { Work(*lane); });
+    }
+  }
+  if (tasks.empty()) return;
+  mutex_.Unlock();
+  for (std::function<void()>& task : tasks) executor_.Run(std::move(task));
+  mutex_.Lock();
+}
+
+void Scheduler::MakeSpareWals() {
+  const MutexLock lock(mutex_);
+  while (error_.ok() && !wals_.has_spare()) {
+    mutex_.Unlock();
+    NoteOutcome(jobs_.MakeSpareWal());
+    mutex_.Lock();
+    progress_.NotifyAll();
+  }
+  is_making_spare_ = false;
+  progress_.NotifyAll();
+}
+
+// A worker that takes on a job starts another if more is queued, so threads come only as needed.
+void Scheduler::Work(Lane& lane) {
+  const MutexLock lock(mutex_);
+  while (error_.ok() && !lane.queue.empty()) {
+    const std::shared_ptr<FamilyJobs> jobs = std::move(lane.queue.front());
+    lane.queue.pop_front();
+    &lane == &flushes_ ? FlushOnce(jobs) : CompactOnce(jobs);
+    StartWorkers();
+  }
+  --lane.workers;
+  progress_.NotifyAll();
+}
+
+void Scheduler::FlushOnce(const std::shared_ptr<FamilyJobs>& jobs) {
+  jobs->awaits_flush = false;
+  jobs->flushing_through = NextToFlush(*jobs->family);
+  if (!jobs->flushing_through.has_value()) return;
+  ++flushes_.busy;
+  StartWorkers();
+  mutex_.Unlock();
+  NoteOutcome(jobs_.Flush(*jobs->family, [this] { return error_.status(); }));
+  jobs_.CleanUp(*jobs->family);
+  mutex_.Lock();
+  --flushes_.busy;
+  jobs->flushing_through.reset();
+  Enqueue(jobs);
+}
+
+void Scheduler::CompactOnce(const std::shared_ptr<FamilyJobs>& jobs) {
+  jobs->awaits_compaction = false;
+  std::shared_ptr<const ReadState> state = TablesOf(*jobs->family);
+  if (state == nullptr) return;
+  const std::optional<CompactionPlan> plan = PickInBackground(*jobs, *state);
+  if (plan.has_value()) {
+    ++compactions_.busy;
+    Enqueue(jobs);  // it may have more that can run beside this
+    RunReserved(*jobs, *state, *plan).IgnoreError();
+    CleanUp(*jobs->family, std::move(state));
+    --compactions_.busy;
+    Enqueue(jobs);
+  } else {
+    // It may be the last to hold tables that a job has just replaced.
+    mutex_.Unlock();
+    state.reset();
+    mutex_.Lock();
+  }
+}
+
+std::optional<CompactionPlan> Scheduler::PickInBackground(FamilyJobs& jobs,
+                                                          const ReadState& state) {
+  ColumnFamily& family = *jobs.family;
+  const bool is_damaged = absl::IsDataLoss(family.compaction_error());
+  const bool is_urgent = family.level0_runs() + 2 >= kLevel0SlowdownRuns;
+  absl::Status shortage;
+  const auto accept = [&](const CompactionPlan& plan) {
+    if (jobs.reservations.Conflicts(plan)) return false;
+    if (plan.action == CompactionAction::kDrop) return true;
+    if (is_damaged ||
+        (jobs.manual_compactions > 0 && !(is_urgent && plan.inputs.front().id.level == 0)))
+      return false;
+    // One that ran the disk full would stop the writers of every family.
+    const uint64_t free_bytes = plan.output_bytes > 0 ? directory_.FreeBytes() : 0;
+    if (plan.output_bytes <= free_bytes) return true;
+    shortage = absl::ResourceExhaustedError(absl::StrCat(
+        "cannot compact the family ", Quoted(family.name()), " in ", directory_.path().native(),
+        ": No space left on device for ", plan.output_bytes, " bytes"));
+    return false;
+  };
+  std::optional<CompactionPlan> plan =
+      jobs.policy.Pick(family, *state.version, jobs_.Horizon(state), accept);
+  if (!is_damaged && (family.has_compaction_error() || !shortage.ok()))
+    family.SetCompactionError(plan.has_value() ? absl::OkStatus() : shortage);
+  return plan;
+}
+
+absl::Status Scheduler::RunReserved(FamilyJobs& jobs, const ReadState& state,
+                                    const CompactionPlan& plan) {
+  ColumnFamily& family = *jobs.family;
+  jobs.reservations.Reserve(plan);
+  StartWorkers();
+  mutex_.Unlock();
+  absl::Status outcome = jobs_.Compact(family, state, plan, [this] { return error_.status(); });
+  const bool is_damage = absl::IsDataLoss(outcome);
+  if (is_damage) {
+    outcome = absl::DataLossError(
+        absl::StrCat(outcome.message(), " (in family ", Quoted(family.name()), ")"));
+    events_.Notify(
+        {.kind = Event::Kind::kBackgroundError, .family = family.name(), .error = outcome});
+  } else {
+    NoteOutcome(outcome);
+  }
+  mutex_.Lock();
+  if (is_damage) family.SetCompactionError(outcome);
+  jobs.reservations.Release(plan);
+  return outcome;
+}
+
+void Scheduler::CleanUp(ColumnFamily& family, std::shared_ptr<const ReadState> state) {
+  mutex_.Unlock();
+  state.reset();
+  jobs_.CleanUp(family);
+  mutex_.Lock();
+}
+
+absl::Status Scheduler::CompactInCaller(const std::shared_ptr<ColumnFamily>& family,
+                                        absl::FunctionRef<absl::Status()> before, Picker picker,
+                                        StepListener after_step) noexcept {
+  SIFTDB_RETURN_IF_ERROR(error_.status());
+  const MutexLock lock(mutex_);
+  SIFTDB_RETURN_IF_ERROR(error_.status());
+  const std::shared_ptr<FamilyJobs> jobs = JobsOf(family);
+  ++jobs->manual_compactions;
+  ++manual_compactions_;
+  mutex_.Unlock();
+  absl::Status outcome = before();
+  mutex_.Lock();
+
+  while (outcome.ok()) {
+    std::shared_ptr<const ReadState> state;
+    std::optional<CompactionPlan> plan;
+    // When level 0 is filling up, the background has its say between any two steps.
+    outcome = Await([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+      if (jobs->awaits_compaction && family->level0_runs() + 2 >= kLevel0SlowdownRuns) return false;
+      state = TablesOf(*family);
+      plan = state != nullptr ? picker(*state) : std::nullopt;
+      return !plan.has_value() || !jobs->reservations.Conflicts(*plan);
+    });
+    if (outcome.ok() && !family->is_open()) outcome = family->ClosedStatus();
+    if (!outcome.ok() || !plan.has_value()) break;
+    outcome = RunReserved(*jobs, *state, *plan);
+    mutex_.Unlock();
+    if (outcome.ok()) outcome = after_step(*plan);
+    mutex_.Lock();
+    CleanUp(*family, std::move(state));
+    Enqueue(jobs);
+    StartWorkers();
+  }
+  --jobs->manual_compactions;
+  Enqueue(jobs);
+  StartWorkers();
+  --manual_compactions_;
+  progress_.NotifyAll();
+  return outcome;
+}
+
+absl::Status Scheduler::RunForegroundJob(absl::FunctionRef<absl::Status()> work) noexcept {
+  SIFTDB_RETURN_IF_ERROR(error_.status());
+  {
+    const MutexLock lock(mutex_);
+    SIFTDB_RETURN_IF_ERROR(error_.status());
+    ++foreground_jobs_;
+  }
+  absl::Status outcome = work();
+  const MutexLock lock(mutex_);
+  --foreground_jobs_;
+  progress_.NotifyAll();
+  return outcome;
+}
+
+void Scheduler::NoteOutcome(const absl::Status& outcome) {
+  if (outcome.ok() || !error_.Set(outcome)) return;
+  events_.Notify({.kind = Event::Kind::kBackgroundError, .error = outcome});
+  const MutexLock lock(mutex_);
+  progress_.NotifyAll();
+}
+
+absl::Status Scheduler::WaitUntil(absl::FunctionRef<bool()> condition) {
+  AssertNoLockFrom(LockRank::kCatalog);
+  const MutexLock lock(mutex_);
+  return Await(condition);
+}
+
+absl::Status Scheduler::WaitUntilFlushed(const ColumnFamily& family) {
+  Sequence last{};
+  if (const std::shared_ptr<const ReadState> state = family.state(); state != nullptr)
+    last =
+        state->immutable().empty() ? state->flushed_sequence : state->memtables[1]->last_sequence();
+  return WaitUntil([&]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
+    const auto jobs = families_.find(family.id());
+    const ReadStateGuard guard(family);
+    return guard.get() == nullptr ||
+           (guard.get()->flushed_sequence >= last &&
+            (jobs == families_.end() || jobs->second->flushing_through != last));
+  });
+}
+
+absl::Status Scheduler::WaitForRunningCompactions(const ColumnFamily& family) {
+  const MutexLock lock(mutex_);
+  const auto found = families_.find(family.id());
+  if (found == families_.end()) return absl::OkStatus();
+  const std::shared_ptr<FamilyJobs> jobs = found->second;
+  const uint64_t started = jobs->reservations.started_count();
+  return Await([&] { return jobs->reservations.HaveEnded(started); });
+}
+
+absl::Status Scheduler::WaitUntilIdle() {
+  return WaitUntil([this]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
+    return flushes_.workers + compactions_.workers + manual_compactions_ == 0 && !is_making_spare_;
+  });
+}
+
+absl::Status Scheduler::Await(absl::FunctionRef<bool()> condition) {
+  for (;; progress_.Wait(mutex_)) {
+    SIFTDB_RETURN_IF_ERROR(error_.status());
+    if (condition()) return absl::OkStatus();
+  }
+}
+
+void Scheduler::Drain() {
+  const MutexLock lock(mutex_);
+  progress_.NotifyAll();
+  while (flushes_.workers + compactions_.workers + manual_compactions_ + foreground_jobs_ > 0 ||
+         is_making_spare_)
+    progress_.Wait(mutex_);
+}
+
+}  // namespace siftdb::internal

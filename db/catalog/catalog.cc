@@ -1,0 +1,323 @@
+#include "db/catalog/catalog.h"
+
+#include <algorithm>
+#include <cassert>
+#include <iterator>
+#include <set>
+#include <utility>
+#include <variant>
+
+#include "db/files/live_table.h"
+#include "db/format/file_names.h"
+#include "db/format/key_errors.h"
+#include "db/format/settings.h"
+#include "db/version/range_tombstone_table.h"
+#include "db/version/run.h"
+#include "memtable/memtable.h"
+#include "siftdb/options.h"
+#include "util/base/coding.h"
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+namespace {
+
+ManifestEdit EventAt(Sequence last) {
+  return {.counters = {.last_sequence = last, .last_event_sequence = last}};
+}
+
+// Lists the added tables as well: from now on a manifest that has them may survive a crash, even if
+// storing it fails.
+FamilyEdit Describe(const VersionEdit& tables, const Version& before, const Version& after) {
+  FamilyEdit edit;
+  const auto add = [&](const LiveTable& table, RunId run) {
+    table.handle()->SetListed(true);
+    edit.added_tables.push_back(table.Metadata(run.level, run.epoch));
+  };
+  for (const auto& [run, change] : tables.runs) {
+    for (const LiveTable* table : change.removed) edit.removed_tables.push_back(table->number());
+    for (const TableRef& table : change.added) add(*table, run);
+  }
+  const TableRef& old_file = before.range_tombstone_table().file;
+  if (const TableRef& file = after.range_tombstone_table().file; file != old_file) {
+    if (old_file != nullptr) edit.removed_tables.push_back(old_file->number());
+    if (file != nullptr) add(*file, {kRangeTombstoneLevel});
+  }
+  return edit;
+}
+
+void UnlistRemoved(const VersionEdit& tables, const Version& before, const Version& after) {
+  std::set<FileNumber> staying;
+  for (const auto& [run, change] : tables.runs) {
+    for (const TableRef& table : change.added) staying.insert(table->number());
+  }
+  for (const auto& [run, change] : tables.runs) {
+    for (const LiveTable* table : change.removed) {
+      if (!staying.contains(table->number())) table->handle()->SetListed(false);
+    }
+  }
+  const TableRef& old_file = before.range_tombstone_table().file;
+  if (old_file != nullptr && old_file != after.range_tombstone_table().file)
+    old_file->handle()->SetListed(false);
+}
+
+}  // namespace
+
+Catalog::FamilyChange Catalog::ChangeFor(const FlushEdit& edit,
+                                         std::shared_ptr<const ReadState> before) {
+  FamilyChange change{edit.family,           std::move(before),   {},
+                      edit.flushed_sequence, edit.memtable_count, edit.range_tombstones};
+  change.tables.runs[change.before->version->NewestRunId(edit.flushed_sequence)].added =
+      edit.tables;
+  return change;
+}
+
+absl::Status Catalog::Apply(const FlushEdit& edit) {
+  std::shared_ptr<const ReadState> state = edit.family->state();
+  if (state == nullptr) return absl::OkStatus();
+  // A batch may have writes in other families too, which only the logs hold. Those logs are synced
+  // first, or a power loss could leave the flushed half alone. That is slow, so it needs no lock.
+  ManifestEdit stored;
+  SIFTDB_ASSIGN_OR_RETURN(
+      stored.wals, wals_.FinishOlder(FlushedThrough(state->immutable().last(edit.memtable_count)),
+                                     edit.flushed_sequence));
+
+  const MutexLock lock(mutex_);
+  if (!edit.family->is_open()) return absl::OkStatus();
+  const std::vector<FileNumber> listed = manifest_.ListedWals();
+  std::erase_if(stored.wals, [&](const WalMetadata& wal) {
+    return !std::ranges::binary_search(listed, wal.number);
+  });
+  FamilyChange change = ChangeFor(edit, edit.family->state());
+  return Install({&change, 1}, std::move(stored));
+}
+
+absl::Status Catalog::Apply(const CompactionEdit& edit) {
+  const MutexLock lock(mutex_);
+  if (!edit.family->is_open()) return absl::OkStatus();
+  FamilyChange change{edit.family, edit.family->state(), edit.tables};
+  return Install({&change, 1}, {});
+}
+
+absl::Status Catalog::Apply(const SettingsEdit& edit) {
+  const MutexLock lock(mutex_);
+  const std::shared_ptr<const ReadState> state = edit.family->state();
+  if (state == nullptr) return edit.family->ClosedStatus();
+  const FamilyOptions only_operator{.merge_operator = edit.wanted.merge_operator};
+  SIFTDB_ASSIGN_OR_RETURN(const FamilySettings settings,
+                          state->settings->With(edit.operator_only ? only_operator : edit.wanted,
+                                                edit.merge_operator_name));
+  // Handing in the merge operator stores nothing, and reads need it even while writes are refused.
+  if (!edit.operator_only && settings != *state->settings) {
+    SIFTDB_RETURN_IF_ERROR(error_.status());
+    SIFTDB_RETURN_IF_ERROR(
+        error_.Record(Store({.families = {{.id = edit.family->id(), .settings = settings}}})));
+  }
+  edit.family->InstallSettings(settings);
+  return absl::OkStatus();
+}
+
+void Catalog::Apply(const FilterEdit& edit) {
+  const MutexLock lock(mutex_);
+  if (const std::shared_ptr<const ReadState> state = edit.family->state())
+    edit.family->InstallVersion(state->version->WithPresentFilters(), state->flushed_sequence, 0);
+}
+
+absl::Status Catalog::Apply(SpareWalEdit edit) {
+  const MutexLock lock(mutex_);
+  SIFTDB_RETURN_IF_ERROR(Store({.wals = {edit.wal->Metadata()}}));
+  wals_.SetSpare(std::move(edit.wal));
+  return absl::OkStatus();
+}
+
+absl::Status Catalog::Apply(RestartEdit edit) {
+  const MutexLock lock(mutex_);
+  std::vector<FamilyChange> changes;
+  for (const FlushEdit& flush : edit.flushes)
+    changes.push_back(ChangeFor(flush, flush.family->state()));
+  SIFTDB_RETURN_IF_ERROR(
+      Install(changes, {.wals = {edit.live_wal->Metadata(), edit.spare_wal->Metadata()},
+                        .removed_wals = manifest_.ListedWals()}));
+  wals_.Restart(std::move(edit.live_wal), std::move(edit.spare_wal));
+  return absl::OkStatus();
+}
+
+void Catalog::Apply(const RecoveryEdit& edit) noexcept {
+  const MutexLock lock(mutex_);
+  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
+    if (std::ranges::binary_search(edit.families, family->id(), {}, &FamilyContents::id)) continue;
+    family->Close(ColumnFamily::End::kDropped);
+    families_.Remove(*family);
+  }
+  for (const FamilyContents& contents : edit.families) {
+    if (const std::shared_ptr<ColumnFamily> family = families_.Find(contents.name)) {
+      family->Replace(contents);
+    } else {
+      families_.Add(std::make_shared<ColumnFamily>(contents, tables_.ledger()));
+    }
+  }
+}
+
+absl::Status Catalog::Apply(CloseEdit /*edit*/) {
+  const MutexLock lock(mutex_);
+  for (const std::shared_ptr<ColumnFamily>& family : families_.all())
+    family->Close(ColumnFamily::End::kClosed);
+  SIFTDB_ASSIGN_OR_RETURN(std::vector<WalMetadata> wals, wals_.FinishAll());
+  if (wals.empty()) return absl::OkStatus();  // it was never written to
+  return Store({.wals = std::move(wals)}, {}, Manifest::Turn::kLast);
+}
+
+absl::StatusOr<std::optional<WalEvent>> Catalog::Prepare(const OrderedEdit& edit) {
+  if (const auto* create = std::get_if<CreateFamilyEdit>(&edit)) {
+    if (families_.Find(create->name) != nullptr)
+      return absl::AlreadyExistsError("there is already a family " + Quoted(create->name));
+    return WalEvent{WalEvent::Kind::kCreateFamily, manifest_.next_family_id(), 1, create->name};
+  }
+  const auto* const ingest = std::get_if<IngestEdit>(&edit);
+  const auto* const drop = std::get_if<DropFamilyEdit>(&edit);
+  const ColumnFamily& family = ingest != nullptr ? *ingest->family
+                               : drop != nullptr ? *drop->family
+                                                 : *std::get<RangeTombstoneEdit>(edit).family;
+  if (!family.is_open()) return family.ClosedStatus();
+  if (ingest != nullptr)
+    return WalEvent{WalEvent::Kind::kIngest, family.id(), ingest->tables.size(), family.name()};
+  if (drop != nullptr) return WalEvent{WalEvent::Kind::kDropFamily, family.id(), 1, family.name()};
+  return std::nullopt;
+}
+
+absl::Status Catalog::Apply(const OrderedEdit& edit, Sequence first) {
+  return std::visit([&](const auto& each)
+                        ABSL_NO_THREAD_SAFETY_ANALYSIS { return ApplyOrdered(each, first); },
+                    edit);
+}
+
+absl::Status Catalog::ApplyOrdered(const IngestEdit& edit, Sequence first) {
+  FamilyChange change{edit.family, edit.family->state()};
+  assert(change.before->memtables.size() == 1 && change.before->memtables.front()->empty());
+  RunId run = change.before->version->NewestRunId(first);
+  for (size_t i = 0; i < edit.tables.size(); ++i) {
+    const TableRef& table = edit.tables[i];
+    table->handle()->SetGlobals(change.flushed_sequence = first + i, edit.deadline);
+    // Tables share a run as long as they do not overlap.
+    const auto overlaps = [&](const TableRef& other) {
+      return other->range().Overlaps(table->range());
+    };
+    if (std::ranges::any_of(change.tables.runs[run].added, overlaps))
+      run.epoch = Epoch{Raw(run.epoch) + 1};
+    change.tables.runs[run].added.push_back(table);
+  }
+  return Install({&change, 1}, EventAt(change.flushed_sequence));
+}
+
+absl::Status Catalog::ApplyOrdered(const CreateFamilyEdit& edit, Sequence first) {
+  const FamilyId id = manifest_.next_family_id();
+  ManifestEdit stored = EventAt(first);
+  stored.counters.next_family_id = FamilyId{Raw(id) + 1};
+  stored.families = {{id, edit.name, edit.settings}};
+  SIFTDB_RETURN_IF_ERROR(Store(std::move(stored)));
+  *edit.created = std::make_shared<ColumnFamily>(
+      FamilyContents::Empty({id, edit.name, edit.settings}, tables_.ledger()), tables_.ledger());
+  families_.Add(*edit.created);
+  return absl::OkStatus();
+}
+
+absl::Status Catalog::ApplyOrdered(const DropFamilyEdit& edit, Sequence first) {
+  const std::shared_ptr<const ReadState> state = edit.family->state();
+  ManifestEdit stored = EventAt(first);
+  stored.families = {{.id = edit.family->id(), .dropped = true}};
+  SIFTDB_RETURN_IF_ERROR(Store(std::move(stored), state->memtables));
+  VersionEdit all;
+  for (const auto& run : state->version->runs())
+    all.runs[run->id()].removed.assign(run->tables().begin(), run->tables().end());
+  UnlistRemoved(all, *state->version, Version());
+  edit.family->Close(ColumnFamily::End::kDropped);
+  families_.Remove(*edit.family);
+  return absl::OkStatus();
+}
+
+absl::Status Catalog::ApplyOrdered(const RangeTombstoneEdit& edit, Sequence first) {
+  FamilyChange change{edit.family, edit.family->state()};
+  // All of them, since a compaction takes every tombstone up to the newest stored for applied.
+  const RangeTombstones all = change.before->RangeTombstonesWith(change.before->memtables);
+  change.new_tombstones = all.List();
+  if (edit.range.has_value())
+    change.new_tombstones.push_back({edit.range->first, edit.range->second, first});
+  return Install({&change, 1}, EventAt(first));
+}
+
+std::optional<CatalogSnapshot> Catalog::Freeze() const {
+  const MutexLock lock(mutex_);
+  // No compaction lands while the lock is held, so the states have all that this point can see.
+  CatalogSnapshot frozen{sequencer_.Present(), {}};
+  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
+    if (!family->is_open()) return std::nullopt;
+    frozen.states[family->id()] = family->state();
+  }
+  return frozen;
+}
+
+absl::Status Catalog::Install(std::span<FamilyChange> changes, ManifestEdit edit) {
+  for (FamilyChange& change : changes) SIFTDB_RETURN_IF_ERROR(BuildVersion(change));
+  std::vector<std::shared_ptr<const Memtable>> leaving;
+  for (const FamilyChange& change : changes) {
+    FamilyEdit& family =
+        edit.families.emplace_back(Describe(change.tables, *change.before->version, *change.after));
+    family.id = change.family->id();
+    family.flushed_sequence = change.flushed_sequence;
+    const Memtables flushed = change.before->immutable().last(change.flushed_memtables);
+    leaving.insert(leaving.end(), flushed.begin(), flushed.end());
+  }
+  SIFTDB_RETURN_IF_ERROR(Store(std::move(edit), leaving));
+  for (const FamilyChange& change : changes) {
+    change.family->InstallVersion(change.after, change.flushed_sequence, change.flushed_memtables);
+    UnlistRemoved(change.tables, *change.before->version, *change.after);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Catalog::BuildVersion(FamilyChange& change) const {
+  const Version& before = *change.before->version;
+  SortedRuns runs = before.RunsAfter(change.tables);
+  RangeTombstoneTable tombstones = before.range_tombstone_table();
+  const bool removes_tables = std::ranges::any_of(
+      change.tables.runs, [](const auto& run) { return !run.second.removed.empty(); });
+  if (removes_tables || !change.new_tombstones.empty() ||
+      tombstones.newest() > change.before->flushed_sequence) {
+    std::vector<RangeTombstone> kept = before.range_tombstones().List();
+    const auto is_spent = [&](const RangeTombstone& tombstone) {
+      return tombstone.sequence <= change.flushed_sequence && !MayHideAnything(tombstone, runs);
+    };
+    const size_t spent = std::erase_if(kept, is_spent);
+    const size_t old_count = kept.size();
+    std::ranges::remove_copy_if(change.new_tombstones, std::back_inserter(kept), is_spent);
+    // Spent ones do no harm, so a few are not worth writing all the others again.
+    if (kept.size() > old_count || spent > old_count / 8) {
+      SIFTDB_ASSIGN_OR_RETURN(
+          tombstones, RangeTombstoneTable::Write(std::move(kept), change.family->id(), tables_));
+    }
+  }
+  change.after = std::make_shared<Version>(std::move(runs), std::move(tombstones));
+  return absl::OkStatus();
+}
+
+// No write up to the result is in any memtable but those `leaving`.
+Sequence Catalog::FlushedThrough(Memtables leaving) const {
+  const Sequence visible = sequencer_.visible();  // first, as later writes may be missed below
+  std::set<Sequence> firsts;
+  for (const auto& memtable : leaving) firsts.insert(memtable->first_sequence());
+  return std::min(visible, Sequence{Raw(families_.FirstUnflushed(firsts)) - 1});
+}
+
+// Every edit also retires the logs that have become needless, unless it replaces them all.
+absl::Status Catalog::Store(ManifestEdit edit, Memtables leaving, Manifest::Turn turn) {
+  std::vector<FileNumber> needless;
+  if (edit.removed_wals.empty())
+    edit.removed_wals = needless = wals_.CoveredBy(FlushedThrough(leaving));
+  edit.counters.last_sequence = std::max(edit.counters.last_sequence, sequencer_.visible());
+  edit.clock = expiry_clock_.history();
+  SIFTDB_RETURN_IF_ERROR(manifest_.Write(std::move(edit), turn));
+  families_.RemoveUnflushed(leaving);
+  wals_.Retire(needless.size());
+  return absl::OkStatus();
+}
+
+}  // namespace siftdb::internal

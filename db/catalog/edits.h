@@ -1,0 +1,108 @@
+// Every way in which the catalog can change.
+
+#ifndef SIFTDB_DB_CATALOG_EDITS_H_
+#define SIFTDB_DB_CATALOG_EDITS_H_
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "db/files/live_table.h"
+#include "db/format/settings.h"
+#include "db/version/column_family.h"
+#include "db/version/version.h"
+#include "db/wal/wal_writer.h"
+#include "siftdb/options.h"
+#include "util/base/clock.h"
+#include "util/kv/entry.h"
+#include "util/kv/range_tombstones.h"
+
+namespace siftdb::internal {
+
+// The oldest immutable memtables of a family have become a run of level 0.
+struct FlushEdit {
+  ColumnFamily* family;
+  size_t memtable_count;
+  Sequence flushed_sequence;
+  std::vector<TableRef> tables = {};
+  // Those of the memtables that still hide something. They point into the memtables.
+  std::vector<RangeTombstone> range_tombstones = {};
+};
+
+struct CompactionEdit {
+  ColumnFamily* family;
+  VersionEdit tables;
+};
+
+// Replaces the settings that `wanted` gives.
+struct SettingsEdit {
+  ColumnFamily* family;
+  FamilyOptions wanted;
+  // The operator's, which the caller has asked for so that no user's code runs under a lock.
+  std::string merge_operator_name;
+  // A read-only database takes the operator alone.
+  bool operator_only = false;
+};
+
+// Some tables' filters have been loaded or unloaded. Nothing is stored.
+struct FilterEdit {
+  ColumnFamily* family;
+};
+
+struct SpareWalEdit {
+  std::unique_ptr<WalWriter> wal;
+};
+
+// All that was in memory is in tables, and two new logs take the place of all others.
+struct RestartEdit {
+  std::vector<FlushEdit> flushes;
+  std::unique_ptr<WalWriter> live_wal;
+  std::unique_ptr<WalWriter> spare_wal;
+};
+
+// What a recovery found, for an empty catalog or that of a read-only database. Families that it
+// lacks are closed, and the rest keep their handles and their merge operators. Nothing is stored.
+struct RecoveryEdit {
+  std::span<const FamilyContents> families;
+};
+
+// Syncs the logs, lists their final sizes and closes every family.
+struct CloseEdit {};
+
+// The rest have a place in the order of commits, so the commit pipeline applies them.
+
+// Each table takes a sequence number, in this order. The family's memtables must be empty.
+struct IngestEdit {
+  ColumnFamily* family;
+  std::vector<TableRef> tables;
+  WallTime deadline;
+};
+
+struct CreateFamilyEdit {
+  std::string name;
+  FamilySettings settings;
+  std::shared_ptr<ColumnFamily>* created;
+};
+
+struct DropFamilyEdit {
+  ColumnFamily* family;
+};
+
+// For a full disk, where memtables cannot be flushed: stores their range tombstones alone, and with
+// them a new one if there is a `range`.
+struct RangeTombstoneEdit {
+  ColumnFamily* family;
+  std::optional<std::pair<std::string_view, std::string_view>> range = {};
+};
+
+using OrderedEdit = std::variant<IngestEdit, CreateFamilyEdit, DropFamilyEdit, RangeTombstoneEdit>;
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_CATALOG_EDITS_H_

@@ -1,0 +1,169 @@
+#include "db/compaction/compaction_job.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "db/compaction/filter_budget.h"
+#include "db/files/live_table.h"
+#include "db/files/new_tables.h"
+#include "db/format/settings.h"
+#include "db/read/merging_iterator.h"
+#include "db/read/run_iterator.h"
+#include "db/read/visibility.h"
+#include "db/version/run.h"
+#include "db/version/sorted_run.h"
+#include "siftdb/options.h"
+#include "table/build/table_copier.h"
+#include "table/format/table_filters.h"
+#include "util/base/status.h"
+#include "util/kv/key.h"
+
+namespace siftdb::internal {
+namespace {
+
+absl::StatusOr<TableRef> WithNewFilters(const JobContext& job, const LiveTable& source,
+                                        const FilterSpec& filter, Executor& executor) {
+  NewTable table(job.tables);
+  SIFTDB_ASSIGN_OR_RETURN(auto file, table.Create());
+  TableCopier copier(std::move(file), table.id());
+  SIFTDB_RETURN_IF_ERROR(
+      copier.CopyWithNewFilters(source.table(), filter, executor, job.interruption));
+  copier.properties().family = job.family;  // a linked table does not say
+  SIFTDB_RETURN_IF_ERROR(copier.Finish());
+  SIFTDB_ASSIGN_OR_RETURN(const TableRef copy, table.Open(copier.size_bytes()));
+  return std::make_shared<LiveTable>(copy->handle(), source.range().smallest);
+}
+
+class MergeStep {
+ public:
+  MergeStep(const JobContext& job, const CompactionPlan& plan, const FilterSpec& filter)
+      : job_(job), plan_(plan), filter_(filter) {}
+
+  absl::Status Run(VersionEdit& edit) {
+    for (const RunSlice& input : plan_.inputs) runs_.push_back(input.tables);
+    SIFTDB_RETURN_IF_ERROR(ChooseLowerTables());
+    runs_.emplace_back(lower_);
+    AddCutsAtInsertions();
+
+    const SortedRuns& all = job_.state.version->runs();
+    const Version older(
+        SortedRuns(std::ranges::upper_bound(all, plan_.output.id, {}, &SortedRun::id), all.end()));
+    SIFTDB_ASSIGN_OR_RETURN(
+        const std::vector<TableRef> written,
+        WriteMerged(
+            job_,
+            {{}, runs_, plan_.end, older, plan_.output.id.level, filter_, TableBytes(), cuts_}));
+    std::ranges::copy(written, std::back_inserter(edit.runs[plan_.output.id].added));
+    for (const RunSlice& input : plan_.inputs) SIFTDB_RETURN_IF_ERROR(Consume(input, edit));
+    return Consume({plan_.output.id, lower_}, edit);
+  }
+
+ private:
+  DeletedRanges deleted() const {
+    return {&job_.state.version->range_tombstones(), job_.readers.front().sequence};
+  }
+
+  // The plan goes by ranges. A table in whose range the inputs have no key stays as it is, and the
+  // output is cut around it.
+  absl::Status ChooseLowerTables() {
+    MergingIterator upper({}, runs_, {}, deleted());
+    for (const LiveTable* table : plan_.output.tables) {
+      upper.Seek(table->range().smallest);
+      const bool is_overlapped = upper.valid() && upper.key() <= table->range().largest &&
+                                 (!plan_.end.has_value() || upper.key() < *plan_.end);
+      if (is_overlapped || table->file_bytes() < job_.sizes.small_bytes()) {
+        lower_.push_back(table);
+      } else {
+        cuts_.emplace_back(table->range().smallest);
+      }
+    }
+    return upper.status();
+  }
+
+  // A flush has cut its run where keys are being inserted. Keeping those cuts leaves gaps that the
+  // next flushes fit into.
+  void AddCutsAtInsertions() {
+    for (const auto& [id, tables] : plan_.inputs) {
+      if (id.level > 0 || job_.state.version->TablesOf(id).size() < 2) continue;
+      for (const LiveTable* table : tables) {
+        if (table->file_bytes() < job_.sizes.small_bytes()) continue;
+        if (!table->is_trimmed()) cuts_.emplace_back(table->range().smallest);
+        cuts_.push_back(KeyAfter(table->range().largest));
+      }
+    }
+    std::ranges::sort(cuts_);
+  }
+
+  // Parts of one size, so that no sliver is left over.
+  uint64_t TableBytes() const {
+    if (plan_.output.id.level == 0) return NewRun::kAnySize;
+    uint64_t bytes = 0;
+    for (const auto run : runs_) bytes += BytesWithin(run, {"", plan_.end});
+    const uint64_t usual = job_.sizes.table_bytes;
+    const uint64_t parts = bytes / (usual + usual / 4) + 1;
+    return parts == 1 ? usual + usual / 2 : bytes / parts + bytes / parts / 8;
+  }
+
+  // Removes the tables, but for what lies past the end of the step.
+  absl::Status Consume(const RunSlice& input, VersionEdit& edit) const {
+    VersionEdit::Change& change = edit.runs[input.id];
+    change.removed.insert(change.removed.end(), input.tables.begin(), input.tables.end());
+    if (input.tables.empty() || !plan_.end.has_value() ||
+        RangeOf(input.tables).largest < *plan_.end)
+      return absl::OkStatus();
+    RunIterator rest(input.tables.last(1), {}, deleted());
+    rest.Seek(*plan_.end);
+    if (rest.valid())
+      change.added.push_back(
+          std::make_shared<LiveTable>(input.tables.back()->handle(), rest.key()));
+    return rest.status();
+  }
+
+  const JobContext& job_;
+  const CompactionPlan& plan_;
+  const FilterSpec filter_;
+  std::vector<internal::Run> runs_;
+  std::vector<const LiveTable*> lower_;
+  std::vector<std::string> cuts_;
+};
+
+}  // namespace
+
+absl::StatusOr<VersionEdit> RunCompaction(const JobContext& job, const CompactionPlan& plan,
+                                          Executor& executor) {
+  const FamilyOptions& options = job.state.options();
+  const int level = plan.output.id.level;
+  const FilterSpec filter = FilterForCompaction(options.filter, plan, *job.state.version);
+  VersionEdit edit;
+  if (plan.action == CompactionAction::kMerge) {
+    SIFTDB_RETURN_IF_ERROR(MergeStep(job, plan, filter).Run(edit));
+    return edit;
+  }
+
+  for (const RunSlice& input : plan.inputs) {
+    TableRef table = input.tables.front()->shared_from_this();
+    const bool is_move = plan.action == CompactionAction::kMove;
+    if (is_move && table->properties().codec != CodecFor(options, level)) {
+      const CompactionPlan alone{{input}, {plan.output.id}};
+      SIFTDB_RETURN_IF_ERROR(MergeStep(job, alone, filter).Run(edit));
+      continue;
+    }
+    edit.runs[input.id].removed.push_back(table.get());
+    if (plan.action == CompactionAction::kDrop) continue;
+    if (plan.action == CompactionAction::kRefilter ||
+        (is_move && !SuitsLevel(table->properties(), filter,
+                                FilterSpecFor(options.filter, level).bits_per_key))) {
+      SIFTDB_ASSIGN_OR_RETURN(table, WithNewFilters(job, *table, filter, executor));
+    }
+    edit.runs[plan.output.id].added.push_back(std::move(table));
+  }
+  return edit;
+}
+
+}  // namespace siftdb::internal

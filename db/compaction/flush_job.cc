@@ -1,0 +1,117 @@
+#include "db/compaction/flush_job.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "db/compaction/filter_budget.h"
+#include "db/compaction/plan.h"
+#include "db/format/settings.h"
+#include "db/read/merging_iterator.h"
+#include "db/version/run.h"
+#include "db/version/version.h"
+#include "memtable/memtable.h"
+#include "siftdb/options.h"
+#include "util/base/status.h"
+#include "util/kv/entry.h"
+#include "util/kv/key.h"
+
+namespace siftdb::internal {
+namespace {
+
+std::vector<Run> RunsOf(const Version& version) {
+  std::vector<Run> runs;
+  for (const auto& run : version.runs()) runs.push_back(run->tables());
+  return runs;
+}
+
+// Splits the memtable into parts, and looks for those in which no older table has a key. Indexes
+// rule out most parts, so a flush of scattered keys reads nothing.
+std::vector<std::string> FindInsertions(const Memtable& memtable, const Version& version,
+                                        const TargetSizes& sizes) {
+  constexpr size_t kMaxParts = 128;
+  const size_t parts =
+      std::min({kMaxParts, memtable.key_count() / 2,
+                static_cast<size_t>(memtable.used_bytes() / sizes.small_bytes() / 2)});
+  std::vector<std::string> cuts;
+  if (parts < 2) return cuts;
+  std::vector<Run> runs = RunsOf(version);
+  for (Run& run : runs) run = Overlapping(run, memtable.range());
+  MergingIterator older({}, runs, {}, {});
+  for (size_t part = 0; part < parts; ++part) {
+    const std::string_view first =
+        memtable.KeyAtShare(static_cast<double>(part) / static_cast<double>(parts));
+    const std::string_view last =
+        memtable.KeyAtShare(static_cast<double>(part + 1) / static_cast<double>(parts));
+    const auto has_blocks_between = [&](Run run) {
+      const Run near = Within(run, {first, last});
+      return near.size() > 2 || BytesWithin(near, {first, last}) > 0;
+    };
+    if ((!cuts.empty() && first < cuts.back()) || std::ranges::any_of(runs, has_blocks_between))
+      continue;
+    older.Seek(first);
+    const std::optional<std::string> next =
+        older.valid() ? std::optional<std::string>(older.key()) : std::nullopt;
+    if (next.has_value() && *next <= last) continue;
+    older.SeekBefore(first);
+    if (older.valid()) cuts.push_back(KeyAfter(older.key()));
+    if (!next.has_value()) break;
+    cuts.push_back(*next);
+  }
+  return cuts;
+}
+
+// Programs often delete a range just in case. Each such tombstone would make some table look worth
+// rewriting, so this looks whether there is anything under it.
+void DropIdleTombstones(std::vector<RangeTombstone>& tombstones, std::span<const Run> runs) {
+  constexpr int kMaxKeysLookedAt = 8;
+  std::ranges::sort(tombstones, {}, &RangeTombstone::begin);
+  MergingIterator rows({}, runs, {}, {});
+  std::erase_if(tombstones, [&](const RangeTombstone& tombstone) {
+    rows.Seek(tombstone.begin);
+    for (int keys = 0; rows.valid() && rows.key() < tombstone.end; rows.Advance()) {
+      bool hides = ++keys > kMaxKeysLookedAt;
+      rows.ForEachEntry(
+          [&](const Entry& entry) { return !(hides |= entry.sequence < tombstone.sequence); });
+      if (hides) return false;
+    }
+    return rows.status().ok();
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<FlushOutput> RunFlush(const JobContext& job, Memtables memtables, FlushCuts cuts) {
+  const Version& version = *job.state.version;
+  std::vector<std::string> insertions;
+  if (cuts == FlushCuts::kAtInsertions && memtables.size() == 1)
+    insertions = FindInsertions(*memtables.front(), version, job.sizes);
+  // Tables that will move to the last level as they are do not count as a small run.
+  const FilterOptions& filter = job.state.options().filter;
+  FlushOutput output;
+  SIFTDB_ASSIGN_OR_RETURN(
+      output.tables,
+      WriteMerged(job, {.memtables = memtables,
+                        .older = version,
+                        .filter = insertions.empty() ? FilterForFlush(filter, memtables, version)
+                                                     : FilterSpecFor(filter, 0),
+                        .cuts = insertions}));
+
+  for (const auto& memtable : memtables) {
+    if (const auto tombstones = memtable->range_tombstones().Indexed())
+      output.all_tombstones.Add(*tombstones);
+  }
+  output.range_tombstones = output.all_tombstones.List();
+  if (output.range_tombstones.empty()) return output;
+  // A snapshot may have kept in the new tables what a tombstone hides.
+  const std::vector<const LiveTable*> written = PointersTo(output.tables);
+  std::vector<Run> runs = RunsOf(version);
+  runs.insert(runs.begin(), written);
+  DropIdleTombstones(output.range_tombstones, runs);
+  return output;
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,33 @@
+// Turns memtables into a run of level 0.
+
+#ifndef SIFTDB_DB_COMPACTION_FLUSH_JOB_H_
+#define SIFTDB_DB_COMPACTION_FLUSH_JOB_H_
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "db/compaction/merge_writer.h"
+#include "db/files/live_table.h"
+#include "db/version/read_state.h"
+#include "util/kv/range_tombstones.h"
+
+namespace siftdb::internal {
+
+struct FlushOutput {
+  std::vector<TableRef> tables;
+  // The memtables' range tombstones that hide something, pointing into `all_tombstones`.
+  std::vector<RangeTombstone> range_tombstones;
+  RangeTombstones all_tombstones;
+};
+
+// With `kAtInsertions`, a long stretch of keys that falls between two older keys gets a table of
+// its own. That table can then go down by trivial moves, so ordered keys are written once even
+// beside other ordered streams, or beside a key that is updated all the time.
+enum class FlushCuts { kNone, kAtInsertions };
+
+// `memtables` are the read state's oldest.
+absl::StatusOr<FlushOutput> RunFlush(const JobContext& job, Memtables memtables, FlushCuts cuts);
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_COMPACTION_FLUSH_JOB_H_

@@ -1,0 +1,254 @@
+#include "db/compaction/garbage_picker.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "db/format/settings.h"
+#include "db/version/run.h"
+#include "db/version/sorted_run.h"
+#include "table/format/index_block.h"
+#include "table/format/properties.h"
+#include "table/format/table_filters.h"
+#include "util/base/clock.h"
+#include "util/kv/key.h"
+
+namespace siftdb::internal {
+namespace {
+
+constexpr double kShareWorthRewriting = 0.2;
+
+// Each change to them rewrites them all, so past this many even those that hide little are applied.
+constexpr size_t kMaxRangeTombstones = size_t{1} << 16;
+
+// Estimates stop getting better long before this many tables' samples.
+constexpr size_t kMaxSampledTables = 64;
+
+// What range tombstones have yet to take from a table.
+struct Cover {
+  double share = 0;
+  size_t stretches = 0;
+  bool whole = true;
+};
+
+Cover CoverOf(const LiveTable& table, const RangeTombstones& tombstones, Sequence limit) {
+  Cover cover;
+  for (std::optional<std::string_view> key = table.range().smallest;
+       key.has_value() && *key <= table.range().largest;) {
+    const Coverage coverage = tombstones.Around(*key, limit);
+    cover.whole &= coverage.sequence > table.properties().largest_sequence;
+    if (MayHideInTable(coverage.sequence, table.properties())) {
+      cover.share += table.ShareWithin(coverage);
+      ++cover.stretches;
+    }
+    key = coverage.end;
+  }
+  return cover;
+}
+
+std::span<const KeySample> SamplesOf(const LiveTable& table) {
+  const std::optional<TableStatistics>& statistics = table.properties().statistics;
+  return statistics.has_value() ? statistics->samples : std::span<const KeySample>();
+}
+
+double RawBytes(const LiveTable& table) {
+  return static_cast<double>(table.properties().key_bytes + table.properties().value_bytes) + 1;
+}
+
+double ExpiredShare(const LiveTable& table, WallTime time) {
+  if (table.properties().stale_at > time) return 0;
+  if (table.properties().global_deadline() <= time) return 1;
+  double expired = 0;
+  double all = 1;
+  for (const KeySample& sample : SamplesOf(table)) {
+    all += static_cast<double>(sample.weight_bytes);
+    expired += sample.deadline <= time ? static_cast<double>(sample.weight_bytes) : 0;
+  }
+  return expired / all;
+}
+
+// What snapshots made an earlier job keep, now that they are gone.
+bool HasReleasedEntries(const TableProperties& table, int level, ReadPoint horizon) {
+  if (horizon.sequence < table.largest_sequence) return false;
+  const uint64_t older_entries =
+      table.swept_sequence < table.largest_sequence ? table.entry_count - table.key_count : 0;
+  const uint64_t idle_deletions = level == kLastLevel ? table.deletion_count : 0;
+  return (older_entries + idle_deletions) * kKeysPerDeletion >= table.entry_count;
+}
+
+void FindDeadTables(const Version& version, ReadPoint horizon, std::vector<Garbage>& found) {
+  const RangeTombstones& tombstones = version.range_tombstones();
+  std::optional<Garbage> most_ranges;
+  size_t most_stretches = 0;
+  for (const auto& run : version.runs()) {
+    for (const LiveTable* table : run->tables()) {
+      const Cover cover = CoverOf(*table, tombstones, horizon.sequence);
+      const double trimmed = run->id().level == kLastLevel ? 1 - table->ShareWithin({}) : 0;
+      const Garbage rewrite{Garbage::Remedy::kRewrite,
+                            {run->id(), *table},
+                            1 - std::max(cover.share, ExpiredShare(*table, horizon.time))};
+      if (cover.whole) {
+        found.push_back({Garbage::Remedy::kDrop, rewrite.table, 0});
+      } else if (cover.share + trimmed >= kShareWorthRewriting ||
+                 table->properties().stale_at <= horizon.time ||
+                 HasReleasedEntries(table->properties(), run->id().level, horizon)) {
+        found.push_back(rewrite);
+      } else if (cover.stretches > most_stretches) {
+        most_stretches = cover.stretches;
+        most_ranges = rewrite;
+      }
+    }
+  }
+  if (tombstones.count() > kMaxRangeTombstones && most_ranges.has_value())
+    found.push_back(*most_ranges);
+}
+
+// `tables` are all of level 0, or one of a deeper level.
+bool DeletesMuch(std::span<const RunSlice> tables, const Version& version) {
+  uint64_t deletions = 0;
+  uint64_t keys = 0;
+  KeyRange all = RangeOf(tables.front().tables);
+  for (const RunSlice& slice : tables) {
+    for (const LiveTable* table : slice.tables) deletions += table->properties().deletion_count;
+    keys += TotalsOf(slice.tables).keys;
+    all = all.Joined(RangeOf(slice.tables));
+  }
+  if (deletions == 0) return false;
+  for (int below = tables.front().id.level + 1; below < kLevelCount; ++below)
+    keys += TotalsOf(Overlapping(version.TablesOf({below}), all)).keys;
+  return deletions * (kKeysPerDeletion + 1) >= keys;
+}
+
+void FindDeletions(const Version& version, std::vector<Garbage>& found) {
+  std::vector<RunSlice> level0;
+  for (const auto& run : version.level0()) level0.push_back(run->slice());
+  if (!level0.empty() && DeletesMuch(level0, version))
+    found.push_back(
+        {Garbage::Remedy::kPushDown, {level0.front().id, *level0.front().tables.front()}});
+  for (int level = 1; level < kLastLevel; ++level) {
+    for (const LiveTable* const& table : version.TablesOf({level})) {
+      if (DeletesMuch(std::array{RunSlice{{level}, {&table, 1}}}, version))
+        found.push_back({Garbage::Remedy::kPushDown, {{level}, *table}});
+    }
+  }
+}
+
+// Calls `visit` with samples that stand for all of the version's bytes, and how many each does.
+template <typename Visit>
+void ForEachSample(const Version& version, size_t turn, Visit visit) {
+  const size_t stride = version.totals().tables / kMaxSampledTables + 1;
+  size_t position = turn;
+  for (const auto& run : version.runs()) {
+    for (const LiveTable* table : run->tables()) {
+      if (position++ % stride != 0) continue;
+      // From the rows' bytes to the disk's.
+      const double scale = static_cast<double>(stride * table->file_bytes()) / RawBytes(*table);
+      for (const KeySample& sample : SamplesOf(*table))
+        visit(*run, *table, sample, scale * static_cast<double>(sample.weight_bytes));
+    }
+  }
+}
+
+// Whether, by its filter, the table has replaced or deleted the sampled key for every reader.
+bool Shadows(const LiveTable& newer, const KeySample& sample, ReadPoint horizon) {
+  const TableProperties& properties = newer.properties();
+  const uint64_t operands = properties.statistics ? properties.statistics->operand_count : 0;
+  if (properties.largest_sequence > horizon.sequence || properties.filter_rate > 0.05 ||
+      operands > properties.entry_count / 2)
+    return false;
+  const std::shared_ptr<const TableFilters> filters = newer.handle()->filters();
+  return filters != nullptr && filters->MayContain(sample.hash);
+}
+
+// Counting keys would miss a few large values under many small ones, so this counts bytes: it asks
+// the newer tables' filters about the older tables' samples.
+void FindShadows(const Version& version, ReadPoint horizon, double dead_share, size_t turn,
+                 std::vector<Garbage>& found) {
+  std::map<std::pair<RunId, const LiveTable*>, double> shadowed_bytes;
+  double dead_bytes = 0;
+  ForEachSample(
+      version, turn,
+      [&](const SortedRun& run, const LiveTable& table, const KeySample& sample, double bytes) {
+        const BlockIndex& index = table.table().index();
+        if (&run == version.runs().front().get() || sample.block >= index.block_count()) return;
+        const std::string last = index.separator(sample.block);
+        const std::string first(sample.block > 0 ? index.separator(sample.block - 1)
+                                                 : table.range().smallest);
+        if (last < table.range().smallest) return;
+        for (auto newer = version.runs().begin(); newer->get() != &run; ++newer) {
+          const Run near = Overlapping((*newer)->tables(), {first, last});
+          // Each further filter is one more that could be fooled.
+          for (const LiveTable* candidate : near.first(std::min<size_t>(near.size(), 3))) {
+            if (!Shadows(*candidate, sample, horizon)) continue;
+            shadowed_bytes[{(*newer)->id(), candidate}] += bytes;
+            dead_bytes += bytes;
+            return;
+          }
+        }
+      });
+  if (dead_bytes <= dead_share * static_cast<double>(version.totals().bytes)) return;
+  for (const auto& [table, bytes] : shadowed_bytes) {
+    // Those that only a false positive has named are not worth their merge.
+    if (bytes * 2 * static_cast<double>(shadowed_bytes.size()) >= dead_bytes)
+      found.push_back({Garbage::Remedy::kPushDown, {table.first, *table.second}});
+  }
+}
+
+}  // namespace
+
+std::vector<Garbage> FindGarbage(const Version& version, ReadPoint horizon, double dead_share,
+                                 size_t turn) {
+  std::vector<Garbage> found;
+  const RunTotals& totals = version.totals();
+  if (!version.range_tombstones().empty() || totals.stale_at <= horizon.time ||
+      totals.spare_entries > 0 || totals.trimmed_tables > 0) {
+    FindDeadTables(version, horizon, found);
+    FindDeletions(version, found);
+  }
+  if (found.empty() && dead_share < 1) FindShadows(version, horizon, dead_share, turn, found);
+  std::ranges::stable_sort(found, {}, [](const Garbage& garbage) {
+    return std::pair(garbage.remedy, garbage.live_share);
+  });
+  return found;
+}
+
+bool HasAnyGarbage(const LiveTable& table, const Version& version, ReadPoint horizon) {
+  const TableProperties& properties = table.properties();
+  const TableStatistics unknown{.first_deadline = properties.has_deadlines ? WallTime{} : kNever};
+  const TableStatistics& statistics = properties.statistics ? *properties.statistics : unknown;
+  const bool is_held = properties.swept_sequence >= horizon.sequence &&
+                       horizon.sequence < properties.largest_sequence;
+  const bool has_spare = properties.deletion_count > 0 || statistics.operand_count > 0 ||
+                         properties.entry_count > properties.key_count;
+  return table.is_trimmed() || (has_spare && !is_held) ||
+         std::min(statistics.first_deadline, properties.stale_at) <= horizon.time ||
+         CoverOf(table, version.range_tombstones(), horizon.sequence).stretches > 0;
+}
+
+bool CoversMuch(const RangeTombstones& tombstones, const Version& version) {
+  return std::ranges::any_of(version.runs(), [&](const auto& run) {
+    return std::ranges::any_of(run->tables(), [&](const LiveTable* table) {
+      const Cover cover = CoverOf(*table, tombstones, kMaxSequence);
+      return cover.whole || cover.share >= kShareWorthRewriting;
+    });
+  });
+}
+
+double DeadShareUnder(const Memtable& memtable, const Version& version) {
+  auto dead_bytes = static_cast<double>(memtable.replaced_bytes());
+  if (memtable.operand_count() <= memtable.key_count() / 2) {
+    ForEachSample(version, 0,
+                  [&](const SortedRun&, const LiveTable&, const KeySample& sample, double bytes) {
+                    if (memtable.MayContain(sample.hash)) dead_bytes += bytes;
+                  });
+  }
+  return dead_bytes / static_cast<double>(version.totals().bytes + memtable.used_bytes() + 1);
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,85 @@
+// What a compaction is to do. It points into a version, which must outlive it.
+
+#ifndef SIFTDB_DB_COMPACTION_PLAN_H_
+#define SIFTDB_DB_COMPACTION_PLAN_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/files/live_table.h"
+#include "db/version/run.h"
+#include "db/version/version.h"
+
+namespace siftdb::internal {
+
+struct TargetSizes {
+  // What one write buffer comes to once it is compressed to about half.
+  explicit TargetSizes(size_t write_buffer_bytes) : table_bytes(write_buffer_bytes / 2) {}
+
+  uint64_t table_bytes;
+
+  // A table under this size is not worth keeping apart from its neighbours.
+  uint64_t small_bytes() const {
+    return std::clamp<uint64_t>(table_bytes / 32, std::min<uint64_t>(table_bytes / 4, 16 << 10),
+                                table_bytes);
+  }
+};
+
+enum class CompactionAction {
+  kMerge,
+  kMove,      // a trivial move: the inputs overlap nothing, and go down as they are
+  kPlace,     // the same for ingested tables, whatever their filters and codec
+  kDrop,      // range tombstones hide all of them
+  kRefilter,  // they stay where they are, with new filters
+};
+
+struct CompactionPlan {
+  // Newest first. Unless it is a merge, each is one table.
+  std::vector<RunSlice> inputs;
+  // Where they go, with the tables there that a merge may have to rewrite.
+  RunSlice output;
+  CompactionAction action = CompactionAction::kMerge;
+  // A merge takes only the keys before this one. A table that goes on past it loses its front.
+  std::optional<std::string> end = {};
+  // About how much it will write.
+  uint64_t output_bytes = 0;
+
+  // The inputs and the output's.
+  std::vector<const LiveTable*> tables() const {
+    std::vector<const LiveTable*> all;
+    for (const RunSlice& input : inputs)
+      all.insert(all.end(), input.tables.begin(), input.tables.end());
+    all.insert(all.end(), output.tables.begin(), output.tables.end());
+    return all;
+  }
+
+  // For one table, which stays in its run.
+  static CompactionPlan InPlace(const RunSlice& table, CompactionAction action) {
+    return {{table}, {table.id}, action, {}, table.tables.front()->size_bytes()};
+  }
+};
+
+// Names a table for later, without keeping it alive.
+struct TableTicket {
+  TableTicket(RunId id, const LiveTable& named) : run(id), table(named.weak_from_this()) {}
+
+  RunId run;
+  std::weak_ptr<const LiveTable> table;
+
+  // Nothing if it has been rewritten, trimmed or moved.
+  std::optional<RunSlice> FindIn(const Version& version) const {
+    const TableRef held = table.lock();
+    const Run found = held != nullptr ? Overlapping(version.TablesOf(run), held->range()) : Run();
+    if (found.empty() || found.front() != held.get()) return std::nullopt;
+    return RunSlice{run, found.first(1)};
+  }
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_COMPACTION_PLAN_H_

@@ -1,0 +1,104 @@
+// All that decides what is due in one column family: the next compaction, and whether to flush a
+// memtable that is not full. It remembers only what keeps that cheap. For one thread at a time.
+
+#ifndef SIFTDB_DB_COMPACTION_POLICY_H_
+#define SIFTDB_DB_COMPACTION_POLICY_H_
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "absl/functional/function_ref.h"
+#include "db/compaction/garbage_picker.h"
+#include "db/compaction/plan.h"
+#include "db/format/manifest_edit.h"
+#include "db/version/column_family.h"
+#include "db/version/read_state.h"
+#include "db/version/sorted_run.h"
+#include "db/version/version.h"
+#include "util/base/clock.h"
+#include "util/kv/entry.h"
+
+namespace siftdb::internal {
+
+// How hard to look for garbage, which takes time by the number of tables.
+enum class Scrutiny {
+  kAfterChange,  // now and then, so that the cost of a step does not grow with the family
+  kPeriodic,     // now
+  kAtRest,       // now, and for less of it: nobody is writing, or somebody waits for the result
+};
+
+class CompactionPolicy {
+ public:
+  // False for a plan that cannot run now.
+  using Acceptor = absl::FunctionRef<bool(const CompactionPlan&)>;
+
+  void Scrutinize(Scrutiny scrutiny) { scrutiny_ = std::max(scrutiny_, scrutiny); }
+
+  // The most urgent compaction that `accept` takes. `horizon` is the earliest point that anyone can
+  // still read at.
+  std::optional<CompactionPlan> Pick(const ColumnFamily& family, const Version& version,
+                                     ReadPoint horizon, Acceptor accept);
+
+  // The same, of those that keep the levels in shape.
+  std::optional<CompactionPlan> PickForShape(const Version& version, const TargetSizes& sizes,
+                                             Acceptor accept);
+
+  // The same, of those that only give space back and need none to spare.
+  std::optional<CompactionPlan> PickForSpace(const Version& version, ReadPoint horizon);
+
+ private:
+  void LookForGarbage(const Version& version, ReadPoint horizon);
+  std::optional<CompactionPlan> PlanDrops(const Version& version);
+  std::optional<CompactionPlan> PickGarbage(const Version& version, const TargetSizes& sizes,
+                                            Acceptor accept);
+  std::optional<CompactionPlan> Sweep(const Version& version, const TargetSizes& sizes,
+                                      Acceptor accept);
+
+  Epoch sweep_through_{};  // the runs of level 0 up to this one are on their way down
+  size_t turn_ = 0;
+
+  std::deque<Garbage> garbage_;
+  Scrutiny scrutiny_ = Scrutiny::kPeriodic;
+  size_t picks_since_search_ = 0;
+  // The last search found nothing at this horizon and scrutiny, in the version with these sums.
+  struct Search {
+    std::weak_ptr<const SortedRun> newest_run;
+    uint64_t bytes = 0;
+    Sequence horizon{};
+    Scrutiny scrutiny = Scrutiny::kAfterChange;
+  };
+  std::optional<Search> fruitless_;
+
+  // What reads had lost when level 0 was last empty.
+  std::chrono::nanoseconds loss_settled_{0};
+};
+
+// The table bytes that are due to move down a level. Any thread may ask.
+uint64_t CompactionDebtOf(const ColumnFamily& family);
+
+class FlushPolicy {
+ public:
+  // To be asked once a period. `time` is the one that expiry may be judged by.
+  bool IsDue(const ColumnFamily& family, const ReadState& state, WallTime time, bool someone_waits);
+
+  // Whether nothing was written between the last two calls.
+  bool is_at_rest() const { return is_at_rest_; }
+
+ private:
+  Sequence first_sequence_{};  // tells the active memtable from the one before
+  Sequence last_sequence_{};
+  bool is_at_rest_ = false;
+  Sequence weighed_through_{};
+  std::weak_ptr<const Version> weighed_against_;
+  size_t tombstones_weighed_ = 0;
+  std::chrono::nanoseconds loss_before_{0};
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_COMPACTION_POLICY_H_

@@ -1,0 +1,133 @@
+#include "db/engine/checkpoint.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "db/catalog/catalog.h"
+#include "db/compaction/flush_job.h"
+#include "db/compaction/plan.h"
+#include "db/files/live_table.h"
+#include "db/files/output_path.h"
+#include "db/files/table_cache.h"
+#include "db/format/manifest_edit.h"
+#include "db/recovery/database_builder.h"
+#include "db/version/range_tombstone_table.h"
+#include "db/version/read_state.h"
+#include "db/version/run.h"
+#include "db/version/version.h"
+#include "siftdb/family.h"
+#include "siftdb/limits.h"
+#include "table/read/table_file.h"
+#include "util/base/status.h"
+#include "util/fs/file_system.h"
+#include "util/kv/entry.h"
+#include "util/kv/range_tombstones.h"
+
+namespace siftdb::internal {
+namespace {
+
+absl::Status CopyBytes(const TableFile& source, Directory& directory, const std::string& name) {
+  constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
+  SIFTDB_ASSIGN_OR_RETURN(const auto file, directory.Create(name, WriteMode::kBulk));
+  std::string piece;
+  for (uint64_t offset = 0; offset < source.size_bytes(); offset += piece.size()) {
+    piece.resize(std::min(kPieceBytes, source.size_bytes() - offset));
+    SIFTDB_RETURN_IF_ERROR(source.ReadStored(offset, piece));
+    SIFTDB_RETURN_IF_ERROR(file->Append(piece, {}));
+  }
+  return file->Sync();
+}
+
+absl::Status ShareTable(const TableCache& source, const LiveTable& table, RunId run,
+                        DatabaseBuilder& copy) {
+  const std::string name = source.NameOf(table.number());
+  Directory& directory = copy.tables().directory();
+  const absl::StatusOr<bool> linked = directory.Link(source.directory(), name, name);
+  // A read-only database may still have a file open whose name the writer has removed.
+  if (!linked.ok() && !absl::IsDataLoss(linked.status())) return linked.status();
+  if (!linked.value_or(false))
+    SIFTDB_RETURN_IF_ERROR(CopyBytes(table.table().file(), directory, name));
+  copy.AddTable(table, run);
+  return absl::OkStatus();
+}
+
+absl::Status CopyFamily(const TableCache& source, FamilyId id, const ReadState& state,
+                        ReadPoint point, DatabaseBuilder& copy) {
+  const Version& version = *state.version;
+  point.sequence = std::min(point.sequence, state.LastSequence(state.memtables));
+  copy.AddFamily({id, *state.family_name, *state.settings, point.sequence});
+  for (const auto& run : version.runs()) {
+    for (const LiveTable* table : run->tables())
+      SIFTDB_RETURN_IF_ERROR(ShareTable(source, *table, run->id(), copy));
+  }
+
+  const auto never = [] { return absl::OkStatus(); };
+  SIFTDB_ASSIGN_OR_RETURN(
+      FlushOutput flushed,
+      RunFlush({id, state, {point}, copy.tables(), TargetSizes(kMinWriteBufferBytes), never},
+               state.memtables, FlushCuts::kNone));
+  for (const TableRef& table : flushed.tables)
+    copy.AddTable(*table, version.NewestRunId(point.sequence));
+
+  std::vector<RangeTombstone>& tombstones = flushed.range_tombstones;
+  std::erase_if(tombstones,
+                [&](const RangeTombstone& each) { return each.sequence > point.sequence; });
+  if (tombstones.empty()) {
+    const TableRef& file = version.range_tombstone_table().file;
+    return file != nullptr ? ShareTable(source, *file, {kRangeTombstoneLevel}, copy)
+                           : absl::OkStatus();
+  }
+  std::ranges::copy(version.range_tombstones().List(), std::back_inserter(tombstones));
+  SIFTDB_ASSIGN_OR_RETURN(const RangeTombstoneTable all,
+                          RangeTombstoneTable::Write(tombstones, id, copy.tables()));
+  copy.AddTable(*all.file, {kRangeTombstoneLevel});
+  return absl::OkStatus();
+}
+
+absl::Status FillCheckpoint(Engine& engine, const std::filesystem::path& path) {
+  SIFTDB_RETURN_IF_ERROR(engine.file_system().CreateDirectories(path));
+  SIFTDB_ASSIGN_OR_RETURN(const auto directory, engine.file_system().OpenDirectory(path));
+  const std::optional<CatalogSnapshot> frozen = engine.catalog().Freeze();
+  if (!frozen.has_value()) return ClosedError();
+  const ReadPoint point{frozen->point.sequence,
+                        std::min(frozen->point.time, engine.snapshots()->ExpiryTime())};
+
+  // The source will not use these numbers, so a name means the same file in every checkpoint. Each
+  // family may need two, and the log one.
+  TableCache& source = engine.tables();
+  DatabaseBuilder copy(directory, source.database(),
+                       source.file_numbers().Reserve(2 * frozen->states.size() + 1));
+  for (const auto& [id, state] : frozen->states)
+    SIFTDB_RETURN_IF_ERROR(CopyFamily(source, id, *state, point, copy));
+  return copy.Finish({.next_family_id = engine.manifest().next_family_id(),
+                      .last_sequence = engine.read_only() ? Sequence{} : point.sequence},
+                     engine.expiry_clock().history());
+}
+
+// We made the directory, so all that is in it is ours.
+absl::Status Discard(FileSystem& file_system, Directory& parent, const std::string& name) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto directory, file_system.OpenDirectory(parent.path() / name));
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<std::string> files, directory->List());
+  for (const std::string& file : files) directory->Remove(file).IgnoreError();
+  return parent.RemoveDirectory(name);
+}
+
+}  // namespace
+
+absl::Status WriteCheckpoint(Engine& engine, const std::filesystem::path& path) {
+  if (engine.error().in_forked_child()) return engine.error().status();
+  if (!engine.families().Find(kDefaultFamily)->is_open()) return ClosedError();
+  SIFTDB_ASSIGN_OR_RETURN(const OutputPath output, OutputPath::ForNew(engine.file_system(), path));
+  const std::string temporary = output.TemporaryName();
+  absl::Status outcome = FillCheckpoint(engine, output.parent->path() / temporary);
+  if (outcome.ok()) outcome = output.Publish(temporary);
+  if (!outcome.ok()) Discard(engine.file_system(), *output.parent, temporary).IgnoreError();
+  return outcome;
+}
+
+}  // namespace siftdb::internal

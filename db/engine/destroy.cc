@@ -1,0 +1,60 @@
+#include "db/engine/destroy.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "db/catalog/manifest_reader.h"
+#include "db/files/output_path.h"
+#include "db/format/file_names.h"
+#include "db/format/manifest_state.h"
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+namespace {
+
+// The tables and logs, or nothing if there is no database. Without a manifest to say whose they
+// are, it is all that have such names.
+absl::StatusOr<std::optional<std::vector<std::string>>> NumberedFiles(Directory& directory) {
+  const absl::StatusOr<std::optional<ManifestState>> manifest = ReadManifest(directory);
+  if (!manifest.ok() && !absl::IsDataLoss(manifest.status())) return manifest.status();
+  if (manifest.ok() && !manifest->has_value()) return std::nullopt;
+  SIFTDB_ASSIGN_OR_RETURN(std::vector<std::string> names, directory.List());
+  std::erase_if(names, [&](const std::string& name) {
+    const std::optional<FileName> file = FileName::Parse(name);
+    return !file.has_value() || (manifest.ok() && file->database != (*manifest)->database);
+  });
+  return names;
+}
+
+}  // namespace
+
+absl::Status DestroyDatabase(const std::filesystem::path& path, FileSystem& file_system) {
+  SIFTDB_RETURN_IF_ERROR(CheckPath(path));
+  const auto opened = file_system.OpenDirectory(path);
+  if (absl::IsFailedPrecondition(opened.status())) return absl::OkStatus();
+  SIFTDB_RETURN_IF_ERROR(opened.status());
+  Directory& directory = **opened;
+
+  // Once so that a refusal leaves no lock file behind, and once more now that nothing can change.
+  auto files = NumberedFiles(directory);
+  if (!files.ok() || !files->has_value()) return files.status();
+  SIFTDB_ASSIGN_OR_RETURN(const auto lock, directory.Lock(kLockName));
+  files = NumberedFiles(directory);
+  SIFTDB_RETURN_IF_ERROR(files.status());
+
+  std::vector<std::string> names = files->value_or(std::vector<std::string>());
+  names.insert(names.end(), {kNewManifestName, kLockName});
+  for (const std::string& name : names) SIFTDB_RETURN_IF_ERROR(directory.Remove(name));
+  SIFTDB_RETURN_IF_ERROR(directory.Sync());
+  SIFTDB_RETURN_IF_ERROR(directory.Remove(kManifestName));
+  SIFTDB_RETURN_IF_ERROR(directory.Sync());
+
+  // It may hold other files, or be a mount point or a link.
+  if (const auto place = OutputPath::Open(file_system, path); place.ok())
+    place->parent->RemoveDirectory(place->name).IgnoreError();
+  return absl::OkStatus();
+}
+
+}  // namespace siftdb::internal

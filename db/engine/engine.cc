@@ -1,0 +1,194 @@
+#include "db/engine/engine.h"
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "db/compaction/level_picker.h"
+#include "db/compaction/plan.h"
+#include "db/compaction/policy.h"
+#include "db/version/read_state.h"
+#include "db/version/run.h"
+#include "siftdb/event.h"
+#include "util/base/status.h"
+#include "util/kv/entry.h"
+
+namespace siftdb::internal {
+
+absl::StatusOr<std::shared_ptr<Engine>> Engine::Open(const std::filesystem::path& path,
+                                                     const Options& options,
+                                                     Environment environment) {
+  SIFTDB_ASSIGN_OR_RETURN(OpenedDatabase opened,
+                          OpenDirectory(*environment.file_system, path, options));
+  const bool is_new = opened.is_new;
+  auto engine = std::make_shared<Engine>(std::move(opened), options, std::move(environment));
+  if (engine->read_only()) return engine;
+  absl::Status started = engine->Start();
+  SIFTDB_RETURN_IF_ERROR(engine->executor().TakeFailure());
+  if (!started.ok() && (is_new || !absl::IsResourceExhausted(started))) return started;
+  return engine;
+}
+
+// A read-only database's memtables never change, so it sees all of whichever read state it has.
+Engine::Engine(OpenedDatabase opened, const Options& options, Environment environment)
+    : read_only_(opened.lock == nullptr),
+      in_memory_(options.file_system),
+      file_system_(*environment.file_system),
+      events_(options.on_event),
+      sequencer_(read_only_ ? kMaxSequence : opened.recovered.last_sequence, *environment.clock),
+      expiry_clock_(*environment.clock, opened.recovered.manifest.clock,
+                    !opened.recovered.has_deadlines),
+      tables_(opened.recovered.tables),
+      wals_(tables_->directory(), tables_->file_numbers(),
+            options.map_log ? WriteMode::kMapped : WriteMode::kPlain),
+      manifest_(tables_->directory(), tables_->file_numbers(), std::move(opened.recovered.manifest),
+                environment.least_edit_log_bytes),
+      jobs_(catalog_, *snapshots_, *tables_, wals_, *environment.clock, *environment.executor,
+            events_),
+      scheduler_(jobs_, wals_, tables_->directory(), error_, *environment.executor, events_,
+                 environment.background_threads),
+      controller_(memtables_, scheduler_, error_, *environment.clock, events_),
+      error_handler_(families_, *tables_, wals_, manifest_, jobs_, scheduler_, pipeline_, error_,
+                     environment.disk_reserve_bytes),
+      lock_(std::move(opened.lock)),
+      executor_(std::move(environment.executor)) {
+  error_.Set(absl::FailedPreconditionError("the database is open read-only"));
+  Adopt(std::exchange(opened.recovered, {}));
+}
+
+// A failed `Open` gets here without `Close`.
+Engine::~Engine() {
+  error_handler_.Close().IgnoreError();
+  executor_->Repeat({}, nullptr);
+  scheduler_.Drain();
+}
+
+void Engine::Adopt(const Recovered& recovered) {
+  if (recovered.has_deadlines) sequencer_.NoteDeadlines();
+  catalog_.Apply(RecoveryEdit{recovered.families});
+  for (const auto& [family, error] : recovered.damaged_filters)
+    events_.Notify({.kind = Event::Kind::kBackgroundError, .family = family, .error = error});
+}
+
+absl::Status Engine::Start() {
+  absl::Status started = error_handler_.Resume();
+  if (started.ok()) {
+    const ColumnFamilies families = families_.all();
+    for (const std::shared_ptr<ColumnFamily>& family : families) CatchUp(family);
+    scheduler_.Schedule(families);
+  }
+  executor_->Repeat(PeriodicTasks::kPeriod, [this] { RunPeriodicTasks(); });
+  return started;
+}
+
+// A process that opens, writes and exits gives background jobs no time, and would leave another
+// table behind on every run. So `Open` does what is due if it is quick, and all that it takes while
+// level 0 is full.
+void Engine::CatchUp(const std::shared_ptr<ColumnFamily>& family) {
+  if (family->level0_runs() < kLevel0CompactionRuns) return;
+  CompactionPolicy policy;
+  uint64_t written_bytes = 0;
+  const auto is_quick = [&](const CompactionPlan& plan) {
+    return plan.output_bytes <= tables_->directory().FreeBytes() &&
+           (written_bytes + plan.output_bytes <= kQuickMergeBytes ||
+            family->level0_runs() >= kLevel0StopRuns);
+  };
+  const auto pick = [&](const ReadState& state) {
+    return policy.PickForShape(*state.version, TargetSizes(family->write_buffer_bytes()), is_quick);
+  };
+  const auto count = [&](const CompactionPlan& plan) {
+    written_bytes += plan.output_bytes;
+    return absl::OkStatus();
+  };
+  // A failure has become the family's error or the background error.
+  scheduler_
+      .CompactInCaller(
+          family, [] { return absl::OkStatus(); }, pick, count)
+      .IgnoreError();
+}
+
+absl::Status Engine::Resume() {
+  if (read_only_) return error_.status();
+  SIFTDB_RETURN_IF_ERROR(error_handler_.Resume());
+  const ColumnFamilies families = families_.all();
+  for (const std::shared_ptr<ColumnFamily>& family : families)
+    family->SetCompactionError(absl::OkStatus());
+  scheduler_.Schedule(families);
+  return error_.status();
+}
+
+absl::Status Engine::OrOnFullDisk(absl::Status logged, const OrderedEdit& edit) {
+  if (!absl::IsResourceExhausted(logged)) return logged;
+  const std::optional<absl::Status> outcome = error_handler_.CommitOnFullDisk(edit);
+  scheduler_.Schedule(families_.all(), Scrutiny::kPeriodic);
+  return outcome.value_or(logged);
+}
+
+void Engine::RunPeriodicTasks() {
+  if (absl::Status failure = executor_->TakeFailure(); !failure.ok())
+    events_.Notify({.kind = Event::Kind::kBackgroundError, .error = std::move(failure)});
+  error_handler_.Tend();
+  // A failure has become the background error, or comes from there being one.
+  FlushWhatIsDue(/*someone_waits=*/false).IgnoreError();
+  periodic_.FitMemory();
+  periodic_.ScheduleCompactions(/*someone_waits=*/false);
+}
+
+absl::Status Engine::FlushWhatIsDue(bool someone_waits) {
+  SIFTDB_RETURN_IF_ERROR(error_.status());
+  const ColumnFamilies due = periodic_.DueForFlush(someone_waits);
+  if (due.empty() && !memtables_.is_due()) return absl::OkStatus();
+  return pipeline_.SwitchMemtables(PointersTo(due), someone_waits
+                                                        ? MemtableSwitch::When::kNow
+                                                        : MemtableSwitch::When::kIfThereIsRoom);
+}
+
+absl::Status Engine::WaitForCompactions() {
+  // Twice, because what a memtable deletes is weighed against tables that the first round changes.
+  for (int round = 0; round < 2; ++round) {
+    SIFTDB_RETURN_IF_ERROR(FlushWhatIsDue(/*someone_waits=*/true));
+    SIFTDB_RETURN_IF_ERROR(scheduler_.WaitUntilIdle());
+    periodic_.ScheduleCompactions(/*someone_waits=*/true);
+    SIFTDB_RETURN_IF_ERROR(scheduler_.WaitUntilIdle());
+  }
+  return scheduler_.RunForegroundJob([this] {
+    periodic_.FitMemory();
+    absl::Status outcome;
+    for (const auto& family : families_.all()) outcome.Update(family->compaction_error());
+    return outcome;
+  });
+}
+
+absl::Status Engine::Refresh() {
+  if (error_.in_forked_child()) return error_.status();
+  const MutexLock lock(mutex_);
+  if (closed_) return ClosedError();
+  if (!read_only_) return absl::OkStatus();
+  {
+    SIFTDB_ASSIGN_OR_RETURN(const Recovered recovered, RecoverAsFollower(tables_));
+    Adopt(recovered);
+  }
+  periodic_.FitMemory();  // the tables that have just gone leave room
+  return absl::OkStatus();
+}
+
+absl::Status Engine::Close() {
+  if (error_.in_forked_child()) return error_.status();
+  const MutexLock lock(mutex_);
+  if (std::exchange(closed_, true)) return absl::OkStatus();
+  absl::Status outcome = error_handler_.Close();
+  scheduler_.Drain();
+  executor_->Repeat({}, nullptr);
+  pipeline_.Drain();
+
+  if (families_.FirstUnflushed({}) <= pipeline_.last_unlogged())
+    outcome.Update(error_handler_.SaveMemtables());
+  outcome.Update(catalog_.Apply(CloseEdit{}));
+  families_.ReleaseOldStates();
+  wals_.RemoveRetired();
+  tables_->NoteUnlocked();
+  lock_.reset();
+  return read_only_ ? absl::OkStatus() : outcome;
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,145 @@
+#include "db/engine/error_handler.h"
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "db/catalog/manifest_reader.h"
+#include "db/compaction/garbage_picker.h"
+#include "db/compaction/plan.h"
+#include "db/compaction/policy.h"
+#include "db/format/file_names.h"
+#include "db/version/column_family.h"
+#include "db/version/read_state.h"
+#include "db/write/commit.h"
+#include "util/base/status.h"
+#include "util/kv/range_tombstones.h"
+
+namespace siftdb::internal {
+
+constexpr int kMaxPeriodsBetweenAttempts = 16;
+
+absl::Status ErrorHandler::Resume() noexcept {
+  if (error_.in_forked_child()) return error_.status();
+  const MutexLock lock(mutex_);
+  return closed_ || error_.ok() ? error_.status() : Restart();
+}
+
+std::optional<absl::Status> ErrorHandler::CommitOnFullDisk(const OrderedEdit& edit) noexcept {
+  if (error_.in_forked_child()) return std::nullopt;
+  const MutexLock lock(mutex_);
+  if (!absl::IsResourceExhausted(error_.status())) return std::nullopt;
+  scheduler_.Drain();
+  pipeline_.Drain();
+  reserve_.Release();
+  absl::Status outcome = CommitWithoutWal(edit);
+  RemoveLeftovers();
+  if (outcome.ok()) {
+    Restart().IgnoreError();
+  } else {
+    reserve_.Hold(manifest_.size_bytes()).IgnoreError();
+  }
+  return outcome;
+}
+
+void ErrorHandler::Tend() noexcept {
+  const MutexLock lock(mutex_);
+  if (error_.ok()) {
+    periods_between_attempts_ = 1;
+    periods_waited_ = 0;
+    scheduler_.NoteOutcome(reserve_.Hold(manifest_.size_bytes()));
+  } else if (absl::IsResourceExhausted(error_.status()) &&
+             ++periods_waited_ >= periods_between_attempts_) {
+    periods_waited_ = 0;
+    periods_between_attempts_ = std::min(2 * periods_between_attempts_, kMaxPeriodsBetweenAttempts);
+    Restart().IgnoreError();
+  }
+}
+
+absl::Status ErrorHandler::Close() {
+  const MutexLock lock(mutex_);
+  closed_ = true;
+  return error_.Reset(ClosedError());
+}
+
+absl::Status ErrorHandler::SaveMemtables() noexcept {
+  SIFTDB_RETURN_IF_ERROR(TryRestart());
+  RemoveLeftovers();
+  return absl::OkStatus();
+}
+
+absl::Status ErrorHandler::Restart() {
+  scheduler_.Drain();
+  pipeline_.Drain();
+  absl::Status outcome = TryRestart();
+  if (absl::IsResourceExhausted(outcome)) {
+    // What a crashed compaction left behind may be the very thing that fills the disk.
+    tables_.CloseDescriptors();
+    reserve_.Release();
+    RemoveLeftovers();
+    ReclaimSpace();
+    outcome = TryRestart();
+  }
+  if (outcome.ok() || absl::IsResourceExhausted(outcome)) {
+    RemoveLeftovers();
+    // Writes are accepted only while the reserve is held, or they could use up the way back.
+    outcome.Update(reserve_.Hold(manifest_.size_bytes()));
+  }
+  error_.Reset(outcome).IgnoreError();
+  return outcome;
+}
+
+absl::Status ErrorHandler::TryRestart() {
+  manifest_.ForgetFailure();
+  return jobs_.Restart(families_.all());
+}
+
+absl::Status ErrorHandler::CommitWithoutWal(const OrderedEdit& edit) {
+  // A power loss must not keep the deletion and take back an earlier write, which may be the copy.
+  if (wals_.HasFailedSync()) return error_.status();
+  for (const FileNumber number : manifest_.ListedWals()) {
+    SIFTDB_RETURN_IF_ERROR(tables_.directory().SyncFile(
+        FileName{FileKind::kWal, number, tables_.database()}.ToString()));
+  }
+  manifest_.ForgetFailure();
+  return pipeline_.Apply({.wal_use = WalUse::kUnavailable, .edit = &edit}).status();
+}
+
+// Drops and rewrites what range tombstones cover and what has expired, as far as there is room.
+void ErrorHandler::ReclaimSpace() {
+  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
+    std::shared_ptr<const ReadState> state = family->state();
+    const RangeTombstones all = state->RangeTombstonesWith(state->memtables);
+    const bool has_unstored = std::ranges::any_of(all.List(), [&](const RangeTombstone& each) {
+      return each.sequence > state->LastSequence();
+    });
+    if (has_unstored && CoversMuch(all, *state->version))
+      CommitWithoutWal(RangeTombstoneEdit{family.get()}).IgnoreError();
+
+    CompactionPolicy policy;
+    for (absl::Status outcome; outcome.ok();) {
+      state = TablesOnly(*family->state());
+      jobs_.CleanUp(*family);
+      const std::optional<CompactionPlan> plan =
+          policy.PickForSpace(*state->version, jobs_.Horizon(*state));
+      if (!plan.has_value()) break;
+      manifest_.ForgetFailure();
+      outcome = jobs_.Compact(*family, *state, *plan, [] { return absl::OkStatus(); });
+    }
+  }
+}
+
+// Files that resist are left for next time.
+void ErrorHandler::RemoveLeftovers() {
+  families_.ReleaseOldStates();
+  wals_.RemoveRetired();
+  const absl::StatusOr<std::vector<FileName>> files =
+      ListFilesOf(tables_.database(), tables_.directory());
+  if (!files.ok()) return;
+  for (const FileName& file : manifest_.Unlisted(*files)) {
+    if (!tables_.IsInUse(file.number)) tables_.directory().Remove(file.ToString()).IgnoreError();
+  }
+}
+
+}  // namespace siftdb::internal

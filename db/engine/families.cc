@@ -1,0 +1,160 @@
+#include "db/engine/families.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "db/background/scheduler.h"
+#include "db/catalog/edits.h"
+#include "db/compaction/manual_picker.h"
+#include "db/compaction/plan.h"
+#include "db/format/key_errors.h"
+#include "db/format/settings.h"
+#include "db/version/read_state.h"
+#include "db/version/run.h"
+#include "db/write/memtable_switch.h"
+#include "siftdb/limits.h"
+#include "util/base/status.h"
+#include "util/kv/entry.h"
+
+namespace siftdb::internal {
+namespace {
+
+absl::Status CommitEdit(Engine& engine, const OrderedEdit& edit) {
+  return engine.scheduler().RunForegroundJob(
+      [&] { return engine.pipeline().Apply({.edit = &edit}).status(); });
+}
+
+uint64_t BytesOf(const ColumnFamily& family, const KeySpan& keys) {
+  uint64_t bytes = 0;
+  if (const std::shared_ptr<const ReadState> state = family.state()) {
+    for (const auto& run : state->version->runs()) bytes += BytesWithin(run->tables(), keys);
+  }
+  return bytes;
+}
+
+absl::Status CompactRange(Engine& engine, const std::shared_ptr<ColumnFamily>& family,
+                          const KeySpan& keys, Scheduler::StepListener after_step) {
+  std::optional<RangeCompaction> steps;
+  const auto pick = [&](const ReadState& state) {
+    if (!steps.has_value()) steps.emplace(keys, state, engine.tables().file_numbers().next());
+    return steps->Next(state, engine.jobs().Horizon(state),
+                       TargetSizes(family->write_buffer_bytes()));
+  };
+  return engine.scheduler().CompactInCaller(
+      family, [] { return absl::OkStatus(); }, pick, after_step);
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<ColumnFamily>> CreateFamily(Engine& engine, std::string_view name,
+                                                           const FamilyOptions& options) {
+  if (name.empty() || name.size() > kMaxFamilyNameBytes) {
+    return absl::InvalidArgumentError(absl::StrCat("a family's name has 1 to ", kMaxFamilyNameBytes,
+                                                   " bytes, not ", name.size()));
+  }
+  SIFTDB_ASSIGN_OR_RETURN(const FamilySettings settings, FamilySettings().With(options));
+  std::shared_ptr<ColumnFamily> created;
+  SIFTDB_RETURN_IF_ERROR(
+      CommitEdit(engine, CreateFamilyEdit{std::string(name), settings, &created}));
+  return created;
+}
+
+absl::StatusOr<std::shared_ptr<ColumnFamily>> FindFamily(Engine& engine, std::string_view name) {
+  std::shared_ptr<ColumnFamily> family = engine.families().Find(name);
+  if (family == nullptr) return absl::FailedPreconditionError("there is no family " + Quoted(name));
+  if (!family->is_open()) return family->ClosedStatus();
+  return family;
+}
+
+absl::Status ChangeOptions(Engine& engine, ColumnFamily& family, const FamilyOptions& options) {
+  SIFTDB_RETURN_IF_ERROR(CheckFamilyOptions(options));
+  if (engine.error().in_forked_child()) return engine.error().status();
+  absl::Status outcome = engine.catalog().Apply(
+      SettingsEdit{&family, options, OperatorName(options), engine.read_only()});
+  engine.jobs().CleanUp(family);
+  return outcome;
+}
+
+absl::Status DropFamily(Engine& engine, std::string_view name) {
+  SIFTDB_ASSIGN_OR_RETURN(const std::shared_ptr<ColumnFamily> family, FindFamily(engine, name));
+  if (family->id() == FamilyId::kDefault)
+    return absl::InvalidArgumentError("the default family cannot be dropped");
+  const DropFamilyEdit edit{family.get()};
+  SIFTDB_RETURN_IF_ERROR(engine.OrOnFullDisk(CommitEdit(engine, edit), edit));
+  engine.jobs().CleanUp(*family);
+  engine.scheduler().Schedule({&family, 1});  // wakes whoever waits for the family
+  // The drop is durable. A failure to change logs has become the background error.
+  engine.pipeline().SwitchMemtables({}, MemtableSwitch::When::kIfThereIsRoom).IgnoreError();
+  return absl::OkStatus();
+}
+
+absl::Status DeleteRange(Engine& engine, const std::shared_ptr<ColumnFamily>& family,
+                         std::string_view begin, std::string_view end,
+                         const WriteOptions& options) {
+  absl::Status outcome =
+      engine.writer().Write(*family, {EntryKind::kRangeDeletion, begin, end}, options).status();
+  if (begin == end) return outcome;
+  // A stuck compaction is tried again as soon as the tombstone is in a table.
+  if (outcome.ok() && family->has_compaction_error()) Flush(engine, {family}).IgnoreError();
+  return engine.OrOnFullDisk(std::move(outcome),
+                             RangeTombstoneEdit{family.get(), std::pair(begin, end)});
+}
+
+absl::Status Flush(Engine& engine, const ColumnFamilies& families) {
+  SIFTDB_RETURN_IF_ERROR(
+      engine.pipeline().SwitchMemtables(PointersTo(families), MemtableSwitch::When::kNow));
+  for (const std::shared_ptr<ColumnFamily>& family : families)
+    SIFTDB_RETURN_IF_ERROR(engine.scheduler().WaitUntilFlushed(*family));
+  return absl::OkStatus();
+}
+
+absl::Status Compact(Engine& engine, const ColumnFamilies& families, const KeySpan& keys,
+                     const CompactionListener& listener) {
+  SIFTDB_RETURN_IF_ERROR(Flush(engine, families));
+  CompactionProgress progress;
+  for (const auto& family : families) progress.total_bytes += BytesOf(*family, keys);
+  const auto report = [&] {
+    progress.total_bytes = std::max(progress.total_bytes, progress.done_bytes);
+    return listener == nullptr || listener(progress)
+               ? absl::OkStatus()
+               : absl::CancelledError("the compaction was cancelled");
+  };
+  absl::Status damage;
+  for (const std::shared_ptr<ColumnFamily>& family : families) {
+    absl::Status outcome = CompactRange(engine, family, keys, [&](const CompactionPlan& step) {
+      progress.done_bytes += step.output_bytes;
+      return report();
+    });
+    const bool was_dropped = families.size() > 1 && !family->is_open() && engine.error().ok();
+    if (!outcome.ok() && !was_dropped && !absl::IsDataLoss(outcome)) return outcome;
+    if (!was_dropped) damage.Update(outcome);
+  }
+  SIFTDB_RETURN_IF_ERROR(damage);
+  progress.done_bytes = std::max(progress.done_bytes, progress.total_bytes);
+  report().IgnoreError();  // there is nothing left to cancel
+  return absl::OkStatus();
+}
+
+absl::Status RebuildFilters(Engine& engine, const std::shared_ptr<ColumnFamily>& family,
+                            const FilterOptions& filter) {
+  SIFTDB_RETURN_IF_ERROR(CheckFilterOptions(filter));
+  SIFTDB_RETURN_IF_ERROR(engine.error().status());
+  SIFTDB_RETURN_IF_ERROR(ChangeOptions(engine, *family, {.filter = filter}));
+  // Once the jobs that began under the old options have ended, every new file has the new ones.
+  std::optional<FilterRebuild> steps;
+  const auto wait = [&] {
+    SIFTDB_RETURN_IF_ERROR(engine.scheduler().WaitUntilFlushed(*family));
+    SIFTDB_RETURN_IF_ERROR(engine.scheduler().WaitForRunningCompactions(*family));
+    steps.emplace(engine.tables().file_numbers().next());
+    return absl::OkStatus();
+  };
+  return engine.scheduler().CompactInCaller(
+      family, wait, [&](const ReadState& state) { return steps->Next(*state.version); },
+      [](const CompactionPlan&) { return absl::OkStatus(); });
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,112 @@
+#include "db/engine/stats.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+
+#include "db/compaction/policy.h"
+#include "db/files/live_table.h"
+#include "db/state/counters.h"
+#include "db/version/column_family_set.h"
+#include "db/version/run.h"
+#include "db/version/version.h"
+#include "db/write/write_controller.h"
+#include "table/format/table_filters.h"
+#include "util/cache/memory_ledger.h"
+#include "util/filter/bloom.h"
+
+namespace siftdb::internal {
+namespace {
+
+void AddTable(const LiveTable& table, LevelStats& level, Stats& stats) {
+  const std::shared_ptr<const TableFilters> filters = table.handle()->filters();
+  const double rate = filters != nullptr ? table.properties().filter_rate : 1;
+  level.keys += table.key_count();
+  // A running mean over the keys.
+  level.expected_false_positive_rate += (rate - level.expected_false_positive_rate) *
+                                        static_cast<double>(table.key_count()) /
+                                        static_cast<double>(level.keys);
+  ++level.tables;
+  ++stats.tables;
+  level.table_bytes += table.file_bytes();
+  stats.table_bytes += table.file_bytes();
+  stats.index_bytes += table.table().index().memory_bytes();
+  if (filters != nullptr) {
+    level.filter_bytes += filters->key_filter_bytes();
+    stats.filter_bytes += filters->memory_bytes();
+  } else {
+    stats.unloaded_filter_bytes += table.table().filters_bytes();
+  }
+}
+
+void AddShape(const ColumnFamily& family, Stats& stats) {
+  const std::shared_ptr<const ReadState> state = family.state();
+  if (state == nullptr) return;
+  const Version& version = *state->version;
+  for (const auto& memtable : state->memtables) {
+    stats.memtable_bytes += memtable->memory_bytes();
+    stats.range_deletions += memtable->range_tombstones().count();
+  }
+  for (const auto& run : version.runs()) {
+    for (const LiveTable* table : run->tables())
+      AddTable(*table, stats.levels[run->id().level], stats);
+  }
+  stats.range_deletions += version.range_tombstones().count();
+  stats.index_bytes += version.range_tombstones().memory_bytes();
+  stats.sorted_runs = std::max<uint64_t>(stats.sorted_runs, version.runs().size());
+  stats.compaction_debt_bytes += CompactionDebtOf(family);
+  stats.write_error.Update(WriteController::Refusal(family));
+}
+
+void AddShared(Engine& engine, Stats& stats) {
+  MemoryLedger& ledger = engine.tables().ledger();
+  stats.log_bytes_written = engine.wals().counters().Total(WalCount::kByte);
+  stats.log_syncs = engine.wals().counters().Total(WalCount::kSync);
+  stats.cache_bytes = ledger.cache().used_bytes();
+  stats.memory_budget_bytes = ledger.limit_bytes().value_or(0);
+  stats.over_budget_bytes = ledger.excess_bytes();
+  if (!engine.error().ok()) stats.write_error = engine.error().status();
+  stats.filter_probe = Name(FastestProbeKind());
+}
+
+void AddShare(double share, uint64_t bytes, uint64_t keys, RangeSize& size) {
+  size.bytes += std::llround(share * static_cast<double>(bytes));
+  size.keys += std::llround(share * static_cast<double>(keys));
+}
+
+}  // namespace
+
+Stats DatabaseStats(Engine& engine) {
+  Stats stats = engine.families().Counts();
+  for (const std::shared_ptr<ColumnFamily>& family : engine.families().all())
+    AddShape(*family, stats);
+  AddShared(engine, stats);
+  return stats;
+}
+
+Stats FamilyStats(Engine& engine, const ColumnFamily& family) {
+  Stats stats;
+  AddCounts(family, stats);
+  AddShape(family, stats);
+  AddShared(engine, stats);
+  return stats;
+}
+
+RangeSize EstimateSize(const ReadState& state, const KeySpan& keys) {
+  RangeSize size;
+  if (keys.end.has_value() && *keys.end <= keys.begin) return size;
+  for (const auto& memtable : state.memtables) {
+    if (memtable->key_count() == 0) continue;
+    const double share = (keys.end.has_value() ? memtable->ShareBefore(*keys.end) : 1) -
+                         memtable->ShareBefore(keys.begin);
+    AddShare(std::max(share, 0.0), memtable->used_bytes(), memtable->key_count(), size);
+  }
+  for (const auto& run : state.version->runs()) {
+    for (const LiveTable* table : Within(run->tables(), keys))
+      AddShare(table->ShareWithin(keys), table->file_bytes(), table->properties().key_count, size);
+  }
+  return size;
+}
+
+}  // namespace siftdb::internal

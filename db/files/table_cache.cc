@@ -1,0 +1,114 @@
+#include "db/files/table_cache.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "table/read/table.h"
+#include "table/read/table_file.h"
+#include "util/base/status.h"
+#include "util/kv/entry.h"
+#include "util/kv/key.h"
+
+namespace siftdb::internal {
+
+class TableCache::File final : public ReadableFile {
+ public:
+  File(const TableCache& cache, FileNumber number)
+      : cache_(cache),
+        number_(number),
+        file_(cache.descriptors_, *cache.directory_, cache.NameOf(number), cache.read_mode_) {}
+
+  absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
+    absl::StatusOr<size_t> count = file_.ReadAt(offset, buffer);
+    if (count.status().code() == absl::StatusCode::kDataLoss)
+      return cache_.ExplainMissing(number_, count.status());
+    return count;
+  }
+
+  absl::StatusOr<uint64_t> Size() const override { return file_.Size(); }
+
+ private:
+  const TableCache& cache_;
+  const FileNumber number_;
+  const CachedFile file_;
+};
+
+TableCache::TableCache(std::shared_ptr<Directory> directory, DatabaseId database,
+                       const Options& options, ListingCheck is_listed)
+    : database_(database),
+      directory_(std::move(directory)),
+      is_listed_(is_listed),
+      read_mode_(options.direct_reads ? ReadMode::kDirect : ReadMode::kCached),
+      own_descriptors_(options.max_open_files > 0 ? options.max_open_files
+                                                  : std::numeric_limits<size_t>::max()),
+      descriptors_(options.max_open_files != 0 ? own_descriptors_ : DescriptorCache::Shared()),
+      ledger_(options.memory_budget != nullptr
+                  ? MemoryLedger::Of(*options.memory_budget)
+                  : std::make_shared<MemoryLedger>(std::nullopt, options.block_cache_size)),
+      locked_(!options.read_only) {}
+
+absl::StatusOr<TableRef> TableCache::Open(const FileMetadata& listed) {
+  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<TableHandle> handle, OpenHandle(listed));
+  const TableFile& file = handle->table().file();
+  const KeyRange range = handle->table().properties().range();
+  const auto& bounds = listed.bounds;
+  if (file.footer().id != listed.id || file.size_bytes() != listed.size_bytes ||
+      (bounds.has_value() && (bounds->first < range.smallest || bounds->second != range.largest))) {
+    return InFile(absl::DataLossError("this is not the table that the manifest lists"), file.path(),
+                  file.footer().properties.end());
+  }
+  return std::make_shared<LiveTable>(std::move(handle),
+                                     bounds.has_value() ? bounds->first : range.smallest);
+}
+
+absl::StatusOr<std::shared_ptr<TableHandle>> TableCache::OpenHandle(const FileMetadata& listed) {
+  std::shared_ptr<TableHandle> handle;
+  if (const MutexLock lock(mutex_); in_use_.contains(listed.number))
+    handle = in_use_[listed.number].lock();
+  // A reader may know the number from a writer whose work a power loss has since taken back.
+  if (handle != nullptr && handle->table().file().footer().id == listed.id) return handle;
+
+  SIFTDB_ASSIGN_OR_RETURN(
+      auto table, Table::Open(std::make_unique<File>(*this, listed.number),
+                              directory().path() / NameOf(listed.number), &ledger_->cache()));
+  if (listed.global_sequence != Sequence{})
+    table->SetGlobals(listed.global_sequence, listed.global_deadline);
+  handle = std::make_shared<TableHandle>(shared_from_this(), listed.number, std::move(table));
+  const MutexLock lock(mutex_);
+  in_use_[listed.number] = handle;
+  return handle;
+}
+
+bool TableCache::IsInUse(FileNumber number) const {
+  const MutexLock lock(mutex_);
+  return in_use_.contains(number);
+}
+
+void TableCache::NoteUnlocked() {
+  const MutexLock lock(mutex_);
+  locked_ = false;
+}
+
+// Without the directory's lock, a missing table is lost only if the manifest still lists it.
+absl::Status TableCache::ExplainMissing(FileNumber number, const absl::Status& missing) const {
+  if (const MutexLock lock(mutex_); locked_) return missing;
+  if (is_listed_ == nullptr || is_listed_(*directory_, number)) return missing;
+  return absl::AbortedError(absl::StrCat("a writer has compacted ",
+                                         (directory_->path() / NameOf(number)).native(),
+                                         " away: call Refresh, or open the database again"));
+}
+
+void TableCache::Release(FileNumber number, bool listed) {
+  if (fork_.in_child()) return;  // the parent may still be reading it
+  const MutexLock lock(mutex_);
+  in_use_.erase(number);
+  // A file that stays is only clutter, and the next open removes it.
+  if (!listed && locked_) directory().Remove(NameOf(number)).IgnoreError();
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,50 @@
+#include "db/files/table_handle.h"
+
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "db/files/table_cache.h"
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+
+TableHandle::TableHandle(std::shared_ptr<TableCache> cache, FileNumber number,
+                         std::unique_ptr<Table> table)
+    : cache_(std::move(cache)),
+      number_(number),
+      table_(std::move(table)),
+      index_charge_(cache_->ledger().ChargeIndex(table_->index().memory_bytes())) {}
+
+TableHandle::~TableHandle() {
+  table_.reset();
+  cache_->Release(number_, listed_);
+}
+
+std::shared_ptr<const TableFilters> TableHandle::filters() const {
+  const MutexLock lock(mutex_);
+  return filters_;
+}
+
+absl::Status TableHandle::LoadFilters() {
+  if (table_->filters_bytes() == 0 || filters_are_damaged_ || filters() != nullptr)
+    return absl::OkStatus();
+  MemoryLedger::Charge charge = cache_->ledger().ChargeFilter(table_->filters_bytes());
+  if (charge == nullptr) return absl::OkStatus();
+  absl::StatusOr<TableFilters> read = table_->ReadFilters();
+  filters_are_damaged_ = absl::IsDataLoss(read.status());
+  SIFTDB_RETURN_IF_ERROR(read.status());
+  const auto charged = std::make_shared<std::pair<MemoryLedger::Charge, TableFilters>>(
+      std::move(charge), *std::move(read));
+  std::shared_ptr<const TableFilters> loaded(charged, &charged->second);
+  const MutexLock lock(mutex_);
+  filters_.swap(loaded);
+  return absl::OkStatus();
+}
+
+void TableHandle::UnloadFilters() {
+  std::shared_ptr<const TableFilters> unloaded;  // outlives the lock, as its refund takes another
+  const MutexLock lock(mutex_);
+  filters_.swap(unloaded);
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,60 @@
+// One open table file, its filters, and the file's lifetime. Safe to share between threads.
+
+#ifndef SIFTDB_DB_FILES_TABLE_HANDLE_H_
+#define SIFTDB_DB_FILES_TABLE_HANDLE_H_
+
+#include <atomic>
+#include <memory>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/status/status.h"
+#include "db/format/file_names.h"
+#include "table/format/table_filters.h"
+#include "table/read/table.h"
+#include "util/base/clock.h"
+#include "util/cache/memory_ledger.h"
+#include "util/kv/entry.h"
+#include "util/sync/mutex.h"
+
+namespace siftdb::internal {
+
+class TableCache;
+
+class TableHandle {
+ public:
+  TableHandle(std::shared_ptr<TableCache> cache, FileNumber number, std::unique_ptr<Table> table);
+  TableHandle(const TableHandle&) = delete;
+  TableHandle& operator=(const TableHandle&) = delete;
+  ~TableHandle();
+
+  FileNumber number() const { return number_; }
+  const Table& table() const { return *table_; }
+
+  // For an ingest, before anything else can see the table.
+  void SetGlobals(Sequence sequence, WallTime deadline) { table_->SetGlobals(sequence, deadline); }
+
+  // Null while they are not in memory. A version keeps those that it found when it was made.
+  std::shared_ptr<const TableFilters> filters() const;
+  // Does nothing if they are there already, the memory budget has no room, or they have once been
+  // found damaged.
+  absl::Status LoadFilters();
+  void UnloadFilters();
+
+  // While no manifest that could survive a crash lists the table, its file goes with its last user.
+  void SetListed(bool listed) { listed_ = listed; }
+
+ private:
+  const std::shared_ptr<TableCache> cache_;
+  const FileNumber number_;
+  std::unique_ptr<Table> table_;
+  const MemoryLedger::Charge index_charge_;
+  std::atomic<bool> listed_ = true;
+  std::atomic<bool> filters_are_damaged_ = false;
+
+  mutable Mutex mutex_;
+  std::shared_ptr<const TableFilters> filters_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_FILES_TABLE_HANDLE_H_

@@ -1,0 +1,63 @@
+// All that the manifest says: which files make up the database, and its stored settings.
+//
+//   MANIFEST:  | database id | the edit log's number and id | one edit | envelope |
+//
+// Later edits are appended to the edit log, which has a WAL's format. A database that was closed
+// has none.
+
+#ifndef SIFTDB_DB_FORMAT_MANIFEST_STATE_H_
+#define SIFTDB_DB_FORMAT_MANIFEST_STATE_H_
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "db/format/file_names.h"
+#include "db/format/manifest_edit.h"
+#include "db/format/settings.h"
+#include "siftdb/family.h"
+#include "util/base/envelope.h"
+#include "util/kv/entry.h"
+
+namespace siftdb::internal {
+
+inline constexpr EnvelopeFormat kManifestFormat = {"manifest", "siftdb.m", 2};
+
+struct FamilyState {
+  FamilyId id = FamilyId::kDefault;
+  std::string name{kDefaultFamily};
+  FamilySettings settings = {};
+  Sequence flushed_sequence{};  // the family's writes up to here are in its tables
+  std::map<FileNumber, FileMetadata> tables = {};
+
+  bool operator==(const FamilyState&) const = default;
+};
+
+struct ManifestState {
+  DatabaseId database{};
+  ManifestCounters counters = {};
+  std::optional<ClockHistory> clock = {};
+  std::optional<WalMetadata> edit_log = {};
+  std::map<FileNumber, WalMetadata> wals = {};  // so the oldest first
+  std::map<FamilyId, FamilyState> families = {{FamilyId::kDefault, {}}};
+
+  // `DataLoss` unless the edit fits this state. Both take time by the size of the edit alone.
+  absl::Status Check(const ManifestEdit& edit) const;
+  void Apply(const ManifestEdit& edit);
+
+  std::set<FileNumber> ListedFiles() const;
+
+  std::string Encode() const;
+  // Of either version, and without the edits in its edit log.
+  static absl::StatusOr<ManifestState> Decode(std::string_view bytes);
+
+  bool operator==(const ManifestState&) const = default;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_FORMAT_MANIFEST_STATE_H_

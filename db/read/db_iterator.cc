@@ -1,0 +1,180 @@
+#include "db/read/db_iterator.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "absl/container/inlined_vector.h"
+#include "db/files/live_table.h"
+#include "db/version/dead_spans.h"
+#include "db/version/run.h"
+#include "db/version/version.h"
+#include "table/format/table_filters.h"
+#include "table/read/block_access.h"
+#include "util/kv/key.h"
+
+namespace siftdb::internal {
+namespace {
+
+// Stepping over a few dead keys is cheaper than asking how many follow.
+constexpr size_t kStepsBetweenLeaps = 8;
+constexpr size_t kStepsWorthRemembering = 32;
+
+bool LacksPrefix(const LiveTable& table, std::string_view prefix, const BlockAccess& access) {
+  if (!table.properties().prefix_filter.has_value()) return false;
+  const std::shared_ptr<const TableFilters> filters = table.handle()->filters();
+  const std::optional<bool> answer =
+      filters != nullptr ? filters->MayHavePrefix(prefix) : std::nullopt;
+  if (answer.has_value()) access.Count(ReadEvent::kPrefixFilterCheck);
+  if (answer == false) access.Count(ReadEvent::kPrefixFilterNegative);
+  return answer == false;
+}
+
+// Also counts those of level 0.
+absl::InlinedVector<Run, 8> RunsWithin(const ReadContext& context, const KeyBounds& bounds,
+                                       std::string_view prefix, size_t& level0_count) {
+  const Version& version = *context.state.version;
+  absl::InlinedVector<Run, 8> runs;
+  for (const auto& run : version.runs()) runs.push_back(run->tables());
+  level0_count = version.level0().size();
+  if (bounds.lower.empty() && !bounds.upper.has_value()) return runs;
+  for (Run& run : runs) {
+    run = Within(run, bounds.keys());
+    // Where the bounds take in two tables, each ends or starts with a key that has the prefix.
+    if (run.size() == 1 && context.use_filters && LacksPrefix(*run.front(), prefix, context.access))
+      run = {};
+  }
+  level0_count -= std::ranges::count_if(std::span(runs).first(level0_count), &Run::empty);
+  return runs;
+}
+
+}  // namespace
+
+DbIterator::DbIterator(std::shared_ptr<const ReadState> state, const ReadContext& context,
+                       const ReadOptions& options)
+    : state_(std::move(state)),
+      point_(context.point),
+      bounds_(options),
+      range_tombstones_(state_->RangeTombstonesWith(state_->memtables)),
+      merge_(state_->memtables, RunsWithin(context, bounds_, options.prefix, level0_count_),
+             context.access, {&range_tombstones_, point_.sequence}) {}
+
+void DbIterator::Seek(std::string_view key) {
+  CountSeek();
+  target_ = std::max<std::string_view>(key, bounds_.lower);
+  merge_.Seek(target_);
+  Settle();
+}
+
+void DbIterator::SeekBefore(std::optional<std::string_view> key) {
+  CountSeek();
+  if (!key.has_value() || (bounds_.upper.has_value() && *bounds_.upper < *key)) {
+    merge_.SeekBefore(bounds_.upper);
+  } else {
+    merge_.SeekBefore(target_ = *key);
+  }
+  Settle();
+}
+
+void DbIterator::Next() {
+  if (merge_.direction() != Direction::kForward) [[unlikely]]
+    return Seek(KeyAfter(key()));
+  merge_.Advance();
+  Settle();
+}
+
+void DbIterator::Prev() {
+  if (merge_.direction() != Direction::kBackward) [[unlikely]]
+    return SeekBefore(key());
+  merge_.Advance();
+  Settle();
+}
+
+void DbIterator::CountSeek() const {
+  if (state_->version->runs().size() > 1)
+    state_->counts->events.Add(ReadEvent::kLevel0Seek, level0_count_);
+}
+
+inline bool DbIterator::IsPastBound() const {
+  if (merge_.direction() == Direction::kBackward) return CompareKeys(key(), bounds_.lower) < 0;
+  return bounds_.upper.has_value() && CompareKeys(key(), *bounds_.upper) >= 0;
+}
+
+inline bool DbIterator::Resolve() {
+  valid_ = false;
+  if (!merge_.valid() || IsPastBound()) return true;
+  get_.Start(key(), coverage_.At(key()).sequence);
+  merge_.ForEachEntry([&](const Entry& entry) { return get_.Take(entry); }, point_.sequence);
+  if (get_.merging()) [[unlikely]]
+    merge_.FailOn(get_.Finish());
+  valid_ = get_.found();
+  return valid_ || !merge_.valid();
+}
+
+void DbIterator::Settle() {
+  if (!Resolve()) [[unlikely]]
+    PassDeadKeys();
+}
+
+void DbIterator::PassDeadKeys() {
+  first_dead_key_ = key();
+  size_t steps = 0;
+  bool leapt = false;
+  do {
+    if (++steps % kStepsBetweenLeaps != 0) {
+      merge_.Advance();
+    } else if (LeapOverKnownSpan()) {
+      leapt = true;
+    } else {
+      const Coverage coverage = coverage_.At(key());
+      merge_.Advance();
+      if (coverage.sequence != Sequence{}) merge_.SkipTablesHiddenBy(coverage);
+    }
+  } while (!Resolve());
+  state_->counts->events.Add(ReadEvent::kDeadKey, steps);
+  if ((leapt || steps >= kStepsWorthRemembering) && status().ok()) RememberDeadSpan();
+}
+
+// Goes as far as the span, or to the nearest key in it that has been put since.
+bool DbIterator::LeapOverKnownSpan() {
+  const std::shared_ptr<const DeadSpan> known = state_->hints->dead_spans.Find(key(), point_);
+  if (known == nullptr || known->as_of.sequence < state_->flushed_sequence) return false;
+  const bool forward = merge_.direction() == Direction::kForward;
+  std::optional<std::string_view> nearest;
+  const auto consider = [&](std::string_view put) {
+    const auto is_before = [&](std::string_view a, std::string_view b) {
+      return forward ? a < b : b < a;
+    };
+    if (is_before(key(), put) && known->keys().Holds(put) &&
+        (!nearest.has_value() || is_before(put, *nearest)))
+      nearest = put;
+  };
+  for (const auto& memtable : state_->memtables) {
+    if (!memtable->recent_puts().ForEachSince(known->as_of.sequence, consider)) return false;
+  }
+
+  if (!forward) {
+    merge_.SeekBefore(nearest.has_value() ? KeyAfter(*nearest) : known->begin);
+  } else if (const auto landing = nearest.has_value() ? nearest : known->keys().end) {
+    merge_.Seek(*landing);
+  } else {
+    merge_.Stop();
+  }
+  return true;
+}
+
+// Tables outside the bounds were never looked at, so the span ends there at the latest.
+void DbIterator::RememberDeadSpan() const {
+  // A read-only database's point lies beyond what it has.
+  const ReadPoint as_of{std::min(point_.sequence, state_->LastSequence(state_->memtables)),
+                        point_.time};
+  if (merge_.direction() == Direction::kForward) {
+    state_->hints->dead_spans.Add(
+        {first_dead_key_, valid_ ? std::string(key()) : bounds_.upper, as_of});
+  } else {
+    state_->hints->dead_spans.Add(
+        {valid_ ? KeyAfter(key()) : bounds_.lower, KeyAfter(first_dead_key_), as_of});
+  }
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,71 @@
+// What an `Iterator` is made of: the keys of a state that have a value as of one point, within
+// bounds. The calls mean what they do there.
+
+#ifndef SIFTDB_DB_READ_DB_ITERATOR_H_
+#define SIFTDB_DB_READ_DB_ITERATOR_H_
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "db/read/get_context.h"
+#include "db/read/key_bounds.h"
+#include "db/read/lookup.h"
+#include "db/read/merging_iterator.h"
+#include "db/version/read_state.h"
+#include "siftdb/options.h"
+#include "util/base/clock.h"
+#include "util/kv/entry.h"
+#include "util/kv/range_tombstones.h"
+
+namespace siftdb::internal {
+
+class DbIterator {
+ public:
+  // `state` is the context's.
+  DbIterator(std::shared_ptr<const ReadState> state, const ReadContext& context,
+             const ReadOptions& options);
+
+  void Seek(std::string_view key);
+  // To the last key before `key`, or the last of all.
+  void SeekBefore(std::optional<std::string_view> key);
+  void Next();
+  void Prev();
+
+  bool valid() const { return valid_; }
+  std::string_view key() const { return merge_.key(); }
+  std::string_view value() const { return get_.value(); }
+  WallTime deadline() const { return get_.deadline(); }
+  bool expires_in_parts() const { return get_.expires_in_parts(); }
+  const absl::Status& status() const { return merge_.status(); }
+
+ private:
+  void CountSeek() const;
+  bool IsPastBound() const;
+  // True if there is no need to go on: the merge's key has a value, or there is no key.
+  bool Resolve();
+  // Stays at the merge's key if that has a value, and otherwise goes on to one that does.
+  void Settle();
+  void PassDeadKeys();
+  bool LeapOverKnownSpan();
+  void RememberDeadSpan() const;
+
+  const std::shared_ptr<const ReadState> state_;
+  const ReadPoint point_;
+  const KeyBounds bounds_;
+  const RangeTombstones range_tombstones_;
+  CoverageCursor coverage_{range_tombstones_, point_.sequence};
+  size_t level0_count_ = 0;
+  MergingIterator merge_;
+  GetContext get_{*state_, point_};
+  std::string target_;  // a seek's key, copied in case it is this iterator's own
+  std::string first_dead_key_;
+  bool valid_ = false;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_READ_DB_ITERATOR_H_

@@ -1,0 +1,44 @@
+#include "db/recovery/database_builder.h"
+
+#include <algorithm>
+
+#include "db/catalog/manifest.h"
+#include "db/wal/wal_writer.h"
+#include "siftdb/options.h"
+#include "util/base/coding.h"
+#include "util/base/status.h"
+#include "util/kv/entry.h"
+
+namespace siftdb::internal {
+
+DatabaseBuilder::DatabaseBuilder(const std::shared_ptr<Directory>& directory, DatabaseId database,
+                                 FileNumber first_file)
+    : tables_(std::make_shared<TableCache>(directory, database, Options{.block_cache_size = 0})),
+      state_{.database = database, .families = {}} {
+  tables_->file_numbers().SkipTo(first_file);
+}
+
+void DatabaseBuilder::AddFamily(const FamilyState& family) {
+  state_.families[family.id] = family;
+  state_.counters.next_family_id = FamilyId{Raw(family.id) + 1};
+  state_.counters.last_sequence = std::max(state_.counters.last_sequence, family.flushed_sequence);
+}
+
+void DatabaseBuilder::AddTable(const LiveTable& table, RunId run) {
+  if (tables_->IsInUse(table.number())) table.handle()->SetListed(true);
+  state_.families.rbegin()->second.tables[table.number()] = table.Metadata(run.level, run.epoch);
+}
+
+absl::Status DatabaseBuilder::Finish(const ManifestCounters& counters,
+                                     const std::optional<ClockHistory>& clock) {
+  // A manifest without a log would be that of a database which is still being created.
+  Directory& directory = tables_->directory();
+  SIFTDB_ASSIGN_OR_RETURN(
+      const auto wal, WalWriter::Create(directory, tables_->file_numbers().NewName(FileKind::kWal),
+                                        WriteMode::kPlain));
+  SIFTDB_RETURN_IF_ERROR(wal->Finish());
+  return Manifest(directory, tables_->file_numbers(), state_)
+      .Write({counters, clock, {wal->Metadata()}}, Manifest::Turn::kLast);
+}
+
+}  // namespace siftdb::internal

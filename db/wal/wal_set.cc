@@ -1,0 +1,148 @@
+#include "db/wal/wal_set.h"
+
+#include <algorithm>
+#include <cassert>
+#include <string>
+#include <utility>
+
+#include "util/base/coding.h"
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+
+absl::Status WalSet::Append(WalRecordType type, Sequence first, std::string_view body) {
+  has_unsynced_writes_ = true;
+  return AppendRecord(type, Raw(first), body);
+}
+
+absl::Status WalSet::Sync() {
+  if (!std::exchange(has_unsynced_writes_, false)) return absl::OkStatus();
+  for (const OlderWal& older : Unfinished()) {
+    const MutexLock lock(older_writers_mutex_);
+    SIFTDB_RETURN_IF_ERROR(older.writer->Sync());
+  }
+  SIFTDB_RETURN_IF_ERROR(live_->Sync());
+  counters_.Add(WalCount::kSync);
+  return AppendRecord(WalRecordType::kSyncMark, 0, {});
+}
+
+absl::Status WalSet::Rotate(Sequence last) {
+  const uint64_t size_bytes = live_->size_bytes();
+  std::string synced_bytes;
+  AppendVarint(synced_bytes, live_->synced_bytes());
+  {
+    const MutexLock lock(mutex_);
+    assert(spare_ != nullptr);
+    older_.push_back({std::exchange(live_, std::move(spare_)), last, size_bytes});
+    has_spare_ = false;
+  }
+  return AppendRecord(WalRecordType::kLink, size_bytes, synced_bytes);
+}
+
+Sequence WalSet::EndOfExcess(size_t max_count, uint64_t max_bytes) const {
+  const MutexLock lock(mutex_);
+  uint64_t bytes = 0;
+  for (size_t count = 1; count <= older_.size(); ++count) {
+    const OlderWal& wal = older_[older_.size() - count];
+    bytes += wal.size_bytes;
+    if (count > max_count || bytes > max_bytes) return wal.last_sequence;
+  }
+  return {};
+}
+
+absl::StatusOr<std::unique_ptr<WalWriter>> WalSet::Create() {
+  return WalWriter::Create(directory_, file_numbers_.NewName(FileKind::kWal), mode_);
+}
+
+void WalSet::SetSpare(std::unique_ptr<WalWriter> spare) {
+  const MutexLock lock(mutex_);
+  spare_ = std::move(spare);
+  has_spare_ = true;
+}
+
+absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishOlder(Sequence after, Sequence through) {
+  std::vector<WalMetadata> finished;
+  for (const OlderWal& older : Unfinished()) {
+    if (older.last_sequence > after) {
+      const MutexLock lock(older_writers_mutex_);
+      SIFTDB_RETURN_IF_ERROR(older.writer->Finish());
+      finished.push_back(older.writer->Metadata());
+    }
+    if (older.last_sequence >= through) break;
+  }
+  const MutexLock lock(mutex_);
+  for (const WalMetadata& wal : finished) finished_.insert(wal.number);
+  return finished;
+}
+
+std::vector<FileNumber> WalSet::CoveredBy(Sequence flushed) const {
+  std::vector<FileNumber> covered;
+  const MutexLock lock(mutex_);
+  for (auto wal = older_.begin(); wal != older_.end() && wal->last_sequence <= flushed; ++wal)
+    covered.push_back(wal->writer->name().number);
+  return covered;
+}
+
+void WalSet::Retire(size_t count) {
+  const MutexLock lock(mutex_);
+  for (; count > 0; --count) {
+    finished_.erase(finished_.begin(), finished_.upper_bound(older_.front().writer->name().number));
+    retired_.push_back(std::move(older_.front().writer));
+    older_.pop_front();
+  }
+}
+
+void WalSet::RemoveRetired() {
+  std::vector<std::shared_ptr<WalWriter>> retired;
+  if (const MutexLock lock(mutex_); !retired_.empty()) retired.swap(retired_);
+  // A file that stays is only clutter, and the next open removes it.
+  for (const auto& wal : retired) directory_.Remove(wal->name().ToString()).IgnoreError();
+}
+
+void WalSet::Restart(std::unique_ptr<WalWriter> live, std::unique_ptr<WalWriter> spare) {
+  live_ = std::move(live);
+  SetSpare(std::move(spare));
+  const MutexLock lock(mutex_);
+  older_.clear();
+  finished_.clear();
+}
+
+absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishAll() {
+  std::vector<std::shared_ptr<WalWriter>> wals;
+  {
+    const MutexLock lock(mutex_);
+    for (const OlderWal& older : std::exchange(older_, {})) wals.push_back(older.writer);
+    if (live_ != nullptr) wals.push_back(std::move(live_));
+    if (spare_ != nullptr) wals.push_back(std::move(spare_));
+  }
+  std::vector<WalMetadata> finished;
+  for (const auto& wal : wals) {
+    SIFTDB_RETURN_IF_ERROR(wal->Finish());
+    finished.push_back(wal->Metadata());
+  }
+  return finished;
+}
+
+bool WalSet::HasFailedSync() const {
+  return (live_ != nullptr && live_->sync_failed()) ||
+         std::ranges::any_of(Unfinished(),
+                             [](const OlderWal& older) { return older.writer->sync_failed(); });
+}
+
+absl::Status WalSet::AppendRecord(WalRecordType type, uint64_t number, std::string_view body) {
+  const uint64_t start = live_->size_bytes();
+  SIFTDB_RETURN_IF_ERROR(live_->Append(type, number, body));
+  counters_.Add(WalCount::kByte, live_->size_bytes() - start);
+  return absl::OkStatus();
+}
+
+std::vector<WalSet::OlderWal> WalSet::Unfinished() const {
+  const MutexLock lock(mutex_);
+  std::vector<OlderWal> unfinished;
+  for (const OlderWal& older : older_) {
+    if (!finished_.contains(older.writer->name().number)) unfinished.push_back(older);
+  }
+  return unfinished;
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,109 @@
+// The write-ahead logs that hold what the tables do not yet: some older ones, the live one, and a
+// spare. A background job makes the spare and has the catalog list it, so changing logs costs the
+// writer one small append and no sync.
+
+#ifndef SIFTDB_DB_WAL_WAL_SET_H_
+#define SIFTDB_DB_WAL_WAL_SET_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "db/files/file_numbers.h"
+#include "db/format/file_names.h"
+#include "db/format/manifest_edit.h"
+#include "db/format/wal_format.h"
+#include "db/state/counters.h"
+#include "db/wal/wal_writer.h"
+#include "util/fs/file_system.h"
+#include "util/kv/entry.h"
+#include "util/sync/lock_order.h"
+#include "util/sync/mutex.h"
+
+namespace siftdb::internal {
+
+class WalSet {
+ public:
+  WalSet(Directory& directory, FileNumbers& file_numbers, WriteMode mode)
+      : directory_(directory), file_numbers_(file_numbers), mode_(mode) {}
+
+  const WalCounters& counters() const { return counters_; }
+
+  // Under the commit lock.
+
+  absl::Status Append(WalRecordType type, Sequence first, std::string_view body);
+  // Older logs first, so that what survives a power loss has no hole in it.
+  absl::Status Sync();
+  // Goes on in the spare, which must be there. `last` is the last sequence number written so far.
+  absl::Status Rotate(Sequence last);
+  uint64_t live_bytes() const { return live_->size_bytes(); }
+  // The last sequence number of the older logs that are too many or too large to keep, or 0.
+  Sequence EndOfExcess(size_t max_count, uint64_t max_bytes) const;
+
+  // Beside the writer.
+
+  bool has_spare() const { return has_spare_; }
+  // A new log, for the catalog to list.
+  absl::StatusOr<std::unique_ptr<WalWriter>> Create();
+  void SetSpare(std::unique_ptr<WalWriter> spare);
+
+  // Syncs the older logs, up to the one that holds `through`, that end after `after`. Returns how
+  // to list those that had no final size before.
+  absl::StatusOr<std::vector<WalMetadata>> FinishOlder(Sequence after, Sequence through);
+
+  // The older logs that are needless once everything up to `flushed` is in tables.
+  std::vector<FileNumber> CoveredBy(Sequence flushed) const;
+  // For the first so many older logs, once the manifest no longer lists them.
+  void Retire(size_t count);
+  // Freeing a large file's pages takes milliseconds, so this is a step of its own, under no lock.
+  void RemoveRetired();
+
+  // With no writer and no job running.
+
+  // Forgets all others. Everything written must be in tables.
+  void Restart(std::unique_ptr<WalWriter> live, std::unique_ptr<WalWriter> spare);
+  // Syncs every log, and returns how to list them. No more can be written.
+  absl::StatusOr<std::vector<WalMetadata>> FinishAll();
+  // Whether some log holds bytes that will never reach the disk.
+  bool HasFailedSync() const;
+
+ private:
+  struct OlderWal {
+    std::shared_ptr<WalWriter> writer;  // shared, as it may be retired in the middle of a sync
+    Sequence last_sequence;
+    uint64_t size_bytes;
+  };
+
+  absl::Status AppendRecord(WalRecordType type, uint64_t number, std::string_view body);
+  // Those that `FinishOlder` has not synced.
+  std::vector<OlderWal> Unfinished() const;
+
+  Directory& directory_;
+  FileNumbers& file_numbers_;
+  const WriteMode mode_;
+  WalCounters counters_;
+
+  std::unique_ptr<WalWriter> live_;  // null until `Restart`
+  bool has_unsynced_writes_ = false;
+  std::atomic<bool> has_spare_ = false;
+
+  Mutex older_writers_mutex_{LockRank::kOlderWals};  // the writer and flushes may all sync them
+
+  mutable Mutex mutex_;
+  std::deque<OlderWal> older_ ABSL_GUARDED_BY(mutex_);  // oldest first
+  std::set<FileNumber> finished_ ABSL_GUARDED_BY(mutex_);
+  std::unique_ptr<WalWriter> spare_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::shared_ptr<WalWriter>> retired_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_WAL_WAL_SET_H_

@@ -1,0 +1,63 @@
+// Appends records to one log. For one thread at a time.
+//
+// The first failure is final. In particular a failed sync is never tried again: the kernel has
+// marked those pages clean, so a second sync would succeed without writing them.
+
+#ifndef SIFTDB_DB_WAL_WAL_WRITER_H_
+#define SIFTDB_DB_WAL_WAL_WRITER_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "db/format/file_names.h"
+#include "db/format/manifest_edit.h"
+#include "db/format/wal_format.h"
+#include "util/fs/file_system.h"
+
+namespace siftdb::internal {
+
+class WalWriter {
+ public:
+  // The new log's header is synced, though not its name.
+  static absl::StatusOr<std::unique_ptr<WalWriter>> Create(Directory& directory,
+                                                           const FileName& name, WriteMode mode);
+
+  WalWriter(std::unique_ptr<WritableFile> file, const FileName& name, WalId id)
+      : file_(std::move(file)), name_(name), id_(id) {}
+
+  const FileName& name() const { return name_; }
+  WalId id() const { return id_; }
+  uint64_t size_bytes() const { return size_bytes_; }
+  // 0 until the first sync after the header's.
+  uint64_t synced_bytes() const { return synced_bytes_; }
+
+  bool sync_failed() const { return sync_failed_; }
+
+  WalMetadata Metadata() const {
+    return {name_.number, id_, file_ == nullptr ? std::optional(size_bytes_) : std::nullopt};
+  }
+
+  absl::Status Append(WalRecordType type, uint64_t number, std::string_view body);
+  absl::Status Sync();
+
+  // Gives back reserved space, syncs and closes the file. Only `Sync` may follow.
+  absl::Status Finish();
+
+ private:
+  std::unique_ptr<WritableFile> file_;
+  const FileName name_;
+  const WalId id_;
+  uint64_t size_bytes_ = kWalHeaderBytes;
+  uint64_t synced_bytes_ = 0;
+  bool sync_failed_ = false;
+  absl::Status failure_;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_WAL_WAL_WRITER_H_

@@ -1,0 +1,45 @@
+// Everything that takes a place in the database's history, as a value for the commit pipeline.
+
+#ifndef SIFTDB_DB_WRITE_COMMIT_H_
+#define SIFTDB_DB_WRITE_COMMIT_H_
+
+#include <span>
+#include <string_view>
+
+#include "db/catalog/edits.h"
+#include "db/version/column_family.h"
+#include "util/kv/entry.h"
+
+namespace siftdb::internal {
+
+// A reader found no value for `key`, having seen every write up to `as_of`.
+struct KeyIsAbsent {
+  std::string_view key;
+  Sequence as_of;
+};
+
+enum class WalUse {
+  kAppend,
+  kSync,
+  kSkip,
+  // For an edit of the catalog that frees space while a full disk is the background error.
+  kUnavailable,
+};
+
+struct Commit {
+  // In the batch format, with real family ids and absolute deadlines.
+  std::string_view changes = {};
+  std::span<ColumnFamily* const> families = {};  // all that they go to, by id
+  WalUse wal_use = WalUse::kAppend;
+
+  // About a key of the first family. It is checked in memory alone, so that it holds up no other
+  // writer; where that cannot show it to hold still, the commit is `Aborted`.
+  const KeyIsAbsent* precondition = nullptr;
+
+  // In place of changes. It is durable on return, and so is every earlier logged write.
+  const OrderedEdit* edit = nullptr;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_WRITE_COMMIT_H_

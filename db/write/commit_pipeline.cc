@@ -1,0 +1,224 @@
+#include "db/write/commit_pipeline.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "db/format/batch_format.h"
+#include "siftdb/limits.h"
+#include "util/base/coding.h"
+#include "util/base/hash.h"
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+namespace {
+
+// A small write should not wait for many large ones to be copied.
+constexpr size_t kMaxGroupBytes = size_t{1} << 20;
+
+// About what a memtable takes for an entry beside its key and value.
+constexpr size_t kEntryOverheadBytes = 32;
+
+}  // namespace
+
+absl::StatusOr<Sequence> CommitPipeline::Apply(const Commit& commit) {
+  if (commit.edit != nullptr) [[unlikely]]
+    return ApplyEdit(commit);
+  for (;;) {
+    SIFTDB_RETURN_IF_ERROR(error_.status());
+    const auto needs_attention = [](const ColumnFamily* family) {
+      return WriteController::NeedsAttention(*family);
+    };
+    if (memtables_.is_due() || std::ranges::any_of(commit.families, needs_attention)) [[unlikely]]
+      SIFTDB_RETURN_IF_ERROR(WaitUntilAdmitted(commit));
+
+    if (commit.wal_use == WalUse::kSync) {
+      Outcome outcome = JoinGroup(commit);
+      if (absl::IsUnavailable(outcome.status())) continue;
+      return outcome;
+    }
+    const MutexLock lock(commit_mutex_);
+    if (absl::Status refusal = Check(commit, {}); !refusal.ok()) [[unlikely]] {
+      if (absl::IsUnavailable(refusal)) continue;
+      return refusal;
+    }
+    SIFTDB_RETURN_IF_ERROR(Log(WalRecordType::kBatch, commit.changes, commit.wal_use));
+    const Sequence last = Insert(commit);
+    if (commit.wal_use == WalUse::kSkip) last_unlogged_.store(last, std::memory_order_relaxed);
+    sequencer_.Publish(last);
+    return last;
+  }
+}
+
+absl::Status CommitPipeline::WaitUntilAdmitted(const Commit& commit) {
+  bool needs_switch = memtables_.is_due();
+  for (ColumnFamily* family : commit.families) {
+    if (!WriteController::NeedsAttention(*family)) continue;
+    SIFTDB_RETURN_IF_ERROR(controller_.Admit(*family, commit.changes));
+    needs_switch |= family->needs_switch();
+  }
+  if (!needs_switch) return absl::OkStatus();
+  SIFTDB_RETURN_IF_ERROR(SwitchMemtables(commit.families, MemtableSwitch::When::kIfFull));
+  // The wait for room also ends when compaction gets stuck.
+  for (ColumnFamily* family : commit.families) {
+    if (family->has_compaction_error())
+      SIFTDB_RETURN_IF_ERROR(controller_.Admit(*family, commit.changes));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CommitPipeline::SwitchMemtables(std::span<ColumnFamily* const> families,
+                                             MemtableSwitch::When when) noexcept {
+  for (std::optional<ColumnFamilies> switched;;) {
+    SIFTDB_RETURN_IF_ERROR(error_.status());
+    {
+      const MutexLock lock(commit_mutex_);
+      SIFTDB_RETURN_IF_ERROR(error_.status());
+      auto tried = memtables_.Try(families, when, last_assigned_);
+      SIFTDB_RETURN_IF_ERROR(error_.Record(tried.status()));
+      switched = *std::move(tried);
+    }
+    if (switched.has_value()) {
+      if (!switched->empty() || !wals_.has_spare()) scheduler_.Schedule(*switched);
+      return error_.status();
+    }
+    if (when == MemtableSwitch::When::kIfThereIsRoom) return absl::OkStatus();
+    SIFTDB_RETURN_IF_ERROR(controller_.WaitForRoom(families, when));
+  }
+}
+
+CommitPipeline::Outcome CommitPipeline::JoinGroup(const Commit& commit) noexcept {
+  Waiter waiter{commit};
+  const MutexLock lock(queue_mutex_);
+  queue_.push_back(&waiter);
+  while (!waiter.done) {
+    if (has_leader_ || leaving_ > 0) {
+      waiter.turn.Wait(queue_mutex_);
+      continue;
+    }
+    std::vector<Waiter*> group;
+    for (size_t bytes = 0; !queue_.empty(); queue_.pop_front()) {
+      bytes += queue_.front()->commit.changes.size();
+      if (!group.empty() && bytes > kMaxGroupBytes) break;
+      group.push_back(queue_.front());
+    }
+    has_leader_ = true;
+    queue_mutex_.Unlock();
+    CommitGroup(group);
+    queue_mutex_.Lock();
+    has_leader_ = false;
+    leaving_ = group.size();
+    for (Waiter* member : group) {
+      member->done = true;
+      member->turn.NotifyAll();
+    }
+  }
+  if (--leaving_ == 0 && !queue_.empty()) queue_.front()->turn.NotifyAll();
+  return std::move(waiter.outcome);
+}
+
+void CommitPipeline::CommitGroup(std::span<Waiter* const> group) noexcept {
+  const MutexLock lock(commit_mutex_);
+  std::vector<Waiter*> writers;
+  std::string joined;
+  for (Waiter* waiter : group) {
+    if (absl::Status refusal = Check(waiter->commit, joined); !refusal.ok()) {
+      waiter->outcome = std::move(refusal);
+      continue;
+    }
+    writers.push_back(waiter);
+    if (group.size() > 1) joined.append(waiter->commit.changes);
+  }
+  if (writers.empty()) return;
+  const absl::Status logged =
+      Log(WalRecordType::kBatch, group.size() > 1 ? joined : group.front()->commit.changes,
+          WalUse::kSync);
+  for (Waiter* waiter : writers)
+    waiter->outcome = logged.ok() ? Outcome(Insert(waiter->commit)) : logged;
+  if (logged.ok()) sequencer_.Publish(last_assigned_);
+}
+
+CommitPipeline::Outcome CommitPipeline::ApplyEdit(const Commit& commit) noexcept {
+  const bool is_logged = commit.wal_use != WalUse::kUnavailable;
+  const MutexLock catalog_lock(catalog_.mutex());
+  SIFTDB_ASSIGN_OR_RETURN(const std::optional<WalEvent> event, catalog_.Prepare(*commit.edit));
+  const MutexLock lock(commit_mutex_);
+  const Sequence first = last_assigned_ + 1;
+  if (is_logged) {
+    SIFTDB_RETURN_IF_ERROR(error_.status());
+    SIFTDB_RETURN_IF_ERROR(Log(WalRecordType::kEvent, event->Encode(), WalUse::kSync));
+    memtables_.NoteEvent(*event);
+  }
+  last_assigned_ = last_assigned_ + (event.has_value() ? event->sequence_count : 1);
+  SIFTDB_RETURN_IF_ERROR(error_.Record(catalog_.Apply(*commit.edit, first)));
+  sequencer_.Publish(last_assigned_);
+  return last_assigned_;
+}
+
+inline absl::Status CommitPipeline::Check(const Commit& commit,
+                                          std::string_view uncommitted) const {
+  SIFTDB_RETURN_IF_ERROR(error_.status());
+  for (const ColumnFamily* family : commit.families) {
+    if (!family->is_open()) [[unlikely]]
+      return family->ClosedStatus();
+    if (family->is_paused()) [[unlikely]]
+      return absl::UnavailableError("");
+  }
+  const bool holds = commit.precondition == nullptr ||
+                     Holds(*commit.precondition, *commit.families.front(), uncommitted);
+  return holds ? absl::OkStatus() : absl::AbortedError("");
+}
+
+bool CommitPipeline::Holds(const KeyIsAbsent& precondition, const ColumnFamily& family,
+                           std::string_view uncommitted) const {
+  const auto& [key, as_of] = precondition;
+  // What an earlier member of the group does to the key is not known until the group has landed.
+  bool contested = false;
+  ForEachChange(uncommitted,
+                [&](const Change& change) { contested |= change.key == precondition.key; });
+  if (contested) return false;
+  if (last_assigned_ == as_of) return true;
+
+  const ReadStateGuard guard(family);
+  const KeyHash hash = HashKey(key);
+  for (const auto& memtable : guard.get()->memtables) {
+    bool absent = false;
+    const auto judge = [&](const Entry& newest) {
+      absent = newest.sequence <= precondition.as_of || newest.kind == EntryKind::kDeletion;
+      return false;
+    };
+    if (memtable->MayContain(hash) && !memtable->Find(key).ForEachEntry(judge)) return absent;
+  }
+  return guard.get()->flushed_sequence <= as_of;
+}
+
+inline absl::Status CommitPipeline::Log(WalRecordType type, std::string_view body,
+                                        WalUse use) noexcept {
+  absl::Status logged;
+  if (use != WalUse::kSkip && !body.empty()) logged = wals_.Append(type, last_assigned_ + 1, body);
+  if (use == WalUse::kSync && logged.ok()) logged = wals_.Sync();
+  // The record may yet turn up in a recovery, so no later commit may have its numbers.
+  if (!logged.ok()) [[unlikely]]
+    last_assigned_ = last_assigned_ + std::max(body.size(), kMaxIngestFiles);
+  return error_.Record(std::move(logged));
+}
+
+inline Sequence CommitPipeline::Insert(const Commit& commit) noexcept {
+  Sequence last = last_assigned_;
+  auto family = commit.families.begin();
+  ForEachChange(commit.changes, [&](const Change& change) {
+    if ((*family)->id() != change.family)
+      family = std::ranges::lower_bound(commit.families, change.family, {}, &ColumnFamily::id);
+    last = last + 1;
+    if ((*family)->active_memtable().empty()) [[unlikely]]
+      memtables_.NoteFirstWrite(last, **family);
+    (*family)->Add(change.key, {last, change.kind, change.value});
+  });
+  memtables_.NoteWrite(commit.changes.size() +
+                       (Raw(last) - Raw(last_assigned_)) * kEntryOverheadBytes);
+  return last_assigned_ = last;
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,115 @@
+// Takes commits from any thread, gives them their order, logs them and makes them visible. Nothing
+// else assigns or publishes a sequence number.
+//
+// Two things always hold. The log has the commits in the order of their numbers, and a number
+// becomes visible only when all up to it have been applied. And whoever holds the commit lock does
+// only its own work: every wait for a background job, and every callback, comes before or after.
+//
+// An unsynced commit just takes the lock, as the work inside is shorter than waking a queued thread
+// would be. Synced ones queue for a group commit: whoever finds none under way leads, and writes
+// all that are waiting as one record with one sync. The next group starts only once the members of
+// the last have woken and left. Starting at once would keep the disk busier, but busy writers would
+// then split into two groups that take turns, each paying for a sync of its own.
+
+#ifndef SIFTDB_DB_WRITE_COMMIT_PIPELINE_H_
+#define SIFTDB_DB_WRITE_COMMIT_PIPELINE_H_
+
+#include <atomic>
+#include <cstddef>
+#include <deque>
+#include <span>
+#include <string_view>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "db/background/scheduler.h"
+#include "db/catalog/catalog.h"
+#include "db/format/wal_format.h"
+#include "db/state/background_error.h"
+#include "db/state/sequencer.h"
+#include "db/version/column_family.h"
+#include "db/wal/wal_set.h"
+#include "db/write/commit.h"
+#include "db/write/memtable_switch.h"
+#include "db/write/write_controller.h"
+#include "util/base/prefetch.h"
+#include "util/kv/entry.h"
+#include "util/sync/lock_order.h"
+#include "util/sync/mutex.h"
+
+namespace siftdb::internal {
+
+class CommitPipeline {
+ public:
+  CommitPipeline(Sequencer& sequencer, WalSet& wals, Catalog& catalog, MemtableSwitch& memtables,
+                 WriteController& controller, Scheduler& scheduler, BackgroundError& error)
+      : sequencer_(sequencer),
+        wals_(wals),
+        catalog_(catalog),
+        memtables_(memtables),
+        controller_(controller),
+        scheduler_(scheduler),
+        error_(error),
+        last_assigned_(sequencer.visible()) {}
+
+  // Returns the commit's last sequence number.
+  absl::StatusOr<Sequence> Apply(const Commit& commit);
+
+  // Makes the families' active memtables immutable between two commits, and has them flushed.
+  absl::Status SwitchMemtables(std::span<ColumnFamily* const> families,
+                               MemtableSwitch::When when) noexcept;
+
+  // With the background error set: returns once no commit is under way, and so none will be.
+  void Drain() { const MutexLock lock(commit_mutex_); }
+
+  // The last that skipped the log, or 0.
+  Sequence last_unlogged() const { return last_unlogged_.load(std::memory_order_relaxed); }
+
+ private:
+  // `Aborted`, with no message, is a failed precondition, and `Unavailable` a paused family.
+  using Outcome = absl::StatusOr<Sequence>;
+
+  struct Waiter {
+    const Commit& commit;
+    Outcome outcome = Sequence{};
+    // Under the queue's mutex.
+    bool done = false;
+    Condition turn = {};  // its own, or each group would wake every waiter of the next
+  };
+
+  absl::Status WaitUntilAdmitted(const Commit& commit);
+  Outcome JoinGroup(const Commit& commit) noexcept;
+  void CommitGroup(std::span<Waiter* const> group) noexcept;
+  Outcome ApplyEdit(const Commit& commit) noexcept;
+
+  // `uncommitted` are the changes of those ahead in the same group.
+  absl::Status Check(const Commit& commit, std::string_view uncommitted) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
+  bool Holds(const KeyIsAbsent& precondition, const ColumnFamily& family,
+             std::string_view uncommitted) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
+  absl::Status Log(WalRecordType type, std::string_view body, WalUse use) noexcept
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
+  Sequence Insert(const Commit& commit) noexcept ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
+
+  Sequencer& sequencer_;
+  WalSet& wals_;
+  Catalog& catalog_;
+  MemtableSwitch& memtables_;
+  WriteController& controller_;
+  Scheduler& scheduler_;
+  BackgroundError& error_;
+
+  alignas(kCacheLineBytes) Mutex commit_mutex_{LockRank::kCommit};
+  Sequence last_assigned_ ABSL_GUARDED_BY(commit_mutex_);
+  std::atomic<Sequence> last_unlogged_{};
+
+  Mutex queue_mutex_;
+  std::deque<Waiter*> queue_ ABSL_GUARDED_BY(queue_mutex_);
+  bool has_leader_ ABSL_GUARDED_BY(queue_mutex_) = false;
+  size_t leaving_ ABSL_GUARDED_BY(queue_mutex_) = 0;
+};
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_WRITE_COMMIT_PIPELINE_H_

@@ -1,0 +1,115 @@
+#include "db/write/memtable_switch.h"
+
+#include <algorithm>
+
+#include "db/compaction/level_picker.h"
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+namespace {
+
+constexpr size_t kMaxImmutableMemtables = 2;  // of one family
+
+// The bounds on all families together, in write buffers.
+constexpr uint64_t kMaxActiveBuffers = 2;
+constexpr uint64_t kMaxImmutableBuffers = 2;
+constexpr uint64_t kMaxOlderWalBuffers = 3;
+
+// A family that is seldom written would otherwise keep every log since its last flush.
+constexpr size_t kLeastMaxOlderWals = 16;
+
+constexpr size_t kMaxEventsInWal = 1 << 14;
+
+}  // namespace
+
+bool MemtableSwitch::HasRoom(const ColumnFamily& family, When when) const {
+  const ReadStateGuard guard(family);
+  if (guard.get() == nullptr || guard.get()->memtables.front()->empty() ||
+      (when == When::kIfFull && !family.needs_switch()))
+    return true;
+  // Where compaction is stuck, the deletions that can free it must still reach a table.
+  return guard.get()->immutable().size() < kMaxImmutableMemtables &&
+         families_.immutable_bytes() / kMaxImmutableBuffers < unit_bytes() &&
+         (family.level0_runs() < kLevel0StopRuns || family.has_compaction_error());
+}
+
+void MemtableSwitch::NoteFirstWrite(Sequence first, ColumnFamily& family) {
+  families_.AddUnflushed(first, family);
+  unit_bytes_ = std::max<uint64_t>(
+      unit_bytes(), std::min<uint64_t>(family.write_buffer_bytes(), uint64_t{1} << 56));
+}
+
+void MemtableSwitch::NoteEvent(const WalEvent& event) {
+  if (event.kind == WalEvent::Kind::kDropFamily || ++events_in_wal_ >= kMaxEventsInWal)
+    is_due_ = wants_new_wal_ = true;
+}
+
+absl::StatusOr<std::optional<ColumnFamilies>> MemtableSwitch::Try(
+    std::span<ColumnFamily* const> wanted, When when, Sequence last) {
+  std::set<ColumnFamily*> due;
+  for (ColumnFamily* family : wanted) {
+    if (!family->is_open() || family->active_memtable().empty() ||
+        (when == When::kIfFull && !family->needs_switch()))
+      continue;
+    if (HasRoom(*family, when)) {
+      due.insert(family);
+    } else if (when != When::kIfThereIsRoom) {
+      return std::nullopt;
+    }
+  }
+  if (is_due()) {
+    AddLargest(due);
+    wants_new_wal_ |= wals_.live_bytes() >= unit_bytes() + unit_bytes() / 4;
+  }
+  const bool rotates = !due.empty() || wants_new_wal_;
+  if (rotates && !wals_.has_spare()) return std::nullopt;
+  is_due_ = wants_new_wal_ = false;
+  unchecked_bytes_ = 0;
+  if (!rotates) return ColumnFamilies();
+
+  // So an immutable memtable's writes are all in older logs, which a flush can sync beside the
+  // writer.
+  SIFTDB_RETURN_IF_ERROR(wals_.Rotate(last));
+  events_in_wal_ = 0;
+  AddHoldersOfOldWals(due);
+  ColumnFamilies switched;
+  for (ColumnFamily* family : due) {
+    families_.NoteImmutable(family->active_memtable());
+    family->SwitchMemtable();
+    switched.push_back(family->shared_from_this());
+  }
+  std::ranges::sort(switched, {}, &ColumnFamily::id);
+  return switched;
+}
+
+// Whatever its level 0 holds, as no other family's writer may wait for its compactions.
+bool MemtableSwitch::CanBeForced(const ColumnFamily& family) const {
+  const ReadStateGuard guard(family);
+  return guard.get() != nullptr && guard.get()->immutable().empty() &&
+         !family.active_memtable().empty();
+}
+
+void MemtableSwitch::AddLargest(std::set<ColumnFamily*>& due) const {
+  const ColumnFamilies written = families_.WithUnflushed();
+  uint64_t bytes = 0;
+  for (const auto& family : written)
+    bytes += CanBeForced(*family) ? family->active_memtable().used_bytes() : 0;
+  if (bytes / kMaxActiveBuffers < unit_bytes()) return;
+  for (const auto& family : written) {
+    if (CanBeForced(*family) && family->active_memtable().used_bytes() >= bytes / written.size())
+      due.insert(family.get());
+  }
+}
+
+void MemtableSwitch::AddHoldersOfOldWals(std::set<ColumnFamily*>& due) const {
+  // Each family's switch changes the log, so many families are allowed many short ones.
+  const auto [memtables, buffer_bytes] = families_.UnflushedBuffers();
+  const Sequence overdue =
+      wals_.EndOfExcess(std::max(kLeastMaxOlderWals, 2 * memtables),
+                        kMaxOlderWalBuffers * std::min(buffer_bytes, unit_bytes()));
+  for (const auto& family : families_.WithUnflushed(overdue)) {
+    if (CanBeForced(*family)) due.insert(family.get());
+  }
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,109 @@
+#include "table/read/table_iterator.h"
+
+#include <algorithm>
+
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+namespace {
+
+constexpr size_t kBlocksBeforeReadAhead = 3;
+constexpr uint64_t kMaxReadAheadBytes = uint64_t{256} << 10;
+
+}  // namespace
+
+void TableIterator::Seek(const Table& table, std::string_view key) {
+  const size_t block = table.index().Find(key);
+  valid_ = false;
+  if (block == table.index().block_count() || !Land(table, block, key)) return;
+  position_ < rows_.row_count() ? ReadRow() : EnterNeighbour(Direction::kForward);
+}
+
+void TableIterator::SeekBefore(const Table& table, std::optional<std::string_view> key) {
+  const size_t last = table.index().block_count() - 1;
+  valid_ = false;
+  if (Land(table, key.has_value() ? std::min(table.index().Find(*key), last) : last, key)) Prev();
+}
+
+void TableIterator::SeekAtOrBefore(const Table& table, std::string_view separator) {
+  valid_ = false;
+  if (Land(table, table.index().Find(separator), std::nullopt)) Prev();
+}
+
+// Loads `block` and goes to where `key` would be in it, or past its end.
+bool TableIterator::Land(const Table& table, size_t block, std::optional<std::string_view> key) {
+  if (!status_.ok()) return false;
+  blocks_walked_ = 0;
+  if (table_ != &table) {
+    table_ = &table;
+    block_.reset();
+    ahead_span_ = {};
+  }
+  if ((block_ == nullptr || block != block_number_) && !Load(block, Direction::kForward))
+    return false;
+  position_ = rows_.row_count();
+  if (key.has_value() && !rows_.LowerBound(*key, position_)) FailMalformed();
+  return status_.ok();
+}
+
+void TableIterator::EnterNeighbour(Direction direction) {
+  const bool forward = direction == Direction::kForward;
+  valid_ = false;
+  if (block_number_ == (forward ? table_->index().block_count() - 1 : 0)) return;
+  ++blocks_walked_;
+  if (!Load(forward ? block_number_ + 1 : block_number_ - 1, direction)) return;
+  position_ = forward ? 0 : rows_.row_count() - 1;
+  ReadRow();
+}
+
+bool TableIterator::Load(size_t block, Direction direction) {
+  block_.reset();  // first, so that the next block can have its memory while that is still hot
+  block_number_ = block;
+  absl::StatusOr<BlockRef> fetched = Fetch(block, direction);
+  if (!fetched.ok()) {
+    status_ = fetched.status();
+    return false;
+  }
+  block_ = *std::move(fetched);
+  if (!rows_.Parse(block_->bytes())) {
+    FailMalformed();
+    return false;
+  }
+  if (key_.size() < rows_.prefix().size()) key_.resize(rows_.prefix().size());
+  StoreBytes(key_.data(), rows_.prefix());
+  return true;
+}
+
+absl::StatusOr<BlockRef> TableIterator::Fetch(size_t block, Direction direction) {
+  BlockLease lease;
+  if (table_->FindCached(block, access_, lease)) return lease.Keep();
+  if (blocks_walked_ >= kBlocksBeforeReadAhead)
+    return ReadAhead(table_->index().handle(block), direction);
+  SIFTDB_RETURN_IF_ERROR(table_->ReadUncached(block, lease));
+  table_->Offer(block, access_, lease, Admission::kWhileThereIsRoom);
+  return lease.Keep();
+}
+
+absl::StatusOr<BlockRef> TableIterator::ReadAhead(const BlockHandle& handle, Direction direction) {
+  const TableFile& file = table_->file();
+  if (handle.size > kMaxReadAheadBytes) return file.ReadBlock(handle);
+  if (handle.offset < ahead_span_.offset || handle.end() > ahead_span_.end()) {
+    // As much again as has been walked, so that at most half of what is read goes unused.
+    const bool forward = direction == Direction::kForward;
+    const uint64_t size =
+        std::min({handle.size * blocks_walked_, kMaxReadAheadBytes,
+                  forward ? table_->index().data_bytes() - handle.offset : handle.end()});
+    if (ahead_capacity_ < size) {
+      ahead_capacity_ = std::bit_ceil(size);
+      ahead_ = std::make_unique_for_overwrite<char[]>(ahead_capacity_);
+    }
+    ahead_span_ = {forward ? handle.offset : handle.end() - size, size};
+    SIFTDB_RETURN_IF_ERROR(file.ReadStored(ahead_span_.offset, {ahead_.get(), size}));
+  }
+  return file.DecodeBlock({ahead_.get() + (handle.offset - ahead_span_.offset), handle.size},
+                          handle.offset);
+}
+
+void TableIterator::FailMalformed() { status_ = table_->MalformedBlock(block_number_); }
+
+}  // namespace siftdb::internal
