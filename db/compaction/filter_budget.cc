@@ -82,12 +82,13 @@ FilterSpec FilterForCompaction(const FilterOptions& filter, const CompactionPlan
     RunLoad staying = LoadOf(run->totals());
     for (const RunSlice& input : plan.inputs) {
       if (input.id != run->id()) continue;
-      // A step out of level 0, or of a table that is cut, is one of many that take the whole run.
-      const bool takes_all = input.id.level == 0 || plan.inputs.front().id != input.id;
+      // A step out of level 0 is one of several that take the whole run.
+      const bool takes_all = input.id.level == 0;
       const RunLoad going = takes_all ? staying : LoadOf(TotalsOf(input.tables));
       staying = {staying.keys - going.keys, staying.filter_bytes - going.filter_bytes};
     }
     if (run->id() == plan.output.id) staying = {};
+    if (plan.takes_all_runs) staying = {};
     // In a rebuild, the others' filters are about to be replaced too.
     if (plan.action == CompactionAction::kRefilter) staying.filter_bytes = 0;
     keys += run->totals().keys - staying.keys;

@@ -26,6 +26,12 @@ bool HasSettingsOf(const TableProperties& table, const FamilyOptions& options, i
          table.filter_bits_per_key >= filter.bits_per_key / 2;
 }
 
+// No step that touches such a table would be short.
+bool IsOversized(const LiveTable& table, const TargetSizes& sizes) {
+  const BlockIndex& index = table.table().index();
+  return index.handle(index.block_count() - 1).offset / 4 > sizes.table_bytes;
+}
+
 bool HasKeysWithin(Run run, const KeyRange& range) {
   const Run near = Overlapping(run, range);
   if (near.empty()) return false;
@@ -58,7 +64,14 @@ const LiveTable* const* RangeCompaction::FirstWanted(const SortedRun& run) const
 std::optional<CompactionPlan> RangeCompaction::Next(const ReadState& state, ReadPoint horizon,
                                                     const TargetSizes& sizes) {
   if (keys_.end.has_value() && *keys_.end <= keys_.begin) return std::nullopt;
-  const Version& version = *state.version;
+  std::optional<CompactionPlan> plan = NextDown(*state.version, horizon, sizes);
+  if (!plan.has_value()) plan = NextInLastLevel(state, horizon, sizes);
+  if (plan.has_value()) plan->takes_all_runs = is_whole();
+  return plan;
+}
+
+std::optional<CompactionPlan> RangeCompaction::NextDown(const Version& version, ReadPoint horizon,
+                                                        const TargetSizes& sizes) const {
   std::optional<RunId> newest;
   std::optional<RunSlice> leftmost;
   std::string_view largest;
@@ -73,22 +86,37 @@ std::optional<CompactionPlan> RangeCompaction::Next(const ReadState& state, Read
     largest =
         std::max({largest, (*table)->range().largest, rest.empty() ? "" : RangeOf(rest).largest});
   }
-  if (leftmost.has_value()) {
-    const LiveTable& table = *leftmost->tables.front();
-    if (table.file_bytes() >= sizes.table_bytes / 4 && !HasAnyGarbage(table, version, horizon) &&
-        CanMove(version, table, leftmost->id, *newest, kLastLevel, sizes))
-      return CompactionPlan{{*leftmost}, {{kLastLevel}}, CompactionAction::kMove};
-    return PlanMergeStep(version, *newest, table.range().smallest, KeyAfter(largest), kLastLevel,
-                         sizes);
-  }
+  if (!leftmost.has_value()) return std::nullopt;
+  const LiveTable& table = *leftmost->tables.front();
+  if (table.file_bytes() >= sizes.table_bytes / 4 && !IsOversized(table, sizes) &&
+      !HasAnyGarbage(table, version, horizon) &&
+      CanMove(version, table, leftmost->id, *newest, kLastLevel, sizes))
+    return CompactionPlan{{*leftmost}, {{kLastLevel}}, CompactionAction::kMove};
+  return PlanMergeStep(version, *newest, table.range().smallest, KeyAfter(largest), kLastLevel,
+                       sizes);
+}
 
+std::optional<CompactionPlan> RangeCompaction::NextInLastLevel(const ReadState& state,
+                                                               ReadPoint horizon,
+                                                               const TargetSizes& sizes) {
+  const Version& version = *state.version;
+  const double budget = FilterSpecFor(state.options().filter, kLastLevel).bits_per_key;
   for (const LiveTable* const& table :
        Within(version.TablesOf({kLastLevel}), {clean_until_, keys_.end})) {
     clean_until_ = table->range().smallest;
-    if ((table->number() < first_new_ || table->is_trimmed()) &&
-        (HasAnyGarbage(*table, version, horizon) ||
-         !HasSettingsOf(table->properties(), state.options(), kLastLevel)))
-      return CompactionPlan::InPlace({{kLastLevel}, {&table, 1}}, CompactionAction::kMerge);
+    const RunSlice alone{{kLastLevel}, {&table, 1}};
+    const TableProperties& properties = table->properties();
+    if (table->is_trimmed() ||
+        (table->number() < first_new_ &&
+         (HasAnyGarbage(*table, version, horizon) || IsOversized(*table, sizes) ||
+          properties.codec != CodecFor(state.options(), kLastLevel))))
+      return CompactionPlan::InPlace(alone, CompactionAction::kMerge);
+    // A run that stands alone gets the whole filter budget, and no more.
+    const bool has_wrong_bits =
+        is_whole() && std::abs(properties.filter_bits_per_key - budget) > budget / 50;
+    if (table->number() < first_new_ &&
+        (has_wrong_bits || !HasSettingsOf(properties, state.options(), kLastLevel)))
+      return CompactionPlan::InPlace(alone, CompactionAction::kRefilter);
   }
   return std::nullopt;
 }

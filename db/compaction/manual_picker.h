@@ -35,6 +35,11 @@ class RangeCompaction {
                                      const TargetSizes& sizes);
 
  private:
+  std::optional<CompactionPlan> NextDown(const Version& version, ReadPoint horizon,
+                                         const TargetSizes& sizes) const;
+  std::optional<CompactionPlan> NextInLastLevel(const ReadState& state, ReadPoint horizon,
+                                                const TargetSizes& sizes);
+  bool is_whole() const { return keys_.begin.empty() && !keys_.end.has_value(); }
   const LiveTable* const* FirstWanted(const SortedRun& run) const;
 
   const KeySpan keys_;

@@ -48,6 +48,8 @@ struct CompactionPlan {
   std::optional<std::string> end = {};
   // About how much it will write.
   uint64_t output_bytes = 0;
+  // It is one of the steps that make the whole family one run.
+  bool takes_all_runs = false;
 
   // The inputs and the output's.
   std::vector<const LiveTable*> tables() const {

@@ -1,5 +1,5 @@
 // A clock whose calendar time, which expiry is judged by, moves only when a test moves it. Its
-// steady time is the real one. Safe to share between threads.
+// steady time is the real one, and what `Advance` has added. Safe to share between threads.
 
 #ifndef SIFTDB_TESTS_SUPPORT_MANUAL_CLOCK_H_
 #define SIFTDB_TESTS_SUPPORT_MANUAL_CLOCK_H_
@@ -17,15 +17,22 @@ class ManualClock final : public internal::Clock {
   static constexpr internal::WallTime kStart =
       std::chrono::sys_days(std::chrono::year(2020) / 1 / 1);
 
-  std::chrono::steady_clock::time_point Now() override { return internal::SystemClock().Now(); }
+  std::chrono::steady_clock::time_point Now() override {
+    return internal::SystemClock().Now() + std::chrono::milliseconds(elapsed_ms_);
+  }
   void Sleep(std::chrono::nanoseconds time) override { internal::SystemClock().Sleep(time); }
-  internal::WallTime WallNow() override { return kStart + std::chrono::milliseconds(elapsed_ms_); }
+  internal::WallTime WallNow() override {
+    return kStart + std::chrono::milliseconds(elapsed_ms_ + error_ms_);
+  }
 
-  // A negative `time` sets it back.
+  // Lets time pass.
   void Advance(std::chrono::milliseconds time) { elapsed_ms_ += time.count(); }
+  // Sets the calendar time forward or back, with no time passing.
+  void Jump(std::chrono::milliseconds time) { error_ms_ += time.count(); }
 
  private:
   std::atomic<int64_t> elapsed_ms_ = 0;
+  std::atomic<int64_t> error_ms_ = 0;
 };
 
 }  // namespace siftdb::test

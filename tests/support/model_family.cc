@@ -46,7 +46,8 @@ FilterOptions AnyFilterOptions(ModelGenerator& random) {
   constexpr std::array kPrefixLengths = {1, 2, 4, 5, 7, 14, 71};
   constexpr std::array kDelimiters = {'/', '/', '/', '\0', '\xff'};
   FilterOptions filter = {.bits_per_key = kBits[random.Below(kBits.size())],
-                          .kind = static_cast<FilterKind>(random.Below(3))};
+                          .kind = static_cast<FilterKind>(random.Below(3)),
+                          .prefix_length = 0};
   if (random.OneIn(5)) filter.false_positive_rate = kRates[random.Below(kRates.size())];
   if (random.OneIn(3)) {
     filter.prefix_length = kPrefixLengths[random.Below(kPrefixLengths.size())];
@@ -65,6 +66,8 @@ FamilyOptions AnyFamilyOptions(ModelOperator merge_operator, ModelGenerator& ran
       .write_buffer_size = kMinWriteBufferBytes << (random.OneIn(4) ? random.Below(11) : 0),
       .filter = AnyFilterOptions(random),
       .compression = AnyCompression(random),
+      .last_level_compression = std::nullopt,
+      .time_to_live = kForever,
       .merge_operator = NewMergeOperator(merge_operator)};
   if (random.OneIn(2)) options.last_level_compression = AnyCompression(random);
   if (random.OneIn(4)) options.time_to_live = AnyTimeToLive(random);

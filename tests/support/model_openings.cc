@@ -14,7 +14,7 @@
 namespace siftdb::test {
 namespace {
 
-enum class Access { kReadOnly, kWritable };
+enum class Access { kReadOnly, kWritable, kWritableAsStored };
 
 // The workload's options, with the default family's as they are now.
 absl::StatusOr<std::unique_ptr<DB>> OpenForModel(ModelRun& run, const std::filesystem::path& path,
@@ -30,10 +30,14 @@ absl::StatusOr<std::unique_ptr<DB>> OpenForModel(ModelRun& run, const std::files
   options.compression = family.compression;
   options.last_level_compression = family.last_level_compression;
   options.time_to_live = family.time_to_live;
+  if (access == Access::kWritableAsStored) internal::SetDefaultFamilyOptions({}, options);
   options.merge_operator = family.merge_operator;
 
   internal::Environment environment = {
-      .file_system = &internal::FileSystem::Of(options.file_system.get()), .clock = &run.clock};
+      .file_system = &internal::FileSystem::Of(options.file_system.get()),
+      .clock = &run.clock,
+      .background_threads = 4,
+      .least_edit_log_bytes = 4096};
   if (run.workload.background == Background::kInline) {
     environment.executor = std::make_shared<InlineExecutor>();
   }
@@ -45,15 +49,15 @@ void RedrawDefaultOptions(ModelRun& run) {
   ModelFamily& family = run.families.front();
   family.options = AnyFamilyOptions(family.contents.merge_operator(), run.random);
   family.options.write_buffer_size = run.workload.options.write_buffer_size;
-  family.options.filter.bits_per_key = run.workload.options.filter_bits_per_key;
-  family.options.filter.false_positive_rate = run.workload.options.filter_false_positive_rate;
-  family.options.time_to_live = run.workload.options.time_to_live;
+  family.options.filter.bits_per_key = run.workload.options.filter_bits_per_key.get();
+  family.options.filter.false_positive_rate = run.workload.options.filter_false_positive_rate.get();
+  family.options.time_to_live = run.workload.options.time_to_live.get();
 }
 
 // Only an operator that is not built in has to be given again.
 absl::StatusOr<Family> OpenAsStored(DB& db, const ModelFamily& family) {
   if (family.contents.merge_operator() != ModelOperator::kDigest) return db.OpenFamily(family.name);
-  return db.OpenFamily(family.name, family.options);
+  return db.OpenFamily(family.name, {.merge_operator = family.options.merge_operator});
 }
 
 bool SameSettings(const FamilyOptions& one, const FamilyOptions& other) {
@@ -105,7 +109,7 @@ absl::Status OpenWriter(ModelRun& run) {
 absl::Status CheckACheckpoint(ModelRun& run, ModelFamily& /*family*/) {
   const std::filesystem::path path = run.NewPath();
   SIFTDB_RETURN_IF_ERROR(run.db->Checkpoint(path));
-  const Access access = run.random.OneIn(2) ? Access::kReadOnly : Access::kWritable;
+  const Access access = run.random.OneIn(2) ? Access::kReadOnly : Access::kWritableAsStored;
   SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<DB> copy, OpenForModel(run, path, access));
   SIFTDB_RETURN_IF_ERROR(CheckEveryFamily(run, *copy));
   SIFTDB_RETURN_IF_ERROR(copy->Close());

@@ -54,7 +54,7 @@ absl::Status ModelRun::Ingest(ModelFamily& family,
                                   .compression = AnyCompression(random),
                                   .file_system = workload.options.file_system};
     SIFTDB_RETURN_IF_ERROR(WriteTableOf(changes, paths.emplace_back(NewPath()), options));
-    for (const ModelChange& change : changes) Record(family, change, {.time_to_live = kForever});
+    for (const ModelChange& change : changes) Record(family, change, {});
   }
   return family.handle().Ingest(paths, {.link = random.OneIn(2)});
 }

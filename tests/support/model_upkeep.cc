@@ -44,6 +44,23 @@ absl::Status CompactEveryFamily(ModelRun& run, ModelFamily& /*family*/) {
   return absl::OkStatus();
 }
 
+// What is cut short leaves tables that have lost their fronts.
+absl::Status CancelACompaction(ModelRun& run, ModelFamily& family) {
+  uint64_t steps = run.random.Below(4);
+  absl::Status status =
+      family.handle().Compact({}, {}, [&](const CompactionProgress&) { return steps-- > 0; });
+  return absl::IsCancelled(status) ? absl::OkStatus() : status;
+}
+
+absl::Status CompactWhileTheClockIsWrong(ModelRun& run, ModelFamily& family) {
+  const std::chrono::hours error(1 + run.random.Below(10'000));
+  run.clock.Jump(error);
+  absl::Status status =
+      run.random.OneIn(2) ? run.db->WaitForCompactions() : CompactSomeKeys(run, family);
+  run.clock.Jump(-error);
+  return status;
+}
+
 absl::Status RebuildAnyFilters(ModelRun& run, ModelFamily& family) {
   family.options.filter = AnyFilterOptions(run.random);
   return family.handle().RebuildFilters(family.options.filter);
@@ -93,6 +110,8 @@ std::vector<ModelAction> ModelUpkeep() {
           {"GetStats", 200, CountLevels},
           {"compacting a range", 8, CompactSomeKeys},
           {"Compact", 1, CompactEveryFamily},
+          {"a cancelled Compact", 4, CancelACompaction},
+          {"a wrong clock", 3, CompactWhileTheClockIsWrong},
           {"RebuildFilters", 8, RebuildAnyFilters},
           {"replacing options", 10, ReplaceOptions},
           {"creating or dropping a family", 6, CreateOrDropFamily}};

@@ -59,7 +59,7 @@ TEST_F(OpenTest, RefusesAnotherProgramsManifest) {
 TEST_F(OpenTest, BadOptionsAreNamedAndCreateNothing) {
   EXPECT_TRUE(HasCode(Reopen({.write_buffer_size = kMinWriteBufferBytes - 1}),
                       Code::kInvalidArgument, "write_buffer_size"));
-  EXPECT_TRUE(HasCode(Reopen({.max_open_files = -1}), Code::kInvalidArgument, "max_open_files"));
+  EXPECT_TRUE(HasCode(Reopen({.max_open_files = -2}), Code::kInvalidArgument, "max_open_files"));
   for (const double bits : {-0.5, kMaxFilterBitsPerKey + 0.5, std::nan(""), HUGE_VAL}) {
     EXPECT_TRUE(HasCode(Reopen({.filter_bits_per_key = bits}), Code::kInvalidArgument,
                         "filter_bits_per_key"));
@@ -135,6 +135,8 @@ TEST_F(OpenTest, StoredOptionsAreThoseOfTheLastWriter) {
   EXPECT_EQ(stored_bits(), 7.25);
 
   ASSERT_OK(Reopen());
+  EXPECT_EQ(stored_bits(), 7.25);
+  ASSERT_OK(Reopen({.filter_bits_per_key = 10}));
   EXPECT_EQ(stored_bits(), Options().filter_bits_per_key);
 }
 

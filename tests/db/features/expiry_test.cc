@@ -134,14 +134,6 @@ TEST_F(ExpiryTest, SnapshotsAndIteratorsFixTheirTime) {
   EXPECT_EQ(std::ranges::distance(iterator), 2);
 }
 
-TEST_F(ExpiryTest, AClockSetBackRevivesNothing) {
-  ASSERT_OK(db_->Put("k", "", {.time_to_live = 10ms}));
-  clock_.Advance(10ms);
-  EXPECT_EQ(Listing(*db_), "");
-  clock_.Advance(-5ms);
-  EXPECT_EQ(Listing(*db_), "");
-}
-
 TEST_F(ExpiryTest, MergesGiveTheSameAnswersWheneverACompactionRuns) {
   const std::array<std::string, 4> answers = {"k=abcde", "k=bcde", "k=de", "k=de"};
   for (size_t compaction_time = 0; compaction_time < answers.size(); ++compaction_time) {

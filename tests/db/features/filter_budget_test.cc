@@ -63,7 +63,10 @@ TEST_F(FilterBudgetTest, StaysWithinATenthUnderEveryLoadAndOneRunGetsItAll) {
       ASSERT_NEAR(bits_per_key(), 10, 1) << name << " load, after " << i << " writes";
     }
     ASSERT_OK(db_->Compact());
-    EXPECT_NEAR(bits_per_key(), 10.15, 0.2) << name;  // each filter is whole cache lines
+    // Each filter is whole cache lines.
+    const LevelStats run = db_->GetStats().levels.back();
+    EXPECT_GE(bits_per_key(), 9.95) << name;
+    EXPECT_LE(run.filter_bytes, run.keys * 10 / 8 + run.tables * 64) << name;
   }
 }
 
@@ -102,7 +105,7 @@ TEST_F(FilterBudgetTest, BothKindsLiveInOneTree) {
   ASSERT_OK(Reopen({.filter_bits_per_key = 7, .filter_kind = FilterKind::kRibbon}));
   ASSERT_OK(Load(0, kKeys / 2));
   ASSERT_OK(db_->Compact());
-  ASSERT_OK(Reopen({.filter_bits_per_key = 7}));
+  ASSERT_OK(Reopen({.filter_kind = FilterKind::kBloom}));
   ASSERT_OK(Load(kKeys / 2));
   MeasureMisses();
   const Stats stats = db_->GetStats();

@@ -96,7 +96,7 @@ TEST_F(PrefixFilterTest, RebuildFiltersAddsAndRemovesThem) {
   ASSERT_OK(db_->RebuildFilters({.prefix_delimiter = '/'}));
   EXPECT_LT(BlocksReadForAbsentRows(), unfiltered / 5);
   EXPECT_OK(CheckEveryLengthOfPrefix());
-  ASSERT_OK(db_->RebuildFilters({}));
+  ASSERT_OK(db_->RebuildFilters({.prefix_length = 0}));
   EXPECT_EQ(BlocksReadForAbsentRows(), unfiltered);
 }
 

@@ -206,7 +206,8 @@ TEST_F(IngestTest, ManyIngestionsAreCompactedLikeFlushes) {
   for (int i = 0; i < 30; ++i) ASSERT_OK(db_->Ingest({table_}));
   ASSERT_OK(db_->WaitForCompactions());
   EXPECT_LE(db_->GetStats().sorted_runs, 5);
-  EXPECT_EQ(db_->GetStats().log_bytes_written, 0);
+  // The log has a short record of each, and none of their keys.
+  EXPECT_LT(db_->GetStats().log_bytes_written, 2000);
 }
 
 }  // namespace
