@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "db/wal/wal_scanner.h"
-#include "tests/db/log/log_bytes.h"
+#include "tests/db/wal/log_bytes.h"
 #include "tests/fuzz/targets.h"
 #include "tests/table/table_bytes.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/db/tree/tree_fixture.h"
+#include "tests/db/version/tree_fixture.h"
 
 namespace siftdb::test {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
-#include "tests/db/tree/tree_fixture.h"
+#include "tests/db/version/tree_fixture.h"
 
 namespace siftdb::test {
 namespace {

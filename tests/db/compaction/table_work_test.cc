@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/db/tree/tree_fixture.h"
+#include "tests/db/version/tree_fixture.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/status_matchers.h"
 

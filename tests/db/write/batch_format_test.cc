@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/db/log/log_bytes.h"
+#include "tests/db/wal/log_bytes.h"
 #include "tests/support/status_matchers.h"
 
 namespace siftdb::test {

@@ -1,7 +1,7 @@
 // A test fixture that makes live tables, and whole versions from a line of text.
 
-#ifndef SIFTDB_TESTS_DB_TREE_TREE_FIXTURE_H_
-#define SIFTDB_TESTS_DB_TREE_TREE_FIXTURE_H_
+#ifndef SIFTDB_TESTS_DB_VERSION_TREE_FIXTURE_H_
+#define SIFTDB_TESTS_DB_VERSION_TREE_FIXTURE_H_
 
 #include <cstdint>
 #include <filesystem>
@@ -48,4 +48,4 @@ class TreeFixture : public testing::Test {
 
 }  // namespace siftdb::test
 
-#endif  // SIFTDB_TESTS_DB_TREE_TREE_FIXTURE_H_
+#endif  // SIFTDB_TESTS_DB_VERSION_TREE_FIXTURE_H_

@@ -1,4 +1,4 @@
-#include "tests/db/tree/tree_fixture.h"
+#include "tests/db/version/tree_fixture.h"
 
 #include <algorithm>
 #include <sstream>

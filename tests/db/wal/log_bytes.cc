@@ -1,4 +1,4 @@
-#include "tests/db/log/log_bytes.h"
+#include "tests/db/wal/log_bytes.h"
 
 #include "db/format/file_names.h"
 #include "db/recovery/replay.h"
@@ -27,6 +27,10 @@ LogBytes& LogBytes::Batch(uint64_t first_sequence, const std::vector<Change>& ch
   return Add({WalRecordType::kBatch, synced_bytes_, first_sequence, EncodeChanges(changes)});
 }
 
+LogBytes& LogBytes::Event(uint64_t first_sequence, const WalEvent& event) {
+  return Add({WalRecordType::kEvent, synced_bytes_, first_sequence, event.Encode()});
+}
+
 LogBytes& LogBytes::Sync() {
   synced_bytes_ = bytes_.size();
   return Add({WalRecordType::kSyncMark, synced_bytes_, 0, {}});
@@ -38,8 +42,8 @@ LogBytes& LogBytes::Continue(const LogBytes& previous) {
   return Add({WalRecordType::kLink, synced_bytes_, previous.bytes_.size(), body});
 }
 
-absl::Status ReplayStored(const std::vector<StoredLog>& logs, Sequence flushed,
-                          Memtable& memtable) {
+absl::Status ReplayStored(const std::vector<StoredLog>& logs, Sequence flushed, Memtable& memtable,
+                          const ManifestCounters& counters) {
   SimulatedFileSystem files;
   SIFTDB_RETURN_IF_ERROR(files.CreateDirectories("/logs"));
   SIFTDB_ASSIGN_OR_RETURN(const auto directory, files.OpenDirectory("/logs"));
@@ -47,13 +51,13 @@ absl::Status ReplayStored(const std::vector<StoredLog>& logs, Sequence flushed,
   for (const StoredLog& log : logs) {
     const FileName name{FileKind::kWal, log.listing.number, state.database};
     files.WriteFile(directory->path() / name.ToString(), log.bytes);
-    state.logs.push_back(log.listing);
+    state.wals[log.listing.number] = log.listing;
   }
-  SIFTDB_ASSIGN_OR_RETURN(const std::vector<OpenLog> opened, OpenLogs(*directory, state));
-  TreeContents family;
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<OpenWal> opened, OpenWals(*directory, state));
+  FamilyContents family;
   family.flushed_sequence = flushed;
   family.memtable = {std::shared_ptr<Memtable>(), &memtable};
-  return ReplayLogs(opened, {&family, 1}, state.next_family_id).status();
+  return ReplayWals(opened, {&family, 1}, counters).status();
 }
 
 }  // namespace siftdb::test

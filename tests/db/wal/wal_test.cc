@@ -5,7 +5,7 @@
 
 #include "db/wal/wal_scanner.h"
 #include "db/wal/wal_writer.h"
-#include "tests/db/log/log_bytes.h"
+#include "tests/db/wal/log_bytes.h"
 #include "tests/support/simulated_file_system.h"
 #include "tests/support/status_matchers.h"
 

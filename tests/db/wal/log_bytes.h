@@ -1,16 +1,16 @@
 // Writes a log into a string, with whatever claims a test wants its records to make.
 
-#ifndef SIFTDB_TESTS_DB_LOG_LOG_BYTES_H_
-#define SIFTDB_TESTS_DB_LOG_LOG_BYTES_H_
+#ifndef SIFTDB_TESTS_DB_WAL_LOG_BYTES_H_
+#define SIFTDB_TESTS_DB_WAL_LOG_BYTES_H_
 
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "db/format/wal_format.h"
-#include "db/format/manifest_state.h"
 #include "db/format/batch_format.h"
+#include "db/format/manifest_state.h"
+#include "db/format/wal_format.h"
 #include "memtable/memtable.h"
 
 namespace siftdb::test {
@@ -25,8 +25,9 @@ class LogBytes {
 
   LogBytes& Add(const internal::WalRecord& record);
 
-  // These three write what the engine would.
+  // These four write what the engine would.
   LogBytes& Batch(uint64_t first_sequence, const std::vector<internal::Change>& changes);
+  LogBytes& Event(uint64_t first_sequence, const internal::WalEvent& event);
   LogBytes& Sync();
   LogBytes& Continue(const LogBytes& previous);
 
@@ -43,8 +44,9 @@ struct StoredLog {
 
 // Replays logs that are stored, under their listed numbers, in a directory of their own.
 absl::Status ReplayStored(const std::vector<StoredLog>& logs, internal::Sequence flushed,
-                          internal::Memtable& memtable);
+                          internal::Memtable& memtable,
+                          const internal::ManifestCounters& counters = {});
 
 }  // namespace siftdb::test
 
-#endif  // SIFTDB_TESTS_DB_LOG_LOG_BYTES_H_
+#endif  // SIFTDB_TESTS_DB_WAL_LOG_BYTES_H_

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "db/state/sequencer.h"
-#include "tests/db/tree/tree_fixture.h"
+#include "tests/db/version/tree_fixture.h"
 #include "tests/support/status_matchers.h"
 
 namespace siftdb::test {

@@ -1,0 +1,1 @@
+siftdb_add_test(catalog manifest_test.cc)

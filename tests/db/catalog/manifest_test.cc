@@ -1,0 +1,1 @@
+#include "db/catalog/manifest.h"

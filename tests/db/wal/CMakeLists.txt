@@ -1,0 +1,6 @@
+add_library(siftdb_log_bytes STATIC log_bytes.cc)
+target_link_libraries(siftdb_log_bytes PUBLIC siftdb_test_support)
+siftdb_compile_as_test(siftdb_log_bytes)
+
+siftdb_add_test(wal wal_test.cc)
+target_link_libraries(wal_test PRIVATE siftdb_log_bytes)
