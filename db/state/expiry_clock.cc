@@ -55,7 +55,7 @@ WallTime ExpiryClock::Now() const {
     return wall;
   }
   if (!has_stayed) history_ = {history_.trusted_offset, offset, wall};
-  return WallTime(steady + history_.trusted_offset);
+  return WallTime(steady + history_.trusted_offset - kClockSlack);
 }
 
 ClockHistory ExpiryClock::history() const {

@@ -1,5 +1,5 @@
 // A clock whose calendar time, which expiry is judged by, moves only when a test moves it. Its
-// steady time is the real one, and what `Advance` has added. Safe to share between threads.
+// steady time also counts sleeps, and a nanosecond for each reading. Safe to share between threads.
 
 #ifndef SIFTDB_TESTS_SUPPORT_MANUAL_CLOCK_H_
 #define SIFTDB_TESTS_SUPPORT_MANUAL_CLOCK_H_
@@ -18,9 +18,13 @@ class ManualClock final : public internal::Clock {
       std::chrono::sys_days(std::chrono::year(2020) / 1 / 1);
 
   std::chrono::steady_clock::time_point Now() override {
-    return internal::SystemClock().Now() + std::chrono::milliseconds(elapsed_ms_);
+    return std::chrono::steady_clock::time_point(std::chrono::milliseconds(elapsed_ms_) +
+                                                 std::chrono::nanoseconds(++spent_ns_));
   }
-  void Sleep(std::chrono::nanoseconds time) override { internal::SystemClock().Sleep(time); }
+  void Sleep(std::chrono::nanoseconds time) override {
+    internal::SystemClock().Sleep(time);
+    spent_ns_ += time.count();
+  }
   internal::WallTime WallNow() override {
     return kStart + std::chrono::milliseconds(elapsed_ms_ + error_ms_);
   }
@@ -33,6 +37,7 @@ class ManualClock final : public internal::Clock {
  private:
   std::atomic<int64_t> elapsed_ms_ = 0;
   std::atomic<int64_t> error_ms_ = 0;
+  std::atomic<int64_t> spent_ns_ = 0;
 };
 
 }  // namespace siftdb::test
