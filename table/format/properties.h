@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "table/format/block_frame.h"
@@ -54,7 +56,7 @@ struct KeySample {
   bool operator==(const KeySample&) const = default;
 };
 
-// What only the compaction policy needs. A version 1 table has none.
+// What only the compaction policy needs. A version 1 table has none, nor has a copy of one.
 struct TableStatistics {
   uint64_t operand_count = 0;
   WallTime first_deadline = kNever;

@@ -50,7 +50,7 @@ class Table {
     if (global_sequence_ == Sequence{}) [[likely]]
       return;
     row.newest.sequence = row.newest.sequence + Raw(global_sequence_);
-    if (properties_.has_deadlines && row.newest.kind == EntryKind::kValue) {
+    if (properties_.global_deadline() != kNever && row.newest.kind == EntryKind::kValue) {
       row.newest.kind = EntryKind::kExpiringValue;
       row.newest.global_deadline = properties_.global_deadline();
     }
