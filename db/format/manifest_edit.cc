@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <limits>
 
 #include "absl/strings/str_cat.h"
@@ -11,7 +12,8 @@
 namespace siftdb::internal {
 namespace {
 
-// A reader skips an even tag that it does not know, and refuses an odd one.
+// A reader skips an even tag that it does not know, and refuses an odd one. docs/formats.md
+// reserves 21, 23 and 25.
 enum class EditTag : uint64_t {
   kCounters = 1,
   kClock = 2,

@@ -28,13 +28,30 @@ bool FitsFamily(const FamilyEdit& edit, const FamilyState& family) {
   for (const FileNumber number : edit.removed_tables) {
     if (!family.tables.contains(number) || !removed.insert(number).second) return false;
   }
-  std::set<FileNumber> added;
+  if (std::ranges::count(edit.added_tables, kRangeTombstoneLevel, &FileMetadata::level) > 1)
+    return false;
   return std::ranges::all_of(edit.added_tables, [&](const FileMetadata& table) {
     return (table.level < kLevelCount || table.level == kRangeTombstoneLevel) &&
-           table.global_sequence <= flushed && added.insert(table.number).second &&
+           table.global_sequence <= flushed &&
            (!family.tables.contains(table.number) || removed.contains(table.number)) &&
            (!table.bounds.has_value() || table.bounds->first <= table.bounds->second);
   });
+}
+
+// Two families under one name would be taken for one, and a file with two owners be removed by one.
+bool AddsNothingTwice(const ManifestEdit& edit) {
+  std::set<std::string_view> names;
+  std::set<FileNumber> files;
+  for (const WalMetadata& wal : edit.wals) {
+    if (!files.insert(wal.number).second) return false;
+  }
+  for (const FamilyEdit& family : edit.families) {
+    if (family.created_as.has_value() && !names.insert(*family.created_as).second) return false;
+    for (const FileMetadata& table : family.added_tables) {
+      if (!files.insert(table.number).second) return false;
+    }
+  }
+  return true;
 }
 
 // Version 1 lists the tables of level 0 newest first, and those of other levels in key order.
@@ -88,7 +105,8 @@ absl::Status ManifestState::Check(const ManifestEdit& edit) const {
     return family != families.end() && FitsFamily(change, family->second);
   };
   const bool sound =
-      HaveRisen(counters, edit.counters) && std::ranges::all_of(edit.families, fits) &&
+      HaveRisen(counters, edit.counters) && AddsNothingTwice(edit) &&
+      std::ranges::all_of(edit.families, fits) &&
       std::ranges::adjacent_find(edit.families, std::greater_equal(), &FamilyEdit::id) ==
           edit.families.end() &&
       std::ranges::all_of(edit.removed_wals, [&](FileNumber wal) { return wals.contains(wal); });

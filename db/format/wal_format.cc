@@ -36,7 +36,7 @@ absl::StatusOr<WalEvent> WalEvent::Decode(std::string_view body) {
   if (event.kind > Kind::kDropFamily)
     return absl::UnimplementedError("the log has an unknown kind of event: upgrade siftdb");
   if (!reader.finished() || event.kind == Kind{} || event.sequence_count == 0 ||
-      event.sequence_count > kMaxIngestFiles)
+      event.sequence_count > (event.kind == Kind::kIngest ? kMaxIngestFiles : 1))
     return absl::DataLossError("a log record is malformed");
   return event;
 }

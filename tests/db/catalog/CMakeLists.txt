@@ -1,1 +1,2 @@
 siftdb_add_test(catalog manifest_test.cc)
+target_link_libraries(catalog_test PRIVATE siftdb_manifest_samples)

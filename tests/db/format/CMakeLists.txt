@@ -1,1 +1,7 @@
-siftdb_add_test(format file_names_test.cc manifest_state_test.cc)
+add_library(siftdb_manifest_samples STATIC manifest_samples.cc)
+target_link_libraries(siftdb_manifest_samples PUBLIC siftdb_test_support)
+siftdb_compile_as_test(siftdb_manifest_samples)
+
+siftdb_add_test(format
+  file_names_test.cc manifest_edit_test.cc manifest_state_test.cc wal_format_test.cc)
+target_link_libraries(format_test PRIVATE siftdb_manifest_samples)

@@ -14,6 +14,8 @@ using namespace std::string_literals;
 TEST(FileName, ParsesWhatItPrints) {
   const std::pair<FileName, std::string> cases[] = {
       {{FileKind::kTable, FileNumber{12}, DatabaseId{0x9f3a61c2}}, "000012-9f3a61c2.sst"},
+      {{FileKind::kEditLog, FileNumber{13}, DatabaseId{2}}, "000013-00000002.edits"},
+      {{FileKind::kReserve, FileNumber{}, DatabaseId{2}}, "000000-00000002.reserve"},
       {{FileKind::kWal, FileNumber{~uint64_t{0}}, DatabaseId{1}},
        "18446744073709551615-00000001.wal"}};
   for (const auto& [name, text] : cases) {

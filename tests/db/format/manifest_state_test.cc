@@ -1,101 +1,145 @@
+#include "db/format/manifest_state.h"
+
 #include <cmath>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "db/format/file_names.h"
-#include "db/catalog/manifest.h"
-#include "tests/support/simulated_file_system.h"
+#include "siftdb/limits.h"
+#include "tests/db/format/manifest_samples.h"
 #include "tests/support/status_matchers.h"
 
 namespace siftdb::test {
 namespace {
 
 using namespace internal;
-using namespace std::string_literals;
 using absl::StatusCode;
 
-ManifestState SampleManifest() {
-  const FamilyOptions unusual{1 << 20,
-                              {0, 0.01, FilterKind::kRibbon, 0, '/'},
-                              Compression::kNone,
-                              Compression::kZstd,
-                              std::chrono::hours(1)};
-  return {DatabaseId{0xdeadbeef},
-          FileNumber{300},
-          FamilyId{9},
-          Sequence{77},
-          {{FileNumber{7}, WalId{1}, 5000}, {FileNumber{299}, WalId{2}, std::nullopt}},
-          {{FamilyId::kDefault,
-            "default",
-            {{.filter = {.bits_per_key = 7.25, .prefix_length = 4}}},
-            Sequence{12345},
-            {{0, FileNumber{5}, 1000, TableId{3}},
-             {kLastLevel, FileNumber{4}, uint64_t{1} << 40, TableId{4}},
-             {kRangeTombstoneLevel, FileNumber{6}, 200, TableId{5}}}},
-           {FamilyId{1}, "other", {unusual, "its operator"}, kMaxSequence, {}}}};
+FamilyState& DefaultOf(ManifestState& state) { return state.families.at(FamilyId::kDefault); }
+
+// Has the shortest lists there can be, which the bounds on their counts must allow.
+ManifestState DensestManifest() {
+  ManifestState state;
+  for (uint64_t i = 0; i < 60; ++i) {
+    state.wals[FileNumber{i}].number = FileNumber{i};
+    DefaultOf(state).tables[FileNumber{60 + i}].number = FileNumber{60 + i};
+  }
+  return state;
+}
+
+absl::StatusOr<ManifestState> ThroughVersion1(const ManifestState& state) {
+  return ManifestState::Decode(CloseEnvelope(Version1Payload(state), kVersion1Manifest));
 }
 
 TEST(ManifestState, ComesBackFromItsBytes) {
-  // The last has the shortest lists there can be, which the bounds on their counts must allow.
-  ManifestState densest;
-  densest.logs.resize(100);
-  densest.families[0].tables.resize(100);
-  for (const ManifestState& state : {ManifestState(), SampleManifest(), densest}) {
+  for (const ManifestState& state : {ManifestState(), SampleManifest(), DensestManifest()}) {
     ASSERT_OK_AND_ASSIGN(const ManifestState decoded, ManifestState::Decode(state.Encode()));
     EXPECT_EQ(decoded, state);
   }
 }
 
+TEST(ManifestState, ReadsVersion1) {
+  EXPECT_OK(ThroughVersion1(DensestManifest()));
+  ASSERT_OK_AND_ASSIGN(ManifestState decoded, ThroughVersion1(SampleManifest()));
+  auto& tables = DefaultOf(decoded).tables;
+  EXPECT_GT(tables.at(FileNumber{3}).epoch, tables.at(FileNumber{5}).epoch);
+
+  ManifestState expected = SampleManifest();
+  expected.counters.last_sequence = kMaxSequence;  // the most that a family has flushed
+  expected.clock.reset();
+  expected.edit_log.reset();
+  for (auto& [number, table] : DefaultOf(expected).tables) {
+    table.global_deadline = kNever;
+    table.epoch = tables.at(number).epoch;
+    table.bounds.reset();
+  }
+  EXPECT_EQ(decoded, expected);
+}
+
 TEST(ManifestState, RefusesAPayloadOfAnyOtherLength) {
   const std::string sealed = SampleManifest().Encode();
-  const std::string payload = sealed.substr(0, sealed.size() - kEnvelopeBytes);
-  for (size_t size = 0; size <= payload.size() + 1; ++size) {
-    const auto decoded =
-        ManifestState::Decode(CloseEnvelope((payload + '\0').substr(0, size), kManifestFormat));
-    ASSERT_TRUE(HasCode(decoded, size == payload.size() ? StatusCode::kOk : StatusCode::kDataLoss))
-        << size;
+  for (const auto& [payload, format] :
+       {std::pair(sealed.substr(0, sealed.size() - kEnvelopeBytes), kManifestFormat),
+        std::pair(Version1Payload(SampleManifest()), kVersion1Manifest)}) {
+    for (size_t size = 0; size <= payload.size() + 1; ++size) {
+      const auto decoded =
+          ManifestState::Decode(CloseEnvelope((payload + '\0').substr(0, size), format));
+      ASSERT_TRUE(
+          HasCode(decoded, size == payload.size() ? StatusCode::kOk : StatusCode::kDataLoss))
+          << size << " of version " << format.version;
+    }
   }
 }
 
 TEST(ManifestState, RefusesFieldsOutOfRange) {
-  std::vector<ManifestState> wrong(9, SampleManifest());
+  std::vector<ManifestState> wrong(12, SampleManifest());
   wrong[0].families.clear();
-  wrong[1].families[0].id = FamilyId{1};
-  wrong[2].families[0].tables[0].level = kLevelCount;
-  wrong[3].families[0].flushed_sequence = kMaxSequence + 1;
-  wrong[4].families[0].settings.options.filter.bits_per_key = -1;
-  wrong[5].families[0].settings.options.filter.bits_per_key = kMaxFilterBitsPerKey + 1;
-  wrong[6].families[0].settings.options.filter.bits_per_key = std::nan("");
-  wrong[7].families[0].tables[0].level = kRangeTombstoneLevel;
-  wrong[8].next_family_id = FamilyId{1};
+  wrong[1].families.erase(FamilyId::kDefault);
+  DefaultOf(wrong[2]).tables[FileNumber{3}].level = kLevelCount;
+  DefaultOf(wrong[3]).flushed_sequence = kMaxSequence + 1;
+  DefaultOf(wrong[4]).settings.options.filter.bits_per_key = -1;
+  DefaultOf(wrong[5]).settings.options.filter.bits_per_key = kMaxFilterBitsPerKey + 1;
+  DefaultOf(wrong[6]).settings.options.filter.bits_per_key = std::nan("");
+  DefaultOf(wrong[7]).tables[FileNumber{3}].level = kRangeTombstoneLevel;
+  wrong[8].counters.next_family_id = FamilyId{1};
+  wrong[9].families[FamilyId{1}].name = kDefaultFamily;
+  wrong[10].families[FamilyId{1}].tables = DefaultOf(wrong[10]).tables;
+  wrong[11].wals[FileNumber{3}].number = FileNumber{3};
   for (size_t i = 0; i < wrong.size(); ++i) {
     EXPECT_TRUE(HasCode(ManifestState::Decode(wrong[i].Encode()), StatusCode::kDataLoss)) << i;
+    EXPECT_TRUE(HasCode(ThroughVersion1(wrong[i]), StatusCode::kDataLoss)) << i;
   }
 }
 
-TEST(Manifest, StoresUpdatesDurablyAndRefusesThemAfterAFailure) {
-  SimulatedFileSystem files;
-  ASSERT_OK(files.CreateDirectories("/db"));
-  ASSERT_OK_AND_ASSIGN(const auto directory, files.OpenDirectory("/db"));
-  const auto stored = [&] {
-    return ManifestState::Decode(files.SyncedOnly().ReadFile("/db/"s + kManifestName)).value();
-  };
-  const auto drop_a_log = [](ManifestState& state) { state.logs.pop_back(); };
+TEST(ManifestState, AppliesEveryFieldOfAnEdit) {
+  ManifestState state = SampleManifest();
+  const ManifestEdit edit = SampleEdit();
+  ASSERT_OK(state.Check(edit));
+  state.Apply(edit);
 
-  Manifest manifest(*directory, SampleManifest());
-  EXPECT_EQ(manifest.NewFileName(FileKind::kTable).ToString(), "000300-deadbeef.sst");
-  ASSERT_OK(manifest.Update(drop_a_log));
-  EXPECT_EQ(stored().logs.size(), 1);
-  EXPECT_EQ(stored().next_file_number, FileNumber{301});
+  EXPECT_EQ(state.counters, edit.counters);
+  EXPECT_EQ(state.clock, edit.clock);
+  EXPECT_EQ(state.wals.at(FileNumber{299}).final_size_bytes, 28);
+  EXPECT_THAT(state.ListedFiles(),
+              testing::ElementsAre(FileNumber{3}, FileNumber{5}, FileNumber{6}, FileNumber{8},
+                                   FileNumber{299}, FileNumber{301}, FileNumber{302}));
+  EXPECT_EQ(DefaultOf(state).tables.at(FileNumber{5}), edit.families[0].added_tables[0]);
+  EXPECT_EQ(DefaultOf(state).settings, edit.families[0].settings);
+  EXPECT_EQ(DefaultOf(state).flushed_sequence, edit.families[0].flushed_sequence);
+  EXPECT_FALSE(state.families.contains(FamilyId{1}));
+  EXPECT_EQ(state.families.at(FamilyId{9}).name, edit.families[2].created_as);
+}
 
-  files.SetFault(Fault{});
-  EXPECT_TRUE(HasCode(manifest.Update(drop_a_log), StatusCode::kInternal));
-  EXPECT_TRUE(HasCode(manifest.Update(drop_a_log), StatusCode::kInternal));
-  EXPECT_EQ(stored().logs.size(), 1);
-  manifest.ForgetFailure();
-  ASSERT_OK(manifest.Update(drop_a_log));
-  EXPECT_EQ(stored().logs.size(), 0);
+TEST(ManifestState, AnEditLeavesAloneWhatItDoesNotName) {
+  ManifestState state = SampleManifest();
+  state.Apply({.counters = state.counters, .families = {{FamilyId{1}}}});
+  EXPECT_EQ(state, SampleManifest());
+}
+
+TEST(ManifestState, RefusesAnEditThatDoesNotFit) {
+  std::vector<ManifestEdit> wrong;
+  const auto next = [&]() -> ManifestEdit& { return wrong.emplace_back(SampleEdit()); };
+  next().counters.next_file_number = FileNumber{299};
+  next().counters.next_family_id = FamilyId{9};
+  next().counters.last_sequence = Sequence{19999};
+  next().counters.last_sequence = kMaxSequence + 1;
+  next().counters.last_event_sequence = Sequence{76};
+  next().removed_wals = {FileNumber{8}};
+  next().families[0].dropped = true;
+  next().families[0].flushed_sequence = Sequence{20000};  // before its ingested table
+  next().families = {{.flushed_sequence = Sequence{12344}}};
+  next().families[0].removed_tables.push_back(FileNumber{9});
+  next().families[0].removed_tables.push_back(FileNumber{4});
+  next().families[0].removed_tables.pop_back();  // so that table 5 is there already
+  next().families[0].added_tables[1].number = FileNumber{5};
+  next().families[0].added_tables[0].bounds = {"z", "m"};
+  next().families[0].added_tables[0].level = kLevelCount;
+  next().families[1].id = FamilyId{2};
+  next().families[1].id = FamilyId::kDefault;
+  next().families[2].id = FamilyId{8};  // was given out before
+  next().families = {{FamilyId{1}}, {FamilyId::kDefault}};
+  next().families = {{FamilyId{1}}, {FamilyId{1}}};
+  for (size_t i = 0; i < wrong.size(); ++i)
+    EXPECT_TRUE(HasCode(SampleManifest().Check(wrong[i]), StatusCode::kDataLoss)) << i;
 }
 
 }  // namespace

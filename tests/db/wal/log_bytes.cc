@@ -42,6 +42,25 @@ LogBytes& LogBytes::Continue(const LogBytes& previous) {
   return Add({WalRecordType::kLink, synced_bytes_, previous.bytes_.size(), body});
 }
 
+void RepairRecords(std::string& log, WalId id) {
+  for (size_t offset = kWalHeaderBytes; offset < log.size();) {
+    ByteReader reader(std::string_view(log).substr(offset));
+    const bool damaged = static_cast<uint8_t>(reader.Fixed<uint64_t>()) == 0;
+    const uint64_t body_bytes = reader.Varint() / 4;
+    reader.Varint();
+    reader.Varint();
+    const std::string_view body = reader.Bytes(body_bytes);
+    if (!reader.ok()) return;
+    if (!damaged) {
+      const uint64_t seed = Raw(id) + offset;
+      char* const head = &log[offset + sizeof(uint32_t)];
+      StoreFixed(head, static_cast<uint32_t>(Checksum(body, seed)));
+      StoreFixed(&log[offset], static_cast<uint32_t>(Checksum({head, body.data()}, seed)));
+    }
+    offset = log.size() - reader.remaining();
+  }
+}
+
 absl::Status ReplayStored(const std::vector<StoredLog>& logs, Sequence flushed, Memtable& memtable,
                           const ManifestCounters& counters) {
   SimulatedFileSystem files;

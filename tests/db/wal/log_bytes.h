@@ -3,6 +3,8 @@
 #ifndef SIFTDB_TESTS_DB_WAL_LOG_BYTES_H_
 #define SIFTDB_TESTS_DB_WAL_LOG_BYTES_H_
 
+#include "db/format/key_errors.h"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -36,6 +38,10 @@ class LogBytes {
   std::string bytes_;
   uint64_t synced_bytes_ = 0;
 };
+
+// Gives the records their right checks, except those whose head check starts with a zero byte: so
+// an input can still have damage, with intact records after it.
+void RepairRecords(std::string& log, internal::WalId id);
 
 struct StoredLog {
   std::string bytes;

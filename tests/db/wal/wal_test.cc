@@ -16,7 +16,7 @@ using namespace internal;
 using absl::StatusCode;
 
 std::vector<WalRecord> RecordsOf(std::string_view log) {
-  WalScanner reader = WalScanner::Open(log).value();
+  WalScanner reader = WalScanner::Open(log, DecodeWalHeader(log).value()).value();
   std::vector<WalRecord> records;
   while (const std::optional<WalRecord> record = reader.Next()) records.push_back(*record);
   return records;
@@ -45,13 +45,13 @@ TEST(WalScanner, FindsClaimsBeyondDamageButNoneInsideAValue) {
   std::string bytes = log.Sync().bytes() + std::string(100, '\0');
   bytes[kWalHeaderBytes] ^= 1;
 
-  ASSERT_OK_AND_ASSIGN(WalScanner reader, WalScanner::Open(bytes));
+  ASSERT_OK_AND_ASSIGN(WalScanner reader, WalScanner::Open(bytes, WalId{7}));
   EXPECT_EQ(reader.Next(), std::nullopt);
   EXPECT_EQ(reader.offset(), kWalHeaderBytes);
   EXPECT_EQ(reader.SyncedBytesClaimedAhead(), synced_bytes);
 }
 
-class LogWriterTest : public testing::Test {
+class WalWriterTest : public testing::Test {
  protected:
   void SetUp() override {
     ASSERT_OK(files_.CreateDirectories("/db"));
@@ -64,7 +64,7 @@ class LogWriterTest : public testing::Test {
   std::unique_ptr<WalWriter> writer_;
 };
 
-TEST_F(LogWriterTest, RecordsSayHowFarTheLogWasSynced) {
+TEST_F(WalWriterTest, RecordsSayHowFarTheLogWasSynced) {
   ASSERT_OK(writer_->Append(WalRecordType::kBatch, 1, "first"));
   ASSERT_OK(writer_->Sync());
   const uint64_t synced_bytes = writer_->size_bytes();
@@ -79,7 +79,7 @@ TEST_F(LogWriterTest, RecordsSayHowFarTheLogWasSynced) {
                                     {WalRecordType::kBatch, synced_bytes, 2, "second"}}));
 }
 
-TEST_F(LogWriterTest, DoesNothingMoreAfterAFailedSync) {
+TEST_F(WalWriterTest, DoesNothingMoreAfterAFailedSync) {
   ASSERT_OK(writer_->Append(WalRecordType::kBatch, 1, "first"));
   files_.SetFault(Fault{});
   const absl::Status failure = writer_->Sync();
@@ -108,21 +108,22 @@ class ReplayTest : public testing::Test {
             {FileNumber{Raw(id)}, id, std::nullopt}};
   }
 
-  static absl::StatusOr<std::string> Keys(const std::vector<StoredLog>& logs,
-                                          Sequence flushed = {}) {
+  absl::StatusOr<std::string> Keys(const std::vector<StoredLog>& logs,
+                                   Sequence flushed = {}) const {
     Memtable memtable(1024);
-    SIFTDB_RETURN_IF_ERROR(ReplayStored(logs, flushed, memtable));
+    SIFTDB_RETURN_IF_ERROR(ReplayStored(logs, flushed, memtable, manifest_));
     std::string keys;
     MemtableIterator cursor(memtable);
     for (cursor.Seek(""); cursor.valid(); cursor.Next()) keys += cursor.key();
     return keys;
   }
 
-  static testing::AssertionResult LosesData(const std::vector<StoredLog>& logs, size_t offset) {
+  testing::AssertionResult LosesData(const std::vector<StoredLog>& logs, size_t offset) const {
     return HasCode(Keys(logs), StatusCode::kDataLoss,
                    "000001-00000000.wal, offset " + std::to_string(offset));
   }
 
+  ManifestCounters manifest_;
   uint64_t next_ = 1;
   LogBytes first_{WalId{1}};
   LogBytes second_{WalId{2}};
@@ -194,6 +195,37 @@ TEST_F(ReplayTest, RefusesAnIntactRecordThatMakesNoSense) {
   logs[2].Batch(Raw(kMaxSequence), {change, change});
   logs[3].Batch(3, {{EntryKind::kDeletion, "c", {}, FamilyId{9}}});
   for (const LogBytes& log : logs) EXPECT_TRUE(LosesData({Stored(log)}, offset));
+}
+
+TEST_F(ReplayTest, AnEventTakesItsSequenceNumbersAndAddsNoKey) {
+  manifest_.last_event_sequence = Sequence{4};
+  Write(first_, "a").Event(2, {WalEvent::Kind::kIngest, FamilyId::kDefault, 3, "default"});
+  const size_t offset = first_.bytes().size();
+  LogBytes reusing = first_;
+  next_ = 4;
+  EXPECT_TRUE(LosesData({Stored(Write(reusing, "b"))}, offset));
+  EXPECT_EQ(Keys({Stored(Write(first_, "b"))}).value(), "ab");
+}
+
+TEST_F(ReplayTest, AnEventThatTheManifestLacksMustBeTheLastCommit) {
+  Write(first_, "a");
+  first_.Event(next_++, {WalEvent::Kind::kCreateFamily, FamilyId{1}, 1, "new"}).Sync();
+  EXPECT_EQ(Keys({Stored(first_)}).value(), "a");
+  const size_t offset = first_.bytes().size();
+  EXPECT_TRUE(LosesData({Stored(Write(first_, "b"))}, offset));
+}
+
+TEST_F(ReplayTest, ALaterVersionsEventIsNotSkipped) {
+  first_.Event(1, {WalEvent::Kind{4}, FamilyId::kDefault, 1, ""});
+  EXPECT_TRUE(HasCode(Keys({Stored(first_)}), StatusCode::kUnimplemented, "upgrade"));
+}
+
+TEST_F(ReplayTest, RefusesTheReservedKindsOfEntry) {
+  for (const EntryKind kind : {EntryKind{5}, EntryKind{7}}) {
+    LogBytes log = first_;
+    log.Batch(1, {{kind, "key", "long enough for a deadline"}});
+    EXPECT_TRUE(LosesData({Stored(log)}, kWalHeaderBytes));
+  }
 }
 
 }  // namespace
