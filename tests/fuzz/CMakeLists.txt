@@ -1,8 +1,10 @@
 option(SIFTDB_FUZZ "Build the libFuzzer program; needs Clang" OFF)
 
 add_library(siftdb_fuzz_targets STATIC
-  db_targets.cc filter_targets.cc public_targets.cc table_targets.cc targets.cc)
-target_link_libraries(siftdb_fuzz_targets PUBLIC siftdb_log_bytes siftdb_table_bytes)
+  db_targets.cc filter_targets.cc manifest_targets.cc public_targets.cc
+  table_targets.cc targets.cc)
+target_link_libraries(siftdb_fuzz_targets PUBLIC
+  siftdb_log_bytes siftdb_manifest_samples siftdb_table_bytes)
 target_compile_options(siftdb_fuzz_targets PRIVATE -O1)
 
 siftdb_add_test(fuzz targets_test.cc)

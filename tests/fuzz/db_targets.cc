@@ -1,4 +1,4 @@
-// The decoders that recovery runs: logs, the manifest and batches.
+// The decoders that recovery runs: logs, and the batches and events in them.
 
 #include <algorithm>
 #include <string>
@@ -43,32 +43,12 @@ std::vector<std::string> LogSeeds() {
   LogBytes first(WalId{1});
   first.Batch(1, SeedChanges()).Sync().Batch(8, SeedChanges());
   LogBytes second(WalId{2});
-  second.Continue(first).Batch(15, SeedChanges()).Sync();
+  second.Continue(first).Event(15, {WalEvent::Kind::kIngest, FamilyId::kDefault, 2, "default"});
+  second.Batch(17, SeedChanges()).Sync();
   const LogBytes spare(WalId{3});
   return {JoinLogs({first}, /*sealed=*/false) + std::string(16, '\0'),
           JoinLogs({first, second, spare}, /*sealed=*/false),
           JoinLogs({first, second, spare}, /*sealed=*/true)};
-}
-
-// Gives the records their right checks, except those whose head check starts with a zero byte: so
-// an input can still have damage, with intact records after it.
-void RepairRecords(std::string& log, WalId id) {
-  for (size_t offset = kWalHeaderBytes; offset < log.size();) {
-    ByteReader reader(std::string_view(log).substr(offset));
-    const bool damaged = static_cast<uint8_t>(reader.Fixed<uint64_t>()) == 0;
-    const uint64_t body_bytes = reader.Varint() / 4;
-    reader.Varint();
-    reader.Varint();
-    const std::string_view body = reader.Bytes(body_bytes);
-    if (!reader.ok()) return;
-    if (!damaged) {
-      const uint64_t seed = Raw(id) + offset;
-      char* const head = &log[offset + sizeof(uint32_t)];
-      StoreFixed(head, static_cast<uint32_t>(Checksum(body, seed)));
-      StoreFixed(&log[offset], static_cast<uint32_t>(Checksum({head, body.data()}, seed)));
-    }
-    offset = log.size() - reader.remaining();
-  }
 }
 
 StoredLog RepairedLog(std::string_view input, FileNumber number) {
@@ -85,8 +65,8 @@ StoredLog RepairedLog(std::string_view input, FileNumber number) {
 }
 
 // The count of changes in the records before any damage.
-uint64_t ReadLog(std::string_view log) {
-  absl::StatusOr<WalScanner> reader = WalScanner::Open(log);
+uint64_t ReadLog(std::string_view log, WalId id) {
+  absl::StatusOr<WalScanner> reader = WalScanner::Open(log, id);
   if (!Accepted(reader.status())) return 0;
   uint64_t changes = 0;
   for (uint64_t offset = reader->offset(); const auto record = reader->Next();
@@ -103,46 +83,30 @@ bool FuzzLog(std::string_view input) {
   for (size_t start = 0, end = 0; end < input.size(); start = end + kNextLog.size()) {
     end = std::min(input.find(kNextLog, start), input.size());
     logs.push_back(RepairedLog(input.substr(start, end - start), FileNumber{logs.size()}));
-    changes += ReadLog(logs.back().bytes);
+    changes += ReadLog(logs.back().bytes, logs.back().listing.id);
   }
   Memtable memtable(input.size());
-  if (!Accepted(ReplayStored(logs, /*flushed=*/Sequence{2}, memtable))) return false;
+  if (!Accepted(ReplayStored(logs, /*flushed=*/Sequence{2}, memtable,
+                             {.last_event_sequence = Sequence{16}})))
+    return false;
   Require(memtable.key_count() <= changes, "replay invents nothing");
   Require(memtable.last_sequence() <= kMaxSequence, "sequence numbers fit their tags");
   return !memtable.empty();
 }
 
-std::vector<std::string> ManifestSeeds() {
-  ManifestState full;
-  full.next_family_id = FamilyId{2};
-  full.next_file_number = FileNumber{300};
-  full.logs = {{FileNumber{7}, WalId{1}, 5000}, {FileNumber{299}, WalId{2}, std::nullopt}};
-  full.families[0].tables = {{0, FileNumber{5}, 1000, TableId{3}},
-                             {kLastLevel, FileNumber{4}, 1 << 30, TableId{4}},
-                             {kRangeTombstoneLevel, FileNumber{6}, 200, TableId{5}}};
-  const FamilyOptions options = {
-      .filter = {.false_positive_rate = 0.01, .kind = FilterKind::kRibbon, .prefix_delimiter = '/'},
-      .compression = Compression::kNone,
-      .last_level_compression = Compression::kZstd,
-      .time_to_live = std::chrono::hours(1)};
-  full.families.push_back({FamilyId{1}, "other", {options, "an operator"}, kMaxSequence, {}});
-  return {ManifestState().Encode(), full.Encode()};
+std::vector<std::string> EventSeeds() {
+  return {WalEvent{WalEvent::Kind::kCreateFamily, FamilyId{1}, 1, "new"}.Encode(),
+          WalEvent{WalEvent::Kind::kDropFamily, FamilyId{1}, 1, "new"}.Encode(),
+          WalEvent{WalEvent::Kind::kIngest, FamilyId::kDefault, 200, "default"}.Encode()};
 }
 
-bool FuzzManifest(std::string_view input) {
-  std::string bytes(input);
-  RepairEnvelope(bytes);
-  const absl::StatusOr<ManifestState> state = ManifestState::Decode(bytes);
-  if (!Accepted(state.status())) return false;
-  const absl::StatusOr<ManifestState> again = ManifestState::Decode(state->Encode());
-  Require(again.ok() && again->Encode() == state->Encode(), "a manifest survives encoding");
-  Require(state->families.at(0).id == FamilyId::kDefault, "the default family is first");
-  for (const FamilyState& family : state->families) {
-    for (const FileMetadata& table : family.tables) {
-      Require(table.level < kLevelCount || table.level == kRangeTombstoneLevel,
-              "a table's level exists");
-    }
-  }
+bool FuzzEvent(std::string_view input) {
+  const absl::StatusOr<WalEvent> event = WalEvent::Decode(input);
+  if (!Accepted(event.status())) return false;
+  const absl::StatusOr<WalEvent> again = WalEvent::Decode(event->Encode());
+  Require(again.ok() && *again == *event, "an event survives encoding");
+  Require(event->sequence_count > 0 && event->sequence_count <= kMaxIngestFiles,
+          "an event takes a few sequence numbers");
   return true;
 }
 
@@ -167,7 +131,7 @@ bool FuzzBatch(std::string_view input) {
 
 std::vector<FuzzTarget> DbFuzzTargets() {
   return {{"log", LogSeeds, FuzzLog},
-          {"manifest", ManifestSeeds, FuzzManifest},
+          {"event", EventSeeds, FuzzEvent},
           {"batch", BatchSeeds, FuzzBatch}};
 }
 

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "db/format/manifest_state.h"
 #include "db/api/open.h"
+#include "db/format/manifest_state.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/manual_clock.h"
@@ -141,9 +141,10 @@ std::string NameOf(const FileMetadata& table, const ManifestState& manifest) {
 std::vector<std::string> TreeSeeds() {
   Scratch scratch;
   const ManifestState manifest = MakeEveryKindOfTable(scratch);
-  Require(manifest.families[0].tables.size() == 3, "no table has been compacted away");
+  Require(manifest.families.at(FamilyId::kDefault).tables.size() == 3,
+          "no table has been compacted away");
   std::string seed;
-  for (const FileMetadata& table : manifest.families[0].tables) {
+  for (const auto& [number, table] : manifest.families.at(FamilyId::kDefault).tables) {
     seed.append(scratch.Read(NameOf(table, manifest))).append(kNextTable);
   }
   return {seed};
@@ -153,7 +154,7 @@ bool FuzzTree(std::string_view input) {
   Scratch scratch;
   ManifestState manifest = MakeEveryKindOfTable(scratch);
   bool verified = true;
-  for (FileMetadata& listed : manifest.families[0].tables) {
+  for (auto& [number, listed] : manifest.families.at(FamilyId::kDefault).tables) {
     std::string bytes(input.substr(0, input.find(kNextTable)));
     input.remove_prefix(std::min(input.size(), bytes.size() + kNextTable.size()));
     RepairTable(bytes);
@@ -163,6 +164,7 @@ bool FuzzTree(std::string_view input) {
     verified &= FaultsOf(**table).empty();
     listed.id = (*table)->file().footer().id;
     listed.size_bytes = bytes.size();
+    listed.bounds.reset();
     scratch.Write(NameOf(listed, manifest), bytes);
   }
   scratch.Write(kManifestName, manifest.Encode());

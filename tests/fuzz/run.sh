@@ -30,7 +30,7 @@ fuzz() {
   "$fuzzer" --target="$1" --write-seeds="$work/$1" || return
   if "$fuzzer" --target="$1" -max_total_time="$seconds" -max_len=4096 -malloc_limit_mb=4 \
     -timeout=30 -artifact_prefix="$work/$1-" "$work/$1" >"$log" 2>&1; then
-    printf '%-8s %s inputs, reaching %s edges\n' "$1" "$(grep '^accepted' "$log")" \
+    printf '%-10s %s inputs, reaching %s edges\n' "$1" "$(grep '^accepted' "$log")" \
       "$(grep -oP 'DONE +cov: \K\d+' "$log")"
   else
     tail -n 60 "$log"

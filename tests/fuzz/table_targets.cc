@@ -158,6 +158,28 @@ bool FuzzPrefix(std::string_view input) {
   return true;
 }
 
+// With and without statistics and further blocks.
+std::vector<std::string> PropertiesSeeds() {
+  TableProperties properties;
+  properties.CountKey("key");
+  const std::string bare = properties.Encode();
+  properties.MarkIngested(Sequence{9}, WallTime());
+  properties.optional_blocks = {{2, {100, 20}}};
+  properties.prefix_filter = {120, 30};
+  properties.statistics = {3, WallTime(), {{KeyHash{1}, 0, 4096}, {KeyHash{2}, 7, 1, WallTime()}}};
+  return {bare, properties.Encode()};
+}
+
+bool FuzzProperties(std::string_view input) {
+  const absl::StatusOr<TableProperties> properties = TableProperties::Decode(input);
+  if (!Accepted(properties.status())) return false;
+  const absl::StatusOr<TableProperties> again = TableProperties::Decode(properties->Encode());
+  Require(again.ok() && *again == *properties, "properties and statistics survive encoding");
+  for (const auto& [type, handle] : properties->optional_blocks)
+    Require(type % 2 == 0, "only a block of an even type is skipped");
+  return true;
+}
+
 // A whole table. The blocks are small, so that there are enough of them for reading ahead.
 std::vector<std::string> FooterSeeds() {
   std::vector<std::string> seeds;
@@ -225,6 +247,7 @@ std::vector<FuzzTarget> TableFuzzTargets() {
           {"index", IndexSeeds, FuzzIndex},
           {"filter", FilterSeeds, FuzzFilter},
           {"prefix", PrefixSeeds, FuzzPrefix},
+          {"properties", PropertiesSeeds, FuzzProperties},
           {"footer", FooterSeeds, FuzzFooter}};
 }
 

@@ -8,6 +8,7 @@ namespace siftdb::test {
 std::vector<FuzzTarget> AllFuzzTargets() {
   std::vector<FuzzTarget> targets = TableFuzzTargets();
   for (const FuzzTarget& target : DbFuzzTargets()) targets.push_back(target);
+  for (const FuzzTarget& target : ManifestFuzzTargets()) targets.push_back(target);
   for (const FuzzTarget& target : FilterFuzzTargets()) targets.push_back(target);
   for (const FuzzTarget& target : PublicFuzzTargets()) targets.push_back(target);
   return targets;

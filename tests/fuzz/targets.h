@@ -25,6 +25,7 @@ struct FuzzTarget {
 std::vector<FuzzTarget> TableFuzzTargets();
 std::vector<FuzzTarget> FilterFuzzTargets();
 std::vector<FuzzTarget> DbFuzzTargets();
+std::vector<FuzzTarget> ManifestFuzzTargets();
 std::vector<FuzzTarget> PublicFuzzTargets();
 std::vector<FuzzTarget> AllFuzzTargets();
 
