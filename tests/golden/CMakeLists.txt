@@ -1,8 +1,15 @@
 set(golden_data ${CMAKE_CURRENT_SOURCE_DIR}/data)
 
-siftdb_add_test(golden golden_families.cc golden_history.cc golden_test.cc)
+add_library(siftdb_golden_histories STATIC golden_families.cc golden_history.cc golden_layers.cc)
+target_link_libraries(siftdb_golden_histories PUBLIC siftdb_test_support)
+siftdb_compile_as_test(siftdb_golden_histories)
+
+siftdb_add_test(golden golden_test.cc layered_test.cc)
+target_link_libraries(golden_test PRIVATE siftdb_golden_histories)
 target_compile_definitions(golden_test PRIVATE SIFTDB_GOLDEN_DATA="${golden_data}")
 
-add_executable(write_golden golden_families.cc golden_history.cc write_golden.cc)
-target_link_libraries(write_golden PRIVATE siftdb_test_support)
-siftdb_compile_as_test(write_golden)
+foreach(writer write_golden write_killed)
+  add_executable(${writer} ${writer}.cc)
+  target_link_libraries(${writer} PRIVATE siftdb_golden_histories)
+  siftdb_compile_as_test(${writer})
+endforeach()

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "absl/strings/str_replace.h"
 #include "db/api/open.h"
 #include "siftdb/db.h"
 #include "table/read/table.h"
@@ -16,6 +17,10 @@
 
 namespace siftdb::test {
 namespace {
+
+std::string GoldenTestName(const testing::TestParamInfo<std::string>& path) {
+  return absl::StrReplaceAll(path.param, {{"/", "_"}, {".", "_"}});
+}
 
 class GoldenTest : public testing::TestWithParam<std::string> {
  protected:
@@ -113,11 +118,14 @@ TEST_P(GoldenTest, RecoversTakesWritesAndCompacts) {
   ExpectFamiliesHold(*db, GoldenTime::kAfterExpiry);
 }
 
-INSTANTIATE_TEST_SUITE_P(Databases, GoldenTest, testing::Values("closed", "crashed"),
-                         [](const auto& name) { return name.param; });
+INSTANTIATE_TEST_SUITE_P(Databases, GoldenTest,
+                         testing::Values("closed", "crashed", "v2/closed", "v2/crashed"),
+                         GoldenTestName);
 
-TEST(GoldenTableTest, IsReadAndIngested) {
-  const std::filesystem::path path = std::filesystem::path(SIFTDB_GOLDEN_DATA) / "table.sst";
+using GoldenTableTest = testing::TestWithParam<std::string>;
+
+TEST_P(GoldenTableTest, IsReadAndIngested) {
+  const std::filesystem::path path = std::filesystem::path(SIFTDB_GOLDEN_DATA) / GetParam();
   const Model contents = GoldenTableContents();
   ASSERT_OK_AND_ASSIGN(const TableReader reader, TableReader::Open(path));
   EXPECT_EQ(reader.key_count(), contents.size() + 1);
@@ -134,6 +142,9 @@ TEST(GoldenTableTest, IsReadAndIngested) {
   ASSERT_OK(db->Ingest({path}));
   EXPECT_OK(CheckContents(*db, contents));
 }
+
+INSTANTIATE_TEST_SUITE_P(Tables, GoldenTableTest, testing::Values("table.sst", "v2/table.sst"),
+                         GoldenTestName);
 
 }  // namespace
 }  // namespace siftdb::test

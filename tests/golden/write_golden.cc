@@ -1,6 +1,6 @@
 // Usage: write_golden DIRECTORY
-// Writes the golden databases, `closed` and `crashed`, and `table.sst`. Those that are checked in
-// stay for good: a new format version adds its own beside them.
+// Writes the golden databases, `closed`, `crashed` and `layered`, and `table.sst`. Those that are
+// checked in stay for good: a new format version adds its own beside them.
 
 #include <filesystem>
 #include <iostream>
@@ -10,8 +10,10 @@
 #include "db/api/open.h"
 #include "tests/golden/golden_families.h"
 #include "tests/golden/golden_history.h"
+#include "tests/golden/golden_layers.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/manual_clock.h"
+#include "tests/support/temp_directory.h"
 #include "util/base/status.h"
 
 namespace siftdb::test {
@@ -88,6 +90,27 @@ absl::Status WriteGoldenDatabases(const std::filesystem::path& directory) {
   return db->Close();
 }
 
+// It is caught between two steps of a compaction, when a table has lost its front.
+absl::Status WriteLayeredDatabase(const std::filesystem::path& path) {
+  std::filesystem::remove_all(path);
+  const TempDirectory scratch;
+  const std::filesystem::path live = scratch.path() / "db";
+  Options options = LayersOptions();
+  options.on_event = [&](const Event& event) {
+    if (event.kind == Event::Kind::kCompaction && event.family == kLayersOverlapFamily &&
+        !std::filesystem::exists(path))
+      std::filesystem::copy(live, path);
+  };
+  ManualClock clock;
+  SIFTDB_ASSIGN_OR_RETURN(
+      const std::unique_ptr<DB> db,
+      internal::OpenDatabase(live, options,
+                             {.clock = &clock, .executor = std::make_shared<InlineExecutor>()}));
+  SIFTDB_RETURN_IF_ERROR(WriteLayers(*db, scratch.path()));
+  SIFTDB_ASSIGN_OR_RETURN(Family overlap, db->OpenFamily(kLayersOverlapFamily));
+  return overlap.Compact({}, "row/001");
+}
+
 }  // namespace
 }  // namespace siftdb::test
 
@@ -96,7 +119,9 @@ int main(int argc, char** argv) {
     std::cerr << "usage: write_golden DIRECTORY\n";
     return 2;
   }
-  const absl::Status status = siftdb::test::WriteGoldenDatabases(argv[1]);
+  const std::filesystem::path directory = argv[1];
+  absl::Status status = siftdb::test::WriteGoldenDatabases(directory);
+  status.Update(siftdb::test::WriteLayeredDatabase(directory / "layered"));
   if (!status.ok()) std::cerr << status << '\n';
   return status.ok() ? 0 : 1;
 }
