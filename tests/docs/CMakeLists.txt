@@ -15,6 +15,7 @@ siftdb_add_python_test(docs.pages pages_test.py)
 # The programs are tested under the sanitizers elsewhere; these tests are about the pages.
 if(SIFTDB_BUILD_KVTOOL AND NOT SIFTDB_SANITIZE)
   siftdb_add_python_test(docs.table_reader table_reader_test.py KVTOOL=$<TARGET_FILE:kvtool>)
+  siftdb_add_python_test(docs.database_reader database_reader_test.py KVTOOL=$<TARGET_FILE:kvtool>)
   if(SIFTDB_BUILD_EXTRAS)
     siftdb_add_python_test(docs.commands commands_test.py BUILD_DIR=${PROJECT_BINARY_DIR})
   endif()

@@ -17,12 +17,14 @@ import pages
 FOOTER_BYTES = 76
 PREFIX_FILTER = 1
 INGESTED_COPY = 2
+NEVER = 2**63 - 1
 
 # The filters' page gives its probes as code.
 FILTERS = {}
 exec("".join(text for *_, text in pages.blocks(pages.ROOT / "docs/filter-formats.md")), FILTERS)
 
 Entry = collections.namedtuple("Entry", "sequence kind value deadline_ms")
+Sample = collections.namedtuple("Sample", "hash block weight deadline_ms")
 
 
 class Damaged(Exception):
@@ -66,8 +68,9 @@ def decompress_zstandard(frame):
 
 def open_envelope(envelope, magic):
     require(xxh3(envelope[:-8]) == int.from_bytes(envelope[-8:], "little"), "envelope checksum")
-    require(envelope[-20:-8] == struct.pack("<I", 1) + magic, "version or magic")
-    return Fields(envelope[:-20])
+    version, found_magic = struct.unpack("<I8s", envelope[-20:-8])
+    require(version in (1, 2) and found_magic == magic, "version or magic")
+    return version, Fields(envelope[:-20])
 
 
 def read_filter(fields):
@@ -87,6 +90,20 @@ def read_entries(row):
         (deadline_ms,) = value.fixed("Q") if kind in (3, 6) else (None,)
         entries.append(Entry(sequence, kind, value.read(), deadline_ms))
     return entries
+
+
+def as_ingested(entry, sequence, deadline_ms):
+    if entry.kind == 0:
+        return entry._replace(sequence=sequence)
+    return Entry(sequence, 1 if deadline_ms is None else 3, entry.value, deadline_ms)
+
+
+def read_statistics(block):
+    operands, first_deadline, count = block.varints(3)
+    samples = [
+        Sample(*block.fixed("Q"), *block.varints(2), block.varint() ^ NEVER) for _ in range(count)
+    ]
+    return {"operands": operands, "first_deadline": first_deadline ^ NEVER, "samples": samples}
 
 
 def read_rows(block):
@@ -109,7 +126,7 @@ class Table:
         self._contents = contents
         self._rows = {}
         self.codecs = set()
-        footer = open_envelope(contents[-FOOTER_BYTES:], b"siftdb.t")
+        self.version, footer = open_envelope(contents[-FOOTER_BYTES:], b"siftdb.t")
         filter_part, index_part, properties_part = (footer.fixed("QQ") for _ in range(3))
         (self.id,) = footer.fixed("Q")
 
@@ -118,8 +135,10 @@ class Table:
         self.may_contain = read_filter(self._block(*filter_part)) if filter_part[1] else None
         self.may_contain_prefix = None
         for block_type, part in further.items():
-            require(block_type == PREFIX_FILTER, "a further block of an unknown type")
             block = self._block(*part)
+            if block_type % 2 == 0:
+                continue
+            require(block_type == PREFIX_FILTER, "a further block of an unknown type")
             self.prefix_length, self.prefix_delimiter = block.varint(), block.string()
             self.may_contain_prefix = read_filter(block)
 
@@ -141,8 +160,8 @@ class Table:
         if number not in self._rows:
             rows = read_rows(self._block(*self.blocks[number]))
             if self.properties["role"] == INGESTED_COPY:
-                sequence = self.properties["largest_sequence"]
-                rows = {key: [only._replace(sequence=sequence)] for key, (only,) in rows.items()}
+                stamp = self.properties["largest_sequence"], self.properties["stale_time"]
+                rows = {key: [as_ingested(only, *stamp)] for key, (only,) in rows.items()}
             self._rows[number] = rows
         return self._rows[number]
 
@@ -175,5 +194,7 @@ class Table:
         settings = "codec", "filter_kind", "filter_bits_per_key", "filter_rate"
         found.update(zip(settings, block.fixed("BBdd")))
         further = {block.varint(): block.varints(2) for _ in range(block.varint())}
+        is_more = self.version > 1 and block.tell() < len(block.getvalue())
+        self.statistics = read_statistics(block) if is_more else None
         block.end()
         return further

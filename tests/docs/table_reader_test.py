@@ -26,7 +26,7 @@ def prefix_of(key, table):
 class GoldenTablesTest(ProgramTest):
     def setUp(self):
         super().setUp()
-        paths = [GOLDEN / "table.sst", *GOLDEN.glob("closed/*.sst")]
+        paths = [*GOLDEN.glob("**/table.sst"), *GOLDEN.glob("**/closed/*.sst")]
         self.tables = {path: Table(path.read_bytes()) for path in paths}
 
     def test_it_finds_every_entry_that_kvtool_dumps(self):
