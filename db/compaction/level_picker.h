@@ -64,7 +64,8 @@ CompactionPlan PlanPushDown(const Version& version, const RunSlice& table,
                             const TargetSizes& sizes);
 
 // A step that takes the keys from `start` on, of the run `newest` and of all older ones above
-// `level`, to that level. Of `newest` it takes no table from `limit` on.
+// `level`, to that level. Of `newest` it takes no table from `limit` on. `start` is the first key
+// of one of their tables.
 CompactionPlan PlanMergeStep(const Version& version, RunId newest, std::string_view start,
                              const std::optional<std::string>& limit, int level,
                              const TargetSizes& sizes);

@@ -27,6 +27,8 @@ template <typename T>
 class Setting {
  public:
   constexpr Setting(T value = {}) : value_(value) {}
+  template <std::convertible_to<T> Other>
+  constexpr Setting(Setting<Other> other) : value_(static_cast<T>(other.get())) {}
   constexpr Setting(Default<T> initial) : value_(initial.value), given_(false) {}
 
   constexpr const T& get() const { return value_; }
@@ -36,10 +38,8 @@ class Setting {
   // The library takes a setting that no longer has its default for given, however it changed.
   constexpr operator T&() { return value_; }
   template <std::integral Number>
-    requires std::is_enum_v<T>
-  constexpr explicit operator Number() const {
-    return static_cast<Number>(value_);
-  }
+  requires std::is_enum_v<T>
+  constexpr explicit operator Number() const { return static_cast<Number>(value_); }
 
   constexpr Setting& operator+=(auto other) { return *this = static_cast<T>(value_ + other); }
   constexpr Setting& operator-=(auto other) { return *this = static_cast<T>(value_ - other); }
@@ -55,7 +55,7 @@ class Setting {
 
 // For durations and optionals, whose members it keeps.
 template <typename T>
-  requires std::is_class_v<T>
+requires std::is_class_v<T>
 class Setting<T> : public T {
  public:
   constexpr Setting() : T() {}
@@ -69,11 +69,12 @@ class Setting<T> : public T {
   constexpr void reset() { *this = Setting(); }
 
   // Or `std::optional` would take a setting for a value to compare its own with.
-  friend constexpr bool operator==(const Setting& a, const Setting& b) {
+  template <std::same_as<Setting> Other>
+  friend constexpr bool operator==(const Other& a, const Other& b) {
     return a.get() == b.get();
   }
-  template <std::same_as<T> Plain>
-  friend constexpr bool operator==(const Setting& a, const Plain& b) {
+  template <std::same_as<Setting> Own, std::same_as<T> Plain>
+  friend constexpr bool operator==(const Own& a, const Plain& b) {
     return a.get() == b;
   }
 

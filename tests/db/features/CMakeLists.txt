@@ -1,15 +1,19 @@
 siftdb_add_test(features
   checkpoint_test.cc
+  clock_test.cc
+  compaction_test.cc
   expiry_test.cc
   family_test.cc
   filter_budget_test.cc
   fixture.cc
+  handles_test.cc
   memory_budget_test.cc
   merge_test.cc
   monitoring_test.cc
   prefix_filter_test.cc
   range_deletion_test.cc
   reclaim_test.cc
+  settings_test.cc
   storage_test.cc
   table_file_test.cc
   threads_test.cc

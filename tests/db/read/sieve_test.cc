@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "tests/db/version/tree_fixture.h"
+#include "tests/db/version/version_fixture.h"
 
 namespace siftdb::test {
 namespace {
 
 using namespace internal;
 
-using SieveTest = TreeFixture;
+using SieveTest = VersionFixture;
 
 TEST_F(SieveTest, PassesWhatAnyFilterPassesAndLittleElse) {
   // Of every eight keys, one is in a memtable and three are in tables, whose filters take one,

@@ -1,6 +1,6 @@
-add_library(siftdb_tree_fixture STATIC tree_fixture.cc)
-target_link_libraries(siftdb_tree_fixture PUBLIC siftdb_table_bytes)
-siftdb_compile_as_test(siftdb_tree_fixture)
+add_library(siftdb_version_fixture STATIC version_fixture.cc)
+target_link_libraries(siftdb_version_fixture PUBLIC siftdb_table_bytes)
+siftdb_compile_as_test(siftdb_version_fixture)
 
-siftdb_add_test(version tree_test.cc)
-target_link_libraries(version_test PRIVATE siftdb_tree_fixture)
+siftdb_add_test(version version_test.cc)
+target_link_libraries(version_test PRIVATE siftdb_version_fixture)

@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
-#include "tests/db/version/tree_fixture.h"
+#include "tests/db/version/version_fixture.h"
 
 namespace siftdb::test {
 namespace {
@@ -69,7 +69,7 @@ std::string AsScript(std::span<const Entry> entries) {
 constexpr char kHoldsKey[] = "6: k-z";
 constexpr char kLacksKey[] = "6: a-z";
 
-class RetentionTest : public TreeFixture {
+class CompactionIteratorTest : public VersionFixture {
  protected:
   // A snapshot's time is ten times its sequence number, and the present is 100.
   struct Case {
@@ -98,7 +98,7 @@ class RetentionTest : public TreeFixture {
   }
 };
 
-TEST_F(RetentionTest, KeepsWhatSomeReaderCanSee) {
+TEST_F(CompactionIteratorTest, KeepsWhatSomeReaderCanSee) {
   Check({
       {"9 8 6", {}, kHoldsKey, "9"},
       {"9 8 6 5 2 1", {3, 7}, kHoldsKey, "9 6 2"},
@@ -122,7 +122,7 @@ TEST_F(RetentionTest, KeepsWhatSomeReaderCanSee) {
   });
 }
 
-TEST_F(RetentionTest, DropsWhatARangeDeletionHidesFromEveryone) {
+TEST_F(CompactionIteratorTest, DropsWhatARangeDeletionHidesFromEveryone) {
   Check({
       {"5 2", {}, kHoldsKey, "", 7},
       {"9 5", {}, kHoldsKey, "9", 7},
@@ -132,7 +132,7 @@ TEST_F(RetentionTest, DropsWhatARangeDeletionHidesFromEveryone) {
   });
 }
 
-TEST_F(RetentionTest, TurnsWhatHasExpiredForEveryoneIntoADeletion) {
+TEST_F(CompactionIteratorTest, TurnsWhatHasExpiredForEveryoneIntoADeletion) {
   Check({
       {"9@100 5", {}, kHoldsKey, "9x"},
       {"9@101 5", {}, kHoldsKey, "9@101"},
@@ -143,7 +143,7 @@ TEST_F(RetentionTest, TurnsWhatHasExpiredForEveryoneIntoADeletion) {
   });
 }
 
-TEST_F(RetentionTest, AppliesOperandsOnlyWhereNoAnswerChanges) {
+TEST_F(CompactionIteratorTest, AppliesOperandsOnlyWhereNoAnswerChanges) {
   Check(
       {
           {"9+1 8+2 5=4 2=8", {}, kHoldsKey, "9=7"},

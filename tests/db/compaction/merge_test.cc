@@ -1,7 +1,9 @@
 // The merged stream of keys, and the tables that it becomes.
 
-#include "db/compaction/compaction_job.h"
 #include "db/compaction/compaction_iterator.h"
+#include "db/compaction/compaction_job.h"
+#include "db/compaction/flush_job.h"
+#include "db/compaction/level_picker.h"
 #include "db/read/merging_iterator.h"
 
 #include <memory>
@@ -9,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/db/version/tree_fixture.h"
+#include "tests/db/version/version_fixture.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/status_matchers.h"
 
@@ -42,7 +44,7 @@ class AnyMergeCursor final : public AnyCursor {
   MergingIterator cursor_;
 };
 
-class MergeTest : public TreeFixture {
+class MergeTest : public VersionFixture {
  protected:
   // Spreads each key's entries over two memtables and four runs, the older the further down.
   void Spread(const EntryModel& model, ModelGenerator& random) {
@@ -75,8 +77,10 @@ class MergeTest : public TreeFixture {
     return tables;
   }
 
-  MergingIterator Cursor() const {
-    return {memtables_, std::vector<internal::Run>(runs_.begin(), runs_.end()), {}};
+  MergingIterator Cursor() {
+    pointers_.clear();
+    for (const std::vector<TableRef>& run : runs_) pointers_.push_back(PointersTo(run));
+    return {memtables_, std::vector<internal::Run>(pointers_.begin(), pointers_.end()), {}, {}};
   }
 
   // With a snapshot before every write, all survives.
@@ -84,21 +88,40 @@ class MergeTest : public TreeFixture {
     std::vector<ReadPoint> readers(write_count + 1);
     for (uint64_t moment = 0; moment <= write_count; ++moment)
       readers[moment].sequence = Sequence{moment};
-    Manifest manifest(store_->directory(),
-                      {.database = kDatabase, .next_file_number = FileNumber{9000}, .logs = {}});
-    const auto view = std::make_shared<View>();
-    view->version = std::make_shared<Version>(Levels{});
-    view->settings = std::make_shared<FamilySettings>();
-    const WorkOrder order{FamilyId::kDefault, view, readers, {*store_, manifest}, interruption};
-    SIFTDB_ASSIGN_OR_RETURN(const std::vector<TableRef> flushed, WriteMemtables(order, memtables_));
-    CompactionPlan plan{runs_, kLastLevel};
-    plan.runs.insert(plan.runs.begin(), flushed);
+    cache_->file_numbers().SkipTo(FileNumber{9000});
+    ReadState state;
+    state.version = std::make_shared<Version>();
+    state.settings = std::make_shared<FamilySettings>();
+    const JobContext job{FamilyId::kDefault,    state,       readers, *cache_,
+                         TargetSizes(16 << 10), interruption};
+    SIFTDB_ASSIGN_OR_RETURN(const FlushOutput flushed, RunFlush(job, memtables_, FlushCuts::kNone));
+
+    VersionEdit inputs;
+    inputs.runs[{0}].added = flushed.tables;
+    for (size_t i = 0; i < runs_.size(); ++i)
+      inputs.runs[{static_cast<int>(i) + 1}].added = runs_[i];
+    state.version = std::make_shared<Version>(Version().RunsAfter(inputs));
+    // In steps, each of which trims the tables that go on past it.
     InlineExecutor executor;
-    return CarryOut(order, plan, TargetSizes(16 << 10), executor);
+    while (state.version->runs().front()->id().level < kLastLevel) {
+      std::string_view start = RangeOf(state.version->runs().front()->tables()).smallest;
+      for (const auto& run : state.version->runs()) {
+        if (run->id().level < kLastLevel) start = std::min(start, RangeOf(run->tables()).smallest);
+      }
+      const CompactionPlan step =
+          PlanMergeStep(*state.version, {0}, start, std::nullopt, kLastLevel, job.sizes);
+      SIFTDB_ASSIGN_OR_RETURN(const VersionEdit edit, RunCompaction(job, step, executor));
+      state.version = std::make_shared<Version>(state.version->RunsAfter(edit));
+    }
+    std::vector<TableRef> tables;
+    for (const LiveTable* table : state.version->TablesOf({kLastLevel}))
+      tables.push_back(table->shared_from_this());
+    return tables;
   }
 
   std::vector<std::shared_ptr<const Memtable>> memtables_;
   std::vector<std::vector<TableRef>> runs_;
+  std::vector<std::vector<const LiveTable*>> pointers_;
 };
 
 TEST_F(MergeTest, TheCursorGivesEachKeyOnceWithAllOfItsEntries) {
@@ -134,7 +157,7 @@ TEST_F(MergeTest, WritesOneRunWithoutSplittingAKey) {
   ASSERT_OK_AND_ASSIGN(const std::vector<TableRef> tables,
                        MergeAll(1000, [] { return absl::OkStatus(); }));
   EXPECT_GT(tables.size(), 2);
-  ASSERT_TRUE(IsRun(tables));
+  ASSERT_TRUE(IsRun(PointersTo(tables)));
   memtables_.clear();
   runs_ = {tables};
   AnyMergeCursor cursor(Cursor());

@@ -1,7 +1,7 @@
 // A test fixture that makes live tables, and whole versions from a line of text.
 
-#ifndef SIFTDB_TESTS_DB_VERSION_TREE_FIXTURE_H_
-#define SIFTDB_TESTS_DB_VERSION_TREE_FIXTURE_H_
+#ifndef SIFTDB_TESTS_DB_VERSION_VERSION_FIXTURE_H_
+#define SIFTDB_TESTS_DB_VERSION_VERSION_FIXTURE_H_
 
 #include <cstdint>
 #include <filesystem>
@@ -19,11 +19,11 @@
 
 namespace siftdb::test {
 
-class TreeFixture : public testing::Test {
+class VersionFixture : public testing::Test {
  protected:
   static constexpr internal::DatabaseId kDatabase{1};
 
-  TreeFixture();
+  VersionFixture();
 
   internal::TableRef MakeTable(const EntryModel& model, double filter_bits_per_key = 10);
 
@@ -31,21 +31,25 @@ class TreeFixture : public testing::Test {
   // hold their two end keys. A table is of the usual size, times the number after a star.
   std::shared_ptr<const internal::Version> MakeVersion(const std::string& script);
 
+  // Of one run.
+  static std::shared_ptr<const internal::Version> VersionOf(std::vector<internal::TableRef> tables,
+                                                            internal::RunId run = {});
+
   // In the same words, without the sizes.
-  static std::string Describe(std::span<const internal::TableRef> tables);
+  static std::string Describe(internal::Run tables);
   static std::string Describe(const internal::Version& version);
 
   // A script with overlapping tables in level 0, over some runs.
-  static std::string RandomTree(ModelGenerator& random);
+  static std::string RandomVersion(ModelGenerator& random);
 
   std::filesystem::path PathOf(internal::FileNumber number) const;
 
   const internal::TargetSizes sizes_{kMinWriteBufferBytes};
   SimulatedFileSystem files_;
-  std::shared_ptr<internal::TableCache> store_;
+  std::shared_ptr<internal::TableCache> cache_;
   uint64_t tables_made_ = 0;
 };
 
 }  // namespace siftdb::test
 
-#endif  // SIFTDB_TESTS_DB_VERSION_TREE_FIXTURE_H_
+#endif  // SIFTDB_TESTS_DB_VERSION_VERSION_FIXTURE_H_

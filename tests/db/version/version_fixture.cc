@@ -1,4 +1,4 @@
-#include "tests/db/version/tree_fixture.h"
+#include "tests/db/version/version_fixture.h"
 
 #include <algorithm>
 #include <sstream>
@@ -12,25 +12,26 @@ namespace siftdb::test {
 
 using namespace internal;
 
-TreeFixture::TreeFixture() {
+VersionFixture::VersionFixture() {
   EXPECT_OK(files_.CreateDirectories("/tree"));
-  store_ =
+  cache_ =
       std::make_shared<TableCache>(files_.OpenDirectory("/tree").value(), kDatabase, Options());
 }
 
-TableRef TreeFixture::MakeTable(const EntryModel& model, double filter_bits_per_key) {
+TableRef VersionFixture::MakeTable(const EntryModel& model, double filter_bits_per_key) {
   const FileNumber number{++tables_made_};
   const std::string bytes =
       BuildTable(model, {.filter = {filter_bits_per_key}, .codec = Codec::kNone});
   files_.WriteFile(PathOf(number), bytes);
   TableRef table =
-      store_->Open({.number = number, .size_bytes = bytes.size(), .id = kTestTableId}).value();
-  EXPECT_OK(table->LoadFilters());
+      cache_->Open({.number = number, .size_bytes = bytes.size(), .id = kTestTableId}).value();
+  EXPECT_OK(table->handle()->LoadFilters());
   return table;
 }
 
-std::shared_ptr<const Version> TreeFixture::MakeVersion(const std::string& script) {
-  Levels levels;
+std::shared_ptr<const Version> VersionFixture::MakeVersion(const std::string& script) {
+  VersionEdit all;
+  uint64_t epoch = 1000;
   int level = 0;
   std::istringstream words(script);
   for (std::string word; words >> word;) {
@@ -41,31 +42,39 @@ std::shared_ptr<const Version> TreeFixture::MakeVersion(const std::string& scrip
     const double scale = word.size() > 4 ? std::stod(word.substr(4)) : 1;
     EntryModel model = {{word.substr(0, 1), {{1, ""}}}};
     model[word.substr(2, 1)] = {{1, std::string(scale * sizes_.table_bytes, 'x')}};
-    levels.at(level).push_back(MakeTable(model));
+    all.runs[{level, Epoch{level == 0 ? epoch-- : 0}}].added.push_back(MakeTable(model));
   }
-  return std::make_shared<Version>(std::move(levels));
+  return std::make_shared<Version>(Version().RunsAfter(all));
 }
 
-std::string TreeFixture::Describe(std::span<const TableRef> tables) {
+std::shared_ptr<const Version> VersionFixture::VersionOf(std::vector<TableRef> tables, RunId run) {
+  VersionEdit all;
+  all.runs[run].added = std::move(tables);
+  return std::make_shared<Version>(Version().RunsAfter(all));
+}
+
+std::string VersionFixture::Describe(internal::Run tables) {
   std::string text;
-  for (const TableRef& table : tables) {
+  for (const LiveTable* table : tables) {
     if (!text.empty()) text += ' ';
     text.append(table->range().smallest).append("-").append(table->range().largest);
   }
   return text;
 }
 
-std::string TreeFixture::Describe(const Version& version) {
+std::string VersionFixture::Describe(const Version& version) {
   std::string text;
-  for (int level = 0; level < kLevelCount; ++level) {
-    if (version.levels()[level].empty()) continue;
+  int level = -1;
+  for (const auto& run : version.runs()) {
     if (!text.empty()) text += ' ';
-    text += std::to_string(level) + ": " + Describe(version.levels()[level]);
+    if (std::exchange(level, run->id().level) != run->id().level)
+      text += std::to_string(level) + ": ";
+    text += Describe(run->tables());
   }
   return text;
 }
 
-std::string TreeFixture::RandomTree(ModelGenerator& random) {
+std::string VersionFixture::RandomVersion(ModelGenerator& random) {
   std::string script = "0:";
   // Returns the table's last key.
   const auto add_table = [&](uint64_t first) {
@@ -85,8 +94,8 @@ std::string TreeFixture::RandomTree(ModelGenerator& random) {
   return script;
 }
 
-std::filesystem::path TreeFixture::PathOf(FileNumber number) const {
-  return store_->directory().path() / FileName{FileKind::kTable, number, kDatabase}.ToString();
+std::filesystem::path VersionFixture::PathOf(FileNumber number) const {
+  return cache_->directory().path() / FileName{FileKind::kTable, number, kDatabase}.ToString();
 }
 
 }  // namespace siftdb::test

@@ -1,0 +1,206 @@
+#include "db/compaction/policy.h"
+
+#include "db/background/table_reservations.h"
+#include "db/compaction/compaction_job.h"
+#include "db/compaction/level_picker.h"
+#include "db/compaction/manual_picker.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tests/db/version/version_fixture.h"
+#include "tests/support/inline_executor.h"
+
+namespace siftdb::test {
+namespace {
+
+using namespace internal;
+
+class PolicyTest : public VersionFixture {
+ protected:
+  // As in "merge c-k / a-f h-p into 6", with a stroke between runs.
+  static std::string InWords(const std::optional<CompactionPlan>& plan) {
+    if (!plan.has_value()) return "nothing";
+    std::string runs;
+    std::vector<RunSlice> slices = plan->inputs;
+    slices.push_back(plan->output);
+    for (const RunSlice& run : slices) {
+      if (!run.tables.empty()) runs += (runs.empty() ? "" : " / ") + Describe(run.tables);
+    }
+    return (plan->action == CompactionAction::kMove ? "move " : "merge ") + runs + " into " +
+           std::to_string(plan->output.id.level);
+  }
+
+  static bool Always(const CompactionPlan& /*plan*/) { return true; }
+
+  std::string Pick(const std::string& script) {
+    return InWords(CompactionPolicy().PickForShape(*MakeVersion(script), sizes_, Always));
+  }
+
+  // Just enough copies of a table to make level 0 due.
+  static std::string Due(const std::string& table, const std::string& separator = " ") {
+    std::string text = table;
+    for (size_t count = 1; count < kLevel0CompactionRuns; ++count) text += separator + table;
+    return text;
+  }
+
+  static bool IsTaken(const CompactionPlan& plan, const LiveTable* table) {
+    return std::ranges::count(plan.tables(), table) > 0;
+  }
+
+  // Whatever the policy, a plan must keep newer entries above older ones and each level a run.
+  static void ExpectSafe(const CompactionPlan& plan, const Version& version) {
+    EXPECT_TRUE(std::ranges::is_sorted(plan.inputs, {}, &RunSlice::id))
+        << "the inputs are not newest first";
+    for (const RunSlice& input : plan.inputs) {
+      EXPECT_LE(input.id, plan.output.id);
+      for (const LiveTable* table : input.tables) {
+        const std::string after = KeyAfter(table->range().largest);
+
+        const std::string end = std::min(after, plan.end.value_or(after));
+        for (const auto& run : version.runs()) {
+          if (run->id() <= input.id || run->id() > plan.output.id) continue;
+          for (const LiveTable* passed : Within(run->tables(), {table->range().smallest, end}))
+            EXPECT_TRUE(IsTaken(plan, passed) && plan.action == CompactionAction::kMerge)
+                << "sinks below " << Describe({&passed, 1});
+        }
+      }
+    }
+    if (plan.action != CompactionAction::kMerge) return;
+    KeyRange all = RangeOf(plan.inputs.front().tables);
+    for (const LiveTable* table : plan.tables()) all = all.Joined(table->range());
+    const std::string end =
+        std::min(KeyAfter(all.largest), plan.end.value_or(KeyAfter(all.largest)));
+    for (const LiveTable* table : Within(version.TablesOf(plan.output.id), {all.smallest, end}))
+      EXPECT_TRUE(IsTaken(plan, table)) << "straddles " << Describe({&table, 1});
+  }
+
+  // The version after a plan, which is really carried out.
+  std::shared_ptr<const Version> After(const CompactionPlan& plan,
+                                       const std::shared_ptr<const Version>& version) {
+    cache_->file_numbers().SkipTo(FileNumber{1'000'000});
+    ReadState state;
+    state.version = version;
+    state.settings =
+        std::make_shared<FamilySettings>(FamilySettings{{.compression = Compression::kNone}});
+    const auto never = [] { return absl::OkStatus(); };
+    InlineExecutor executor;
+    return std::make_shared<Version>(version->RunsAfter(
+        RunCompaction({FamilyId::kDefault, state, {{kMaxSequence}}, *cache_, sizes_, never}, plan,
+                      executor)
+            .value()));
+  }
+
+  // The first step of `Compact` for those keys.
+  std::optional<CompactionPlan> FirstStep(const std::shared_ptr<const Version>& version,
+                                          const KeySpan& keys, const TargetSizes& sizes) {
+    ReadState state;
+    state.version = version;
+    state.flushed_sequence = Sequence{1};
+    state.settings = std::make_shared<FamilySettings>();
+    return RangeCompaction(keys, state, FileNumber{1'000'000}).Next(state, {Sequence{1}}, sizes);
+  }
+};
+
+TEST_F(PolicyTest, LeavesASettledTreeAlone) {
+  for (const char* script :
+       {"", "0: a-z", "6: a-f*9 g-z*9", "0: a-z 6: a-z", "5: c-d 6: a-z*200"}) {
+    EXPECT_EQ(Pick(script), "nothing") << script;
+    EXPECT_EQ(CompactionDebtBytes(*MakeVersion(script), sizes_), 0) << script;
+  }
+}
+
+TEST_F(PolicyTest, MergesLevel0WithOnlyWhatItOverlaps) {
+  const std::string script = "0: " + Due("f-k*0.2") + " 6: a-c d-f*0.1 k-m*0.1 p-z";
+  EXPECT_EQ(Pick(script), "merge " + Due("f-k", " / ") + " / d-f k-m into 6");
+  EXPECT_GT(CompactionDebtBytes(*MakeVersion(script), sizes_), 0);
+}
+
+TEST_F(PolicyTest, DoesNotRewriteALevelForTinyTables) {
+  EXPECT_EQ(Pick("0: " + Due("a-z*0") + " b-y 6: a-z*9"), "merge " + Due("a-z", " / ") + " into 0");
+}
+
+TEST_F(PolicyTest, MovesTablesThatOverlapNothingUnlessTheyAreTiny) {
+  EXPECT_EQ(Pick("1: g-h*5 6: a-c x-z"), "move g-h into 6");
+  EXPECT_EQ(Pick("0: " + Due("g-h*0.1") + " 6: a-c*0.3 x-z"),
+            "merge " + Due("g-h", " / ") + " into 6");
+  EXPECT_EQ(Pick("1: c-h*5 6: a-c x-z"), "merge c-h / a-c into 6");
+}
+
+TEST_F(PolicyTest, LeavesAFewIngestedTablesAboveTheBaseLevel) {
+  EXPECT_EQ(Pick("5: c-d g-h 6: a-z*9"), "nothing");
+}
+
+TEST_F(PolicyTest, MergesSmallRunsWithEachOtherRatherThanWithALargeLevel) {
+  EXPECT_EQ(Pick("0: " + Due("a-z*0.2") + " 6: a-m*9 n-z*9"),
+            "merge " + Due("a-z", " / ") + " into 0");
+}
+
+TEST_F(PolicyTest, CompactionsConflictOnlyWhereTheirKeysAndLevelsMeet) {
+  const auto version = MakeVersion("4: c-d 5: a-b e-f m-n 6: a-f k-l");
+  const auto push = [&](int level, size_t table, int to) {
+    return CompactionPlan{{{{level}, version->TablesOf({level}).subspan(table, 1)}}, {{to}}};
+  };
+  CompactionPlan running = push(5, 0, 6);
+  running.output.tables = version->TablesOf({6}).first(1);
+  TableReservations reservations;
+  reservations.Reserve(running);
+  EXPECT_TRUE(reservations.Conflicts(push(5, 0, 5))) << "the same table";
+  EXPECT_TRUE(reservations.Conflicts(push(5, 1, 6))) << "into the range that is being written";
+  EXPECT_TRUE(reservations.Conflicts(push(4, 0, 6))) << "it could overtake";
+  EXPECT_FALSE(reservations.Conflicts(push(5, 1, 5)));
+  EXPECT_FALSE(reservations.Conflicts(push(5, 2, 6)));
+  reservations.Release(running);
+  EXPECT_FALSE(reservations.Conflicts(push(5, 0, 6)));
+}
+
+TEST_F(PolicyTest, PushesDownTheTableThatCostsLeast) {
+  EXPECT_EQ(Pick("5: a-c*9 k-m*9 x-z*9 6: a-d*6 j-n y-z*4"), "merge k-m / j-n into 6");
+}
+
+TEST_F(PolicyTest, ARangeWidensOnTheWayDown) {
+  const struct {
+    std::string script;
+    std::string lower;
+    std::optional<std::string> upper;
+    std::string plan;
+  } cases[] = {
+      {"", "", std::nullopt, "nothing"},
+      {"0: a-z", "m", "m", "nothing"},
+      {"0: a-c 6: x-z", "d", "x", "nothing"},
+      {"0: c-d 3: a-b 6: x-z", "", std::nullopt, "merge c-d / a-b / x-z into 6"},
+      {"0: e-h 3: b-e h-k 6: a-b k-m n-z", "f", "g", "merge e-h / b-e h-k / a-b k-m into 6"},
+      {"0: a-b 6: a-m n-z", "k", "l", "merge a-m into 6"},  // what is newer may stay
+  };
+  for (const auto& [script, lower, upper, plan] : cases) {
+    // With room for all of it in one step.
+    EXPECT_EQ(InWords(FirstStep(MakeVersion(script), {lower, upper}, TargetSizes(64 << 20))), plan)
+        << script;
+  }
+}
+
+TEST_F(PolicyTest, EveryPlanIsSafeAndEveryTreeSettles) {
+  for (uint64_t seed = 0; seed < 100 && !HasFailure(); ++seed) {
+    ModelGenerator random(seed);
+    std::shared_ptr<const Version> version = MakeVersion(RandomVersion(random));
+    const std::string lower(1, static_cast<char>('a' + random.Below(26)));
+    if (const auto plan = FirstStep(version, {lower, KeyAfter(lower)}, sizes_)) {
+      SCOPED_TRACE(InWords(plan) + " in " + Describe(*version));
+      ExpectSafe(*plan, *version);
+    }
+    CompactionPolicy policy;
+    for (int step = 0; const auto plan = policy.PickForShape(*version, sizes_, Always); ++step) {
+      SCOPED_TRACE(InWords(plan) + " in " + Describe(*version));
+      ASSERT_LT(step, 500) << "seed " << seed;
+      ExpectSafe(*plan, *version);
+      version = After(*plan, version);
+    }
+    EXPECT_LT(version->level0().size(), kLevel0SlowdownRuns) << "seed " << seed;
+    EXPECT_EQ(CompactionDebtBytes(*version, sizes_), 0) << "seed " << seed;
+  }
+}
+
+}  // namespace
+}  // namespace siftdb::test

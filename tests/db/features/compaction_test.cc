@@ -1,0 +1,255 @@
+// What compactions write and hold back, by the counters, and how they run side by side.
+
+#include <atomic>
+#include <future>
+#include <string>
+#include <vector>
+
+#include "db/api/open.h"
+#include "db/compaction/level_picker.h"
+#include "gtest/gtest.h"
+#include "tests/db/api/io_gate.h"
+#include "tests/db/features/fixture.h"
+
+namespace siftdb::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kBufferBytes = 256 << 10;
+
+class CompactionTest : public FeatureTest {
+ protected:
+  void SetUp() override { ASSERT_OK(Reopen({.write_buffer_size = kBufferBytes})); }
+
+  uint64_t rewritten() const { return db_->GetStats().compaction_bytes_written; }
+  uint64_t flushed() const { return db_->GetStats().flush_bytes_written; }
+
+  absl::Status IngestUnder(KeySpace& space, const std::string& prefix, uint64_t count,
+                           bool link = false) {
+    const auto memory = std::make_shared<MemoryFileSystem>();
+    SIFTDB_ASSIGN_OR_RETURN(TableWriter writer, TableWriter::Create("/t", {.file_system = memory}));
+    for (uint64_t i = 0; i < count; ++i) {
+      const std::string key = prefix + NumberedKey(i);
+      SIFTDB_RETURN_IF_ERROR(writer.Put(key, model_[key] = random_.Bytes(100)));
+    }
+    SIFTDB_RETURN_IF_ERROR(writer.Finish());
+    const std::string path = "/in/" + std::to_string(++files_ingested_);
+    files_.WriteFile(
+        path, ReadWholeFile(*internal::FileSystem::Of(memory.get()).OpenDirectory("/").value(), "t")
+                  .value());
+    return space.Ingest({path}, {.link = link});
+  }
+
+  int files_ingested_ = 0;
+};
+
+TEST_F(CompactionTest, CompactNeedsLittleRoomAndASecondCallWritesNothing) {
+  ASSERT_OK(Fill(0, 30'000));
+  ASSERT_OK(db_->Compact());
+  ASSERT_OK(Fill(0, 300, 100));
+  ASSERT_OK(db_->Flush());
+  const uint64_t before = files_.UsedBytes();
+  files_.SetCapacity(before + before * 15 / 100);
+  ASSERT_OK(db_->Compact());
+  EXPECT_EQ(db_->GetStats().sorted_runs, 1);
+  const uint64_t written = rewritten();
+  ASSERT_OK(db_->Compact());
+  EXPECT_EQ(rewritten(), written);
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(CompactionTest, CompactReportsProgressAndCanBeCancelled) {
+  ASSERT_OK(Fill(0, 10'000));
+  ASSERT_OK(db_->Compact());
+  ASSERT_OK(Fill(0, 1000, 10));
+  std::vector<CompactionProgress> told;
+  const auto stop_after = [&](size_t steps) {
+    return [&, steps](const CompactionProgress& progress) {
+      told.push_back(progress);
+      return told.size() < steps;
+    };
+  };
+  EXPECT_TRUE(HasCode(db_->Compact(stop_after(3)), Code::kCancelled));
+  ASSERT_EQ(told.size(), 3);
+  EXPECT_TRUE(0 < told[0].done_bytes && told[0].done_bytes < told[2].done_bytes &&
+              told[2].done_bytes < told[2].total_bytes);
+  EXPECT_OK(MatchesModel());
+  ASSERT_OK(db_->Compact(stop_after(1000)));
+  EXPECT_EQ(told.back().done_bytes, told.back().total_bytes);
+}
+
+TEST_F(CompactionTest, OnlyTheTablesThatReallyOverlapAreRewritten) {
+  ASSERT_OK(Fill(0, 30'000));
+  ASSERT_OK(db_->Compact());
+  const uint64_t before = rewritten();
+  ASSERT_OK(Fill(0, 2, 29'999));
+  ASSERT_OK(db_->Compact());
+  EXPECT_LT(rewritten() - before, 2 * kBufferBytes);
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(CompactionTest, OrderedStreamsBesideAHotKeyAreWrittenOnce) {
+  for (const auto& [streams, hot, ascends] :
+       {std::tuple(1, "a", true), {1, "z", true}, {4, "m", true}, {3, "m", false}}) {
+    ASSERT_OK(Recreate({.write_buffer_size = kBufferBytes}));
+    for (uint64_t i = 0; i < 60'000; ++i) {
+      ASSERT_OK(Store("s" + std::to_string(i % streams) + NumberedKey(ascends ? i : 99'999 - i),
+                      random_.Bytes(100)));
+      if (i % 50 == 0) {
+        ASSERT_OK(Store(hot, NumberedKey(i)));
+      }
+    }
+    ASSERT_OK(Settle());
+    EXPECT_LT(rewritten(), flushed() / 4) << streams << " streams beside " << hot;
+    EXPECT_OK(MatchesModel());
+  }
+}
+
+TEST_F(CompactionTest, AnIngestGoesToTheLowestLevelWhereItFitsAndIsNotRewritten) {
+  ASSERT_OK(Store("a", ""));
+  ASSERT_OK(Store("z", ""));
+  ASSERT_OK(IngestUnder(*db_, "m", 5000));
+  EXPECT_EQ(db_->GetStats().levels.back().tables, 1);
+  for (int gap = 1; gap <= 8; ++gap)
+    ASSERT_OK(IngestUnder(*db_, "m" + NumberedKey(gap * 500) + "/", 300));
+  ASSERT_OK(Settle());
+  EXPECT_EQ(rewritten(), 0);
+  ASSERT_OK(IngestUnder(*db_, "m", 1000));  // over older keys, so it stays above them
+  EXPECT_OK(MatchesModel());
+  ASSERT_OK(Reopen());
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(CompactionTest, IngestedKeysExpireLikeAnyOtherWrite) {
+  for (const bool link : {false, true}) {
+    for (const bool compact : {false, true}) {
+      ASSERT_OK(Recreate({.time_to_live = 10ms}));
+      ASSERT_OK(db_->Put(NumberedKey(1), "older", {.time_to_live = kForever}));
+      ASSERT_OK(IngestUnder(*db_, "", 100, link));
+      ASSERT_OK(compact ? db_->Compact() : db_->RebuildFilters({.bits_per_key = 5}));
+      clock_.Advance(9ms);
+      ASSERT_OK(Reopen({.time_to_live = kForever}));
+      EXPECT_OK(MatchesModel());
+      clock_.Advance(1ms);
+      EXPECT_EQ(Listing(*db_), "");
+      ASSERT_OK(db_->Compact());
+      EXPECT_EQ(BytesOnDisk(".sst"), 0);
+    }
+  }
+}
+
+TEST_F(CompactionTest, DeletingEmptyRangesRewritesNothing) {
+  ASSERT_OK(Fill(0, 10'000));
+  ASSERT_OK(db_->Compact());
+  const uint64_t before = rewritten();
+  for (uint64_t i = 0; i < 10'000; ++i)
+    ASSERT_OK(db_->DeleteRange(NumberedKey(i) + "/", NumberedKey(i) + "0"));
+  ASSERT_OK(Settle());
+  EXPECT_EQ(rewritten(), before);
+  EXPECT_EQ(db_->GetStats().range_deletions, 0);
+}
+
+TEST_F(CompactionTest, AFewLargeValuesGiveTheirSpaceBackWhenDeletedOrOverwritten) {
+  for (const bool deletes : {true, false}) {
+    ASSERT_OK(Recreate({.write_buffer_size = kBufferBytes}));
+    for (uint64_t i = 0; i < 10'000; ++i)
+      ASSERT_OK(Store(NumberedKey(i), random_.Bytes(i % 200 == 0 ? 50'000 : 100)));
+    ASSERT_OK(db_->Compact());
+    for (uint64_t i = 0; i < 10'000; i += 200)
+      ASSERT_OK(deletes ? db_->Delete(NumberedKey(i)) : db_->Put(NumberedKey(i), ""));
+    ASSERT_OK(db_->WaitForCompactions());
+    EXPECT_LT(files_.UsedBytes(), 10'000 * 116 * 13 / 10);
+  }
+}
+
+TEST_F(CompactionTest, CheckpointsGiveATableTheSameName) {
+  ASSERT_OK(Fill(0, 5000));
+  ASSERT_OK(db_->DeleteRange(NumberedKey(10), NumberedKey(20)));
+  ASSERT_OK(Settle());
+  ASSERT_OK(db_->Checkpoint("/a"));
+  ASSERT_OK(db_->Put("k", "only in memory"));
+  ASSERT_OK(db_->Checkpoint("/b"));
+  const auto files = files_.Files();
+  int tables = 0;
+  for (const auto& [path, contents] : files) {
+    if (path.parent_path() != "/a" || path.extension() != ".sst") continue;
+    ++tables;
+    EXPECT_TRUE(files.contains("/b" / path.filename()) &&
+                files.at("/b" / path.filename()) == contents)
+        << path;
+  }
+  EXPECT_GT(tables, 2);
+}
+
+// On real threads, with a compaction of the default family held in its first read.
+class HeldCompactionTest : public SimulatedFixture {
+ protected:
+  void SetUp() override {
+    const auto note = [this](const Event& event) {
+      if (event.stall_cause == StallCause::kLevel0Slowdown)
+        owed_when_slowed_ = event.compaction_debt_bytes;
+    };
+    const Options options = {.write_buffer_size = kMinWriteBufferBytes, .on_event = note};
+    ASSERT_OK_AND_ASSIGN(
+        db_,
+        internal::OpenDatabase("/db", options, {.file_system = &files_, .background_threads = 8}));
+    ASSERT_OK(Fill(0, 3000));
+    ASSERT_OK(db_->Compact());
+    ASSERT_OK(Fill(0, 30, 100));
+    ASSERT_OK(db_->Flush());
+    gate_.emplace(files_, [old = files_.Files()](const Io& io) {
+      return IsTableRead(io) && old.contains(io.path);
+    });
+    compacted_ = std::async(std::launch::async, [this] { return db_->Compact({}, {}); });
+    gate_->WaitUntilReached();
+  }
+
+  void TearDown() override {
+    gate_.reset();
+    EXPECT_OK(compacted_.get());
+    EXPECT_OK(MatchesModel());
+    db_.reset();
+  }
+
+  std::optional<IoGate> gate_;
+  std::future<absl::Status> compacted_;
+  std::atomic<uint64_t> owed_when_slowed_ = 0;
+};
+
+TEST_F(HeldCompactionTest, OtherFamiliesAreFlushedAndCompactedMeanwhile) {
+  Family other = db_->CreateFamily("other", {.write_buffer_size = kMinWriteBufferBytes}).value();
+  for (int i = 0; i < 20'000; ++i)
+    ASSERT_OK(other.Put(NumberedKey(random_.Below(5000)), random_.Bytes(100)));
+  ASSERT_OK(other.Compact());
+  EXPECT_EQ(other.GetStats().sorted_runs, 1);
+  ASSERT_OK(db_->DropFamily("other"));
+}
+
+TEST_F(HeldCompactionTest, AStoppedWriterHoldsUpNoOtherFamilysAndIsToldWhy) {
+  Family other = db_->CreateFamily("other").value();
+  auto writer = std::async(std::launch::async, [this] { return Fill(0, 16'000); });
+  while (db_->GetStats().sorted_runs <= internal::kLevel0StopRuns) std::this_thread::sleep_for(1ms);
+  EXPECT_EQ(writer.wait_for(50ms), std::future_status::timeout);
+  EXPECT_OK(other.Put("k", "v", {.sync = true}));
+  EXPECT_OK(other.Flush());
+  EXPECT_EQ(other.GetStats().compaction_stall_time.count(), 0);
+  gate_->Open();
+  EXPECT_OK(writer.get());
+  EXPECT_GT(db_->GetStats().compaction_stall_time.count(), 0);
+  EXPECT_GT(owed_when_slowed_, 0);
+}
+
+TEST_F(CompactionTest, ManyFamiliesShareOneBoundOnTheirWriteBuffers) {
+  std::vector<Family> families;
+  for (int i = 0; i < 24; ++i) families.push_back(db_->CreateFamily(std::to_string(i)).value());
+  const std::string value(100'000, 'v');
+  constexpr uint64_t kDefaultBufferBytes = uint64_t{64} << 20;
+  for (uint64_t i = 0; i < 4000; ++i)
+    ASSERT_OK(families[i % 24].Put(NumberedKey(i), value, {.skip_log = i % 8 != 0}));
+  EXPECT_LT(db_->GetStats().memtable_bytes, 3 * kDefaultBufferBytes);
+  EXPECT_GT(db_->GetStats().flushes, 0);
+}
+
+}  // namespace
+}  // namespace siftdb::test
