@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <deque>
 #include <iterator>
 #include <set>
 #include <utility>
@@ -100,7 +101,7 @@ absl::Status Catalog::Apply(const CompactionEdit& edit) {
 
 absl::Status Catalog::Apply(const SettingsEdit& edit) {
   const MutexLock lock(mutex_);
-  const std::shared_ptr<const ReadState> state = edit.family->state();
+  std::shared_ptr<const ReadState> state = edit.family->state();
   if (state == nullptr) return edit.family->ClosedStatus();
   const FamilyOptions only_operator{.merge_operator = edit.wanted.merge_operator};
   SIFTDB_ASSIGN_OR_RETURN(const FamilySettings settings,
@@ -112,6 +113,8 @@ absl::Status Catalog::Apply(const SettingsEdit& edit) {
     SIFTDB_RETURN_IF_ERROR(
         error_.Record(Store({.families = {{.id = edit.family->id(), .settings = settings}}})));
   }
+  state
+      .reset();  // or it might be the last to hold the old operator, whose destructor is the user's
   edit.family->InstallSettings(settings);
   return absl::OkStatus();
 }
@@ -129,6 +132,11 @@ absl::Status Catalog::Apply(SpareWalEdit edit) {
   return absl::OkStatus();
 }
 
+absl::Status Catalog::Apply(SettleEdit /*edit*/) {
+  const MutexLock lock(mutex_);
+  return manifest_.is_in_doubt() ? Store({}) : absl::OkStatus();
+}
+
 absl::Status Catalog::Apply(RestartEdit edit) {
   const MutexLock lock(mutex_);
   std::vector<FamilyChange> changes;
@@ -142,9 +150,15 @@ absl::Status Catalog::Apply(RestartEdit edit) {
 }
 
 void Catalog::Apply(const RecoveryEdit& edit) noexcept {
+  // They outlive the lock, as one may be the last to hold its merge operator.
+  const ColumnFamilies known = families_.all();
   const MutexLock lock(mutex_);
-  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
-    if (std::ranges::binary_search(edit.families, family->id(), {}, &FamilyContents::id)) continue;
+  for (const std::shared_ptr<ColumnFamily>& family : known) {
+    // If a creation fails after a reader has seen it, the writer gives that id to another family.
+    const auto found =
+        std::ranges::lower_bound(edit.families, family->id(), {}, &FamilyContents::id);
+    if (found != edit.families.end() && found->id == family->id() && found->name == family->name())
+      continue;
     family->Close(ColumnFamily::End::kDropped);
     families_.Remove(*family);
   }
@@ -172,16 +186,19 @@ absl::StatusOr<std::optional<WalEvent>> Catalog::Prepare(const OrderedEdit& edit
       return absl::AlreadyExistsError("there is already a family " + Quoted(create->name));
     return WalEvent{WalEvent::Kind::kCreateFamily, manifest_.next_family_id(), 1, create->name};
   }
+  if (const auto* deletion = std::get_if<RangeTombstoneEdit>(&edit)) {
+    for (const ColumnFamily* family : deletion->families) {
+      if (!family->is_open()) return family->ClosedStatus();
+    }
+    return std::nullopt;
+  }
   const auto* const ingest = std::get_if<IngestEdit>(&edit);
-  const auto* const drop = std::get_if<DropFamilyEdit>(&edit);
-  const ColumnFamily& family = ingest != nullptr ? *ingest->family
-                               : drop != nullptr ? *drop->family
-                                                 : *std::get<RangeTombstoneEdit>(edit).family;
+  const ColumnFamily& family =
+      ingest != nullptr ? *ingest->family : *std::get<DropFamilyEdit>(edit).family;
   if (!family.is_open()) return family.ClosedStatus();
   if (ingest != nullptr)
     return WalEvent{WalEvent::Kind::kIngest, family.id(), ingest->tables.size(), family.name()};
-  if (drop != nullptr) return WalEvent{WalEvent::Kind::kDropFamily, family.id(), 1, family.name()};
-  return std::nullopt;
+  return WalEvent{WalEvent::Kind::kDropFamily, family.id(), 1, family.name()};
 }
 
 absl::Status Catalog::Apply(const OrderedEdit& edit, Sequence first) {
@@ -221,7 +238,7 @@ absl::Status Catalog::ApplyOrdered(const CreateFamilyEdit& edit, Sequence first)
 }
 
 absl::Status Catalog::ApplyOrdered(const DropFamilyEdit& edit, Sequence first) {
-  const std::shared_ptr<const ReadState> state = edit.family->state();
+  std::shared_ptr<const ReadState> state = edit.family->state();
   ManifestEdit stored = EventAt(first);
   stored.families = {{.id = edit.family->id(), .dropped = true}};
   SIFTDB_RETURN_IF_ERROR(Store(std::move(stored), state->memtables));
@@ -229,19 +246,29 @@ absl::Status Catalog::ApplyOrdered(const DropFamilyEdit& edit, Sequence first) {
   for (const auto& run : state->version->runs())
     all.runs[run->id()].removed.assign(run->tables().begin(), run->tables().end());
   UnlistRemoved(all, *state->version, Version());
+  state.reset();  // or it might be the last, and remove every file under the commit lock
   edit.family->Close(ColumnFamily::End::kDropped);
   families_.Remove(*edit.family);
   return absl::OkStatus();
 }
 
 absl::Status Catalog::ApplyOrdered(const RangeTombstoneEdit& edit, Sequence first) {
-  FamilyChange change{edit.family, edit.family->state()};
-  // All of them, since a compaction takes every tombstone up to the newest stored for applied.
-  const RangeTombstones all = change.before->RangeTombstonesWith(change.before->memtables);
-  change.new_tombstones = all.List();
-  if (edit.range.has_value())
-    change.new_tombstones.push_back({edit.range->first, edit.range->second, first});
-  return Install({&change, 1}, EventAt(first));
+  std::vector<FamilyChange> changes;
+  std::deque<RangeTombstones> owners;
+  for (ColumnFamily* family : edit.families) {
+    FamilyChange& change = changes.emplace_back(FamilyChange{family, family->state()});
+    // All of them, since a compaction takes every tombstone up to the newest stored for applied.
+    change.new_tombstones =
+        owners.emplace_back(change.before->RangeTombstonesWith(change.before->memtables)).List();
+  }
+  for (size_t i = 0; i < edit.range_deletions.size(); ++i) {
+    const Change& range = edit.range_deletions[i];
+    const auto family =
+        std::ranges::lower_bound(edit.families, range.family, {}, &ColumnFamily::id);
+    changes[family - edit.families.begin()].new_tombstones.push_back(
+        {range.key, range.value, first + i});
+  }
+  return Install(changes, EventAt(first + (edit.sequence_count() - 1)));
 }
 
 std::optional<CatalogSnapshot> Catalog::Freeze() const {

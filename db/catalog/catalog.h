@@ -60,6 +60,7 @@ class Catalog {
   absl::Status Apply(const SettingsEdit& edit);
   void Apply(const FilterEdit& edit);
   absl::Status Apply(SpareWalEdit edit);
+  absl::Status Apply(SettleEdit edit);
   // These three need the writers and the jobs to have stopped.
   absl::Status Apply(RestartEdit edit);
   void Apply(const RecoveryEdit& edit) noexcept;

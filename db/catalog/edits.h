@@ -3,17 +3,16 @@
 #ifndef SIFTDB_DB_CATALOG_EDITS_H_
 #define SIFTDB_DB_CATALOG_EDITS_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
-#include <utility>
 #include <variant>
 #include <vector>
 
 #include "db/files/live_table.h"
+#include "db/format/batch_format.h"
 #include "db/format/settings.h"
 #include "db/version/column_family.h"
 #include "db/version/version.h"
@@ -72,6 +71,10 @@ struct RecoveryEdit {
   std::span<const FamilyContents> families;
 };
 
+// Changes nothing, but ends the doubt about which manifest would survive a crash. Files that only
+// another one may list can then be removed.
+struct SettleEdit {};
+
 // Syncs the logs, lists their final sizes and closes every family.
 struct CloseEdit {};
 
@@ -94,11 +97,13 @@ struct DropFamilyEdit {
   ColumnFamily* family;
 };
 
-// For a full disk, where memtables cannot be flushed: stores their range tombstones alone, and with
-// them a new one if there is a `range`.
+// For a full disk, where memtables cannot be flushed: stores the range tombstones of the families'
+// memtables alone, and with them some new ones, each of which takes a sequence number.
 struct RangeTombstoneEdit {
-  ColumnFamily* family;
-  std::optional<std::pair<std::string_view, std::string_view>> range = {};
+  std::span<ColumnFamily* const> families;  // by id
+  std::vector<Change> range_deletions = {};
+
+  size_t sequence_count() const { return std::max<size_t>(range_deletions.size(), 1); }
 };
 
 using OrderedEdit = std::variant<IngestEdit, CreateFamilyEdit, DropFamilyEdit, RangeTombstoneEdit>;

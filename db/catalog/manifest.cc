@@ -18,6 +18,7 @@ Manifest::Manifest(Directory& directory, FileNumbers& file_numbers, ManifestStat
       state_(std::move(state)),
       in_doubt_below_(state_.counters.next_file_number) {
   file_numbers_.SkipTo(*in_doubt_below_);
+  for (auto& [id, family] : state_.families) family.settings.options.merge_operator = nullptr;
 }
 
 absl::Status Manifest::Write(ManifestEdit edit, Turn turn) {
@@ -28,6 +29,10 @@ absl::Status Manifest::Write(ManifestEdit edit, Turn turn) {
                    std::max(edit.counters.last_sequence, old.last_sequence),
                    std::max(edit.counters.last_event_sequence, old.last_event_sequence)};
   if (edit.clock == state_.clock) edit.clock.reset();
+  // Only its name is stored. Kept here, the operator would be destroyed under our callers' locks.
+  for (FamilyEdit& family : edit.families) {
+    if (family.settings.has_value()) family.settings->options.merge_operator = nullptr;
+  }
   if (!state_.Check(edit).ok()) return absl::InternalError("an edit does not fit the manifest");
 
   const bool can_append = turn == Turn::kOneOfMany && edit_log_ != nullptr &&
@@ -98,6 +103,11 @@ absl::Status Manifest::Replace(const ManifestState& next) {
 void Manifest::ForgetFailure() {
   const MutexLock lock(mutex_);
   failure_ = absl::OkStatus();
+}
+
+bool Manifest::is_in_doubt() const {
+  const MutexLock lock(mutex_);
+  return in_doubt_below_.has_value();
 }
 
 FamilyId Manifest::next_family_id() const {

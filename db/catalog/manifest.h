@@ -47,6 +47,8 @@ class Manifest {
   // another job is about to list.
   absl::Status Write(ManifestEdit edit, Turn turn = Turn::kOneOfMany);
   void ForgetFailure();
+  // Whether a crash could leave another state than the one in memory.
+  bool is_in_doubt() const;
 
   FamilyId next_family_id() const;
   std::vector<FileNumber> ListedWals() const;

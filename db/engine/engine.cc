@@ -48,8 +48,8 @@ Engine::Engine(OpenedDatabase opened, const Options& options, Environment enviro
       scheduler_(jobs_, wals_, tables_->directory(), error_, *environment.executor, events_,
                  environment.background_threads),
       controller_(memtables_, scheduler_, error_, *environment.clock, events_),
-      error_handler_(families_, *tables_, wals_, manifest_, jobs_, scheduler_, pipeline_, error_,
-                     environment.disk_reserve_bytes),
+      error_handler_(families_, *tables_, wals_, manifest_, catalog_, jobs_, scheduler_, pipeline_,
+                     error_, environment.disk_reserve_bytes),
       lock_(std::move(opened.lock)),
       executor_(std::move(environment.executor)) {
   error_.Set(absl::FailedPreconditionError("the database is open read-only"));
@@ -117,11 +117,27 @@ absl::Status Engine::Resume() {
   return error_.status();
 }
 
-absl::Status Engine::OrOnFullDisk(absl::Status logged, const OrderedEdit& edit) {
-  if (!absl::IsResourceExhausted(logged)) return logged;
-  const std::optional<absl::Status> outcome = error_handler_.CommitOnFullDisk(edit);
-  scheduler_.Schedule(families_.all(), Scrutiny::kPeriodic);
-  return outcome.value_or(logged);
+absl::StatusOr<Sequence> Engine::CommitOnFullDisk(const Commit& commit) {
+  RangeTombstoneEdit ranges{commit.families};
+  ForEachChange(commit.changes,
+                [&](const Change& change) { ranges.range_deletions.push_back(change); });
+  const OrderedEdit edit = commit.edit != nullptr ? *commit.edit : std::move(ranges);
+  for (;;) {
+    if (auto outcome = error_handler_.CommitOnFullDisk(edit)) {
+      // The ranges may cover damage that has stopped a family's compactions.
+      for (ColumnFamily* family : commit.families) {
+        if (outcome->ok()) family->SetCompactionError(absl::OkStatus());
+      }
+      scheduler_.Schedule(families_.all(), Scrutiny::kPeriodic);
+      return *std::move(outcome);
+    }
+    // Another thread has resumed or closed the database meanwhile.
+    absl::StatusOr<Sequence> logged;
+    const absl::Status status =
+        scheduler_.RunForegroundJob([&] { return (logged = pipeline_.Apply(commit)).status(); });
+    if (status.ok()) return logged;
+    if (!absl::IsResourceExhausted(status)) return status;
+  }
 }
 
 void Engine::RunPeriodicTasks() {

@@ -62,9 +62,9 @@ class Engine {
   absl::Status WaitForCompactions();
   absl::Status Close();
 
-  // Commits an edit that deletes. On a full disk, that also works while other writes are refused.
-  // `logged` is the outcome of trying it the usual way.
-  absl::Status OrOnFullDisk(absl::Status logged, const OrderedEdit& edit);
+  // For a commit that frees space, and that a full disk has just refused: a family's drop, or range
+  // deletions alone.
+  absl::StatusOr<Sequence> CommitOnFullDisk(const Commit& commit);
 
   bool read_only() const { return read_only_; }
   FileSystem& file_system() const { return file_system_; }
@@ -114,7 +114,8 @@ class Engine {
   WriteController controller_;
   CommitPipeline pipeline_{sequencer_,  wals_,      catalog_, memtables_,
                            controller_, scheduler_, error_};
-  const Writer writer_{families_, sequencer_, pipeline_};
+  const Writer writer_{families_, sequencer_, pipeline_,
+                       [this](const Commit& commit) { return CommitOnFullDisk(commit); }};
   ErrorHandler error_handler_;
 
   Mutex mutex_{LockRank::kClosing};

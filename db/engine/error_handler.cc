@@ -1,6 +1,7 @@
 #include "db/engine/error_handler.h"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -26,19 +27,20 @@ absl::Status ErrorHandler::Resume() noexcept {
   return closed_ || error_.ok() ? error_.status() : Restart();
 }
 
-std::optional<absl::Status> ErrorHandler::CommitOnFullDisk(const OrderedEdit& edit) noexcept {
+std::optional<absl::StatusOr<Sequence>> ErrorHandler::CommitOnFullDisk(
+    const OrderedEdit& edit) noexcept {
   if (error_.in_forked_child()) return std::nullopt;
   const MutexLock lock(mutex_);
   if (!absl::IsResourceExhausted(error_.status())) return std::nullopt;
   scheduler_.Drain();
   pipeline_.Drain();
   reserve_.Release();
-  absl::Status outcome = CommitWithoutWal(edit);
+  absl::StatusOr<Sequence> outcome = CommitWithoutWal(edit);
   RemoveLeftovers();
   if (outcome.ok()) {
     Restart().IgnoreError();
   } else {
-    reserve_.Hold(manifest_.size_bytes()).IgnoreError();
+    HoldReserve().IgnoreError();
   }
   return outcome;
 }
@@ -48,7 +50,7 @@ void ErrorHandler::Tend() noexcept {
   if (error_.ok()) {
     periods_between_attempts_ = 1;
     periods_waited_ = 0;
-    scheduler_.NoteOutcome(reserve_.Hold(manifest_.size_bytes()));
+    scheduler_.NoteOutcome(HoldReserve());
   } else if (absl::IsResourceExhausted(error_.status()) &&
              ++periods_waited_ >= periods_between_attempts_) {
     periods_waited_ = 0;
@@ -74,17 +76,20 @@ absl::Status ErrorHandler::Restart() {
   pipeline_.Drain();
   absl::Status outcome = TryRestart();
   if (absl::IsResourceExhausted(outcome)) {
-    // What a crashed compaction left behind may be the very thing that fills the disk.
+    // What a crash left behind may be the very thing that fills the disk: a compaction's outputs,
+    // or its inputs, or a dropped family. An earlier manifest may list the last two.
     tables_.CloseDescriptors();
     reserve_.Release();
     RemoveLeftovers();
+    manifest_.ForgetFailure();
+    if (catalog_.Apply(SettleEdit{}).ok()) RemoveLeftovers();
     ReclaimSpace();
     outcome = TryRestart();
   }
   if (outcome.ok() || absl::IsResourceExhausted(outcome)) {
     RemoveLeftovers();
     // Writes are accepted only while the reserve is held, or they could use up the way back.
-    outcome.Update(reserve_.Hold(manifest_.size_bytes()));
+    outcome.Update(HoldReserve());
   }
   error_.Reset(outcome).IgnoreError();
   return outcome;
@@ -95,15 +100,23 @@ absl::Status ErrorHandler::TryRestart() {
   return jobs_.Restart(families_.all());
 }
 
-absl::Status ErrorHandler::CommitWithoutWal(const OrderedEdit& edit) {
+absl::StatusOr<Sequence> ErrorHandler::CommitWithoutWal(const OrderedEdit& edit) {
   // A power loss must not keep the deletion and take back an earlier write, which may be the copy.
-  if (wals_.HasFailedSync()) return error_.status();
-  for (const FileNumber number : manifest_.ListedWals()) {
-    SIFTDB_RETURN_IF_ERROR(tables_.directory().SyncFile(
-        FileName{FileKind::kWal, number, tables_.database()}.ToString()));
-  }
+  SIFTDB_RETURN_IF_ERROR(wals_.SyncFiles(manifest_.ListedWals(), tables_.database()));
   manifest_.ForgetFailure();
-  return pipeline_.Apply({.wal_use = WalUse::kUnavailable, .edit = &edit}).status();
+  return pipeline_.Apply({.wal_use = WalUse::kUnavailable, .edit = &edit});
+}
+
+// A deletion on a full disk writes the manifest anew, and its family's table of range tombstones.
+absl::Status ErrorHandler::HoldReserve() {
+  uint64_t tombstone_bytes = 0;
+  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
+    const ReadStateGuard guard(*family);
+    if (guard.get() == nullptr) continue;
+    if (const TableRef& file = guard.get()->version->range_tombstone_table().file)
+      tombstone_bytes = std::max(tombstone_bytes, file->file_bytes());
+  }
+  return reserve_.Hold(manifest_.size_bytes() + tombstone_bytes);
 }
 
 // Drops and rewrites what range tombstones cover and what has expired, as far as there is room.
@@ -115,7 +128,7 @@ void ErrorHandler::ReclaimSpace() {
       return each.sequence > state->LastSequence();
     });
     if (has_unstored && CoversMuch(all, *state->version))
-      CommitWithoutWal(RangeTombstoneEdit{family.get()}).IgnoreError();
+      CommitWithoutWal(RangeTombstoneEdit{std::array{family.get()}}).IgnoreError();
 
     CompactionPolicy policy;
     for (absl::Status outcome; outcome.ok();) {

@@ -14,8 +14,10 @@
 
 #include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "db/background/job_runner.h"
 #include "db/background/scheduler.h"
+#include "db/catalog/catalog.h"
 #include "db/catalog/edits.h"
 #include "db/catalog/manifest.h"
 #include "db/files/disk_reserve.h"
@@ -32,13 +34,14 @@ namespace siftdb::internal {
 class ErrorHandler {
  public:
   ErrorHandler(ColumnFamilySet& families, TableCache& tables, WalSet& wals, Manifest& manifest,
-               JobRunner& jobs, Scheduler& scheduler, CommitPipeline& pipeline,
+               Catalog& catalog, JobRunner& jobs, Scheduler& scheduler, CommitPipeline& pipeline,
                BackgroundError& error, uint64_t reserve_bytes)
       : families_(families),
 
         tables_(tables),
         wals_(wals),
         manifest_(manifest),
+        catalog_(catalog),
         jobs_(jobs),
         scheduler_(scheduler),
         pipeline_(pipeline),
@@ -50,7 +53,7 @@ class ErrorHandler {
 
   // Commits an edit that frees space though the disk is full, and then tries to resume. Nothing if
   // a full disk is not the error.
-  std::optional<absl::Status> CommitOnFullDisk(const OrderedEdit& edit) noexcept;
+  std::optional<absl::StatusOr<Sequence>> CommitOnFullDisk(const OrderedEdit& edit) noexcept;
 
   // Once a period: keeps the reserve in step with the manifest, and on a full disk tries to resume.
   void Tend() noexcept;
@@ -64,7 +67,8 @@ class ErrorHandler {
  private:
   absl::Status Restart() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status TryRestart();
-  absl::Status CommitWithoutWal(const OrderedEdit& edit);
+  absl::StatusOr<Sequence> CommitWithoutWal(const OrderedEdit& edit);
+  absl::Status HoldReserve() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void ReclaimSpace();
   void RemoveLeftovers();
 
@@ -73,6 +77,7 @@ class ErrorHandler {
   TableCache& tables_;
   WalSet& wals_;
   Manifest& manifest_;
+  Catalog& catalog_;
   JobRunner& jobs_;
   Scheduler& scheduler_;
   CommitPipeline& pipeline_;

@@ -64,6 +64,8 @@ absl::StatusOr<std::shared_ptr<ColumnFamily>> CreateFamily(Engine& engine, std::
 }
 
 absl::StatusOr<std::shared_ptr<ColumnFamily>> FindFamily(Engine& engine, std::string_view name) {
+  // Before any lock, which a thread that was not forked may hold.
+  if (engine.error().in_forked_child()) return engine.error().status();
   std::shared_ptr<ColumnFamily> family = engine.families().Find(name);
   if (family == nullptr) return absl::FailedPreconditionError("there is no family " + Quoted(name));
   if (!family->is_open()) return family->ClosedStatus();
@@ -83,8 +85,11 @@ absl::Status DropFamily(Engine& engine, std::string_view name) {
   SIFTDB_ASSIGN_OR_RETURN(const std::shared_ptr<ColumnFamily> family, FindFamily(engine, name));
   if (family->id() == FamilyId::kDefault)
     return absl::InvalidArgumentError("the default family cannot be dropped");
-  const DropFamilyEdit edit{family.get()};
-  SIFTDB_RETURN_IF_ERROR(engine.OrOnFullDisk(CommitEdit(engine, edit), edit));
+  const OrderedEdit edit = DropFamilyEdit{family.get()};
+  absl::Status outcome = CommitEdit(engine, edit);
+  if (absl::IsResourceExhausted(outcome))
+    outcome = engine.CommitOnFullDisk({.edit = &edit}).status();
+  SIFTDB_RETURN_IF_ERROR(outcome);
   engine.jobs().CleanUp(*family);
   engine.scheduler().Schedule({&family, 1});  // wakes whoever waits for the family
   // The drop is durable. A failure to change logs has become the background error.
@@ -95,13 +100,11 @@ absl::Status DropFamily(Engine& engine, std::string_view name) {
 absl::Status DeleteRange(Engine& engine, const std::shared_ptr<ColumnFamily>& family,
                          std::string_view begin, std::string_view end,
                          const WriteOptions& options) {
-  absl::Status outcome =
-      engine.writer().Write(*family, {EntryKind::kRangeDeletion, begin, end}, options).status();
-  if (begin == end) return outcome;
+  SIFTDB_RETURN_IF_ERROR(
+      engine.writer().Write(*family, {EntryKind::kRangeDeletion, begin, end}, options).status());
   // A stuck compaction is tried again as soon as the tombstone is in a table.
-  if (outcome.ok() && family->has_compaction_error()) Flush(engine, {family}).IgnoreError();
-  return engine.OrOnFullDisk(std::move(outcome),
-                             RangeTombstoneEdit{family.get(), std::pair(begin, end)});
+  if (begin != end && family->has_compaction_error()) Flush(engine, {family}).IgnoreError();
+  return absl::OkStatus();
 }
 
 absl::Status Flush(Engine& engine, const ColumnFamilies& families) {

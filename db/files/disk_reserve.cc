@@ -8,17 +8,17 @@
 
 namespace siftdb::internal {
 
-absl::Status DiskReserve::Hold(uint64_t manifest_bytes) {
+absl::Status DiskReserve::Hold(uint64_t deletion_bytes) {
   if (least_bytes_ == 0) return absl::OkStatus();
   if (!held_bytes_.has_value()) {
     const auto file = directory_.Open(name_, ReadMode::kCached);
     held_bytes_ = file.ok() ? (*file)->Size().value_or(0) : 0;
   }
-  if (*held_bytes_ >= least_bytes_ / 2 + 2 * manifest_bytes) return absl::OkStatus();
+  if (*held_bytes_ >= least_bytes_ / 2 + 2 * deletion_bytes) return absl::OkStatus();
 
   // Random, as a file system that compresses would give zeros no space.
   std::string filler;
-  for (std::mt19937_64 random(RandomBits()); filler.size() < least_bytes_ + 3 * manifest_bytes;)
+  for (std::mt19937_64 random(RandomBits()); filler.size() < least_bytes_ + 3 * deletion_bytes;)
     AppendFixed(filler, uint64_t{random()});
   Release();
   SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_.Create(name_, WriteMode::kPlain));

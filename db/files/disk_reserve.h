@@ -23,8 +23,8 @@ class DiskReserve {
         name_(FileName{FileKind::kReserve, {}, database}.ToString()),
         least_bytes_(least_bytes) {}
 
-  // Makes sure of room for two manifests of that size, beside the least.
-  absl::Status Hold(uint64_t manifest_bytes);
+  // Makes sure of room for twice what one deletion has to write, beside the least.
+  absl::Status Hold(uint64_t deletion_bytes);
   void Release();
 
  private:

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "db/format/key_errors.h"
 #include "siftdb/limits.h"
 #include "util/base/clock.h"
 #include "util/base/coding.h"

@@ -84,8 +84,7 @@ absl::StatusOr<OpenedDatabase> OpenForWriting(FileSystem& file_system,
   SIFTDB_ASSIGN_OR_RETURN(auto lock, directory->Lock(kLockName));
   SIFTDB_RETURN_IF_ERROR(CheckDirectReads(options, *directory, kLockName));
   SIFTDB_ASSIGN_OR_RETURN(std::optional<ManifestState> found, ManifestFor(options, *directory));
-  const bool is_new = !found.has_value();
-  if (is_new) found = {.database = static_cast<DatabaseId>(RandomBits())};
+  if (!found.has_value()) found = {.database = static_cast<DatabaseId>(RandomBits())};
   FamilySettings& settings = found->families.at(FamilyId::kDefault).settings;
   SIFTDB_ASSIGN_OR_RETURN(settings, settings.With(DefaultFamilyOptions(options)));
 
@@ -95,12 +94,13 @@ absl::StatusOr<OpenedDatabase> OpenForWriting(FileSystem& file_system,
   SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, Recover(tables, *std::move(found), opened));
   const auto& wals = recovered.manifest.wals;
   if (std::ranges::any_of(wals, [](const auto& wal) { return !wal.second.final_size_bytes; }) &&
-      recovered.last_sequence + 2 * kSequenceGapAfterCrash < kMaxSequence)
+      Raw(recovered.last_sequence) < Raw(kMaxSequence) / 2)
     recovered.last_sequence = recovered.last_sequence + kSequenceGapAfterCrash;
 
   // Until it lists a log, the database is still being created, perhaps by an attempt that died
   // before its syncs. The manifest comes before any other file, or those would look like damage.
-  if (wals.empty()) {
+  const bool is_new = wals.empty();
+  if (is_new) {
     SIFTDB_RETURN_IF_ERROR(file_system.CreateDirectories(directory->path()));
     SIFTDB_RETURN_IF_ERROR(Manifest(*directory, tables->file_numbers(), recovered.manifest)
                                .Write({}, Manifest::Turn::kLast));

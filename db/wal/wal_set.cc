@@ -1,6 +1,5 @@
 #include "db/wal/wal_set.h"
 
-#include <algorithm>
 #include <cassert>
 #include <string>
 #include <utility>
@@ -101,6 +100,7 @@ void WalSet::RemoveRetired() {
 
 void WalSet::Restart(std::unique_ptr<WalWriter> live, std::unique_ptr<WalWriter> spare) {
   live_ = std::move(live);
+  sync_failure_ = absl::OkStatus();
   SetSpare(std::move(spare));
   const MutexLock lock(mutex_);
   older_.clear();
@@ -108,6 +108,7 @@ void WalSet::Restart(std::unique_ptr<WalWriter> live, std::unique_ptr<WalWriter>
 }
 
 absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishAll() {
+  SIFTDB_RETURN_IF_ERROR(sync_failure_);
   std::vector<std::shared_ptr<WalWriter>> wals;
   {
     const MutexLock lock(mutex_);
@@ -123,10 +124,14 @@ absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishAll() {
   return finished;
 }
 
-bool WalSet::HasFailedSync() const {
-  return (live_ != nullptr && live_->sync_failed()) ||
-         std::ranges::any_of(Unfinished(),
-                             [](const OlderWal& older) { return older.writer->sync_failed(); });
+absl::Status WalSet::SyncFiles(std::span<const FileNumber> numbers, DatabaseId database) {
+  if (live_ != nullptr) SIFTDB_RETURN_IF_ERROR(live_->sync_failure());
+  for (const OlderWal& older : Unfinished()) SIFTDB_RETURN_IF_ERROR(older.writer->sync_failure());
+  for (const FileNumber number : numbers) {
+    if (sync_failure_.ok())
+      sync_failure_ = directory_.SyncFile(FileName{FileKind::kWal, number, database}.ToString());
+  }
+  return sync_failure_;
 }
 
 absl::Status WalSet::AppendRecord(WalRecordType type, uint64_t number, std::string_view body) {

@@ -11,6 +11,7 @@
 #include <deque>
 #include <memory>
 #include <set>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -72,8 +73,9 @@ class WalSet {
   void Restart(std::unique_ptr<WalWriter> live, std::unique_ptr<WalWriter> spare);
   // Syncs every log, and returns how to list them. No more can be written.
   absl::StatusOr<std::vector<WalMetadata>> FinishAll();
-  // Whether some log holds bytes that will never reach the disk.
-  bool HasFailedSync() const;
+  // Syncs these logs by name, so also those of an earlier process and those that an append has
+  // failed on. Once any sync has failed, this does too until `Restart`.
+  absl::Status SyncFiles(std::span<const FileNumber> numbers, DatabaseId database);
 
  private:
   struct OlderWal {
@@ -93,6 +95,7 @@ class WalSet {
 
   std::unique_ptr<WalWriter> live_;  // null until `Restart`
   bool has_unsynced_writes_ = false;
+  absl::Status sync_failure_;  // of `SyncFiles`
   std::atomic<bool> has_spare_ = false;
 
   Mutex older_writers_mutex_{LockRank::kOlderWals};  // the writer and flushes may all sync them

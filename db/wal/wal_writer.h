@@ -36,7 +36,7 @@ class WalWriter {
   // 0 until the first sync after the header's.
   uint64_t synced_bytes() const { return synced_bytes_; }
 
-  bool sync_failed() const { return sync_failed_; }
+  absl::Status sync_failure() const { return sync_failed_ ? failure_ : absl::OkStatus(); }
 
   WalMetadata Metadata() const {
     return {name_.number, id_, file_ == nullptr ? std::optional(size_bytes_) : std::nullopt};

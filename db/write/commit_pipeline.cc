@@ -71,16 +71,19 @@ absl::Status CommitPipeline::WaitUntilAdmitted(const Commit& commit) {
 
 absl::Status CommitPipeline::SwitchMemtables(std::span<ColumnFamily* const> families,
                                              MemtableSwitch::When when) noexcept {
-  for (std::optional<ColumnFamilies> switched;;) {
+  for (absl::StatusOr<std::optional<ColumnFamilies>> tried;;) {
     SIFTDB_RETURN_IF_ERROR(error_.status());
     {
       const MutexLock lock(commit_mutex_);
       SIFTDB_RETURN_IF_ERROR(error_.status());
-      auto tried = memtables_.Try(families, when, last_assigned_);
-      SIFTDB_RETURN_IF_ERROR(error_.Record(tried.status()));
-      switched = *std::move(tried);
+      tried = memtables_.Try(families, when, last_assigned_);
+      error_.Record(tried.status()).IgnoreError();
     }
-    if (switched.has_value()) {
+    if (!tried.ok()) {
+      scheduler_.Schedule({});  // wakes whoever waits for a spare log, as no job will make one now
+      return tried.status();
+    }
+    if (const std::optional<ColumnFamilies>& switched = *tried; switched.has_value()) {
       if (!switched->empty() || !wals_.has_spare()) scheduler_.Schedule(*switched);
       return error_.status();
     }
@@ -151,7 +154,10 @@ CommitPipeline::Outcome CommitPipeline::ApplyEdit(const Commit& commit) noexcept
     SIFTDB_RETURN_IF_ERROR(Log(WalRecordType::kEvent, event->Encode(), WalUse::kSync));
     memtables_.NoteEvent(*event);
   }
-  last_assigned_ = last_assigned_ + (event.has_value() ? event->sequence_count : 1);
+  last_assigned_ =
+      last_assigned_ + (event.has_value()
+                            ? event->sequence_count
+                            : std::get<RangeTombstoneEdit>(*commit.edit).sequence_count());
   SIFTDB_RETURN_IF_ERROR(error_.Record(catalog_.Apply(*commit.edit, first)));
   sequencer_.Publish(last_assigned_);
   return last_assigned_;

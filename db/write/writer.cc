@@ -19,7 +19,7 @@ absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchCon
   absl::InlinedVector<ColumnFamily*, 4> families = {&family};
   if (family.id() == FamilyId::kDefault && batch.families.empty() && !batch.has_merges &&
       DeadlineFor(family, options) == kNever) {
-    return pipeline_.Apply({batch.changes, families, WalUseFor(options)});
+    return Submit({batch.changes, families, WalUseFor(options)});
   }
 
   for (const std::shared_ptr<ColumnFamily>& named : batch.families) {
@@ -52,7 +52,7 @@ absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchCon
   for (size_t place = 0; place < families.size(); ++place) {
     if (deadlines[place].has_value()) written.push_back(families[place]);
   }
-  return pipeline_.Apply({changes, written, WalUseFor(options)});
+  return Submit({changes, written, WalUseFor(options)});
 }
 
 absl::Status Writer::CheckOptions(const WriteOptions& options) {
@@ -61,6 +61,15 @@ absl::Status Writer::CheckOptions(const WriteOptions& options) {
   if (options.time_to_live && options.deadline)
     return absl::InvalidArgumentError("a write cannot have both a time to live and a deadline");
   return CheckTimeToLive(options.time_to_live.value_or(kForever));
+}
+
+bool Writer::TakesFullDiskPath(const Commit& commit, const absl::Status& refusal) {
+  if (!absl::IsResourceExhausted(refusal) || commit.changes.empty()) return false;
+  bool only_ranges = true;
+  ForEachChange(commit.changes, [&](const Change& change) {
+    only_ranges &= change.kind == EntryKind::kRangeDeletion;
+  });
+  return only_ranges;
 }
 
 absl::Status Writer::CheckOperand(const ColumnFamily& family, const Change& change) {

@@ -6,8 +6,10 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -32,8 +34,15 @@ struct BatchContents {
 
 class Writer {
  public:
-  Writer(const ColumnFamilySet& families, Sequencer& sequencer, CommitPipeline& pipeline)
-      : families_(families), sequencer_(sequencer), pipeline_(pipeline) {}
+  // Another way for a commit of range deletions alone, which a full disk has refused.
+  using FullDiskPath = std::function<absl::StatusOr<Sequence>(const Commit&)>;
+
+  Writer(const ColumnFamilySet& families, Sequencer& sequencer, CommitPipeline& pipeline,
+         FullDiskPath full_disk_path)
+      : families_(families),
+        sequencer_(sequencer),
+        pipeline_(pipeline),
+        full_disk_path_(std::move(full_disk_path)) {}
 
   // A batch of one, which mostly fits on the stack.
   absl::StatusOr<Sequence> Write(ColumnFamily& family, Change change, const WriteOptions& options,
@@ -52,7 +61,7 @@ class Writer {
     char* const bytes = large != nullptr ? large.get() : small.data();
     change.EncodeTo(bytes);
     ColumnFamily* const families[] = {&family};
-    return pipeline_.Apply(
+    return Submit(
         {{bytes, change.IsEmptyRange() ? 0 : size}, families, WalUseFor(options), precondition});
   }
 
@@ -72,6 +81,14 @@ class Writer {
     return options.sync ? WalUse::kSync : options.skip_log ? WalUse::kSkip : WalUse::kAppend;
   }
 
+  absl::StatusOr<Sequence> Submit(const Commit& commit) const {
+    absl::StatusOr<Sequence> outcome = pipeline_.Apply(commit);
+    if (!outcome.ok() && TakesFullDiskPath(commit, outcome.status())) [[unlikely]]
+      outcome = full_disk_path_(commit);
+    return outcome;
+  }
+
+  static bool TakesFullDiskPath(const Commit& commit, const absl::Status& refusal);
   // OK for any other kind of change.
   static absl::Status CheckOperand(const ColumnFamily& family, const Change& change);
   WallTime DeadlineFor(const ColumnFamily& family, const WriteOptions& options) const;
@@ -79,6 +96,7 @@ class Writer {
   const ColumnFamilySet& families_;
   Sequencer& sequencer_;
   CommitPipeline& pipeline_;
+  const FullDiskPath full_disk_path_;
 };
 
 }  // namespace siftdb::internal
