@@ -4,9 +4,11 @@
 #include <array>
 #include <limits>
 #include <string_view>
+#include <utility>
 
 #include "util/base/status.h"
 #include "util/fs/paths.h"
+#include "util/sync/lock_order.h"
 
 namespace siftdb::test {
 namespace {
@@ -38,7 +40,10 @@ absl::Status SimulatedDisk::Perform(const Io& io, absl::FunctionRef<int()> actio
   std::unique_lock lock(mutex);
   if (const auto current = observer) {
     lock.unlock();
+    // It stands for another thread or process, whose locks have no order against this thread's.
+    const uint32_t held = std::exchange(internal::held_lock_ranks, 0);
     (*current)(io);
+    internal::held_lock_ranks = held;
     lock.lock();
   }
   if (io.kind == IoKind::kRead) ++counts.reads;

@@ -10,13 +10,16 @@ target_compile_options(siftdb_crash_workload PRIVATE -O1)
 
 siftdb_add_test(durability
   crash_test.cc
+  family_damage_test.cc
   foreign_file_test.cc
+  full_disk_test.cc
   io_failure_test.cc
   log_damage_test.cc
   operation_test.cc
   process_test.cc
   reader_test.cc
   resume_test.cc
+  sequence_test.cc
   simulator_test.cc
   table_damage_test.cc
   wrong_file_test.cc

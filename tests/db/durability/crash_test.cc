@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "db/recovery/open_directory.h"
 #include "tests/db/durability/crash_check.h"
 #include "tests/db/durability/workload.h"
 #include "tests/support/status_matchers.h"
@@ -83,6 +84,32 @@ TEST(ScriptTest, SmallAndLargeCompactTables) {
     ASSERT_OK(workload.Run());
     EXPECT_GE(tables_removed, 4) << script;
   }
+}
+
+TEST(ScriptTest, RollingBothAppendsToTheManifestAndReplacesIt) {
+  Workload workload(kRollingScript.steps);
+  std::map<std::filesystem::path, int> syncs;
+  workload.Observe([&](const Io& io) {
+    if (io.kind == IoKind::kSyncFile && io.path.extension() == ".edits") ++syncs[io.path];
+  });
+  ASSERT_OK(workload.Run());
+  EXPECT_GE(std::ranges::count_if(syncs, [](const auto& log) { return log.second > 1; }), 4);
+}
+
+TEST(ScriptTest, StepsTrimsTables) {
+  Workload workload(kStepsScript.steps);
+  std::map<internal::FileNumber, std::set<std::string>> first_keys;
+  workload.Observe([&](const Io& io) {
+    if (!IsChange(io) || workload.db() == nullptr) return;
+    ASSERT_OK_AND_ASSIGN(const auto manifest,
+                         internal::ReadManifestAt(workload.files(), kDatabasePath));
+    for (const auto& [number, table] : manifest.families.rbegin()->second.tables)
+      first_keys[number].insert(table.bounds->first);
+  });
+  ASSERT_OK(workload.Run());
+  EXPECT_GE(
+      std::ranges::count_if(first_keys, [](const auto& keys) { return keys.second.size() > 2; }),
+      4);
 }
 
 TEST(ScriptTest, LaggingKeepsWritesInThreeLogs) {

@@ -4,8 +4,8 @@
 #include <iostream>
 #include <utility>
 
-#include "db/format/wal_format.h"
 #include "db/api/open.h"
+#include "db/format/wal_format.h"
 #include "tests/support/status_matchers.h"
 #include "util/base/status.h"
 
@@ -45,9 +45,15 @@ ManualClock& TestClock() {
 absl::StatusOr<std::unique_ptr<DB>> OpenOn(SimulatedFileSystem& files, const Options& options,
                                            std::shared_ptr<internal::Executor> executor,
                                            const std::filesystem::path& path) {
-  return internal::OpenDatabase(
-      path, options,
-      {.file_system = &files, .clock = &TestClock(), .executor = std::move(executor)});
+  return internal::OpenDatabase(path, options, EnvironmentOn(files, std::move(executor)));
+}
+
+internal::Environment EnvironmentOn(SimulatedFileSystem& files,
+                                    std::shared_ptr<internal::Executor> executor) {
+  return {.file_system = &files,
+          .clock = &TestClock(),
+          .executor = std::move(executor),
+          .background_threads = 2};
 }
 
 absl::StatusOr<Contents> ReadAll(DB& db, const ReadOptions& options) {
@@ -95,6 +101,13 @@ std::string TableFileBytes(const TableEntries& entries, TableOptions options) {
   EXPECT_OK(writer.Finish());
   const auto root = internal::FileSystem::Of(options.file_system.get()).OpenDirectory("/");
   return ReadWholeFile(*root.value(), "table").value();
+}
+
+std::unique_ptr<internal::Table> OpenTable(SimulatedFileSystem& files,
+                                           const std::filesystem::path& path) {
+  const auto directory = files.OpenDirectory(path.parent_path()).value();
+  auto file = directory->Open(path.filename(), internal::ReadMode::kCached).value();
+  return internal::Table::Open(std::move(file), path, nullptr).value();
 }
 
 std::vector<std::filesystem::path> FilesEndingIn(const SimulatedFileSystem& files,

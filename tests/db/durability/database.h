@@ -12,8 +12,10 @@
 #include <string_view>
 #include <vector>
 
+#include "db/engine/environment.h"
 #include "gtest/gtest.h"
 #include "siftdb/db.h"
+#include "table/read/table.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/manual_clock.h"
 #include "tests/support/simulated_file_system.h"
@@ -41,6 +43,11 @@ absl::StatusOr<std::unique_ptr<DB>> OpenOn(
     std::shared_ptr<internal::Executor> executor = std::make_shared<InlineExecutor>(),
     const std::filesystem::path& path = kDatabasePath);
 
+// What `OpenOn` uses, for a test to change.
+internal::Environment EnvironmentOn(
+    SimulatedFileSystem& files,
+    std::shared_ptr<internal::Executor> executor = std::make_shared<InlineExecutor>());
+
 // By a scan. Outside the default family each key is also looked up, and sought by its prefix, so
 // that every filter has its say.
 absl::StatusOr<Contents> ReadAll(DB& db, const ReadOptions& options = {});
@@ -53,6 +60,9 @@ using TableEntries = std::map<std::string, std::optional<std::string>>;
 
 // What `TableWriter` makes of `entries`.
 std::string TableFileBytes(const TableEntries& entries, TableOptions options = {});
+
+std::unique_ptr<internal::Table> OpenTable(SimulatedFileSystem& files,
+                                           const std::filesystem::path& path);
 
 // Of the database's own directory, oldest first.
 std::vector<std::filesystem::path> FilesEndingIn(const SimulatedFileSystem& files,

@@ -94,21 +94,13 @@ void History::BeginCheckpoint(std::filesystem::path path) {
 
 testing::AssertionResult History::Allows(const Contents& recovered, size_t acknowledged,
                                          size_t promised) const {
-  std::set<std::string> optional = unsaved_keys_;
-  for (size_t count = writes_.size(); !Matches(recovered, states_[count], optional); --count) {
+  for (size_t count = writes_.size(); !Matches(recovered, states_[count], unsaved_keys_); --count) {
     if (count == promised) {
       return testing::AssertionFailure()
              << "the " << recovered.size() << " keys are no prefix of the " << acknowledged
              << " acknowledged writes that has the " << promised << " promised; against all, "
              << Holds(recovered, contents()).message();
     }
-    const Change& first = writes_[count - 1].changes.front();
-    if (first.kind != Change::Kind::kCreateFamily) continue;
-    const std::string family = FullKey(first.family, "");
-    if (count <= acknowledged && !recovered.contains(family)) {
-      return testing::AssertionFailure() << "the family " << first.family << " is lost";
-    }
-    optional.insert(family);
   }
   return testing::AssertionSuccess();
 }

@@ -71,7 +71,7 @@ class History {
 
   // Whether `recovered` is the result of a prefix of the writes, each one whole, that includes all
   // those that must survive `crash`. Writes that skipped the log may be missing from it until they
-  // are saved, and a family's creation may have overtaken it.
+  // are saved.
   testing::AssertionResult Allows(const Contents& recovered, Crash crash) const {
     return Allows(recovered, acknowledged_, crash == Crash::kKill ? acknowledged_ : synced_);
   }

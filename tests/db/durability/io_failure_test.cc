@@ -3,6 +3,8 @@
 #include <cstring>
 #include <optional>
 
+#include "absl/strings/match.h"
+#include "tests/db/api/fixtures.h"
 #include "tests/db/durability/crash_check.h"
 #include "tests/db/durability/workload.h"
 #include "tests/support/status_matchers.h"
@@ -22,14 +24,16 @@ class IoFailureTest : public testing::TestWithParam<Script> {
     });
     const absl::Status failure = workload.Run();
     workload.Observe(nullptr);
-    if (workload.files().counts().faults == 0) {
-      ASSERT_OK(failure);
-      return;
-    }
+    // A compaction that would not fit is refused before any I/O fails.
+    has_struck_ = workload.files().counts().faults > 0 || !failure.ok();
+    if (!has_struck_) return;
     SCOPED_TRACE(testing::Message() << "first failure: " << *struck);
     if (failure.ok()) {
-      // Only tidying up may fail in silence.
-      EXPECT_THAT(struck->kind, testing::AnyOf(IoKind::kRemove, IoKind::kList));
+      // Only tidying up may fail in silence, and the look under a range deletion, which is then
+      // kept.
+      if (!IsTableRead(*struck) || !absl::StrContains(internal::ToAbsl(GetParam().steps), "cut")) {
+        EXPECT_THAT(struck->kind, testing::AnyOf(IoKind::kRemove, IoKind::kList));
+      }
     } else {
       ExpectRefusal(workload, failure, error_number);
     }
@@ -52,10 +56,12 @@ class IoFailureTest : public testing::TestWithParam<Script> {
       Workload workload(GetParam().steps);
       workload.files().SetFault(fault);
       RideOut(workload, fault.error_number, remedy);
-      if (workload.files().counts().faults == 0) break;
+      if (!has_struck_) break;
     }
     ReportCount("faults", fault.skip / stride);
   }
+
+  bool has_struck_ = false;  // in the last `RideOut`
 
  private:
   static void ExpectRefusal(Workload& workload, const absl::Status& failure, int error_number) {
@@ -69,8 +75,9 @@ class IoFailureTest : public testing::TestWithParam<Script> {
     if (db == nullptr) return;
     EXPECT_TRUE(Holds(ReadAll(*db), workload.history().contents()));
     if (db->GetStats().write_error.ok()) {
-      // These can fail in files that the database does not depend on.
-      EXPECT_THAT(workload.verb(), testing::AnyOf("checkpoint", "ingest", "refilter"));
+      // These can fail in files that the database does not depend on, or for a compaction that
+      // waits.
+      EXPECT_THAT(workload.verb(), testing::AnyOf("checkpoint", "ingest", "refilter", "wait"));
       return;
     }
     EXPECT_TRUE(HasCode(db->Put("refused", ""), code, std::strerror(error_number)));
@@ -104,7 +111,7 @@ TEST_P(IoFailureTest, DiskFillsAtEachSizeThenResume) {
     Workload workload(GetParam().steps);
     workload.files().SetCapacity(capacity_bytes);
     RideOut(workload, ENOSPC, Remedy::kResume);
-    if (workload.files().counts().faults == 0) break;
+    if (!has_struck_) break;
     ++sizes;
   }
   ReportCount("full disks", sizes);

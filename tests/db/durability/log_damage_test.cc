@@ -19,7 +19,7 @@ struct RecordSpan {
 
 std::vector<RecordSpan> RecordSpans(std::string_view log) {
   std::vector<RecordSpan> spans;
-  internal::WalScanner reader = internal::WalScanner::Open(log).value();
+  internal::WalScanner reader(log, internal::DecodeWalHeader(log).value());
   for (size_t begin = reader.offset(); const auto record = reader.Next(); begin = reader.offset()) {
     spans.push_back({begin, reader.offset(), record->type});
   }
@@ -110,6 +110,53 @@ INSTANTIATE_TEST_SUITE_P(, SyncedLogTest,
                                          Script{"Entries", "open create@a span cut brief@a put!"},
                                          Script{"Older", "open hold put fill put put!"}),
                          testing::PrintToStringParamName());
+
+// The manifest's edit log, as a kill leaves it. A write follows each kind of edit.
+class EditLogDamageTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_OK(workload_.Run());
+    files_ = workload_.files().AfterKill();
+    path_ = FilesEndingIn(files_, ".edits").at(0);
+    log_ = files_.ReadFile(path_);
+  }
+
+  Workload workload_{"open put flush create@a span cut@a flush ingest@a create@b span drop@b put!"};
+  SimulatedFileSystem files_;
+  std::filesystem::path path_;
+  std::string log_;
+};
+
+TEST_F(EditLogDamageTest, FlippedBitIsDataLossAtItsRecord) {
+  std::vector<RecordSpan> records = RecordSpans(log_);
+  records.back() = {0, internal::kWalHeaderBytes, {}};  // in place of the unsynced mark
+  uint64_t flips = 0;
+  for (const RecordSpan& record : records) ExpectFlipsAreLocated(files_, path_, record, flips);
+  ReportCount("flipped bits", flips);
+}
+
+TEST_F(EditLogDamageTest, TruncationIsRefusedUnlessNothingIsLost) {
+  uint64_t refusals = 0;
+  for (size_t length = 0; length < log_.size() && !HasFailure(); ++length) {
+    SCOPED_TRACE(testing::Message() << length << " of " << log_.size() << " bytes");
+    SimulatedFileSystem files = files_.AfterKill();
+    files.WriteFile(path_, log_.substr(0, length));
+    if (OpenOn(files, kReadOnly).ok()) {
+      EXPECT_TRUE(Holds(OpenAndReadAll(files, kWritable), workload_.history().contents()));
+    } else {
+      EXPECT_TRUE(RefusesToOpen(files, absl::StatusCode::kDataLoss, kDatabasePath));
+      ++refusals;
+    }
+  }
+  ReportCount("refusals", refusals);
+}
+
+TEST_F(EditLogDamageTest, MissingOrSwappedIsDataLoss) {
+  files_.WriteFile(path_, files_.ReadFile(LogsWithRecords(files_).at(0)));
+  EXPECT_TRUE(RefusesToOpen(files_, absl::StatusCode::kDataLoss, path_));
+  files_.RemoveFile(path_);
+  EXPECT_TRUE(RefusesToOpen(files_, absl::StatusCode::kDataLoss, path_));
+}
 
 TEST(LogDamageTest, ZeroedSectorAmongSyncedRecordsIsDataLoss) {
   Workload workload("open batch batch batch! put");

@@ -2,6 +2,7 @@
 // contents, which the scripts cover.
 
 #include "db/engine/destroy.h"
+#include "tests/db/api/fixtures.h"
 #include "tests/db/durability/crash_check.h"
 #include "tests/db/durability/workload.h"
 #include "tests/support/status_matchers.h"
@@ -53,9 +54,19 @@ TEST(CheckpointTest, AFailureLeavesNoFilesAndStopsNoWrites) {
       if (!links) files.ForbidLinks();
       ASSERT_OK(workload.Run());
       const auto before = files.Files();
+      bool is_table_read = false;
+      files.Observe([&](const Io& io) {
+        if (files.counts().faults == 0) is_table_read = IsTableRead(io);
+      });
       files.SetFault(Fault{.skip = skip});
       const absl::Status failure = workload.Run("checkpoint");
+      files.Observe(nullptr);
       if (files.counts().faults == 0) break;
+      // A range deletion is kept if the look under it fails.
+      if (failure.ok() && is_table_read) {
+        ASSERT_TRUE(CrashCheck().Survives(files, workload.history()));
+        continue;
+      }
       SCOPED_TRACE(failure.ToString());
       ASSERT_TRUE(HasCode(failure, absl::StatusCode::kInternal));
       // Unless only the last sync has failed.

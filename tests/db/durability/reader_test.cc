@@ -148,6 +148,24 @@ TEST(RefreshTest, AFamilyMadeAgainIsAnotherFamily) {
   EXPECT_EQ(iterator.value(), list);
 }
 
+TEST(RefreshTest, ForgetsAFamilyWhoseCreationFailed) {
+  SimulatedFileSystem files;
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files));
+  files.SetFault(Fault{.matches = [](const Io& io) {
+    return io.kind == IoKind::kSyncFile && io.path.extension() == ".edits";
+  }});
+  ASSERT_FALSE(db->CreateFamily("failed").ok());
+  ASSERT_OK_AND_ASSIGN(const auto reader, OpenOn(files, kReadOnly));
+  ASSERT_OK_AND_ASSIGN(Family failed, reader->OpenFamily("failed"));
+
+  ASSERT_OK(db->Resume());
+  ASSERT_OK(db->CreateFamily("next"));
+  ASSERT_OK(reader->Refresh());
+  EXPECT_THAT(reader->ListFamilies(), testing::ElementsAre(kDefaultFamily, "next"));
+  EXPECT_TRUE(HasCode(failed.Get("key"), absl::StatusCode::kFailedPrecondition));
+  EXPECT_TRUE(HasCode(reader->OpenFamily("failed"), absl::StatusCode::kFailedPrecondition));
+}
+
 TEST(RefreshTest, MendsAReaderThatHasLostItsFiles) {
   Workload workload("open put flush put flush put flush");
   ASSERT_OK(workload.Run());

@@ -74,9 +74,19 @@ inline constexpr Script kCopiesScript = {
     "Copies", "open create@a span cut@a flush span quick cut@a checkpoint refilter@a span compact",
     5};
 
-inline constexpr std::array kScripts = {kSmallScript,    kLargeScript,    kLaggingScript,
-                                        kFamiliesScript, kLopsidedScript, kEntriesScript,
-                                        kUnloggedScript, kCopiesScript};
+// Every kind of edit, with the manifest written anew after every few.
+inline constexpr Script kRollingScript = {"Rolling",
+                                          "rolling open create@a span! flush cut@a ingest@a "
+                                          "create@b span flush@b drop@a span compact put",
+                                          5};
+
+// Tables of operands that all overlap go down in several steps, each of which takes their fronts.
+inline constexpr Script kStepsScript = {
+    "Steps", "open create@a pile@a flush pile@a flush pile@a flush pile@a flush merge@a!", 5};
+
+inline constexpr std::array kScripts = {
+    kSmallScript,   kLargeScript,    kLaggingScript, kFamiliesScript, kLopsidedScript,
+    kEntriesScript, kUnloggedScript, kCopiesScript,  kRollingScript,  kStepsScript};
 
 }  // namespace siftdb::test
 

@@ -106,9 +106,16 @@ class TableDamageTest : public testing::Test {
   // The database must notice the damage, as every byte is under a checksum and all are read.
   void ExpectNoticed(const std::filesystem::path& path) {
     Interrogation interrogation(truth_, keys_, path);
-    const auto db = OpenOn(files_, kReadOnly);
+    Options options = kReadOnly;
+    // A damaged filter is reported, and its table is read without it.
+    options.on_event = [&](const Event& event) { interrogation.Answered(event.error); };
+    const auto db = OpenOn(files_, options);
     if (interrogation.Answered(db.status())) interrogation.Ask(**db);
     EXPECT_GT(interrogation.refusals(), 0);
+  }
+
+  uint64_t DataBytesOf(const std::filesystem::path& table) {
+    return OpenTable(files_, table)->index().data_bytes();
   }
 
   void FlipEveryByteOfEachTable() {
@@ -155,11 +162,12 @@ TEST_F(TableDamageTest, CompactionStopsAtADamagedBlockAndKeepsItsInputs) {
   uint64_t compactions = 0;
   for (const std::filesystem::path& path : tables_) {
     const std::string table = files_.ReadFile(path);
-    for (size_t offset = 0;; offset += 50, ++compactions) {
+    for (size_t offset = 0; offset < DataBytesOf(path); offset += 50, ++compactions) {
       SimulatedFileSystem files = files_.AfterKill();
       files.WriteFile(path, WithFlippedBit(table, offset));
+
       const auto db = OpenOn(files);
-      if (!db.ok()) break;  // past the data blocks
+      ASSERT_OK(db);
       ASSERT_TRUE(HasCode((*db)->Compact(), absl::StatusCode::kDataLoss, path));
       EXPECT_EQ(FilesEndingIn(files, ".sst"), tables_);
       Interrogation(truth_, keys_, path).Ask(**db);
@@ -219,12 +227,12 @@ TEST_F(RichTableDamageTest, FlippedBitAtEveryByteOfATable) {
 TEST_F(RichTableDamageTest, NewFiltersAndCheckpointsDoNotHideDamage) {
   const std::string table = files_.ReadFile(tables_.front());
   uint64_t flips = 0;
-  for (size_t offset = 0;; offset += 7, ++flips) {
+  for (size_t offset = 0; offset < DataBytesOf(tables_.front()); offset += 7, ++flips) {
     SimulatedFileSystem files = files_.AfterKill();
     files.ForbidLinks();
     files.WriteFile(tables_.front(), WithFlippedBit(table, offset));
     const auto db = OpenOn(files, options_);
-    if (!db.ok()) break;  // past the data blocks
+    ASSERT_OK(db);
     absl::Status copied = (*db)->Checkpoint("/copy");
     if (copied.ok()) copied = OpenAndReadAll(files, kReadOnly, "/copy").status();
     EXPECT_TRUE(HasCode(copied, absl::StatusCode::kDataLoss));

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "db/api/open.h"
 #include "util/base/status.h"
 
 namespace siftdb::test {
@@ -88,7 +89,10 @@ absl::Status Workload::RunStep(std::string_view verb, const std::string& family,
   if (verb == "compact") return SavedIfOk(db_->Compact());
   if (verb == "sync") return SyncedIfOk(db_->SyncLog());
   if (verb == "checkpoint") return Checkpoint();
-  if (verb == "wait") return Wait();
+  if (verb == "wait" || verb == "age") return LetTimePass(verb == "wait");
+  if (verb == "rolling") environment_.least_edit_log_bytes = 0;
+  if (verb == "reserve") environment_.disk_reserve_bytes = kReserveBytes;
+  if (verb == "rolling" || verb == "reserve") return absl::OkStatus();
   if (verb == "create") return CreateOrDrop(Change::Kind::kCreateFamily, family);
   if (verb == "drop") return CreateOrDrop(Change::Kind::kDropFamily, family);
   if (verb == "flush" || verb == "refilter") {
@@ -110,7 +114,7 @@ absl::Status Workload::RunStep(std::string_view verb, const std::string& family,
 
 absl::Status Workload::Open() {
   if (db_) SIFTDB_RETURN_IF_ERROR(Close());
-  SIFTDB_ASSIGN_OR_RETURN(db_, OpenOn(files_, kWritable, executor_));
+  SIFTDB_ASSIGN_OR_RETURN(db_, internal::OpenDatabase(kDatabasePath, kWritable, environment_));
   if (history_.in_doubt()) {
     SIFTDB_ASSIGN_OR_RETURN(const Contents contents, ReadAll(*db_));
     history_.Settle(contents);
@@ -131,10 +135,12 @@ absl::Status Workload::Overtake() {
   return status;
 }
 
-absl::Status Workload::Wait() {
+absl::Status Workload::LetTimePass(bool waits) {
   TestClock().Advance(kBriefLife);
   history_.Expire();
-  return db_->WaitForCompactions();
+  if (waits) return db_->WaitForCompactions();
+  executor_->RunChore();
+  return absl::OkStatus();
 }
 
 absl::Status Workload::Checkpoint() {
@@ -153,7 +159,7 @@ absl::Status Workload::CreateOrDrop(Change::Kind kind, const std::string& family
   SIFTDB_RETURN_IF_ERROR(create ? db_->CreateFamily(family, OptionsOfFamily(family)).status()
                                 : db_->DropFamily(family));
   history_.Acknowledge();
-  if (!create) history_.MarkSynced();
+  history_.MarkSynced();
   return absl::OkStatus();
 }
 
@@ -175,6 +181,11 @@ absl::Status Workload::Ingest(const Write& write) {
 }
 
 absl::Status Workload::WriteAsBatch(const Write& write, bool sync) {
+  if (const Change& only = write.changes.front();
+      write.changes.size() == 1 && only.kind == Change::Kind::kDeleteRange) {
+    SIFTDB_ASSIGN_OR_RETURN(Family handle, Handle(only.family));
+    return handle.DeleteRange(only.key, only.value, {.sync = sync});
+  }
   WriteBatch batch;
   for (const Change& change : write.changes) {
     SIFTDB_ASSIGN_OR_RETURN(const Family handle, Handle(change.family));

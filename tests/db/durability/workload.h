@@ -5,16 +5,23 @@
 //   close, flush, compact, checkpoint
 //   sync        `SyncLog`
 //   wait        time passes, and what was brief expires
+//   age         the same, but only the periodic tasks notice
+//   rolling     from the next open on, the manifest is written anew after a few edits
+//   reserve     from the next open on, a little of the disk is held back
 //
 //   put, delete
 //   batch       a few puts and a delete, over several sectors
 //   fill        a batch that fills the write buffer, so that the next write changes logs
 //   cut         a range deletion
+//   clear       `DeleteRange` of everything
+//   purge       a batch of range deletions that does the same, and has one in the default family
+//   fleeting    a fill that expires
 //   quick       a put that skips the log
 //   span        a batch with a put in every family, and a merge in all but the default
 //   ingest      two tables
 //   put@a ...   any of those writes, to the family "a"
 //   merge@a
+//   pile@a      a large operand for every key
 //   brief@a     a put and a merge that expire
 //   put! ...    any logged write, synced
 //
@@ -45,6 +52,8 @@ namespace siftdb::test {
 // What `refilter` changes to: another kind, size and prefix than any family starts with.
 inline constexpr FilterOptions kRebuiltFilter = {
     .bits_per_key = 30, .kind = FilterKind::kRibbon, .prefix_length = 4};
+
+inline constexpr uint64_t kReserveBytes = 8 << 10;
 
 class Workload {
  public:
@@ -79,7 +88,7 @@ class Workload {
   absl::Status Open();
   absl::Status Close();
   absl::Status Overtake();
-  absl::Status Wait();
+  absl::Status LetTimePass(bool waits);
   absl::Status Checkpoint();
   absl::Status CreateOrDrop(Change::Kind kind, const std::string& family);
   absl::Status Ingest(const Write& write);
@@ -97,6 +106,7 @@ class Workload {
   std::function<void()> before_next_table_;
   SimulatedFileSystem files_;
   const std::shared_ptr<HoldingExecutor> executor_ = std::make_shared<HoldingExecutor>();
+  internal::Environment environment_ = EnvironmentOn(files_, executor_);
   std::unique_ptr<DB> db_;
   int ingests_ = 0;
 };

@@ -17,6 +17,14 @@ Write WriteMaker::Make(std::string_view kind, const std::string& family, const C
   const std::string present = PresentKey(family, contents);
   if (kind == "delete") return {{{kDelete, family, present}}};
   if (kind == "quick") return {.changes = {PutOfNewKey(family)}, .skip_log = true};
+  if (kind == "clear") return {{{kDeleteRange, family, "a", "z"}}};
+  if (kind == "purge") {
+    return {{{kDeleteRange, family, "key.5", "z"},
+             {kDeleteRange, "", "key.", "key/"},
+             {kDeleteRange, family, "a", "key.6"}}};
+  }
+  if (kind == "fleeting")
+    return {Make("fill", family, contents).changes, TestClock().WallNow() + kBriefLife};
   if (kind == "brief") {
     return {{{kPut, family, present, "brief"}, {kMerge, family, "list", "brief"}},
             TestClock().WallNow() + kBriefLife};
@@ -42,6 +50,11 @@ Write WriteMaker::Make(std::string_view kind, const std::string& family, const C
   } else if (kind == "merge") {
     for (const std::string& key : {present, std::string("list")}) {
       changes.push_back({kMerge, family, key, random_.Bytes(4)});
+    }
+  } else if (kind == "pile") {
+    for (int i = 0; i < kWorkloadKeys; ++i) {
+      changes.push_back({kMerge, family, WorkloadKey(i),
+                         random_.Bytes(kMinWriteBufferBytes / 3 / kWorkloadKeys)});
     }
   } else if (kind == "span") {
     for (const std::string& other : FamiliesIn(contents)) {

@@ -50,8 +50,8 @@ TEST(BatchFormat, RefusesFieldsOutOfRange) {
   EXPECT_EQ(DecodeChanges(huge_family + "\1k"), std::nullopt);
   const std::string key(kMaxKeyBytes + 1, 'k');
   EXPECT_EQ(DecodeChanges(EncodeChanges({{EntryKind::kDeletion, key}})), std::nullopt);
-  EXPECT_TRUE(HasCode(CheckLimits(key), StatusCode::kInvalidArgument, "64 KiB"));
-  EXPECT_OK(CheckLimits(key.substr(1)));
+  EXPECT_TRUE(HasCode(CheckLimits("default", key), StatusCode::kInvalidArgument, "64 KiB"));
+  EXPECT_OK(CheckLimits("default", key.substr(1)));
 }
 
 }  // namespace

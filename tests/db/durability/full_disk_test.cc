@@ -1,0 +1,194 @@
+// A database that has filled its disk can be made smaller, and then takes writes again.
+
+#include "absl/strings/str_cat.h"
+#include "db/api/open.h"
+#include "tests/db/durability/crash_check.h"
+#include "tests/db/durability/scripts.h"
+#include "tests/db/durability/workload.h"
+
+namespace siftdb::test {
+namespace {
+
+constexpr auto kDiskIsFull = absl::StatusCode::kResourceExhausted;
+
+// The family "a" is large and can go. What "b" has in memory needs more room than the reserve.
+constexpr char kTwoFamilies[] = "reserve open create@a create@b put ";
+
+// Returns the disk's size.
+uint64_t FillTheDisk(Workload& workload) {
+  const uint64_t capacity_bytes = workload.files().UsedBytes();
+  workload.files().SetCapacity(capacity_bytes);
+  EXPECT_TRUE(HasCode(workload.db()->Put("refused", std::string(10'000, 'x')), kDiskIsFull));
+  return capacity_bytes;
+}
+
+absl::StatusOr<std::unique_ptr<DB>> OpenWithReserve(SimulatedFileSystem& files) {
+  internal::Environment environment = EnvironmentOn(files);
+  environment.disk_reserve_bytes = kReserveBytes;
+  return internal::OpenDatabase(kDatabasePath, kWritable, environment);
+}
+
+// On the same disk, the next process either takes writes, or has "a" to delete and can.
+void ExpectAWayOnAfterAKill(Workload& workload, uint64_t capacity_bytes) {
+  SimulatedFileSystem image = workload.files().AfterKill();
+  image.SetCapacity(capacity_bytes);
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenWithReserve(image));
+  ASSERT_OK_AND_ASSIGN(const Contents shown, ReadAll(*db));
+  ASSERT_TRUE(workload.history().Allows(shown, Crash::kKill));
+  if (shown.contains(FullKey("a", "key.0"))) ASSERT_OK(db->DropFamily("a"));
+  EXPECT_OK(db->Put("key", "value", {.sync = true}));
+}
+
+struct WayOut {
+  std::string_view name;
+  std::string_view before;  // the disk fills
+  std::string_view after;
+};
+
+std::ostream& operator<<(std::ostream& out, const WayOut& way) { return out << way.name; }
+
+class FreeingSpaceTest : public testing::TestWithParam<WayOut> {
+ protected:
+  static std::string Setting() { return kTwoFamilies + std::string(GetParam().before); }
+
+  void CrashAtEveryIo(bool reopens) {
+    Workload workload(Setting());
+    ASSERT_OK(workload.Run());
+    const uint64_t capacity_bytes = FillTheDisk(workload);
+    workload.Observe([&](const Io& io) {
+      if (!IsChange(io) || HasFailure()) return;
+      SCOPED_TRACE(testing::Message() << "in " << workload.verb() << ", just before: " << io);
+      EXPECT_TRUE(crashes_.Survives(workload.files(), workload.history()));
+      ExpectAWayOnAfterAKill(workload, capacity_bytes);
+    });
+    if (reopens) {
+      const bool has_deleted = !workload.history().contents().contains(FullKey("a", "key.0"));
+      ASSERT_TRUE(HasCode(workload.Reopen(), has_deleted ? absl::StatusCode::kOk : kDiskIsFull));
+    }
+    ASSERT_OK(workload.Run(GetParam().after));
+    EXPECT_LT(workload.files().UsedBytes(), capacity_bytes - kMinWriteBufferBytes / 2);
+    ASSERT_OK(workload.Run("span!"));
+    workload.Observe(nullptr);
+    EXPECT_TRUE(Holds(ReadAll(*workload.db()), workload.history().contents()));
+    EXPECT_TRUE(crashes_.Survives(workload.files(), workload.history()));
+    ReportCount("recoveries", crashes_.recoveries());
+  }
+
+  CrashCheck crashes_;
+};
+
+TEST_P(FreeingSpaceTest, CrashAtEveryIo) { CrashAtEveryIo(/*reopens=*/false); }
+
+TEST_P(FreeingSpaceTest, CrashAtEveryIoAfterReopening) { CrashAtEveryIo(/*reopens=*/true); }
+
+TEST_P(FreeingSpaceTest, EachChangeFailsOnce) {
+  const uint64_t stride = Stride(3);
+  uint64_t skip = 0;
+  for (; !HasFailure(); skip += stride) {
+    SCOPED_TRACE(testing::Message() << "change " << skip << " failed");
+    Workload workload(Setting());
+    ASSERT_OK(workload.Run());
+    FillTheDisk(workload);
+    uint64_t changes = 0;
+    workload.files().SetFault(
+        Fault{.matches = [&](const Io& io) { return IsChange(io) && changes++ == skip; }});
+    workload.Run(GetParam().after).IgnoreError();
+    workload.files().SetFault(std::nullopt);
+    if (changes <= skip) break;
+    ASSERT_TRUE(crashes_.Survives(workload.files(), workload.history()));
+    workload.files().SetCapacity(std::nullopt);
+    ASSERT_OK(workload.Resume());
+    SimulatedFileSystem image = workload.files().SyncedOnly();
+    EXPECT_TRUE(Holds(OpenAndReadAll(image, kReadOnly), workload.history().contents()));
+  }
+  ReportCount("faults", skip / stride);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , FreeingSpaceTest,
+    testing::Values(WayOut{"DropFamily", "fill@a flush pile@b", "drop@a"},
+                    WayOut{"DeleteRange", "fill@a flush put@a pile@b", "clear@a!"},
+                    WayOut{"Batch", "fill@a flush cut@a pile@b put", "purge@a!"},
+                    WayOut{"DeleteRangeJustBefore", "fill@a flush pile@b clear@a", "age"},
+                    WayOut{"Expiry", "fleeting@a flush pile@b", "age"}),
+    testing::PrintToStringParamName());
+
+TEST(FullDiskTest, ABatchThatDoesMoreThanDeleteRangesIsRefusedWhole) {
+  Workload workload(absl::StrCat(kTwoFamilies, "fill@a flush pile@b"));
+  ASSERT_OK(workload.Run());
+  FillTheDisk(workload);
+  EXPECT_TRUE(HasCode(workload.Run("cut@a"), kDiskIsFull));
+  EXPECT_TRUE(Holds(ReadAll(*workload.db()), workload.history().contents()));
+}
+
+TEST(FullDiskTest, DeletionsThatFreeNothingDoNotUseUpTheReserve) {
+  Workload workload(absl::StrCat(kTwoFamilies, "fill@a flush pile@b"));
+  ASSERT_OK(workload.Run());
+  FillTheDisk(workload);
+  for (int i = 0; i < 20; ++i) {
+    ASSERT_OK(workload.db()->DeleteRange(absl::StrCat("x", i), absl::StrCat("x", i, "~")));
+    ASSERT_TRUE(HasCode(workload.db()->Resume(), kDiskIsFull));
+  }
+  EXPECT_OK(workload.Run("drop@a put!"));
+}
+
+// The write before the deletion may be the copy of what it deletes.
+TEST(FullDiskTest, NoDeletionOvertakesALogWhoseSyncHasFailed) {
+  Workload workload(absl::StrCat(kTwoFamilies, "fill@a flush pile@b"));
+  ASSERT_OK(workload.Run());
+  FillTheDisk(workload);
+  const std::filesystem::path log = LogsWithRecords(workload.files()).back();
+  workload.files().SetFault(Fault{
+      .matches = [&](const Io& io) { return io.kind == IoKind::kSyncFile && io.path == log; }});
+  for (int attempt = 0; attempt < 2; ++attempt)
+    EXPECT_TRUE(HasCode(workload.db()->DropFamily("a"), absl::StatusCode::kInternal, log));
+  EXPECT_TRUE(CrashCheck().Survives(workload.files(), workload.history()));
+}
+
+// Without a log it would take deletions, and their table would then look like damage.
+TEST(FullDiskTest, ADatabaseThatIsStillBeingCreatedDoesNotOpen) {
+  SimulatedFileSystem files;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    files.SetFault(
+        Fault{.matches = [](const Io& io) { return IsChange(io) && io.path.extension() == ".wal"; },
+              .persistent = true,
+              .error_number = ENOSPC});
+    EXPECT_TRUE(HasCode(OpenOn(files), kDiskIsFull));
+  }
+  files.SetFault(std::nullopt);
+  EXPECT_TRUE(Holds(OpenAndReadAll(files, kWritable), {}));
+}
+
+TEST(FullDiskTest, ACompactionThatDoesNotFitWaitsAndStopsNoWrite) {
+  SimulatedFileSystem files;
+  Options options = kWritable;
+  int flushes = 0;
+  options.on_event = [&](const Event& event) {
+    if (event.kind == Event::Kind::kFlush && ++flushes == 4)
+      files.SetCapacity(files.UsedBytes() + 10'000);
+  };
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files, options));
+  ASSERT_OK_AND_ASSIGN(Family other, db->CreateFamily("other"));
+  ModelGenerator random(1);
+  Contents expected = {
+      {FullKey("other", ""), ""}, {FullKey("other", "key"), "value"}, {"key", "value"}};
+  for (int run = 0; run < 4; ++run) {
+    for (int i = 0; i < 16; ++i) {
+      const std::string key = absl::StrCat("key.", i, ".", run);
+      ASSERT_OK(db->Put(key, expected[key] = random.Bytes(2000), {.skip_log = true}));
+    }
+    ASSERT_OK(db->Flush());
+  }
+  EXPECT_TRUE(HasCode(db->WaitForCompactions(), kDiskIsFull, "\"default\""));
+  EXPECT_EQ(files.counts().faults, 0);
+  EXPECT_OK(other.Put("key", "value", {.sync = true}));
+  EXPECT_OK(db->Put("key", "value", {.sync = true}));
+
+  files.SetCapacity(std::nullopt);
+  EXPECT_OK(db->WaitForCompactions());
+  EXPECT_EQ(db->GetStats().levels.at(0).tables, 0);
+  EXPECT_TRUE(Holds(ReadAll(*db), expected));
+}
+
+}  // namespace
+}  // namespace siftdb::test
