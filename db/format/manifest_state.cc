@@ -28,30 +28,13 @@ bool FitsFamily(const FamilyEdit& edit, const FamilyState& family) {
   for (const FileNumber number : edit.removed_tables) {
     if (!family.tables.contains(number) || !removed.insert(number).second) return false;
   }
-  if (std::ranges::count(edit.added_tables, kRangeTombstoneLevel, &FileMetadata::level) > 1)
-    return false;
+  std::set<FileNumber> added;
   return std::ranges::all_of(edit.added_tables, [&](const FileMetadata& table) {
     return (table.level < kLevelCount || table.level == kRangeTombstoneLevel) &&
-           table.global_sequence <= flushed &&
+           table.global_sequence <= flushed && added.insert(table.number).second &&
            (!family.tables.contains(table.number) || removed.contains(table.number)) &&
            (!table.bounds.has_value() || table.bounds->first <= table.bounds->second);
   });
-}
-
-// Two families under one name would be taken for one, and a file with two owners be removed by one.
-bool AddsNothingTwice(const ManifestEdit& edit) {
-  std::set<std::string_view> names;
-  std::set<FileNumber> files;
-  for (const WalMetadata& wal : edit.wals) {
-    if (!files.insert(wal.number).second) return false;
-  }
-  for (const FamilyEdit& family : edit.families) {
-    if (family.created_as.has_value() && !names.insert(*family.created_as).second) return false;
-    for (const FileMetadata& table : family.added_tables) {
-      if (!files.insert(table.number).second) return false;
-    }
-  }
-  return true;
 }
 
 // Version 1 lists the tables of level 0 newest first, and those of other levels in key order.
@@ -105,8 +88,7 @@ absl::Status ManifestState::Check(const ManifestEdit& edit) const {
     return family != families.end() && FitsFamily(change, family->second);
   };
   const bool sound =
-      HaveRisen(counters, edit.counters) && AddsNothingTwice(edit) &&
-      std::ranges::all_of(edit.families, fits) &&
+      HaveRisen(counters, edit.counters) && std::ranges::all_of(edit.families, fits) &&
       std::ranges::adjacent_find(edit.families, std::greater_equal(), &FamilyEdit::id) ==
           edit.families.end() &&
       std::ranges::all_of(edit.removed_wals, [&](FileNumber wal) { return wals.contains(wal); });
@@ -128,6 +110,21 @@ void ManifestState::Apply(const ManifestEdit& edit) {
     for (const FileMetadata& table : change.added_tables) family.tables[table.number] = table;
     if (change.dropped) families.erase(change.id);
   }
+}
+
+// Two families of one name would be taken for one, and a file with two owners be removed by either.
+absl::Status ManifestState::CheckWhole() const {
+  std::set<std::string_view> names;
+  size_t file_count = wals.size() + (edit_log.has_value() ? 1 : 0);
+  for (const auto& [id, family] : families) {
+    const auto tombstone_tables = std::ranges::count_if(family.tables, [](const auto& table) {
+      return table.second.level == kRangeTombstoneLevel;
+    });
+    if (tombstone_tables > 1 || !names.insert(family.name).second) return MalformedManifest();
+    file_count += family.tables.size();
+  }
+  const bool sound = families.contains(FamilyId::kDefault) && ListedFiles().size() == file_count;
+  return sound ? absl::OkStatus() : MalformedManifest();
 }
 
 std::set<FileNumber> ManifestState::ListedFiles() const {
@@ -168,7 +165,7 @@ absl::StatusOr<ManifestState> ManifestState::Decode(std::string_view bytes) {
                           is_version1 ? ReadVersion1(reader) : ManifestEdit::Decode(reader.Rest()));
   SIFTDB_RETURN_IF_ERROR(state.Check(edit));
   state.Apply(edit);
-  if (!state.families.contains(FamilyId::kDefault)) return MalformedManifest();
+  SIFTDB_RETURN_IF_ERROR(state.CheckWhole());
   return state;
 }
 

@@ -49,6 +49,10 @@ struct ManifestState {
   absl::Status Check(const ManifestEdit& edit) const;
   void Apply(const ManifestEdit& edit);
 
+  // `DataLoss` for what no one edit shows, such as a name or a file that is listed twice. It looks
+  // at everything, so it is for after the last edit.
+  absl::Status CheckWhole() const;
+
   std::set<FileNumber> ListedFiles() const;
 
   std::string Encode() const;

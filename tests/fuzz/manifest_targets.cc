@@ -65,6 +65,7 @@ bool FuzzEdit(std::string_view input) {
   ManifestState state = SampleManifest();
   if (!Accepted(state.Check(*edit))) return false;
   state.Apply(*edit);
+  if (!Accepted(state.CheckWhole())) return false;
   RequireSound(state);
   return true;
 }
@@ -82,6 +83,7 @@ bool FuzzEditLog(std::string_view input) {
   std::string log(input);
   RepairRecords(log, state.edit_log.value().id);
   const bool accepted = Accepted(ApplyEditLog(log, "edits", state));
+  if (!Accepted(state.CheckWhole())) return false;
   RequireSound(state);  // also after damage, which a repair goes on from
   return accepted;
 }

@@ -96,6 +96,7 @@ TEST(ManifestState, AppliesEveryFieldOfAnEdit) {
   ASSERT_OK(state.Check(edit));
   state.Apply(edit);
 
+  EXPECT_OK(state.CheckWhole());
   EXPECT_EQ(state.counters, edit.counters);
   EXPECT_EQ(state.clock, edit.clock);
   EXPECT_EQ(state.wals.at(FileNumber{299}).final_size_bytes, 28);
@@ -140,6 +141,20 @@ TEST(ManifestState, RefusesAnEditThatDoesNotFit) {
   next().families = {{FamilyId{1}}, {FamilyId{1}}};
   for (size_t i = 0; i < wrong.size(); ++i)
     EXPECT_TRUE(HasCode(SampleManifest().Check(wrong[i]), StatusCode::kDataLoss)) << i;
+}
+
+TEST(ManifestState, RefusesWhatAnEditListsASecondTime) {
+  std::vector<ManifestEdit> wrong(5, SampleEdit());
+  wrong[0].families[2].created_as = kDefaultFamily;
+  wrong[1].families[2].added_tables = {{.number = FileNumber{3}}};
+  wrong[2].wals[1].number = FileNumber{3};
+  wrong[3].wals[1].number = FileNumber{8};  // the edit log's
+  wrong[4].families[0].added_tables[0].level = kRangeTombstoneLevel;
+  for (size_t i = 0; i < wrong.size(); ++i) {
+    ManifestState state = SampleManifest();
+    state.Apply(wrong[i]);
+    EXPECT_TRUE(HasCode(state.CheckWhole(), StatusCode::kDataLoss)) << i;
+  }
 }
 
 }  // namespace
