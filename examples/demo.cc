@@ -15,9 +15,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "siftdb/db.h"
-#include "tools/text/escape.h"
-#include "tools/text/input.h"
-#include "tools/text/output.h"
+#include "tools/io/text/escape.h"
+#include "tools/io/text/input.h"
+#include "tools/io/text/output.h"
 #include "util/base/status.h"
 
 namespace siftdb::demo {

@@ -4,37 +4,32 @@ find_library(SIFTDB_CSV_LIBRARY csv REQUIRED)
 
 # Text in and out, for kvtool and the demo.
 add_library(siftdb_text STATIC
-  text/escape.cc
-  text/hex.cc
-  text/input.cc
-  text/nearest.cc
-  text/output.cc
-  text/wrap.cc
+  io/files/whole_file.cc
+  io/text/escape.cc
+  io/text/hex.cc
+  io/text/input.cc
+  io/text/nearest.cc
+  io/text/output.cc
+  io/text/wrap.cc
 )
-target_link_libraries(siftdb_text PUBLIC siftdb_engine)
+target_link_libraries(siftdb_text PUBLIC siftdb_engine absl::cleanup)
 
-# What a load, a dump or a repair spends its time in.
+# What a load or a dump spends its time in.
 add_library(siftdb_records STATIC
-  files/recognise.cc
-  files/scratch_directory.cc
-  files/stop_signals.cc
-  files/whole_file.cc
-  load/commit.cc
+  io/files/recognise.cc
+  io/files/stop_signals.cc
+  io/records/delimited.cc
+  io/records/field_splitter.cc
+  io/records/format.cc
+  io/records/header.cc
+  io/records/json_lines.cc
+  io/records/json_object.cc
+  io/records/ldb_text.cc
+  io/records/reader.cc
+  io/records/row_parser.cc
+  io/records/separator.cc
+  io/records/writer.cc
   load/pending_load.cc
-  load/record_buffer.cc
-  load/sorter.cc
-  load/spill.cc
-  records/delimited.cc
-  records/field_splitter.cc
-  records/format.cc
-  records/header.cc
-  records/json_lines.cc
-  records/json_object.cc
-  records/ldb_text.cc
-  records/reader.cc
-  records/row_parser.cc
-  records/separator.cc
-  records/writer.cc
   report/cell.cc
   report/columns.cc
   report/fit.cc
@@ -43,27 +38,17 @@ add_library(siftdb_records STATIC
   report/progress.cc
   report/report.cc
   report/units.cc
-  salvage/check.cc
-  salvage/damage.cc
-  salvage/family_salvage.cc
-  salvage/frame_search.cc
-  salvage/inventory.cc
-  salvage/log_scan.cc
-  salvage/remains.cc
-  salvage/repair.cc
-  salvage/salvaged_table.cc
-  salvage/stored_file.cc
 )
 target_include_directories(siftdb_records SYSTEM PUBLIC ${SIFTDB_CSV_INCLUDE_DIR})
 target_link_libraries(siftdb_records
-  PUBLIC siftdb_text absl::cleanup absl::synchronization absl::time
+  PUBLIC siftdb_admin siftdb_text absl::cleanup absl::synchronization absl::time
   PRIVATE nlohmann_json::nlohmann_json ${SIFTDB_CSV_LIBRARY})
 
 add_executable(kvtool
+  inspect/damage_report.cc
   inspect/database_report.cc
   inspect/table_report.cc
   inspect/tree_picture.cc
-  kvtool/all_commands.cc
   kvtool/arguments.cc
   kvtool/checkpoint.cc
   kvtool/command_line.cc
@@ -72,7 +57,6 @@ add_executable(kvtool
   kvtool/database_operand.cc
   kvtool/delete.cc
   kvtool/dump.cc
-  kvtool/entry_listing.cc
   kvtool/explain.cc
   kvtool/family.cc
   kvtool/family_scan.cc
@@ -106,7 +90,7 @@ target_link_libraries(kvtool PRIVATE siftdb_records)
 add_subdirectory(import)
 # The commands spend their time in the libraries, and optimising them harder takes long.
 target_compile_options(kvtool PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
-siftdb_link_first(kvtool siftdb_engine siftdb_records)
+siftdb_link_first(kvtool siftdb_engine siftdb_admin siftdb_records)
 set_target_properties(siftdb_records kvtool PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 if(NOT CMAKE_CROSSCOMPILING)

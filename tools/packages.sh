@@ -21,7 +21,6 @@ has_package() {
     ninja-build) has_command ninja ;;
     libabsl-dev) has_header absl/status/status.h ;;
     libbenchmark-dev) has_header benchmark/benchmark.h ;;
-    libcli11-dev) has_header CLI/CLI.hpp ;;
     libcsv-dev) has_header csv.h ;;
     libgmock-dev) has_header gmock/gmock.h ;;
     libgtest-dev) has_header gtest/gtest.h ;;

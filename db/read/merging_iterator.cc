@@ -1,50 +1,25 @@
 #include "db/read/merging_iterator.h"
 
-#include <cstddef>
 #include <type_traits>
 
 namespace siftdb::internal {
 
 MergingIterator::MergingIterator(std::span<const std::shared_ptr<const Memtable>> memtables,
                                  std::span<const Run> runs, const BlockAccess& access,
-                                 const DeletedRanges& deleted) {
+                                 const DeletedRanges& deleted)
+    : queue_(memtables.size() + runs.size()) {
   sources_.reserve(memtables.size() + runs.size());
-  order_.reserve(sources_.capacity());
   for (const auto& memtable : memtables) {
-    if (memtable->key_count() > 0) sources_.push_back({MemtableIterator(*memtable)});
+    if (memtable->key_count() > 0) sources_.push_back({{}, MemtableIterator(*memtable)});
   }
   for (const Run run : runs) {
-    if (!run.empty()) sources_.push_back({RunIterator(run, access, deleted)});
+    if (!run.empty()) sources_.push_back({{}, RunIterator(run, access, deleted)});
   }
 }
 
-// Carries the front source back to its place.
-inline void MergingIterator::SinkFront() {
-  Source* const source = order_.front();
-  source->ties_with_next = false;
-  size_t place = 0;
-  for (; place + 1 < order_.size(); ++place) {
-    Source* const next = order_[place + 1];
-    const int order = CompareKeys(source->key, next->key);
-    if (order == 0 ? source < next : (order < 0) == (direction_ == Direction::kForward)) {
-      source->ties_with_next = order == 0;
-      break;
-    }
-    next->ties_with_next |= order == 0;
-    order_[place] = next;
-  }
-  order_[place] = source;
-}
-
-void MergingIterator::DropFront() {
-  if (const auto* run = std::get_if<RunIterator>(&order_.front()->iterator))
-    status_ = run->status();
-  order_.erase(order_.begin(), status_.ok() ? order_.begin() + 1 : order_.end());
-}
-
+// False at its end, and after an error.
 template <typename Move>
-void MergingIterator::MoveFront(Move move) {
-  Source& source = *order_.front();
+bool MergingIterator::MoveSource(Source& source, Move move) {
   const bool has_key = std::visit(
       [&](auto& iterator) {
         move(iterator);
@@ -52,18 +27,20 @@ void MergingIterator::MoveFront(Move move) {
         return iterator.valid();
       },
       source.iterator);
-  has_key ? SinkFront() : DropFront();
+  if (has_key) [[likely]]
+    return true;
+  if (const auto* run = std::get_if<RunIterator>(&source.iterator)) status_.Update(run->status());
+  return false;
 }
 
 template <typename Move>
 void MergingIterator::Restart(Direction direction, Move move) {
-  direction_ = direction;
-  order_.clear();
+  queue_.Restart(direction);
   for (Source& source : sources_) {
-    if (!status_.ok()) return;
-    order_.insert(order_.begin(), &source);
-    MoveFront(move);
+    if (!status_.ok()) break;
+    if (MoveSource(source, move)) queue_.Add(source);
   }
+  if (!status_.ok()) Stop();
 }
 
 void MergingIterator::Seek(std::string_view key) {
@@ -78,19 +55,20 @@ void MergingIterator::SeekBefore(std::optional<std::string_view> key) {
 }
 
 void MergingIterator::SkipTablesHiddenBy(const Coverage& coverage) {
-  Restart(direction_, [&]<typename Cursor>(Cursor& iterator) {
+  Restart(direction(), [&]<typename Cursor>(Cursor& iterator) {
     if constexpr (std::is_same_v<Cursor, RunIterator>)
-      iterator.SkipTablesHiddenBy(coverage, direction_);
+      iterator.SkipTablesHiddenBy(coverage, direction());
   });
 }
 
 void MergingIterator::Advance() {
-  for (bool at_old_key = true; at_old_key && valid();) {
-    at_old_key = order_.front()->ties_with_next;
-    MoveFront([&](auto& iterator) {
-      direction_ == Direction::kForward ? iterator.Next() : iterator.Prev();
+  queue_.Advance([&](Source& source) {
+    return MoveSource(source, [&](auto& iterator) {
+      direction() == Direction::kForward ? iterator.Next() : iterator.Prev();
     });
-  }
+  });
+  if (!status_.ok()) [[unlikely]]
+    Stop();
 }
 
 }  // namespace siftdb::internal

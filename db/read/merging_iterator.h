@@ -1,9 +1,5 @@
 // Merges memtables and runs into one stream of distinct keys, each with all of its entries. Scans,
 // flushes and compactions all read through it. For one thread at a time.
-//
-// The sources stand in an array sorted by their keys. There are few and one is mostly far larger
-// than the rest, so the front one usually stays in front: one comparison, where a heap or a loser
-// family would make several.
 
 #ifndef SIFTDB_DB_READ_MERGING_ITERATOR_H_
 #define SIFTDB_DB_READ_MERGING_ITERATOR_H_
@@ -16,6 +12,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "db/read/merge_queue.h"
 #include "db/read/run_iterator.h"
 #include "db/read/visibility.h"
 #include "db/version/run.h"
@@ -40,20 +37,18 @@ class MergingIterator {
   void SeekBefore(std::optional<std::string_view> key);
 
   // False past the end and after an error, which is final.
-  bool valid() const { return !order_.empty(); }
+  bool valid() const { return !queue_.empty(); }
   const absl::Status& status() const { return status_; }
-  Direction direction() const { return direction_; }
+  Direction direction() const { return queue_.direction(); }
 
   // The rest need a valid iterator. Keys and values are good until it moves.
-  std::string_view key() const { return order_.front()->key; }
+  std::string_view key() const { return queue_.front().key; }
 
   // Calls `visit` with each entry of the key, newest first, until it returns false. Those after
   // `limit` may be left out.
   template <typename Visit>
   void ForEachEntry(Visit visit, Sequence limit = kMaxSequence) const {
-    for (const Source* source : order_) {
-      if (!source->ForEachEntry(visit, limit) || !source->ties_with_next) return;
-    }
+    queue_.ForEachAtFront([&](const Source& source) { return source.ForEachEntry(visit, limit); });
   }
 
   // To the next key in the direction that it faces.
@@ -64,7 +59,7 @@ class MergingIterator {
   void SkipTablesHiddenBy(const Coverage& coverage);
 
   // Goes past the end.
-  void Stop() { order_.clear(); }
+  void Stop() { queue_.Clear(); }
   // The same if `outcome` is an error, which is then final.
   void FailOn(const absl::Status& outcome) {
     status_.Update(outcome);
@@ -72,10 +67,8 @@ class MergingIterator {
   }
 
  private:
-  struct Source {
+  struct Source : MergeSource {
     std::variant<RunIterator, MemtableIterator> iterator;
-    std::string_view key = {};
-    bool ties_with_next = false;
 
     template <typename Visit>
     bool ForEachEntry(Visit& visit, Sequence limit) const {
@@ -88,13 +81,10 @@ class MergingIterator {
   template <typename Move>
   void Restart(Direction direction, Move move);
   template <typename Move>
-  void MoveFront(Move move);
-  void DropFront();
-  void SinkFront();
+  bool MoveSource(Source& source, Move move);
 
-  std::vector<Source> sources_;  // newest first, so of two at one key the lower address leads
-  std::vector<Source*> order_;   // those that have a key
-  Direction direction_ = Direction::kForward;
+  std::vector<Source> sources_;  // newest first
+  MergeQueue<Source> queue_;
   absl::Status status_;
 };
 

@@ -35,14 +35,26 @@ LAYERS = [
     "db/recovery",
     "db/engine",
     "db/api",
+    "db/recovery/salvage",
+    "db/admin",
     "bindings/c",
-    "tools",
+    "tools/io/files",
+    "tools/io/text",
+    "tools/report",
+    "tools/io/records",
+    "tools/load",
+    "tools/import",
+    "tools/inspect",
+    "tools/kvtool",
     "examples",
     "bench",
     "tests",
 ]
 # The layers in these include only themselves and the public headers.
 ON_PUBLIC_HEADERS = ("bindings/",)
+# Of the library, tools/ includes only the public headers and this, which passes on one other.
+ADMIN_HEADER = ROOT / "db/api/admin.h"
+BEHIND_ADMIN_HEADER = ROOT / "util/base/status.h"
 
 
 def layer_of(path):
@@ -56,10 +68,17 @@ def forbidden_includes(source, text):
     own = layer_of(source)
     above = ["include"] if own.startswith(ON_PUBLIC_HEADERS) else LAYERS[: LAYERS.index(own)]
     allowed = [*above, own]
+    exception = None
+    if own.startswith("tools/"):
+        allowed = [layer for layer in allowed if layer.startswith(("include", "tools/"))]
+        exception = ADMIN_HEADER
+    elif source in (ADMIN_HEADER, BEHIND_ADMIN_HEADER):
+        allowed = ["include"]
+        exception = BEHIND_ADMIN_HEADER
     found = []
     for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', text, re.MULTILINE):
         places = [(base / name).resolve() for base in (source.parent, ROOT, ROOT / "include")]
-        if any(place.is_file() and layer_of(place) not in allowed for place in places):
+        if any(place.is_file() and place != exception and layer_of(place) not in allowed for place in places):
             found.append(name)
     return found
 
@@ -82,7 +101,7 @@ class LayersTest(unittest.TestCase):
                 self.assertEqual(forbidden_includes(source, text), [], source)
 
     def test_the_check_finds_loose_files(self):
-        for name in ("util/a.h", "table/a.cc", "util/unlisted/a.h", "bindings/a.cc"):
+        for name in ("util/a.h", "table/a.cc", "util/unlisted/a.h", "bindings/a.cc", "tools/a.cc"):
             self.assertIsNone(layer_of(ROOT / name), name)
 
     def test_the_check_tells_allowed_from_forbidden(self):
@@ -99,6 +118,13 @@ class LayersTest(unittest.TestCase):
             ("bindings/c/a.cc", '"siftdb/db.h"', True),
             ("bindings/c/a.cc", '"bindings/c/handles.h"', True),
             ("bindings/c/a.cc", '"util/base/status.h"', False),
+            ("tools/load/a.cc", '"db/api/admin.h"', True),
+            ("tools/load/a.cc", '"tools/report/cell.h"', True),
+            ("tools/load/a.cc", '"tools/kvtool/command.h"', False),
+            ("tools/load/a.cc", '"db/api/open.h"', False),
+            ("tools/load/a.cc", '"util/base/coding.h"', False),
+            ("db/api/admin.h", '"db/version/version.h"', False),
+            ("db/engine/a.cc", '"db/recovery/salvage/inventory.h"', False),
         ]:
             found = forbidden_includes(ROOT / source, f"#include {include}\n")
             self.assertEqual(not found, allowed, (source, include))

@@ -9,7 +9,7 @@ from user_project import WITHOUT_CODEC_FILES, UserProjectTest, exhaustive, sampl
 # What only kvtool, the tests and the benchmarks need.
 ABSENT = [
     f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
-    for name in ("CLI11", "nlohmann_json", "GTest", "benchmark")
+    for name in ("nlohmann_json", "GTest", "benchmark")
 ]
 
 

@@ -1,4 +1,4 @@
-siftdb_add_test(tools salvage/stored_file_test.cc text/input_test.cc)
+siftdb_add_test(tools io/input_test.cc load/sorter_test.cc salvage/stored_file_test.cc)
 target_link_libraries(tools_test PRIVATE siftdb_records)
 
 add_executable(make_database kvtool/make_database.cc)
@@ -6,7 +6,7 @@ target_link_libraries(make_database PRIVATE siftdb_engine)
 siftdb_compile_as_test(make_database)
 siftdb_link_first(make_database siftdb_engine)
 
-foreach(name database dump family filter formats load looking manners repair table)
+foreach(name catalog database dump family filter formats load looking manners repair table)
   siftdb_add_python_test(tools.${name} kvtool/${name}_test.py
     KVTOOL=$<TARGET_FILE:kvtool> MAKE_DATABASE=$<TARGET_FILE:make_database>)
 endforeach()

@@ -12,8 +12,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "tools/files/stop_signals.h"
-#include "util/base/status.h"
+#include "db/api/admin.h"
+#include "tools/io/files/stop_signals.h"
 
 namespace siftdb::tools {
 namespace {
@@ -46,7 +46,7 @@ std::string AwaitReply(int descriptor) {
 
 absl::StatusOr<std::string> RunInChild(absl::FunctionRef<absl::StatusOr<std::string>()> work) {
   int ends[2];
-  if (pipe(ends) != 0) return internal::SystemError(errno, "create", "a pipe");
+  if (pipe(ends) != 0) return admin::SystemError(errno, "create", "a pipe");
   const absl::Cleanup close_pipe = [&] { close(ends[0]); };
   const pid_t child = fork();
   if (child == 0) {
@@ -54,7 +54,7 @@ absl::StatusOr<std::string> RunInChild(absl::FunctionRef<absl::StatusOr<std::str
     Reply(work(), ends[1]);
   }
   close(ends[1]);
-  if (child < 0) return internal::SystemError(errno, "start", "a process");
+  if (child < 0) return admin::SystemError(errno, "start", "a process");
 
   const std::string reply = AwaitReply(ends[0]);
   if (StopSignals::Arrived()) kill(child, SIGKILL);

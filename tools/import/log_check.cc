@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "util/base/status.h"
+#include "db/api/admin.h"
 
 namespace siftdb::tools {
 namespace {
@@ -116,7 +116,7 @@ absl::StatusOr<LogEnding> CheckLog(const std::filesystem::path& path, uint64_t n
     if (is_damaged || (is_recycled ? HasRecordOfLog(rest, number) : !IsZeros(rest)))
       return SourceDamage(absl::StrCat(path.native(), " has a bad record at offset ", *end));
   }
-  if (!file.eof()) return internal::SystemError(errno, "read", path);
+  if (!file.eof()) return admin::SystemError(errno, "read", path);
   return (end && !is_recycled) || is_within_write ? LogEnding::kTorn : LogEnding::kClean;
 }
 

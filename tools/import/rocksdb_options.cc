@@ -8,8 +8,8 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "db/api/admin.h"
 #include "tools/import/log_check.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
@@ -64,7 +64,7 @@ absl::StatusOr<RocksDbOptions> RocksDbOptions::Read(std::span<const std::filesys
       if (name == "comparator" || name == "num_levels" || name == "table_factory")
         family->settings.insert(setting);
     }
-    if (!file.eof()) return internal::SystemError(errno, "read", path);
+    if (!file.eof()) return admin::SystemError(errno, "read", path);
   }
   if (!options.families["default"].settings.contains("comparator"))
     return SourceDamage(files.back().native() + " lacks the default family's settings");

@@ -11,9 +11,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "db/api/admin.h"
 #include "tools/import/log_check.h"
-#include "tools/text/escape.h"
-#include "util/base/status.h"
+#include "tools/io/text/escape.h"
 
 namespace siftdb::tools {
 namespace {
@@ -80,7 +80,7 @@ absl::Status CopyInto(const fs::path& directory, const fs::path& file) {
   std::error_code error;
   if (fs::copy_file(file, copy, error))
     fs::permissions(copy, fs::perms::owner_write, fs::perm_options::add, error);
-  return error ? internal::SystemError(error.value(), "copy", file) : absl::OkStatus();
+  return error ? admin::SystemError(error.value(), "copy", file) : absl::OkStatus();
 }
 
 }  // namespace
@@ -105,8 +105,7 @@ absl::StatusOr<Source> Source::Examine(const fs::path& path) {
 absl::Status Source::Lock() {
   lock_.reset(std::fopen((path_ / "LOCK").c_str(), "r"));
   if (lock_ == nullptr)
-    return errno == ENOENT ? absl::OkStatus()
-                           : internal::SystemError(errno, "open", path_ / "LOCK");
+    return errno == ENOENT ? absl::OkStatus() : admin::SystemError(errno, "open", path_ / "LOCK");
   // Shared locks need no right to write. The engines use `fcntl`, and LevelDB's Go port `flock`.
   struct flock shared = {};
   shared.l_type = F_RDLCK;
@@ -114,7 +113,7 @@ absl::Status Source::Lock() {
       flock(fileno(lock_.get()), LOCK_SH | LOCK_NB) == 0) {
     return absl::OkStatus();
   }
-  if (errno != EAGAIN && errno != EACCES) return internal::SystemError(errno, "lock", path_);
+  if (errno != EAGAIN && errno != EACCES) return admin::SystemError(errno, "lock", path_);
   return absl::UnavailableError(path_.native() + " is locked by a running writer");
 }
 
@@ -134,12 +133,12 @@ absl::Status Source::List() {
     // A checkpoint has no IDENTITY.
     if (name == "IDENTITY" || !options_files_.empty()) engine_ = SourceEngine::kRocksDb;
   }
-  return error ? internal::SystemError(error.value(), "list", path_) : absl::OkStatus();
+  return error ? admin::SystemError(error.value(), "list", path_) : absl::OkStatus();
 }
 
 absl::Status Source::CheckManifest() {
   std::ifstream current(path_ / "CURRENT");
-  if (!current) return internal::SystemError(errno, "open", path_ / "CURRENT");
+  if (!current) return admin::SystemError(errno, "open", path_ / "CURRENT");
   std::string name;
   current.width(64);
   current >> name;
@@ -226,7 +225,7 @@ absl::Status Source::MirrorInto(const fs::path& mirror) const {
     }
     std::error_code error;
     fs::create_symlink(fs::absolute(file, error), mirror / file.filename(), error);
-    if (error) return internal::SystemError(error.value(), "link to", file);
+    if (error) return admin::SystemError(error.value(), "link to", file);
   }
   return absl::OkStatus();
 }

@@ -4,16 +4,15 @@
 #define SIFTDB_TOOLS_IMPORT_SOURCE_H_
 
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
 #include <map>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "tools/import/engine_library.h"
 #include "tools/import/rocksdb_options.h"
+#include "tools/io/files/whole_file.h"
 
 namespace siftdb::tools {
 
@@ -32,9 +31,6 @@ class Source {
   const RocksDbOptions& options() const { return options_; }  // empty for LevelDB
 
  private:
-  struct CloseFile {
-    void operator()(FILE* file) const { std::fclose(file); }
-  };
   using FilesByNumber = std::multimap<uint64_t, std::filesystem::path>;
 
   absl::Status Lock();
@@ -44,7 +40,7 @@ class Source {
   absl::Status CheckLogs() const;
 
   std::filesystem::path path_;
-  std::unique_ptr<FILE, CloseFile> lock_;  // null if it has no LOCK file, like a checkpoint
+  OpenFile lock_;  // null if it has no LOCK file, like a checkpoint
   SourceEngine engine_ = SourceEngine::kLevelDb;
   std::filesystem::path manifest_;
   FilesByNumber tables_;  // and blob files

@@ -10,11 +10,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "db/api/admin.h"
 #include "siftdb/family.h"
 #include "tools/import/log_check.h"
 #include "tools/import/wide_columns.h"
-#include "tools/text/escape.h"
-#include "util/base/status.h"
+#include "tools/io/text/escape.h"
 
 namespace siftdb::tools {
 namespace {

@@ -1,89 +1,82 @@
 #include "tools/inspect/database_report.h"
+#include "absl/strings/str_cat.h"
 
 #include <vector>
-
-#include "tools/inspect/table_report.h"
 
 namespace siftdb::tools {
 namespace {
 
-using internal::TableRef;
-using internal::Version;
+using admin::FamilyDescription;
 
-std::vector<Report::Field> DescribeSettings(const internal::FamilySettings& settings,
-                                            Spelling spelling) {
-  const FamilyOptions& options = settings.options;
+Report::Row DescribeSettings(const FamilyDescription& family, Spelling spelling) {
+  const FamilyOptions& options = family.options;
   const FilterOptions& filter = options.filter;
-  const std::string& merge_operator = settings.merge_operator_name;
+  const std::string& merge_operator = family.merge_operator;
   return {{"write_buffer_bytes", Cell::Bytes(options.write_buffer_size)},
           {"filter_kind", Cell::Choice(FilterKindNames(), filter.kind)},
           {"filter_bits_per_key",
            filter.false_positive_rate ? Cell() : Cell::Ratio(filter.bits_per_key)},
           {"filter_rate",
            filter.false_positive_rate ? Cell::Share(*filter.false_positive_rate) : Cell()},
-          {"prefix_length", filter.prefix_length > 0 ? Cell::Count(filter.prefix_length) : Cell()},
+          {"prefix_length",
+           filter.prefix_length > 0 ? Cell::Count(filter.prefix_length.get()) : Cell()},
           {"prefix_delimiter", filter.prefix_delimiter
                                    ? Cell::Key(std::string(1, *filter.prefix_delimiter), spelling)
                                    : Cell()},
-          {"compression", Cell::Text(NameOf(internal::CodecFor(options, 0)))},
+          {"compression", Cell::Choice(CompressionNames(), options.compression)},
           {"last_level_compression",
-           Cell::Text(NameOf(internal::CodecFor(options, internal::kLastLevel)))},
+           Cell::Choice(CompressionNames(),
+                        options.last_level_compression.value_or(options.compression))},
           {"time_to_live_ms", Cell::TimeToLive(options.time_to_live)},
           {"merge_operator", merge_operator.empty() ? Cell() : Cell::Text(merge_operator)}};
 }
 
-std::vector<Report::Field> DescribeTotals(const internal::TreeContents& family) {
-  const Version& version = *family.version;
-  const std::vector<TableRef> tables = version.tables();
-  uint64_t filter_bytes = 0;
-  uint64_t index_bytes = 0;
-  for (const TableRef& table : tables) {
-    filter_bytes += table->table().filters_bytes();
-    index_bytes += table->table().index().memory_bytes();
-  }
-  return {{"tables", Cell::Count(tables.size())},
-          {"table_bytes", Cell::Bytes(TotalBytes(tables))},
-          {"keys_in_tables", Cell::Count(TotalKeys(tables))},
-          {"keys_in_logs", Cell::Count(family.memtable->key_count())},
-          {"range_deletions", Cell::Count(version.range_deletions().count() +
-                                          family.memtable->range_deletions().count())},
-          {"filter_memory_bytes", Cell::Bytes(filter_bytes)},
-          {"index_memory_bytes", Cell::Bytes(index_bytes)},
-          {"sorted_runs", Cell::Count(version.runs().size())},
-          {"wasted_reads_per_miss", Cell::Ratio(WastedReadsPerMiss(version))}};
+Report::Row DescribeTotals(const FamilyDescription& family) {
+  return {{"tables", Cell::Count(family.totals.tables)},
+          {"table_bytes", Cell::Bytes(family.totals.bytes)},
+          {"keys_in_tables", Cell::Count(family.totals.keys)},
+          {"keys_in_logs", Cell::Count(family.keys_in_logs)},
+          {"range_deletions", Cell::Count(family.range_deletions)},
+          {"filter_memory_bytes", Cell::Bytes(family.filter_memory_bytes)},
+          {"index_memory_bytes", Cell::Bytes(family.index_memory_bytes)},
+          {"sorted_runs", Cell::Count(family.runs.size())},
+          {"wasted_reads_per_miss", Cell::Ratio(family.totals.wasted_reads_per_miss)}};
 }
 
-std::vector<Report::Field> DescribeLevel(const Version& version, int level) {
-  const std::vector<TableRef>& tables = version.levels()[level];
+Cell StateOfWriters(const FamilyDescription& family) {
+  if (family.stall == StallCause::kNone) return Cell::Text("free");
+  return family.stall == StallCause::kLevel0Full ? Cell::Text("stopped", Tint::kBad)
+                                                 : Cell::Text("slowed", Tint::kWarning);
+}
+
+Report::Row DescribeCompaction(const FamilyDescription& family) {
+  const std::string reason = absl::StrCat("compaction lags: level 0 has ",
+                                          family.stall_threshold_runs, " or more sorted runs");
+  return {{"owed_bytes", Cell::Bytes(family.compaction_debt_bytes)},
+          {"level0_runs", Cell::Count(family.level0_runs)},
+          {"writers", StateOfWriters(family)},
+          {"reason", family.stall == StallCause::kNone ? Cell() : Cell::Text(reason)}};
+}
+
+Report::Row DescribeLevel(const std::pair<int, admin::TableTotals>& sums) {
+  const auto& [level, totals] = sums;
   return {{"level", Cell::Ordinal(level)},
-          {"tables", Cell::Count(tables.size())},
-          {"bytes", Cell::Bytes(TotalBytes(tables))},
-          {"keys", Cell::Count(TotalKeys(tables))},
-          {"filter_bytes", Cell::Bytes(TotalFilterBytes(tables))},
-          {"bits_per_key", Cell::BitsPerKey(TotalFilterBytes(tables), TotalKeys(tables))},
-          {"wasted_reads_per_miss", Cell::Ratio(WastedReadsPerMiss(version, level))}};
+          {"tables", Cell::Count(totals.tables)},
+          {"bytes", Cell::Bytes(totals.bytes)},
+          {"keys", Cell::Count(totals.keys)},
+          {"filter_bytes", Cell::Bytes(totals.filter_bytes)},
+          {"bits_per_key", Cell::BitsPerKey(totals.filter_bytes, totals.keys)},
+          {"wasted_reads_per_miss", Cell::Ratio(totals.wasted_reads_per_miss)}};
 }
 
-std::vector<Report::Field> DescribeTable(const internal::LiveTable& table, int level,
-                                         Spelling spelling) {
+Report::Row DescribeTable(int level, const admin::TableSummary& table, Spelling spelling) {
   return {{"level", Cell::Ordinal(level)},
-          {"file", Cell::Text(table.table().file().path().filename().native())},
-          {"bytes", Cell::Bytes(table.size_bytes())},
-          {"keys", Cell::Count(table.key_count())},
-          {"filter_rate", Cell::Share(table.properties().filter_rate)},
-          {"smallest_key", Cell::Key(table.range().smallest, spelling)},
-          {"largest_key", Cell::Key(table.range().largest, spelling)}};
-}
-
-// How many of all the tree's keys lie within a table's range.
-double KeysUnder(const Version& version, const internal::LiveTable& table) {
-  const std::string end = internal::KeyAfter(table.range().largest);
-  double under = 0;
-  for (const internal::Run run : version.runs()) {
-    for (const TableRef& other : Overlapping(run, table.range()))
-      under += ShareWithin(*other, {table.range().smallest, end}) * other->key_count();
-  }
-  return under;
+          {"file", Cell::Text(table.file)},
+          {"bytes", Cell::Bytes(table.bytes)},
+          {"keys", Cell::Count(table.keys)},
+          {"filter_rate", Cell::Share(table.filter_rate)},
+          {"smallest_key", Cell::Key(table.smallest_key, spelling)},
+          {"largest_key", Cell::Key(table.largest_key, spelling)}};
 }
 
 }  // namespace
@@ -94,50 +87,36 @@ std::vector<std::pair<std::string, FilterKind>> FilterKindNames() {
           {"ribbon-last-level", FilterKind::kRibbonInLastLevel}};
 }
 
-double WastedReadsPerMiss(const Version& version, int level) {
-  const auto all_keys = static_cast<double>(TotalKeys(version.tables()));
-  double reads = 0;
-  for (const TableRef& table : version.levels()[level])
-    reads += table->properties().filter_rate * KeysUnder(version, *table) / all_keys;
-  return reads;
+std::vector<std::pair<std::string, Compression>> CompressionNames() {
+  return {
+      {"none", Compression::kNone}, {"snappy", Compression::kSnappy}, {"zstd", Compression::kZstd}};
 }
 
-double WastedReadsPerMiss(const Version& version) {
-  double reads = 0;
-  for (int level = 0; level < internal::kLevelCount; ++level)
-    reads += WastedReadsPerMiss(version, level);
-  return reads;
-}
-
-Report ReportOnDatabase(const internal::Recovered& database, const internal::TreeContents& family,
-                        Spelling spelling) {
-  std::vector<std::vector<Report::Field>> families;
-  for (const internal::TreeContents& each : database.families) {
-    const std::vector<TableRef> tables = each.version->tables();
-    families.push_back({{"name", Cell::Text(each.name)},
-                        {"id", Cell::Ordinal(internal::Raw(each.id))},
-                        {"tables", Cell::Count(tables.size())},
-                        {"bytes", Cell::Bytes(TotalBytes(tables))}});
-  }
-  std::vector<std::vector<Report::Field>> levels;
-  std::vector<std::vector<Report::Field>> tables;
-  for (int level = 0; level < internal::kLevelCount; ++level) {
-    for (const TableRef& table : family.version->levels()[level])
-      tables.push_back(DescribeTable(*table, level, spelling));
-    if (!family.version->levels()[level].empty())
-      levels.push_back(DescribeLevel(*family.version, level));
+Report ReportOnDatabase(const std::string& path, const admin::DatabaseDescription& database,
+                        const FamilyDescription& family, Spelling spelling) {
+  std::vector<Report::Row> tables;
+  for (const admin::RunDescription& run : family.runs) {
+    for (const admin::TableSummary& table : run.tables)
+      tables.push_back(DescribeTable(run.level, table, spelling));
   }
 
   Report report;
-  report.AddSection("database",
-                    {{"path", Cell::Text(database.store->directory().path().native())},
-                     {"last_sequence", Cell::Ordinal(internal::Raw(database.last_sequence))},
-                     {"logs", Cell::Count(database.manifest.logs.size())},
-                     {"family_shown", Cell::Text(family.name)}});
-  report.AddTable("families", std::move(families));
-  report.AddSection("settings", DescribeSettings(family.settings, spelling));
+  report.AddSection("database", {{"path", Cell::Text(path)},
+                                 {"last_sequence", Cell::Ordinal(database.last_sequence)},
+                                 {"logs", Cell::Count(database.logs)},
+                                 {"family_shown", Cell::Text(family.name)}});
+  report.AddTable("families", database.families, [](const FamilyDescription& each) -> Report::Row {
+    return {{"name", Cell::Text(each.name)},
+            {"id", Cell::Ordinal(each.id)},
+            {"tables", Cell::Count(each.totals.tables)},
+            {"bytes", Cell::Bytes(each.totals.bytes)},
+            {"owed_bytes", Cell::Bytes(each.compaction_debt_bytes)},
+            {"writers", StateOfWriters(each)}};
+  });
+  report.AddSection("settings", DescribeSettings(family, spelling));
   report.AddTable("tables", std::move(tables));
-  report.AddTable("levels", std::move(levels));
+  report.AddTable("levels", family.levels, DescribeLevel);
+  report.AddSection("compaction", DescribeCompaction(family));
   report.AddSection("totals", DescribeTotals(family));
   return report;
 }

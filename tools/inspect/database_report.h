@@ -7,22 +7,18 @@
 #include <utility>
 #include <vector>
 
-#include "db/recovery/recovery.h"
+#include "db/api/admin.h"
 #include "tools/report/report.h"
 
 namespace siftdb::tools {
 
 // `family` is one of `database`'s.
-Report ReportOnDatabase(const internal::Recovered& database, const internal::TreeContents& family,
-                        Spelling spelling);
+Report ReportOnDatabase(const std::string& path, const admin::DatabaseDescription& database,
+                        const admin::FamilyDescription& family, Spelling spelling);
 
-// As the report shows them, and as `refilter` takes them.
+// As the report shows them, and as the commands take them.
 std::vector<std::pair<std::string, FilterKind>> FilterKindNames();
-
-// The data blocks that the filters of a level, or of the whole tree, let a lookup of an absent key
-// read in vain, if it lies where the keys do.
-double WastedReadsPerMiss(const internal::Version& version, int level);
-double WastedReadsPerMiss(const internal::Version& version);
+std::vector<std::pair<std::string, Compression>> CompressionNames();
 
 }  // namespace siftdb::tools
 

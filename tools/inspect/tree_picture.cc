@@ -1,7 +1,6 @@
 #include "tools/inspect/tree_picture.h"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 #include <utility>
 #include <vector>
@@ -9,12 +8,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "tools/inspect/database_report.h"
+#include "tools/io/text/escape.h"
+#include "tools/io/text/hex.h"
+#include "tools/io/text/wrap.h"
 #include "tools/report/units.h"
-#include "tools/text/escape.h"
-#include "tools/text/hex.h"
-#include "tools/text/wrap.h"
-#include "util/kv/key.h"
 
 namespace siftdb::tools {
 namespace {
@@ -56,8 +53,10 @@ std::string KeyLabel(std::string_view key, const std::vector<std::string_view>& 
   };
   if (key.size() <= room && spell(key).size() <= room) return spell(key);
   std::set<size_t> differences;
-  for (const std::string_view other : others)
-    differences.insert(std::min(internal::SharedPrefixSize(key, other), key.size() - 1));
+  for (const std::string_view other : others) {
+    const size_t shared = std::ranges::mismatch(key, other).in1 - key.begin();
+    differences.insert(std::min(shared, key.size() - 1));
+  }
   if (differences.empty()) differences.insert(0);
 
   const size_t part_room = (room - 1) / differences.size() - 1;
@@ -89,67 +88,29 @@ std::string KeyLabel(std::string_view key, const std::vector<std::string_view>& 
   return label + (shown < key.size() ? "…" : "");
 }
 
-// Puts keys on an axis along which the data lies evenly. By their bytes, most would be in one spot.
-class KeyAxis {
- public:
-  explicit KeyAxis(const internal::Version& version) {
-    const std::vector<internal::TableRef> tables = version.tables();
-    for (const internal::TableRef& table : tables)
-      ends_.insert(ends_.end(), {table->range().smallest, table->range().largest});
-    std::ranges::sort(ends_);
-    ends_.erase(std::unique(ends_.begin(), ends_.end()), ends_.end());
-    bytes_before_.resize(ends_.size());
-    for (const internal::TableRef& table : tables) {
-      for (size_t end = IndexOf(table->range().smallest) + 1;
-           end < ends_.size() && ends_[end] <= table->range().largest; ++end) {
-        const bool is_last = ends_[end] == table->range().largest;
-        const internal::KeySpan span{ends_[end - 1],
-                                     is_last ? std::nullopt : std::optional(ends_[end])};
-        bytes_before_[end] += ShareWithin(*table, span) * table->size_bytes();
-      }
-    }
-    std::partial_sum(bytes_before_.begin(), bytes_before_.end(), bytes_before_.begin());
-  }
-
-  const std::vector<std::string_view>& ends() const { return ends_; }
-
-  // Of a table's end.
-  double X(std::string_view key) const {
-    return kPlotLeft +
-           kPlotWidth * bytes_before_[IndexOf(key)] / std::max(bytes_before_.back(), 1.0);
-  }
-
- private:
-  size_t IndexOf(std::string_view key) const {
-    return std::ranges::lower_bound(ends_, key) - ends_.begin();
-  }
-
-  std::vector<std::string_view> ends_;
-  std::vector<double> bytes_before_;
-};
+// Of a table's end, on an axis along which the data lies evenly. By their bytes, most keys would be
+// in one spot.
+double AxisX(const admin::FamilyDescription& family, std::string_view key) {
+  const double all = std::max(family.bytes_before.rbegin()->second, 1.0);
+  return kPlotLeft + kPlotWidth * family.bytes_before.at(std::string(key)) / all;
+}
 
 class TreePicture {
  public:
   explicit TreePicture(Spelling spelling) : spelling_(spelling) {}
 
-  void DrawTree(const internal::Version& version, const std::string& title) {
-    const std::vector<internal::TableRef> tables = version.tables();
+  void DrawTree(const admin::FamilyDescription& family, const std::string& title) {
+    const admin::TableTotals& totals = family.totals;
     Write(20, y_ + 28, R"(font-size="17" font-weight="bold")", Escaped(title));
     Write(20, y_ + 50, R"(fill="#555")",
           absl::StrFormat("Tables: %d, %s. Filters: %s. Wasted reads per miss: %.2g.",
-                          tables.size(), HumanBytes(TotalBytes(tables)),
-                          HumanBytes(TotalFilterBytes(tables)), WastedReadsPerMiss(version)));
+                          totals.tables, HumanBytes(totals.bytes), HumanBytes(totals.filter_bytes),
+                          totals.wasted_reads_per_miss));
     y_ += 70;
-    if (tables.empty())
+    if (family.runs.empty())
       return Write(20, y_ - 2, R"(fill="#555")", "Nothing has been flushed to a table yet.");
-    const KeyAxis axis(version);
-    for (int level = 0; level < internal::kLevelCount; ++level) {
-      const internal::Run all = version.levels()[level];
-      const size_t per_run = level == 0 ? 1 : all.size();
-      for (size_t i = 0; i < all.size(); i += per_run)
-        DrawRun(level, all.subspan(i, per_run), axis);
-    }
-    DrawAxis(axis);
+    for (const admin::RunDescription& run : family.runs) DrawRun(run, family);
+    DrawAxis(family);
   }
 
   std::string Finish() && {
@@ -174,20 +135,19 @@ class TreePicture {
                           x, y_, width, height, fill, XmlText(tip));
   }
 
-  void DrawRun(int level, internal::Run run, const KeyAxis& axis) {
-    Write(20, y_ + 18, "", absl::StrCat("level ", level));
-    Write(kPlotLeft - 10, y_ + 18, R"(text-anchor="end" fill="#555")", HumanBytes(TotalBytes(run)));
-    for (const internal::TableRef& table : run) {
-      const std::string_view smallest = table->range().smallest;
-      const std::string_view largest = table->range().largest;
-      const double rate = table->properties().filter_rate;
+  void DrawRun(const admin::RunDescription& run, const admin::FamilyDescription& family) {
+    Write(20, y_ + 18, "", absl::StrCat("level ", run.level));
+    Write(kPlotLeft - 10, y_ + 18, R"(text-anchor="end" fill="#555")", HumanBytes(run.bytes));
+    for (const admin::TableSummary& table : run.tables) {
+      const std::string_view smallest = table.smallest_key;
+      const std::string_view largest = table.largest_key;
+      const double rate = table.filter_rate;
       const FilterBand& band = BandOf(rate);
-      const double x = axis.X(smallest);
-      const double width = std::max(axis.X(largest) - x, 2.0);
+      const double x = AxisX(family, smallest);
+      const double width = std::max(AxisX(family, largest) - x, 2.0);
       Box(x, width, kRowHeight, band.fill,
-          absl::StrFormat("%s: %s, %s keys from %s to %s; its filter passes %s",
-                          table->table().file().path().filename().native(),
-                          HumanBytes(table->size_bytes()), HumanCount(table->key_count()),
+          absl::StrFormat("%s: %s, %s keys from %s to %s; its filter passes %s", table.file,
+                          HumanBytes(table.bytes), HumanCount(table.keys),
                           KeyLabel(smallest, {largest}, spelling_, 80),
                           KeyLabel(largest, {smallest}, spelling_, 80), Percent(rate)));
       if (width < 8.0 * static_cast<double>(Percent(rate).size() + 1)) continue;
@@ -197,22 +157,22 @@ class TreePicture {
     y_ += kRowPitch;
   }
 
-  void DrawAxis(const KeyAxis& axis) {
+  void DrawAxis(const admin::FamilyDescription& family) {
     constexpr double kLabelWidth = 170;
     constexpr size_t kLabelCharacters = 22;
     std::vector<std::string_view> keys;
-    for (const std::string_view key : axis.ends()) {
+    for (const auto& [key, bytes] : family.bytes_before) {
       const bool has_room =
-          keys.empty() || (axis.X(key) >= axis.X(keys.back()) + kLabelWidth &&
-                           axis.X(key) <= kPlotLeft + kPlotWidth - 2 * kLabelWidth);
-      if (has_room || key == axis.ends().back()) keys.push_back(key);
+          keys.empty() || (AxisX(family, key) >= AxisX(family, keys.back()) + kLabelWidth &&
+                           AxisX(family, key) <= kPlotLeft + kPlotWidth - 2 * kLabelWidth);
+      if (has_room || key == family.bytes_before.rbegin()->first) keys.push_back(key);
     }
     for (size_t i = 0; i < keys.size(); ++i) {
       std::vector<std::string_view> neighbours;
       if (i > 0) neighbours.push_back(keys[i - 1]);
       if (i + 1 < keys.size()) neighbours.push_back(keys[i + 1]);
       const bool is_last = i > 0 && i + 1 == keys.size();
-      const double x = axis.X(keys[i]);
+      const double x = AxisX(family, keys[i]);
       absl::StrAppendFormat(&body_, "<path d=\"M%.1f %.1fv8\" stroke=\"#444\"/>\n", x, y_ - 6);
       Write(x, y_ + 14,
             is_last ? R"(font-family="monospace" text-anchor="end")" : R"(font-family="monospace")",
@@ -244,7 +204,7 @@ class TreePicture {
 
 std::string DrawTrees(std::span<const TitledTree> trees, Spelling spelling) {
   TreePicture picture(spelling);
-  for (const TitledTree& tree : trees) picture.DrawTree(*tree.version, tree.title);
+  for (const TitledTree& tree : trees) picture.DrawTree(*tree.family, tree.title);
   return std::move(picture).Finish();
 }
 

@@ -7,14 +7,14 @@
 #include <span>
 #include <string>
 
-#include "db/version/version.h"
+#include "db/api/admin.h"
 #include "tools/report/cell.h"
 
 namespace siftdb::tools {
 
 struct TitledTree {
   std::string title;
-  const internal::Version* version;
+  const admin::FamilyDescription* family;
 };
 
 // One below the other.

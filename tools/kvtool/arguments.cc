@@ -8,7 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "util/base/status.h"
+#include "db/api/admin.h"
 
 namespace siftdb::tools {
 namespace {

@@ -1,5 +1,5 @@
 // Hands a command its operands and options, byte for byte. `getopt_long` never rewrites an
-// argument, whereas CLI11 takes brackets for the marks of a list.
+// argument, as parsers do that take brackets for the marks of a list.
 
 #ifndef SIFTDB_TOOLS_KVTOOL_ARGUMENTS_H_
 #define SIFTDB_TOOLS_KVTOOL_ARGUMENTS_H_

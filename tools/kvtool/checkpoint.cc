@@ -1,7 +1,7 @@
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/report/progress.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

@@ -5,8 +5,8 @@
 #define SIFTDB_TOOLS_KVTOOL_COMMAND_H_
 
 #include <functional>
-#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -14,7 +14,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_split.h"
-#include "tools/text/output.h"
+#include "tools/io/text/output.h"
 
 namespace siftdb::tools {
 
@@ -83,14 +83,8 @@ struct ListedCommand {
 // In the order of the help. Prints nothing.
 std::vector<ListedCommand> AllCommands(Output& out);
 
-// The form that `import` has.
-class Command {
- public:
-  virtual ~Command() = default;
-  virtual Usage Describe() = 0;
-  virtual absl::Status Run(Output& out) = 0;
-};
-std::unique_ptr<Command> NewImportCommand();
+// `arguments` are those after the program's name. A usage error is `InvalidArgument`.
+absl::Status RunCommandLine(std::span<const std::string> arguments, Output& out);
 
 }  // namespace siftdb::tools
 

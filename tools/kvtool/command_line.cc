@@ -1,16 +1,16 @@
-#include "tools/kvtool/command_line.h"
+// Turns kvtool's arguments into a run of one command, or into help.
 
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "db/api/admin.h"
 #include "siftdb/version.h"
+#include "tools/io/text/nearest.h"
+#include "tools/io/text/wrap.h"
 #include "tools/kvtool/arguments.h"
 #include "tools/kvtool/command.h"
-#include "tools/text/nearest.h"
-#include "tools/text/wrap.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
@@ -96,6 +96,24 @@ absl::Status RunInGroup(const std::string& group, std::span<const std::string> a
 }
 
 }  // namespace
+
+std::vector<ListedCommand> AllCommands(Output& out) {
+  std::vector<ListedCommand> commands;
+  for (CommandFunction* const run :
+       {RunPut,         RunGet,          RunDelete,      RunScan,        RunLoad,
+        RunDump,        RunImport,       RunInspect,     RunExplain,     RunProbe,
+        RunVerify,      RunRepair,       RunCheckpoint,  RunIngest,      RunCompact,
+        RunRefilter,    RunFamilyCreate, RunFamilyList,  RunFamilySet,   RunFamilyDrop,
+        RunFilterBuild, RunFilterAdd,    RunFilterQuery, RunFilterMerge, RunFilterInspect,
+        RunFilterSize,  RunHelp,         RunManual,      RunCompletion}) {
+    const auto list = [&](const Usage& usage) {
+      commands.push_back({usage, run});
+      return absl::CancelledError();
+    };
+    run(list, out).IgnoreError();
+  }
+  return commands;
+}
 
 absl::Status RunHelp(Parser parse, Output& out) {
   std::optional<std::string> first;

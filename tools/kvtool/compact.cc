@@ -1,7 +1,8 @@
+#include "db/api/admin.h"
+#include "tools/io/files/stop_signals.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/report/progress.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 
@@ -12,15 +13,22 @@ absl::Status RunCompact(Parser parse, Output& /*out*/) {
              "Merge everything into one sorted run of tables",
              {database.Describe()},
              "Gives back the space of deleted and overwritten values, in every family unless\n"
-             "one is named.\n\n"
+             "one is named. Ctrl-C stops it, and keeps what is done.\n\n"
              "Example:\n  kvtool compact fruit",
              {database.FamilyOption()}}));
 
   return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db, Family& family) {
-    const bool is_whole = !database.names_family();
-    const Progress progress = Progress::OfReading(
-        "compacting", (is_whole ? db.GetStats() : family.GetStats()).table_bytes);
-    return is_whole ? db.Compact() : family.Compact();
+    Progress progress("compacting", Progress::Unit::kBytes, std::nullopt);
+    const CompactionListener listener = [&](const CompactionProgress& now) {
+      progress.SetTotal(now.total_bytes);
+      progress.Set(now.done_bytes);
+      return !StopSignals::Arrived();
+    };
+    StopSignals::Defer();
+    const absl::Status done =
+        database.names_family() ? family.Compact({}, {}, listener) : db.Compact(listener);
+    return absl::IsCancelled(done) ? absl::CancelledError("interrupted; what is done is kept")
+                                   : done;
   });
 }
 

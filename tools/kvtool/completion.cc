@@ -2,8 +2,8 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

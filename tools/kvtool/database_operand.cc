@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "tools/files/recognise.h"
+#include "db/api/admin.h"
+#include "tools/io/files/recognise.h"
+#include "tools/io/text/escape.h"
+#include "tools/io/text/nearest.h"
 #include "tools/kvtool/options.h"
-#include "tools/text/escape.h"
-#include "tools/text/nearest.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

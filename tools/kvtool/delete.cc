@@ -1,11 +1,10 @@
 #include <optional>
 
-#include "db/read/key_bounds.h"
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/options.h"
 #include "tools/kvtool/range_options.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
@@ -18,13 +17,13 @@ absl::Status AddRange(const RangeOptions& options, Spelling spelling, WriteBatch
         "a range needs both --from and --to, or a --prefix that is not empty; --from '' is the "
         "start");
   }
-  internal::KeyBounds bounds(range);
+  auto [lower, upper] = admin::RangeOf(range);
   // No key comes after a prefix of 0xff bytes, so its range ends with the greatest key.
-  if (!bounds.upper) {
-    bounds.upper = std::string(kMaxKeyBytes, '\xff');
-    if (bounds.lower <= *bounds.upper) batch.Delete(*bounds.upper);
+  if (!upper) {
+    upper = std::string(kMaxKeyBytes, '\xff');
+    if (lower <= *upper) batch.Delete(*upper);
   }
-  if (bounds.lower < *bounds.upper) batch.DeleteRange(bounds.lower, *bounds.upper);
+  if (lower < *upper) batch.DeleteRange(lower, *upper);
   return absl::OkStatus();
 }
 

@@ -1,16 +1,16 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "tools/files/recognise.h"
+#include "db/api/admin.h"
+#include "tools/inspect/damage_report.h"
+#include "tools/io/files/recognise.h"
+#include "tools/io/records/writer.h"
+#include "tools/io/text/escape.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
-#include "tools/kvtool/entry_listing.h"
 #include "tools/kvtool/family_scan.h"
 #include "tools/kvtool/options.h"
 #include "tools/kvtool/range_options.h"
-#include "tools/records/writer.h"
-#include "tools/text/escape.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
@@ -48,16 +48,15 @@ class DumpCommand {
               HexFlag(&spelling_), JsonFlag(&spelling_)})}));
 
     SIFTDB_RETURN_IF_ERROR(CheckOptions());
-    SIFTDB_ASSIGN_OR_RETURN(const PathKind kind, Recognise(source_.path()));
-    if (kind == PathKind::kDirectory) return DumpDatabase(out);
+    SIFTDB_ASSIGN_OR_RETURN(const auto type, Recognise(source_.path()));
+    if (!type) return DumpDatabase(out);
     if (range_.is_given() || source_.names_family() || all_families_ || drop_deadlines_ ||
         !is_json()) {
       return absl::InvalidArgumentError(
           "the entries of a file take only --hex and --json; for more, dump its database");
     }
     spelling_.json |= format_.has_value();
-    const auto list = kind == PathKind::kTable ? ListTableEntries : ListLogEntries;
-    return list(source_.path(), spelling_, out);
+    return PrintEntries(source_.path(), *type, spelling_, out);
   }
 
  private:

@@ -1,10 +1,10 @@
 #include <vector>
 
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/report.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
@@ -25,7 +25,7 @@ Tint TintOf(TraceOutcome outcome) {
   }
 }
 
-std::vector<Report::Field> DescribeStep(const TraceStep& step) {
+Report::Row DescribeStep(const TraceStep& step) {
   return {{"source", Cell::Text(!step.level         ? "memtable"
                                 : step.file.empty() ? "level"
                                                     : "table")},
@@ -60,14 +60,10 @@ absl::Status RunExplain(Parser parse, Output& out) {
   if (trace.steps.empty()) return found.status();
 
   const bool is_absent = absl::IsNotFound(found.status());
-  std::vector<std::vector<Report::Field>> steps;
   uint64_t blocks_read = 0;
-  for (const TraceStep& step : trace.steps) {
-    steps.push_back(DescribeStep(step));
-    blocks_read += step.blocks_read;
-  }
+  for (const TraceStep& step : trace.steps) blocks_read += step.blocks_read;
   Report report;
-  report.AddTable("steps", std::move(steps));
+  report.AddTable("steps", trace.steps, DescribeStep);
   report.AddSection("", {{"key", Cell::Key(key, spelling)},
                          {"present", found.ok() || is_absent ? Cell::YesOrNo(found.ok()) : Cell()},
                          {"value_bytes", found.ok() ? Cell::Bytes(found->value().size()) : Cell()},

@@ -4,20 +4,16 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
+#include "db/api/admin.h"
+#include "tools/inspect/database_report.h"
+#include "tools/io/text/escape.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/report.h"
-#include "tools/text/escape.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
-
-std::vector<std::pair<std::string, Compression>> CompressionNames() {
-  return {
-      {"none", Compression::kNone}, {"snappy", Compression::kSnappy}, {"zstd", Compression::kZstd}};
-}
 
 // Those that were given.
 struct FamilyFlags {
@@ -28,8 +24,9 @@ struct FamilyFlags {
                         ParseTimeToLive, &time_to_live)};
   }
 
-  FamilyOptions AppliedTo(FamilyOptions options) const {
-    if (compression) options.last_level_compression = {};
+  FamilyOptions Given() const {
+    FamilyOptions options;
+    if (compression) options.last_level_compression = std::nullopt;
     if (compression) options.compression = *compression;
     if (time_to_live) options.time_to_live = *time_to_live;
     return options;
@@ -61,7 +58,7 @@ absl::Status RunFamilyCreate(Parser parse, Output& /*out*/) {
       "there is already a family ", Excerpt(name), "; kvtool family set changes its settings"));
   if (name == kDefaultFamily) return taken;
   return database.Change(DatabaseOperand::IfMissing::kCreate, [&](DB& db, Family& /*default*/) {
-    const absl::Status created = db.CreateFamily(name, flags.AppliedTo({})).status();
+    const absl::Status created = db.CreateFamily(name, flags.Given()).status();
     return absl::IsAlreadyExists(created) ? taken : created;
   });
 }
@@ -81,12 +78,10 @@ absl::Status RunFamilySet(Parser parse, Output& /*out*/) {
 
   if (!flags.compression && !flags.time_to_live)
     return absl::InvalidArgumentError("give --compression, --ttl or both");
-  return database.Change(
-      DatabaseOperand::IfMissing::kFail, [&](DB& db, Family& /*default*/) -> absl::Status {
-        SIFTDB_ASSIGN_OR_RETURN(const Family family, database.FindFamily(db, name));
-        SIFTDB_ASSIGN_OR_RETURN(const FamilyOptions stored, family.GetFamilyOptions());
-        return db.OpenFamily(name, flags.AppliedTo(stored)).status();
-      });
+  return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db, Family& /*default*/) {
+    SIFTDB_RETURN_IF_ERROR(database.FindFamily(db, name).status());
+    return db.OpenFamily(name, flags.Given()).status();
+  });
 }
 
 absl::Status RunFamilyDrop(Parser parse, Output& /*out*/) {
@@ -113,14 +108,14 @@ absl::Status RunFamilyList(Parser parse, Output& out) {
                                 {JsonFlag(&spelling)}}));
 
   SIFTDB_ASSIGN_OR_RETURN(const OpenDatabase open, database.OpenReadOnly());
-  std::vector<std::vector<Report::Field>> rows;
+  std::vector<Report::Row> rows;
   for (const std::string& name : open.db->ListFamilies()) {
     SIFTDB_ASSIGN_OR_RETURN(const Family family, open.db->OpenFamily(name));
     SIFTDB_ASSIGN_OR_RETURN(const FamilyOptions options, family.GetFamilyOptions());
     SIFTDB_ASSIGN_OR_RETURN(const RangeSize size, family.ApproximateSize());
     rows.push_back({{"name", Cell::Text(name)},
                     {"bytes", Cell::Bytes(size.bytes)},
-                    {"compression", Cell::Choice(CompressionNames(), options.compression)},
+                    {"compression", Cell::Choice(CompressionNames(), options.compression.get())},
                     {"time_to_live_ms", Cell::TimeToLive(options.time_to_live)}});
   }
   Report report;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "db/api/admin.h"
 #include "tools/report/progress.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

@@ -1,13 +1,13 @@
 #include <filesystem>
 #include <vector>
 
-#include "tools/files/recognise.h"
-#include "tools/files/whole_file.h"
+#include "db/api/admin.h"
+#include "tools/io/files/recognise.h"
+#include "tools/io/files/whole_file.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/progress.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 
@@ -24,15 +24,17 @@ absl::Status RunIngest(Parser parse, Output& /*out*/) {
        {Flag("--link", "Hard-link the files, which must then never be written to", &options.link),
         database.FamilyOption()}}));
 
+  uint64_t bytes = 0;
   for (const std::string& table : tables) {
-    SIFTDB_ASSIGN_OR_RETURN(const PathKind kind, Recognise(table));
-    if (kind != PathKind::kTable) return absl::InvalidArgumentError(table + " is not a table");
+    bytes += BytesAt(table);
+    SIFTDB_ASSIGN_OR_RETURN(const auto type, Recognise(table));
+    if (type != admin::FileType::kTable)
+      return absl::InvalidArgumentError(table + " is not a table");
   }
   const std::vector<std::filesystem::path> paths(tables.begin(), tables.end());
   return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& /*db*/, Family& family) {
     // They are read once to be checked, and once to be copied.
-    const Progress progress =
-        Progress::OfReading("ingesting", (options.link ? 1 : 2) * TotalFileBytes(paths));
+    const Progress progress = Progress::OfReading("ingesting", (options.link ? 1 : 2) * bytes);
     return family.Ingest(paths, options);
   });
 }

@@ -5,10 +5,10 @@
 #include <optional>
 #include <system_error>
 
-#include "tools/files/recognise.h"
+#include "db/api/admin.h"
+#include "tools/io/files/recognise.h"
 #include "tools/kvtool/family_scan.h"
 #include "tools/report/progress.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "db/api/admin.h"
 #include "tools/kvtool/options.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tools/io/records/reader.h"
 #include "tools/kvtool/command.h"
-#include "tools/records/reader.h"
 
 namespace siftdb::tools {
 

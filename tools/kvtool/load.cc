@@ -1,11 +1,13 @@
 #include <filesystem>
 #include <system_error>
+#include <thread>
 
 #include "absl/strings/str_cat.h"
-#include "db/format/file_names.h"
-#include "tools/files/recognise.h"
-#include "tools/files/scratch_directory.h"
-#include "tools/files/stop_signals.h"
+#include "db/api/admin.h"
+#include "tools/io/files/recognise.h"
+#include "tools/io/files/stop_signals.h"
+#include "tools/io/files/whole_file.h"
+#include "tools/io/text/escape.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/layout_options.h"
@@ -13,8 +15,6 @@
 #include "tools/load/pending_load.h"
 #include "tools/report/progress.h"
 #include "tools/report/report.h"
-#include "tools/text/escape.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
@@ -26,6 +26,16 @@ std::filesystem::path NearestDirectory(const std::filesystem::path& path) {
   while (nearest.has_relative_path() && !std::filesystem::is_directory(nearest, error))
     nearest = nearest.parent_path();
   return nearest;
+}
+
+// Lets the new tables sink to their level, or the next writer would have to wait for that. Returns
+// early on a signal or an error, neither of which undoes the load.
+void SettleLoad(DB& db) {
+  const Progress progress = Progress::OfReading("compacting", 0);
+  for (; !StopSignals::Arrived(); std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
+    const Stats stats = db.GetStats();
+    if (stats.compaction_debt_bytes == 0 || !stats.write_error.ok()) return;
+  }
 }
 
 class LoadCommand {
@@ -58,14 +68,13 @@ class LoadCommand {
     if (std::error_code error; std::filesystem::exists(database_.path(), error)) {
       SIFTDB_RETURN_IF_ERROR(Store(load, database_.path(), options));
     } else {
-      SIFTDB_ASSIGN_OR_RETURN(const auto fresh, ScratchDirectory::ToBecome(database_.path()));
-      SIFTDB_RETURN_IF_ERROR(Store(load, fresh->path(), options));
-      SIFTDB_RETURN_IF_ERROR(fresh->Publish());
+      SIFTDB_RETURN_IF_ERROR(admin::CreateWholeDirectory(
+          database_.path(), [&](const auto& fresh) { return Store(load, fresh, options); }));
     }
     Report report;
-    report.AddSection("", {{"rows", Cell::Count(load.tally().rows)},
+    report.AddSection("", {{"rows", Cell::Count(load.rows())},
                            {"keys", Cell::Count(keys_)},
-                           {"bytes", Cell::Bytes(load.tally().bytes)}});
+                           {"bytes", Cell::Bytes(load.bytes())}});
     report.Print(spelling_, out);
     return absl::OkStatus();
   }
@@ -83,9 +92,7 @@ class LoadCommand {
       return absl::AlreadyExistsError(
           absl::StrCat("--new was given, but there is already a database at ", database_.path()));
     }
-    SIFTDB_ASSIGN_OR_RETURN(const auto directory,
-                            internal::PosixFileSystem().OpenDirectory(database_.path()));
-    SIFTDB_RETURN_IF_ERROR(directory->Lock(internal::kLockName).status());
+    SIFTDB_RETURN_IF_ERROR(admin::CheckUnlocked(database_.path()));
     if (database_.names_family()) SIFTDB_RETURN_IF_ERROR(database_.OpenReadOnly().status());
     return options;
   }
@@ -131,29 +138,36 @@ class LoadCommand {
   }
 
   absl::Status Store(PendingLoad& load, const std::filesystem::path& path, const Options& options) {
-    const bool is_new = options.create_if_missing;
-    SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<DB> db, DB::Open(path, options));
+    const absl::StatusOr<std::unique_ptr<DB>> opened = DB::Open(path, options);
     // One name does, since the database's lock is held.
-    SIFTDB_ASSIGN_OR_RETURN(auto scratch, ScratchDirectory::At(path / "load.siftdb-tmp"));
+    const std::filesystem::path scratch = path / "load.siftdb-tmp";
+    if (options.create_if_missing && absl::IsResourceExhausted(opened.status()))
+      WithScratchDirectory(scratch, [&] { return DB::Destroy(path); }).IgnoreError();
+    SIFTDB_RETURN_IF_ERROR(opened.status());
+    DB& db = **opened;
+    SIFTDB_RETURN_IF_ERROR(WithScratchDirectory(
+        scratch, [&] { return CommitOrUndo(load, db, scratch, options.create_if_missing); }));
+    SettleLoad(db);
+    return absl::OkStatus();  // it is durable, whatever becomes of closing
+  }
+
+  absl::Status CommitOrUndo(PendingLoad& load, DB& db, const std::filesystem::path& scratch,
+                            bool is_new) {
     std::vector<std::string> created;
     std::vector<Family> families;
     absl::Status stored = [&] {
       for (const PendingLoad::Target& target : load.targets()) {
-        SIFTDB_ASSIGN_OR_RETURN(const Family family, OpenTarget(*db, target, is_new, created));
+        SIFTDB_ASSIGN_OR_RETURN(const Family family, OpenTarget(db, target, is_new, created));
         families.push_back(family);
       }
-      SIFTDB_ASSIGN_OR_RETURN(keys_, load.Commit(*db, families, scratch->path(), !is_new));
+      SIFTDB_ASSIGN_OR_RETURN(keys_, load.Commit(db, families, scratch, !is_new));
       return absl::OkStatus();
     }();
-    if (stored.ok()) {
-      scratch.reset();
-      SettleLoad(*db);
-      return stored;  // it is durable, whatever becomes of closing
-    }
-    for (const std::string& name : created) db->DropFamily(name).IgnoreError();
-    db->Close().IgnoreError();
+    if (stored.ok()) return stored;
+    for (const std::string& name : created) db.DropFamily(name).IgnoreError();
+    db.Close().IgnoreError();
     // The scratch directory keeps this from removing a directory that the user made.
-    if (is_new) DB::Destroy(path).IgnoreError();
+    if (is_new) DB::Destroy(scratch.parent_path()).IgnoreError();
     const bool has_begun = families.size() == load.targets().size() && !absl::IsCancelled(stored);
     if (is_new || load.is_one_step() || !has_begun) return stored;
     return {stored.code(),

@@ -1,5 +1,7 @@
 // kvtool: siftdb from the shell. docs/kvtool.md describes it.
 
+#include <sys/resource.h>
+
 #include <clocale>
 #include <new>
 #include <string>
@@ -8,9 +10,9 @@
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "tools/files/stop_signals.h"
-#include "tools/kvtool/command_line.h"
-#include "tools/text/output.h"
+#include "tools/io/files/stop_signals.h"
+#include "tools/io/text/output.h"
+#include "tools/kvtool/command.h"
 
 namespace siftdb::tools {
 namespace {
@@ -46,6 +48,11 @@ const char* AdviceFor(const absl::Status& failure, const std::vector<std::string
 ExitStatus RunKvtool(const std::vector<std::string>& arguments) {
   // For the widths of characters on a terminal.
   std::setlocale(LC_CTYPE, "");
+  // Verify, repair and import hold thousands of tables open.
+  if (rlimit files = {}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   Output out("kvtool");
   absl::Status status;
   try {

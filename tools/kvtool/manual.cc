@@ -1,8 +1,8 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "db/api/admin.h"
 #include "siftdb/version.h"
 #include "tools/kvtool/command.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

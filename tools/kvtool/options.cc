@@ -7,8 +7,8 @@
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
 #include "siftdb/options.h"
-#include "tools/text/escape.h"
-#include "tools/text/hex.h"
+#include "tools/io/text/escape.h"
+#include "tools/io/text/hex.h"
 
 namespace siftdb::tools {
 namespace {

@@ -13,9 +13,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_join.h"
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
 #include "tools/report/cell.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

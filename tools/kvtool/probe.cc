@@ -1,12 +1,12 @@
 #include <chrono>
 #include <vector>
 
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/keys_operand.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/report.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
@@ -30,7 +30,7 @@ struct ProbePass {
     return absl::OkStatus();
   }
 
-  std::vector<Report::Field> Describe() const {
+  Report::Row Describe() const {
     const Stats stats = open.family.GetStats();
     const auto fooled = static_cast<double>(stats.filter_false_positives);
     return {{"hits", Cell::Count(hits)},

@@ -1,8 +1,8 @@
 #include "absl/strings/str_cat.h"
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/options.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

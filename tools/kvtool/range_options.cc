@@ -1,7 +1,7 @@
 #include "tools/kvtool/range_options.h"
 
+#include "db/api/admin.h"
 #include "tools/kvtool/options.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

@@ -1,11 +1,11 @@
 #include <optional>
 
+#include "db/api/admin.h"
 #include "tools/inspect/database_report.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/progress.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 
@@ -27,17 +27,14 @@ absl::Status RunRefilter(Parser parse, Output& /*out*/) {
               database.FamilyOption()}}));
 
   if (bits_per_key && rate) return absl::InvalidArgumentError("give --fpr or --bits, not both");
-  return database.Change(
-      DatabaseOperand::IfMissing::kFail, [&](DB& /*db*/, Family& family) -> absl::Status {
-        const Progress progress = Progress::OfReading("refiltering", family.GetStats().table_bytes);
-        SIFTDB_ASSIGN_OR_RETURN(const FamilyOptions stored, family.GetFamilyOptions());
-        FilterOptions filter = stored.filter;
-        // A stored rate would overrule new bits.
-        if (bits_per_key || rate) filter.false_positive_rate = rate;
-        if (bits_per_key) filter.bits_per_key = *bits_per_key;
-        if (kind) filter.kind = *kind;
-        return family.RebuildFilters(filter);
-      });
+  return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& /*db*/, Family& family) {
+    const Progress progress = Progress::OfReading("refiltering", family.GetStats().table_bytes);
+    FilterOptions filter;
+    if (rate) filter.false_positive_rate = rate;
+    if (bits_per_key) filter.bits_per_key = *bits_per_key;
+    if (kind) filter.kind = *kind;
+    return family.RebuildFilters(filter);
+  });
 }
 
 }  // namespace siftdb::tools

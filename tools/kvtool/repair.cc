@@ -1,10 +1,12 @@
-#include "tools/salvage/repair.h"
-#include "absl/strings/str_cat.h"
+#include "db/api/admin.h"
+#include "tools/inspect/damage_report.h"
+#include "tools/io/files/stop_signals.h"
+#include "tools/io/files/whole_file.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/options.h"
+#include "tools/report/progress.h"
 #include "tools/report/report.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 
@@ -25,25 +27,31 @@ absl::Status RunRepair(Parser parse, Output& out) {
               HexFlag(&spelling), JsonFlag(&spelling)}}));
 
   absl::Status found = database.StoredOptions(DatabaseOperand::IfMissing::kFail).status();
-  if (!found.ok() && !IsDamage(found)) return found;
-  SIFTDB_ASSIGN_OR_RETURN(const Repaired repaired, Repair(database.path(), target));
-
-  std::vector<std::vector<Report::Field>> saved;
-  std::vector<std::vector<Report::Field>> lost;
-  std::vector<std::vector<Report::Field>> warnings;
-  for (const Repaired::SavedFamily& family : repaired.families)
-    saved.push_back({{"family", Cell::Text(family.name)}, {"keys", Cell::Count(family.keys)}});
-  for (const Repaired::Loss& loss : repaired.losses) {
-    std::vector<Report::Field>& row = lost.emplace_back(loss.damage.Describe(spelling));
-    row.insert(row.end() - 1,
-               {"older_values_may_return", Cell::YesOrNo(loss.older_values_may_return)});
+  if (!found.ok() && !admin::IsDamage(found)) return found;
+  if (IsWithin(target, database.path())) {
+    return absl::InvalidArgumentError(absl::StrCat("a repair never touches ", database.path(),
+                                                   "; give --out a new path outside it"));
   }
-  for (const std::string& warning : repaired.warnings)
-    warnings.push_back({{"warning", Cell::Text(warning, Tint::kWarning)}});
+  const auto repair = [&] {
+    const Progress progress = Progress::OfReading("repairing", BytesAt(database.path()));
+    StopSignals::Defer();
+    return admin::Repair(database.path(), target, StopSignals::Check);
+  };
+  SIFTDB_ASSIGN_OR_RETURN(const admin::Repaired repaired, repair());
+
   Report report;
-  report.AddTable("saved", std::move(saved));
-  report.AddTable("lost", std::move(lost));
-  report.AddTable("warnings", std::move(warnings));
+  report.AddTable("saved", repaired.families, [](const auto& family) -> Report::Row {
+    return {{"family", Cell::Text(family.name)}, {"keys", Cell::Count(family.keys)}};
+  });
+  report.AddTable("lost", repaired.losses, [&](const auto& loss) {
+    Report::Row row = DescribeDamage(loss.damage, spelling);
+    row.emplace(row.end() - 1, "older_values_may_return",
+                Cell::YesOrNo(loss.older_values_may_return));
+    return row;
+  });
+  report.AddTable("warnings", repaired.warnings, [](const std::string& warning) -> Report::Row {
+    return {{"warning", Cell::Text(warning, Tint::kWarning)}};
+  });
   report.Print(spelling, out);
   if (repaired.losses.empty()) return absl::OkStatus();
   return absl::DataLossError(absl::StrCat("some of ", database.path(), " is lost; the rest is in ",

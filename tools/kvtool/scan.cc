@@ -1,10 +1,10 @@
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/kvtool/family_scan.h"
 #include "tools/kvtool/options.h"
 #include "tools/kvtool/range_options.h"
 #include "tools/report/listing.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

@@ -1,9 +1,12 @@
 #include "absl/strings/str_cat.h"
+#include "db/api/admin.h"
+#include "tools/inspect/damage_report.h"
+#include "tools/io/files/recognise.h"
+#include "tools/io/files/whole_file.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/options.h"
+#include "tools/report/progress.h"
 #include "tools/report/report.h"
-#include "tools/salvage/check.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 
@@ -20,12 +23,16 @@ absl::Status RunVerify(Parser parse, Output& out) {
              "Example:\n  kvtool verify fruit",
              {HexFlag(&spelling), JsonFlag(&spelling)}}));
 
-  SIFTDB_ASSIGN_OR_RETURN(const Findings findings, CheckPath(path));
+  SIFTDB_ASSIGN_OR_RETURN(const auto type, Recognise(path));
+  const auto verify = [&] {
+    const Progress progress = Progress::OfReading("verifying", BytesAt(path));
+    return type ? admin::VerifyFile(path, *type) : admin::VerifyDatabase(path);
+  };
+  SIFTDB_ASSIGN_OR_RETURN(const admin::Findings findings, verify());
   const bool is_sound = findings.damage.empty();
-  std::vector<std::vector<Report::Field>> damage;
-  for (const Damage& one : findings.damage) damage.push_back(one.Describe(spelling));
   Report report;
-  report.AddTable("damage", std::move(damage));
+  report.AddTable("damage", findings.damage,
+                  [&](const auto& one) { return DescribeDamage(one, spelling); });
   report.AddSection("", {{"tables", Cell::Count(findings.tables)},
                          {"data_blocks", Cell::Count(findings.data_blocks)},
                          {"keys_in_tables", Cell::Count(findings.table_keys)},

@@ -1,23 +1,32 @@
 #include "tools/load/pending_load.h"
 
-#include "tools/files/stop_signals.h"
+#include <array>
+#include <bit>
+#include "db/api/admin.h"
+#include "siftdb/limits.h"
+#include "tools/io/files/stop_signals.h"
+#include "tools/io/files/whole_file.h"
+#include "tools/load/table_series.h"
 #include "tools/report/progress.h"
-#include "util/base/coding.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {
 
-uint64_t TakeVarint(std::string_view& bytes) {
-  internal::ByteReader reader(bytes);
-  const uint64_t number = reader.Varint();
-  bytes = reader.Rest();
-  return number;
+template <typename T>
+void AppendRaw(T value, std::string& bytes) {
+  bytes.append(std::bit_cast<std::array<char, sizeof value>>(value).data(), sizeof value);
+}
+
+template <typename T>
+T TakeRaw(std::string_view& bytes) {
+  std::array<char, sizeof(T)> raw;
+  bytes.remove_prefix(bytes.copy(raw.data(), raw.size()));
+  return std::bit_cast<T>(raw);
 }
 
 }  // namespace
 
-size_t PendingLoad::IndexOf(std::string_view family) {
+uint32_t PendingLoad::IndexOf(std::string_view family) {
   if (!targets_.empty() && targets_.back().name == family) return targets_.size() - 1;
   const auto [place, is_new] = indexes_.try_emplace(std::string(family), targets_.size());
   if (is_new) targets_.push_back({place->first});
@@ -30,41 +39,60 @@ void PendingLoad::Declare(const FamilyDeclaration& family) {
 }
 
 absl::Status PendingLoad::Add(const Record& record) {
-  ++tally_.rows;
-  tally_.bytes += record.key.size() + record.value.size();
+  ++rows_;
+  bytes_ += record.key.size() + record.value.size();
   has_deadlines_ |= record.deadline.has_value();
   key_.clear();
   value_.clear();
-  internal::AppendVarint(key_, IndexOf(record.family));
-  internal::AppendVarint(
-      value_,
-      record.deadline ? static_cast<uint64_t>(record.deadline->time_since_epoch().count()) + 1 : 0);
-  return sorter_.Add(key_ += record.key, value_ += record.value);
+  AppendRaw(IndexOf(record.family), key_);
+  AppendRaw(record.deadline.has_value(), value_);
+  if (record.deadline) AppendRaw(*record.deadline, value_);
+  return sorter_->Add(key_ += record.key, value_ += record.value);
+}
+
+absl::StatusOr<uint64_t> PendingLoad::Drain(admin::RecordSink sink, bool may_stop_midway) {
+  Progress progress("writing", Progress::Unit::kKeys, rows_);
+  uint64_t keys = 0;
+  SIFTDB_RETURN_IF_ERROR(sorter_->Drain([&](std::string_view key, std::string_view value) {
+    if (StopSignals::Arrived() && (may_stop_midway || keys == 0)) return StopSignals::Check();
+    progress.Set(++keys);
+    return sink(key, value);
+  }));
+  return keys;
+}
+
+absl::StatusOr<uint64_t> PendingLoad::Ingest(Family& family, const std::filesystem::path& scratch) {
+  SIFTDB_ASSIGN_OR_RETURN(const FamilyOptions options, family.GetFamilyOptions());
+  // Generous, so that there are never more tables than an ingest takes.
+  const uint64_t most_bytes = 2 * bytes_ + 64 * rows_;
+  std::vector<std::filesystem::path> paths;
+  TableSeries tables(scratch, options, most_bytes / (kMaxIngestFiles - 1), [&](const auto& path) {
+    paths.push_back(path);
+    return absl::OkStatus();
+  });
+  const auto put = [&](std::string_view key, std::string_view value) {
+    return tables.Put(key.substr(sizeof(uint32_t)), value.substr(sizeof(bool)));
+  };
+  SIFTDB_ASSIGN_OR_RETURN(const uint64_t keys, Drain(put, /*may_stop_midway=*/true));
+  SIFTDB_RETURN_IF_ERROR(tables.Finish());
+  SIFTDB_RETURN_IF_ERROR(StopSignals::Check());
+  // A copy, unlike a link, says which family it is of and how new, which a repair may need.
+  const Progress progress = Progress::OfReading("ingesting", 2 * BytesAt(scratch));
+  SIFTDB_RETURN_IF_ERROR(family.Ingest(paths));
+  return keys;
 }
 
 absl::StatusOr<uint64_t> PendingLoad::Commit(DB& db, std::vector<Family>& families,
                                              const std::filesystem::path& scratch, bool is_kept) {
   std::string().swap(value_);  // it may be huge
-  if (is_one_step()) {
-    const auto drain = [&](RecordSink sink) {
-      return sorter_.Drain([&](std::string_view key, std::string_view value) {
-        return sink(key.substr(1), value.substr(1));
-      });
-    };
-    return CommitLoad(drain, tally_, families.front(), scratch, memory_bytes_);
-  }
-
-  Progress progress("writing", Progress::Unit::kKeys, tally_.rows);
-  uint64_t keys = 0;
-  SIFTDB_RETURN_IF_ERROR(sorter_.Drain([&](std::string_view key, std::string_view value) {
-    if (!is_kept || keys == 0) SIFTDB_RETURN_IF_ERROR(StopSignals::Check());
-    progress.Set(++keys);
-    Family& family = families[TakeVarint(key)];
+  if (is_one_step()) return Ingest(families.front(), scratch);
+  const auto put = [&](std::string_view key, std::string_view value) {
+    Family& family = families[TakeRaw<uint32_t>(key)];
     WriteOptions options{.skip_log = true};
-    if (const uint64_t stored = TakeVarint(value); stored > 0)
-      options.deadline = Deadline(std::chrono::milliseconds(stored - 1));
+    if (TakeRaw<bool>(value)) options.deadline = TakeRaw<Deadline>(value);
     return family.Put(key, value, options);
-  }));
+  };
+  SIFTDB_ASSIGN_OR_RETURN(const uint64_t keys, Drain(put, !is_kept));
   SIFTDB_RETURN_IF_ERROR(db.Flush());
   return keys;
 }

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,10 +15,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "db/api/admin.h"
 #include "siftdb/db.h"
-#include "tools/load/commit.h"
-#include "tools/load/sorter.h"
-#include "tools/records/record.h"
+#include "tools/io/records/record.h"
 
 namespace siftdb::tools {
 
@@ -30,17 +30,17 @@ class PendingLoad {
   };
 
   PendingLoad(size_t memory_bytes, std::filesystem::path spill_directory)
-      : memory_bytes_(memory_bytes), sorter_(memory_bytes, std::move(spill_directory)) {}
+      : sorter_(admin::Sorter::Create(memory_bytes, std::move(spill_directory))) {}
 
   void Declare(const FamilyDeclaration& family);
   // The record must name its family.
   absl::Status Add(const Record& record);
 
-  const LoadTally& tally() const { return tally_; }
+  uint64_t rows() const { return rows_; }
+  uint64_t bytes() const { return bytes_; }  // of their keys and values
   const std::vector<Target>& targets() const { return targets_; }
 
-  // Whether `Commit` is all or nothing. Neither an ingest nor a batch holds a deadline for each
-  // key, and an ingest is into one family.
+  // Whether `Commit` is all or nothing. An ingest is into one family, and has one deadline.
   bool is_one_step() const { return targets_.size() == 1 && !has_deadlines_; }
 
   // `families` are those of `targets`. Returns how many keys there were. A signal to stop is
@@ -49,16 +49,19 @@ class PendingLoad {
                                   const std::filesystem::path& scratch, bool is_kept);
 
  private:
-  size_t IndexOf(std::string_view family);
+  uint32_t IndexOf(std::string_view family);
+  absl::StatusOr<uint64_t> Drain(admin::RecordSink sink, bool may_stop_midway);
+  absl::StatusOr<uint64_t> Ingest(Family& family, const std::filesystem::path& scratch);
 
-  const size_t memory_bytes_;
-  // Each key follows its target's index, and each value its deadline plus one, or 0; as varints.
-  Sorter sorter_;
+  // Each key follows its target's index. Each value follows a byte that says whether it has a
+  // deadline, and that deadline.
+  const std::unique_ptr<admin::Sorter> sorter_;
   std::string key_;
   std::string value_;
-  LoadTally tally_;
+  uint64_t rows_ = 0;
+  uint64_t bytes_ = 0;
   std::vector<Target> targets_;
-  std::unordered_map<std::string, size_t> indexes_;
+  std::unordered_map<std::string, uint32_t> indexes_;
   bool has_deadlines_ = false;
 };
 

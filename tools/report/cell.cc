@@ -6,10 +6,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/time.h"
 #include "siftdb/options.h"
+#include "tools/io/text/escape.h"
+#include "tools/io/text/hex.h"
 #include "tools/report/json.h"
 #include "tools/report/units.h"
-#include "tools/text/escape.h"
-#include "tools/text/hex.h"
 
 namespace siftdb::tools {
 namespace {

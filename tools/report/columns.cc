@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "tools/text/wrap.h"
+#include "tools/io/text/wrap.h"
 
 namespace siftdb::tools {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/io/text/output.h"
 #include "tools/report/cell.h"
-#include "tools/text/output.h"
 
 namespace siftdb::tools {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "absl/strings/str_split.h"
-#include "tools/text/wrap.h"
+#include "tools/io/text/wrap.h"
 
 namespace siftdb::tools {
 namespace {

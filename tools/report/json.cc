@@ -2,10 +2,10 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "db/api/admin.h"
 #include "nlohmann/json.hpp"
 #include "siftdb/limits.h"
-#include "tools/text/escape.h"
-#include "util/base/status.h"
+#include "tools/io/text/escape.h"
 
 namespace siftdb::tools {
 namespace {
@@ -24,13 +24,13 @@ std::string JsonBytes(std::string_view bytes) {
   bool is_bare = true;
   for (const char byte : bytes)
     is_bare &= (byte >= ' ') & (byte <= '~') & (byte != '"') & (byte != '\\');
-  if (is_bare) return absl::StrCat("\"", internal::ToAbsl(bytes), "\"");
+  if (is_bare) return absl::StrCat("\"", admin::ToAbsl(bytes), "\"");
 
   const TextKind kind = Classify(bytes);
   // An escape takes six bytes, and `load` takes a line of twice the largest value.
   const bool fits = kind == TextKind::kPlain || bytes.size() <= kMaxValueBytes / 3;
   if (kind != TextKind::kNotUtf8 && fits) return JsonString(bytes, kind);
-  return absl::StrCat("{\"", kBase64Member, "\":\"", absl::Base64Escape(internal::ToAbsl(bytes)),
+  return absl::StrCat("{\"", kBase64Member, "\":\"", absl::Base64Escape(admin::ToAbsl(bytes)),
                       "\"}");
 }
 

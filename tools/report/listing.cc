@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "tools/io/text/escape.h"
+#include "tools/io/text/hex.h"
 #include "tools/report/json.h"
-#include "tools/text/escape.h"
-#include "tools/text/hex.h"
 
 namespace siftdb::tools {
 

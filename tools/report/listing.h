@@ -11,9 +11,9 @@
 #include <string_view>
 #include <variant>
 
+#include "tools/io/text/output.h"
 #include "tools/report/cell.h"
 #include "tools/report/columns.h"
-#include "tools/text/output.h"
 
 namespace siftdb::tools {
 

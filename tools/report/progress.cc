@@ -9,8 +9,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "tools/io/text/output.h"
 #include "tools/report/units.h"
-#include "tools/text/output.h"
 
 namespace siftdb::tools {
 namespace {
@@ -25,8 +25,11 @@ uint64_t BytesReadByProcess() {
 }  // namespace
 
 Progress::Progress(std::string activity, Unit unit, std::optional<uint64_t> total,
-                   std::function<uint64_t()> poll)
-    : activity_(std::move(activity)), unit_(unit), total_(total), poll_(std::move(poll)) {
+                   std::optional<uint64_t> read_before)
+    : activity_(std::move(activity)),
+      unit_(unit),
+      total_(total.value_or(0)),
+      read_before_(read_before) {
   if (IsSmartTerminal(STDERR_FILENO)) painter_ = std::thread(&Progress::DrawUntilFinished, this);
 }
 
@@ -36,8 +39,7 @@ Progress::~Progress() {
 }
 
 Progress Progress::OfReading(std::string activity, uint64_t total_bytes) {
-  return {std::move(activity), Unit::kBytes, total_bytes,
-          [before = BytesReadByProcess()] { return BytesReadByProcess() - before; }};
+  return {std::move(activity), Unit::kBytes, total_bytes, BytesReadByProcess()};
 }
 
 void Progress::DrawUntilFinished() const {
@@ -45,7 +47,8 @@ void Progress::DrawUntilFinished() const {
   if (finished_.WaitForNotificationWithTimeout(absl::Milliseconds(500))) return;
   do {
     const std::string line =
-        Line(poll_ ? poll_() : done_.load(), std::chrono::steady_clock::now() - start);
+        Line(read_before_ ? BytesReadByProcess() - *read_before_ : done_.load(),
+             std::chrono::steady_clock::now() - start);
     // A line that wrapped could not be drawn over.
     const size_t room = TerminalWidth(STDERR_FILENO).value_or(std::string::npos) - 1;
     std::fprintf(stderr, "%s%s", kClearLine, line.substr(0, room).c_str());
@@ -59,10 +62,11 @@ std::string Progress::Line(uint64_t done, std::chrono::nanoseconds elapsed) cons
   };
   const double seconds = std::chrono::duration<double>(elapsed).count();
   const std::string rate = spell(static_cast<uint64_t>(static_cast<double>(done) / seconds));
-  if (total_.value_or(0) == 0) return absl::StrCat(activity_, " ", spell(done), ", ", rate, "/s");
+  const uint64_t total = total_;
+  if (total == 0) return absl::StrCat(activity_, " ", spell(done), ", ", rate, "/s");
 
   // A total may be an estimate.
-  const double share = std::min(static_cast<double>(done) / static_cast<double>(*total_), 0.99);
+  const double share = std::min(static_cast<double>(done) / static_cast<double>(total), 0.99);
   constexpr int kBarWidth = 24;
   std::string line =
       absl::StrFormat("%s [%-*s] %2.0f%%  %s/s", activity_, kBarWidth,

@@ -7,7 +7,6 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <thread>
@@ -20,15 +19,16 @@ class Progress {
  public:
   enum class Unit { kBytes, kKeys };
 
-  // `poll`, if given, takes the place of `Set`. Another thread calls it.
+  // With `read_before`, what the process has read since then takes the place of `Set`.
   Progress(std::string activity, Unit unit, std::optional<uint64_t> total,
-           std::function<uint64_t()> poll = {});
+           std::optional<uint64_t> read_before = {});
   ~Progress();
 
   // For work that reads that much, whichever thread does it.
   static Progress OfReading(std::string activity, uint64_t total_bytes);
 
   void Set(uint64_t done) { done_.store(done, std::memory_order_relaxed); }
+  void SetTotal(uint64_t total) { total_.store(total, std::memory_order_relaxed); }
 
  private:
   void DrawUntilFinished() const;
@@ -36,8 +36,8 @@ class Progress {
 
   const std::string activity_;
   const Unit unit_;
-  const std::optional<uint64_t> total_;
-  const std::function<uint64_t()> poll_;
+  std::atomic<uint64_t> total_;  // 0 if it is unknown
+  const std::optional<uint64_t> read_before_;
   std::atomic<uint64_t> done_ = 0;
   absl::Notification finished_;
   std::thread painter_;

@@ -14,7 +14,7 @@
 namespace siftdb::tools {
 namespace {
 
-std::string JsonMembers(const std::vector<Report::Field>& fields) {
+std::string JsonMembers(const Report::Row& fields) {
   return absl::StrJoin(fields, ",", [](std::string* out, const Report::Field& field) {
     absl::StrAppend(out, "\"", field.first, "\":", field.second.json);
   });

@@ -11,21 +11,29 @@
 #include <utility>
 #include <vector>
 
+#include "tools/io/text/output.h"
 #include "tools/report/cell.h"
-#include "tools/text/output.h"
 
 namespace siftdb::tools {
 
 class Report {
  public:
   using Field = std::pair<std::string, Cell>;
+  using Row = std::vector<Field>;
 
   // In JSON an object, or with an empty name, members of the outermost one.
   void AddSection(std::string name, std::vector<Field> fields);
 
   // In JSON an array of objects; otherwise it shows only if it has rows. Every row has the same
   // names. A terminal is spared the columns that have no value.
-  void AddTable(std::string name, std::vector<std::vector<Field>> rows);
+  void AddTable(std::string name, std::vector<Row> rows);
+  // With the row that `describe` gives for each item.
+  template <typename Items, typename Describe>
+  void AddTable(std::string name, const Items& items, Describe describe) {
+    std::vector<Row> rows;
+    for (const auto& item : items) rows.push_back(describe(item));
+    AddTable(std::move(name), std::move(rows));
+  }
 
   void Print(Spelling spelling, Output& out) const;
 

@@ -34,7 +34,7 @@ class LoadTest(ProgramTest):
         self.assertEqual((facts["rows"], facts["keys"]), (20_000, len(dict(rows))))
         self.assertTrue(self.contents() == {**old, **dict(rows)})
         names = {path.suffix or path.name for path in (self.home / "db").iterdir()}
-        self.assertEqual(names, {".sst", ".wal", "LOCK", "MANIFEST"})
+        self.assertEqual(names, {".sst", ".wal", ".reserve", "LOCK", "MANIFEST"})
 
     def test_records_so_large_that_spills_are_merged_two_at_a_time(self):
         # Small rows first, so that many spills wait when the large ones narrow the merges.

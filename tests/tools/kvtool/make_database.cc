@@ -5,12 +5,15 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <iostream>
 #include <map>
 #include <string>
 #include <thread>
 
 #include "absl/strings/str_format.h"
+#include "db/files/new_tables.h"
+#include "db/recovery/database_builder.h"
 #include "siftdb/db.h"
 #include "util/base/status.h"
 
@@ -108,6 +111,73 @@ absl::Status Standalone(const std::string& path, int first_row) {
   return writer.Finish();
 }
 
+// Ends as a killed process does, so the manifest's edit log stays. Rows 0 to 999 are in a table and
+// the rest is in the log: "kept" is created, "gone" is created and dropped, and "last" is put.
+absl::Status Crashed(const std::string& path, int /*unused*/) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto db, DB::Open(path));
+  SIFTDB_RETURN_IF_ERROR(PutRows(*db, 0, 1000, "old"));
+  SIFTDB_RETURN_IF_ERROR(db->Flush());
+  for (const char* name : {"kept", "gone"}) {
+    SIFTDB_ASSIGN_OR_RETURN(Family family, db->CreateFamily(name, {.time_to_live = 1000h}));
+    SIFTDB_RETURN_IF_ERROR(family.Put("in", name));
+  }
+  SIFTDB_RETURN_IF_ERROR(db->DropFamily("gone"));
+  SIFTDB_RETURN_IF_ERROR(db->Put("last", "yes", {.sync = true}));
+  std::_Exit(0);
+}
+
+// Lays tables out by hand, in shapes that a compaction would not leave alone.
+absl::Status Build(const std::string& path,
+                   absl::FunctionRef<absl::Status(internal::DatabaseBuilder&)> add_tables) {
+  SIFTDB_RETURN_IF_ERROR(internal::PosixFileSystem().CreateDirectories(path));
+  SIFTDB_ASSIGN_OR_RETURN(const auto directory, internal::PosixFileSystem().OpenDirectory(path));
+  internal::DatabaseBuilder builder(directory, internal::DatabaseId{7}, internal::FileNumber{1});
+  builder.AddFamily(
+      {.settings = {{.write_buffer_size = 64 << 10}}, .flushed_sequence = internal::Sequence{100}});
+  SIFTDB_RETURN_IF_ERROR(add_tables(builder));
+  return builder.Finish({}, std::nullopt);
+}
+
+struct Rows {
+  int first;
+  int end;
+  uint64_t sequence;  // is also their value
+  int first_live = first;
+};
+
+absl::Status AddTable(internal::DatabaseBuilder& builder, int level, const Rows& rows) {
+  internal::NewRun run(builder.tables(), {}, internal::NewRun::kAnySize);
+  const std::string value = absl::StrFormat("%20d", rows.sequence);
+  const internal::Entry entry{internal::Sequence{rows.sequence}, internal::EntryKind::kValue,
+                              value};
+  for (int row = rows.first; row < rows.end; ++row)
+    SIFTDB_RETURN_IF_ERROR(run.Add(RowKey(row), {&entry, 1}));
+  SIFTDB_ASSIGN_OR_RETURN(const auto tables, run.Finish());
+  builder.AddTable(internal::LiveTable(tables.front()->handle(), RowKey(rows.first_live)),
+                   {level, internal::Epoch{level == 0 ? rows.sequence : 0}});
+  return absl::OkStatus();
+}
+
+// So many runs in level 0, each of two tables, whose file numbers say nothing of their order.
+absl::Status Runs(const std::string& path, int runs) {
+  return Build(path, [&](internal::DatabaseBuilder& builder) {
+    for (int run = 0; run < runs; ++run) {
+      const uint64_t sequence = (run + runs / 2) % runs + 1;
+      SIFTDB_RETURN_IF_ERROR(AddTable(builder, 0, {1000, 2000, sequence}));
+      SIFTDB_RETURN_IF_ERROR(AddTable(builder, 0, {0, 1000, sequence}));
+    }
+    return absl::OkStatus();
+  });
+}
+
+// A table in level 0 whose rows before 1000 no longer count, over one that has the rows from 500.
+absl::Status Trimmed(const std::string& path, int /*unused*/) {
+  return Build(path, [&](internal::DatabaseBuilder& builder) {
+    SIFTDB_RETURN_IF_ERROR(AddTable(builder, 0, {0, 2000, 2, 1000}));
+    return AddTable(builder, internal::kLastLevel, {500, 2000, 1});
+  });
+}
+
 // Flushes and compacts all the time, for as long as its parent lives. Prints a line once it has
 // written every row.
 absl::Status Churn(const std::string& path, int rows) {
@@ -131,6 +201,9 @@ int main(int argc, char** argv) {
       {"layers", test::Layers},
       {"expiring-operands", test::ExpiringOperands},
       {"standalone", test::Standalone},
+      {"crashed", test::Crashed},
+      {"runs", test::Runs},
+      {"trimmed", test::Trimmed},
       {"churn", test::Churn}};
   if (argc < 3 || !scenes.contains(argv[1])) return 2;
   const absl::Status status = scenes.at(argv[1])(argv[2], argc > 3 ? std::stoi(argv[3]) : 0);

@@ -160,7 +160,7 @@ class RepairTest(ProgramTest):
 
     def test_any_damage_is_found_and_every_change_is_owned_up_to(self):
         chance = random.Random(7)
-        files = sorted(self.home.glob("db/*-*"), key=lambda path: path.name[:6])
+        files = sorted([*self.home.glob("db/*.sst"), *self.home.glob("db/*.wal")], key=lambda path: path.name[:6])
         for trial in range(2 * len(files)):
             victim = files[trial // 2]
             original = victim.read_bytes()

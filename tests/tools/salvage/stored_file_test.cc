@@ -1,6 +1,6 @@
 // What verify and repair make of a file with a sector that the disk cannot read.
 
-#include "tools/salvage/stored_file.h"
+#include "db/recovery/salvage/stored_file.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -10,12 +10,12 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "db/recovery/salvage/inventory.h"
+#include "db/recovery/salvage/log_scan.h"
+#include "db/recovery/salvage/salvaged_table.h"
 #include "siftdb/db.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/temp_directory.h"
-#include "tools/salvage/inventory.h"
-#include "tools/salvage/log_scan.h"
-#include "tools/salvage/salvaged_table.h"
 #include "util/base/status.h"
 
 namespace siftdb::test {
@@ -27,7 +27,7 @@ class FileWithBadSector final : public internal::ReadableFile {
  public:
   static constexpr uint64_t kSectorBytes = 4096;
 
-  FileWithBadSector(const tools::StoredFile& sound, uint64_t bad_offset)
+  FileWithBadSector(const internal::StoredFile& sound, uint64_t bad_offset)
       : sound_(sound.file.value()), bad_start_(bad_offset - bad_offset % kSectorBytes) {}
 
   absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
@@ -59,15 +59,15 @@ class BadSectorTest : public testing::Test {
 };
 
 TEST_F(BadSectorTest, ALogLosesItsRecordsThereAndSaysSo) {
-  ASSERT_OK_AND_ASSIGN(const auto inventory, tools::Inventory::Take(directory_.path()));
-  const tools::StoredLog& sound = inventory.logs.front();
+  ASSERT_OK_AND_ASSIGN(const auto inventory, internal::Inventory::Take(directory_.path()));
+  const internal::StoredLog& sound = inventory.logs.front();
   const uint64_t last_byte = sound.ReadWhatCanBe().value().bytes.find_last_not_of('\0');
   for (const uint64_t offset : {uint64_t{0}, last_byte / 2, last_byte}) {
-    tools::StoredLog log = sound;
+    internal::StoredLog log = sound;
     log.file = std::make_shared<FileWithBadSector>(sound, offset);
-    ASSERT_OK_AND_ASSIGN(const auto scans, tools::ScanLogs({&log, 1}));
+    ASSERT_OK_AND_ASSIGN(const auto scans, internal::ScanLogs({&log, 1}));
     EXPECT_THAT(scans[0].batches.size(), testing::AllOf(testing::Gt(80), testing::Lt(kKeys)));
-    EXPECT_TRUE(std::ranges::any_of(scans[0].gaps, [](const tools::LogGap& gap) {
+    EXPECT_TRUE(std::ranges::any_of(scans[0].gaps, [](const internal::LogGap& gap) {
       return gap.was_synced && gap.damage.problem.ends_with("Input/output error");
     })) << offset;
   }
@@ -75,17 +75,18 @@ TEST_F(BadSectorTest, ALogLosesItsRecordsThereAndSaysSo) {
 
 TEST_F(BadSectorTest, ATableLosesOnlyKeysThatItNames) {
   ASSERT_OK(db_->Flush());
-  ASSERT_OK_AND_ASSIGN(const auto inventory, tools::Inventory::Take(directory_.path()));
-  const tools::StoredTable& sound = inventory.tables.front();
-  for (const uint64_t offset : {uint64_t{0}, sound.size_bytes() / 2, sound.size_bytes() - 1}) {
-    tools::StoredTable stored = sound;
+  ASSERT_OK_AND_ASSIGN(const auto inventory, internal::Inventory::Take(directory_.path()));
+  const internal::StoredTable& sound = inventory.tables.front();
+  const uint64_t size = sound.listed->size_bytes;
+  for (const uint64_t offset : {uint64_t{0}, size / 2, size - 1}) {
+    internal::StoredTable stored = sound;
     stored.file = std::make_shared<FileWithBadSector>(sound, offset);
-    ASSERT_OK_AND_ASSIGN(const auto table, tools::SalvagedTable::Open(stored));
+    ASSERT_OK_AND_ASSIGN(const auto table, internal::SalvagedTable::Open(stored));
     std::set<std::string> saved;
     while (table->Next()) saved.emplace(table->key());
     EXPECT_GT(saved.size(), kKeys / 2);
     ASSERT_EQ(table->losses().size(), 1) << offset;
-    const tools::Damage& loss = table->losses().front();
+    const admin::Damage& loss = table->losses().front();
     EXPECT_THAT(loss.problem, HasSubstr("Input/output error"));
     for (int i = 0; i < kKeys; ++i) {
       const std::string key = KeyAt(i);

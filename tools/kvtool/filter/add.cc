@@ -1,10 +1,10 @@
-#include "tools/files/whole_file.h"
+#include "db/api/admin.h"
+#include "tools/io/files/whole_file.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
 #include "tools/kvtool/filter/kinds.h"
 #include "tools/kvtool/keys_operand.h"
 #include "tools/kvtool/options.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 
@@ -23,7 +23,7 @@ absl::Status RunFilterAdd(Parser parse, Output& out) {
 
   // The keys first, so that a slow pipe holds no lock.
   SIFTDB_ASSIGN_OR_RETURN(const std::vector<FilterKey> keys, source.ReadDistinct(spelling, out));
-  SIFTDB_ASSIGN_OR_RETURN(const internal::Descriptor lock, LockForUpdate(path));
+  SIFTDB_ASSIGN_OR_RETURN(const OpenFile lock, LockForUpdate(path));
   SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<Filter> filter, ReadFilter(path));
   SIFTDB_RETURN_IF_ERROR(AddKeys(keys, *filter));
   return WriteFilter(*filter, path, may_overfill, out);

@@ -2,12 +2,12 @@
 #include <filesystem>
 #include <system_error>
 
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
 #include "tools/kvtool/filter/kinds.h"
 #include "tools/kvtool/keys_operand.h"
 #include "tools/kvtool/options.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

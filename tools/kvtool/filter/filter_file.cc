@@ -1,8 +1,8 @@
 #include "tools/kvtool/filter/filter_file.h"
 
 #include "absl/strings/str_cat.h"
-#include "tools/files/recognise.h"
-#include "tools/files/whole_file.h"
+#include "tools/io/files/recognise.h"
+#include "tools/io/files/whole_file.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/units.h"
 

@@ -7,11 +7,11 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "db/api/admin.h"
 #include "siftdb/filter.h"
-#include "tools/files/recognise.h"
-#include "tools/files/whole_file.h"
+#include "tools/io/files/recognise.h"
+#include "tools/io/files/whole_file.h"
 #include "tools/kvtool/command.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

@@ -1,8 +1,8 @@
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/report.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 
@@ -18,14 +18,13 @@ absl::Status RunFilterInspect(Parser parse, Output& out) {
 
   SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<Filter> filter, ReadFilter(path));
   const uint64_t count = filter->EstimatedCount();
-  std::vector<Report::Field> fields = {
-      {"kind", Cell::Text(filter->kind())},
-      {"bytes", Cell::Bytes(filter->size_bytes())},
-      {"capacity", Cell::Count(filter->capacity())},
-      {"estimated_keys", Cell::Count(count)},
-      {"bits_per_key", Cell::BitsPerKey(filter->size_bytes(), count)},
-      {"expected_rate", Cell::Share(filter->ExpectedRate())},
-      {"seed", Cell::Ordinal(filter->seed())}};
+  Report::Row fields = {{"kind", Cell::Text(filter->kind())},
+                        {"bytes", Cell::Bytes(filter->size_bytes())},
+                        {"capacity", Cell::Count(filter->capacity())},
+                        {"estimated_keys", Cell::Count(count)},
+                        {"bits_per_key", Cell::BitsPerKey(filter->size_bytes(), count)},
+                        {"expected_rate", Cell::Share(filter->ExpectedRate())},
+                        {"seed", Cell::Ordinal(filter->seed())}};
   if (const auto* const cuckoo = dynamic_cast<const CuckooFilter*>(filter.get()))
     fields.emplace_back("fill", Cell::Share(cuckoo->load_factor()));
   if (const auto* const scalable = dynamic_cast<const ScalableBloomFilter*>(filter.get()))

@@ -1,9 +1,9 @@
 #include <span>
 
-#include "tools/files/whole_file.h"
+#include "db/api/admin.h"
+#include "tools/io/files/whole_file.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

@@ -1,9 +1,9 @@
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
 #include "tools/kvtool/keys_operand.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/listing.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 

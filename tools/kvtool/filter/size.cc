@@ -1,11 +1,11 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "db/api/admin.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/kinds.h"
 #include "tools/kvtool/options.h"
 #include "tools/report/report.h"
-#include "util/base/status.h"
 
 namespace siftdb::tools {
 namespace {

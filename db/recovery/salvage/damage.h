@@ -1,0 +1,21 @@
+// What `verify` finds wrong, and what `repair` cannot save.
+
+#ifndef SIFTDB_DB_RECOVERY_SALVAGE_DAMAGE_H_
+#define SIFTDB_DB_RECOVERY_SALVAGE_DAMAGE_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "db/api/admin.h"
+
+namespace siftdb::internal {
+
+using admin::Damage;
+using admin::IsDamage;
+
+// Takes the offset from a message of the engine's.
+Damage DamageOf(const std::string& file, const absl::Status& fault);
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_RECOVERY_SALVAGE_DAMAGE_H_
