@@ -6,7 +6,7 @@ set -euo pipefail
 # shellcheck source=tools/build.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/../tools/build.sh"
 
-all_suites=core,extras,calls,scale
+all_suites=core,extras,calls,scale,awkward
 all_engines=siftdb,rocksdb,rocksdb-tuned,leveldb,leveldb-tuned,lmdb
 all_shapes=numbers,binary,prefixed,mixed
 
@@ -27,6 +27,7 @@ Usage: bench/compare.sh [OPTION VALUE]...
                     extras  threads, cold reads, YCSB, other writes; on 3/5 of the keys
                     calls   siftdb's MultiGet and GetPinned against its Get
                     scale   siftdb on ten times the keys
+                    awkward workloads that are hard on an LSM tree, on siftdb and RocksDB
   --engines LIST  from $all_engines; default all
   --shapes LIST   from $all_shapes; default all. Suites but core use the first.
   --keys COUNT    default $keys
@@ -66,9 +67,12 @@ parse_options() {
   check_list engine "$engines" "$all_engines"
   check_list shape "$shapes" "$all_shapes"
   [[ $keys =~ ^[1-9][0-9]*$ && $keys -ge 20000 ]] || usage_error "--keys must be at least 20000"
+  [[ $suites != awkward ]] || has_awkward_suite || usage_error "awkward needs the engine rocksdb"
   build_dir=$(realpath -m -- "$build")
   mkdir -p "$build_dir" "${out:=$build_dir/results}" "${data:=$build_dir}"
 }
+
+has_awkward_suite() { [[ ,$suites, == *,awkward,* && ,$engines, == *,rocksdb* ]]; }
 
 build_programs() {
   local peers=OFF rocksdb_prefix='' engine targets=()
@@ -80,6 +84,8 @@ build_programs() {
     [[ -n $rocksdb_prefix ]] || require_packages librocksdb-dev
   fi
   for engine in ${engines//,/ }; do targets+=("compare_${engine%-tuned}"); done
+  [[ $suites != awkward ]] || targets=()
+  if has_awkward_suite; then targets+=(awkward_siftdb awkward_rocksdb); fi
   configure -DCMAKE_BUILD_TYPE=Release -DSIFTDB_BENCH_PEERS=$peers \
     -DSIFTDB_ROCKSDB_PREFIX="$rocksdb_prefix"
   build "${targets[@]}"
@@ -114,5 +120,9 @@ run_suites() {
 parse_options "$@"
 build_programs >&2
 run_suites >&2
-python3 "$source_dir/bench/report/report.py" "$out"
-echo "The figures, report.md and the charts are in $out" >&2
+[[ $suites == awkward ]] || python3 "$source_dir/bench/report/report.py" "$out"
+if has_awkward_suite; then
+  "$source_dir/bench/awkward/compare.py" "$build_dir" --keys "$keys" --data "$data" |
+    tee "$out/awkward.md"
+fi
+echo "The figures, the tables and the charts are in $out" >&2

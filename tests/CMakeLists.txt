@@ -60,6 +60,7 @@ if(SIFTDB_BUILD_EXTRAS AND SIFTDB_BUILD_KVTOOL)
 endif()
 
 # These cut across the folders.
+add_subdirectory(cliffs)
 add_subdirectory(fuzz)
 add_subdirectory(golden)
 add_subdirectory(soak)

@@ -45,6 +45,8 @@ int64_t TrimmedAnonymousBytes() {
   return AnonymousBytes();
 }
 
+int64_t PeakResidentBytes() { return ProcNumber("/proc/self/status", "VmHWM") * 1024; }
+
 ScratchDirectory::ScratchDirectory(const std::filesystem::path& parent) {
   std::string name = parent / "siftdb-bench-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) Fail("cannot make a directory in ", parent);

@@ -19,6 +19,8 @@ int64_t BytesWritten();
 int64_t AnonymousBytes();
 // The same, once `malloc` has given its free pages back to the kernel.
 int64_t TrimmedAnonymousBytes();
+// The most that has been resident, mapped files included.
+int64_t PeakResidentBytes();
 
 // A new directory under `parent`, removed with its contents on destruction.
 class ScratchDirectory {

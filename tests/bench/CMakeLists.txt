@@ -2,7 +2,7 @@ siftdb_add_test(harness harness_test.cc)
 target_link_libraries(harness_test PRIVATE siftdb_bench)
 
 # Tiny runs, which check every answer and no time.
-foreach(program feature_benchmark filter_rates filter_speed)
+foreach(program awkward_siftdb feature_benchmark filter_rates filter_speed)
   add_test(NAME bench.${program} COMMAND ${program} --keys=10000)
 endforeach()
 add_test(NAME bench.filter_benchmark
