@@ -30,7 +30,7 @@ add_executable(filter_benchmark
 target_link_libraries(filter_benchmark PRIVATE siftdb_bench siftdb_engine benchmark::benchmark)
 
 add_executable(feature_benchmark
-  features/admission.cc features/filter_budget.cc features/filters.cc features/garbage.cc
+  features/admission.cc features/filter_budget.cc features/filters.cc
   features/main.cc features/memory.cc features/range_deletions.cc features/report.cc
   features/scratch_database.cc features/tables.cc)
 target_link_libraries(feature_benchmark PRIVATE siftdb_bench siftdb_engine)

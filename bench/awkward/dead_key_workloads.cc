@@ -30,7 +30,8 @@ void PopQueues(Experiment& run) {
       const std::string prefix = NumberedKey("queue", queue);
       const std::vector<std::string> keys = run.db().Keys(prefix, prefix + "~", kDirection, kBurst);
       ExpectFirstKey(
-          keys, NumberedKey(prefix, kDirection == Direction::kForward ? popped : jobs - 1 - popped));
+          keys,
+          NumberedKey(prefix, kDirection == Direction::kForward ? popped : jobs - 1 - popped));
       for (const std::string& key : keys) run.db().Delete(key);
       for (size_t i = 0; i < kPutsBetween; ++i) run.db().Put(NumberedKey("result", results++), "");
     }

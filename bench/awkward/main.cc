@@ -1,4 +1,5 @@
-// Runs awkward workloads on the engine that it is linked with. compare.py sets engines side by side.
+// Runs awkward workloads on the engine that it is linked with. compare.py sets engines side by
+// side.
 
 #include <iostream>
 #include <string>

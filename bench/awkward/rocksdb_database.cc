@@ -1,4 +1,5 @@
-// RocksDB for the awkward workloads, from version 7.8, with the options that its users set for each.
+// RocksDB for the awkward workloads, from version 7.8, with the options that its users set for
+// each.
 
 #include <rocksdb/cache.h>
 #include <rocksdb/convenience.h>

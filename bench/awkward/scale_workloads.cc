@@ -80,8 +80,7 @@ void StepAmongManyFamilies(Experiment& run) {
 void PutLongKeys(Experiment& run) {
   const size_t keys = run.Scaled(50'000);
   const std::string prefix(2000, 'k');
-  for (size_t i = 0; i < keys; ++i)
-    run.db().Put(NumberedKey(prefix, i * 7919 % keys), Noise(1000));
+  for (size_t i = 0; i < keys; ++i) run.db().Put(NumberedKey(prefix, i * 7919 % keys), Noise(1000));
   run.ExpectKeys(keys);
 }
 

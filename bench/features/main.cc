@@ -31,9 +31,6 @@ constexpr FeatureRow kFeatureRows[] = {
     {"admission", MeasureAdmission},
     {"delete_range", MeasureDeleteRange},
     {"range_reads", MeasureReadsAmongRangeDeletions},
-    {"give_back", MeasureSpaceGivenBack},
-    {"queue", MeasureQueues},
-    {"overwritten", MeasureOverwrittenKey},
     {"bulk_load", MeasureBulkLoad},
     {"codecs", MeasureCodecs},
 };

@@ -29,11 +29,6 @@ void MeasureAdmission(const Settings& settings);
 void MeasureDeleteRange(const Settings& settings);
 void MeasureReadsAmongRangeDeletions(const Settings& settings);
 
-// garbage.cc
-void MeasureSpaceGivenBack(const Settings& settings);
-void MeasureQueues(const Settings& settings);
-void MeasureOverwrittenKey(const Settings& settings);
-
 // tables.cc
 void MeasureBulkLoad(const Settings& settings);
 void MeasureCodecs(const Settings& settings);

@@ -20,7 +20,9 @@ constexpr size_t kNoiseBytes = size_t{256} << 10;
 constexpr size_t kMaxAppendedBytes = size_t{16} << 10;
 constexpr uint64_t kDescendingStart = 999'999'999;
 
-std::string PrefixOf(uint64_t stream) { return absl::StrCat(absl::Dec(stream, absl::kZeroPad3), "/"); }
+std::string PrefixOf(uint64_t stream) {
+  return absl::StrCat(absl::Dec(stream, absl::kZeroPad3), "/");
+}
 
 std::string KeyOf(uint64_t stream, uint64_t number) {
   return absl::StrCat(PrefixOf(stream), absl::Dec(number, absl::kZeroPad10));
@@ -29,9 +31,9 @@ std::string KeyOf(uint64_t stream, uint64_t number) {
 absl::Status Expect(const Iterator& iterator, const std::optional<std::string>& key) {
   SIFTDB_RETURN_IF_ERROR(iterator.status());
   if (iterator.Valid() ? key == iterator.key() : !key.has_value()) return absl::OkStatus();
-  return absl::DataLossError(absl::StrCat("an iterator is at ",
-                                          iterator.Valid() ? std::string(iterator.key()) : "the end",
-                                          " instead of ", key.value_or("the end")));
+  return absl::DataLossError(
+      absl::StrCat("an iterator is at ", iterator.Valid() ? std::string(iterator.key()) : "the end",
+                   " instead of ", key.value_or("the end")));
 }
 
 }  // namespace

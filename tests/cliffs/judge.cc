@@ -13,6 +13,11 @@ namespace {
 constexpr uint64_t kBuffer = kCliffBufferBytes;
 constexpr double kMaxDiskOverLive = 1.3;
 
+// A flush, and two merges into a level that is up to eight times as large.
+constexpr double kMaxWritten = 15;
+// A flush, and merges of small tables with their neighbours.
+constexpr double kMaxWrittenByAppends = 3;
+
 // A cost that is linear in the size comes out at 4, and one more level adds less than this.
 constexpr double kMaxGrowth = 2.5;
 
@@ -31,24 +36,25 @@ struct Cost {
   bool IsOverBound() const { return PerUnit(allowance) > limit; }
   // Growth counts only once the cost is a good part of its bound.
   bool HasOutgrown(const Cost& small) const {
-    return PerUnit(allowance) > std::max(kMaxGrowth * small.PerUnit(0), limit / 2);
+    return small.units > 0 &&
+           PerUnit(allowance) > std::max(kMaxGrowth * small.PerUnit(0), limit / 2);
   }
 };
 
 // New keys in order need no merging, once each stream has filled a table.
-bool OnlyAppends(const FamilyMix& mix) {
-  return mix.is_ordered() && mix.streams <= 3 && mix.expiring_percent == 0 &&
-         mix.purge == Purge::kNone &&
+bool OnlyAppends(const Scenario& scenario, const FamilyMix& mix) {
+  return scenario.bytes_per_flush == 0 && mix.is_ordered() && mix.streams <= 3 &&
+         mix.expiring_percent == 0 && mix.purge == Purge::kNone &&
          std::ranges::all_of(std::array{Operation::kMerge, Operation::kDelete, Operation::kPop,
                                         Operation::kDeleteRange, Operation::kIngest},
                              [&](Operation operation) { return mix.weight_of(operation) == 0; });
 }
 
-std::vector<Cost> CostsOf(const FamilyMix& mix, const FamilyCounts& counts) {
+std::vector<Cost> CostsOf(const Scenario& scenario, const FamilyMix& mix,
+                          const FamilyCounts& counts) {
   return {
-      // A flush, and two merges into a level that is up to eight times as large.
       {"bytes written for each byte put", counts.table_bytes_written, counts.bytes_put,
-       OnlyAppends(mix) ? 3.0 : 15.0, kBuffer},
+       OnlyAppends(scenario, mix) ? kMaxWrittenByAppends : kMaxWritten, kBuffer},
       {"bytes written while idle", counts.bytes_written_while_idle, 1, 0},
       // Somebody has to find out that a key is dead, in each direction.
       {"dead keys for each seek", counts.dead_keys_skipped, counts.seeks, 32, 2 * counts.deaths},
@@ -64,12 +70,18 @@ std::vector<Cost> CostsOf(const FamilyMix& mix, const FamilyCounts& counts) {
 
 std::vector<Cost> CostsOf(const Counts& counts) {
   uint64_t live_bytes = 0;
-  for (const FamilyCounts& family : counts.families) live_bytes += family.live_bytes;
+  uint64_t bytes_put = 0;
+  for (const FamilyCounts& family : counts.families) {
+    live_bytes += family.live_bytes;
+    bytes_put += family.bytes_put;
+  }
   // A family's memtable may hide 256 KiB before it is flushed for that, and the log is as below.
   const uint64_t slack_bytes = (4 * counts.families.size() + 6) * kBuffer;
-  return {{"disk for each live byte", counts.disk_bytes, live_bytes, kMaxDiskOverLive, slack_bytes},
-          {"write buffers of log for each family", counts.peak_log_bytes,
-           kBuffer * counts.families.size(), 4, 2 * kBuffer}};
+  return {
+      {"bytes of all files for each byte put", counts.file_bytes_written, bytes_put, kMaxWritten},
+      {"disk for each live byte", counts.disk_bytes, live_bytes, kMaxDiskOverLive, slack_bytes},
+      {"write buffers of log for each family", counts.peak_log_bytes,
+       kBuffer * counts.families.size(), 4, 2 * kBuffer}};
 }
 
 void Compare(const std::vector<Cost>& small, const std::vector<Cost>& large,
@@ -77,11 +89,11 @@ void Compare(const std::vector<Cost>& small, const std::vector<Cost>& large,
   for (size_t i = 0; i < small.size(); ++i) {
     const bool is_over = small[i].IsOverBound() || large[i].IsOverBound();
     if (!is_over && !large[i].HasOutgrown(small[i])) continue;
-    cliffs.push_back(absl::StrFormat(
-        "%s %s: %.2f (%d/%d), then %.2f (%d/%d); limit %g; %s", small[i].name,
-        is_over ? "is over its bound" : "grows", small[i].PerUnit(0), small[i].amount,
-        small[i].units, large[i].PerUnit(0), large[i].amount, large[i].units, large[i].limit,
-        subject));
+    cliffs.push_back(absl::StrFormat("%s %s: %.2f (%d/%d), then %.2f (%d/%d); limit %g; %s",
+                                     small[i].name, is_over ? "is over its bound" : "grows",
+                                     small[i].PerUnit(0), small[i].amount, small[i].units,
+                                     large[i].PerUnit(0), large[i].amount, large[i].units,
+                                     large[i].limit, subject));
   }
 }
 
@@ -89,14 +101,15 @@ void Compare(const std::vector<Cost>& small, const std::vector<Cost>& large,
 
 std::vector<std::string> JudgeCounts(const Scenario& scenario, const Counts& small,
                                      const Counts& large) {
-  const std::string whole = absl::StrFormat(
-      "seed=%d families=%d rate=%dK snapshots=%d%%", scenario.seed, scenario.families.size(),
-      scenario.bytes_per_second >> 10, scenario.snapshot_percent);
+  const std::string whole =
+      absl::StrFormat("seed=%d families=%d rate=%dK snapshots=%d%% flushes=%dK", scenario.seed,
+                      scenario.families.size(), scenario.bytes_per_second >> 10,
+                      scenario.snapshot_percent, scenario.bytes_per_flush >> 10);
   std::vector<std::string> cliffs;
   Compare(CostsOf(small), CostsOf(large), whole, cliffs);
   for (size_t i = 0; i < scenario.families.size(); ++i) {
     const FamilyMix& mix = scenario.families[i];
-    Compare(CostsOf(mix, small.families[i]), CostsOf(mix, large.families[i]),
+    Compare(CostsOf(scenario, mix, small.families[i]), CostsOf(scenario, mix, large.families[i]),
             absl::StrFormat("%s, family %d: %s", whole, i, mix.ToString()), cliffs);
   }
   return cliffs;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
+#include <map>
 #include <memory>
 #include <numeric>
 #include <optional>
@@ -14,6 +15,7 @@
 #include "db/api/open.h"
 #include "db/format/file_names.h"
 #include "siftdb/db.h"
+#include "siftdb/event.h"
 #include "siftdb/memory_file_system.h"
 #include "siftdb/merge_operator.h"
 #include "tests/cliffs/family_driver.h"
@@ -85,33 +87,41 @@ class ScenarioRun {
           counts_.families[i].table_bytes_written;
       SIFTDB_RETURN_IF_ERROR(drivers_[i].Verify());
     }
+    SIFTDB_RETURN_IF_ERROR(watch_status_);
+    for (const auto& [name, bytes] : written_files_) counts_.file_bytes_written += bytes;
     return counts_;
   }
 
  private:
   absl::Status Open() {
-    const Options options = {.write_buffer_size = kCliffBufferBytes, .file_system = files_};
+    const Options options = {
+        .write_buffer_size = kCliffBufferBytes,
+        .on_event = [this](const Event&) { watch_status_.Update(NoteWrittenFiles()); },
+        .file_system = files_};
     internal::Environment environment = internal::Environment::For(options);
     environment.clock = &clock_;
     environment.executor = executor_;
     environment.background_threads = 2;
     environment.least_edit_log_bytes = kCliffBufferBytes / 4;
     SIFTDB_RETURN_IF_ERROR(environment.file_system->CreateDirectories("/load"));
+    SIFTDB_RETURN_IF_ERROR(environment.file_system->CreateDirectories(kDatabasePath));
+    SIFTDB_ASSIGN_OR_RETURN(directory_, environment.file_system->OpenDirectory(kDatabasePath));
     SIFTDB_ASSIGN_OR_RETURN(db_, internal::OpenDatabase(kDatabasePath, options, environment));
 
     for (const FamilyMix& mix : scenario_.families) weights_.push_back(mix.weight);
     const uint64_t all_weight = std::reduce(weights_.begin(), weights_.end());
     for (const FamilyMix& mix : scenario_.families) {
       SIFTDB_ASSIGN_OR_RETURN(
-          Family family, db_->CreateFamily(absl::StrCat(drivers_.size()),
-                                           {.write_buffer_size = kCliffBufferBytes,
-                                            .merge_operator = AppendOperator()}));
-      drivers_.emplace_back(std::move(family), mix,
-                            FamilyDriver::Setup{.seed = random_(),
-                                                .expected_bytes = size_bytes_ * mix.weight / all_weight,
-                                                .run_time = TimeToPut(size_bytes_),
-                                                .files = files_,
-                                                .clock = &clock_});
+          Family family,
+          db_->CreateFamily(absl::StrCat(drivers_.size()), {.write_buffer_size = kCliffBufferBytes,
+                                                            .merge_operator = AppendOperator()}));
+      drivers_.emplace_back(
+          std::move(family), mix,
+          FamilyDriver::Setup{.seed = random_(),
+                              .expected_bytes = size_bytes_ * mix.weight / all_weight,
+                              .run_time = TimeToPut(size_bytes_),
+                              .files = files_,
+                              .clock = &clock_});
     }
     counts_.families.resize(drivers_.size());
     return absl::OkStatus();
@@ -128,8 +138,11 @@ class ScenarioRun {
       const uint64_t driver_before = driver.bytes_put();
       SIFTDB_RETURN_IF_ERROR(driver.Step());
       const uint64_t before = std::exchange(bytes, bytes + driver.bytes_put() - driver_before);
-      const auto has_passed = [&](uint64_t period) { return bytes / period != before / period; };
-      if (snapshot_bytes > 0 && has_passed(snapshot_bytes)) snapshot_ = db_->GetSnapshot();
+      const auto has_passed = [&](uint64_t period) {
+        return period > 0 && bytes / period != before / period;
+      };
+      if (has_passed(snapshot_bytes)) snapshot_ = db_->GetSnapshot();
+      if (has_passed(scenario_.bytes_per_flush)) SIFTDB_RETURN_IF_ERROR(driver.family().Flush());
       if (has_passed(kCliffBufferBytes / 2)) SIFTDB_RETURN_IF_ERROR(NotePeaks());
       if (has_passed(kCliffBufferBytes)) {
         clock_.set_elapsed(TimeToPut(bytes));
@@ -171,17 +184,31 @@ class ScenarioRun {
     counts.index_and_filter_bytes = stats.index_bytes + stats.filter_bytes;
   }
 
+  // `Stats` counts only the tables of the levels, so this looks at the disk after every job.
+  absl::Status NoteWrittenFiles() {
+    SIFTDB_ASSIGN_OR_RETURN(const std::vector<std::string> names, directory_->List());
+    for (const std::string& name : names) {
+      if (name.ends_with(".sst") && written_files_.contains(name)) continue;
+      const std::optional<internal::FileName> parsed = internal::FileName::Parse(name);
+      if (!parsed.has_value() || parsed->kind == internal::FileKind::kWal) continue;
+      SIFTDB_ASSIGN_OR_RETURN(written_files_[name], SizeOf(name));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<uint64_t> SizeOf(const std::string& name) const {
+    SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_->Open(name, internal::ReadMode::kCached));
+    return file->Size();
+  }
+
   // Of the files of one kind, or of all.
   absl::StatusOr<uint64_t> FileBytes(std::optional<internal::FileKind> kind) const {
-    SIFTDB_ASSIGN_OR_RETURN(const auto directory,
-                            internal::FileSystem::Of(files_.get()).OpenDirectory(kDatabasePath));
-    SIFTDB_ASSIGN_OR_RETURN(const std::vector<std::string> names, directory->List());
+    SIFTDB_ASSIGN_OR_RETURN(const std::vector<std::string> names, directory_->List());
     uint64_t total = 0;
     for (const std::string& name : names) {
       const std::optional<internal::FileName> parsed = internal::FileName::Parse(name);
       if (kind.has_value() && (!parsed.has_value() || parsed->kind != kind)) continue;
-      SIFTDB_ASSIGN_OR_RETURN(const auto file, directory->Open(name, internal::ReadMode::kCached));
-      SIFTDB_ASSIGN_OR_RETURN(const uint64_t bytes, file->Size());
+      SIFTDB_ASSIGN_OR_RETURN(const uint64_t bytes, SizeOf(name));
       total += bytes;
     }
     return total;
@@ -193,6 +220,9 @@ class ScenarioRun {
   SteppedClock clock_;
   const std::shared_ptr<TickedExecutor> executor_ = std::make_shared<TickedExecutor>();
   const std::shared_ptr<MemoryFileSystem> files_ = std::make_shared<MemoryFileSystem>();
+  std::shared_ptr<internal::Directory> directory_;
+  std::map<std::string, uint64_t> written_files_;
+  absl::Status watch_status_;
   std::unique_ptr<DB> db_;
   std::vector<FamilyDriver> drivers_;
   std::vector<uint64_t> weights_;

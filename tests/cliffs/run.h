@@ -1,4 +1,5 @@
-// Runs a scenario in memory, in one thread and by a manual clock, so it always gives the same counts.
+// Runs a scenario in memory, in one thread and by a manual clock, so it always gives the same
+// counts.
 
 #ifndef SIFTDB_TESTS_CLIFFS_RUN_H_
 #define SIFTDB_TESTS_CLIFFS_RUN_H_
@@ -35,6 +36,7 @@ struct FamilyCounts {
 
 struct Counts {
   std::vector<FamilyCounts> families;
+  uint64_t file_bytes_written = 0;  // but for logs, as seen on the disk
   uint64_t peak_log_bytes = 0;
   uint64_t disk_bytes = 0;  // of all files, at rest with no `Flush`
 

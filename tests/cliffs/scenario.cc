@@ -73,6 +73,7 @@ Scenario Scenario::FromSeed(uint64_t seed) {
                        .bytes_per_second = OneOf(random, {32 << 10, 256 << 10, 4 << 20}),
                        .snapshot_percent = OneOf(random, {0, 0, 0, 2, 40})};
   for (FamilyMix& mix : scenario.families) mix = DrawMix(random);
+  scenario.bytes_per_flush = OneOf(random, {0, 0, 0, 0, 0, 0, 0, 8 << 10});
   return scenario;
 }
 

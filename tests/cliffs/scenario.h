@@ -38,7 +38,7 @@ struct FamilyMix {
   uint64_t streams = 1;         // key prefixes, each written in that order
   uint64_t writes_per_key = 1;  // on average, where the order is random
   size_t value_bytes = 100;
-  uint64_t large_one_in = 0;    // values that are a hundred times the size; 0 is none
+  uint64_t large_one_in = 0;  // values that are a hundred times the size; 0 is none
   uint64_t expiring_percent = 0;
   uint64_t life_percent = 0;  // of the length of the run
   uint64_t burst_keys = 1;    // in a pop, a range deletion or an ingest
@@ -50,7 +50,9 @@ struct FamilyMix {
   uint64_t weight_of(Operation operation) const {
     return operation_weights[static_cast<size_t>(operation)];
   }
-  bool is_ordered() const { return order == KeyOrder::kAscending || order == KeyOrder::kDescending; }
+  bool is_ordered() const {
+    return order == KeyOrder::kAscending || order == KeyOrder::kDescending;
+  }
   std::string ToString() const;
 };
 
@@ -59,6 +61,7 @@ struct Scenario {
   std::vector<FamilyMix> families;
   uint64_t bytes_per_second = 256 << 10;  // of the manual clock, which sets off periodic work
   uint64_t snapshot_percent = 0;          // how long each is held, of the run; 0 takes none
+  uint64_t bytes_per_flush = 0;           // between calls of `Flush`; 0 makes none
   bool leaks_snapshot = false;            // never drawn: it shows that the search can fail
 
   static Scenario FromSeed(uint64_t seed);

@@ -1,0 +1,82 @@
+// A short search for cliffs, and the proof that it can find one. `siftdb_cliffs` searches longer.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tests/cliffs/judge.h"
+#include "tests/cliffs/run.h"
+#include "tests/cliffs/scenario.h"
+
+namespace siftdb::test {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+using ::testing::StartsWith;
+
+class SeededSearch : public ::testing::TestWithParam<int> {};
+
+TEST_P(SeededSearch, FindsNoCliff) {
+  EXPECT_THAT(FindCliffs(Scenario::FromSeed(GetParam())).value(), IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, SeededSearch, ::testing::Range(1, 9),
+                         ::testing::PrintToStringParamName());
+
+TEST(CliffSearch, GivesTheSameCountsEveryTime) {
+  const Scenario scenario = Scenario::FromSeed(8);
+  EXPECT_EQ(RunScenario(scenario, kSmallRunBytes / 4).value(),
+            RunScenario(scenario, kSmallRunBytes / 4).value());
+}
+
+TEST(CliffSearch, FindsTheSpaceThatALeakedSnapshotHolds) {
+  const Scenario scenario = {
+      .families = {{.value_bytes = 1000, .purge = Purge::kDeleteScattered, .purge_percent = 50}},
+      .leaks_snapshot = true};
+  const std::vector<std::string> cliffs = FindCliffs(scenario).value();
+  EXPECT_THAT(cliffs, Contains(StartsWith("table bytes for each live byte is over")));
+  EXPECT_THAT(cliffs, Contains(StartsWith("disk for each live byte is over")));
+}
+
+class JudgeTest : public ::testing::Test {
+ protected:
+  const Scenario scenario_ = {.families = {{.value_bytes = 1000}}};
+  const Counts sound_ = RunScenario(scenario_, kSmallRunBytes).value();
+};
+
+TEST_F(JudgeTest, BoundsEveryCost) {
+  ASSERT_THAT(JudgeCounts(scenario_, sound_, sound_), IsEmpty());
+  constexpr uint64_t kFarTooMuch = 100 * kSmallRunBytes;
+  for (const auto cost :
+       {&FamilyCounts::table_bytes_written, &FamilyCounts::dead_keys_skipped,
+        &FamilyCounts::peak_memtable_bytes, &FamilyCounts::peak_runs, &FamilyCounts::table_bytes,
+        &FamilyCounts::tables, &FamilyCounts::index_and_filter_bytes,
+        &FamilyCounts::bytes_written_while_idle}) {
+    Counts spoilt = sound_;
+    spoilt.families.front().*cost = kFarTooMuch;
+    EXPECT_EQ(JudgeCounts(scenario_, spoilt, sound_).size(), 1);
+  }
+  for (const auto cost :
+       {&Counts::file_bytes_written, &Counts::peak_log_bytes, &Counts::disk_bytes}) {
+    Counts spoilt = sound_;
+    spoilt.*cost = kFarTooMuch;
+    EXPECT_EQ(JudgeCounts(scenario_, sound_, spoilt).size(), 1);
+  }
+}
+
+TEST_F(JudgeTest, FindsACostThatGrowsWithinItsBound) {
+  Counts small = sound_;
+  Counts large = sound_;
+  small.families.front().table_bytes_written = 3 * kSmallRunBytes;
+  large.families.front().table_bytes_written = 12 * kSmallRunBytes;
+  EXPECT_THAT(JudgeCounts(scenario_, small, large),
+              ElementsAre(StartsWith("bytes written for each byte put grows")));
+}
+
+}  // namespace
+}  // namespace siftdb::test
