@@ -24,7 +24,7 @@ void FillFamiliesAndReopen(Experiment& run) {
   constexpr size_t kFamilies = 24;
   run.db().CreateFamilies(kFamilies - 1);
   std::mt19937_64 random;
-  for (size_t i = 0; i < run.Scaled(1'200'000); ++i)
+  for (size_t i = 0; i < run.Scaled(900'000); ++i)
     run.db().Put(FamilyIndex{i % kFamilies}, NumberedKey("k", random() >> 32), Noise(500));
   run.db().WaitForCompactions();
   const Stopwatch stopwatch;
