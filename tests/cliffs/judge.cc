@@ -62,13 +62,14 @@ std::vector<Cost> CostsOf(const Scenario& scenario, const FamilyMix& mix,
        kBuffer / 2},
       {"tables for each buffer of data", counts.tables, counts.table_bytes / kBuffer, 8, 12},
       {"sorted runs", counts.peak_runs, 1, 12},
-      {"write buffers of memory", counts.peak_memtable_bytes, kBuffer, 3, kBuffer},
+      {"write buffers of memory", counts.peak_memtable_bytes, scenario.write_buffer_bytes, 3,
+       kBuffer},
       {"index and filter bytes for each live key or kilobyte", counts.index_and_filter_bytes,
        counts.live_keys + counts.live_bytes / 1024, 16, kBuffer / 4},
   };
 }
 
-std::vector<Cost> CostsOf(const Counts& counts) {
+std::vector<Cost> CostsOf(const Scenario& scenario, const Counts& counts) {
   uint64_t live_bytes = 0;
   uint64_t bytes_put = 0;
   for (const FamilyCounts& family : counts.families) {
@@ -76,12 +77,13 @@ std::vector<Cost> CostsOf(const Counts& counts) {
     bytes_put += family.bytes_put;
   }
   // A family's memtable may hide 256 KiB before it is flushed for that, and the log is as below.
-  const uint64_t slack_bytes = (4 * counts.families.size() + 6) * kBuffer;
+  const uint64_t slack_bytes =
+      counts.families.size() * (256 << 10) + 6 * scenario.write_buffer_bytes;
   return {
       {"bytes of all files for each byte put", counts.file_bytes_written, bytes_put, kMaxWritten},
       {"disk for each live byte", counts.disk_bytes, live_bytes, kMaxDiskOverLive, slack_bytes},
       {"write buffers of log for each family", counts.peak_log_bytes,
-       kBuffer * counts.families.size(), 4, 2 * kBuffer}};
+       scenario.write_buffer_bytes * counts.families.size(), 4, 2 * kBuffer}};
 }
 
 void Compare(const std::vector<Cost>& small, const std::vector<Cost>& large,
@@ -101,12 +103,12 @@ void Compare(const std::vector<Cost>& small, const std::vector<Cost>& large,
 
 std::vector<std::string> JudgeCounts(const Scenario& scenario, const Counts& small,
                                      const Counts& large) {
-  const std::string whole =
-      absl::StrFormat("seed=%d families=%d rate=%dK snapshots=%d%% flushes=%dK", scenario.seed,
-                      scenario.families.size(), scenario.bytes_per_second >> 10,
-                      scenario.snapshot_percent, scenario.bytes_per_flush >> 10);
+  const std::string whole = absl::StrFormat(
+      "seed=%d families=%d rate=%dK snapshots=%d%% flushes=%dK buffer=%dK", scenario.seed,
+      scenario.families.size(), scenario.bytes_per_second >> 10, scenario.snapshot_percent,
+      scenario.bytes_per_flush >> 10, scenario.write_buffer_bytes >> 10);
   std::vector<std::string> cliffs;
-  Compare(CostsOf(small), CostsOf(large), whole, cliffs);
+  Compare(CostsOf(scenario, small), CostsOf(scenario, large), whole, cliffs);
   for (size_t i = 0; i < scenario.families.size(); ++i) {
     const FamilyMix& mix = scenario.families[i];
     Compare(CostsOf(scenario, mix, small.families[i]), CostsOf(scenario, mix, large.families[i]),

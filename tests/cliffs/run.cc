@@ -95,7 +95,7 @@ class ScenarioRun {
  private:
   absl::Status Open() {
     const Options options = {
-        .write_buffer_size = kCliffBufferBytes,
+        .write_buffer_size = scenario_.write_buffer_bytes,
         .on_event = [this](const Event&) { watch_status_.Update(NoteWrittenFiles()); },
         .file_system = files_};
     internal::Environment environment = internal::Environment::For(options);
@@ -111,10 +111,10 @@ class ScenarioRun {
     for (const FamilyMix& mix : scenario_.families) weights_.push_back(mix.weight);
     const uint64_t all_weight = std::reduce(weights_.begin(), weights_.end());
     for (const FamilyMix& mix : scenario_.families) {
-      SIFTDB_ASSIGN_OR_RETURN(
-          Family family,
-          db_->CreateFamily(absl::StrCat(drivers_.size()), {.write_buffer_size = kCliffBufferBytes,
-                                                            .merge_operator = AppendOperator()}));
+      SIFTDB_ASSIGN_OR_RETURN(Family family,
+                              db_->CreateFamily(absl::StrCat(drivers_.size()),
+                                                {.write_buffer_size = scenario_.write_buffer_bytes,
+                                                 .merge_operator = AppendOperator()}));
       drivers_.emplace_back(
           std::move(family), mix,
           FamilyDriver::Setup{.seed = random_(),

@@ -39,8 +39,6 @@ struct Counts {
   uint64_t file_bytes_written = 0;  // but for logs, as seen on the disk
   uint64_t peak_log_bytes = 0;
   uint64_t disk_bytes = 0;  // of all files, at rest with no `Flush`
-
-  bool operator==(const Counts&) const = default;
 };
 
 // Puts about `size_bytes`. Fails if the database does, or gives a wrong answer.

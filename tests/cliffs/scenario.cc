@@ -74,6 +74,8 @@ Scenario Scenario::FromSeed(uint64_t seed) {
                        .snapshot_percent = OneOf(random, {0, 0, 0, 2, 40})};
   for (FamilyMix& mix : scenario.families) mix = DrawMix(random);
   scenario.bytes_per_flush = OneOf(random, {0, 0, 0, 0, 0, 0, 0, 8 << 10});
+  // Some thresholds show only when flushes are far smaller than the buffer.
+  if (scenario.bytes_per_flush > 0) scenario.write_buffer_bytes <<= OneOf(random, {0, 10});
   return scenario;
 }
 

@@ -59,6 +59,7 @@ struct FamilyMix {
 struct Scenario {
   uint64_t seed = 0;
   std::vector<FamilyMix> families;
+  size_t write_buffer_bytes = kCliffBufferBytes;
   uint64_t bytes_per_second = 256 << 10;  // of the manual clock, which sets off periodic work
   uint64_t snapshot_percent = 0;          // how long each is held, of the run; 0 takes none
   uint64_t bytes_per_flush = 0;           // between calls of `Flush`; 0 makes none

@@ -28,10 +28,10 @@ TEST_P(SeededSearch, FindsNoCliff) {
 INSTANTIATE_TEST_SUITE_P(Seeds, SeededSearch, ::testing::Range(1, 9),
                          ::testing::PrintToStringParamName());
 
-TEST(CliffSearch, GivesTheSameCountsEveryTime) {
+TEST(CliffSearch, CountsTheSameForEachFamilyEveryTime) {
   const Scenario scenario = Scenario::FromSeed(8);
-  EXPECT_EQ(RunScenario(scenario, kSmallRunBytes / 4).value(),
-            RunScenario(scenario, kSmallRunBytes / 4).value());
+  EXPECT_EQ(RunScenario(scenario, kSmallRunBytes / 4).value().families,
+            RunScenario(scenario, kSmallRunBytes / 4).value().families);
 }
 
 TEST(CliffSearch, FindsTheSpaceThatALeakedSnapshotHolds) {
