@@ -13,6 +13,7 @@
 #include "db/format/settings.h"
 #include "db/version/run.h"
 #include "db/version/sorted_run.h"
+#include "siftdb/limits.h"
 #include "table/format/index_block.h"
 #include "table/format/properties.h"
 #include "table/format/table_filters.h"
@@ -24,8 +25,11 @@ namespace {
 
 constexpr double kShareWorthRewriting = 0.2;
 
-// Each change to them rewrites them all, so past this many even those that hide little are applied.
-constexpr size_t kMaxRangeTombstones = size_t{1} << 16;
+// They are held in memory, and each change to them rewrites them all. So past this many even those
+// that hide little are applied.
+uint64_t MaxRangeTombstones(const Version& version) {
+  return std::clamp<uint64_t>(version.totals().keys / (2 * kKeysPerDeletion), 64, 1 << 16);
+}
 
 // Estimates stop getting better long before this many tables' samples.
 constexpr size_t kMaxSampledTables = 64;
@@ -73,19 +77,29 @@ double ExpiredShare(const LiveTable& table, WallTime time) {
   return expired / all;
 }
 
+// The samples stand for the newest entry of each key, so the other bytes are older entries'.
+double OlderEntriesShare(const LiveTable& table) {
+  if (!table.properties().statistics.has_value()) return 0;
+  uint64_t newest_bytes = 0;
+  for (const KeySample& sample : SamplesOf(table)) newest_bytes += sample.weight_bytes;
+  return 1 - static_cast<double>(newest_bytes) / RawBytes(table);
+}
+
 // What snapshots made an earlier job keep, now that they are gone.
-bool HasReleasedEntries(const TableProperties& table, int level, ReadPoint horizon) {
+bool HasReleasedEntries(const LiveTable& file, int level, ReadPoint horizon) {
+  const TableProperties& table = file.properties();
   if (horizon.sequence < table.largest_sequence) return false;
   const uint64_t older_entries =
       table.swept_sequence < table.largest_sequence ? table.entry_count - table.key_count : 0;
   const uint64_t idle_deletions = level == kLastLevel ? table.deletion_count : 0;
-  return (older_entries + idle_deletions) * kKeysPerDeletion >= table.entry_count;
+  return (older_entries + idle_deletions) * kKeysPerDeletion >= table.entry_count ||
+         (older_entries > 0 && OlderEntriesShare(file) >= kShareWorthRewriting);
 }
 
 void FindDeadTables(const Version& version, ReadPoint horizon, std::vector<Garbage>& found) {
   const RangeTombstones& tombstones = version.range_tombstones();
   std::optional<Garbage> most_ranges;
-  size_t most_stretches = 0;
+  double most_stretches_per_byte = 0;
   for (const auto& run : version.runs()) {
     for (const LiveTable* table : run->tables()) {
       const Cover cover = CoverOf(*table, tombstones, horizon.sequence);
@@ -97,15 +111,16 @@ void FindDeadTables(const Version& version, ReadPoint horizon, std::vector<Garba
         found.push_back({Garbage::Remedy::kDrop, rewrite.table, 0});
       } else if (cover.share + trimmed >= kShareWorthRewriting ||
                  table->properties().stale_at <= horizon.time ||
-                 HasReleasedEntries(table->properties(), run->id().level, horizon)) {
+                 HasReleasedEntries(*table, run->id().level, horizon)) {
         found.push_back(rewrite);
-      } else if (cover.stretches > most_stretches) {
-        most_stretches = cover.stretches;
+      } else if (const double per_byte = static_cast<double>(cover.stretches) / RawBytes(*table);
+                 per_byte > most_stretches_per_byte) {
+        most_stretches_per_byte = per_byte;
         most_ranges = rewrite;
       }
     }
   }
-  if (tombstones.count() > kMaxRangeTombstones && most_ranges.has_value())
+  if (tombstones.count() > MaxRangeTombstones(version) && most_ranges.has_value())
     found.push_back(*most_ranges);
 }
 
@@ -200,6 +215,20 @@ void FindShadows(const Version& version, ReadPoint horizon, double dead_share, s
   }
 }
 
+// When most keys have died, each table leaves a scrap, which nothing else would ever merge.
+void FindScraps(const Version& version, std::vector<Garbage>& found) {
+  constexpr size_t kScrapsWorthJoining = 4;
+  // Small at any size of write buffer, so that a join takes them all.
+  const uint64_t scrap_bytes = TargetSizes(kMinWriteBufferBytes).small_bytes();
+  const Run tables = version.TablesOf({kLastLevel});
+  size_t in_a_row = 0;
+  for (size_t i = 0; i < tables.size(); ++i) {
+    in_a_row = tables[i]->file_bytes() < scrap_bytes ? in_a_row + 1 : 0;
+    if (in_a_row == kScrapsWorthJoining)
+      found.push_back({Garbage::Remedy::kJoin, {{kLastLevel}, *tables[i + 1 - in_a_row]}});
+  }
+}
+
 }  // namespace
 
 std::vector<Garbage> FindGarbage(const Version& version, ReadPoint horizon, double dead_share,
@@ -212,6 +241,7 @@ std::vector<Garbage> FindGarbage(const Version& version, ReadPoint horizon, doub
     FindDeletions(version, found);
   }
   if (found.empty() && dead_share < 1) FindShadows(version, horizon, dead_share, turn, found);
+  if (found.empty() && dead_share < 1) FindScraps(version, found);
   std::ranges::stable_sort(found, {}, [](const Garbage& garbage) {
     return std::pair(garbage.remedy, garbage.live_share);
   });

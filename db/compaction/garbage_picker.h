@@ -28,6 +28,7 @@ struct Garbage {
     kDrop,      // range tombstones cover all of the table
     kRewrite,   // much of it is covered, has expired, or was kept for a snapshot that is gone
     kPushDown,  // it hides much in the tables below
+    kJoin,      // it is the first of several scraps in a row, in the last level
   };
 
   Remedy remedy;

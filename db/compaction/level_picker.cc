@@ -52,6 +52,22 @@ size_t CountTinyRuns(const Version& version, const TargetSizes& sizes) {
   return count;
 }
 
+// How many of `tiny` tiny runs to merge now, if any. One that is far larger than the newer ones
+// waits for them to grow, or each small flush would be written again a hundred times.
+size_t CountTinyRunsToMerge(const Version& version, size_t tiny) {
+  constexpr uint64_t kTierRatio = 4;
+  constexpr uint64_t kTriflingBytes = uint64_t{32} << 10;
+  const auto runs = version.level0();
+  const size_t forced = runs.size() + 1 >= 2 * kLevel0CompactionRuns ? kLevel0CompactionRuns : 1;
+  size_t count = 0;
+  for (uint64_t bytes = 0; count < tiny; ++count) {
+    const uint64_t next = runs[count]->totals().bytes;
+    if (count >= forced && next > std::max(bytes * kTierRatio, kTriflingBytes)) break;
+    bytes += next;
+  }
+  return count >= kLevel0CompactionRuns ? count : 0;
+}
+
 // Whether sweeping level 0 now would rewrite far more of the base level than it brings.
 bool IsTooSmallToSweep(const Version& version, const TargetSizes& sizes) {
   const uint64_t bytes = version.TotalsOfLevel(0).bytes;
@@ -96,6 +112,17 @@ std::optional<std::string> EndOfStep(std::span<const RunSlice> upper, Run lower,
   return EndByUpperBytes(upper, start, sizes.table_bytes);
 }
 
+// Merges a table with the small ones that follow it, up to about one table's bytes.
+CompactionPlan PlanJoin(const Version& version, const RunSlice& table, const TargetSizes& sizes) {
+  const Run rest = Within(version.TablesOf(table.id), {table.tables.front()->range().smallest, {}});
+  uint64_t bytes = rest.front()->size_bytes();
+  size_t count = 1;
+  while (count < rest.size() && bytes < sizes.table_bytes &&
+         rest[count]->file_bytes() < sizes.small_bytes())
+    bytes += rest[count++]->size_bytes();
+  return {.inputs = {{table.id, rest.first(count)}}, .output = {table.id}, .output_bytes = bytes};
+}
+
 }  // namespace
 
 std::array<double, kLastLevel> LevelScores(const Version& version, const TargetSizes& sizes) {
@@ -136,7 +163,10 @@ std::optional<CompactionPlan> PlanIntraLevel0(const Version& version, Epoch epoc
   if (runs.size() < kLevel0CompactionRuns) return std::nullopt;
 
   size_t count = std::min(CountTinyRuns(version, sizes), runs.size());
-  if (count < kLevel0CompactionRuns) {
+  if (count >= kLevel0CompactionRuns) {
+    count = CountTinyRunsToMerge(version, count);
+    if (count == 0) return std::nullopt;
+  } else {
     if (!IsTooSmallToSweep(version, sizes)) return std::nullopt;
     // A run joins only if it is not much larger than those before it, which bounds how often each
     // byte is rewritten.
@@ -198,6 +228,7 @@ std::vector<RunSlice> PushDownCandidates(const Version& version, int level, size
 
 CompactionPlan PlanPushDown(const Version& version, const RunSlice& table,
                             const TargetSizes& sizes) {
+  if (table.id.level == kLastLevel) return PlanJoin(version, table, sizes);
   const int level = LevelBelow(table.id.level, version, sizes);
   if (CanMove(version, *table.tables.front(), table.id, table.id, level, sizes))
     return {{table}, {{level}}, CompactionAction::kMove};

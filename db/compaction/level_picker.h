@@ -59,7 +59,8 @@ std::optional<CompactionPlan> PlanSweepStep(const Version& version, Epoch epoch,
 std::vector<RunSlice> PushDownCandidates(const Version& version, int level, size_t turn,
                                          const TargetSizes& sizes);
 
-// The first step of taking one such table to the next level in use.
+// The first step of taking one such table to the next level in use. A table of the last level can
+// go no further, and is joined with the small tables after it.
 CompactionPlan PlanPushDown(const Version& version, const RunSlice& table,
                             const TargetSizes& sizes);
 

@@ -28,6 +28,11 @@ TEST_P(SeededSearch, FindsNoCliff) {
 INSTANTIATE_TEST_SUITE_P(Seeds, SeededSearch, ::testing::Range(1, 9),
                          ::testing::PrintToStringParamName());
 
+// These depend on the joining of scraps, on weighing what snapshots kept in bytes, and on the limit
+// on range tombstones.
+INSTANTIATE_TEST_SUITE_P(RareShapes, SeededSearch, ::testing::Values(99, 151, 181),
+                         ::testing::PrintToStringParamName());
+
 TEST(CliffSearch, CountsTheSameForEachFamilyEveryTime) {
   const Scenario scenario = Scenario::FromSeed(8);
   EXPECT_EQ(RunScenario(scenario, kSmallRunBytes / 4).value().families,
