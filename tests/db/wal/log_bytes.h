@@ -3,8 +3,6 @@
 #ifndef SIFTDB_TESTS_DB_WAL_LOG_BYTES_H_
 #define SIFTDB_TESTS_DB_WAL_LOG_BYTES_H_
 
-#include "db/format/key_errors.h"
-
 #include <cstdint>
 #include <string>
 #include <string_view>
