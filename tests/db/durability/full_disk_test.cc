@@ -1,5 +1,7 @@
 // A database that has filled its disk can be made smaller, and then takes writes again.
 
+#include <thread>
+
 #include "absl/strings/str_cat.h"
 #include "db/api/open.h"
 #include "tests/db/durability/crash_check.h"
@@ -130,6 +132,56 @@ TEST(FullDiskTest, DeletionsThatFreeNothingDoNotUseUpTheReserve) {
     ASSERT_TRUE(HasCode(workload.db()->Resume(), kDiskIsFull));
   }
   EXPECT_OK(workload.Run("drop@a put!"));
+}
+
+// Fills the disk again and again, and each time deletes all of its own. `kept` follows the family.
+void FillAndDelete(DB& db, const std::string& name, uint64_t seed, Contents& kept) {
+  ASSERT_OK_AND_ASSIGN(Family family, db.OpenFamily(name));
+  ModelGenerator random(seed);
+  for (int write = 0; write < 1500; ++write) {
+    const std::string key = absl::StrCat("key.", random.Below(10'000));
+    const std::string value = random.Bytes(1000);
+    const absl::Status written = family.Put(key, value, {.sync = random.OneIn(8)});
+    if (written.ok()) {
+      kept[FullKey(name, key)] = value;
+      continue;
+    }
+    ASSERT_TRUE(HasCode(written, kDiskIsFull));
+    ASSERT_OK(family.DeleteRange("a", "z"));
+    kept.clear();
+    if (random.OneIn(4)) db.Resume().IgnoreError();
+  }
+}
+
+TEST(FullDiskTest, ThreadsThatDeleteAreNeverRefused) {
+  SimulatedFileSystem files;
+  internal::Environment environment = EnvironmentOn(files, internal::NewThreadPool());
+  environment.disk_reserve_bytes = kReserveBytes;
+  environment.least_edit_log_bytes = 0;
+  ASSERT_OK_AND_ASSIGN(const auto db,
+                       internal::OpenDatabase(kDatabasePath, kWritable, environment));
+  std::map<std::string, Contents> kept = {{"a", {}}, {"b", {}}, {"c", {}}};
+  for (const auto& [name, contents] : kept)
+    ASSERT_OK(db->CreateFamily(name, {.write_buffer_size = kMinWriteBufferBytes}));
+  files.SetCapacity(600'000);
+  std::vector<std::thread> threads;
+  for (auto& [name, contents] : kept)
+    threads.emplace_back(FillAndDelete, std::ref(*db), name, threads.size(), std::ref(contents));
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_GT(files.counts().faults, 0);
+
+  files.SetCapacity(std::nullopt);
+  // A job that met the full disk may report it only now.
+  db->WaitForCompactions().IgnoreError();
+  ASSERT_OK(db->Resume());
+  ASSERT_OK(db->Close());
+  Contents expected;
+  for (auto& [name, contents] : kept) {
+    expected[FullKey(name, "")];
+    expected.merge(contents);
+  }
+  SimulatedFileSystem image = files.SyncedOnly();
+  EXPECT_TRUE(Holds(OpenAndReadAll(image, kReadOnly), expected));
 }
 
 // The write before the deletion may be the copy of what it deletes.
