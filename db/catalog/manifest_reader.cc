@@ -54,7 +54,9 @@ absl::Status ReadEdits(Directory& directory, ManifestState& state) {
   const std::string name =
       FileName{FileKind::kEditLog, state.edit_log->number, state.database}.ToString();
   SIFTDB_ASSIGN_OR_RETURN(const std::string log, ReadWholeFile(directory, name));
-  return ApplyEditLog(log, directory.path() / name, state);
+  const std::filesystem::path path = directory.path() / name;
+  SIFTDB_RETURN_IF_ERROR(ApplyEditLog(log, path, state));
+  return InFile(state.CheckWhole(), path, 0);
 }
 
 }  // namespace

@@ -69,6 +69,8 @@ class Replay {
 
     SIFTDB_ASSIGN_OR_RETURN(const WalEvent event, WalEvent::Decode(record.body));
     outcome_.last_sequence = first + (event.sequence_count - 1);
+    if (outcome_.last_sequence > kMaxSequence)
+      return absl::DataLossError("a log record is malformed");
     has_void_event_ = first > manifest_.last_event_sequence;
     return absl::OkStatus();
   }

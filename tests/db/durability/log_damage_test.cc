@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "db/recovery/open_directory.h"
 #include "db/wal/wal_scanner.h"
 #include "tests/db/durability/workload.h"
 #include "tests/support/status_matchers.h"
@@ -24,6 +25,12 @@ std::vector<RecordSpan> RecordSpans(std::string_view log) {
     spans.push_back({begin, reader.offset(), record->type});
   }
   return spans;
+}
+
+// `log` must have no zeros after its records.
+std::string WithRecord(std::string log, const internal::WalRecord& record) {
+  const internal::WalRecordHead head(record, internal::DecodeWalHeader(log).value(), log.size());
+  return log.append(head.bytes()).append(record.body);
 }
 
 // Damages the start, the middle and the end of `record`, or every byte of a short one.
@@ -151,11 +158,36 @@ TEST_F(EditLogDamageTest, TruncationIsRefusedUnlessNothingIsLost) {
   ReportCount("refusals", refusals);
 }
 
+TEST_F(EditLogDamageTest, AnEditThatRepeatsAFamilysNameIsDataLoss) {
+  ASSERT_OK_AND_ASSIGN(const auto manifest, internal::ReadManifestAt(files_, kDatabasePath));
+  const internal::FamilyId id = manifest.counters.next_family_id;
+  internal::ManifestEdit edit{.counters = manifest.counters,
+                              .families = {{id, "a", manifest.families.begin()->second.settings}}};
+  edit.counters.next_family_id = internal::FamilyId{internal::Raw(id) + 1};
+  std::string body;
+  edit.AppendTo(body);
+  files_.WriteFile(path_, WithRecord(log_, {.body = body}));
+  EXPECT_TRUE(RefusesToOpen(files_, absl::StatusCode::kDataLoss, path_));
+}
+
 TEST_F(EditLogDamageTest, MissingOrSwappedIsDataLoss) {
   files_.WriteFile(path_, files_.ReadFile(LogsWithRecords(files_).at(0)));
   EXPECT_TRUE(RefusesToOpen(files_, absl::StatusCode::kDataLoss, path_));
   files_.RemoveFile(path_);
   EXPECT_TRUE(RefusesToOpen(files_, absl::StatusCode::kDataLoss, path_));
+}
+
+TEST(LogDamageTest, AnEventPastTheLastSequenceNumberIsDataLoss) {
+  Workload workload("open");
+  ASSERT_OK(workload.Run());
+  SimulatedFileSystem files = workload.files().AfterKill();
+  const std::filesystem::path path = FilesEndingIn(files, ".wal").at(0);
+  const std::string event =
+      internal::WalEvent{internal::WalEvent::Kind::kIngest, {}, 2, "default"}.Encode();
+  files.WriteFile(path,
+                  WithRecord(files.ReadFile(path), {internal::WalRecordType::kEvent, 0,
+                                                    internal::Raw(internal::kMaxSequence), event}));
+  EXPECT_TRUE(RefusesToOpen(files, absl::StatusCode::kDataLoss, path));
 }
 
 TEST(LogDamageTest, ZeroedSectorAmongSyncedRecordsIsDataLoss) {
