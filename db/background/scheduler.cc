@@ -21,6 +21,12 @@ std::optional<Sequence> NextToFlush(const ColumnFamily& family) {
   return guard.get()->memtables.back()->last_sequence();
 }
 
+bool HasOtherTombstones(const ColumnFamily& family, const ReadState& earlier) {
+  const ReadStateGuard guard(family);
+  return guard.get() != nullptr && guard.get()->version->range_tombstone_table().newest() >
+                                       earlier.version->range_tombstone_table().newest();
+}
+
 std::shared_ptr<const ReadState> TablesOf(const ColumnFamily& family) {
   const ReadStateGuard guard(family);
   return guard.get() != nullptr ? TablesOnly(*guard.get()) : nullptr;
@@ -91,9 +97,10 @@ void Scheduler::MakeSpareWals() {
 void Scheduler::Work(Lane& lane) {
   const MutexLock lock(mutex_);
   while (error_.ok() && !lane.queue.empty()) {
-    const std::shared_ptr<FamilyJobs> jobs = std::move(lane.queue.front());
+    std::shared_ptr<FamilyJobs> jobs = std::move(lane.queue.front());
     lane.queue.pop_front();
     &lane == &flushes_ ? FlushOnce(jobs) : CompactOnce(jobs);
+    if (!jobs->family->is_open()) LetGo(std::move(jobs));
     StartWorkers();
   }
   --lane.workers;
@@ -128,10 +135,7 @@ void Scheduler::CompactOnce(const std::shared_ptr<FamilyJobs>& jobs) {
     --compactions_.busy;
     Enqueue(jobs);
   } else {
-    // It may be the last to hold tables that a job has just replaced.
-    mutex_.Unlock();
-    state.reset();
-    mutex_.Lock();
+    LetGo(std::move(state));
   }
 }
 
@@ -141,31 +145,43 @@ std::optional<CompactionPlan> Scheduler::PickInBackground(FamilyJobs& jobs,
   const bool is_damaged = absl::IsDataLoss(family.compaction_error());
   const bool is_urgent = family.level0_runs() + 2 >= kLevel0SlowdownRuns;
   absl::Status shortage;
-  const auto accept = [&](const CompactionPlan& plan) {
+  const auto accept = [&](const CompactionPlan& plan) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (jobs.reservations.Conflicts(plan)) return false;
     if (plan.action == CompactionAction::kDrop) return true;
     if (is_damaged ||
         (jobs.manual_compactions > 0 && !(is_urgent && plan.inputs.front().id.level == 0)))
       return false;
-    // One that ran the disk full would stop the writers of every family.
-    const uint64_t free_bytes = plan.output_bytes > 0 ? directory_.FreeBytes() : 0;
-    if (plan.output_bytes <= free_bytes) return true;
-    shortage = absl::ResourceExhaustedError(absl::StrCat(
-        "cannot compact the family ", Quoted(family.name()), " in ", directory_.path().native(),
-        ": No space left on device for ", plan.output_bytes, " bytes"));
-    return false;
+    absl::Status space = CheckSpace(family, plan);
+    shortage.Update(space);
+    return space.ok();
   };
   std::optional<CompactionPlan> plan =
       jobs.policy.Pick(family, *state.version, jobs_.Horizon(state), accept);
+  // What other compactions have been promised will come back when they end.
   if (!is_damaged && (family.has_compaction_error() || !shortage.ok()))
-    family.SetCompactionError(plan.has_value() ? absl::OkStatus() : shortage);
+    family.SetCompactionError(plan.has_value() || promised_bytes_ > 0 ? absl::OkStatus()
+                                                                      : shortage);
+  if (!plan.has_value() && !shortage.ok() && promised_bytes_ > 0)
+    short_of_space_.insert(family.id());
   return plan;
+}
+
+// A compaction that ran the disk full would stop the writers of every family. So it must leave the
+// logs some room too.
+absl::Status Scheduler::CheckSpace(const ColumnFamily& family, const CompactionPlan& plan) {
+  const uint64_t needed_bytes = plan.output_bytes + plan.output_bytes / 4;
+  if (needed_bytes == 0 || promised_bytes_ + needed_bytes <= directory_.FreeBytes())
+    return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrCat(
+      "cannot compact the family ", Quoted(family.name()), " in ", directory_.path().native(),
+      ": No space left on device for ", needed_bytes, " bytes"));
 }
 
 absl::Status Scheduler::RunReserved(FamilyJobs& jobs, const ReadState& state,
                                     const CompactionPlan& plan) {
   ColumnFamily& family = *jobs.family;
   jobs.reservations.Reserve(plan);
+  promised_bytes_ += plan.output_bytes;
   StartWorkers();
   mutex_.Unlock();
   absl::Status outcome = jobs_.Compact(family, state, plan, [this] { return error_.status(); });
@@ -179,9 +195,23 @@ absl::Status Scheduler::RunReserved(FamilyJobs& jobs, const ReadState& state,
     NoteOutcome(outcome);
   }
   mutex_.Lock();
-  if (is_damage) family.SetCompactionError(outcome);
+  // Range tombstones that have come meanwhile may cover the damage, and a drop may have taken it.
+  if (is_damage && !HasOtherTombstones(family, state)) family.SetCompactionError(outcome);
+  if (outcome.ok() && plan.action == CompactionAction::kDrop)
+    family.SetCompactionError(absl::OkStatus());
   jobs.reservations.Release(plan);
+  promised_bytes_ -= plan.output_bytes;
+  for (const FamilyId id : std::exchange(short_of_space_, {})) {
+    if (const auto waiting = families_.find(id); waiting != families_.end())
+      Enqueue(std::shared_ptr(waiting->second));
+  }
   return outcome;
+}
+
+void Scheduler::LetGo(std::shared_ptr<const void> held) {
+  mutex_.Unlock();
+  held.reset();
+  mutex_.Lock();
 }
 
 void Scheduler::CleanUp(ColumnFamily& family, std::shared_ptr<const ReadState> state) {
@@ -205,17 +235,25 @@ absl::Status Scheduler::CompactInCaller(const std::shared_ptr<ColumnFamily>& fam
   mutex_.Lock();
 
   while (outcome.ok()) {
-    std::shared_ptr<const ReadState> state;
-    std::optional<CompactionPlan> plan;
+    std::shared_ptr<const ReadState> state = TablesOf(*family);
     // When level 0 is filling up, the background has its say between any two steps.
-    outcome = Await([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-      if (jobs->awaits_compaction && family->level0_runs() + 2 >= kLevel0SlowdownRuns) return false;
-      state = TablesOf(*family);
-      plan = state != nullptr ? picker(*state) : std::nullopt;
-      return !plan.has_value() || !jobs->reservations.Conflicts(*plan);
-    });
-    if (outcome.ok() && !family->is_open()) outcome = family->ClosedStatus();
-    if (!outcome.ok() || !plan.has_value()) break;
+    const bool yields = jobs->awaits_compaction && family->level0_runs() + 2 >= kLevel0SlowdownRuns;
+    const std::optional<CompactionPlan> plan =
+        state != nullptr && !yields ? picker(*state) : std::nullopt;
+    outcome = state != nullptr ? error_.status() : family->ClosedStatus();
+    const absl::Status space = plan.has_value() ? CheckSpace(*family, *plan) : absl::OkStatus();
+    const bool waits = yields || (plan.has_value() && jobs->reservations.Conflicts(*plan)) ||
+                       (!space.ok() && promised_bytes_ > 0);
+    if (outcome.ok() && waits) {
+      progress_.Wait(mutex_);
+      LetGo(std::move(state));
+      continue;
+    }
+    outcome.Update(space);
+    if (!outcome.ok() || !plan.has_value()) {
+      LetGo(std::move(state));
+      break;
+    }
     outcome = RunReserved(*jobs, *state, *plan);
     mutex_.Unlock();
     if (outcome.ok()) outcome = after_step(*plan);

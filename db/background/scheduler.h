@@ -11,10 +11,12 @@
 #ifndef SIFTDB_DB_BACKGROUND_SCHEDULER_H_
 #define SIFTDB_DB_BACKGROUND_SCHEDULER_H_
 
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "absl/base/thread_annotations.h"
@@ -112,8 +114,13 @@ class Scheduler {
   void CompactOnce(const std::shared_ptr<FamilyJobs>& jobs) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   std::optional<CompactionPlan> PickInBackground(FamilyJobs& jobs, const ReadState& state)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status CheckSpace(const ColumnFamily& family, const CompactionPlan& plan)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status RunReserved(FamilyJobs& jobs, const ReadState& state, const CompactionPlan& plan)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Outside the lock: the last holder of a read state removes files, and destroys a user's
+  // operator.
+  void LetGo(std::shared_ptr<const void> held) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void CleanUp(ColumnFamily& family, std::shared_ptr<const ReadState> state)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status Await(absl::FunctionRef<bool()> condition) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -132,6 +139,8 @@ class Scheduler {
   Lane flushes_;
   Lane compactions_;
   bool is_making_spare_ ABSL_GUARDED_BY(mutex_) = false;
+  uint64_t promised_bytes_ ABSL_GUARDED_BY(mutex_) = 0;  // what running compactions will write
+  std::set<FamilyId> short_of_space_ ABSL_GUARDED_BY(mutex_);  // until one of those ends
   int foreground_jobs_ ABSL_GUARDED_BY(mutex_) = 0;
   int manual_compactions_ ABSL_GUARDED_BY(mutex_) = 0;
 };

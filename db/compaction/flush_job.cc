@@ -33,9 +33,8 @@ std::vector<Run> RunsOf(const Version& version) {
 std::vector<std::string> FindInsertions(const Memtable& memtable, const Version& version,
                                         const TargetSizes& sizes) {
   constexpr size_t kMaxParts = 128;
-  const size_t parts =
-      std::min({kMaxParts, memtable.key_count() / 2,
-                static_cast<size_t>(memtable.used_bytes() / sizes.small_bytes() / 2)});
+  const size_t parts = std::min({kMaxParts, memtable.key_count() / 2,
+                                 static_cast<size_t>(memtable.used_bytes() / sizes.small_bytes())});
   std::vector<std::string> cuts;
   if (parts < 2) return cuts;
   std::vector<Run> runs = RunsOf(version);
@@ -48,7 +47,11 @@ std::vector<std::string> FindInsertions(const Memtable& memtable, const Version&
         memtable.KeyAtShare(static_cast<double>(part + 1) / static_cast<double>(parts));
     const auto has_blocks_between = [&](Run run) {
       const Run near = Within(run, {first, last});
-      return near.size() > 2 || BytesWithin(near, {first, last}) > 0;
+      return std::ranges::any_of(near, [&](const LiveTable* table) {
+        // A gap may straddle the end of one block, but not of two.
+        const BlockIndex& index = table->table().index();
+        return near.size() > 2 || index.Find(last) > index.Find(first) + 1;
+      });
     };
     if ((!cuts.empty() && first < cuts.back()) || std::ranges::any_of(runs, has_blocks_between))
       continue;

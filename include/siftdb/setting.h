@@ -69,14 +69,11 @@ class Setting<T> : public T {
   constexpr void reset() { *this = Setting(); }
 
   // Or `std::optional` would take a setting for a value to compare its own with.
-  template <std::same_as<Setting> Other>
-  friend constexpr bool operator==(const Other& a, const Other& b) {
+  friend constexpr bool operator==(const Setting& a, const Setting& b) {
     return a.get() == b.get();
   }
-  template <std::same_as<Setting> Own, std::same_as<T> Plain>
-  friend constexpr bool operator==(const Own& a, const Plain& b) {
-    return a.get() == b;
-  }
+  friend constexpr bool operator==(const Setting& a, const T& b) { return a.get() == b; }
+  friend constexpr bool operator==(const Setting& a, const auto& b) { return a.get() == b; }
 
  private:
   bool given_ = true;
