@@ -116,7 +116,7 @@ class MemtableIterator {
   // To the last key before `key`, or the last of all.
   void SeekBefore(std::optional<std::string_view> key);
 
-  // The rest need a valid cursor.
+  // The rest need a valid iterator.
   bool valid() const { return slot_ < leaf_.count; }
   std::string_view key() const { return leaf_.records[slot_]->key(); }
   RecordChain entries() const { return RecordChain(leaf_.records[slot_]); }

@@ -1,4 +1,4 @@
-// Spreads one budget of filter bits over the runs of a tree.
+// Spreads one budget of filter bits over the runs of a family.
 //
 // A miss asks every run, however small, so a bit saves more reads in a small run than in a large
 // one. The wasted reads are fewest when each run's false-positive rate is in proportion to its size
@@ -31,7 +31,7 @@ struct RunLoad {
 
 // The bits a key for new tables of a run that will have `keys` keys, beside `others`. Those keep
 // the filters that they were written with, so a run gets more than the budget only as far as the
-// whole tree stays within a tenth of it.
+// whole family stays within a tenth of it.
 double FilterBitsForRun(double budget, uint64_t keys, std::span<const RunLoad> others,
                         FilterDesign design = FilterDesign::kBloom);
 

@@ -13,7 +13,7 @@
 namespace siftdb::internal {
 
 // `FailedPrecondition` if there is no such file, or it is part of a database: such a table means
-// nothing without the rest of its tree.
+// nothing without the rest of its family.
 absl::StatusOr<std::unique_ptr<Table>> OpenStandaloneTable(FileSystem& file_system,
                                                            const std::filesystem::path& path);
 

@@ -55,7 +55,7 @@ FamilyOptions DefaultFamilyOptions(const Options& options);
 void SetDefaultFamilyOptions(const FamilyOptions& family, Options& options);
 
 Codec CodecFor(const FamilyOptions& options, int level);
-// With the bits that a tree of one run would get.
+// With the bits that a family of one run would get.
 FilterSpec FilterSpecFor(const FilterOptions& filter, int level);
 
 // Null if none has that name.

@@ -1,5 +1,5 @@
-// Finding a key in a state, once the fast_path has let it through. A table's index and data are
-// touched only after its filter says maybe.
+// Finding a key in a read state, once the filter fast path has let it through. A table's index and
+// data are touched only after its filter says maybe.
 
 #ifndef SIFTDB_DB_READ_LOOKUP_H_
 #define SIFTDB_DB_READ_LOOKUP_H_
@@ -23,7 +23,7 @@
 
 namespace siftdb::internal {
 
-// One read call's state, its point, and how it may use memory.
+// One read call's read state, its read point, and how it may use memory.
 struct ReadContext {
   const ReadState& state;
   ReadPoint point;

@@ -1,4 +1,4 @@
-// Finding many keys in a state.
+// Finding many keys in a read state.
 //
 // One lookup waits for each of its cache misses. A batch starts them for many keys before it needs
 // any, and then reads the tables in block order, so that keys which share a block share its read.

@@ -29,9 +29,9 @@ std::shared_ptr<const ReadState> KeptState(const ReadStates& states, FamilyId fa
 
 }  // namespace
 
-// The state must be the family's both before and after the point. An earlier point may need what a
-// compaction has dropped from it, and a later one may take in an ingest or a memtable that it
-// lacks.
+// The read state must be the family's both before and after the read point is taken. An earlier
+// point may need what a compaction has dropped from the state, and a later one may take in an
+// ingest or a memtable that the state lacks.
 inline ReadPoint Reader::PresentOf(ReadStateGuard& guard) const {
   for (;;) {
     const ReadPoint point = sequencer_.Present();
@@ -102,7 +102,7 @@ bool Reader::MayContain(const ColumnFamily& family, std::string_view key) const 
   const ReadPoint point = PresentOf(guard);
   if (guard.get() == nullptr) return true;
   const ReadState& state = *guard.get();
-  // Not through the fast_path, which would count it as a point read.
+  // Not through the fast path, which would count it as a point read.
   const KeyHash hash = HashKey(key);
 
   const ReadContext context = ContextOf(state, point, {});

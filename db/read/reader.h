@@ -1,5 +1,5 @@
-// Turns a read call into a state, a point and a search. It changes nothing but the trees' counts
-// and hints, and is safe to share between threads.
+// Turns a read call into a read state, a read point and a search. It changes nothing but the
+// families' counts and hints, and is safe to share between threads.
 
 #ifndef SIFTDB_DB_READ_READER_H_
 #define SIFTDB_DB_READ_READER_H_

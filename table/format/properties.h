@@ -1,4 +1,4 @@
-// What a table says about itself: enough to place it in a tree without a manifest.
+// What a table says about itself: enough to place it in a family without a manifest.
 
 #ifndef SIFTDB_TABLE_FORMAT_PROPERTIES_H_
 #define SIFTDB_TABLE_FORMAT_PROPERTIES_H_

@@ -1,6 +1,6 @@
 // Walks the keys of a table in either direction. For one thread at a time.
 //
-// A cursor that keeps going reads ahead, further each time, and stops adding to the cache: a scan
+// One that keeps going reads ahead, further each time, and stops adding to the cache: a scan
 // must not push out the blocks that lookups keep coming back to.
 
 #ifndef SIFTDB_TABLE_READ_TABLE_ITERATOR_H_
@@ -18,7 +18,7 @@ class TableIterator {
  public:
   explicit TableIterator(const BlockAccess& access) : access_(access) {}
 
-  // `table` must outlive the cursor's stay in it.
+  // `table` must outlive the iterator's stay in it.
   // To the first key at or after `key`.
   void Seek(const Table& table, std::string_view key);
   // To the last key before `key`, or the last of all.
