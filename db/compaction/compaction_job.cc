@@ -86,13 +86,24 @@ class MergeStep {
     return upper.status();
   }
 
-  // A flush has cut its run where keys are being inserted. Keeping those cuts leaves gaps that the
-  // next flushes fit into.
+  // Whether the table's keys all lie between two neighbouring keys of a lower table, by its index.
+  bool IsInsertedIntoLower(const LiveTable& table) const {
+    const auto near = Overlapping(lower_, table.range());
+    return near.size() == 1 && near.front()->range().smallest < table.range().smallest &&
+           near.front()->range().largest > table.range().largest &&
+           BytesWithin(near, {table.range().smallest, table.range().largest}) <
+               table.file_bytes() / 8;
+  }
+
+  // Cuts where keys are being inserted, which is also where a flush has cut its run. That leaves
+  // gaps that the next flushes fit into.
   void AddCutsAtInsertions() {
     for (const auto& [id, tables] : plan_.inputs) {
-      if (id.level > 0 || job_.state.version->TablesOf(id).size() < 2) continue;
+      const bool was_cut = id.level == 0 && job_.state.version->TablesOf(id).size() > 1;
       for (const LiveTable* table : tables) {
-        if (table->file_bytes() < job_.sizes.small_bytes()) continue;
+        if (table->file_bytes() < job_.sizes.small_bytes() ||
+            !(was_cut || IsInsertedIntoLower(*table)))
+          continue;
         if (!table->is_trimmed()) cuts_.emplace_back(table->range().smallest);
         cuts_.push_back(KeyAfter(table->range().largest));
       }
