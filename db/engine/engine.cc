@@ -133,7 +133,7 @@ absl::StatusOr<Sequence> Engine::CommitOnFullDisk(const Commit& commit) {
     }
     // Another thread has resumed or closed the database meanwhile.
     absl::StatusOr<Sequence> logged;
-    const absl::Status status =
+    absl::Status status =
         scheduler_.RunForegroundJob([&] { return (logged = pipeline_.Apply(commit)).status(); });
     if (status.ok()) return logged;
     if (!absl::IsResourceExhausted(status)) return status;

@@ -1,5 +1,6 @@
 // Readers and checkpoints on real files, among real processes.
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -60,6 +61,18 @@ TEST_F(RealReaderTest, TwoHundredOpensBesideAWriter) {
 
 TEST_F(RealReaderTest, CheckpointsBesideAWriter) {
   EXPECT_OK(CheckCheckpointsBesideAWriter({.path = path_, .rounds = 20}));
+}
+
+TEST(DiskReserveTest, KeepsToTheLimitOnAFilesSize) {
+  const TempDirectory directory = QuickTempDirectory();
+  ChildProcess writer([&] {
+    const rlimit limit{50'001, 50'001};
+    if (setrlimit(RLIMIT_FSIZE, &limit) != 0) return absl::InternalError("cannot set the limit");
+    SIFTDB_ASSIGN_OR_RETURN(const auto db, DB::Open(directory.path()));
+    SIFTDB_RETURN_IF_ERROR(db->Put("key", "value"));
+    return db->Close();
+  });
+  EXPECT_OK(writer.Wait());
 }
 
 TEST_F(RealReaderTest, NeedsNoPermissionToWrite) {
