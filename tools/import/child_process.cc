@@ -18,10 +18,9 @@
 namespace siftdb::tools {
 namespace {
 
-// A reply is the status code in one byte, and then the result or the message.
-[[noreturn]] void Reply(const absl::StatusOr<std::string>& result, int descriptor) {
-  const std::string reply = static_cast<char>(result.status().code()) +
-                            (result.ok() ? *result : std::string(result.status().message()));
+// A reply is the status code in one byte, and then the message.
+[[noreturn]] void Reply(const absl::Status& result, int descriptor) {
+  const std::string reply = static_cast<char>(result.code()) + std::string(result.message());
   FILE* const stream = fdopen(descriptor, "w");
   const bool sent = stream != nullptr && std::fwrite(reply.data(), reply.size(), 1, stream) == 1 &&
                     std::fflush(stream) == 0;
@@ -44,7 +43,7 @@ std::string AwaitReply(int descriptor) {
 
 }  // namespace
 
-absl::StatusOr<std::string> RunInChild(absl::FunctionRef<absl::StatusOr<std::string>()> work) {
+absl::Status RunInChild(absl::FunctionRef<absl::Status()> work) {
   int ends[2];
   if (pipe(ends) != 0) return admin::SystemError(errno, "create", "a pipe");
   const absl::Cleanup close_pipe = [&] { close(ends[0]); };
@@ -67,9 +66,7 @@ absl::StatusOr<std::string> RunInChild(absl::FunctionRef<absl::StatusOr<std::str
         WIFSIGNALED(ending) ? absl::StrCat(" (", strsignal(WTERMSIG(ending)), ")") : "",
         "; the source may be damaged, or the machine out of memory or space"));
   }
-  const auto code = static_cast<absl::StatusCode>(reply.front());
-  if (code != absl::StatusCode::kOk) return absl::Status(code, reply.substr(1));
-  return reply.substr(1);
+  return {static_cast<absl::StatusCode>(reply.front()), reply.substr(1)};
 }
 
 }  // namespace siftdb::tools

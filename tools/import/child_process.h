@@ -4,16 +4,14 @@
 #ifndef SIFTDB_TOOLS_IMPORT_CHILD_PROCESS_H_
 #define SIFTDB_TOOLS_IMPORT_CHILD_PROCESS_H_
 
-#include <string>
-
 #include "absl/functional/function_ref.h"
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 
 namespace siftdb::tools {
 
 // What `work` returns. A signal that `StopSignals` defers kills the child, and gives `Cancelled`.
 // The child has gone on return. The caller must be the only thread.
-absl::StatusOr<std::string> RunInChild(absl::FunctionRef<absl::StatusOr<std::string>()> work);
+absl::Status RunInChild(absl::FunctionRef<absl::Status()> work);
 
 }  // namespace siftdb::tools
 

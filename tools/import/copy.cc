@@ -1,12 +1,9 @@
 #include "tools/import/copy.h"
 
 #include <cstdio>
-#include <cstdlib>
-#include <system_error>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "db/api/admin.h"
 #include "siftdb/db.h"
 #include "tools/import/child_process.h"
@@ -22,18 +19,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Gives each family's count of keys, a space and its name, with a NUL after that.
-absl::StatusOr<std::string> CopyFamilies(SourceReader& reader, DB& db, const fs::path& scratch) {
+absl::Status CopyFamilies(SourceReader& reader, DB& db, const fs::path& scratch) {
   SIFTDB_ASSIGN_OR_RETURN(const auto families, reader.Open());
   const std::string past_all_keys(64, '\xff');
   uint64_t total_bytes = 0;
   for (const auto& family : families) total_bytes += reader.BytesBefore(family, past_all_keys);
   Progress progress("importing", Progress::Unit::kBytes, total_bytes);
 
-  std::string summary;
   uint64_t done_bytes = 0;
   for (const SourceReader::Family& from : families) {
-    uint64_t keys = 0;
     uint64_t unshown_bytes = 0;
     const absl::Status copied = [&] {
       SIFTDB_ASSIGN_OR_RETURN(Family to, from.name == kDefaultFamily ? db.OpenFamily(from.name)
@@ -46,7 +40,6 @@ absl::StatusOr<std::string> CopyFamilies(SourceReader& reader, DB& db, const fs:
                                                : admin::SystemError(errno, "remove", table);
       });
       SIFTDB_RETURN_IF_ERROR(reader.Scan(from, [&](std::string_view key, std::string_view value) {
-        ++keys;
         unshown_bytes += key.size() + value.size();
         if (unshown_bytes > 4 << 20) {
           unshown_bytes = 0;
@@ -59,51 +52,37 @@ absl::StatusOr<std::string> CopyFamilies(SourceReader& reader, DB& db, const fs:
     }();
     if (!copied.ok()) return About("family " + Excerpt(from.name), copied);
     done_bytes += reader.BytesBefore(from, past_all_keys);
-    absl::StrAppend(&summary, keys, " ", from.name, std::string(1, '\0'));
   }
-  return summary;
+  return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> CopyDatabase(const Source& source, const fs::path& target,
-                                         const fs::path& scratch,
-                                         const std::optional<std::string>& library_file) {
+absl::Status CopyDatabase(const Source& source, const fs::path& target, const fs::path& scratch,
+                          const std::optional<std::string>& library_file) {
   SIFTDB_ASSIGN_OR_RETURN(EngineLibrary library,
                           EngineLibrary::Load(source.engine(), library_file));
   SIFTDB_RETURN_IF_ERROR(source.MirrorInto(scratch));
   SourceReader reader(source, scratch, std::move(library));
   SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<DB> db, DB::Open(target));
-  SIFTDB_ASSIGN_OR_RETURN(std::string summary, CopyFamilies(reader, *db, scratch));
+  SIFTDB_RETURN_IF_ERROR(CopyFamilies(reader, *db, scratch));
   SIFTDB_RETURN_IF_ERROR(db->WaitForCompactions());
-  SIFTDB_RETURN_IF_ERROR(db->Close());
-  return summary;
+  return db->Close();
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<ImportedFamily>> Import(const fs::path& source, const fs::path& target,
-                                                   const std::optional<std::string>& library) {
+absl::Status Import(const fs::path& source, const fs::path& target,
+                    const std::optional<std::string>& library) {
   SIFTDB_ASSIGN_OR_RETURN(const Source examined, Source::Examine(source));
   if (IsWithin(target, source)) {
     return absl::InvalidArgumentError(
         absl::StrCat("an import never changes ", source.native(), "; name a path outside it"));
   }
   StopSignals::Defer();
-  std::string summary;
-  SIFTDB_RETURN_IF_ERROR(admin::CreateWholeDirectory(target, [&](const fs::path& fresh) {
+  return admin::CreateWholeDirectory(target, [&](const fs::path& fresh) {
     const fs::path scratch = fresh / "import.siftdb-tmp";
-    return WithScratchDirectory(scratch, [&] {
-      SIFTDB_ASSIGN_OR_RETURN(
-          summary, RunInChild([&] { return CopyDatabase(examined, fresh, scratch, library); }));
-      return absl::OkStatus();
-    });
-  }));
-
-  std::vector<ImportedFamily> families;
-  for (const absl::string_view line : absl::StrSplit(summary, '\0', absl::SkipEmpty())) {
-    const std::pair<std::string, std::string> row = absl::StrSplit(line, absl::MaxSplits(' ', 1));
-    families.push_back({row.second, std::strtoull(row.first.c_str(), nullptr, 10)});
-  }
-  return families;
+    const auto copy = [&] { return CopyDatabase(examined, fresh, scratch, library); };
+    return WithScratchDirectory(scratch, [&] { return RunInChild(copy); });
+  });
 }
 
 }  // namespace siftdb::tools

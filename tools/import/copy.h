@@ -3,26 +3,18 @@
 #ifndef SIFTDB_TOOLS_IMPORT_COPY_H_
 #define SIFTDB_TOOLS_IMPORT_COPY_H_
 
-#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 
 namespace siftdb::tools {
 
-struct ImportedFamily {
-  std::string name;
-  uint64_t keys = 0;
-};
-
 // `target` appears whole and durable, or not at all, and `source` never changes. `library` is the
 // file of the source's engine. It forks, so the caller must be the only thread.
-absl::StatusOr<std::vector<ImportedFamily>> Import(const std::filesystem::path& source,
-                                                   const std::filesystem::path& target,
-                                                   const std::optional<std::string>& library);
+absl::Status Import(const std::filesystem::path& source, const std::filesystem::path& target,
+                    const std::optional<std::string>& library);
 
 }  // namespace siftdb::tools
 

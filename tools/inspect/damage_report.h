@@ -4,7 +4,6 @@
 #define SIFTDB_TOOLS_INSPECT_DAMAGE_REPORT_H_
 
 #include <string>
-#include <vector>
 
 #include "db/api/admin.h"
 #include "tools/report/report.h"

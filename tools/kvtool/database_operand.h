@@ -3,7 +3,6 @@
 #ifndef SIFTDB_TOOLS_KVTOOL_DATABASE_OPERAND_H_
 #define SIFTDB_TOOLS_KVTOOL_DATABASE_OPERAND_H_
 
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>

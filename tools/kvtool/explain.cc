@@ -1,4 +1,3 @@
-#include <vector>
 
 #include "db/api/admin.h"
 #include "tools/kvtool/command.h"

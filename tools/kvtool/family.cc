@@ -15,33 +15,19 @@
 namespace siftdb::tools {
 namespace {
 
-// Those that were given.
-struct FamilyFlags {
-  std::vector<Option> Describe() {
-    return {ChoiceOption("--compression", "C", "For the tables of every level", CompressionNames(),
-                         &compression),
-            ValueOption("--ttl", "TIME", "How long later writes live, as 90s, 7d or forever",
-                        ParseTimeToLive, &time_to_live)};
-  }
-
-  FamilyOptions Given() const {
-    FamilyOptions options;
-    if (compression) options.last_level_compression = std::nullopt;
-    if (compression) options.compression = *compression;
-    if (time_to_live) options.time_to_live = *time_to_live;
-    return options;
-  }
-
-  std::optional<Compression> compression;
-  std::optional<std::chrono::milliseconds> time_to_live;
-};
+std::vector<Option> FamilyFlags(FamilyOptions* options) {
+  return {ChoiceOption("--compression", "C", "For the tables of every level", CompressionNames(),
+                       &options->compression),
+          ValueOption("--ttl", "TIME", "How long later writes live, as 90s, 7d or forever",
+                      ParseTimeToLive, &options->time_to_live)};
+}
 
 }  // namespace
 
 absl::Status RunFamilyCreate(Parser parse, Output& /*out*/) {
   DatabaseOperand database;
   std::string name;
-  FamilyFlags flags;
+  FamilyOptions options;
   SIFTDB_RETURN_IF_ERROR(
       parse({"family create",
              "Add a column family",
@@ -49,7 +35,7 @@ absl::Status RunFamilyCreate(Parser parse, Output& /*out*/) {
              "Creates the database if there is none. Unless told otherwise, the family uses\n"
              "snappy and keeps its keys for ever.\n\n"
              "Example:\n  kvtool family create shop baskets --ttl 7d",
-             flags.Describe()}));
+             FamilyFlags(&options)}));
 
   // `CreateFamily` would refuse these too, but only after the database had been created.
   if (const absl::Status valid = ParseFamilyName(name).status(); !valid.ok())
@@ -58,7 +44,7 @@ absl::Status RunFamilyCreate(Parser parse, Output& /*out*/) {
       "there is already a family ", Excerpt(name), "; kvtool family set changes its settings"));
   if (name == kDefaultFamily) return taken;
   return database.Change(DatabaseOperand::IfMissing::kCreate, [&](DB& db, Family& /*default*/) {
-    const absl::Status created = db.CreateFamily(name, flags.Given()).status();
+    const absl::Status created = db.CreateFamily(name, options).status();
     return absl::IsAlreadyExists(created) ? taken : created;
   });
 }
@@ -66,7 +52,7 @@ absl::Status RunFamilyCreate(Parser parse, Output& /*out*/) {
 absl::Status RunFamilySet(Parser parse, Output& /*out*/) {
   DatabaseOperand database;
   std::string name;
-  FamilyFlags flags;
+  FamilyOptions options;
   SIFTDB_RETURN_IF_ERROR(
       parse({"family set",
              "Change a column family's settings",
@@ -74,13 +60,14 @@ absl::Status RunFamilySet(Parser parse, Output& /*out*/) {
              "Settings that are not named stay. Stored keys keep their deadlines, and tables\n"
              "their compression until they are compacted.\n\n"
              "Example:\n  kvtool family set shop default --compression zstd",
-             flags.Describe()}));
+             FamilyFlags(&options)}));
 
-  if (!flags.compression && !flags.time_to_live)
+  if (!options.compression.given() && !options.time_to_live.given())
     return absl::InvalidArgumentError("give --compression, --ttl or both");
+  if (options.compression.given()) options.last_level_compression = std::nullopt;
   return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db, Family& /*default*/) {
     SIFTDB_RETURN_IF_ERROR(database.FindFamily(db, name).status());
-    return db.OpenFamily(name, flags.Given()).status();
+    return db.OpenFamily(name, options).status();
   });
 }
 

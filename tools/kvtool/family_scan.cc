@@ -1,7 +1,6 @@
 #include "tools/kvtool/family_scan.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "db/api/admin.h"
 #include "tools/report/progress.h"
@@ -10,20 +9,18 @@ namespace siftdb::tools {
 
 absl::Status ScanFamily(Family& family, const FamilyScan& scan,
                         absl::FunctionRef<absl::Status(const Iterator& at)> visit) {
-  std::optional<Progress> progress;
-  if (scan.activity != nullptr) {
-    SIFTDB_ASSIGN_OR_RETURN(const RangeSize size, family.ApproximateSize(scan.options.lower_bound,
-                                                                         scan.options.upper_bound));
-    progress.emplace(scan.activity, Progress::Unit::kKeys,
-                     scan.options.prefix.empty() ? std::min(size.keys, scan.limit) : 0);
-  }
+  const ReadOptions& options = scan.options;
+  SIFTDB_ASSIGN_OR_RETURN(const RangeSize size,
+                          family.ApproximateSize(options.lower_bound, options.upper_bound));
+  Progress progress(scan.activity, Progress::Unit::kKeys,
+                    options.prefix.empty() ? std::min(size.keys, scan.limit) : 0);
   if (scan.limit == 0) return absl::OkStatus();
-  Iterator keys = family.NewIterator(scan.options);
+  Iterator keys = family.NewIterator(options);
   scan.reverse ? keys.SeekToLast() : keys.SeekToFirst();
   for (uint64_t count = 1; keys.Valid(); ++count, scan.reverse ? keys.Prev() : keys.Next()) {
     SIFTDB_RETURN_IF_ERROR(visit(keys));
     if (count == scan.limit) break;
-    if (progress) progress->Set(count);
+    progress.Set(count);
   }
   return keys.status();
 }

@@ -24,10 +24,11 @@ absl::Status RunImport(Parser parse, Output& out) {
              {ValueOption("--library", "FILE", "The engine's library, if not the system's",
                           ParseName, &library),
               JsonFlag(&spelling)}}));
-  SIFTDB_ASSIGN_OR_RETURN(const auto families, Import(source, target, library));
+  SIFTDB_RETURN_IF_ERROR(Import(source, target, library));
+  SIFTDB_ASSIGN_OR_RETURN(const auto database, admin::DescribeDatabase(target));
   Report report;
-  report.AddTable("imported", families, [](const ImportedFamily& family) -> Report::Row {
-    return {{"family", Cell::Text(family.name)}, {"keys", Cell::Count(family.keys)}};
+  report.AddTable("imported", database.families, [](const auto& family) -> Report::Row {
+    return {{"family", Cell::Text(family.name)}, {"keys", Cell::Count(family.totals.keys)}};
   });
   report.Print(spelling, out);
   return absl::OkStatus();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <optional>
 #include <system_error>
 
 #include "db/api/admin.h"
@@ -24,10 +23,9 @@ absl::Status KeysOperand::ForEach(
     return absl::InvalidArgumentError("--family is for keys that come from a database");
   SIFTDB_RETURN_IF_ERROR(RefuseOtherStores(path()));
   SIFTDB_ASSIGN_OR_RETURN(Input input, Input::Open(path()));
-  std::optional<Progress> progress;
-  if (activity != nullptr) progress.emplace(activity, Progress::Unit::kBytes, input.size_bytes());
+  Progress progress(activity, Progress::Unit::kBytes, input.size_bytes());
   const auto take = [&](const Record& record) {
-    if (progress) progress->Set(input.bytes_read());
+    progress.Set(input.bytes_read());
     return visit(record.key);
   };
   const auto skip = [](const FamilyDeclaration& /*family*/) { return absl::OkStatus(); };

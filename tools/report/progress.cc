@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <fstream>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -24,13 +23,11 @@ uint64_t BytesReadByProcess() {
 
 }  // namespace
 
-Progress::Progress(std::string activity, Unit unit, std::optional<uint64_t> total,
+Progress::Progress(const char* activity, Unit unit, std::optional<uint64_t> total,
                    std::optional<uint64_t> read_before)
-    : activity_(std::move(activity)),
-      unit_(unit),
-      total_(total.value_or(0)),
-      read_before_(read_before) {
-  if (IsSmartTerminal(STDERR_FILENO)) painter_ = std::thread(&Progress::DrawUntilFinished, this);
+    : activity_(activity), unit_(unit), total_(total.value_or(0)), read_before_(read_before) {
+  if (activity != nullptr && IsSmartTerminal(STDERR_FILENO))
+    painter_ = std::thread(&Progress::DrawUntilFinished, this);
 }
 
 Progress::~Progress() {
@@ -38,8 +35,8 @@ Progress::~Progress() {
   if (painter_.joinable()) painter_.join();
 }
 
-Progress Progress::OfReading(std::string activity, uint64_t total_bytes) {
-  return {std::move(activity), Unit::kBytes, total_bytes, BytesReadByProcess()};
+Progress Progress::OfReading(const char* activity, uint64_t total_bytes) {
+  return {activity, Unit::kBytes, total_bytes, BytesReadByProcess()};
 }
 
 void Progress::DrawUntilFinished() const {

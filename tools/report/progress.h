@@ -19,13 +19,14 @@ class Progress {
  public:
   enum class Unit { kBytes, kKeys };
 
-  // With `read_before`, what the process has read since then takes the place of `Set`.
-  Progress(std::string activity, Unit unit, std::optional<uint64_t> total,
+  // A null `activity` shows nothing. With `read_before`, what the process has read since then takes
+  // the place of `Set`.
+  Progress(const char* activity, Unit unit, std::optional<uint64_t> total,
            std::optional<uint64_t> read_before = {});
   ~Progress();
 
   // For work that reads that much, whichever thread does it.
-  static Progress OfReading(std::string activity, uint64_t total_bytes);
+  static Progress OfReading(const char* activity, uint64_t total_bytes);
 
   void Set(uint64_t done) { done_.store(done, std::memory_order_relaxed); }
   void SetTotal(uint64_t total) { total_.store(total, std::memory_order_relaxed); }
@@ -34,7 +35,7 @@ class Progress {
   void DrawUntilFinished() const;
   std::string Line(uint64_t done, std::chrono::nanoseconds elapsed) const;
 
-  const std::string activity_;
+  const char* const activity_;
   const Unit unit_;
   std::atomic<uint64_t> total_;  // 0 if it is unknown
   const std::optional<uint64_t> read_before_;

@@ -3,7 +3,6 @@
 #ifndef SIFTDB_DB_RECOVERY_SALVAGE_LOG_SCAN_H_
 #define SIFTDB_DB_RECOVERY_SALVAGE_LOG_SCAN_H_
 
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>

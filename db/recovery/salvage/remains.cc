@@ -1,7 +1,6 @@
 #include "db/recovery/salvage/remains.h"
 
 #include <algorithm>
-#include <functional>
 #include <set>
 #include <utility>
 

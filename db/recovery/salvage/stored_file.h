@@ -3,7 +3,6 @@
 #ifndef SIFTDB_DB_RECOVERY_SALVAGE_STORED_FILE_H_
 #define SIFTDB_DB_RECOVERY_SALVAGE_STORED_FILE_H_
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>

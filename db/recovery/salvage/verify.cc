@@ -1,12 +1,10 @@
 // Finds all the damage in a table, a log or a database.
 
-#include <utility>
-
+#include "table/read/verify.h"
 #include "db/api/admin.h"
 #include "db/recovery/salvage/inventory.h"
 #include "db/recovery/salvage/log_scan.h"
 #include "siftdb/db.h"
-#include "table/read/verify.h"
 #include "util/base/status.h"
 
 namespace siftdb::internal {

@@ -194,12 +194,11 @@ class ShapeTest(CatalogTest):
         self.kvtool("family", "set", "db", "default", "--compression", "zstd")
         whole = self.contents()
         before = set(self.home.glob("db/*.sst"))
-        with subprocess.Popen(
-            [os.environ["KVTOOL"], "compact", "db"],
-            cwd=self.home,
-            stderr=subprocess.PIPE,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        ) as compact:
+        # Under a runner that ignores the signal, kvtool would ignore it too.
+        earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.addCleanup(signal.signal, signal.SIGINT, earlier)
+        command = [os.environ["KVTOOL"], "compact", "db"]
+        with subprocess.Popen(command, cwd=self.home, stderr=subprocess.PIPE) as compact:
             while compact.poll() is None and before <= set(self.home.glob("db/*.sst")):
                 time.sleep(0.001)
             compact.send_signal(signal.SIGINT)

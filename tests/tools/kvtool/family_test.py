@@ -37,6 +37,19 @@ class FamilyTest(ProgramTest):
             after = self.report("inspect", "db", "--family", family)["settings"]
             self.assertEqual(after, {**before, "time_to_live_ms": 2000})
 
+    def test_refilter_keeps_what_it_does_not_name_and_takes_a_default_that_it_does(self):
+        self.kvtool("put", "db", "k", "v")
+        for options, expected in [
+            ("--kind ribbon --fpr 0.001", ("ribbon", None, 0.001)),
+            ("", ("ribbon", None, 0.001)),
+            ("--kind bloom", ("bloom", None, 0.001)),
+            ("--bits 10", ("bloom", 10, None)),
+        ]:
+            self.kvtool("refilter", "db", *options.split())
+            settings = self.report("inspect", "db")["settings"]
+            names = ("filter_kind", "filter_bits_per_key", "filter_rate")
+            self.assertEqual(tuple(settings[name] for name in names), expected)
+
     def test_a_mistyped_name_makes_nothing_and_the_nearest_is_suggested(self):
         for name in ("users", "sessions"):
             self.kvtool("family", "create", "db", name)

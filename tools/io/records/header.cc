@@ -1,6 +1,5 @@
 #include "tools/io/records/header.h"
 
-#include <algorithm>
 #include <set>
 
 #include "absl/strings/ascii.h"

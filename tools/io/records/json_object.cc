@@ -1,7 +1,6 @@
 #include "tools/io/records/json_object.h"
 
 #include <iterator>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"

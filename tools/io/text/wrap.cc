@@ -1,6 +1,5 @@
 #include "tools/io/text/wrap.h"
 
-#include <algorithm>
 #include <cwchar>
 
 namespace siftdb::tools {

@@ -46,14 +46,11 @@ absl::Status RunFilterBuild(Parser parse, Output& out) {
     return absl::InvalidArgumentError("--out would replace the keys themselves");
   }
   // A filter of no keys meets any other objection before a long input is read.
-  const FilterRecipe trial = {1, rate.value_or(0.01), bits_per_key, seed};
-  SIFTDB_RETURN_IF_ERROR(kind.build(trial, {}).status());
+  FilterRecipe recipe = {1, rate.value_or(0.01), bits_per_key, seed};
+  SIFTDB_RETURN_IF_ERROR(kind.build(recipe, {}).status());
 
   SIFTDB_ASSIGN_OR_RETURN(const std::vector<FilterKey> keys, source.ReadDistinct(spelling, out));
-  const FilterRecipe recipe = {.capacity = capacity.value_or(std::max<size_t>(keys.size(), 1)),
-                               .rate = rate.value_or(0.01),
-                               .bits_per_key = bits_per_key,
-                               .seed = seed};
+  recipe.capacity = capacity.value_or(std::max<size_t>(keys.size(), 1));
   SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<Filter> filter, kind.build(recipe, keys));
   return WriteFilter(*filter, path, may_overfill, out);
 }
