@@ -320,6 +320,9 @@ absl::Status Catalog::BuildVersion(FamilyChange& change) const {
     if (kept.size() > old_count || spent > old_count / 8) {
       SIFTDB_ASSIGN_OR_RETURN(
           tombstones, RangeTombstoneTable::Write(std::move(kept), change.family->id(), tables_));
+      WorkCounters& work = change.family->work_counters();
+      (change.flushed_memtables > 0 ? work.flush_bytes : work.compaction_bytes) +=
+          tombstones.file != nullptr ? tombstones.file->file_bytes() : 0;
     }
   }
   change.after = std::make_shared<Version>(std::move(runs), std::move(tombstones));

@@ -64,7 +64,8 @@ class SIFTDB_EXPORT KeySpace {
   // `FailedPrecondition` without a merge operator, as is then a read that needs one.
   absl::Status Merge(std::string_view key, std::string_view operand,
                      const WriteOptions& options = {});
-  // All or nothing. Changes that name no family are to this key space.
+  // All or nothing. Changes that name no family are to this key space. A batch of nothing but range
+  // deletions also works on a full disk.
   absl::Status Write(const WriteBatch& batch, const WriteOptions& options = {});
 
   // True if it wrote. Atomic against every other write: of racing callers, exactly one wins.
@@ -127,7 +128,8 @@ class SIFTDB_EXPORT KeySpace {
   friend class Family;
   friend class WriteBatch;
 
-  KeySpace(std::shared_ptr<internal::Engine> engine, std::shared_ptr<internal::ColumnFamily> family);
+  KeySpace(std::shared_ptr<internal::Engine> engine,
+           std::shared_ptr<internal::ColumnFamily> family);
   KeySpace(const KeySpace&) = default;
   KeySpace& operator=(const KeySpace&) = default;
   ~KeySpace() = default;
