@@ -26,9 +26,10 @@ namespace {
 constexpr double kShareWorthRewriting = 0.2;
 
 // They are held in memory, and each change to them rewrites them all. So past this many even those
-// that hide little are applied.
-uint64_t MaxRangeTombstones(const Version& version) {
-  return std::clamp<uint64_t>(version.totals().keys / (2 * kKeysPerDeletion), 64, 1 << 16);
+// that hide little are applied. Under writes, compactions will apply most of them anyway.
+uint64_t MaxRangeTombstones(const Version& version, bool is_at_rest) {
+  const uint64_t at_rest = std::max<uint64_t>(version.totals().keys / (4 * kKeysPerDeletion), 16);
+  return std::min<uint64_t>(is_at_rest ? at_rest : 16 * at_rest, 1 << 16);
 }
 
 // Estimates stop getting better long before this many tables' samples.
@@ -96,7 +97,8 @@ bool HasReleasedEntries(const LiveTable& file, int level, ReadPoint horizon) {
          (older_entries > 0 && OlderEntriesShare(file) >= kShareWorthRewriting);
 }
 
-void FindDeadTables(const Version& version, ReadPoint horizon, std::vector<Garbage>& found) {
+void FindDeadTables(const Version& version, ReadPoint horizon, bool is_at_rest,
+                    std::vector<Garbage>& found) {
   const RangeTombstones& tombstones = version.range_tombstones();
   std::optional<Garbage> most_ranges;
   double most_stretches_per_byte = 0;
@@ -120,7 +122,7 @@ void FindDeadTables(const Version& version, ReadPoint horizon, std::vector<Garba
       }
     }
   }
-  if (tombstones.count() > MaxRangeTombstones(version) && most_ranges.has_value())
+  if (tombstones.count() > MaxRangeTombstones(version, is_at_rest) && most_ranges.has_value())
     found.push_back(*most_ranges);
 }
 
@@ -237,7 +239,7 @@ std::vector<Garbage> FindGarbage(const Version& version, ReadPoint horizon, doub
   const RunTotals& totals = version.totals();
   if (!version.range_tombstones().empty() || totals.stale_at <= horizon.time ||
       totals.spare_entries > 0 || totals.trimmed_tables > 0) {
-    FindDeadTables(version, horizon, found);
+    FindDeadTables(version, horizon, dead_share <= kDeadShareAtRest, found);
     FindDeletions(version, found);
   }
   if (found.empty() && dead_share < 1) FindShadows(version, horizon, dead_share, turn, found);
