@@ -66,6 +66,9 @@ siftdb_add_layer(db
   version/column_family.cc
   version/column_family_set.cc
   version/dead_spans.cc
+  version/merge_memo.cc
+  version/operand_tree.cc
+  version/operand_window.cc
   version/range_tombstone_table.cc
   version/read_state.cc
   version/run.cc

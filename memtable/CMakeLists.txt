@@ -1,4 +1,5 @@
 siftdb_add_layer(memtable
   memtable.cc
+  memtable_filter.cc
   record_tree.cc
 )

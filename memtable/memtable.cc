@@ -1,21 +1,10 @@
 #include "memtable/memtable.h"
 
-#include <algorithm>
 #include <cassert>
 
 namespace siftdb::internal {
-namespace {
 
-// A sixty-fourth of the memtable: 19 bits for an entry of 150 bytes.
-size_t FilterWordCount(size_t expected_bytes) {
-  constexpr size_t kMaxWords = size_t{1} << 23;
-  return std::clamp<size_t>(expected_bytes / 64 / sizeof(uint64_t), 1, kMaxWords);
-}
-
-}  // namespace
-
-Memtable::Memtable(size_t expected_bytes)
-    : filter_word_count_(FilterWordCount(expected_bytes)), arena_(expected_bytes) {}
+Memtable::Memtable(size_t expected_bytes) : filter_(expected_bytes), arena_(expected_bytes) {}
 
 void Memtable::Add(std::string_view key, const Entry& entry) {
   assert(entry.sequence > last_sequence());
@@ -31,28 +20,21 @@ void Memtable::Add(std::string_view key, const Entry& entry) {
 }
 
 inline void Memtable::AddToTree(std::string_view key, const Entry& entry) {
-  if (filter_words_.empty()) [[unlikely]] {
-    filter_words_ = std::vector<std::atomic<uint64_t>>(filter_word_count_);
-    filter_.store(filter_words_.data(), std::memory_order_release);
-  }
+  const size_t used_before = arena_.used_bytes();
+  filter_.MakeRoom(used_before, tree_);
   const KeyHash hash = HashKey(key);
-  std::atomic<uint64_t>& word = filter_words_[FilterWord(hash)];
+  MemtableFilter::Word& word = filter_.WordOf(hash);
   PrefetchLine(&word);
 
-  const size_t used_before = arena_.used_bytes();
   const Record* const record = tree_.Add(key, entry);
-  word.store(word.load(std::memory_order_relaxed) | FilterBits(hash), std::memory_order_relaxed);
+  MemtableFilter::Add(hash, word);
 
   if (entry.is_operand()) [[unlikely]] {
     operand_count_.set(operand_count() + 1);
   } else if (Entry same; const Record* const older = record->Read(same).older) {
     replaced_bytes_.set(replaced_bytes() + key.size() + older->entry().value.size());
   }
-  if (entry.kind == EntryKind::kDeletion) {
-    deletion_count_.set(deletion_count() + 1);
-  } else {
-    recent_puts_.Add(record);
-  }
+  if (entry.kind == EntryKind::kDeletion) deletion_count_.set(deletion_count() + 1);
   if (entry.expires()) [[unlikely]] {
     const MutexLock lock(expiry_mutex_);
     expiry_.Add(entry.deadline(), arena_.used_bytes() - used_before);
@@ -73,8 +55,7 @@ KeyRange Memtable::range() const {
 }
 
 size_t Memtable::memory_bytes() const {
-  return arena_.reserved_bytes() + range_index_bytes() +
-         (key_count() == 0 ? 0 : filter_word_count_ * sizeof(uint64_t));
+  return arena_.reserved_bytes() + range_index_bytes() + filter_.memory_bytes();
 }
 
 void MemtableIterator::Seek(std::string_view key) {

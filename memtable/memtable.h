@@ -7,13 +7,13 @@
 #ifndef SIFTDB_MEMTABLE_MEMTABLE_H_
 #define SIFTDB_MEMTABLE_MEMTABLE_H_
 
-#include <atomic>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
-#include <vector>
 
+#include "memtable/memtable_filter.h"
 #include "memtable/range_tombstone_log.h"
-#include "memtable/recent_puts.h"
 #include "memtable/record_tree.h"
 #include "util/base/hash.h"
 #include "util/kv/expiry_forecast.h"
@@ -22,29 +22,27 @@ namespace siftdb::internal {
 
 class Memtable {
  public:
-  // `expected_bytes` sizes the filter. A memtable that outgrows it still works.
+  // `expected_bytes` bounds the filter. A memtable that outgrows it still works.
   explicit Memtable(size_t expected_bytes);
 
   void Add(std::string_view key, const Entry& entry);
 
-  bool MayContain(KeyHash hash) const {
-    const std::atomic<uint64_t>* const words = filter_.load(std::memory_order_acquire);
-    if (words == nullptr) return false;
-    const uint64_t wanted = FilterBits(hash);
-    return (words[FilterWord(hash)].load(std::memory_order_relaxed) & wanted) == wanted;
-  }
-
-  void Prefetch(KeyHash hash) const {
-    const std::atomic<uint64_t>* const words = filter_.load(std::memory_order_relaxed);
-    if (words != nullptr) PrefetchLine(&words[FilterWord(hash)]);
-  }
+  bool MayContain(KeyHash hash) const { return filter_.MayContain(hash); }
+  void Prefetch(KeyHash hash) const { filter_.Prefetch(hash); }
 
   // The key's entries, which may include some that are newer than the reader.
   RecordChain Find(std::string_view key) const { return RecordChain(tree_.Find(key)); }
 
+  // The first of `keys`, going in that direction, that has an entry after `since`. It takes time
+  // logarithmic in the memtable's size, however much has been written to other keys.
+  std::optional<std::string_view> FirstWrittenAfter(Sequence since, const KeySpan& keys,
+                                                    Direction direction) const {
+    if (last_sequence() <= since) return std::nullopt;
+    return tree_.FirstWrittenAfter(since, keys, direction);
+  }
+
   // These are in neither the filter nor the tree.
   const RangeTombstoneLog& range_tombstones() const { return range_tombstones_; }
-  const RecentPuts& recent_puts() const { return recent_puts_; }
 
   bool empty() const { return first_sequence() == Sequence{}; }
   // 0 while it is empty.
@@ -71,15 +69,6 @@ class Memtable {
  private:
   friend class MemtableIterator;
 
-  // A key sets four bits of one word: the cheapest test there is, and a false positive costs only
-  // a search of the tree.
-  static uint64_t FilterBits(KeyHash hash) {
-    const uint64_t bits = Raw(hash);
-    return uint64_t{1} << (bits & 63) | uint64_t{1} << (bits >> 6 & 63) |
-           uint64_t{1} << (bits >> 12 & 63) | uint64_t{1} << (bits >> 18 & 63);
-  }
-  size_t FilterWord(KeyHash hash) const { return (Raw(hash) >> 32) * filter_word_count_ >> 32; }
-
   size_t range_index_bytes() const {
     return range_tombstones_.count() * RangeTombstoneLog::kBytesPerDeletion;
   }
@@ -87,9 +76,7 @@ class Memtable {
   void AddToTree(std::string_view key, const Entry& entry);
 
   // What every lookup reads is kept off the cache lines that every write changes.
-  std::atomic<std::atomic<uint64_t>*> filter_ = nullptr;  // made by the first `Add`
-  const size_t filter_word_count_;
-  std::vector<std::atomic<uint64_t>> filter_words_;
+  MemtableFilter filter_;
   RangeTombstoneLog range_tombstones_;
 
   alignas(kCacheLineBytes) Arena arena_;
@@ -100,11 +87,12 @@ class Memtable {
   Racy<size_t> operand_count_;
   Racy<size_t> replaced_bytes_;
   Racy<bool> needs_sweeping_;
-  RecentPuts recent_puts_;
 
   mutable Mutex expiry_mutex_;
   ExpiryForecast expiry_ ABSL_GUARDED_BY(expiry_mutex_);
 };
+
+using Memtables = std::span<const std::shared_ptr<const Memtable>>;
 
 // Walks a memtable's keys in either direction. For one thread at a time.
 class MemtableIterator {

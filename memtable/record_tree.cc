@@ -16,7 +16,7 @@ NodeHeader* PrefetchedChild(const Branch& branch, uint32_t slot) {
   if (branch.height == 1) {
     PrefetchBytes(bytes, sizeof(Leaf));
   } else if (branch.height == 2) {
-    PrefetchBytes(bytes, sizeof(Branch));
+    PrefetchBytes(bytes, Branch::kSearchedBytes);
   }
   return child;
 }
@@ -31,6 +31,64 @@ void CopyFields(const Leaf& leaf, LeafCopy& copy) {
   copy.low_fence = leaf.low_fence;
   copy.next = leaf.next.get();
 }
+
+// Looks for the first of some keys that was written after `since`, in the children that were.
+struct RecentWriteSearch {
+  enum class Outcome { kNone, kFound, kDisturbed };
+
+  Sequence since;
+  KeySpan keys;
+  bool forward;
+  std::string_view found = {};
+
+  // `version` is the one that `node` had while the way to it was unchanged.
+  Outcome In(const NodeHeader& node, uint32_t version) {
+    const Outcome outcome = node.height == 0 ? InLeaf(static_cast<const Leaf&>(node))
+                                             : InBranch(static_cast<const Branch&>(node), version);
+    return node.version.get() == version ? outcome : Outcome::kDisturbed;
+  }
+
+  // A node can only be searched for a key that is between its fences.
+  static bool IsAfterLowFence(const NodeHeader& node, std::string_view key) {
+    return node.low_fence == nullptr || CompareKeys(key, node.low_fence->key()) > 0;
+  }
+  static bool IsBeforeHighFence(const NodeHeader& node, std::optional<std::string_view> key) {
+    const Record* const fence = node.high_fence.get();
+    return key.has_value() && (fence == nullptr || CompareKeys(*key, fence->key()) < 0);
+  }
+
+  Outcome InLeaf(const Leaf& leaf) {
+    const uint32_t begin = IsAfterLowFence(leaf, keys.begin) ? leaf.Search(keys.begin).slot : 0;
+    const uint32_t end =
+        IsBeforeHighFence(leaf, keys.end) ? leaf.Search(*keys.end).slot : leaf.count.get();
+    for (uint32_t i = begin; i < end; ++i) {
+      const Record* const record = leaf.keys[forward ? i : end - 1 - (i - begin)].get();
+      if (record->entry().sequence <= since) continue;
+      found = record->key();
+      return Outcome::kFound;
+    }
+    return Outcome::kNone;
+  }
+
+  Outcome InBranch(const Branch& branch, uint32_t version) {
+    const uint32_t first = IsAfterLowFence(branch, keys.begin)
+                               ? ChildSlot(branch, RecordTree::Goal::kHolding, keys.begin)
+                               : 0;
+    const uint32_t last = IsBeforeHighFence(branch, keys.end)
+                              ? ChildSlot(branch, RecordTree::Goal::kJustBefore, *keys.end)
+                              : branch.count.get();
+    for (uint32_t i = first; i <= last; ++i) {
+      const uint32_t slot = forward ? i : last - (i - first);
+      if (branch.newest[slot].get() <= since) continue;
+      const NodeHeader& child = *branch.children[slot].get();
+      const uint32_t child_version = child.StableVersion();
+      if (branch.version.get() != version) return Outcome::kDisturbed;
+      if (const Outcome outcome = In(child, child_version); outcome != Outcome::kNone)
+        return outcome;
+    }
+    return Outcome::kNone;
+  }
+};
 
 }  // namespace
 
@@ -79,6 +137,20 @@ uint32_t RecordTree::CopyLeaf(Goal goal, std::string_view key, LeafCopy& copy) c
   }
 }
 
+std::optional<std::string_view> RecordTree::FirstWrittenAfter(Sequence since, KeySpan keys,
+                                                              Direction direction) const {
+  if (keys.end.has_value() && *keys.end <= keys.begin) return std::nullopt;
+  RecentWriteSearch search{since, keys, direction == Direction::kForward};
+  for (;;) {
+    const NodeHeader* const root = root_.get();
+    const uint32_t version = root->StableVersion();
+    if (root != root_.get()) continue;
+    const RecentWriteSearch::Outcome outcome = search.In(*root, version);
+    if (outcome == RecentWriteSearch::Outcome::kFound) return search.found;
+    if (outcome == RecentWriteSearch::Outcome::kNone) return std::nullopt;
+  }
+}
+
 // An estimate, so a change under way does no harm.
 double RecordTree::ShareBefore(std::string_view key) const {
   double before = 0;
@@ -116,7 +188,7 @@ std::string_view RecordTree::KeyAtShare(double share) const {
 }
 
 const Record* RecordTree::Add(std::string_view key, const Entry& entry) {
-  Leaf& leaf = LeafWithRoom(key);
+  Leaf& leaf = LeafWithRoom(key, entry.sequence);
   const SlotSearch found = leaf.Search(key);
   if (found.exact) {
     Racy<const Record*>& newest = leaf.keys[found.slot];
@@ -132,7 +204,7 @@ const Record* RecordTree::Add(std::string_view key, const Entry& entry) {
 }
 
 // Splits the first full node on the way and starts again, so a parent always has room.
-Leaf& RecordTree::LeafWithRoom(std::string_view key) {
+Leaf& RecordTree::LeafWithRoom(std::string_view key, Sequence sequence) {
   for (;;) {
     Branch* parent = nullptr;
     uint32_t slot = 0;
@@ -142,26 +214,33 @@ Leaf& RecordTree::LeafWithRoom(std::string_view key) {
       parent = static_cast<Branch*>(node);
       slot = ChildSlot(*parent, Goal::kHolding, key);
       node = PrefetchedChild(*parent, slot);
+      parent->newest[slot].set(sequence);
     }
-    Split(parent, slot, *node, key);
+    Split(parent != nullptr ? parent : &NewRoot(sequence), slot, *node, key);
   }
 }
 
+// Its one child is the present root. Readers learn of it once that has been split.
+Branch& RecordTree::NewRoot(Sequence newest) {
+  Branch& root = *arena_.New<Branch>();
+  root.height = root_.get()->height + 1;
+  root.children[0].set(root_.get());
+  root.newest[0].set(newest);
+  return root;
+}
+
 void RecordTree::Split(Branch* parent, uint32_t slot, NodeHeader& child, std::string_view key) {
-  const bool new_root = parent == nullptr;
-  if (new_root) {
-    parent = arena_.New<Branch>();
-    parent->height = child.height + 1;
-    parent->children[0].set(&child);
-  }
+  const bool new_root = &child == root_.get();
   parent->ToggleWriting();
   child.ToggleWriting();
   NodeHeader* const right = child.height == 0 ? SplitLeaf(static_cast<Leaf&>(child), key)
                                               : SplitBranch(static_cast<Branch&>(child));
   for (uint32_t i = parent->count.get(); i > slot; --i) {
     parent->children[i + 1].set(parent->children[i].get());
+    parent->newest[i + 1].set(parent->newest[i].get());
   }
   parent->children[slot + 1].set(right);
+  parent->newest[slot + 1].set(parent->newest[slot].get());
   parent->InsertKey(slot, right->low_fence, right->low_fence->key());
   // The top of the tree seldom splits, yet every search pays for its ties.
   if (parent->low_fence == nullptr || parent->high_fence.get() == nullptr) parent->SharpenHeads();
@@ -186,6 +265,7 @@ NodeHeader* RecordTree::SplitBranch(Branch& branch) {
   Branch* const right = arena_.New<Branch>();
   for (uint32_t i = kFirstMoved; i <= Branch::kCapacity; ++i) {
     right->children[i - kFirstMoved].set(branch.children[i].get());
+    right->newest[i - kFirstMoved].set(branch.newest[i].get());
   }
   branch.SplitKeys(kFirstMoved - 1, kFirstMoved, *right);
   return right;

@@ -7,6 +7,7 @@
 #define SIFTDB_MEMTABLE_RECORD_TREE_H_
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -42,6 +43,10 @@ class RecordTree {
   // count of the copy's keys that are before `key`; for `kLast`, of all.
   uint32_t CopyLeaf(Goal goal, std::string_view key, LeafCopy& copy) const;
 
+  // The first of `keys`, going in that direction, whose newest record is after `since`.
+  std::optional<std::string_view> FirstWrittenAfter(Sequence since, KeySpan keys,
+                                                    Direction direction) const;
+
   // About what share of the keys is before `key`.
   double ShareBefore(std::string_view key) const;
   // About the inverse. Needs a key, and no writer.
@@ -56,7 +61,8 @@ class RecordTree {
   };
 
   VersionedLeaf Descend(Goal goal, std::string_view key) const;
-  Leaf& LeafWithRoom(std::string_view key);
+  Leaf& LeafWithRoom(std::string_view key, Sequence sequence);
+  Branch& NewRoot(Sequence newest);
   void Split(Branch* parent, uint32_t slot, NodeHeader& child, std::string_view key);
   NodeHeader* SplitLeaf(Leaf& leaf, std::string_view key);
   NodeHeader* SplitBranch(Branch& branch);

@@ -172,6 +172,11 @@ struct alignas(kCacheLineBytes) Leaf : KeyedNode<32, uint32_t> {
 // `keys[i]` is the low fence of `children[i + 1]`.
 struct alignas(kCacheLineBytes) Branch : KeyedNode<64, uint64_t> {
   std::array<Racy<NodeHeader*>, kCapacity + 1> children;
+  // No entry under `children[i]` is after `newest[i]`. Every write changes one of these, so they
+  // are kept off the cache lines that a search reads.
+  alignas(kCacheLineBytes) std::array<Racy<Sequence>, kCapacity + 1> newest;
+
+  static constexpr size_t kSearchedBytes = sizeof(KeyedNode) + sizeof(children);
 };
 
 }  // namespace siftdb::internal

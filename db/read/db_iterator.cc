@@ -18,7 +18,6 @@ namespace {
 
 // Stepping over a few dead keys is cheaper than asking how many follow.
 constexpr size_t kStepsBetweenLeaps = 8;
-constexpr size_t kStepsWorthRemembering = 32;
 
 bool LacksPrefix(const LiveTable& table, std::string_view prefix, const BlockAccess& access) {
   if (!table.properties().prefix_filter.has_value()) return false;
@@ -127,54 +126,74 @@ void DbIterator::PassDeadKeys() {
       leapt = true;
     } else {
       const Coverage coverage = coverage_.At(key());
+      // Not sooner, so that what is leapt over is also remembered for after the flush.
+      if (steps >= DeadSpans::kMinKeys && LeapOverRangeTombstone(coverage)) continue;
       merge_.Advance();
       if (coverage.sequence != Sequence{}) merge_.SkipTablesHiddenBy(coverage);
     }
   } while (!Resolve());
   state_->counts->events.Add(ReadEvent::kDeadKey, steps);
-  if ((leapt || steps >= kStepsWorthRemembering) && status().ok()) RememberDeadSpan();
+  // After a leap, the span is renewed as soon as that will save the next reader a few steps.
+  if (steps >= (leapt ? 2 * kStepsBetweenLeaps : DeadSpans::kMinKeys) && status().ok())
+    RememberDeadSpan();
 }
 
-// Goes as far as the span, or to the nearest key in it that has been put since.
-bool DbIterator::LeapOverKnownSpan() {
-  const std::shared_ptr<const DeadSpan> known = state_->hints->dead_spans.Find(key(), point_);
-  if (known == nullptr || known->as_of.sequence < state_->flushed_sequence) return false;
-  const bool forward = merge_.direction() == Direction::kForward;
-  std::optional<std::string_view> nearest;
-  const auto consider = [&](std::string_view put) {
-    const auto is_before = [&](std::string_view a, std::string_view b) {
-      return forward ? a < b : b < a;
-    };
-    if (is_before(key(), put) && known->keys().Holds(put) &&
-        (!nearest.has_value() || is_before(put, *nearest)))
-      nearest = put;
-  };
-  for (const auto& memtable : state_->memtables) {
-    if (!memtable->recent_puts().ForEachSince(known->as_of.sequence, consider)) return false;
-  }
+// The point may lie far beyond the family's last write, and in a read-only database always does.
+Sequence DbIterator::LastSeenSequence() const {
+  return std::min(point_.sequence, state_->LastSequence(state_->memtables));
+}
 
+bool DbIterator::LeapOverKnownSpan() {
+  const DeadSpans& spans = state_->hints->dead_spans;
+  if (spans.empty()) return false;
+  const std::optional<DeadSpan> known = spans.Find(
+      key(), {LastSeenSequence(), point_.time, state_->version_number}, state_->flushed_sequence);
+  if (!known.has_value()) return false;
+  get_.RelyOnExpiry(known->from.time);
+  Leap(known->keys(), known->through);
+  return true;
+}
+
+bool DbIterator::LeapOverRangeTombstone(const Coverage& coverage) {
+  if (coverage.sequence <= state_->flushed_sequence) return false;
+  Leap(coverage, coverage.sequence);
+  return true;
+}
+
+// Goes to the end of `dead`, or to the nearest key in it that has been written since.
+void DbIterator::Leap(KeySpan dead, Sequence through) {
+  const bool forward = merge_.direction() == Direction::kForward;
+  const std::string passed = forward ? KeyAfter(key()) : std::string(key());
+  KeySpan ahead = forward ? KeySpan{passed, dead.end} : KeySpan{dead.begin, passed};
+  std::string after_written;
+  for (const auto& memtable : state_->memtables) {
+    if (through >= point_.sequence) break;
+    const auto written = memtable->FirstWrittenAfter(through, ahead, merge_.direction());
+    if (!written.has_value()) continue;
+    if (forward) {
+      ahead.end = written;
+    } else {
+      ahead.begin = after_written = KeyAfter(*written);
+    }
+  }
   if (!forward) {
-    merge_.SeekBefore(nearest.has_value() ? KeyAfter(*nearest) : known->begin);
-  } else if (const auto landing = nearest.has_value() ? nearest : known->keys().end) {
-    merge_.Seek(*landing);
+    merge_.SeekBefore(ahead.begin);
+  } else if (ahead.end.has_value()) {
+    merge_.Seek(*ahead.end);
   } else {
     merge_.Stop();
   }
-  return true;
 }
 
 // Tables outside the bounds were never looked at, so the span ends there at the latest.
 void DbIterator::RememberDeadSpan() const {
-  // A read-only database's point lies beyond what it has.
-  const ReadPoint as_of{std::min(point_.sequence, state_->LastSequence(state_->memtables)),
-                        point_.time};
-  if (merge_.direction() == Direction::kForward) {
-    state_->hints->dead_spans.Add(
-        {first_dead_key_, valid_ ? std::string(key()) : bounds_.upper, as_of});
-  } else {
-    state_->hints->dead_spans.Add(
-        {valid_ ? KeyAfter(key()) : bounds_.lower, KeyAfter(first_dead_key_), as_of});
-  }
+  const Vantage from{LastSeenSequence(), get_.last_expiry(), state_->version_number};
+  const DeadSpan span = merge_.direction() == Direction::kForward
+                            ? DeadSpan{first_dead_key_, valid_ ? std::string(key()) : bounds_.upper,
+                                       from, from.sequence}
+                            : DeadSpan{valid_ ? KeyAfter(key()) : bounds_.lower,
+                                       KeyAfter(first_dead_key_), from, from.sequence};
+  state_->hints->dead_spans.Add(span, state_->MostDeadKeys());
 }
 
 }  // namespace siftdb::internal

@@ -50,7 +50,12 @@ class DbIterator {
   // Stays at the merge's key if that has a value, and otherwise goes on to one that does.
   void Settle();
   void PassDeadKeys();
+  // For the merge's key, which is dead. These are false if it has not moved.
   bool LeapOverKnownSpan();
+  bool LeapOverRangeTombstone(const Coverage& coverage);
+  // No key of `dead` had a value as of `through`, and any later writes are in the memtables.
+  void Leap(KeySpan dead, Sequence through);
+  Sequence LastSeenSequence() const;
   void RememberDeadSpan() const;
 
   const std::shared_ptr<const ReadState> state_;

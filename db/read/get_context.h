@@ -4,12 +4,15 @@
 #ifndef SIFTDB_DB_READ_GET_CONTEXT_H_
 #define SIFTDB_DB_READ_GET_CONTEXT_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "db/format/key_errors.h"
 #include "db/read/visibility.h"
@@ -38,7 +41,10 @@ class GetContext {
   bool Take(const Entry& entry) {
     const Visibility visibility = Classify(entry, point_, tombstone_);
     if (visibility == Visibility::kTooNew) return true;
-    if (visibility > Visibility::kValue) return false;
+    if (visibility > Visibility::kValue) {
+      if (visibility == Visibility::kExpired) RelyOnExpiry(entry.deadline());
+      return false;
+    }
     if (visibility == Visibility::kOperand || merging_) [[unlikely]]
       return TakeForMerge(entry);
     found_ = true;
@@ -61,19 +67,36 @@ class GetContext {
   WallTime deadline() const { return merging_ ? merge_->first_deadline : newest_deadline_; }
   bool expires_in_parts() const { return deadline() < newest_deadline_; }
 
+  // The latest deadline that any answer so far, for any key, relies on having passed.
+  WallTime last_expiry() const { return last_expiry_; }
+  void RelyOnExpiry(WallTime deadline) { last_expiry_ = std::max(last_expiry_, deadline); }
+
  private:
   struct Merge {
-    std::string operand_bytes;  // newest first
-    std::vector<size_t> operand_starts;
+    std::string operand_bytes;
+    // Their payloads move as `operand_bytes` grows, so only `Operands` fills those in.
+    absl::InlinedVector<Operand, MergeMemo::kMinOperands> operands;
+    absl::InlinedVector<size_t, MergeMemo::kMinOperands> operand_sizes;
     Sequence newest{};
     WallTime first_deadline;
-    std::shared_ptr<const MergeResult> remembered;
+    WallTime base_deadline = kNever;
+    MergeMemo::Notes notes;
+    // What ended the walk through the key's entries.
+    enum class End { kHistory, kResult, kWindow } end = End::kHistory;
+    absl::Status window_outcome;
     std::string result;
+
+    Merge() {}  // NOLINT(modernize-use-equals-default): that would have the arrays zeroed
   };
 
   bool TakeForMerge(const Entry& entry);
   void StartMerge(const Entry& newest);
+  bool ReadWindow(Sequence reached);
+  // Those taken so far, newest first. Good until the next is.
+  std::span<const Operand> Operands();
+  Vantage VantageAt(WallTime time) const { return {merge_->newest, time, state_.version_number}; }
   absl::Status ApplyOperands();
+  void Remember(const MergeOperator& merge_operator, const std::optional<Operand>& base);
 
   const ReadState& state_;
   const ReadPoint point_;
@@ -81,6 +104,7 @@ class GetContext {
   Sequence tombstone_{};
   std::string_view value_;
   WallTime newest_deadline_ = kNever;
+  WallTime last_expiry_{};
   bool found_ = false;
   bool merging_ = false;
   std::unique_ptr<Merge> merge_;  // made by the first operand

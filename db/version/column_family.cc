@@ -79,8 +79,11 @@ void ColumnFamily::SwitchMemtable() {
 
 void ColumnFamily::InstallVersion(std::shared_ptr<const Version> version, Sequence flushed_sequence,
                                   size_t flushed_memtables) {
+  if (const std::shared_ptr<const ReadState> before = state())
+    before->CarryHintsOver(*version, flushed_sequence, flushed_memtables);
   Change([&](ReadState& state) {
     state.version = std::move(version);
+    state.version_number = VersionNumber{Raw(state.version_number) + 1};
     state.flushed_sequence = flushed_sequence;
     state.memtables.resize(state.memtables.size() - flushed_memtables);
   });

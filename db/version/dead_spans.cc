@@ -1,31 +1,162 @@
 #include "db/version/dead_spans.h"
 
 #include <algorithm>
+#include <iterator>
+#include <tuple>
 #include <utility>
 
 namespace siftdb::internal {
+namespace {
 
-void DeadSpans::Add(DeadSpan span) {
-  auto added = std::make_shared<const DeadSpan>(std::move(span));
-  const auto is_replaced = [&](const std::shared_ptr<const DeadSpan>& old) {
-    return old == nullptr || (!(added->as_of < old->as_of) &&
-                              (old->keys().Holds(added->begin) || added->keys().Holds(old->begin)));
-  };
-  const MutexLock lock(mutex_);
-  auto* const place = std::find_if(spans_.begin(), spans_.end() - 1, is_replaced);
-  *place = std::move(added);
-  std::rotate(spans_.begin(), place, place + 1);
+// A flush may cut any span this often. Further cuts share a budget that follows the flush's size:
+// a span that is being filled again would fall into pieces too short to be of use.
+constexpr size_t kFreeCuts = 4;
+
+// Even the smallest family may keep this many.
+constexpr size_t kLeastSpanLimit = 16;
+
+size_t MemoryOf(const DeadSpan& span) {
+  constexpr size_t kSetNodeBytes = 4 * sizeof(void*);
+  return kSetNodeBytes + sizeof(span) + span.begin.size() + (span.end ? span.end->size() : 0);
 }
 
-std::shared_ptr<const DeadSpan> DeadSpans::Find(std::string_view key, ReadPoint reader) const {
-  const MutexLock lock(mutex_);
-  for (const auto& span : spans_) {
-    if (span == nullptr) break;
-    if (span->as_of.sequence <= reader.sequence && span->as_of.time <= reader.time &&
-        span->keys().Holds(key))
-      return span;
+bool EndsAfter(const DeadSpan& span, std::string_view key) {
+  return !span.end.has_value() || CompareKeys(key, *span.end) < 0;
+}
+
+// The stretches of `span` that may have been written since, in order of their first keys. Nothing
+// if the memtables have more than `most` such keys.
+std::optional<std::vector<KeyRange>> WrittenInto(const DeadSpan& span, Memtables memtables,
+                                                 std::span<const KeyRange> ingested, size_t most) {
+  std::vector<KeyRange> written;
+  for (const auto& memtable : memtables) {
+    std::string next = span.begin;
+    while (const auto key = memtable->FirstWrittenAfter(span.through, {next, span.keys().end},
+                                                        Direction::kForward)) {
+      if (written.size() == most) return std::nullopt;
+      written.push_back({*key, *key});
+      next = KeyAfter(*key);
+    }
   }
-  return nullptr;
+  for (const KeyRange& range : ingested) {
+    if (range.largest >= span.begin && EndsAfter(span, range.smallest)) written.push_back(range);
+  }
+  std::ranges::sort(written, {}, &KeyRange::smallest);
+  return written;
+}
+
+}  // namespace
+
+void DeadSpans::Add(const DeadSpan& span, size_t most_dead_keys) {
+  const MutexLock lock(mutex_);
+  PruneLocked(most_dead_keys);
+  const auto layer =
+      std::ranges::find_if(layers_, [&](const Layer& each) { return !HasNewer(each, span); });
+  Overwrite(layer != layers_.end() ? *layer : layers_.emplace_back(), span);
+}
+
+std::optional<DeadSpan> DeadSpans::Find(std::string_view key, const Vantage& reader,
+                                        Sequence flushed) const {
+  const MutexLock lock(mutex_);
+  for (const Layer& layer : layers_) {
+    const auto span = FirstReaching(layer, key);
+    if (span != layer.end() && span->begin <= key && reader.HasReached(span->from) &&
+        span->through >= std::min(flushed, reader.sequence))
+      return *span;
+  }
+  return std::nullopt;
+}
+
+void DeadSpans::CarryOver(Sequence from, Sequence to, Memtables leaving,
+                          std::span<const KeyRange> ingested) {
+  size_t cut_budget = 0;
+  for (const auto& memtable : leaving) cut_budget += memtable->key_count() / kMinKeys;
+
+  const MutexLock lock(mutex_);
+  for (Layer& layer : layers_) {
+    for (auto next = layer.cbegin(); next != layer.cend();) {
+      if (next->through < from || next->through >= to) {
+        ++next;
+        continue;
+      }
+      const auto written = WrittenInto(*next, leaving, ingested, kFreeCuts + cut_budget);
+      if (!written.has_value()) {
+        // It stays as it is, for snapshots.
+        cut_budget = 0;
+        ++next;
+        continue;
+      }
+      cut_budget -= std::min(cut_budget, written->size() - std::min(written->size(), kFreeCuts));
+      DeadSpan rest = Remove(layer, next);
+      rest.through = to;
+      for (const KeyRange& cut : *written) {
+        if (rest.begin < cut.smallest)
+          Insert(layer, next, {rest.begin, std::string(cut.smallest), rest.from, to});
+        rest.begin = std::max(rest.begin, KeyAfter(cut.largest));
+      }
+      if (EndsAfter(rest, rest.begin)) Insert(layer, next, std::move(rest));
+    }
+  }
+}
+
+void DeadSpans::Prune(size_t most_dead_keys) {
+  const MutexLock lock(mutex_);
+  PruneLocked(most_dead_keys);
+}
+
+// The limit is twice the count of spans that could be of use to the present. So most of those that
+// are dropped describe keys that are gone, and finding the others again costs less than they did.
+void DeadSpans::PruneLocked(size_t most_dead_keys) {
+  if (span_count_ <= kLeastSpanLimit + 2 * most_dead_keys / kMinKeys &&
+      memory_bytes() < kMaxHintBytes)
+    return;
+  layers_.clear();
+  span_count_ = 0;
+  memory_bytes_ = 0;
+}
+
+DeadSpans::Layer::const_iterator DeadSpans::FirstReaching(const Layer& layer,
+                                                          std::string_view key) {
+  const auto after = layer.upper_bound(key);
+  return after != layer.begin() && EndsAfter(*std::prev(after), key) ? std::prev(after) : after;
+}
+
+bool DeadSpans::HasNewer(const Layer& layer, const DeadSpan& span) {
+  const auto age = [](const DeadSpan& of) {
+    return std::tie(of.through, of.from.version, of.from.time);
+  };
+  for (auto old = FirstReaching(layer, span.begin);
+       old != layer.end() && EndsAfter(span, old->begin); ++old) {
+    if (age(*old) > age(span)) return true;
+  }
+  return false;
+}
+
+// What older spans say of the keys on either side stays.
+void DeadSpans::Overwrite(Layer& layer, const DeadSpan& span) {
+  auto next = FirstReaching(layer, span.begin);
+  while (next != layer.end() && EndsAfter(span, next->begin)) {
+    DeadSpan old = Remove(layer, next);
+    if (old.begin < span.begin) Insert(layer, next, {old.begin, span.begin, old.from, old.through});
+    if (span.end.has_value() && EndsAfter(old, *span.end)) {
+      old.begin = *span.end;
+      Insert(layer, next, std::move(old));
+      --next;
+    }
+  }
+  Insert(layer, next, span);
+}
+
+void DeadSpans::Insert(Layer& layer, Layer::const_iterator before, DeadSpan span) {
+  const size_t bytes = MemoryOf(*layer.insert(before, std::move(span)));
+  ++span_count_;
+  memory_bytes_.store(memory_bytes() + bytes, std::memory_order_relaxed);
+}
+
+DeadSpan DeadSpans::Remove(Layer& layer, Layer::const_iterator& place) {
+  --span_count_;
+  memory_bytes_.store(memory_bytes() - MemoryOf(*place), std::memory_order_relaxed);
+  return std::move(layer.extract(place++).value());
 }
 
 }  // namespace siftdb::internal

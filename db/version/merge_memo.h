@@ -1,5 +1,9 @@
-// The results of long merges, so that a counter which is read as often as it is merged does not
-// add up all of its operands again each time. Safe to share between threads.
+// What readers have worked out for keys with many operands, so that a counter which is read as
+// often as it is merged does not add them all up each time.
+//
+// A note is about an operand and all that lies under it. Whoever sees that operand also sees every
+// deletion under it, so only expiry can make two such readers differ. Safe to share between
+// threads.
 
 #ifndef SIFTDB_DB_VERSION_MERGE_MEMO_H_
 #define SIFTDB_DB_VERSION_MERGE_MEMO_H_
@@ -10,57 +14,72 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <utility>
+#include <unordered_map>
+#include <vector>
 
 #include "absl/base/thread_annotations.h"
+#include "db/version/hints.h"
+#include "db/version/operand_window.h"
 #include "util/base/clock.h"
-#include "util/base/coding.h"
 #include "util/base/hash.h"
-#include "util/kv/entry.h"
 #include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 
-// What a key's entries up to `newest` come to.
+// What a key's entries up to the operand `from.sequence` come to.
 struct MergeResult {
-  std::string key;
   std::string value;
-  Sequence newest;
-  // It holds for a reader who finds the same range deletion over the key, and whose time is from
-  // `from` up to the first deadline among the entries.
-  Sequence tombstone;
-  WallTime from;
-  WallTime until;
+  Vantage from;
+  WallTime until;  // the first deadline among them
 };
 
 class MergeMemo {
  public:
+  // Fewer are cheaper to apply again.
   static constexpr size_t kMinOperands = 16;
-  static constexpr size_t kMaxBytes = 4096;
 
-  void Add(MergeResult result) {
-    const KeyHash hash = HashKey(result.key);
-    auto shared = std::make_shared<const MergeResult>(std::move(result));
-    const MutexLock lock(mutex_);
-    results_[Raw(hash) % kSlots] = std::move(shared);
-    hashes_[Raw(hash) % kSlots].store(hash, std::memory_order_relaxed);
-  }
+  // The pointers may be null.
+  struct Notes {
+    std::shared_ptr<const MergeResult> result;  // the newest that holds for the reader
+    std::shared_ptr<OperandWindow> window;
+    bool is_expiring = false;  // a deadline has made an earlier result useless
+  };
 
-  // Null if there is none, which takes no lock.
-  std::shared_ptr<const MergeResult> Find(std::string_view key) const {
-    const KeyHash hash = HashKey(key);
-    if (hashes_[Raw(hash) % kSlots].load(std::memory_order_relaxed) != hash) return nullptr;
-    const MutexLock lock(mutex_);
-    const std::shared_ptr<const MergeResult>& result = results_[Raw(hash) % kSlots];
-    return result != nullptr && result->key == key ? result : nullptr;
-  }
+  Notes Find(std::string_view key, const Vantage& reader);
+
+  // These drop other notes if all would take more than `limit_bytes`.
+  void Add(std::string_view key, MergeResult result, size_t limit_bytes);
+  // Also to be called when the key's window has changed in size.
+  void Add(std::string_view key, std::shared_ptr<OperandWindow> window, size_t limit_bytes);
+  void Prune(size_t limit_bytes);
+
+  size_t memory_bytes() const { return memory_bytes_.load(std::memory_order_relaxed); }
 
  private:
-  static constexpr size_t kSlots = 256;
+  struct KeyNotes {
+    std::string key;
+    // Oldest first. All but the last are for readers that are behind, such as snapshots.
+    std::vector<std::shared_ptr<const MergeResult>> results;
+    std::shared_ptr<OperandWindow> window;
+    size_t window_bytes = 0;
+    size_t charged_bytes = 0;
+    bool was_used = true;  // since the last pruning
+  };
 
-  std::array<std::atomic<KeyHash>, kSlots> hashes_ = {};
-  mutable Mutex mutex_;
-  std::array<std::shared_ptr<const MergeResult>, kSlots> results_ ABSL_GUARDED_BY(mutex_);
+  // Readers of different keys seldom share a lock, and take none while there are no notes.
+  struct Shard {
+    std::atomic<bool> has_notes = false;
+    Mutex mutex;
+    std::unordered_map<KeyHash, KeyNotes> notes ABSL_GUARDED_BY(mutex);
+  };
+
+  Shard& ShardOf(KeyHash hash) { return shards_[(Raw(hash) >> 32) % shards_.size()]; }
+  // `change` returns the bytes that it has added, less those that it has freed.
+  template <typename Change>
+  void Update(std::string_view key, size_t limit_bytes, Change change);
+
+  std::array<Shard, 16> shards_;
+  std::atomic<size_t> memory_bytes_ = 0;
 };
 
 }  // namespace siftdb::internal

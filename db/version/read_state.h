@@ -43,12 +43,11 @@ struct ReadHints {
   MergeMemo merge_memo;
 };
 
-using Memtables = std::span<const std::shared_ptr<const Memtable>>;
-
 struct ReadState : Guardable, std::enable_shared_from_this<ReadState> {
   // Newest first: the active one, then the immutable ones that wait for a flush.
   std::vector<std::shared_ptr<const Memtable>> memtables;
   std::shared_ptr<const Version> version;
+  VersionNumber version_number{};
   Sequence flushed_sequence{};  // every later write is in the memtables
   std::shared_ptr<const FamilySettings> settings;
   std::shared_ptr<const std::string> family_name;
@@ -73,6 +72,12 @@ struct ReadState : Guardable, std::enable_shared_from_this<ReadState> {
 
   // Those of the tables, and of `some` memtables.
   RangeTombstones RangeTombstonesWith(Memtables some) const;
+
+  // What the hints are held in proportion to.
+  size_t MostDeadKeys() const;
+  size_t MergeMemoLimitBytes() const;
+  // Call before a state takes this one's place, with the arguments of `InstallVersion`.
+  void CarryHintsOver(const Version& next, Sequence next_flushed, size_t flushed_memtables) const;
 
   // The same family with no data.
   std::shared_ptr<const ReadState> Emptied() const;

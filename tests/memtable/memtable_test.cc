@@ -164,6 +164,46 @@ TEST(Memtable, CountsItsMemoryAndFiltersMostAbsentKeys) {
   EXPECT_LT(passed, kKeys / 20);
 }
 
+TEST(Memtable, TakesMemoryAsItFillsAndItsFilterForgetsNoKey) {
+  Memtable memtable(size_t{64} << 20);
+  constexpr uint64_t kKeys = 30'000;
+  for (uint64_t i = 0; i < kKeys; ++i) {
+    memtable.Add(NumberedKey(i), {Sequence{i + 1}, EntryKind::kValue, std::string(100, 'v')});
+    ASSERT_LT(memtable.memory_bytes(), 4096 + 3 * memtable.used_bytes());
+  }
+  for (uint64_t i = 0; i < kKeys; ++i) ASSERT_TRUE(memtable.MayContain(HashKey(NumberedKey(i))));
+}
+
+TEST(Memtable, FindsTheNearestKeyWrittenAfterASequence) {
+  constexpr uint64_t kKeys = 60'000;
+  ModelGenerator random(1);
+  Memtable memtable(kExpectedBytes);
+  std::vector<uint64_t> written_at(kKeys);
+  for (uint64_t sequence = 1; sequence <= 2 * kKeys; ++sequence) {
+    const uint64_t number = random.Below(kKeys);
+    memtable.Add(NumberedKey(number), {Sequence{sequence}, EntryKind::kValue, {}});
+    written_at[number] = sequence;
+    if (!random.OneIn(50)) continue;
+
+    const uint64_t since = sequence - random.Below(std::min<uint64_t>(sequence, 100));
+    const uint64_t begin = random.Below(kKeys);
+    const uint64_t end = begin + random.Below(std::min<uint64_t>(kKeys - begin, 5000) + 1);
+    std::optional<std::string> first;
+    std::optional<std::string> last;
+    for (uint64_t i = begin; i < end; ++i) {
+      if (written_at[i] <= since) continue;
+      last = NumberedKey(i);
+      if (!first.has_value()) first = last;
+    }
+    const auto search = [&](Direction direction) {
+      return memtable.FirstWrittenAfter(Sequence{since}, {NumberedKey(begin), NumberedKey(end)},
+                                        direction);
+    };
+    ASSERT_EQ(search(Direction::kForward), first);
+    ASSERT_EQ(search(Direction::kBackward), last);
+  }
+}
+
 TEST(MemtableIterator, MissesNoEarlierKeyWhileLeavesSplitAroundIt) {
   constexpr uint64_t kKeys = 100;
   constexpr uint64_t kGap = 1000;
@@ -201,6 +241,12 @@ void ReadBesideTheWriter(const Memtable& memtable, const std::vector<std::string
     const std::optional<Entry> entry = NewestUpTo(memtable, key, kMaxSequence);
     ASSERT_TRUE(memtable.MayContain(HashKey(key)) && entry.has_value() && entry->value == key)
         << "seed " << seed;
+
+    for (const Direction direction : {Direction::kForward, Direction::kBackward}) {
+      ASSERT_EQ(memtable.FirstWrittenAfter(Sequence{Raw(entry->sequence) - 1}, {key, KeyAfter(key)},
+                                           direction),
+                key);
+    }
 
     // Walking away from a key and back must meet it again, and only keys in order on the way.
     MemtableIterator cursor(memtable);

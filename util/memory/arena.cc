@@ -5,10 +5,12 @@
 
 namespace siftdb::internal {
 
-void Arena::Grow() {
+void Arena::Grow(size_t least_bytes) {
+  constexpr size_t kLeastPieceBytes = 512;
+  least_bytes = std::max(least_bytes, kLeastPieceBytes);
   // Doubling keeps a small arena small, and soon reaches whole huge pages.
-  const size_t size =
-      std::clamp(std::bit_floor(reserved_bytes()), 2 * kMaxSharedPieceBytes, max_chunk_bytes_);
+  const size_t size = std::clamp(std::bit_floor(reserved_bytes()), std::bit_ceil(2 * least_bytes),
+                                 max_chunk_bytes_);
   low_ = NewChunk(size);
   high_ = low_ + size;
 }

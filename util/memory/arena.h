@@ -26,7 +26,7 @@ class Arena {
   char* Allocate(size_t size_bytes) {
     if (size_bytes > free_bytes()) [[unlikely]] {
       if (size_bytes > kMaxSharedPieceBytes) return AllocateAlone(size_bytes);
-      Grow();
+      Grow(size_bytes);
     }
     CountUse(size_bytes);
     low_ += size_bytes;
@@ -38,7 +38,7 @@ class Arena {
   T* New() {
     static_assert(alignof(T) == kCacheLineBytes);
     static_assert(sizeof(T) <= kMaxSharedPieceBytes);
-    if (sizeof(T) > free_bytes()) Grow();
+    if (sizeof(T) > free_bytes()) Grow(sizeof(T));
     CountUse(sizeof(T));
     high_ -= sizeof(T);
     return new (high_) T;
@@ -52,7 +52,7 @@ class Arena {
 
   size_t free_bytes() const { return high_ - low_; }
   void CountUse(size_t size) { used_bytes_.store(used_bytes() + size, std::memory_order_relaxed); }
-  void Grow();
+  void Grow(size_t least_bytes);
   char* AllocateAlone(size_t size_bytes);
   char* NewChunk(size_t size_bytes);
 

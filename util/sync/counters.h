@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <new>
 
 #include "util/base/prefetch.h"
 #include "util/sync/hazard.h"
@@ -14,7 +15,8 @@
 namespace siftdb::internal {
 
 // `Event` is an enum that counts from zero and ends with `kCount`. Each event has `kLanes` separate
-// counts. Past 4,096 threads at once, some share a row and may lose a count.
+// counts. A thread's row is made by its first count. Past 4,096 threads at once, or with no memory
+// left, some share a row and may lose a count.
 template <typename Event, size_t kLanes = 1>
 class Counters {
  public:
@@ -35,14 +37,17 @@ class Counters {
 
   Counters() = default;
   ~Counters() {
+    ForEachRow([](const Row* row) { delete row; });
     for (size_t page = 1; page < kPages; ++page) delete pages_[page].load();
   }
 
   Row& RowOf(const ThreadSlot& slot) {
     const uint32_t thread = slot.index();
-    if (thread < kPageRows) [[likely]]
-      return first_page_[thread];
-    return LaterPage(thread / kPageRows % kPages)[thread % kPageRows];
+    if (thread < kPageRows) [[likely]] {
+      if (Row* const row = first_page_[thread].load(std::memory_order_acquire)) [[likely]]
+        return *row;
+    }
+    return FindOrMakeRow(thread);
   }
 
   void Add(Event event, uint64_t amount = 1, size_t lane = 0) {
@@ -51,29 +56,47 @@ class Counters {
 
   uint64_t Total(Event event, size_t lane = 0) const {
     uint64_t total = 0;
-    for (const std::atomic<Page*>& place : pages_) {
-      const Page* const page = place.load(std::memory_order_acquire);
-      if (page == nullptr) continue;
-      for (const Row& row : *page) {
-        total += row.counts_[static_cast<size_t>(event)][lane].load(std::memory_order_relaxed);
-      }
-    }
+    const auto add = [&](const Row* row) {
+      total += row->counts_[static_cast<size_t>(event)][lane].load(std::memory_order_relaxed);
+    };
+    add(&spare_row_);
+    ForEachRow(add);
     return total;
   }
 
  private:
   static constexpr uint32_t kPageRows = 64;
   static constexpr uint32_t kPages = 64;
-  using Page = std::array<Row, kPageRows>;
+  using Page = std::array<std::atomic<Row*>, kPageRows>;
 
-  [[gnu::noinline]] Page& LaterPage(size_t number) {
-    Page* page = pages_[number].load(std::memory_order_acquire);
-    if (page != nullptr) return *page;
-    auto made = std::make_unique<Page>();
-    return pages_[number].compare_exchange_strong(page, made.get()) ? *made.release() : *page;
+  // Null if there is no memory: a write is counted after the point where it could fail.
+  template <typename T>
+  static T* FindOrMake(std::atomic<T*>& place) {
+    T* found = place.load(std::memory_order_acquire);
+    if (found != nullptr) return found;
+    std::unique_ptr<T> made(new (std::nothrow) T());
+    return place.compare_exchange_strong(found, made.get()) ? made.release() : found;
   }
 
-  Page first_page_;
+  [[gnu::noinline]] Row& FindOrMakeRow(uint32_t thread) {
+    Page* const page = FindOrMake(pages_[thread / kPageRows % kPages]);
+    Row* const row = page != nullptr ? FindOrMake((*page)[thread % kPageRows]) : nullptr;
+    return row != nullptr ? *row : spare_row_;
+  }
+
+  template <typename Visit>
+  void ForEachRow(Visit visit) const {
+    for (const std::atomic<Page*>& page_place : pages_) {
+      const Page* const page = page_place.load(std::memory_order_acquire);
+      if (page == nullptr) continue;
+      for (const std::atomic<Row*>& place : *page) {
+        if (const Row* const row = place.load(std::memory_order_acquire)) visit(row);
+      }
+    }
+  }
+
+  Row spare_row_;
+  Page first_page_ = {};
   std::array<std::atomic<Page*>, kPages> pages_ = {&first_page_};  // made on first use
 };
 
