@@ -57,6 +57,7 @@ bool OperandWindow::Read(const MergeOperator& merge_operator, const Vantage& rea
   }
   pieces_.clear();
   tree_.Collect(merge_operator, live.begin, end, pieces_);
+  // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile std::views
   for (auto operand = newer.rbegin(); operand != newer.rend(); ++operand) {
     pieces_.push_back(operand->payload);
     recipe.first_deadline = std::min(recipe.first_deadline, operand->deadline);
@@ -73,6 +74,7 @@ bool OperandWindow::Read(const MergeOperator& merge_operator, const Vantage& rea
 void OperandWindow::Append(const MergeOperator& merge_operator, std::span<const Operand> operands) {
   const size_t size_before = tree_.size();
   try {
+    // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile std::views
     for (auto operand = operands.rbegin(); operand != operands.rend(); ++operand)
       tree_.Append(merge_operator, *operand);
   } catch (const std::bad_alloc&) {
