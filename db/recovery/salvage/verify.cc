@@ -78,7 +78,7 @@ absl::StatusOr<Findings> VerifyDatabase(const std::string& path) {
   if (!findings.damage.empty()) return findings;
 
   // Sound files may still not fit together.
-  const absl::Status opened = DB::Open(path, {.read_only = true}).status();
+  absl::Status opened = DB::Open(path, {.read_only = true}).status();
   if (!opened.ok() && !IsDamage(opened)) return opened;
   if (!opened.ok()) findings.damage.push_back(internal::DamageOf(path, opened));
   return findings;
