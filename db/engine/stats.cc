@@ -19,14 +19,16 @@
 namespace siftdb::internal {
 namespace {
 
-void AddTable(const LiveTable& table, LevelStats& level, Stats& stats) {
+// Each run of a level is asked about as often, whatever its size.
+using RunsPerLevel = std::array<double, kLevelCount>;
+
+// `runs` is how many of the level's have been added, and `share` how much of its own this table is.
+void AddTable(const LiveTable& table, double share, double& runs, LevelStats& level, Stats& stats) {
   const std::shared_ptr<const TableFilters> filters = table.handle()->filters();
   const double rate = filters != nullptr ? table.properties().filter_rate : 1;
   level.keys += table.key_count();
-  // A running mean over the keys.
-  level.expected_false_positive_rate += (rate - level.expected_false_positive_rate) *
-                                        static_cast<double>(table.key_count()) /
-                                        static_cast<double>(level.keys);
+  runs += share;
+  level.expected_false_positive_rate += (rate - level.expected_false_positive_rate) * share / runs;
   ++level.tables;
   ++stats.tables;
   level.table_bytes += table.file_bytes();
@@ -40,7 +42,7 @@ void AddTable(const LiveTable& table, LevelStats& level, Stats& stats) {
   }
 }
 
-void AddShape(const ColumnFamily& family, Stats& stats) {
+void AddShape(const ColumnFamily& family, RunsPerLevel& runs, Stats& stats) {
   const std::shared_ptr<const ReadState> state = family.state();
   if (state == nullptr) return;
   const Version& version = *state->version;
@@ -49,8 +51,12 @@ void AddShape(const ColumnFamily& family, Stats& stats) {
     stats.range_deletions += memtable->range_tombstones().count();
   }
   for (const auto& run : version.runs()) {
-    for (const LiveTable* table : run->tables())
-      AddTable(*table, stats.levels[run->id().level], stats);
+    const int level = run->id().level;
+    for (const LiveTable* table : run->tables()) {
+      const double share = static_cast<double>(table->key_count() + 1) /
+                           static_cast<double>(run->totals().keys + run->totals().tables);
+      AddTable(*table, share, runs[level], stats.levels[level], stats);
+    }
   }
   stats.range_deletions += version.range_tombstones().count();
   stats.index_bytes += version.range_tombstones().memory_bytes();
@@ -79,8 +85,9 @@ void AddShare(double share, uint64_t bytes, uint64_t keys, RangeSize& size) {
 
 Stats DatabaseStats(Engine& engine) {
   Stats stats = engine.families().Counts();
+  RunsPerLevel runs = {};
   for (const std::shared_ptr<ColumnFamily>& family : engine.families().all())
-    AddShape(*family, stats);
+    AddShape(*family, runs, stats);
   AddShared(engine, stats);
   return stats;
 }
@@ -88,7 +95,8 @@ Stats DatabaseStats(Engine& engine) {
 Stats FamilyStats(Engine& engine, const ColumnFamily& family) {
   Stats stats;
   AddCounts(family, stats);
-  AddShape(family, stats);
+  RunsPerLevel runs = {};
+  AddShape(family, runs, stats);
   AddShared(engine, stats);
   return stats;
 }

@@ -50,6 +50,7 @@ NOT_RUN_TO_THE_END = {
     ),
     # One seed alone takes several seconds. 124 means that it was still going.
     "build/tests/soak/siftdb_soak 20m": "timeout 0.5 {}; test $? = 124",
+    "build/tests/cliffs/siftdb_cliffs 20m": "timeout 0.5 {}; test $? = 124",
 }
 
 
