@@ -19,7 +19,7 @@ void AppendRaw(T value, std::string& bytes) {
 
 template <typename T>
 T TakeRaw(std::string_view& bytes) {
-  std::array<char, sizeof(T)> raw;
+  std::array<char, sizeof(T)> raw = {};
   bytes.remove_prefix(bytes.copy(raw.data(), raw.size()));
   return std::bit_cast<T>(raw);
 }

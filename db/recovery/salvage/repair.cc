@@ -83,7 +83,8 @@ void NoteTableLosses(const FamilyRemains& family, bool follows_manifest, Repaire
       bool may_return = true;
       if (tables[index]->holds_range_deletions()) {
         loss.problem += ", in the table of range deletions";
-        loss.last_key = loss.before_key = std::nullopt;  // a range ends anywhere after it begins
+        loss.last_key.reset();  // a range ends anywhere after it begins
+        loss.before_key.reset();
       } else if (follows_manifest) {
         NarrowByNeighbours(tables, index, loss);
         may_return = HasOlderTableUnder(tables, index, loss);

@@ -37,7 +37,9 @@ void ExpectAWayOnAfterAKill(Workload& workload, uint64_t capacity_bytes) {
   ASSERT_OK_AND_ASSIGN(const auto db, OpenWithReserve(image));
   ASSERT_OK_AND_ASSIGN(const Contents shown, ReadAll(*db));
   ASSERT_TRUE(workload.history().Allows(shown, Crash::kKill));
-  if (shown.contains(FullKey("a", "key.0"))) ASSERT_OK(db->DropFamily("a"));
+  if (shown.contains(FullKey("a", "key.0"))) {
+    ASSERT_OK(db->DropFamily("a"));
+  }
   EXPECT_OK(db->Put("key", "value", {.sync = true}));
 }
 
