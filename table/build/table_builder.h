@@ -10,8 +10,8 @@
 
 #include "absl/status/status.h"
 #include "table/build/data_block_builder.h"
-#include "table/build/parallel_compressor.h"
 #include "table/build/key_sampler.h"
+#include "table/build/parallel_compressor.h"
 #include "table/build/table_output.h"
 #include "table/format/index_block.h"
 #include "table/format/properties.h"

@@ -18,7 +18,8 @@ bool HasMagic(std::string_view sealed, const EnvelopeFormat& format) {
   return sealed.size() >= kEnvelopeBytes && sealed.substr(sealed.size() - 16, 8) == format.magic;
 }
 
-absl::StatusOr<std::string_view> OpenEnvelope(std::string_view sealed, const EnvelopeFormat& format) {
+absl::StatusOr<std::string_view> OpenEnvelope(std::string_view sealed,
+                                              const EnvelopeFormat& format) {
   const absl::string_view name = ToAbsl(format.name);
   if (!HasMagic(sealed, format)) {
     return absl::DataLossError(

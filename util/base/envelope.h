@@ -27,7 +27,8 @@ inline constexpr size_t kEnvelopeBytes = 20;
 std::string CloseEnvelope(std::string payload, const EnvelopeFormat& format);
 
 // The payload. `DataLoss` for damage, `Unimplemented` for a version after `format.version`.
-absl::StatusOr<std::string_view> OpenEnvelope(std::string_view sealed, const EnvelopeFormat& format);
+absl::StatusOr<std::string_view> OpenEnvelope(std::string_view sealed,
+                                              const EnvelopeFormat& format);
 
 bool HasMagic(std::string_view sealed, const EnvelopeFormat& format);
 

@@ -71,7 +71,8 @@ void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {
   if (Charge(block) > shard_capacity_bytes_) return;
   Shard& shard = ShardOf(slot);
   const bool full = shard.used_bytes + Charge(block) > shard_capacity_bytes_;
-  const bool waits = admission == Admission::kOnSecondRequest || (full && when_full_ == Admission::kOnSecondRequest);
+  const bool waits = admission == Admission::kOnSecondRequest ||
+                     (full && when_full_ == Admission::kOnSecondRequest);
   if (waits && !WasRequestedLately(slot)) return;
   BlockRef kept = Lodge(block, shard);
   const MutexLock lock(shard.mutex);

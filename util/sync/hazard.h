@@ -58,8 +58,8 @@ class alignas(kCacheLineBytes) ThreadSlot {
     hazards_[static_cast<int>(kind)].store(nullptr, std::memory_order_release);
   }
 
-  // Call between replacing a `kReadState` object and asking `IsGuarded`. The first time that a sandbox
-  // refuses the system call, this takes a tenth of a second.
+  // Call between replacing a `kReadState` object and asking `IsGuarded`. The first time that a
+  // sandbox refuses the system call, this takes a tenth of a second.
   static void FenceReaders();
 
   // For an object that its source no longer points to. Once false, it may be freed.

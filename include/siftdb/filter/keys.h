@@ -46,11 +46,12 @@ class SIFTDB_EXPORT FilterKey {
 // in braces. It owns nothing, so use it only as a parameter.
 class FilterKeys {
   using ReadState = std::variant<std::span<const std::string_view>, std::span<const std::string>,
-                            std::span<const FilterKey>>;
+                                 std::span<const FilterKey>>;
 
  public:
   template <typename Keys>
-  requires std::constructible_from<ReadState, const Keys&> FilterKeys(const Keys& keys) : view_(keys) {}
+  requires std::constructible_from<ReadState, const Keys&> FilterKeys(const Keys& keys)
+      : view_(keys) {}
   FilterKeys(std::initializer_list<FilterKey> keys) : view_(std::span(keys)) {}
 
   size_t size() const {

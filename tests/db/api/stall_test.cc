@@ -5,8 +5,8 @@
 #include <optional>
 #include <thread>
 
-#include "db/compaction/level_picker.h"
 #include "db/api/open.h"
+#include "db/compaction/level_picker.h"
 #include "tests/db/api/fixtures.h"
 #include "tests/db/api/io_gate.h"
 #include "tests/soak/crew.h"

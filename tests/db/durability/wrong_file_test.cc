@@ -1,7 +1,7 @@
 // A file that is missing, cut short, swapped or from a newer version is named, and nothing changes.
 
-#include "db/format/wal_format.h"
 #include "db/format/manifest_state.h"
+#include "db/format/wal_format.h"
 #include "table/format/footer.h"
 #include "tests/db/durability/workload.h"
 #include "tests/support/status_matchers.h"

@@ -103,8 +103,10 @@ TEST(Envelope, TakesAnyFlippedBitOrTruncationForDamage) {
   for (size_t bit = 0; bit < 8 * sealed.size(); ++bit) {
     std::string flipped = sealed;
     flipped[bit / 8] ^= 1 << bit % 8;
-    EXPECT_TRUE(HasCode(OpenEnvelope(flipped, kSampleFormat), StatusCode::kDataLoss, "sample")) << bit;
-    EXPECT_TRUE(HasCode(OpenEnvelope(sealed.substr(0, bit / 8), kSampleFormat), StatusCode::kDataLoss));
+    EXPECT_TRUE(HasCode(OpenEnvelope(flipped, kSampleFormat), StatusCode::kDataLoss, "sample"))
+        << bit;
+    EXPECT_TRUE(
+        HasCode(OpenEnvelope(sealed.substr(0, bit / 8), kSampleFormat), StatusCode::kDataLoss));
   }
 }
 

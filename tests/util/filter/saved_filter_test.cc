@@ -72,8 +72,8 @@ TEST(SavedFilter, TellsOtherKindsAndNewerFormatsFromDamage) {
   std::string payload(OpenEnvelope(saved, kSavedFilterFormat).value());
   EnvelopeFormat newer = kSavedFilterFormat;
   ++newer.version;
-  EXPECT_TRUE(
-      HasCode(Filter::Load(CloseEnvelope(payload, newer)), absl::StatusCode::kUnimplemented, "version 2"));
+  EXPECT_TRUE(HasCode(Filter::Load(CloseEnvelope(payload, newer)), absl::StatusCode::kUnimplemented,
+                      "version 2"));
   EXPECT_TRUE(HasCode(Filter::Load(CloseEnvelope(payload + '\0', kSavedFilterFormat)),
                       absl::StatusCode::kDataLoss, "malformed"));
   payload[0] = 6;
