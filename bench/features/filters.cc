@@ -107,7 +107,8 @@ void MeasurePrefixFilters(const Settings& settings) {
   PrintRatio("present prefixes: a scan, without / with", plain_present, filtered_present);
 }
 
-// The tree is one run, so `Compact` has nothing to merge: the cheapest rewrite that there is.
+// The tree is one run under a few overwrites, just enough for `Compact` to rewrite each table: the
+// cheapest rewrite that there is.
 void MeasureRebuildFilters(const Settings& settings) {
   constexpr size_t kRounds = 5;
   Dataset dataset(settings.shape, settings.Scaled(2'000'000));
@@ -116,6 +117,7 @@ void MeasureRebuildFilters(const Settings& settings) {
   CheckOk(db->Compact());
 
   const auto rewrite = [&](size_t) {
+    db.Load(dataset.Overwrites(std::max<size_t>(dataset.keys() / 1000, 500)).steps());
     const Stats before = db->GetStats();
     const Stopwatch watch;
     CheckOk(db->Compact());

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "db/compaction/filter_budget.h"
 #include "db/compaction/plan.h"
@@ -28,10 +29,16 @@ std::vector<Run> RunsOf(const Version& version) {
   return runs;
 }
 
+// A flush reads older tables only to spare later work, so damage there must not stop it.
+absl::Status UnlessDamage(absl::Status status) {
+  return absl::IsDataLoss(status) ? absl::OkStatus() : std::move(status);
+}
+
 // Splits the memtable into parts, and looks for those in which no older table has a key. Indexes
 // rule out most parts, so a flush of scattered keys reads nothing.
-std::vector<std::string> FindInsertions(const Memtable& memtable, const Version& version,
-                                        const TargetSizes& sizes) {
+absl::StatusOr<std::vector<std::string>> FindInsertions(const Memtable& memtable,
+                                                        const Version& version,
+                                                        const TargetSizes& sizes) {
   constexpr size_t kMaxParts = 128;
   const size_t parts = std::min({kMaxParts, memtable.key_count() / 2,
                                  static_cast<size_t>(memtable.used_bytes() / sizes.small_bytes())});
@@ -56,10 +63,12 @@ std::vector<std::string> FindInsertions(const Memtable& memtable, const Version&
     if ((!cuts.empty() && first < cuts.back()) || std::ranges::any_of(runs, has_blocks_between))
       continue;
     older.Seek(first);
+    SIFTDB_RETURN_IF_ERROR(UnlessDamage(older.status()));
     const std::optional<std::string> next =
         older.valid() ? std::optional<std::string>(older.key()) : std::nullopt;
     if (next.has_value() && *next <= last) continue;
     older.SeekBefore(first);
+    SIFTDB_RETURN_IF_ERROR(UnlessDamage(older.status()));
     if (older.valid()) cuts.push_back(KeyAfter(older.key()));
     if (!next.has_value()) break;
     cuts.push_back(*next);
@@ -90,8 +99,9 @@ void DropIdleTombstones(std::vector<RangeTombstone>& tombstones, std::span<const
 absl::StatusOr<FlushOutput> RunFlush(const JobContext& job, Memtables memtables, FlushCuts cuts) {
   const Version& version = *job.state.version;
   std::vector<std::string> insertions;
-  if (cuts == FlushCuts::kAtInsertions && memtables.size() == 1)
-    insertions = FindInsertions(*memtables.front(), version, job.sizes);
+  if (cuts == FlushCuts::kAtInsertions && memtables.size() == 1) {
+    SIFTDB_ASSIGN_OR_RETURN(insertions, FindInsertions(*memtables.front(), version, job.sizes));
+  }
   // Tables that will move to the last level as they are do not count as a small run.
   const FilterOptions& filter = job.state.options().filter;
   FlushOutput output;

@@ -259,7 +259,7 @@ static void BadArgumentsAreNamed(void) {
   CHECK_REFUSED(filter_kind, 256, SIFTDB_INVALID_ARGUMENT, "filter_kind");
   CHECK_REFUSED(compression, -256, SIFTDB_INVALID_ARGUMENT, "compression");
   CHECK_REFUSED(time_to_live, 0, SIFTDB_INVALID_ARGUMENT, "time_to_live");
-  CHECK_REFUSED(max_open_files, -1, SIFTDB_INVALID_ARGUMENT, "max_open_files");
+  CHECK_REFUSED(max_open_files, -2, SIFTDB_INVALID_ARGUMENT, "max_open_files");
   CHECK_OK(siftdb_close(OpenFruit(NULL)));
   CHECK_REFUSED(error_if_exists, true, SIFTDB_ALREADY_EXISTS, "db");
 

@@ -43,6 +43,11 @@ class StallTest : public SimulatedFixture {
   static constexpr uint64_t kMostRuns = internal::kLevel0StopRuns + 4;
 
   void SetUp() override {
+    // So many blocks that a flush can tell from the index alone that its keys fall among these.
+    ASSERT_OK(Reopen());
+    ASSERT_OK(Fill(0, 1000));
+    ASSERT_OK(db_->Flush());
+    db_.reset();
     const Options options = {.write_buffer_size = kMinWriteBufferBytes,
                              .on_event = [this](const Event& event) {
                                if (event.kind == Event::Kind::kStall)
@@ -50,8 +55,6 @@ class StallTest : public SimulatedFixture {
                              }};
     ASSERT_OK_AND_ASSIGN(
         db_, internal::OpenDatabase("/db", options, {.file_system = &files_, .clock = &clock_}));
-    ASSERT_OK(Fill(0, 200, 5));
-    ASSERT_OK(db_->Flush());
     // Every later table overlaps this one, and nothing but a compaction reads it.
     gate_.emplace(files_, [first = files_.Files()](const Io& io) {
       return IsTableRead(io) && first.contains(io.path);
