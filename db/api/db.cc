@@ -96,7 +96,7 @@ absl::StatusOr<Family> DB::OpenOrCreateFamily(std::string_view name, const Famil
   // Another thread may create or drop it between any two steps.
   for (;;) {
     if (const std::shared_ptr<ColumnFamily> found = engine_->families().Find(name)) {
-      const absl::Status changed = internal::ChangeOptions(*engine_, *found, options);
+      absl::Status changed = internal::ChangeOptions(*engine_, *found, options);
       if (changed.ok()) return Family(engine_, found);
       if (engine_->families().Holds(*found)) return changed;
     }

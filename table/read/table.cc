@@ -27,12 +27,13 @@ absl::StatusOr<std::unique_ptr<Table>> Table::Open(std::unique_ptr<ReadableFile>
   for (const auto& [type, handle] : properties.optional_blocks) further_blocks.push_back(handle);
   if (properties.prefix_filter.has_value()) further_blocks.push_back(*properties.prefix_filter);
   uint64_t data_bytes = footer.filter.offset;
-  for (auto block = further_blocks.rbegin(); block != further_blocks.rend(); ++block) {
-    if (block->offset > data_bytes || block->size != data_bytes - block->offset) {
+  std::ranges::reverse(further_blocks);
+  for (const BlockHandle& block : further_blocks) {
+    if (block.offset > data_bytes || block.size != data_bytes - block.offset) {
       return InFile(absl::DataLossError("a further block is out of place"), file.path(),
                     footer.properties.offset);
     }
-    data_bytes = block->offset;
+    data_bytes = block.offset;
   }
   const auto decode_index = [&](std::string_view bytes) {
     return BlockIndex::Decode(bytes, data_bytes);

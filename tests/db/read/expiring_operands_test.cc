@@ -110,7 +110,8 @@ struct History {
 
   std::string Value() const {
     size_t first = writes.size();
-    while (first > 0 && writes[first - 1].deadline > now && writes[--first].is_operand) {
+    while (first > 0 && writes[first - 1].deadline > now) {
+      if (!writes[--first].is_operand) break;
     }
     if (first == writes.size()) return "none";
     std::string value = writes[first].value;
