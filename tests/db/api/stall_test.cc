@@ -38,16 +38,13 @@ class SleeplessClock final : public internal::Clock {
 class StallTest : public SimulatedFixture {
  protected:
   // Enough for a hundred level-0 tables.
-  static constexpr uint64_t kWrites = 6400;
+  static constexpr uint64_t kWrites = 300;
+  // So few keys to a write buffer that its flush does not look for gaps in older tables.
+  static constexpr size_t kValueBytes = 30'000;
   // Write buffers that were already sealed still become tables, and lower levels are runs too.
   static constexpr uint64_t kMostRuns = internal::kLevel0StopRuns + 4;
 
   void SetUp() override {
-    // So many blocks that a flush can tell from the index alone that its keys fall among these.
-    ASSERT_OK(Reopen());
-    ASSERT_OK(Fill(0, 1000));
-    ASSERT_OK(db_->Flush());
-    db_.reset();
     const Options options = {.write_buffer_size = kMinWriteBufferBytes,
                              .on_event = [this](const Event& event) {
                                if (event.kind == Event::Kind::kStall)
@@ -55,13 +52,16 @@ class StallTest : public SimulatedFixture {
                              }};
     ASSERT_OK_AND_ASSIGN(
         db_, internal::OpenDatabase("/db", options, {.file_system = &files_, .clock = &clock_}));
+    ASSERT_OK(Fill(0, 200, 5));
+    ASSERT_OK(db_->Flush());
     // Every later table overlaps this one, and nothing but a compaction reads it.
     gate_.emplace(files_, [first = files_.Files()](const Io& io) {
       return IsTableRead(io) && first.contains(io.path);
     });
     writer_.Start([this] {
       for (; written_ < kWrites; ++written_) {
-        SIFTDB_RETURN_IF_ERROR(Store(NumberedKey(random_.Below(1000)), random_.Bytes(1000)));
+        const uint64_t key = written_ % 2 * 900 + random_.Below(100);
+        SIFTDB_RETURN_IF_ERROR(Store(NumberedKey(key), random_.Bytes(kValueBytes)));
       }
       return absl::OkStatus();
     });
