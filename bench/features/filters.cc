@@ -117,7 +117,7 @@ void MeasureRebuildFilters(const Settings& settings) {
   CheckOk(db->Compact());
 
   const auto rewrite = [&](size_t) {
-    db.Load(dataset.Overwrites(std::max<size_t>(dataset.keys() / 1000, 500)).steps());
+    db.Run(dataset.Overwrites(std::max<size_t>(dataset.keys() / 1000, 500)).steps());
     const Stats before = db->GetStats();
     const Stopwatch watch;
     CheckOk(db->Compact());
