@@ -35,7 +35,8 @@ function(siftdb_add_python_test name file)
   cmake_path(GET file PARENT_PATH folder)
   add_test(NAME ${name} COMMAND ${SIFTDB_PYTHON} -B -m unittest ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-  set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support ${ARGN})
+  set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support SANITIZE=${SIFTDB_SANITIZE}
+                  ${ARGN})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
 endfunction()
 

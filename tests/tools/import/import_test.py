@@ -158,6 +158,7 @@ class DamageTest(SourceTest):
         table.unlink()
         self.assert_damaged(table.stem)
 
+    @unittest.skipIf(os.environ.get("SANITIZE"), "a sanitizer aborts where `new` would throw")
     def test_no_damage_to_a_footer_gives_wrong_contents_or_leaves_files(self):
         pairs = noise(500)
         self.make_source(*puts(pairs), "flush")
