@@ -71,19 +71,25 @@ absl::Status WriteController::WaitForRoom(std::span<ColumnFamily* const> familie
     return !memtables_.HasRoom(*family, when);
   };
   const auto lacking = std::ranges::find_if(families, lacks_room);
+  const auto is_stopped = [&] {
+    return lacking != families.end() && (*lacking)->level0_runs() >= kLevel0StopRuns;
+  };
+  const bool was_stopped = is_stopped();
+  // A flush that fills level 0 ends this wait, so that the next one is blamed on compaction.
   const auto wait = [&] {
     return scheduler_.WaitUntil([&] {
-      return memtables_.has_spare_wal() && (lacking == families.end() || !lacks_room(*lacking));
+      return (!was_stopped && is_stopped()) ||
+             (memtables_.has_spare_wal() && (lacking == families.end() || !lacks_room(*lacking)));
     });
   };
   if (families.empty()) return wait();
   ColumnFamily& family = lacking != families.end() ? **lacking : *families.front();
-  const bool is_stopped = lacking != families.end() && family.level0_runs() >= kLevel0StopRuns;
-  return Stall(family, is_stopped ? StallCause::kLevel0Full : StallCause::kFlush, wait);
+  return Stall(family, was_stopped ? StallCause::kLevel0Full : StallCause::kFlush, wait);
 }
 
 absl::Status WriteController::Stall(ColumnFamily& family, StallCause cause,
                                     absl::FunctionRef<absl::Status()> wait) {
+  const uint64_t debt_bytes = CompactionDebtOf(family);
   const auto start = clock_.Now();
   absl::Status status = wait();
   const std::chrono::nanoseconds duration = clock_.Now() - start;
@@ -94,7 +100,7 @@ absl::Status WriteController::Stall(ColumnFamily& family, StallCause cause,
                   .family = family.name(),
                   .duration = duration,
                   .stall_cause = cause,
-                  .compaction_debt_bytes = CompactionDebtOf(family)});
+                  .compaction_debt_bytes = debt_bytes});
   return status;
 }
 

@@ -187,8 +187,8 @@ class HeldCompactionTest : public SimulatedFixture {
  protected:
   void SetUp() override {
     const auto note = [this](const Event& event) {
-      if (event.stall_cause == StallCause::kLevel0Slowdown)
-        owed_when_slowed_ = event.compaction_debt_bytes;
+      if (event.stall_cause == StallCause::kLevel0Full)
+        owed_when_stopped_ = event.compaction_debt_bytes;
     };
     const Options options = {.write_buffer_size = kMinWriteBufferBytes, .on_event = note};
     ASSERT_OK_AND_ASSIGN(
@@ -214,7 +214,7 @@ class HeldCompactionTest : public SimulatedFixture {
 
   std::optional<IoGate> gate_;
   std::future<absl::Status> compacted_;
-  std::atomic<uint64_t> owed_when_slowed_ = 0;
+  std::atomic<uint64_t> owed_when_stopped_ = 0;
 };
 
 TEST_F(HeldCompactionTest, OtherFamiliesAreFlushedAndCompactedMeanwhile) {
@@ -237,7 +237,7 @@ TEST_F(HeldCompactionTest, AStoppedWriterHoldsUpNoOtherFamilysAndIsToldWhy) {
   gate_->Open();
   EXPECT_OK(writer.get());
   EXPECT_GT(db_->GetStats().compaction_stall_time.count(), 0);
-  EXPECT_GT(owed_when_slowed_, 0);
+  EXPECT_GT(owed_when_stopped_, 0);
 }
 
 TEST_F(CompactionTest, ManyFamiliesShareOneBoundOnTheirWriteBuffers) {
