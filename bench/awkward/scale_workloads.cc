@@ -57,10 +57,10 @@ Nanoseconds TimeSteps(Experiment& run, std::string_view prefix) {
 
 void StepAmongManyTables(Experiment& run) {
   const Nanoseconds small = TimeSteps(run, "a");
-  const size_t batch = run.Scaled(2000);
-  for (size_t first = 0; first < 10 * batch; first += batch) {
-    std::vector<std::filesystem::path> tables(batch);
-    for (size_t i = 0; i < batch; ++i) tables[i] = run.MakeTable("b", (first + i) * 10, 10, 1000);
+  constexpr size_t kBatch = 200;  // under `kMaxIngestFiles`
+  for (size_t first = 0; first < run.Scaled(20'000); first += kBatch) {
+    std::vector<std::filesystem::path> tables(kBatch);
+    for (size_t i = 0; i < kBatch; ++i) tables[i] = run.MakeTable("b", (first + i) * 10, 10, 1000);
     run.db().Ingest(tables);
   }
   Experiment::Report("a step, over one in a small database", TimeSteps(run, "c") / small);
