@@ -78,7 +78,11 @@ FilterSpec FilterForCompaction(const FilterOptions& filter, const CompactionPlan
                                const Version& version) {
   uint64_t keys = 0;
   std::vector<RunLoad> others;
+  const bool empties_level0 = !plan.inputs.empty() && plan.inputs.front().id.level == 0;
   for (const auto& run : version.runs()) {
+    // What is flushed between the steps is about to follow, so it is no reason to give fewer bits.
+    const bool is_input = std::ranges::count(plan.inputs, run->id(), &RunSlice::id) > 0;
+    if (empties_level0 && plan.output.id.level > 0 && run->id().level == 0 && !is_input) continue;
     RunLoad staying = LoadOf(run->totals());
     for (const RunSlice& input : plan.inputs) {
       if (input.id != run->id()) continue;

@@ -2,6 +2,7 @@
 
 #include "db/background/table_reservations.h"
 #include "db/compaction/compaction_job.h"
+#include "db/compaction/filter_budget.h"
 #include "db/compaction/level_picker.h"
 #include "db/compaction/manual_picker.h"
 
@@ -200,6 +201,15 @@ TEST_F(PolicyTest, EveryPlanIsSafeAndEveryTreeSettles) {
     EXPECT_LT(version->level0().size(), kLevel0SlowdownRuns) << "seed " << seed;
     EXPECT_EQ(CompactionDebtBytes(*version, sizes_), 0) << "seed " << seed;
   }
+}
+
+TEST_F(PolicyTest, AFlushBetweenStepsDoesNotThinTheFiltersOfTheRunBelow) {
+  const auto version = MakeVersion("0: a-z b-y 6: a-c d-f g-i j-l m-o p-z");
+  const auto slice = [&](size_t run) {
+    return RunSlice{version->runs()[run]->id(), version->runs()[run]->tables()};
+  };
+  const CompactionPlan plan = {.inputs = {slice(1)}, .output = slice(2)};
+  EXPECT_NEAR(FilterForCompaction({.bits_per_key = 10}, plan, *version).bits_per_key, 10, 1e-6);
 }
 
 }  // namespace
