@@ -33,10 +33,22 @@ INSTANTIATE_TEST_SUITE_P(Seeds, SeededSearch, ::testing::Range(1, 9),
 INSTANTIATE_TEST_SUITE_P(RareShapes, SeededSearch, ::testing::Values(99, 151, 181),
                          ::testing::PrintToStringParamName());
 
-TEST(CliffSearch, CountsTheSameForEachFamilyEveryTime) {
-  const Scenario scenario = Scenario::FromSeed(8);
-  EXPECT_EQ(RunScenario(scenario, kSmallRunBytes / 4).value().families,
-            RunScenario(scenario, kSmallRunBytes / 4).value().families);
+// Its costs can differ a little: each table's filter has a random seed, and a false positive can
+// start a compaction.
+TEST(CliffSearch, ASeedGivesEachFamilyTheSameWorkEveryTime) {
+  const auto run = [] {
+    const Counts counts = RunScenario(Scenario::FromSeed(8), kSmallRunBytes / 4).value();
+    std::vector<std::vector<uint64_t>> work;
+    work.reserve(counts.families.size());
+    for (const FamilyCounts& family : counts.families) {
+      work.push_back(
+          {family.bytes_put, family.seeks, family.deaths, family.live_bytes, family.live_keys});
+    }
+    return work;
+  };
+  const auto first = run();
+  ASSERT_FALSE(first.empty());
+  EXPECT_EQ(run(), first);
 }
 
 TEST(CliffSearch, FindsTheSpaceThatALeakedSnapshotHolds) {
