@@ -17,6 +17,7 @@ siftdb_add_layer(filter
   library/saved_filter.cc
   library/scalable_bloom_filter.cc
   ribbon.cc
+  ribbon_probe.cc
   ribbon_solver.cc
   scalable_bloom.cc
 )

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 
-#include "util/base/prefetch.h"
 #include "util/filter/ribbon_solver.h"
 
 namespace siftdb::internal {
@@ -60,12 +59,12 @@ Ribbon Ribbon::Build(HashPieces pieces, double bits_per_key, uint64_t seed) {
   const DrawShards shards(pieces, seed, kKeysPerShard);
   const double columns = ColumnsFor(bits_per_key);
   Ribbon filter;
-  filter.seed_ = seed;
+  filter.probe_.seed = seed;
   filter.key_count_ = shards.draw_count();
-  filter.columns_ = static_cast<uint8_t>(std::ceil(columns));
-  const double narrow_shards = (filter.columns_ - columns) * shards.shard_count();
+  filter.probe_.columns = static_cast<uint8_t>(std::ceil(columns));
+  const double narrow_shards = (filter.probe_.columns - columns) * shards.shard_count();
 
-  RibbonSolver solver(filter.columns_);
+  RibbonSolver solver(static_cast<int>(filter.probe_.columns));
   std::string words;
   words.reserve(BytesFor(shards.draw_count(), bits_per_key));
   filter.bounds_.reserve(shards.shard_count() + 1);
@@ -73,7 +72,7 @@ Ribbon Ribbon::Build(HashPieces pieces, double bits_per_key, uint64_t seed) {
     const uint32_t first = filter.bounds_.back();
     const uint32_t group_count = solver.Solve(shards[shard]);
     filter.bounds_.push_back(first + group_count);
-    filter.narrow_groups_ += NarrowGroupsFor(narrow_shards - shard, group_count);
+    filter.probe_.narrow_groups += NarrowGroupsFor(narrow_shards - shard, group_count);
 
     words.resize(filter.OffsetOf(first + group_count));
     char* out = words.data() + filter.OffsetOf(first);
@@ -88,28 +87,43 @@ Ribbon Ribbon::Build(HashPieces pieces, double bits_per_key, uint64_t seed) {
 }
 
 void Ribbon::SetWords(std::string_view words) {
-  words_ = AlignedBuffer(words.size() + sizeof(Lanes));
-  std::fill_n(StoreBytes(words_.data(), words), sizeof(Lanes), 0);
+  const std::string_view narrow = words.substr(0, OffsetOf(probe_.narrow_groups));
+  const std::string_view wide = words.substr(narrow.size());
+  const size_t wide_bytes = probe_.columns * sizeof(uint16_t);
+  const size_t cut_bytes = wide_bytes - sizeof(uint16_t);
+  words_ = AlignedBuffer(words.size() + RibbonProbe::kCutGroups * cut_bytes + sizeof(Lanes));
+  char* out = StoreBytes(words_.data(), narrow);
+  for (size_t group = 0; group < RibbonProbe::kCutGroups; ++group, out += cut_bytes) {
+    std::fill_n(out, cut_bytes, 0);
+    if (group * wide_bytes < wide.size()) wide.copy(out, cut_bytes, group * wide_bytes);
+  }
+  std::fill_n(StoreBytes(out, wide), sizeof(Lanes), 0);
+  probe_.wide_groups = out;
+  probe_.bounds = bounds_.data();
+  probe_.shard_count = shard_count();
 }
 
 void Ribbon::AppendTo(std::string& out) const {
-  AppendFixed(out, columns_);
-  AppendFixed(out, narrow_groups_);
+  AppendFixed(out, static_cast<uint8_t>(probe_.columns));
+  AppendFixed(out, probe_.narrow_groups);
   AppendFixed(out, key_count_);
-  AppendFixed(out, seed_);
+  AppendFixed(out, probe_.seed);
   AppendFixed(out, shard_count());
   for (const uint32_t end : std::span(bounds_).subspan(1)) AppendFixed(out, end);
-  out.append(words());
+  const size_t narrow_bytes = OffsetOf(probe_.narrow_groups);
+  out.append(words_.data(), narrow_bytes);
+  out.append(probe_.wide_groups, OffsetOf(bounds_.back()) - narrow_bytes);
 }
 
 std::optional<Ribbon> Ribbon::Read(ByteReader& reader) {
   Ribbon filter;
-  filter.columns_ = reader.Fixed<uint8_t>();
-  filter.narrow_groups_ = reader.Fixed<uint32_t>();
+  filter.probe_.columns = reader.Fixed<uint8_t>();
+  filter.probe_.narrow_groups = reader.Fixed<uint32_t>();
   filter.key_count_ = reader.Fixed<uint64_t>();
-  filter.seed_ = reader.Fixed<uint64_t>();
+  filter.probe_.seed = reader.Fixed<uint64_t>();
   ByteReader ends(reader.Bytes(reader.Fixed<uint32_t>() * sizeof(uint32_t)));
-  if (ends.empty() || filter.columns_ < 1 || filter.columns_ > kMaxColumns) return std::nullopt;
+  if (ends.empty() || filter.probe_.columns < 1 || filter.probe_.columns > kMaxColumns)
+    return std::nullopt;
 
   filter.bounds_.reserve(ends.remaining() / sizeof(uint32_t) + 1);
   while (!ends.empty()) {
@@ -118,51 +132,18 @@ std::optional<Ribbon> Ribbon::Read(ByteReader& reader) {
     filter.bounds_.push_back(end);
   }
   const std::string_view words = reader.Bytes(filter.OffsetOf(filter.bounds_.back()));
-  if (!reader.ok() || filter.narrow_groups_ > filter.bounds_.back()) return std::nullopt;
+  if (!reader.ok() || filter.probe_.narrow_groups > filter.bounds_.back()) return std::nullopt;
   filter.SetWords(words);
   return filter;
 }
 
-inline RibbonRow Ribbon::RowOf(KeyHash hash) const {
-  const uint64_t draw = FirstDraw(hash, seed_);
-  const uint32_t shard = Pick(draw, shard_count());
-  RibbonRow row = RibbonRow::For(draw, GroupsIn(shard));
-  row.first_group += bounds_[shard];
-  return row;
-}
-
-void Ribbon::Prefetch(KeyHash hash) const {
-  const uint32_t group = RowOf(hash).first_group;
-  PrefetchLine(words_.data() + OffsetOf(group));
-  PrefetchLine(words_.data() + OffsetOf(group + kWindowGroups - 1) + sizeof(Lanes) - 1);
-}
-
-bool Ribbon::MayContain(KeyHash hash) const {
-  using Counts = int16_t __attribute__((vector_size(sizeof(Lanes))));
-  constexpr Counts kLaneNumbers = {0, 1, 2, 3, 4, 5, 6, 7};
-
-  const RibbonRow row = RowOf(hash);
-  const int columns = ColumnsOf(row.first_group);
-  for (int column = 0; column < columns; column += kLaneCount) {
-    const char* const words = words_.data() + column * sizeof(uint16_t);
-    const auto lanes = [&](int group) {
-      return LoadLanes(words + OffsetOf(row.first_group + group));
-    };
-    const Lanes mismatches = row.Mismatches({lanes(0), lanes(1), lanes(2), lanes(3)}, column);
-    const auto used = std::bit_cast<Lanes>(kLaneNumbers < static_cast<int16_t>(columns - column));
-    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(mismatches & used);
-    if ((halves[0] | halves[1]) != 0) [[likely]]
-      return false;
-  }
-  return true;
-}
-
 double Ribbon::ExpectedRate() const {
   double narrow_shards = 0;
-  for (uint32_t shard = 0; shard < shard_count() && bounds_[shard] < narrow_groups_; ++shard) {
-    narrow_shards += ShareStartingIn(narrow_groups_ - bounds_[shard], GroupsIn(shard));
+  for (uint32_t shard = 0; shard < shard_count() && bounds_[shard] < probe_.narrow_groups;
+       ++shard) {
+    narrow_shards += ShareStartingIn(probe_.narrow_groups - bounds_[shard], GroupsIn(shard));
   }
-  return RateOf(columns_, narrow_shards / shard_count());
+  return RateOf(static_cast<int>(probe_.columns), narrow_shards / shard_count());
 }
 
 }  // namespace siftdb::internal

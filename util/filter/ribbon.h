@@ -19,7 +19,7 @@
 
 #include "util/base/coding.h"
 #include "util/filter/draw_shards.h"
-#include "util/filter/ribbon_row.h"
+#include "util/filter/ribbon_probe.h"
 #include "util/memory/aligned_buffer.h"
 
 namespace siftdb::internal {
@@ -43,14 +43,14 @@ class Ribbon {
   // Nothing if the bytes are malformed.
   static std::optional<Ribbon> Read(ByteReader& reader);
 
-  // Starts loading the window that `MayContain` reads.
-  void Prefetch(KeyHash hash) const;
-  bool MayContain(KeyHash hash) const;
+  void Prefetch(KeyHash hash) const { probe_.Prefetch(hash); }
+  bool MayContain(KeyHash hash) const { return probe_.MayContain(hash); }
+  const RibbonProbe& probe() const { return probe_; }
 
   // Of distinct hashes.
   uint64_t key_count() const { return key_count_; }
-  uint64_t seed() const { return seed_; }
-  size_t size_bytes() const { return words().size() + shard_count() * sizeof(uint32_t); }
+  uint64_t seed() const { return probe_.seed; }
+  size_t size_bytes() const { return OffsetOf(bounds_.back()) + shard_count() * sizeof(uint32_t); }
 
   // The share of absent keys that this very filter lets through.
   double ExpectedRate() const;
@@ -60,23 +60,22 @@ class Ribbon {
 
   uint32_t shard_count() const { return static_cast<uint32_t>(bounds_.size() - 1); }
   uint32_t GroupsIn(uint32_t shard) const { return bounds_[shard + 1] - bounds_[shard]; }
-  int ColumnsOf(uint32_t group) const { return columns_ - (group < narrow_groups_ ? 1 : 0); }
-  size_t OffsetOf(uint32_t group) const {
-    return (size_t{group} * columns_ - std::min(group, narrow_groups_)) * sizeof(uint16_t);
+  // Fractions of a bit: the first groups lack the last column, and so do the keys that start there.
+  int ColumnsOf(uint32_t group) const {
+    return static_cast<int>(probe_.columns) - (group < probe_.narrow_groups ? 1 : 0);
   }
-  std::string_view words() const { return {words_.data(), OffsetOf(bounds_.back())}; }
+  // Among the words as they are stored.
+  size_t OffsetOf(uint32_t group) const {
+    return (size_t{group} * probe_.columns - std::min(group, probe_.narrow_groups)) *
+           sizeof(uint16_t);
+  }
+  // Lays the stored words out for the probe, and points it at them.
   void SetWords(std::string_view words);
 
-  // With its `first_group` counted from the start of the filter.
-  RibbonRow RowOf(KeyHash hash) const;
-
+  RibbonProbe probe_;
   AlignedBuffer words_;                 // padded, so that a whole vector can be read at any group
   std::vector<uint32_t> bounds_ = {0};  // the group where each shard starts, and the last ends
-  uint64_t seed_ = 0;
   uint64_t key_count_ = 0;
-  // Fractions of a bit: the first groups lack the last column, and so do the keys that start there.
-  uint32_t narrow_groups_ = 0;
-  uint8_t columns_ = 0;
 };
 
 }  // namespace siftdb::internal

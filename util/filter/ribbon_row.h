@@ -14,8 +14,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "util/filter/draw.h"
 
@@ -37,6 +42,35 @@ inline Lanes LoadLanes(const char* from) {
 
 using RibbonWindow = std::array<Lanes, kWindowGroups>;
 
+// In the top bit of each lane, the XOR of that column's `selected` slots.
+inline Lanes Parities(const RibbonWindow& window, uint64_t selected) {
+  using Halves = uint64_t __attribute__((vector_size(sizeof(Lanes))));
+  const auto of_group = std::bit_cast<Lanes>(Halves{selected, 0});
+  Lanes sum = ((window[1] & of_group[1]) ^ (window[2] & of_group[2]) ^ (window[3] & of_group[3])) ^
+              (window[0] & of_group[0]);
+  sum ^= sum << 8;
+  sum ^= sum << 4;
+  sum ^= sum << 2;
+  return sum ^ sum << 1;
+}
+
+// Bit i is the top bit of lane i.
+inline uint32_t PortableTopBits(Lanes lanes) {
+  using Bytes = uint8_t __attribute__((vector_size(kLaneCount)));
+  // The product has the low bit of byte i at bit 56 + i.
+  return std::bit_cast<uint64_t>(__builtin_convertvector(lanes >> 15, Bytes)) *
+             0x0102040810204080 >>
+         56;
+}
+
+inline uint32_t TopBits(Lanes lanes) {
+#ifdef __SSE2__
+  return _mm_movemask_epi8(_mm_packs_epi16(std::bit_cast<__m128i>(lanes), _mm_setzero_si128()));
+#else
+  return PortableTopBits(lanes);
+#endif
+}
+
 struct RibbonRow {
   // A window is centred on a random slot, and pushed back inside where it would leave the shard.
   // That crowds both ends, which otherwise too few windows would reach.
@@ -55,21 +89,6 @@ struct RibbonRow {
     const int64_t first_group = std::max<int64_t>(centre - kSlotsBeforeCentre, 0) / kGroupSlots;
     return {selected, static_cast<uint32_t>(rest),
             std::min(static_cast<uint32_t>(first_group), group_count - kWindowGroups)};
-  }
-
-  // 1 in the lane of each of the eight columns from `first_column` whose equation does not hold.
-  Lanes Mismatches(const RibbonWindow& window, int first_column) const {
-    constexpr Lanes kOwnBit = {1, 2, 4, 8, 16, 32, 64, 128};
-    Lanes sum = kOwnBit & static_cast<uint16_t>(fingerprint >> first_column);
-#pragma GCC unroll 4
-    for (int group = 0; group < kWindowGroups; ++group) {
-      sum ^= window[group] & static_cast<uint16_t>(selected >> group * kGroupSlots);
-    }
-    sum ^= sum << 8;
-    sum ^= sum << 4;
-    sum ^= sum << 2;
-    sum ^= sum << 1;
-    return sum >> 15;
   }
 };
 

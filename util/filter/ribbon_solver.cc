@@ -70,6 +70,7 @@ bool RibbonSolver::Eliminate(std::span<const uint64_t> draws, uint32_t group_cou
 // From the last slot to the first, each is set to what its pivot's equation lacks. A slot with no
 // pivot has the equation 0 = 0, and stays 0.
 void RibbonSolver::Substitute(int first_column, uint32_t group_count) {
+  constexpr Lanes kToTop = {1 << 15, 1 << 14, 1 << 13, 1 << 12, 1 << 11, 1 << 10, 1 << 9, 1 << 8};
   std::vector<Lanes>& solved = solution_[first_column / kLaneCount];
   solved.resize(group_count);
   RibbonWindow window = {};
@@ -77,8 +78,8 @@ void RibbonSolver::Substitute(int first_column, uint32_t group_count) {
     window = {Lanes{}, window[0], window[1], window[2]};
     for (int slot = kGroupSlots - 1; slot >= 0; --slot) {
       const Pivot& pivot = pivots_[size_t{group} * kGroupSlots + slot];
-      const RibbonRow row = {pivot.selected << slot, pivot.fingerprint, group};
-      window[0] |= row.Mismatches(window, first_column) << slot;
+      const Lanes wanted = kToTop * static_cast<uint16_t>(pivot.fingerprint >> first_column);
+      window[0] |= (Parities(window, pivot.selected << slot) ^ wanted) >> 15 << slot;
     }
     solved[group] = window[0];
   }

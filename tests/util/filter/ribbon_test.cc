@@ -79,5 +79,15 @@ TEST(Ribbon, TakesHashesThatAreNotRandom) {
   EXPECT_LT(8 * filter.size_bytes(), 10.2 * stored.size());
 }
 
+TEST(Ribbon, ThePortableTopBitsAreTheTunedOnes) {
+  for (uint32_t wanted = 0; wanted < 256; ++wanted) {
+    Lanes lanes = {};
+    for (int lane = 0; lane < kLaneCount; ++lane)
+      lanes[lane] = (wanted >> lane & 1) << 15 | NextDraw(wanted * kLaneCount + lane) % (1 << 15);
+    EXPECT_EQ(TopBits(lanes), wanted);
+    EXPECT_EQ(PortableTopBits(lanes), wanted);
+  }
+}
+
 }  // namespace
 }  // namespace siftdb::test
