@@ -34,7 +34,7 @@ BlockHandle TableOutput::AddFrameCopy(std::string_view frame) {
 
 void TableOutput::AddFilters(const TableFilters& filters, const FilterSpec& spec,
                              TableProperties& properties) {
-  properties.filter_design = spec.design;
+  properties.filter_design = filters.keys.has_value() ? filters.keys->design() : spec.design;
   properties.filter_bits_per_key = spec.bits_per_key;
   properties.filter_rate =
       filters.keys.has_value() ? std::clamp(filters.keys->ExpectedRate(), 0.0, 1.0) : 1;

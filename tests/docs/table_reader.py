@@ -76,7 +76,7 @@ def open_envelope(envelope, magic):
 def read_filter(fields):
     """A function that tells whether a key may be present."""
     (kind,) = fields.fixed("B")
-    may_contain = FILTERS[{1: "bloom", 2: "ribbon"}[kind]](fields)
+    may_contain = FILTERS[{1: "bloom", 2: "ribbon", 6: "fuse"}[kind]](fields)
     fields.end()
     return may_contain
 

@@ -116,6 +116,14 @@ std::vector<std::string> FilterSeeds() {
           HashFilter::Build(design, {&hashes, 1}, bits_per_key, Raw(kTestTableId)).Encode());
     }
   }
+  // A built fuse filter has tens of kilobytes. This is the least that has both widths of cell.
+  std::string& fuse = seeds.emplace_back();
+  AppendFixed(fuse, FilterDesign::kFuse);
+  AppendFixed(fuse, uint8_t{6});    // segment bits
+  AppendFixed(fuse, uint8_t{2});    // tail bits
+  AppendFixed(fuse, uint32_t{4});   // segments
+  AppendFixed(fuse, uint32_t{64});  // narrow cells
+  fuse.append(sizeof(uint64_t) + 256 + (2 * 256 - 64) / 8, '\0');
   return seeds;
 }
 
@@ -129,6 +137,10 @@ bool FuzzFilter(std::string_view input) {
   for (size_t size = 0; size < kMaxSearches; ++size) {
     const KeyHash hash = HashKey(input.substr(0, size));
     const bool passes = filter->MayContain(hash);
+    // Few keys get as far as the tails by themselves.
+    const FuseProbe* const fuse = filter->fuse();
+    Require(fuse == nullptr || passes == (fuse->TailsPass(hash) && fuse->HeadsPass(hash)),
+            "the steps agree");
     Require(filter->bloom() == nullptr ||
                 passes == filter->bloom()->MayContain(hash, ProbeKind::kPortable),
             "the probes agree");

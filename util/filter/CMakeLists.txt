@@ -6,6 +6,9 @@ siftdb_add_layer(filter
   cuckoo.cc
   cuckoo_buckets.cc
   draw_shards.cc
+  fuse.cc
+  fuse_probe.cc
+  fuse_solver.cc
   hash_filter.cc
   library/arguments.cc
   library/bloom_filter.cc

@@ -96,6 +96,7 @@ class Bloom {
   const BloomShape& shape() const { return shape_; }
   uint64_t seed() const { return seed_; }
   std::string_view bits() const { return {bits_.data(), bits_.size()}; }
+  size_t size_bytes() const { return bits_.size(); }
 
   // These two read every bit.
   double EstimatedCount() const;

@@ -1,21 +1,32 @@
 #include "util/filter/hash_filter.h"
 
+#include <cmath>
+#include <optional>
+
 #include "absl/strings/str_cat.h"
 #include "util/base/coding.h"
 
 namespace siftdb::internal {
 
 std::string_view Name(FilterDesign design) {
+  if (design == FilterDesign::kFuse) return "fuse";
   return design == FilterDesign::kBloom ? "bloom" : "ribbon";
 }
 
 double BitsForRate(FilterDesign design, double rate) {
-  return design == FilterDesign::kBloom ? BloomBitsForRate(rate) : RibbonBitsForRate(rate);
+  if (design == FilterDesign::kBloom) return BloomBitsForRate(rate);
+  // At a higher rate the bits are too few for a fuse filter.
+  const bool is_fuse = design == FilterDesign::kFuse && rate < std::ldexp(1, -FuseProbe::kHeadBits);
+  return is_fuse ? FuseBitsForRate(rate) : RibbonBitsForRate(rate);
 }
 
 HashFilter HashFilter::Build(FilterDesign design, HashPieces pieces, double bits_per_key,
                              uint64_t seed) {
-  if (design == FilterDesign::kRibbon) return HashFilter(Ribbon::Build(pieces, bits_per_key, seed));
+  if (design == FilterDesign::kFuse) {
+    if (std::optional<Fuse> fuse = Fuse::Build(pieces, bits_per_key, seed))
+      return HashFilter(*std::move(fuse));
+  }
+  if (design != FilterDesign::kBloom) return HashFilter(Ribbon::Build(pieces, bits_per_key, seed));
   Bloom filter(BloomShape::For(CountHashes(pieces), bits_per_key), seed);
   for (const std::vector<KeyHash>& piece : pieces) filter.Add(piece);
   return HashFilter(std::move(filter));
@@ -30,8 +41,14 @@ absl::StatusOr<HashFilter> HashFilter::Decode(std::string_view bytes) {
   const auto design = reader.Fixed<FilterDesign>();
   if (design == FilterDesign::kBloom || !reader.ok()) return finish(Bloom::Read(reader));
   if (design == FilterDesign::kRibbon) return finish(Ribbon::Read(reader));
+  if (design == FilterDesign::kFuse) return finish(Fuse::Read(reader));
   return absl::UnimplementedError(
       absl::StrCat("unknown filter kind ", int{Raw(design)}, ": upgrade siftdb"));
+}
+
+FilterDesign HashFilter::design() const {
+  if (fuse() != nullptr) return FilterDesign::kFuse;
+  return bloom() != nullptr ? FilterDesign::kBloom : FilterDesign::kRibbon;
 }
 
 std::string HashFilter::Encode() const {

@@ -1,7 +1,7 @@
-// A filter of either design, built once from the hashes of its keys. As stored it describes itself,
+// A filter of any design, built once from the hashes of its keys. As stored it describes itself,
 // so it is used whatever the reader's options:
 //
-//   | design u8 | what `Bloom::AppendTo` or `Ribbon::AppendTo` writes |
+//   | design u8 | what the `AppendTo` of `Bloom`, `Ribbon` or `Fuse` writes |
 //
 // Immutable, and safe to share between threads.
 
@@ -16,21 +16,29 @@
 
 #include "absl/status/statusor.h"
 #include "util/filter/bloom.h"
+#include "util/filter/fuse.h"
 #include "util/filter/ribbon.h"
 
 namespace siftdb::internal {
 
-enum class FilterDesign : uint8_t { kBloom = 1, kRibbon = 2 };
+// The numbers between are those of the other kinds of saved filter.
+enum class FilterDesign : uint8_t { kBloom = 1, kRibbon = 2, kFuse = 6 };
 
 std::string_view Name(FilterDesign design);
 
-// The bits a key at which a filter of this design lets through `rate` of absent keys. It is
-// of the real filter, and not of the textbook's formula.
+// The bits a key at which a filter asked for with this design lets through at most `rate` of absent
+// keys. It is of the real filter, and not of the textbook's formula.
 double BitsForRate(FilterDesign design, double rate);
+
+// Whether asking for `wanted` may give a filter of the design `built`.
+inline bool StandsFor(FilterDesign built, FilterDesign wanted) {
+  return built == wanted || (built == FilterDesign::kRibbon && wanted == FilterDesign::kFuse);
+}
 
 class HashFilter {
  public:
-  // Never fails. Filters with different seeds are fooled by different keys.
+  // Never fails: where `Fuse::Build` gives nothing, a Ribbon takes its place, which is as accurate
+  // with any keys and bits. Filters with different seeds are fooled by different keys.
   static HashFilter Build(FilterDesign design, HashPieces pieces, double bits_per_key,
                           uint64_t seed);
 
@@ -39,27 +47,36 @@ class HashFilter {
   std::string Encode() const;
 
   // Starts loading what `MayContain` reads first.
-  void Prefetch(KeyHash hash) const { bloom() ? bloom()->Prefetch(hash) : ribbon().Prefetch(hash); }
+  void Prefetch(KeyHash hash) const {
+    std::visit([&](const auto& filter) { filter.Prefetch(hash); }, filter_);
+  }
   bool MayContain(KeyHash hash) const {
-    return bloom() ? bloom()->MayContain(hash) : ribbon().MayContain(hash);
+    return std::visit([&](const auto& filter) { return filter.MayContain(hash); }, filter_);
   }
 
-  FilterDesign design() const { return bloom() ? FilterDesign::kBloom : FilterDesign::kRibbon; }
-  // Null for a Ribbon. A hot path inlines the probe through it.
+  FilterDesign design() const;
+  // Null for another design. A hot path inlines the probe through them.
   const Bloom* bloom() const { return std::get_if<Bloom>(&filter_); }
-  size_t size_bytes() const { return bloom() ? bloom()->bits().size() : ribbon().size_bytes(); }
+  const Ribbon* ribbon() const { return std::get_if<Ribbon>(&filter_); }
+  const FuseProbe* fuse() const {
+    const Fuse* const filter = std::get_if<Fuse>(&filter_);
+    return filter != nullptr ? &filter->probe() : nullptr;
+  }
+  size_t size_bytes() const {
+    return std::visit([](const auto& filter) { return filter.size_bytes(); }, filter_);
+  }
 
   // The share of absent keys that this very filter lets through. May read all of it.
   double ExpectedRate() const {
-    return bloom() ? bloom()->ExpectedRate() : ribbon().ExpectedRate();
+    return std::visit([](const auto& filter) { return filter.ExpectedRate(); }, filter_);
   }
 
  private:
-  explicit HashFilter(std::variant<Bloom, Ribbon> filter) : filter_(std::move(filter)) {}
+  using AnyFilter = std::variant<Bloom, Ribbon, Fuse>;
 
-  const Ribbon& ribbon() const { return std::get<Ribbon>(filter_); }
+  explicit HashFilter(AnyFilter filter) : filter_(std::move(filter)) {}
 
-  std::variant<Bloom, Ribbon> filter_;
+  AnyFilter filter_;
 };
 
 }  // namespace siftdb::internal

@@ -4,6 +4,7 @@ siftdb_add_test(filter
   bloom_filter_test.cc
   bloom_test.cc
   every_kind_test.cc
+  fuse_test.cc
   hash_filter_test.cc
   removal_test.cc
   ribbon_test.cc
