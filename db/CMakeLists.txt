@@ -61,6 +61,7 @@ siftdb_add_layer(db
   recovery/open_directory.cc
   recovery/recovery.cc
   recovery/replay.cc
+  recovery/set_aside.cc
   state/expiry_clock.cc
   state/snapshot_list.cc
   version/column_family.cc

@@ -105,6 +105,8 @@ absl::StatusOr<DatabaseDescription> DescribeDatabase(const std::filesystem::path
       const internal::Recovered recovered,
       RecoverAsFollower(std::make_shared<internal::TableCache>(
           directory, manifest->database, Options{.read_only = true}, internal::MayBeListed)));
+  for (const internal::FamilyContents& family : recovered.families)
+    SIFTDB_RETURN_IF_ERROR(family.damage);
   DatabaseDescription database{
       internal::Raw(recovered.last_sequence), recovered.manifest.wals.size(), {}};
   std::ranges::transform(recovered.families, std::back_inserter(database.families), DescribeFamily);

@@ -70,7 +70,9 @@ DB::~DB() {
     Abandon(engine_);
     return;
   }
-  Close().IgnoreError();
+  // Nobody gets the status, and an earlier failure has been reported already.
+  const bool was_sound = engine_->error().ok();
+  if (const absl::Status closed = Close(); was_sound && !closed.ok()) engine_->Report(closed);
 }
 
 absl::StatusOr<Family> DB::CreateFamily(std::string_view name, const FamilyOptions& options) {
@@ -108,7 +110,7 @@ absl::StatusOr<Family> DB::OpenOrCreateFamily(std::string_view name, const Famil
 std::vector<std::string> DB::ListFamilies() const {
   std::vector<std::string> names;
   for (const std::shared_ptr<ColumnFamily>& each : engine_->families().all()) {
-    if (each->is_open()) names.push_back(each->name());
+    if (each->exists()) names.push_back(each->name());
   }
   return names;
 }
@@ -140,7 +142,7 @@ absl::Status DB::Compact(std::optional<std::string_view> lower_bound,
 }
 
 absl::Status DB::WaitForCompactions() {
-  if (engine_->read_only() && family_->is_open()) return absl::OkStatus();
+  if (engine_->read_only() && family_->exists()) return absl::OkStatus();
   return engine_->WaitForCompactions();
 }
 

@@ -63,6 +63,7 @@ absl::Status JobRunner::Restart(const ColumnFamilies& families) {
   std::deque<FlushOutput> outputs;
   RestartEdit edit;
   for (const std::shared_ptr<ColumnFamily>& family : families) {
+    if (family->is_unreadable()) continue;
     if (!family->active_memtable().empty()) family->SwitchMemtable();
     const std::shared_ptr<const ReadState> state = family->state();
     const Memtables all = state->immutable();

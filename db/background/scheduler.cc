@@ -285,8 +285,13 @@ absl::Status Scheduler::RunForegroundJob(absl::FunctionRef<absl::Status()> work)
 }
 
 void Scheduler::NoteOutcome(const absl::Status& outcome) {
-  if (outcome.ok() || !error_.Set(outcome)) return;
-  events_.Notify({.kind = Event::Kind::kBackgroundError, .error = outcome});
+  if (!error_.Record(outcome).ok()) ReportError();
+}
+
+void Scheduler::ReportError() {
+  const absl::Status failure = error_.TakeUnreported();
+  if (failure.ok()) return;
+  events_.Notify({.kind = Event::Kind::kBackgroundError, .error = failure});
   const MutexLock lock(mutex_);
   progress_.NotifyAll();
 }

@@ -81,6 +81,8 @@ class Scheduler {
 
   // Makes a failure the background error, and tells the user if it is the first.
   void NoteOutcome(const absl::Status& outcome);
+  // Tells the user of a background error that was recorded under a lock. No lock may be held.
+  void ReportError();
 
   // With the background error set: wakes whoever waits, and returns once no job runs.
   void Drain();

@@ -195,7 +195,7 @@ absl::StatusOr<std::optional<WalEvent>> Catalog::Prepare(const OrderedEdit& edit
   const auto* const ingest = std::get_if<IngestEdit>(&edit);
   const ColumnFamily& family =
       ingest != nullptr ? *ingest->family : *std::get<DropFamilyEdit>(edit).family;
-  if (!family.is_open()) return family.ClosedStatus();
+  if (ingest != nullptr ? !family.is_open() : !family.exists()) return family.ClosedStatus();
   if (ingest != nullptr)
     return WalEvent{WalEvent::Kind::kIngest, family.id(), ingest->tables.size(), family.name()};
   return WalEvent{WalEvent::Kind::kDropFamily, family.id(), 1, family.name()};
@@ -241,11 +241,14 @@ absl::Status Catalog::ApplyOrdered(const DropFamilyEdit& edit, Sequence first) {
   std::shared_ptr<const ReadState> state = edit.family->state();
   ManifestEdit stored = EventAt(first);
   stored.families = {{.id = edit.family->id(), .dropped = true}};
-  SIFTDB_RETURN_IF_ERROR(Store(std::move(stored), state->memtables));
+  SIFTDB_RETURN_IF_ERROR(
+      Store(std::move(stored), state != nullptr ? state->memtables : Memtables()));
   VersionEdit all;
-  for (const auto& run : state->version->runs())
-    all.runs[run->id()].removed.assign(run->tables().begin(), run->tables().end());
-  UnlistRemoved(all, *state->version, Version());
+  if (state != nullptr) {
+    for (const auto& run : state->version->runs())
+      all.runs[run->id()].removed.assign(run->tables().begin(), run->tables().end());
+    UnlistRemoved(all, *state->version, Version());
+  }
   state.reset();  // or it might be the last, and remove every file under the commit lock
   edit.family->Close(ColumnFamily::End::kDropped);
   families_.Remove(*edit.family);
@@ -276,8 +279,12 @@ std::optional<CatalogSnapshot> Catalog::Freeze() const {
   // No compaction lands while the lock is held, so the states have all that this point can see.
   CatalogSnapshot frozen{sequencer_.Present(), {}};
   for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
-    if (!family->is_open()) return std::nullopt;
-    frozen.states[family->id()] = family->state();
+    if (!family->exists()) return std::nullopt;
+    if (family->is_unreadable()) {
+      frozen.damage.Update(family->ClosedStatus());
+    } else {
+      frozen.states[family->id()] = family->state();
+    }
   }
   return frozen;
 }

@@ -41,6 +41,7 @@ namespace siftdb::internal {
 struct CatalogSnapshot {
   ReadPoint point;
   ReadStates states;
+  absl::Status damage = {};  // of a family that is left out for being unreadable
 };
 
 class Catalog {

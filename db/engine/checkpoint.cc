@@ -94,6 +94,7 @@ absl::Status FillCheckpoint(Engine& engine, const std::filesystem::path& path) {
   SIFTDB_ASSIGN_OR_RETURN(const auto directory, engine.file_system().OpenDirectory(path));
   const std::optional<CatalogSnapshot> frozen = engine.catalog().Freeze();
   if (!frozen.has_value()) return ClosedError();
+  SIFTDB_RETURN_IF_ERROR(frozen->damage);
   const ReadPoint point{frozen->point.sequence,
                         std::min(frozen->point.time, engine.snapshots()->ExpiryTime())};
 
@@ -121,7 +122,7 @@ absl::Status Discard(FileSystem& file_system, Directory& parent, const std::stri
 
 absl::Status WriteCheckpoint(Engine& engine, const std::filesystem::path& path) {
   if (engine.error().in_forked_child()) return engine.error().status();
-  if (!engine.families().Find(kDefaultFamily)->is_open()) return ClosedError();
+  if (!engine.families().Find(kDefaultFamily)->exists()) return ClosedError();
   SIFTDB_ASSIGN_OR_RETURN(const OutputPath output, OutputPath::ForNew(engine.file_system(), path));
   const std::string temporary = output.TemporaryName();
   absl::Status outcome = FillCheckpoint(engine, output.parent->path() / temporary);

@@ -14,6 +14,19 @@
 #include "util/kv/entry.h"
 
 namespace siftdb::internal {
+namespace {
+
+std::multimap<FamilyId, FileNumber> UnreadTables(const Recovered& recovered) {
+  std::multimap<FamilyId, FileNumber> tables;
+  for (const FamilyContents& family : recovered.families) {
+    if (family.damage.ok()) continue;
+    for (const auto& [number, table] : recovered.manifest.families.at(family.id).tables)
+      tables.emplace(family.id, number);
+  }
+  return tables;
+}
+
+}  // namespace
 
 absl::StatusOr<std::shared_ptr<Engine>> Engine::Open(const std::filesystem::path& path,
                                                      const Options& options,
@@ -26,6 +39,7 @@ absl::StatusOr<std::shared_ptr<Engine>> Engine::Open(const std::filesystem::path
   absl::Status started = engine->Start();
   SIFTDB_RETURN_IF_ERROR(engine->executor().TakeFailure());
   if (!started.ok() && (is_new || !absl::IsResourceExhausted(started))) return started;
+  if (!started.ok()) engine->Report(started);
   return engine;
 }
 
@@ -39,6 +53,7 @@ Engine::Engine(OpenedDatabase opened, const Options& options, Environment enviro
       expiry_clock_(*environment.clock, opened.recovered.manifest.clock,
                     !opened.recovered.has_deadlines),
       tables_(opened.recovered.tables),
+      unread_tables_(UnreadTables(opened.recovered)),
       wals_(tables_->directory(), tables_->file_numbers(),
             options.map_log ? WriteMode::kMapped : WriteMode::kPlain),
       manifest_(tables_->directory(), tables_->file_numbers(), std::move(opened.recovered.manifest),
@@ -52,7 +67,7 @@ Engine::Engine(OpenedDatabase opened, const Options& options, Environment enviro
                      error_, environment.disk_reserve_bytes),
       lock_(std::move(opened.lock)),
       executor_(std::move(environment.executor)) {
-  error_.Set(absl::FailedPreconditionError("the database is open read-only"));
+  error_.Reset(absl::FailedPreconditionError("the database is open read-only")).IgnoreError();
   Adopt(std::exchange(opened.recovered, {}));
 }
 
@@ -66,8 +81,20 @@ Engine::~Engine() {
 void Engine::Adopt(const Recovered& recovered) {
   if (recovered.has_deadlines) sequencer_.NoteDeadlines();
   catalog_.Apply(RecoveryEdit{recovered.families});
-  for (const auto& [family, error] : recovered.damaged_filters)
-    events_.Notify({.kind = Event::Kind::kBackgroundError, .family = family, .error = error});
+  for (const auto& [family, error] : recovered.damaged_filters) Report(error, family);
+  for (const FamilyContents& family : recovered.families) {
+    if (!family.damage.ok()) Report(family.damage, family.name);
+  }
+}
+
+void Engine::Report(const absl::Status& failure, const std::string& family) const {
+  events_.Notify({.kind = Event::Kind::kBackgroundError, .family = family, .error = failure});
+}
+
+void Engine::RemoveUnreadTables(FamilyId family) {
+  // A file that stays is only clutter, and the next open removes it.
+  for (auto [table, end] = unread_tables_.equal_range(family); table != end; ++table)
+    tables_->directory().Remove(tables_->NameOf(table->second)).IgnoreError();
 }
 
 absl::Status Engine::Start() {
@@ -141,8 +168,7 @@ absl::StatusOr<Sequence> Engine::CommitOnFullDisk(const Commit& commit) {
 }
 
 void Engine::RunPeriodicTasks() {
-  if (absl::Status failure = executor_->TakeFailure(); !failure.ok())
-    events_.Notify({.kind = Event::Kind::kBackgroundError, .error = std::move(failure)});
+  if (const absl::Status failure = executor_->TakeFailure(); !failure.ok()) Report(failure);
   error_handler_.Tend();
   // A failure has become the background error, or comes from there being one.
   FlushWhatIsDue(/*someone_waits=*/false).IgnoreError();
@@ -182,6 +208,11 @@ absl::Status Engine::Refresh() {
   if (!read_only_) return absl::OkStatus();
   {
     SIFTDB_ASSIGN_OR_RETURN(const Recovered recovered, RecoverAsFollower(tables_));
+    // Snapshots must keep their answers, so a family that is being read stays readable.
+    for (const FamilyContents& contents : recovered.families) {
+      const std::shared_ptr<ColumnFamily> known = families_.Find(contents.name);
+      if (known != nullptr && known->is_open()) SIFTDB_RETURN_IF_ERROR(contents.damage);
+    }
     Adopt(recovered);
   }
   periodic_.FitMemory();  // the tables that have just gone leave room

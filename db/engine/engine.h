@@ -9,6 +9,7 @@
 #define SIFTDB_DB_ENGINE_ENGINE_H_
 
 #include <filesystem>
+#include <map>
 #include <memory>
 
 #include "absl/base/thread_annotations.h"
@@ -62,6 +63,11 @@ class Engine {
   absl::Status WaitForCompactions();
   absl::Status Close();
 
+  // Tells the user of a failure that no call returns.
+  void Report(const absl::Status& failure, const std::string& family = {}) const;
+  // Once an unreadable family is dropped. Its tables are not open, so they do not go by themselves.
+  void RemoveUnreadTables(FamilyId family);
+
   // For a commit that frees space, and that a full disk has just refused: a family's drop, or range
   // deletions alone.
   absl::StatusOr<Sequence> CommitOnFullDisk(const Commit& commit);
@@ -101,6 +107,7 @@ class Engine {
   const std::shared_ptr<SnapshotList> snapshots_ =
       std::make_shared<SnapshotList>(sequencer_, expiry_clock_);
   const std::shared_ptr<TableCache> tables_;
+  const std::multimap<FamilyId, FileNumber> unread_tables_;
   WalSet wals_;
   ColumnFamilySet families_;
   Manifest manifest_;

@@ -18,6 +18,39 @@
 #include "util/kv/range_tombstones.h"
 
 namespace siftdb::internal {
+namespace {
+
+// Whether the family has a write after `since` that is only in memory, and that `deletion` neither
+// removes nor stores.
+bool OutlivesDeletion(const ColumnFamily& family, Sequence since, const OrderedEdit& deletion) {
+  const auto* const drop = std::get_if<DropFamilyEdit>(&deletion);
+  if (drop != nullptr && drop->family == &family) return false;
+  const std::shared_ptr<const ReadState> state = family.state();
+  const auto* const ranges = std::get_if<RangeTombstoneEdit>(&deletion);
+  if (ranges == nullptr || std::ranges::count(ranges->families, &family) == 0) {
+    return std::ranges::any_of(
+        state->memtables, [&](const auto& memtable) { return memtable->last_sequence() > since; });
+  }
+
+  std::vector<KeySpan> deleted;
+  for (const Change& range : ranges->range_deletions) {
+    if (range.family == family.id()) deleted.push_back({range.key, range.value});
+  }
+  std::ranges::sort(deleted, {}, &KeySpan::begin);
+  const auto has_write_in = [&](const KeySpan& keys) {
+    return std::ranges::any_of(state->memtables, [&](const auto& memtable) {
+      return memtable->FirstWrittenAfter(since, keys, Direction::kForward).has_value();
+    });
+  };
+  std::string_view from;
+  for (const KeySpan& range : deleted) {
+    if (from < range.begin && has_write_in({from, range.begin})) return true;
+    from = std::max(from, *range.end);
+  }
+  return has_write_in({from});
+}
+
+}  // namespace
 
 constexpr int kMaxPeriodsBetweenAttempts = 16;
 
@@ -35,6 +68,8 @@ std::optional<absl::StatusOr<Sequence>> ErrorHandler::CommitOnFullDisk(
   scheduler_.Drain();
   pipeline_.Drain();
   reserve_.Release();
+  // A log whose sync has failed is harmless once its writes are in tables, if those fit.
+  if (!SecureEarlierWrites(edit).ok()) TryRestart().IgnoreError();
   absl::StatusOr<Sequence> outcome = CommitWithoutWal(edit);
   RemoveLeftovers();
   if (outcome.ok()) {
@@ -100,9 +135,20 @@ absl::Status ErrorHandler::TryRestart() {
   return jobs_.Restart(families_.all());
 }
 
+// A power loss must not keep a deletion and take back an earlier write, which may be the copy. Logs
+// that cannot be synced do no harm if the deletion itself removes every write that they may lose.
+absl::Status ErrorHandler::SecureEarlierWrites(const OrderedEdit& deletion) {
+  absl::Status synced = wals_.SyncFiles(manifest_.ListedWals(), tables_.database());
+  if (synced.ok()) return synced;
+  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
+    if (family->is_open() && OutlivesDeletion(*family, pipeline_.last_synced(), deletion))
+      return synced;
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Sequence> ErrorHandler::CommitWithoutWal(const OrderedEdit& edit) {
-  // A power loss must not keep the deletion and take back an earlier write, which may be the copy.
-  SIFTDB_RETURN_IF_ERROR(wals_.SyncFiles(manifest_.ListedWals(), tables_.database()));
+  SIFTDB_RETURN_IF_ERROR(SecureEarlierWrites(edit));
   manifest_.ForgetFailure();
   return pipeline_.Apply({.wal_use = WalUse::kUnavailable, .edit = &edit});
 }
@@ -123,6 +169,7 @@ absl::Status ErrorHandler::HoldReserve() {
 void ErrorHandler::ReclaimSpace() {
   for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
     std::shared_ptr<const ReadState> state = family->state();
+    if (state == nullptr) continue;
     const RangeTombstones all = state->RangeTombstonesWith(state->memtables);
     const bool has_unstored = std::ranges::any_of(all.List(), [&](const RangeTombstone& each) {
       return each.sequence > state->LastSequence();
@@ -150,7 +197,10 @@ void ErrorHandler::RemoveLeftovers() {
   const absl::StatusOr<std::vector<FileName>> files =
       ListFilesOf(tables_.database(), tables_.directory());
   if (!files.ok()) return;
+  // An unlisted table may be the only sound copy of an unreadable family's keys.
+  const bool keeps_tables = std::ranges::any_of(families_.all(), &ColumnFamily::is_unreadable);
   for (const FileName& file : manifest_.Unlisted(*files)) {
+    if (keeps_tables && file.kind == FileKind::kTable) continue;
     if (!tables_.IsInUse(file.number)) tables_.directory().Remove(file.ToString()).IgnoreError();
   }
 }

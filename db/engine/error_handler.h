@@ -67,6 +67,7 @@ class ErrorHandler {
  private:
   absl::Status Restart() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status TryRestart();
+  absl::Status SecureEarlierWrites(const OrderedEdit& deletion);
   absl::StatusOr<Sequence> CommitWithoutWal(const OrderedEdit& edit);
   absl::Status HoldReserve() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void ReclaimSpace();

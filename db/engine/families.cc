@@ -77,12 +77,18 @@ absl::Status ChangeOptions(Engine& engine, ColumnFamily& family, const FamilyOpt
   if (engine.error().in_forked_child()) return engine.error().status();
   absl::Status outcome = engine.catalog().Apply(
       SettingsEdit{&family, options, OperatorName(options), engine.read_only()});
+  engine.scheduler().ReportError();
   engine.jobs().CleanUp(family);
   return outcome;
 }
 
 absl::Status DropFamily(Engine& engine, std::string_view name) {
-  SIFTDB_ASSIGN_OR_RETURN(const std::shared_ptr<ColumnFamily> family, FindFamily(engine, name));
+  if (engine.error().in_forked_child()) return engine.error().status();
+  std::shared_ptr<ColumnFamily> family = engine.families().Find(name);
+  const bool is_unreadable = family != nullptr && family->is_unreadable();
+  if (!is_unreadable) {
+    SIFTDB_ASSIGN_OR_RETURN(family, FindFamily(engine, name));
+  }
   if (family->id() == FamilyId::kDefault)
     return absl::InvalidArgumentError("the default family cannot be dropped");
   const OrderedEdit edit = DropFamilyEdit{family.get()};
@@ -91,6 +97,7 @@ absl::Status DropFamily(Engine& engine, std::string_view name) {
     outcome = engine.CommitOnFullDisk({.edit = &edit}).status();
   SIFTDB_RETURN_IF_ERROR(outcome);
   engine.jobs().CleanUp(*family);
+  if (is_unreadable) engine.RemoveUnreadTables(family->id());
   engine.scheduler().Schedule({&family, 1});  // wakes whoever waits for the family
   // The drop is durable. A failure to change logs has become the background error.
   engine.pipeline().SwitchMemtables({}, MemtableSwitch::When::kIfThereIsRoom).IgnoreError();
@@ -132,7 +139,7 @@ absl::Status Compact(Engine& engine, const ColumnFamilies& families, const KeySp
       progress.done_bytes += step.output_bytes;
       return report();
     });
-    const bool was_dropped = families.size() > 1 && !family->is_open() && engine.error().ok();
+    const bool was_dropped = families.size() > 1 && !family->exists() && engine.error().ok();
     if (!outcome.ok() && !was_dropped && !absl::IsDataLoss(outcome)) return outcome;
     if (!was_dropped) damage.Update(outcome);
   }

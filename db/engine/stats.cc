@@ -44,6 +44,7 @@ void AddTable(const LiveTable& table, double share, double& runs, LevelStats& le
 
 void AddShape(const ColumnFamily& family, RunsPerLevel& runs, Stats& stats) {
   const std::shared_ptr<const ReadState> state = family.state();
+  if (family.is_unreadable()) stats.write_error.Update(family.ClosedStatus());
   if (state == nullptr) return;
   const Version& version = *state->version;
   for (const auto& memtable : state->memtables) {

@@ -15,6 +15,7 @@
 #include "db/files/table_cache.h"
 #include "db/format/file_names.h"
 #include "db/format/settings.h"
+#include "db/recovery/set_aside.h"
 #include "siftdb/limits.h"
 #include "util/base/process.h"
 #include "util/base/status.h"
@@ -92,6 +93,7 @@ absl::StatusOr<OpenedDatabase> OpenForWriting(FileSystem& file_system,
       std::make_shared<TableCache>(directory, found->database, options, MayBeListed);
   std::vector<TableRef> opened;
   SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, Recover(tables, *std::move(found), opened));
+  SIFTDB_RETURN_IF_ERROR(SetAsideUnreadableFamilies(recovered));
   const auto& wals = recovered.manifest.wals;
   if (std::ranges::any_of(wals, [](const auto& wal) { return !wal.second.final_size_bytes; }) &&
       Raw(recovered.last_sequence) < Raw(kMaxSequence) / 2)

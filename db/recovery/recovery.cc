@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "db/catalog/manifest_reader.h"
 #include "db/format/file_names.h"
+#include "db/format/key_errors.h"
 #include "db/format/manifest_edit.h"
 #include "db/format/wal_format.h"
 #include "db/recovery/replay.h"
@@ -83,6 +84,21 @@ absl::Status LoadVersion(FamilyState& stored, TableCache& tables, Recovered& rec
   return absl::OkStatus();
 }
 
+// A lone family has no other to go on. A version 1 manifest cannot be upgraded without the bounds
+// that only the tables have.
+absl::Status LoadOrMarkUnreadable(FamilyState& stored, bool is_alone, TableCache& tables,
+                                  Recovered& recovered) {
+  absl::Status loaded = LoadVersion(stored, tables, recovered);
+  const auto lacks_bounds = [](const auto& table) { return !table.second.bounds.has_value(); };
+  if (!absl::IsDataLoss(loaded) || is_alone || std::ranges::any_of(stored.tables, lacks_bounds))
+    return loaded;
+  recovered.families.push_back(FamilyContents::Empty(stored, tables.ledger()));
+  recovered.families.back().damage = absl::DataLossError(
+      absl::StrCat(loaded.message(), " (so the family ", Quoted(stored.name), " is unreadable)"));
+  recovered.has_deadlines = true;  // for all that is known
+  return absl::OkStatus();
+}
+
 absl::StatusOr<ManifestState> PresentManifest(const TableCache& tables) {
   SIFTDB_ASSIGN_OR_RETURN(std::optional<ManifestState> manifest, ReadManifest(tables.directory()));
   if (!manifest.has_value() || manifest->database != tables.database()) {
@@ -100,6 +116,16 @@ bool HaveSameEvents(const ManifestState& a, const ManifestState& b) {
          a.families.size() == b.families.size();
 }
 
+// A table is damaged, and not merely compacted away, if it is listed both before and afterwards.
+bool IsDamageReal(const Recovered& recovered, const ManifestState& before,
+                  const ManifestState& now) {
+  return std::ranges::all_of(recovered.families, [&](const FamilyContents& family) {
+    return family.damage.ok() ||
+           (now.families.contains(family.id) &&
+            now.families.at(family.id).tables == before.families.at(family.id).tables);
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, ManifestState manifest,
@@ -109,14 +135,17 @@ absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, Man
   // Every index comes before any filter, so that filters get only what the memory budget has left.
   for (const auto& [id, family] : manifest.families) {
     for (const auto& [number, listed] : family.tables) {
-      SIFTDB_ASSIGN_OR_RETURN(TableRef table, tables->Open(listed));
-      opened.push_back(std::move(table));
+      absl::StatusOr<TableRef> table = tables->Open(listed);
+      if (absl::IsDataLoss(table.status())) break;  // and is met again below
+      SIFTDB_RETURN_IF_ERROR(table.status());
+      opened.push_back(*std::move(table));
     }
   }
   Recovered recovered;
   recovered.last_sequence = manifest.counters.last_sequence;
   for (auto& [id, family] : manifest.families) {
-    SIFTDB_RETURN_IF_ERROR(LoadVersion(family, *tables, recovered));
+    SIFTDB_RETURN_IF_ERROR(
+        LoadOrMarkUnreadable(family, manifest.families.size() == 1, *tables, recovered));
     recovered.last_sequence = std::max(recovered.last_sequence, family.flushed_sequence);
   }
   SIFTDB_ASSIGN_OR_RETURN(const Replayed replayed,
@@ -142,7 +171,8 @@ absl::StatusOr<Recovered> RecoverAsFollower(const std::shared_ptr<TableCache>& t
     if (!status.ok() && !absl::IsDataLoss(status) && !absl::IsAborted(status)) return recovered;
 
     SIFTDB_ASSIGN_OR_RETURN(ManifestState now, PresentManifest(*tables));
-    if (status.ok() ? HaveSameEvents(now, manifest) : status == earlier && now == manifest)
+    if (status.ok() ? HaveSameEvents(now, manifest) && IsDamageReal(*recovered, manifest, now)
+                    : status == earlier && now == manifest)
       return recovered;
     if (opened.size() < reusable.size())
       opened.insert(opened.end(), reusable.begin(), reusable.end());

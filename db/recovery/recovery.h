@@ -30,7 +30,8 @@ struct Recovered {
 };
 
 // Opens every table and replays the logs. `opened` gains each table that opens, so that another
-// attempt need not read it again.
+// attempt need not read it again. Where there are several families, one with a table that is
+// damaged or missing comes back unreadable.
 absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, ManifestState manifest,
                                   std::vector<TableRef>& opened);
 

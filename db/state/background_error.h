@@ -34,17 +34,18 @@ class BackgroundError {
 
   // Returns `outcome`, which becomes the error if it is the first failure.
   absl::Status Record(absl::Status outcome) {
-    if (!outcome.ok()) [[unlikely]]
-      Set(outcome);
+    if (outcome.ok()) [[likely]]
+      return outcome;
+    const MutexLock lock(mutex_);
+    if (ok_.exchange(false)) cause_ = unreported_ = outcome;
     return outcome;
   }
 
-  // False, with nothing changed, if there is an error already.
-  bool Set(const absl::Status& cause) {
+  // The failure that has become the error, for one caller to tell the user of; OK for the others.
+  absl::Status TakeUnreported() {
+    if (in_forked_child()) return absl::OkStatus();
     const MutexLock lock(mutex_);
-    if (!ok_.exchange(false)) return false;
-    cause_ = cause;
-    return true;
+    return std::exchange(unreported_, absl::OkStatus());
   }
 
   // Replaces the error, or ends it if `cause` is OK. Returns the one before.
@@ -59,6 +60,7 @@ class BackgroundError {
   const ForkDetector fork_;
   mutable Mutex mutex_;
   absl::Status cause_ ABSL_GUARDED_BY(mutex_);
+  absl::Status unreported_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace siftdb::internal

@@ -37,9 +37,12 @@ FamilyContents FamilyContents::Empty(const FamilyState& stored, const MemoryLedg
 
 ColumnFamily::ColumnFamily(const FamilyContents& contents, MemoryLedger& ledger)
     : id_(contents.id),
+      unreadable_(!contents.damage.ok()),
       ledger_(ledger),
-      active_(contents.memtable),
-      name_(std::make_shared<std::string>(contents.name)) {
+      name_(std::make_shared<std::string>(contents.name)),
+      damage_(contents.damage) {
+  if (unreadable_) return;
+  active_ = contents.memtable;
   auto first = std::make_shared<ReadState>();
   FillReadState(*first, contents, contents.settings);
   first->family_name = name_;
@@ -54,6 +57,7 @@ std::shared_ptr<const ReadState> ColumnFamily::state() const {
 }
 
 absl::Status ColumnFamily::ClosedStatus() const {
+  if (unreadable_) return damage_;
   if (!dropped_) return ClosedError();
   return absl::FailedPreconditionError("the family " + Quoted(name()) + " has been dropped");
 }
@@ -94,6 +98,7 @@ void ColumnFamily::InstallSettings(const FamilySettings& settings) {
 }
 
 void ColumnFamily::Replace(const FamilyContents& contents) {
+  if (unreadable_) return;
   active_ = contents.memtable;
   Change([&](ReadState& state) {
     FamilySettings settings = contents.settings;
@@ -108,6 +113,7 @@ void ColumnFamily::Replace(const FamilyContents& contents) {
 
 void ColumnFamily::Close(End end) {
   dropped_ = end == End::kDropped;
+  unreadable_ = false;
   active_.reset();
   buffer_charge_.reset();
   const MutexLock lock(mutex_);

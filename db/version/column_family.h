@@ -39,6 +39,7 @@ struct FamilyContents {
   Sequence flushed_sequence{};
   std::shared_ptr<const Version> version;
   std::shared_ptr<Memtable> memtable;  // what the logs held
+  absl::Status damage = {};            // if a table cannot be opened; `version` is then empty
 
   static FamilyContents Empty(const FamilyState& stored, const MemoryLedger& ledger);
 };
@@ -58,6 +59,10 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
   bool is_open() const { return published_.load(std::memory_order_acquire) != nullptr; }
   // Why it is not.
   absl::Status ClosedStatus() const;
+  // Recovery could not open one of its tables. Such a family is never open, and `ClosedStatus` is
+  // that damage until it is dropped or the database is closed.
+  bool is_unreadable() const { return unreadable_; }
+  bool exists() const { return is_open() || is_unreadable(); }
 
   // These three copy what the read state says, for the sake of every write.
   size_t level0_runs() const { return level0_runs_.load(std::memory_order_relaxed); }
@@ -126,12 +131,14 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
   std::atomic<bool> has_error_ = false;
   std::atomic<bool> paused_ = false;
   std::atomic<bool> dropped_ = false;
+  std::atomic<bool> unreadable_;
   MemoryLedger& ledger_;  // used only while the family is open
 
   std::shared_ptr<Memtable> active_;
   MemoryLedger::Charge buffer_charge_;  // while `active_` is not empty
 
   const std::shared_ptr<const std::string> name_;
+  const absl::Status damage_;
   const std::shared_ptr<ReadCounts> counts_ = std::make_shared<ReadCounts>();
 
   alignas(kCacheLineBytes) mutable WorkCounters work_counters_;

@@ -23,7 +23,7 @@ constexpr size_t kEntryOverheadBytes = 32;
 
 }  // namespace
 
-absl::StatusOr<Sequence> CommitPipeline::Apply(const Commit& commit) {
+CommitPipeline::Outcome CommitPipeline::ApplyUnreported(const Commit& commit) {
   if (commit.edit != nullptr) [[unlikely]]
     return ApplyEdit(commit);
   for (;;) {
@@ -80,6 +80,7 @@ absl::Status CommitPipeline::SwitchMemtables(std::span<ColumnFamily* const> fami
       error_.Record(tried.status()).IgnoreError();
     }
     if (!tried.ok()) {
+      scheduler_.ReportError();
       scheduler_.Schedule({});  // wakes whoever waits for a spare log, as no job will make one now
       return tried.status();
     }
@@ -140,7 +141,9 @@ void CommitPipeline::CommitGroup(std::span<Waiter* const> group) noexcept {
           WalUse::kSync);
   for (Waiter* waiter : writers)
     waiter->outcome = logged.ok() ? Outcome(Insert(waiter->commit)) : logged;
-  if (logged.ok()) sequencer_.Publish(last_assigned_);
+  if (!logged.ok()) return;
+  last_synced_ = last_assigned_;
+  sequencer_.Publish(last_assigned_);
 }
 
 CommitPipeline::Outcome CommitPipeline::ApplyEdit(const Commit& commit) noexcept {
@@ -152,6 +155,7 @@ CommitPipeline::Outcome CommitPipeline::ApplyEdit(const Commit& commit) noexcept
   if (is_logged) {
     SIFTDB_RETURN_IF_ERROR(error_.status());
     SIFTDB_RETURN_IF_ERROR(Log(WalRecordType::kEvent, event->Encode(), WalUse::kSync));
+    last_synced_ = last_assigned_;
     memtables_.NoteEvent(*event);
   }
   last_assigned_ =

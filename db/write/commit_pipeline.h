@@ -54,7 +54,12 @@ class CommitPipeline {
         last_assigned_(sequencer.visible()) {}
 
   // Returns the commit's last sequence number.
-  absl::StatusOr<Sequence> Apply(const Commit& commit);
+  absl::StatusOr<Sequence> Apply(const Commit& commit) {
+    Outcome outcome = ApplyUnreported(commit);
+    if (!outcome.ok()) [[unlikely]]
+      scheduler_.ReportError();
+    return outcome;
+  }
 
   // Makes the families' active memtables immutable between two commits, and has them flushed.
   absl::Status SwitchMemtables(std::span<ColumnFamily* const> families,
@@ -65,6 +70,8 @@ class CommitPipeline {
 
   // The last that skipped the log, or 0.
   Sequence last_unlogged() const { return last_unlogged_.load(std::memory_order_relaxed); }
+  // The logged writes up to here are durable.
+  Sequence last_synced() const { return last_synced_; }
 
  private:
   // `Aborted`, with no message, is a failed precondition, and `Unavailable` a paused family.
@@ -78,6 +85,7 @@ class CommitPipeline {
     Condition turn = {};  // its own, or each group would wake every waiter of the next
   };
 
+  Outcome ApplyUnreported(const Commit& commit);
   absl::Status WaitUntilAdmitted(const Commit& commit);
   Outcome JoinGroup(const Commit& commit) noexcept;
   void CommitGroup(std::span<Waiter* const> group) noexcept;
@@ -103,6 +111,7 @@ class CommitPipeline {
   alignas(kCacheLineBytes) Mutex commit_mutex_{LockRank::kCommit};
   Sequence last_assigned_ ABSL_GUARDED_BY(commit_mutex_);
   std::atomic<Sequence> last_unlogged_{};
+  std::atomic<Sequence> last_synced_{};
 
   Mutex queue_mutex_;
   std::deque<Waiter*> queue_ ABSL_GUARDED_BY(queue_mutex_);

@@ -47,7 +47,7 @@ absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchCon
     change.AppendTo(changes);
   });
   SIFTDB_RETURN_IF_ERROR(status);
-  if (!family.is_open()) return family.ClosedStatus();
+  if (!family.exists()) return family.ClosedStatus();
   absl::InlinedVector<ColumnFamily*, 4> written;
   for (size_t place = 0; place < families.size(); ++place) {
     if (deadlines[place].has_value()) written.push_back(families[place]);

@@ -57,7 +57,8 @@ struct HandleMaker;
 class SIFTDB_EXPORT DB final : public KeySpace {
  public:
   // Opens the database in the directory `path`, with all of its families. On a full disk an
-  // existing database still opens, but refuses writes until there is room.
+  // existing database still opens, but refuses writes until there is room. Of several families, one
+  // with a table that cannot be opened gives `DataLoss` until it is dropped, and the others work.
   static absl::StatusOr<std::unique_ptr<DB>> Open(const std::filesystem::path& path,
                                                   const Options& options = {});
 
@@ -129,7 +130,7 @@ class SIFTDB_EXPORT DB final : public KeySpace {
 
   // Abandons background work, saves writes that skipped the log, syncs the log and releases the
   // lock. Later calls return `FailedPrecondition`, except that closing again is OK. The destructor
-  // closes too, and drops the status.
+  // closes too, and tells `on_event` if that fails.
   absl::Status Close();
 
  private:

@@ -18,7 +18,7 @@ class SnapshotPin;
 
 class SIFTDB_EXPORT Snapshot {
  public:
-  // Empty, like one that was moved from. ReadContext through it is `InvalidArgument`.
+  // Empty, like one that was moved from. Reading through it is `InvalidArgument`.
   Snapshot();
   Snapshot(Snapshot&&) noexcept;
   Snapshot& operator=(Snapshot&&) noexcept;

@@ -10,6 +10,7 @@ target_compile_options(siftdb_crash_workload PRIVATE -O1)
 
 siftdb_add_test(durability
   crash_test.cc
+  failure_event_test.cc
   family_damage_test.cc
   foreign_file_test.cc
   full_disk_test.cc
@@ -22,6 +23,7 @@ siftdb_add_test(durability
   sequence_test.cc
   simulator_test.cc
   table_damage_test.cc
+  unreadable_family_test.cc
   wrong_file_test.cc
 )
 target_link_libraries(durability_test PRIVATE siftdb_api_fixtures siftdb_soak_checks)

@@ -199,6 +199,47 @@ TEST(FullDiskTest, NoDeletionOvertakesALogWhoseSyncHasFailed) {
   EXPECT_TRUE(CrashCheck().Survives(workload.files(), workload.history()));
 }
 
+// As on file systems that find out only then that they have no room.
+void FillTheDiskInASync(Workload& workload) {
+  workload.files().SetFault(
+      Fault{.matches = [](const Io& io) { return io.kind == IoKind::kSyncFile; },
+            .error_number = ENOSPC});
+  ASSERT_TRUE(HasCode(workload.db()->Delete("absent", {.sync = true}), kDiskIsFull));
+  workload.files().SetCapacity(workload.files().UsedBytes());
+}
+
+TEST(FullDiskTest, AFailedSyncStopsNoDeletionThatLeavesNothingToLose) {
+  // In the last case the write is not deleted, but what is in memory fits in the reserve.
+  for (const char* writes : {"pile@b sync", "pile@b sync put@a", "put@b"}) {
+    for (const char* deletion : {"drop@a", "clear@a!"}) {
+      SCOPED_TRACE(testing::Message() << writes << ", " << deletion);
+      Workload workload(absl::StrCat(kTwoFamilies, "fill@a flush ", writes));
+      ASSERT_OK(workload.Run());
+      FillTheDiskInASync(workload);
+      CrashCheck crashes;
+      workload.Observe([&](const Io& io) {
+        if (!IsChange(io) || HasFailure()) return;
+        EXPECT_TRUE(crashes.Survives(workload.files(), workload.history())) << io;
+      });
+      EXPECT_OK(workload.Run(absl::StrCat(deletion, " put!")));
+      workload.Observe(nullptr);
+    }
+  }
+}
+
+TEST(FullDiskTest, AFailedSyncStopsARangeDeletionThatSparesAnUnsyncedWrite) {
+  for (const char* key : {"a", "c", "z"}) {
+    Workload workload(absl::StrCat(kTwoFamilies, "fill@a flush pile@b sync"));
+    ASSERT_OK(workload.Run());
+    ASSERT_OK(workload.db()->Put(key, "copy"));
+    FillTheDiskInASync(workload);
+    WriteBatch batch;
+    batch.DeleteRange("d", "z");
+    batch.DeleteRange("b", "c");
+    EXPECT_TRUE(HasCode(workload.db()->Write(batch), kDiskIsFull)) << key;
+  }
+}
+
 // Without a log it would take deletions, and their table would then look like damage.
 TEST(FullDiskTest, ADatabaseThatIsStillBeingCreatedDoesNotOpen) {
   SimulatedFileSystem files;
