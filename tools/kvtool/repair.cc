@@ -19,8 +19,8 @@ absl::Status RunRepair(Parser parse, Output& out) {
              "Save all that is readable into a new database",
              {database.Describe()},
              "Never touches the original, and works without its manifest. Lists the key ranges\n"
-             "and log records that are lost, and exits with 1 if there are any; the new\n"
-             "database is sound either way.\n\n"
+             "and log records that are lost, and exits with 1 if there are any or the manifest\n"
+             "is; the new database is sound either way.\n\n"
              "Example:\n  kvtool repair fruit --out fruit-saved",
              {Required(ValueOption("-o,--out", "DIR", "The new database; must not exist", ParseName,
                                    &target)),

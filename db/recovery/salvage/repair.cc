@@ -112,6 +112,13 @@ std::vector<std::string> ManifestWarnings(const Inventory& inventory) {
           "their numbers, with the default settings and no merge operator"};
 }
 
+Damage ManifestLoss(const Inventory& inventory, const std::filesystem::path& source) {
+  Damage loss = inventory.manifest_damage.value_or(
+      Damage{.file = source / kManifestName, .problem = "it is older than the other files"});
+  loss.problem += ", so nothing says which tables, and which parts of them, still count";
+  return loss;
+}
+
 void NoteLogLosses(const LogScan& log, Repaired& repaired) {
   for (const LogGap& gap : log.gaps) {
     if (gap.is_torn_end) {
@@ -124,8 +131,9 @@ void NoteLogLosses(const LogScan& log, Repaired& repaired) {
   }
 }
 
-absl::Status RepairInto(const Inventory& inventory, const std::filesystem::path& path,
-                        Interruption interruption, Repaired& repaired) {
+absl::Status RepairInto(const Inventory& inventory, const std::filesystem::path& source,
+                        const std::filesystem::path& path, Interruption interruption,
+                        Repaired& repaired) {
   SIFTDB_ASSIGN_OR_RETURN(Remains remains, Remains::Gather(inventory));
   repaired.warnings = ManifestWarnings(inventory);
   repaired.warnings.insert(repaired.warnings.end(), remains.warnings.begin(),
@@ -138,6 +146,9 @@ absl::Status RepairInto(const Inventory& inventory, const std::filesystem::path&
     repaired.families.push_back({family.state.name, keys});
     NoteTableLosses(family, inventory.follows_manifest, repaired);
   }
+  // Only the manifest knows which files there should be, and where a compaction has trimmed them.
+  if (!inventory.follows_manifest)
+    repaired.losses.push_back({ManifestLoss(inventory, source), true});
   for (const Damage& loss : remains.losses) repaired.losses.push_back({loss, true});
   for (const LogScan& log : inventory.scans) NoteLogLosses(log, repaired);
   if (std::ranges::any_of(repaired.losses, &Repaired::Loss::older_values_may_return)) {
@@ -159,7 +170,7 @@ absl::StatusOr<Repaired> Repair(const std::filesystem::path& source,
   SIFTDB_ASSIGN_OR_RETURN(const auto inventory, internal::Inventory::Take(source));
   Repaired repaired;
   SIFTDB_RETURN_IF_ERROR(CreateWholeDirectory(target, [&](const std::filesystem::path& path) {
-    return internal::RepairInto(inventory, path, interruption, repaired);
+    return internal::RepairInto(inventory, source, path, interruption, repaired);
   }));
   return repaired;
 }

@@ -81,7 +81,7 @@ class EditLogTest(CatalogTest):
         flip_bits(self.edits, self.edits.read_bytes().index(b"gone"))
         (damage,) = self.report("verify", "db", status=1)["damage"]
         self.assertEqual(damage["file"], "db/" + self.edits.name)
-        self.assertIn("edit log is missing or damaged", self.warnings(self.repair()))
+        self.assertIn("edit log is missing or damaged", self.warnings(self.repair(1)))
         self.assertEqual(self.contents("saved"), self.whole)
         self.assertEqual(self.families("saved"), ["default", "kept"])
         settings = self.report("inspect", "saved", "--family", "kept")["settings"]
@@ -91,7 +91,7 @@ class EditLogTest(CatalogTest):
         self.edits.unlink()
         (damage,) = self.report("verify", "db", status=1)["damage"]
         self.assertEqual(damage["file"], "db/" + self.edits.name)
-        self.assertIn('family-1 was created as "kept"', self.warnings(self.repair((0, 1))))
+        self.assertIn('family-1 was created as "kept"', self.warnings(self.repair(1)))
         self.assertEqual(self.families("saved"), ["default", "family-1"])
         self.assertEqual(self.contents("saved"), self.whole)
         self.assertEqual(self.contents("saved", "--family", "family-1"), {b"in": b"kept"})
@@ -100,7 +100,7 @@ class EditLogTest(CatalogTest):
         for size in range(len(self.edits.read_bytes().rstrip(b"\0")) - 60, 0, -23):
             os.truncate(self.edits, size)
             self.report("verify", "db", status=1)
-            kept = self.repair((0, 1))["saved"][1]["family"]
+            kept = self.repair(1)["saved"][1]["family"]
             self.assertEqual(self.contents("saved"), self.whole, size)
             self.assertEqual(self.contents("saved", "--family", kept), {b"in": b"kept"})
 
@@ -161,6 +161,13 @@ class ShapeTest(CatalogTest):
         (loss,) = self.repair(1)["lost"]
         self.assertEqual((loss["after_key"], loss["first_key"]), (None, "row1000"))
 
+    def test_a_trimmed_front_that_comes_back_without_the_manifest_is_owned_up_to(self):
+        self.make("trimmed")
+        (self.home / "db/MANIFEST").unlink()
+        (loss,) = self.repair(1)["lost"]
+        self.assertIn(b"row0000", self.contents("saved"))
+        self.assertTrue(loss["older_values_may_return"])
+
     def test_a_flush_that_was_cut_short_hides_no_log_record(self):
         self.kvtool("family", "create", "db", "unflushed")
         for key in "zab":
@@ -171,7 +178,7 @@ class ShapeTest(CatalogTest):
         (table,) = self.home.glob("flushed/*.sst")
         shutil.copy(table, self.home / "db")
         (self.home / "db/MANIFEST").unlink()
-        self.repair()
+        self.repair(1)
         self.assertEqual(list(self.contents("saved")), [b"a", b"b", b"z"])
 
     def test_inspect_says_what_is_owed_and_what_writers_meet(self):

@@ -54,7 +54,10 @@ class RepairTest(ProgramTest):
             spoil()
             (damage,) = self.report("verify", "db", status=1)["damage"]
             self.assertEqual(damage["file"], "db/MANIFEST")
-            self.assertRegex(self.repair(0)["warnings"][0]["warning"], "may have come back")
+            facts = self.repair(1)
+            (loss,) = facts["lost"]
+            self.assertEqual((loss["file"], loss["older_values_may_return"]), ("db/MANIFEST", True))
+            self.assertRegex(facts["warnings"][0]["warning"], "may have come back")
             self.assertEqual(self.changed_keys(), set())
             self.assertEqual(self.contents("saved", "--family", "family-3"), {b"fresh": b"yes"})
 
@@ -74,7 +77,7 @@ class RepairTest(ProgramTest):
         for table in self.home.glob("before/*.sst"):
             if self.report("inspect", table)["table"]["made_by"] == "range deletions":
                 shutil.copy(table, self.home / "db")
-        self.repair(0)
+        self.repair(1)
         self.assertEqual(self.changed_keys(), set())
 
     def test_a_lost_block_is_named_and_so_is_what_it_uncovers(self):
