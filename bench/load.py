@@ -1,6 +1,5 @@
 #!/usr/bin/env python3
-"""Times `kvtool load` in each format against RocksDB's `ldb load`, on the same shuffled rows,
-and `kvtool import` of what `ldb` made against `ldb dump | kvtool load`."""
+"""Times `kvtool load` in each format against RocksDB's `ldb load`, on the same shuffled rows."""
 
 import argparse
 import contextlib
@@ -68,16 +67,11 @@ def main():
             if stored != options.rows:
                 sys.exit(f"{title}: {stored} of {options.rows} rows were stored")
             shutil.rmtree(database)
-            ratio = f"{rival_seconds / seconds:.1f}" if rival_seconds else ""
-            print(f"| {title} | {seconds:.1f} | {ratio} | {memory:.0f} |")
-            return seconds
+            print(f"| {title} | {seconds:.1f} | {rival_seconds / seconds:.1f} | {memory:.0f} |")
 
         load = [options.kvtool, "load", database, "-", "--format"]
         for name in SPELLINGS:
             compare(f"`kvtool load`, {name}", [*load, name], folder / name, theirs)
-        pipe = ["sh", "-c", 'ldb --db="$0" dump --hex | "$@"', rocks, *load, "ldb"]
-        piped = compare("`ldb dump` into `kvtool load`", pipe, os.devnull, None)
-        compare("`kvtool import`", [options.kvtool, "import", rocks, database], os.devnull, piped)
 
 
 if __name__ == "__main__":

@@ -11,12 +11,14 @@ add_library(siftdb_admin STATIC EXCLUDE_FROM_ALL
   ../recovery/salvage/stored_file.cc
   ../recovery/salvage/verify.cc
   basics.cc
+  build_database.cc
   describe_database.cc
   describe_table.cc
   list_entries.cc
   record_buffer.cc
   sorter.cc
   spill.cc
+  whole_change.cc
 )
 target_link_libraries(siftdb_admin PUBLIC siftdb_engine PRIVATE absl::cleanup)
 set_target_properties(siftdb_admin PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -1,8 +1,8 @@
 // What kvtool needs beyond the public headers, as plain data and calls. It is not installed, and
 // libsiftdb does not carry it: link siftdb_admin.
 //
-// Nothing here changes a database that exists, and all of it works beside a writer, on either
-// format version.
+// Only `ChangeWholeDatabase` changes a database that exists. The rest works beside a writer, on
+// either format version.
 
 #ifndef SIFTDB_DB_API_ADMIN_H_
 #define SIFTDB_DB_API_ADMIN_H_
@@ -12,6 +12,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,11 +22,13 @@
 #include "absl/status/statusor.h"
 #include "siftdb/event.h"
 #include "siftdb/options.h"
+#include "util/base/process.h"
 #include "util/base/status.h"  // so that the tools make and pass on errors as the library does
 
 namespace siftdb::admin {
 
 using internal::Interruption;
+using internal::RandomBits;
 using internal::SystemError;
 using internal::ToAbsl;
 
@@ -53,6 +56,13 @@ absl::Status CheckUnlocked(const std::filesystem::path& database);
 absl::Status CreateWholeDirectory(
     const std::filesystem::path& target,
     absl::FunctionRef<absl::Status(const std::filesystem::path&)> fill);
+
+// Has `change` open, change and close a stand-in at `draft` for the database in the directory above
+// that, which then takes on all of the changes, atomically and durably, or none. With
+// `options.create_if_missing` that directory must hold no database yet.
+absl::Status ChangeWholeDatabase(
+    const std::filesystem::path& draft, const Options& options,
+    absl::FunctionRef<absl::Status(const std::filesystem::path&)> change);
 
 // Describing a database
 
@@ -254,6 +264,11 @@ std::pair<std::string, std::optional<std::string>> RangeOf(const ReadOptions& sc
 
 // An error stops the caller, which then returns it.
 using RecordSink = absl::FunctionRef<absl::Status(std::string_view key, std::string_view value)>;
+
+// Makes the empty directory `path` a closed database with the default settings. `fill` gives the
+// records of each of `families`, which begin with the default one, in rising order.
+absl::Status BuildDatabase(const std::filesystem::path& path, std::span<const std::string> families,
+                           absl::FunctionRef<absl::Status(size_t family, RecordSink sink)> fill);
 
 // Sorts any number of records in bounded memory. For one thread.
 class Sorter {

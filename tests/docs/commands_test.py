@@ -28,6 +28,7 @@ GIVEN = {"kvtool.md": "ldb --db=rocks put apple red --create_if_missing"}
 
 # These take minutes as shown, so they get further arguments. Of two equal flags the last counts.
 SCALED_DOWN = {
+    "bench/import_speed.py": "--rows 1000 --runs 1",
     "bench/load.py": "--rows 1000",
     "build/bench/feature_benchmark": "--keys=10000",
     "build/bench/filter_benchmark": "--keys=10000 --benchmark_min_time=0.001",

@@ -98,7 +98,6 @@ absl::StatusOr<Source> Source::Examine(const fs::path& path) {
   SIFTDB_RETURN_IF_ERROR(source.List());
   SIFTDB_RETURN_IF_ERROR(source.CheckManifest());
   if (source.engine_ == SourceEngine::kRocksDb) SIFTDB_RETURN_IF_ERROR(source.CheckOptions());
-  SIFTDB_RETURN_IF_ERROR(source.CheckLogs());
   return source;
 }
 

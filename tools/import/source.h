@@ -21,6 +21,8 @@ class Source {
   // Refuses a directory that has a writer, or whose files show damage or a feature that cannot be
   // carried. No writer can open it while the result lives.
   static absl::StatusOr<Source> Examine(const std::filesystem::path& path);
+  // The slow part of that, which `Examine` leaves out.
+  absl::Status CheckLogs() const;
 
   // Fills an empty directory with a stand-in that the engine may open, and so rewrite: links to
   // the tables, which it only reads or unlinks, and copies of the manifest and the logs.
@@ -37,7 +39,6 @@ class Source {
   absl::Status List();
   absl::Status CheckManifest();
   absl::Status CheckOptions();
-  absl::Status CheckLogs() const;
 
   std::filesystem::path path_;
   OpenFile lock_;  // null if it has no LOCK file, like a checkpoint

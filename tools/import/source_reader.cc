@@ -75,12 +75,12 @@ absl::StatusOr<std::vector<SourceReader::Family>> SourceReader::OpenRocksDb() {
   const auto options_with = [&](const std::string& settings) {
     // RocksDB's default recovery stops at a damaged record, and says nothing. A read-only open
     // would hold all of the logs in memory. A vector, sorted once, takes them faster than a skip
-    // list.
+    // list. The tables that larger logs spill into are read once, so compressing them is a waste.
     const std::string text = absl::StrCat(
         settings, "wal_recovery_mode=kTolerateCorruptedTailRecords;paranoid_checks=true;",
         "avoid_flush_during_recovery=true;disable_auto_compactions=true;",
         "memtable_factory=vector;allow_concurrent_memtable_write=false;",
-        "advise_random_on_open=false;max_open_files=", kOpenTables,
+        "compression=kNoCompression;advise_random_on_open=false;max_open_files=", kOpenTables,
         ";write_buffer_size=", kWriteBufferBytes);
     void* const options = new_options();
     parse_options(new_options(), text.c_str(), options, &error);
@@ -106,7 +106,7 @@ absl::StatusOr<std::vector<SourceReader::Family>> SourceReader::OpenRocksDb() {
   return families;
 }
 
-absl::Status SourceReader::Scan(const Family& family, Sink sink) {
+absl::Status SourceReader::Scan(const Family& family, admin::RecordSink sink) {
   const bool is_rocksdb = source_.engine() == SourceEngine::kRocksDb;
   void* (*new_options)() = library_.Require("readoptions_create");
   void (*set_verify)(void*, uint8_t) = library_.Require("readoptions_set_verify_checksums");

@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "db/api/admin.h"
 #include "tools/import/engine_library.h"
 #include "tools/import/source.h"
 
@@ -25,17 +25,16 @@ class SourceReader {
     std::string name;
     void* handle = nullptr;  // RocksDB's
   };
-  using Sink = absl::FunctionRef<absl::Status(std::string_view key, std::string_view value)>;
 
   // `mirror` is what `source.MirrorInto` has filled.
   SourceReader(const Source& source, std::filesystem::path mirror, EngineLibrary library)
       : source_(source), mirror_(std::move(mirror)), library_(std::move(library)) {}
 
-  // Replays the logs, and gives the column families.
+  // Replays the logs, and gives the column families, the default one first.
   absl::StatusOr<std::vector<Family>> Open();
 
   // Every key, in order. After a failure, what `sink` has been given may be incomplete or stale.
-  absl::Status Scan(const Family& family, Sink sink);
+  absl::Status Scan(const Family& family, admin::RecordSink sink);
 
   // About how much of the family's tables comes before `key`.
   uint64_t BytesBefore(const Family& family, std::string_view key);

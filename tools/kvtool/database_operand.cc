@@ -1,6 +1,5 @@
 #include "tools/kvtool/database_operand.h"
 
-#include <algorithm>
 #include <system_error>
 #include <utility>
 
@@ -55,18 +54,25 @@ absl::StatusOr<OpenDatabase> DatabaseOperand::OpenReadOnly() const {
 }
 
 absl::Status DatabaseOperand::Change(IfMissing if_missing,
-                                     absl::FunctionRef<absl::Status(DB&, Family&)> change) const {
+                                     absl::FunctionRef<absl::Status(DB&)> change) const {
   SIFTDB_ASSIGN_OR_RETURN(const Options options, StoredOptions(if_missing));
   SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<DB> db, DB::Open(path_, options));
-  SIFTDB_ASSIGN_OR_RETURN(Family named, FindFamily(*db, family()));
-  SIFTDB_RETURN_IF_ERROR(change(*db, named));
+  SIFTDB_RETURN_IF_ERROR(change(*db));
   return db->Close();
 }
 
+absl::Status DatabaseOperand::Change(IfMissing if_missing,
+                                     absl::FunctionRef<absl::Status(DB&, Family&)> change) const {
+  return Change(if_missing, [&](DB& db) {
+    SIFTDB_ASSIGN_OR_RETURN(Family named, FindFamily(db, family()));
+    return change(db, named);
+  });
+}
+
 absl::StatusOr<Family> DatabaseOperand::FindFamily(DB& db, const std::string& name) const {
-  const std::vector<std::string> families = db.ListFamilies();
-  if (std::ranges::count(families, name) == 0) return NoSuchFamily(path_, name, families);
-  return db.OpenFamily(name);
+  absl::StatusOr<Family> found = db.OpenFamily(name);
+  if (!absl::IsFailedPrecondition(found.status())) return found;
+  return NoSuchFamily(path_, name, db.ListFamilies());
 }
 
 absl::Status DatabaseOperand::NoSuchKey(const std::string& key) const {

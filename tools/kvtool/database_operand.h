@@ -46,6 +46,7 @@ class DatabaseOperand {
   absl::StatusOr<OpenDatabase> OpenReadOnly() const;
 
   // Opens it with its stored settings, runs `change` and closes. OK means durable.
+  absl::Status Change(IfMissing if_missing, absl::FunctionRef<absl::Status(DB&)> change) const;
   absl::Status Change(IfMissing if_missing,
                       absl::FunctionRef<absl::Status(DB&, Family&)> change) const;
 

@@ -43,7 +43,7 @@ absl::Status RunFamilyCreate(Parser parse, Output& /*out*/) {
   absl::Status taken = absl::FailedPreconditionError(absl::StrCat(
       "there is already a family ", Excerpt(name), "; kvtool family set changes its settings"));
   if (name == kDefaultFamily) return taken;
-  return database.Change(DatabaseOperand::IfMissing::kCreate, [&](DB& db, Family& /*default*/) {
+  return database.Change(DatabaseOperand::IfMissing::kCreate, [&](DB& db) {
     const absl::Status created = db.CreateFamily(name, options).status();
     return absl::IsAlreadyExists(created) ? taken : created;
   });
@@ -65,7 +65,7 @@ absl::Status RunFamilySet(Parser parse, Output& /*out*/) {
   if (!options.compression.given() && !options.time_to_live.given())
     return absl::InvalidArgumentError("give --compression, --ttl or both");
   if (options.compression.given()) options.last_level_compression = std::nullopt;
-  return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db, Family& /*default*/) {
+  return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db) {
     SIFTDB_RETURN_IF_ERROR(database.FindFamily(db, name).status());
     return db.OpenFamily(name, options).status();
   });
@@ -79,9 +79,9 @@ absl::Status RunFamilyDrop(Parser parse, Output& /*out*/) {
                                 {database.Describe(), {"NAME", "The family", &name}},
                                 "Example:\n  kvtool family drop shop baskets"}));
 
-  return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db, Family& /*default*/) {
-    SIFTDB_RETURN_IF_ERROR(database.FindFamily(db, name).status());
-    return db.DropFamily(name);
+  return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db) {
+    const absl::Status found = database.FindFamily(db, name).status();
+    return found.ok() || absl::IsDataLoss(found) ? db.DropFamily(name) : found;
   });
 }
 

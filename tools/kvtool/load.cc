@@ -19,6 +19,9 @@
 namespace siftdb::tools {
 namespace {
 
+// In the database's directory. One name does, since the database's lock is held.
+constexpr char kScratchName[] = "load.siftdb-tmp";
+
 // Spills need a directory before the database has one.
 std::filesystem::path NearestDirectory(const std::filesystem::path& path) {
   std::error_code error;
@@ -65,12 +68,16 @@ class LoadCommand {
 
     // Until here nothing has a name on disk, so a signal may just end the program.
     StopSignals::Defer();
-    if (std::error_code error; std::filesystem::exists(database_.path(), error)) {
-      SIFTDB_RETURN_IF_ERROR(Store(load, database_.path(), options));
+    const std::filesystem::path path = database_.path();
+    const auto store = [&](const std::filesystem::path& at) { return Store(load, at, options); };
+    if (std::error_code error; !std::filesystem::exists(path, error)) {
+      SIFTDB_RETURN_IF_ERROR(admin::CreateWholeDirectory(path, store));
+    } else if (load.is_one_step() && !options.create_if_missing) {
+      SIFTDB_RETURN_IF_ERROR(store(path));
     } else {
-      SIFTDB_RETURN_IF_ERROR(admin::CreateWholeDirectory(
-          database_.path(), [&](const auto& fresh) { return Store(load, fresh, options); }));
+      SIFTDB_RETURN_IF_ERROR(admin::ChangeWholeDatabase(path / kScratchName, options, store));
     }
+
     Report report;
     report.AddSection("", {{"rows", Cell::Count(load.rows())},
                            {"keys", Cell::Count(keys_)},
@@ -86,7 +93,6 @@ class LoadCommand {
       return absl::InvalidArgumentError("--memory must be at least 4MiB");
     SIFTDB_ASSIGN_OR_RETURN(Options options,
                             database_.StoredOptions(DatabaseOperand::IfMissing::kCreate));
-    options.error_if_exists = only_new_ || options.create_if_missing;
     if (options.create_if_missing) return options;
     if (only_new_) {
       return absl::AlreadyExistsError(
@@ -128,50 +134,28 @@ class LoadCommand {
   }
 
   // A family that is there keeps its settings, unless it is the default one of a new database.
-  absl::StatusOr<Family> OpenTarget(DB& db, const PendingLoad::Target& target, bool is_new_database,
-                                    std::vector<std::string>& created) const {
+  absl::StatusOr<Family> OpenTarget(DB& db, const PendingLoad::Target& target,
+                                    bool is_new_database) const {
+    if (!target.time_to_live) return database_.FindFamily(db, target.name);
     absl::StatusOr<Family> family = db.OpenFamily(target.name);
-    if (!target.time_to_live) return family.ok() ? family : database_.FindFamily(db, target.name);
-    const FamilyOptions options{.time_to_live = *target.time_to_live};
-    if (family.ok()) return is_new_database ? db.OpenFamily(target.name, options) : family;
-    return db.CreateFamily(created.emplace_back(target.name), options);
+    if (family.ok() && !is_new_database) return family;
+    return db.OpenOrCreateFamily(target.name, {.time_to_live = *target.time_to_live});
   }
 
   absl::Status Store(PendingLoad& load, const std::filesystem::path& path, const Options& options) {
-    const absl::StatusOr<std::unique_ptr<DB>> opened = DB::Open(path, options);
-    // One name does, since the database's lock is held.
-    const std::filesystem::path scratch = path / "load.siftdb-tmp";
-    if (options.create_if_missing && absl::IsResourceExhausted(opened.status()))
-      WithScratchDirectory(scratch, [&] { return DB::Destroy(path); }).IgnoreError();
-    SIFTDB_RETURN_IF_ERROR(opened.status());
-    DB& db = **opened;
-    SIFTDB_RETURN_IF_ERROR(WithScratchDirectory(
-        scratch, [&] { return CommitOrUndo(load, db, scratch, options.create_if_missing); }));
-    SettleLoad(db);
-    return absl::OkStatus();  // it is durable, whatever becomes of closing
-  }
-
-  absl::Status CommitOrUndo(PendingLoad& load, DB& db, const std::filesystem::path& scratch,
-                            bool is_new) {
-    std::vector<std::string> created;
+    SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<DB> db, DB::Open(path, options));
     std::vector<Family> families;
-    absl::Status stored = [&] {
-      for (const PendingLoad::Target& target : load.targets()) {
-        SIFTDB_ASSIGN_OR_RETURN(const Family family, OpenTarget(db, target, is_new, created));
-        families.push_back(family);
-      }
-      SIFTDB_ASSIGN_OR_RETURN(keys_, load.Commit(db, families, scratch, !is_new));
+    for (const PendingLoad::Target& target : load.targets()) {
+      SIFTDB_ASSIGN_OR_RETURN(const Family family,
+                              OpenTarget(*db, target, options.create_if_missing));
+      families.push_back(family);
+    }
+    SIFTDB_RETURN_IF_ERROR(WithScratchDirectory(path / kScratchName, [&] {
+      SIFTDB_ASSIGN_OR_RETURN(keys_, load.Commit(*db, families, path / kScratchName));
       return absl::OkStatus();
-    }();
-    if (stored.ok()) return stored;
-    for (const std::string& name : created) db.DropFamily(name).IgnoreError();
-    db.Close().IgnoreError();
-    // The scratch directory keeps this from removing a directory that the user made.
-    if (is_new) DB::Destroy(scratch.parent_path()).IgnoreError();
-    const bool has_begun = families.size() == load.targets().size() && !absl::IsCancelled(stored);
-    if (is_new || load.is_one_step() || !has_begun) return stored;
-    return {stored.code(),
-            absl::StrCat(stored.message(), "; a part of the load may be stored, so run it again")};
+    }));
+    SettleLoad(*db);
+    return absl::OkStatus();  // it is durable, whatever becomes of closing
   }
 
   DatabaseOperand database_;

@@ -50,11 +50,11 @@ absl::Status PendingLoad::Add(const Record& record) {
   return sorter_->Add(key_ += record.key, value_ += record.value);
 }
 
-absl::StatusOr<uint64_t> PendingLoad::Drain(admin::RecordSink sink, bool may_stop_midway) {
+absl::StatusOr<uint64_t> PendingLoad::Drain(admin::RecordSink sink) {
   Progress progress("writing", Progress::Unit::kKeys, rows_);
   uint64_t keys = 0;
   SIFTDB_RETURN_IF_ERROR(sorter_->Drain([&](std::string_view key, std::string_view value) {
-    if (StopSignals::Arrived() && (may_stop_midway || keys == 0)) return StopSignals::Check();
+    if (StopSignals::Arrived()) return StopSignals::Check();
     progress.Set(++keys);
     return sink(key, value);
   }));
@@ -65,16 +65,12 @@ absl::StatusOr<uint64_t> PendingLoad::Ingest(Family& family, const std::filesyst
   SIFTDB_ASSIGN_OR_RETURN(const FamilyOptions options, family.GetFamilyOptions());
   // Generous, so that there are never more tables than an ingest takes.
   const uint64_t most_bytes = 2 * bytes_ + 64 * rows_;
-  std::vector<std::filesystem::path> paths;
-  TableSeries tables(scratch, options, most_bytes / (kMaxIngestFiles - 1), [&](const auto& path) {
-    paths.push_back(path);
-    return absl::OkStatus();
-  });
+  TableSeries tables(scratch, options, most_bytes / (kMaxIngestFiles - 1));
   const auto put = [&](std::string_view key, std::string_view value) {
     return tables.Put(key.substr(sizeof(uint32_t)), value.substr(sizeof(bool)));
   };
-  SIFTDB_ASSIGN_OR_RETURN(const uint64_t keys, Drain(put, /*may_stop_midway=*/true));
-  SIFTDB_RETURN_IF_ERROR(tables.Finish());
+  SIFTDB_ASSIGN_OR_RETURN(const uint64_t keys, Drain(put));
+  SIFTDB_ASSIGN_OR_RETURN(const auto paths, tables.Finish());
   SIFTDB_RETURN_IF_ERROR(StopSignals::Check());
   // A copy, unlike a link, says which family it is of and how new, which a repair may need.
   const Progress progress = Progress::OfReading("ingesting", 2 * BytesAt(scratch));
@@ -83,16 +79,16 @@ absl::StatusOr<uint64_t> PendingLoad::Ingest(Family& family, const std::filesyst
 }
 
 absl::StatusOr<uint64_t> PendingLoad::Commit(DB& db, std::vector<Family>& families,
-                                             const std::filesystem::path& scratch, bool is_kept) {
+                                             const std::filesystem::path& scratch) {
   std::string().swap(value_);  // it may be huge
-  if (is_one_step()) return Ingest(families.front(), scratch);
+  if (is_one_ingest()) return Ingest(families.front(), scratch);
   const auto put = [&](std::string_view key, std::string_view value) {
     Family& family = families[TakeRaw<uint32_t>(key)];
     WriteOptions options{.skip_log = true};
     if (TakeRaw<bool>(value)) options.deadline = TakeRaw<Deadline>(value);
     return family.Put(key, value, options);
   };
-  SIFTDB_ASSIGN_OR_RETURN(const uint64_t keys, Drain(put, !is_kept));
+  SIFTDB_ASSIGN_OR_RETURN(const uint64_t keys, Drain(put));
   SIFTDB_RETURN_IF_ERROR(db.Flush());
   return keys;
 }

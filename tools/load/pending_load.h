@@ -40,17 +40,19 @@ class PendingLoad {
   uint64_t bytes() const { return bytes_; }  // of their keys and values
   const std::vector<Target>& targets() const { return targets_; }
 
-  // Whether `Commit` is all or nothing. An ingest is into one family, and has one deadline.
-  bool is_one_step() const { return targets_.size() == 1 && !has_deadlines_; }
+  // Whether it takes one commit, and so is all or nothing by itself.
+  bool is_one_step() const { return is_one_ingest() && !targets_.front().time_to_live; }
 
   // `families` are those of `targets`. Returns how many keys there were. A signal to stop is
-  // `Cancelled`, unless that would leave a part of the load in a database that `is_kept`.
+  // `Cancelled`.
   absl::StatusOr<uint64_t> Commit(DB& db, std::vector<Family>& families,
-                                  const std::filesystem::path& scratch, bool is_kept);
+                                  const std::filesystem::path& scratch);
 
  private:
+  // An ingest is into one family, and has one deadline.
+  bool is_one_ingest() const { return targets_.size() == 1 && !has_deadlines_; }
   uint32_t IndexOf(std::string_view family);
-  absl::StatusOr<uint64_t> Drain(admin::RecordSink sink, bool may_stop_midway);
+  absl::StatusOr<uint64_t> Drain(admin::RecordSink sink);
   absl::StatusOr<uint64_t> Ingest(Family& family, const std::filesystem::path& scratch);
 
   // Each key follows its target's index. Each value follows a byte that says whether it has a

@@ -4,10 +4,10 @@
 #define SIFTDB_TOOLS_LOAD_TABLE_SERIES_H_
 
 #include <filesystem>
-#include <functional>
 #include <future>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "db/api/admin.h"
@@ -17,29 +17,25 @@ namespace siftdb::tools {
 
 class TableSeries {
  public:
-  // Gets the finished tables, in order and one at a time.
-  using Taker = std::function<absl::Status(const std::filesystem::path&)>;
-
   // The tables are like those of `family`'s last level, but have at least `least_bytes` each.
-  TableSeries(std::filesystem::path directory, const FamilyOptions& family, uint64_t least_bytes,
-              Taker take)
+  TableSeries(std::filesystem::path directory, const FamilyOptions& family, uint64_t least_bytes)
       : directory_(std::move(directory)),
         options_{family.filter, family.last_level_compression.value_or(family.compression)},
-        table_bytes_(std::max<uint64_t>(family.write_buffer_size / 2, least_bytes)),
-        take_(std::move(take)) {}
+        table_bytes_(std::max<uint64_t>(family.write_buffer_size / 2, least_bytes)) {}
 
   absl::Status Put(std::string_view key, std::string_view value) {
     if (!writer_) {
-      path_ = directory_ / absl::StrCat("table-", ++tables_, ".sst");
-      SIFTDB_ASSIGN_OR_RETURN(writer_, TableWriter::Create(path_, options_));
+      paths_.push_back(directory_ / absl::StrCat("table-", paths_.size(), ".sst"));
+      SIFTDB_ASSIGN_OR_RETURN(writer_, TableWriter::Create(paths_.back(), options_));
     }
     SIFTDB_RETURN_IF_ERROR(writer_->Put(key, value));
     return writer_->size_bytes() < table_bytes_ ? absl::OkStatus() : HandOver();
   }
 
-  absl::Status Finish() {
+  absl::StatusOr<std::vector<std::filesystem::path>> Finish() {
     if (writer_) SIFTDB_RETURN_IF_ERROR(HandOver());
-    return Await();
+    SIFTDB_RETURN_IF_ERROR(Await());
+    return paths_;
   }
 
  private:
@@ -47,20 +43,14 @@ class TableSeries {
 
   absl::Status HandOver() {
     SIFTDB_RETURN_IF_ERROR(Await());
-    const auto finish = [this, path = path_](TableWriter writer) {
-      SIFTDB_RETURN_IF_ERROR(writer.Finish());
-      return take_(path);
-    };
-    finishing_ = std::async(std::launch::async, finish, *std::exchange(writer_, {}));
+    finishing_ = std::async(std::launch::async, &TableWriter::Finish, *std::exchange(writer_, {}));
     return absl::OkStatus();
   }
 
   const std::filesystem::path directory_;
   const TableOptions options_;
   const uint64_t table_bytes_;
-  const Taker take_;
-  int tables_ = 0;
-  std::filesystem::path path_;
+  std::vector<std::filesystem::path> paths_;
   std::optional<TableWriter> writer_;
   std::future<absl::Status> finishing_;  // last, so that destruction waits for it first
 };

@@ -83,6 +83,18 @@ class FamilyTest(ProgramTest):
         self.assertEqual(self.families(), {"default": ("snappy", None), "f": ("snappy", None)})
         self.assertFalse((self.home / "new").exists())
 
+    def test_a_family_whose_table_is_lost_stops_no_other_and_can_be_dropped(self):
+        self.kvtool("family", "create", "db", "f")
+        self.kvtool("load", "db", self.write("a.csv", b"a,b"), "--family", "f")
+        (table,) = self.home.glob("db/*.sst")
+        table.unlink()
+        self.kvtool("put", "db", "k", "v")
+        for line in ("get db a --family f", "dump db --all-families", "checkpoint db copy"):
+            self.assert_fails(line.split(), 1, f'{table.name}.*family "f" is unreadable')
+        self.kvtool("family", "drop", "db", "f")
+        self.kvtool("verify", "db")
+        self.assertEqual(self.contents(), {b"k": b"v"})
+
     def test_a_put_may_have_its_own_time_to_live(self):
         self.kvtool("family", "create", "db", "f", "--ttl", "1h")
         start = int(time.time() * 1000)

@@ -5,6 +5,7 @@ import fcntl
 import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
 
@@ -119,6 +120,38 @@ class LoadTest(ProgramTest):
                 self.assertEqual((status, scratch.exists()), (-stop if count == 1 else 0, False))
             self.kvtool("load", stop.name, self.write("b.csv", b"a,b"))
             self.assertFalse(scratch.exists())
+
+    def test_families_and_deadlines_arrive_together_whichever_call_fails_or_kills(self):
+        self.kvtool("family", "create", "old", "f")
+        self.kvtool("put", "old", "k", "logged")
+        lines = b'''{"family":"g","time_to_live_ms":null}
+            {"key":"k","value":"new","expires_at_ms":99999999999999}
+            {"family":"f","key":"k","value":"new"}
+            {"family":"g","key":"k","value":"new"}'''
+        load = ["load", "db", self.write("a.jsonl", lines)]
+
+        def dump_after(*strace):
+            shutil.rmtree(self.home / "db", ignore_errors=True)
+            shutil.copytree(self.home / "old", self.home / "db")
+            command = ["strace", "-f", "-o", "trace", *strace, os.environ["KVTOOL"], *load]
+            # The leak checker cannot work under a tracer.
+            environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
+            status = subprocess.run(command, cwd=self.home, env=environment, capture_output=True).returncode
+            self.kvtool("verify", "db")
+            self.kvtool("delete", "db", "absent")
+            return status, self.kvtool("dump", "db", "--all-families")
+
+        before = self.kvtool("dump", "old", "--all-families")
+        status, after = dump_after()
+        self.assertEqual((status, after.count(b'"new"')), (0, 3))
+        self.assertFalse([path for path in (self.home / "db").iterdir() if path.is_dir() or path.is_symlink()])
+        for calls, fault in [("/^rename", "signal=KILL"), ("fsync", "signal=KILL"), ("/^rename", "error=EIO")]:
+            for count in range(1, 100):
+                status, dump = dump_after("-e", f"inject={calls}:{fault}:when={count}")
+                self.assertIn(dump, (after,) if status == 0 else (before, after), (calls, fault, count))
+                if status == 0:
+                    break
+            self.assertEqual((status, count > 3), (0, True))
 
     def test_an_endless_key_is_refused_early(self):
         for name, start in [("csv", b'"'), ("tsv", b""), ("jsonl", b'{"key":"'), ("ldb", b"0x"), ("lines", b"")]:

@@ -6,7 +6,6 @@
 
 #include <array>
 #include <filesystem>
-#include <random>
 #include <system_error>
 #include <utility>
 
@@ -92,7 +91,7 @@ absl::Status ReplaceFile(const std::string& path, std::string_view contents) {
   SIFTDB_ASSIGN_OR_RETURN(const fs::path real, RealPath(path));
   SIFTDB_ASSIGN_OR_RETURN(const OpenFile directory, OpenForReading(real.parent_path()));
   const fs::path temporary =
-      real.parent_path() / absl::StrCat(".siftdb-tmp-", absl::Hex(std::random_device()()));
+      real.parent_path() / absl::StrCat(".siftdb-tmp-", absl::Hex(admin::RandomBits()));
   const OpenFile file(std::fopen(temporary.c_str(), "wxe"));
   if (file == nullptr) return admin::SystemError(errno, "create", path);
   absl::Cleanup remove = [&] { unlink(temporary.c_str()); };
