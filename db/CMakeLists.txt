@@ -26,6 +26,9 @@ siftdb_add_layer(db
   compaction/manual_picker.cc
   compaction/merge_writer.cc
   compaction/policy.cc
+  compaction/value_collection.cc
+  compaction/value_picker.cc
+  engine/arrival.cc
   engine/checkpoint.cc
   engine/destroy.cc
   engine/engine.cc
@@ -40,6 +43,10 @@ siftdb_add_layer(db
   files/standalone_table.cc
   files/table_cache.cc
   files/table_handle.cc
+  files/value_cache.cc
+  files/value_file.cc
+  files/value_file_writer.cc
+  files/value_mover.cc
   format/batch_format.cc
   format/file_names.cc
   format/key_errors.cc
@@ -51,6 +58,7 @@ siftdb_add_layer(db
   read/db_iterator.cc
   read/filter_fast_path.cc
   read/get_context.cc
+  read/large_value.cc
   read/lookup.cc
   read/merging_iterator.cc
   read/multi_lookup.cc
@@ -75,12 +83,15 @@ siftdb_add_layer(db
   version/run.cc
   version/sorted_run.cc
   version/table_locator.cc
+  version/value_file_set.cc
   version/version.cc
+  wal/value_log.cc
   wal/wal_scanner.cc
   wal/wal_set.cc
   wal/wal_writer.cc
   write/commit_pipeline.cc
   write/memtable_switch.cc
+  write/value_separator.cc
   write/write_controller.cc
   write/writer.cc
 )

@@ -14,7 +14,10 @@ void Memtable::Add(std::string_view key, const Entry& entry) {
   } else {
     AddToTree(key, entry);
   }
-  if (entry.kind != EntryKind::kValue) needs_sweeping_.set(true);
+  if (entry.kind != EntryKind::kValue) {
+    if (entry.kind != EntryKind::kValueRef) needs_sweeping_.set(true);
+    referenced_bytes_.set(referenced_bytes() + entry.referenced_bytes());
+  }
   if (empty()) first_sequence_.set(entry.sequence);
   last_sequence_.set(entry.sequence);
 }
@@ -32,18 +35,18 @@ inline void Memtable::AddToTree(std::string_view key, const Entry& entry) {
   if (entry.is_operand()) [[unlikely]] {
     operand_count_.set(operand_count() + 1);
   } else if (Entry same; const Record* const older = record->Read(same).older) {
-    replaced_bytes_.set(replaced_bytes() + key.size() + older->entry().value.size());
+    replaced_bytes_.set(replaced_bytes() + key.size() + older->entry().weight_bytes());
   }
   if (entry.kind == EntryKind::kDeletion) deletion_count_.set(deletion_count() + 1);
   if (entry.expires()) [[unlikely]] {
     const MutexLock lock(expiry_mutex_);
-    expiry_.Add(entry.deadline(), arena_.used_bytes() - used_before);
+    expiry_.Add(entry.deadline(), arena_.used_bytes() - used_before + entry.referenced_bytes());
   }
 }
 
 WallTime Memtable::StaleAt() const {
   const MutexLock lock(expiry_mutex_);
-  return expiry_.StaleAt(used_bytes());
+  return expiry_.StaleAt(used_bytes() + referenced_bytes());
 }
 
 KeyRange Memtable::range() const {

@@ -54,6 +54,8 @@ class Memtable {
   size_t operand_count() const { return operand_count_.get(); }
   // Of the keys and values that later puts and deletions here have replaced.
   size_t replaced_bytes() const { return replaced_bytes_.get(); }
+  // What its values take in value files.
+  uint64_t referenced_bytes() const { return referenced_bytes_.get(); }
   // Whether it has anything but plain values.
   bool needs_sweeping() const { return needs_sweeping_.get(); }
   KeyRange range() const;  // needs a key
@@ -86,6 +88,7 @@ class Memtable {
   Racy<size_t> deletion_count_;
   Racy<size_t> operand_count_;
   Racy<size_t> replaced_bytes_;
+  Racy<uint64_t> referenced_bytes_;
   Racy<bool> needs_sweeping_;
 
   mutable Mutex expiry_mutex_;

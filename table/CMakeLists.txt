@@ -1,4 +1,7 @@
 siftdb_add_layer(table
+  blob/value_file_builder.cc
+  blob/value_file_format.cc
+  blob/value_record.cc
   build/data_block_builder.cc
   build/parallel_compressor.cc
   build/key_sampler.cc

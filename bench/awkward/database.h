@@ -25,6 +25,7 @@ struct Tuning {
   bool has_many_families = false;
   // Values are counters, and each addition to one lives this long.
   std::optional<std::chrono::seconds> counter_life = {};
+  bool has_large_values = false;
 };
 
 // Families are numbered in the order of their creation.
@@ -53,6 +54,8 @@ class Database {
   // These are for the default family.
   void Put(std::string_view key, std::string_view value) { Put(FamilyIndex::kDefault, key, value); }
   virtual void PutBatch(Rows rows) = 0;
+  // The key must be there.
+  virtual void Get(std::string_view key, std::string& value) = 0;
   virtual void Delete(std::string_view key) = 0;
   virtual void DeleteRange(std::string_view begin, std::string_view end) = 0;
   // Adds one to a counter, and reads it.

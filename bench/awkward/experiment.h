@@ -73,6 +73,7 @@ struct Workload {
 std::vector<Workload> CompactionWorkloads();
 std::vector<Workload> DeadKeyWorkloads();
 std::vector<Workload> ScaleWorkloads();
+std::vector<Workload> LargeValueWorkloads();
 
 }  // namespace siftdb::bench
 

@@ -21,7 +21,8 @@ int main(int argc, char** argv) {
   if (absl::GetFlag(FLAGS_list)) std::cout << bench::Database::EngineName() << '\n';
   bool is_known = false;
   for (const std::vector<bench::Workload>& group :
-       {bench::CompactionWorkloads(), bench::DeadKeyWorkloads(), bench::ScaleWorkloads()}) {
+       {bench::CompactionWorkloads(), bench::DeadKeyWorkloads(), bench::ScaleWorkloads(),
+        bench::LargeValueWorkloads()}) {
     for (const bench::Workload& workload : group) {
       if (!wanted.empty() && workload.name != wanted) continue;
       is_known = true;

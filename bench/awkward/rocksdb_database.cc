@@ -51,6 +51,13 @@ rocksdb::Options OptionsFor(const Tuning& tuning) {
     options.memtable_max_range_deletions = 1000;
 #endif
   }
+  if (tuning.has_large_values) {
+    options.enable_blob_files = true;
+    options.min_blob_size = 4096;
+    options.blob_compression_type = rocksdb::kSnappyCompression;
+    options.enable_blob_garbage_collection = true;
+    options.blob_garbage_collection_force_threshold = 0.5;
+  }
   if (tuning.has_many_families) {
     options.db_write_buffer_size = 4 * tuning.write_buffer_bytes;
     options.max_total_wal_size = 4 * tuning.write_buffer_bytes;
@@ -111,6 +118,9 @@ class RocksDatabase final : public Database {
     rocksdb::WriteBatch batch;
     rows([&](std::string_view key, std::string_view value) { CheckOk(batch.Put(key, value)); });
     CheckOk(db_->Write({}, &batch));
+  }
+  void Get(std::string_view key, std::string& value) override {
+    CheckOk(db_->Get({}, key, &value));
   }
   void Delete(std::string_view key) override { CheckOk(db_->Delete({}, key)); }
   void DeleteRange(std::string_view begin, std::string_view end) override {

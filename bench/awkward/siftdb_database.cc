@@ -42,6 +42,7 @@ class SiftDatabase final : public Database {
     rows([&](std::string_view key, std::string_view value) { batch.Put(key, value); });
     CheckOk(db_->Write(batch));
   }
+  void Get(std::string_view key, std::string& value) override { CheckOk(db_->Get(key, &value)); }
   void Delete(std::string_view key) override { CheckOk(db_->Delete(key)); }
   void DeleteRange(std::string_view begin, std::string_view end) override {
     CheckOk(db_->DeleteRange(begin, end));

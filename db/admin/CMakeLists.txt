@@ -8,6 +8,7 @@ add_library(siftdb_admin STATIC EXCLUDE_FROM_ALL
   ../recovery/salvage/remains.cc
   ../recovery/salvage/repair.cc
   ../recovery/salvage/salvaged_table.cc
+  ../recovery/salvage/salvaged_values.cc
   ../recovery/salvage/stored_file.cc
   ../recovery/salvage/verify.cc
   basics.cc

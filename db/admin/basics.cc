@@ -23,6 +23,9 @@ FileType Identify(std::string_view name, std::string_view head, std::string_view
   const auto file = internal::FileName::Parse(name);
   if (file && (file->kind == FileKind::kEditLog || file->kind == FileKind::kReserve))
     return FileType::kBookkeeping;
+  // One that is being written has no footer, and may start or end with any bytes at all.
+  if (file && file->kind == FileKind::kValues) return FileType::kValues;
+  if (HasMagic(tail, internal::kValueFileFormat)) return FileType::kValues;
   if (HasMagic(head, internal::kWalFormat)) return FileType::kLog;
   if (HasMagic(tail, internal::kTableFormat)) return FileType::kTable;
   if (HasMagic(tail, internal::kSavedFilterFormat)) return FileType::kFilter;

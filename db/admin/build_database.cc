@@ -1,21 +1,39 @@
 // Writes sorted records straight into the last level of a new database, with no log, no sorting
 // and no second copy of the tables.
 
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
 #include <future>
 #include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "db/api/admin.h"
 #include "db/compaction/plan.h"
 #include "db/files/new_tables.h"
+#include "db/files/table_cache.h"
+#include "db/files/value_mover.h"
 #include "db/format/batch_format.h"
+#include "db/format/file_names.h"
 #include "db/format/key_errors.h"
+#include "db/format/manifest_state.h"
+#include "db/format/settings.h"
 #include "db/recovery/database_builder.h"
 #include "siftdb/family.h"
 #include "siftdb/limits.h"
 #include "util/base/coding.h"
+#include "util/base/prefetch.h"
 #include "util/base/process.h"
+#include "util/base/status.h"
+#include "util/fs/file_system.h"
+#include "util/kv/entry.h"
+#include "util/kv/key.h"
 
 namespace siftdb::internal {
 namespace {
@@ -31,7 +49,8 @@ class BatchedRun {
               .filter = FilterSpecFor(family.settings.options.filter, kLastLevel),
               .codec = CodecFor(family.settings.options, kLastLevel),
               .use_second_thread = true},
-             TargetSizes(family.settings.options.write_buffer_size).table_bytes) {}
+             TargetSizes(family.settings.options.write_buffer_size).table_bytes),
+        values_(tables, family.settings.options) {}
 
   absl::Status Add(std::string_view key, std::string_view value) {
     if (const Change put{EntryKind::kValue, key, value}; !IsAllowed(put)) [[unlikely]]
@@ -49,10 +68,10 @@ class BatchedRun {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::vector<TableRef>> Finish() {
+  absl::Status Finish(const FamilyState& family, DatabaseBuilder& builder) {
     SIFTDB_RETURN_IF_ERROR(HandOver());
     SIFTDB_RETURN_IF_ERROR(Await());
-    return run_.Finish();
+    return builder.AddFamily(family, run_, values_);
   }
 
  private:
@@ -77,7 +96,9 @@ class BatchedRun {
       if (previous.has_value() && CompareKeys(key, *previous) <= 0) [[unlikely]]
         return absl::DataLossError("keys must rise, but " + Quoted(key) + " follows " +
                                    Quoted(*previous));
-      SIFTDB_RETURN_IF_ERROR(run_.Add(key, {&entry, 1}));
+      std::span<const Entry> only(&entry, 1);
+      SIFTDB_RETURN_IF_ERROR(values_.Move(key, only));
+      SIFTDB_RETURN_IF_ERROR(run_.Add(key, only));
       previous = key;
     }
     if (previous.has_value()) last_key_ = std::string(*previous);
@@ -88,6 +109,7 @@ class BatchedRun {
   std::string filling_;
   size_t filled_bytes_ = 0;
   alignas(kCacheLineBytes) NewRun run_;
+  ValueMover values_;
   std::string writing_;
   std::optional<std::string> last_key_;
   std::future<absl::Status> written_;  // last, so that destruction waits for it first
@@ -101,10 +123,7 @@ absl::Status BuildFamily(const FamilyState& family, DatabaseBuilder& builder,
   BatchedRun run(builder.tables(), family);
   SIFTDB_RETURN_IF_ERROR(
       fill([&](std::string_view key, std::string_view value) { return run.Add(key, value); }));
-  SIFTDB_ASSIGN_OR_RETURN(const std::vector<TableRef> tables, run.Finish());
-  builder.AddFamily(family);
-  for (const TableRef& table : tables) builder.AddTable(*table, {kLastLevel});
-  return absl::OkStatus();
+  return run.Finish(family, builder);
 }
 
 }  // namespace

@@ -78,6 +78,10 @@ FamilyDescription DescribeFamily(const internal::FamilyContents& contents) {
     for (const LiveTable* table : run->tables()) AddTable(version, *table, family);
   }
   SumBytesBefore(version, family.bytes_before);
+  for (const internal::ValueFileSet::Member& member : version.value_files().members()) {
+    family.value_files.push_back(
+        {member.file->path().filename(), member.file->layout().size_bytes, member.dead_bytes()});
+  }
   family.keys_in_logs = contents.memtable->key_count();
   family.range_deletions =
       version.range_tombstones().count() + contents.memtable->range_tombstones().count();

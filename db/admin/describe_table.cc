@@ -106,6 +106,7 @@ absl::StatusOr<TableDescription> DescribeTable(const std::string& path, TableQue
                          .largest_sequence = Raw(properties.largest_sequence),
                          .key_bytes = properties.key_bytes,
                          .value_bytes = properties.value_bytes,
+                         .referenced_bytes = properties.referenced_bytes,
                          .data_blocks = table->index().block_count(),
                          .data_bytes = table->index().data_bytes(),
                          .compression = CompressionOf(properties.codec),

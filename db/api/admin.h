@@ -38,6 +38,7 @@ enum class FileType {
   kUnknown,
   kTable,
   kLog,
+  kValues,
   kBookkeeping,  // a manifest, its edit log, or the reserve of disk space
   kFilter,       // a standalone one
 };
@@ -93,6 +94,12 @@ struct RunDescription {
   std::vector<TableSummary> tables = {};  // in key order
 };
 
+struct ValueFileSummary {
+  std::string file;
+  uint64_t bytes = 0;
+  uint64_t dead_bytes = 0;  // that no table refers to
+};
+
 struct FamilyDescription {
   std::string name;
   uint32_t id = 0;
@@ -104,6 +111,8 @@ struct FamilyDescription {
   TableTotals totals;
   // For each end of a table, about how many of the family's table bytes lie before that key.
   std::map<std::string, double> bytes_before;
+
+  std::vector<ValueFileSummary> value_files;  // the oldest values first
 
   uint64_t keys_in_logs = 0;
   uint64_t range_deletions = 0;
@@ -174,6 +183,7 @@ struct TableDescription {
   uint64_t largest_sequence = 0;
   uint64_t key_bytes = 0;
   uint64_t value_bytes = 0;
+  uint64_t referenced_bytes = 0;  // in value files
   uint64_t data_blocks = 0;
   uint64_t data_bytes = 0;
   Compression compression = Compression::kNone;
@@ -208,8 +218,8 @@ inline bool IsDamage(const absl::Status& failure) {
 struct ListedEntry {
   std::string_view key;
   uint64_t sequence = 0;
-  std::string_view kind;  // "put", "merge", "delete" or "delete-range"
-  std::string_view value;
+  std::string_view kind;   // "put", "put-large", "merge", "delete" or "delete-range"
+  std::string_view value;  // of a "put-large", its size and where it was written, in words
   std::optional<Deadline> deadline;
   std::optional<uint32_t> family_id;  // in a log
 };
@@ -219,7 +229,8 @@ struct Unlisted {
   std::vector<Damage> unsynced;  // gaps in a log that a crash may have made
 };
 
-// Visits all that can be read of a `kTable` or a `kLog`, deletions and older entries included.
+// Visits all that can be read of a `kTable`, a `kLog` or `kValues`, deletions and older entries
+// included. A value file knows no sequence numbers, so they are 0.
 absl::StatusOr<Unlisted> ListEntries(const std::string& path, FileType type,
                                      absl::FunctionRef<absl::Status(const ListedEntry&)> visit);
 
@@ -229,11 +240,13 @@ struct Findings {
   uint64_t data_blocks = 0;
   uint64_t table_keys = 0;
   uint64_t log_records = 0;
+  uint64_t value_files = 0;
+  uint64_t large_values = 0;
   std::vector<Damage> damage;
 };
 
 absl::StatusOr<Findings> VerifyDatabase(const std::string& path);
-// Of a `kTable` or a `kLog`.
+// Of a `kTable`, a `kLog` or `kValues`.
 absl::StatusOr<Findings> VerifyFile(const std::string& path, FileType type);
 
 struct Repaired {

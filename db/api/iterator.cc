@@ -47,6 +47,8 @@ std::string_view Iterator::key() const { return Valid() ? iterator_->key() : std
 std::string_view Iterator::value() const {
   return Valid() ? iterator_->value() : std::string_view();
 }
+uint64_t Iterator::value_size() const { return Valid() ? iterator_->value_size() : 0; }
+
 absl::Status Iterator::status() const {
   return iterator_ != nullptr ? iterator_->status() : refusal_;
 }

@@ -64,7 +64,9 @@ absl::Status KeySpace::Write(const WriteBatch& batch, const WriteOptions& option
     return internal::AboutKey(refusal->cause, refusal->key,
                               refusal->family.value_or(family_->name()));
   return engine_->writer()
-      .WriteBatch(*family_, {batch.encoded_, batch.families_, batch.has_merges_}, options)
+      .WriteBatch(*family_,
+                  {batch.encoded_, batch.families_, batch.largest_value_bytes_, batch.has_merges_},
+                  options)
       .status();
 }
 
@@ -94,7 +96,7 @@ absl::Status KeySpace::Get(std::string_view key, std::string* value, const ReadO
   if (value == nullptr) [[unlikely]]
     return absl::InvalidArgumentError("Get needs a string for the value");
   return engine_->reader().Get(*family_, key, options,
-                               [value](const Lookup& lookup) { value->assign(lookup.value()); });
+                               [value](Lookup& lookup) { return lookup.TakeValue(*value); });
 }
 
 absl::StatusOr<std::string> KeySpace::Get(std::string_view key, const ReadOptions& options) {
@@ -106,14 +108,31 @@ absl::StatusOr<std::string> KeySpace::Get(std::string_view key, const ReadOption
 absl::StatusOr<PinnedValue> KeySpace::GetPinned(std::string_view key, const ReadOptions& options) {
   PinnedValue pinned;
   SIFTDB_RETURN_IF_ERROR(engine_->reader().Get(*family_, key, options, [&](Lookup& lookup) {
-    pinned = PinnedValue(lookup.Pin(), lookup.value().size());
+    return lookup.Pin(pinned.data_, pinned.size_);
   }));
   return pinned;
 }
 
+absl::StatusOr<uint64_t> KeySpace::GetSize(std::string_view key, const ReadOptions& options) {
+  absl::StatusOr<uint64_t> size;
+  SIFTDB_RETURN_IF_ERROR(engine_->reader().Get(
+      *family_, key, options, [&](Lookup& lookup) { return (size = lookup.TakeSize()).status(); }));
+  return size;
+}
+
+absl::StatusOr<std::string> KeySpace::GetPart(std::string_view key, uint64_t offset, uint64_t size,
+                                              const ReadOptions& options) {
+  absl::StatusOr<std::string> part;
+  SIFTDB_RETURN_IF_ERROR(engine_->reader().Get(*family_, key, options, [&](Lookup& lookup) {
+    return (part = lookup.TakePart({offset, size})).status();
+  }));
+  return part;
+}
+
 absl::StatusOr<bool> KeySpace::Contains(std::string_view key, const ReadOptions& options) {
   const internal::Reader& reader = engine_->reader();
-  absl::Status status = reader.Get(*family_, key, options, [](const Lookup&) {});
+  absl::Status status =
+      reader.Get(*family_, key, options, [](const Lookup&) { return absl::OkStatus(); });
   if (status == reader.not_found()) return false;
   if (!status.ok()) [[unlikely]]
     return status;

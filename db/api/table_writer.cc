@@ -49,7 +49,7 @@ class internal::TableDraft {
   absl::Status Add(std::string_view key, const Entry& entry) {
     SIFTDB_RETURN_IF_ERROR(refusal_);
     SIFTDB_RETURN_IF_ERROR(CheckLimits({}, key, entry.value));
-    const RowTally& so_far = builder_.tally();
+    const RowTally& so_far = builder_.properties();
     if (so_far.key_count > 0 && CompareKeys(key, so_far.largest_key) <= 0) [[unlikely]]
       return OutOfOrder(key, so_far.largest_key);
     return refusal_ = builder_.Add(key, entry);
@@ -57,7 +57,7 @@ class internal::TableDraft {
 
   absl::Status Finish() {
     SIFTDB_RETURN_IF_ERROR(refusal_);
-    if (builder_.tally().key_count == 0)
+    if (builder_.properties().key_count == 0)
       return absl::FailedPreconditionError("a table needs at least one key");
     absl::Status outcome = builder_.Finish();
     if (outcome.ok()) outcome = place_.Publish(temporary_name_);

@@ -28,6 +28,8 @@ std::string_view ToString(TraceOutcome outcome) {
       return "expired";
     case TraceOutcome::kFailed:
       return "failed";
+    case TraceOutcome::kValueRead:
+      return "value read";
   }
   return "unknown";
 }

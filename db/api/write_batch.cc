@@ -56,6 +56,7 @@ WriteBatch& WriteBatch::operator=(const WriteBatch& other) {
   copy.encoded_ = other.encoded_;
   copy.families_ = other.families_;
   copy.count_ = other.count_;
+  copy.largest_value_bytes_ = other.largest_value_bytes_;
   copy.has_merges_ = other.has_merges_;
   copy.refusal_ = other.refusal_;
   return *this = std::move(copy);
@@ -65,6 +66,7 @@ WriteBatch& WriteBatch::operator=(WriteBatch&& other) noexcept {
   encoded_ = std::exchange(other.encoded_, {});
   families_ = std::exchange(other.families_, {});
   count_ = std::exchange(other.count_, 0);
+  largest_value_bytes_ = std::exchange(other.largest_value_bytes_, 0);
   has_merges_ = std::exchange(other.has_merges_, false);
   refusal_ = std::exchange(other.refusal_, {});
   return *this;
@@ -97,6 +99,7 @@ void WriteBatch::Clear() {
   encoded_.clear();
   families_.clear();
   count_ = 0;
+  largest_value_bytes_ = 0;
   has_merges_ = false;
   refusal_.reset();
 }
@@ -113,6 +116,7 @@ void WriteBatch::Add(const internal::Change& change, const std::string* family) 
   }
   if (!change.IsEmptyRange()) change.AppendTo(encoded_);  // first, as it can throw
   ++count_;
+  largest_value_bytes_ = std::max(largest_value_bytes_, change.value.size());
   has_merges_ |= change.kind == EntryKind::kOperand;
 }
 

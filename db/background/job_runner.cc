@@ -9,11 +9,15 @@
 #include "db/catalog/edits.h"
 #include "db/compaction/compaction_job.h"
 #include "db/compaction/flush_job.h"
+#include "db/compaction/job_context.h"
 #include "db/compaction/policy.h"
 #include "db/files/live_table.h"
+#include "db/files/value_file.h"
 #include "db/format/file_names.h"
+#include "db/version/value_file_set.h"
 #include "db/version/version.h"
 #include "db/wal/wal_writer.h"
+#include "memtable/memtable.h"
 
 namespace siftdb::internal {
 namespace {
@@ -30,6 +34,28 @@ uint64_t FileBytes(std::span<const TableRef> tables, FileNumber first_new = {}) 
   return bytes;
 }
 
+uint64_t FileBytes(std::span<const std::shared_ptr<ValueFile>> files, FileNumber first_new = {}) {
+  uint64_t bytes = 0;
+  for (const auto& file : files)
+    bytes += file != nullptr && file->number() >= first_new ? file->layout().size_bytes : 0;
+  return bytes;
+}
+
+// Goes on past a failure, and returns the first.
+absl::Status FinishValueFiles(const ReadState& state, Memtables memtables) {
+  absl::Status outcome;
+  for (const UnflushedValueFile& each : state.unflushed_value_files) {
+    if (each.IsOf(memtables) && each.writer != nullptr) outcome.Update(each.writer->Finish());
+  }
+  return outcome;
+}
+
+FlushEdit EditFor(ColumnFamily& family, Memtables memtables, Sequence last,
+                  const FlushOutput& output) {
+  return {&family,       memtables.size(),        last,
+          output.tables, output.range_tombstones, output.value_files};
+}
+
 }  // namespace
 
 absl::Status JobRunner::MakeSpareWal() {
@@ -44,22 +70,26 @@ absl::Status JobRunner::Flush(ColumnFamily& family, Interruption interruption) {
   const std::shared_ptr<const ReadState> state = family.state();
   if (state == nullptr || state->immutable().empty()) return absl::OkStatus();
   const Memtables oldest = state->immutable().last(1);
+  SIFTDB_RETURN_IF_ERROR(FinishValueFiles(*state, oldest));
+  const FileNumber first_new = tables_.file_numbers().next();
   const auto or_closed = OrClosed(family, interruption);
   const absl::StatusOr<FlushOutput> output =
       RunFlush(ContextFor(family, *state, or_closed), oldest, FlushCuts::kAtInsertions);
   if (!family.is_open()) return absl::OkStatus();
   SIFTDB_RETURN_IF_ERROR(output.status());
-  SIFTDB_RETURN_IF_ERROR(catalog_.Apply(FlushEdit{&family, 1, oldest.front()->last_sequence(),
-                                                  output->tables, output->range_tombstones}));
+  SIFTDB_RETURN_IF_ERROR(
+      catalog_.Apply(EditFor(family, oldest, oldest.front()->last_sequence(), *output)));
   // They may cover the damage.
   if (!output->range_tombstones.empty()) family.SetCompactionError(absl::OkStatus());
-  Report(Event::Kind::kFlush, family, FileBytes(output->tables), start);
+  Report(Event::Kind::kFlush, family,
+         FileBytes(output->tables) + FileBytes(output->value_files, first_new), start);
   return absl::OkStatus();
 }
 
 absl::Status JobRunner::Restart(const ColumnFamilies& families) {
   const auto start = clock_.Now();
   const auto never = [] { return absl::OkStatus(); };
+  const FileNumber first_new = tables_.file_numbers().next();
   std::deque<FlushOutput> outputs;
   RestartEdit edit;
   for (const std::shared_ptr<ColumnFamily>& family : families) {
@@ -68,17 +98,19 @@ absl::Status JobRunner::Restart(const ColumnFamilies& families) {
     const std::shared_ptr<const ReadState> state = family->state();
     const Memtables all = state->immutable();
     if (state->LastSequence(all) == state->flushed_sequence) continue;
+    FinishValueFiles(*state, all).IgnoreError();  // the flush copies what such a file holds
     SIFTDB_ASSIGN_OR_RETURN(outputs.emplace_back(), RunFlush(ContextFor(*family, *state, never),
                                                              all, FlushCuts::kAtInsertions));
-    edit.flushes.push_back({family.get(), all.size(), state->LastSequence(all),
-                            outputs.back().tables, outputs.back().range_tombstones});
+    edit.flushes.push_back(EditFor(*family, all, state->LastSequence(all), outputs.back()));
   }
   const std::vector<FlushEdit> flushes = edit.flushes;
   SIFTDB_ASSIGN_OR_RETURN(edit.live_wal, wals_.Create());
   SIFTDB_ASSIGN_OR_RETURN(edit.spare_wal, wals_.Create());
   SIFTDB_RETURN_IF_ERROR(catalog_.Apply(std::move(edit)));
-  for (const FlushEdit& flush : flushes)
-    Report(Event::Kind::kFlush, *flush.family, FileBytes(flush.tables), start);
+  for (const FlushEdit& flush : flushes) {
+    Report(Event::Kind::kFlush, *flush.family,
+           FileBytes(flush.tables) + FileBytes(flush.value_files, first_new), start);
+  }
   return absl::OkStatus();
 }
 
@@ -91,7 +123,9 @@ absl::Status JobRunner::Compact(ColumnFamily& family, const ReadState& state,
       RunCompaction(ContextFor(family, state, or_closed), plan, executor_);
   if (!family.is_open()) return absl::OkStatus();
   SIFTDB_RETURN_IF_ERROR(edit.status());
-  const uint64_t written_bytes = FileBytes(edit->runs[plan.output.id].added, first_new);
+  uint64_t written_bytes =
+      FileBytes(edit->values.new_files) + FileBytes({&edit->values.collected_into, 1});
+  for (const auto& [run, change] : edit->runs) written_bytes += FileBytes(change.added, first_new);
   SIFTDB_RETURN_IF_ERROR(catalog_.Apply(CompactionEdit{&family, *std::move(edit)}));
   Report(Event::Kind::kCompaction, family, written_bytes, start);
   return absl::OkStatus();
@@ -127,6 +161,7 @@ void JobRunner::Report(Event::Kind kind, ColumnFamily& family, uint64_t written_
 std::shared_ptr<const ReadState> TablesOnly(const ReadState& state) {
   auto copy = std::make_shared<ReadState>(state);
   copy->memtables.clear();
+  copy->unflushed_value_files.clear();
   return copy;
 }
 

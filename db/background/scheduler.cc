@@ -148,6 +148,9 @@ std::optional<CompactionPlan> Scheduler::PickInBackground(FamilyJobs& jobs,
   const auto accept = [&](const CompactionPlan& plan) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (jobs.reservations.Conflicts(plan)) return false;
     if (plan.action == CompactionAction::kDrop) return true;
+    // No writer waits for a collection, and a smaller one may fit.
+    if (plan.action == CompactionAction::kCollect)
+      return jobs.manual_compactions == 0 && CheckSpace(family, plan).ok();
     if (is_damaged ||
         (jobs.manual_compactions > 0 && !(is_urgent && plan.inputs.front().id.level == 0)))
       return false;
@@ -155,6 +158,10 @@ std::optional<CompactionPlan> Scheduler::PickInBackground(FamilyJobs& jobs,
     shortage.Update(space);
     return space.ok();
   };
+  // With less room left than dead values take, they cannot wait for the writers to rest.
+  if (const uint64_t dead_bytes = state.version->value_files().dead_bytes();
+      dead_bytes > 0 && dead_bytes > directory_.FreeBytes())
+    jobs.policy.Scrutinize(Scrutiny::kAtRest);
   std::optional<CompactionPlan> plan =
       jobs.policy.Pick(family, *state.version, jobs_.Horizon(state), accept);
   // What other compactions have been promised will come back when they end.
@@ -189,6 +196,7 @@ absl::Status Scheduler::RunReserved(FamilyJobs& jobs, const ReadState& state,
   if (is_damage) {
     outcome = absl::DataLossError(
         absl::StrCat(outcome.message(), " (in family ", Quoted(family.name()), ")"));
+    for (const ValueFile* file : plan.value_files) file->NoteCollectionFailed();
     events_.Notify(
         {.kind = Event::Kind::kBackgroundError, .family = family.name(), .error = outcome});
   } else {
@@ -196,7 +204,8 @@ absl::Status Scheduler::RunReserved(FamilyJobs& jobs, const ReadState& state,
   }
   mutex_.Lock();
   // Range tombstones that have come meanwhile may cover the damage, and a drop may have taken it.
-  if (is_damage && !HasOtherTombstones(family, state)) family.SetCompactionError(outcome);
+  if (is_damage && plan.value_files.empty() && !HasOtherTombstones(family, state))
+    family.SetCompactionError(outcome);
   if (outcome.ok() && plan.action == CompactionAction::kDrop)
     family.SetCompactionError(absl::OkStatus());
   jobs.reservations.Release(plan);

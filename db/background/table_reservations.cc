@@ -1,13 +1,26 @@
 #include "db/background/table_reservations.h"
 
 #include <string_view>
+#include <vector>
 
 #include "db/files/live_table.h"
-#include "db/version/run.h"
+#include "db/files/value_file.h"
 
 namespace siftdb::internal {
 
+namespace {
+
+std::vector<FileNumber> FilesOf(const CompactionPlan& plan) {
+  std::vector<FileNumber> files;
+  for (const LiveTable* table : plan.tables()) files.push_back(table->number());
+  for (const ValueFile* file : plan.value_files) files.push_back(file->number());
+  return files;
+}
+
+}  // namespace
+
 std::optional<TableReservations::Passage> TableReservations::PassageOf(const CompactionPlan& plan) {
+  if (plan.inputs.empty()) return std::nullopt;
   const int first_level = plan.inputs.front().id.level;
   if (plan.output.id.level <= first_level) return std::nullopt;
   KeyRange keys = RangeOf(plan.inputs.front().tables);
@@ -17,9 +30,9 @@ std::optional<TableReservations::Passage> TableReservations::PassageOf(const Com
 }
 
 bool TableReservations::Conflicts(const CompactionPlan& plan) const {
-  if (tables_.empty()) return false;
-  const auto is_taken = [&](const LiveTable* table) { return tables_.contains(table->number()); };
-  if (std::ranges::any_of(plan.tables(), is_taken)) return true;
+  if (files_.empty()) return false;
+  const auto is_taken = [&](FileNumber file) { return files_.contains(file); };
+  if (std::ranges::any_of(FilesOf(plan), is_taken)) return true;
   const std::optional<Passage> mine = PassageOf(plan);
   return mine.has_value() && std::ranges::any_of(running_, [&](const auto& each) {
            const std::optional<Passage>& other = each.second.passage;
@@ -29,12 +42,12 @@ bool TableReservations::Conflicts(const CompactionPlan& plan) const {
 }
 
 void TableReservations::Reserve(const CompactionPlan& plan) {
-  for (const LiveTable* table : plan.tables()) tables_.insert(table->number());
+  for (const FileNumber file : FilesOf(plan)) files_.insert(file);
   running_[&plan] = {started_count_++, PassageOf(plan)};
 }
 
 void TableReservations::Release(const CompactionPlan& plan) {
-  for (const LiveTable* table : plan.tables()) tables_.erase(table->number());
+  for (const FileNumber file : FilesOf(plan)) files_.erase(file);
   running_.erase(&plan);
 }
 

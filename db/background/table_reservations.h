@@ -1,7 +1,7 @@
 // What the running compactions of one family have taken, so that they can run side by side. For one
 // thread at a time.
 //
-// Two plans conflict if they share a table. Two that take keys down also conflict if both their key
+// Two plans conflict if they share a file. Two that take keys down also conflict if both their key
 // ranges and their spans of levels meet: they could write overlapping tables into one level, or the
 // newer keys could overtake the older.
 
@@ -48,7 +48,7 @@ class TableReservations {
 
   static std::optional<Passage> PassageOf(const CompactionPlan& plan);
 
-  std::set<FileNumber> tables_;
+  std::set<FileNumber> files_;
   std::map<const CompactionPlan*, Running> running_;
   uint64_t started_count_ = 0;
 };

@@ -43,6 +43,12 @@ FamilyEdit Describe(const VersionEdit& tables, const Version& before, const Vers
     if (old_file != nullptr) edit.removed_tables.push_back(old_file->number());
     if (file != nullptr) add(*file, {kRangeTombstoneLevel});
   }
+  for (const auto& file : after.value_files().Without(before.value_files())) {
+    file->SetListed(true);
+    edit.added_value_files.push_back(file->Metadata());
+  }
+  for (const auto& file : before.value_files().Without(after.value_files()))
+    edit.removed_value_files.push_back(file->number());
   return edit;
 }
 
@@ -59,6 +65,15 @@ void UnlistRemoved(const VersionEdit& tables, const Version& before, const Versi
   const TableRef& old_file = before.range_tombstone_table().file;
   if (old_file != nullptr && old_file != after.range_tombstone_table().file)
     old_file->handle()->SetListed(false);
+  for (const auto& file : before.value_files().Without(after.value_files())) file->SetListed(false);
+}
+
+// Recovery passes over what the logs have of these memtables, so it needs no more of their files.
+void UnlistValueFilesOf(Memtables gone, const ReadState& before, const Version& after) {
+  for (const UnflushedValueFile& each : before.unflushed_value_files) {
+    if (each.IsOf(gone) && after.value_files().Find(each.file->origin()) == nullptr)
+      each.file->SetListed(false);
+  }
 }
 
 }  // namespace
@@ -69,6 +84,7 @@ Catalog::FamilyChange Catalog::ChangeFor(const FlushEdit& edit,
                       edit.flushed_sequence, edit.memtable_count, edit.range_tombstones};
   change.tables.runs[change.before->version->NewestRunId(edit.flushed_sequence)].added =
       edit.tables;
+  change.tables.values.new_files = edit.value_files;
   return change;
 }
 
@@ -146,6 +162,8 @@ absl::Status Catalog::Apply(RestartEdit edit) {
       Install(changes, {.wals = {edit.live_wal->Metadata(), edit.spare_wal->Metadata()},
                         .removed_wals = manifest_.ListedWals()}));
   wals_.Restart(std::move(edit.live_wal), std::move(edit.spare_wal));
+  for (const std::shared_ptr<ColumnFamily>& family : families_.all())
+    family->ForgetUnflushedValueFiles();
   return absl::OkStatus();
 }
 
@@ -210,6 +228,7 @@ absl::Status Catalog::Apply(const OrderedEdit& edit, Sequence first) {
 absl::Status Catalog::ApplyOrdered(const IngestEdit& edit, Sequence first) {
   FamilyChange change{edit.family, edit.family->state()};
   assert(change.before->memtables.size() == 1 && change.before->memtables.front()->empty());
+  change.tables.values.new_files = edit.value_files;
   RunId run = change.before->version->NewestRunId(first);
   for (size_t i = 0; i < edit.tables.size(); ++i) {
     const TableRef& table = edit.tables[i];
@@ -247,7 +266,9 @@ absl::Status Catalog::ApplyOrdered(const DropFamilyEdit& edit, Sequence first) {
   if (state != nullptr) {
     for (const auto& run : state->version->runs())
       all.runs[run->id()].removed.assign(run->tables().begin(), run->tables().end());
-    UnlistRemoved(all, *state->version, Version());
+    const Version nothing;
+    UnlistRemoved(all, *state->version, nothing);
+    UnlistValueFilesOf(state->memtables, *state, nothing);
   }
   state.reset();  // or it might be the last, and remove every file under the commit lock
   edit.family->Close(ColumnFamily::End::kDropped);
@@ -304,6 +325,8 @@ absl::Status Catalog::Install(std::span<FamilyChange> changes, ManifestEdit edit
   for (const FamilyChange& change : changes) {
     change.family->InstallVersion(change.after, change.flushed_sequence, change.flushed_memtables);
     UnlistRemoved(change.tables, *change.before->version, *change.after);
+    UnlistValueFilesOf(change.before->immutable().last(change.flushed_memtables), *change.before,
+                       *change.after);
   }
   return absl::OkStatus();
 }
@@ -332,7 +355,9 @@ absl::Status Catalog::BuildVersion(FamilyChange& change) const {
           tombstones.file != nullptr ? tombstones.file->file_bytes() : 0;
     }
   }
-  change.after = std::make_shared<Version>(std::move(runs), std::move(tombstones));
+  std::shared_ptr<const ValueFileSet> value_files = before.ValueFilesAfter(change.tables, runs);
+  change.after =
+      std::make_shared<Version>(std::move(runs), std::move(tombstones), std::move(value_files));
   return absl::OkStatus();
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "db/files/live_table.h"
+#include "db/files/value_file.h"
 #include "db/format/batch_format.h"
 #include "db/format/settings.h"
 #include "db/version/column_family.h"
@@ -32,6 +33,8 @@ struct FlushEdit {
   std::vector<TableRef> tables = {};
   // Those of the memtables that still hide something. They point into the memtables.
   std::vector<RangeTombstone> range_tombstones = {};
+  // All that the tables may refer to. The memtables' other value files are given up.
+  ValueFiles value_files = {};
 };
 
 struct CompactionEdit {
@@ -85,6 +88,7 @@ struct IngestEdit {
   ColumnFamily* family;
   std::vector<TableRef> tables;
   WallTime deadline;
+  ValueFiles value_files = {};
 };
 
 struct CreateFamilyEdit {

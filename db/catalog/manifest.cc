@@ -52,7 +52,7 @@ absl::Status Manifest::Append(const ManifestEdit& edit) {
       !edit.wals.empty() || std::ranges::any_of(edit.families, [](const FamilyEdit& family) {
         return !family.added_tables.empty();
       });
-  if (lists_files) SIFTDB_RETURN_IF_ERROR(directory_.Sync());
+  if (lists_files) SIFTDB_RETURN_IF_ERROR(directory_.SyncShared());
 
   std::string bytes;
   edit.AppendTo(bytes);
@@ -94,10 +94,10 @@ absl::Status Manifest::Replace(const ManifestState& next) {
   SIFTDB_RETURN_IF_ERROR(file->Append(bytes, {}));
   SIFTDB_RETURN_IF_ERROR(file->Sync());
   // The rename must not overtake the files that the manifest lists.
-  SIFTDB_RETURN_IF_ERROR(directory_.Sync());
+  SIFTDB_RETURN_IF_ERROR(directory_.SyncShared());
   in_doubt_below_ = next.counters.next_file_number;
   SIFTDB_RETURN_IF_ERROR(directory_.Rename(kNewManifestName, kManifestName));
-  return directory_.Sync();
+  return directory_.SyncShared();
 }
 
 void Manifest::ForgetFailure() {

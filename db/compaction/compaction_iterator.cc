@@ -1,12 +1,9 @@
 #include "db/compaction/compaction_iterator.h"
 
-#include <utility>
-
 #include "db/read/get_context.h"
 #include "db/read/visibility.h"
 #include "siftdb/limits.h"
 #include "util/base/clock.h"
-#include "util/base/coding.h"
 
 namespace siftdb::internal {
 
@@ -43,12 +40,7 @@ void CompactionIterator::SettleOperands(const Base& base) {
     kept_.insert(kept_.end(), folded.rbegin(), folded.rend());
   } else {
     kept_.insert(kept_.end(), operands_.begin(), operands_.end());
-    if (const std::optional<Entry>& last = base.entry) {
-      // Away from its ingested table, a value needs a deadline of its own.
-      const bool is_whole = last->global_deadline == kNever;
-      kept_.push_back(is_whole ? *last
-                               : Folded(EntryKind::kValue, *last, std::string(last->payload())));
-    }
+    if (base.entry.has_value()) kept_.push_back(Whole(*base.entry));
   }
   operands_.clear();
 }
@@ -58,10 +50,12 @@ void CompactionIterator::SettleOperands(const Base& base) {
 // then apply to nothing. If the operator fails, readers must meet that error, so nothing is folded.
 bool CompactionIterator::TryToFold(const Base& base, std::vector<Entry>& oldest_first) {
   auto next = operands_.rbegin();
-  if (base.known) {
-    const bool exists = base.entry.has_value() && base.entry->is_value();
+  std::string value;
+  const bool exists = base.entry.has_value() && base.entry->is_value();
+  if (exists && !ReadBase(*base.entry, value)) {
+    oldest_first.push_back(Whole(*base.entry));
+  } else if (base.known) {
     Entry last = exists ? *base.entry : Entry{};
-    std::string value(last.payload());
     for (; next != operands_.rend() && next->deadline() <= last.deadline(); last = *next++) {
       if (!ApplyOperand(*merge_operator_, key_, next->payload(),
                         exists || next != operands_.rbegin(), value)
@@ -83,14 +77,28 @@ bool CompactionIterator::TryToFold(const Base& base, std::vector<Entry>& oldest_
   return true;
 }
 
+// False if the operands stay above it.
+bool CompactionIterator::ReadBase(const Entry& base, std::string& value) const {
+  if (!base.is_ref()) {
+    value = base.payload();
+    return true;
+  }
+  uint64_t operand_bytes = 0;
+  for (const Entry& operand : operands_) operand_bytes += sizeof(Sequence) + operand.value.size();
+  return read_base_ != nullptr && operands_.back().deadline() <= base.deadline() &&
+         read_base_(key_, base.ref(), operand_bytes, value);
+}
+
+// Away from its ingested table, a value needs a deadline of its own.
+Entry CompactionIterator::Whole(const Entry& entry) {
+  if (entry.global_deadline == kNever) return entry;
+  return Folded(entry.is_ref() ? EntryKind::kValueRef : EntryKind::kValue, entry,
+                std::string(entry.payload()));
+}
+
 // Stands in the place of `last`, the newest entry that went into it.
 Entry CompactionIterator::Folded(EntryKind kind, const Entry& last, std::string value) {
-  if (last.expires()) {
-    value.insert(0, kDeadlineBytes, '\0');
-    StoreFixed(value.data(), StoredTime(last.deadline()));
-  }
-  return {last.sequence, last.expires() ? Expiring(kind) : kind,
-          folded_values_.emplace_back(std::move(value))};
+  return last.Replaced(kind, folded_values_.emplace_back(std::move(value)));
 }
 
 }  // namespace siftdb::internal

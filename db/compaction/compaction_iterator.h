@@ -13,30 +13,40 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "db/version/version.h"
 #include "siftdb/merge_operator.h"
 #include "util/kv/entry.h"
 #include "util/kv/range_tombstones.h"
+#include "util/kv/value_ref.h"
 
 namespace siftdb::internal {
 
 class CompactionIterator {
  public:
+  // Reads a large value for operands of so many bytes to be applied to. False if it is not to be.
+  using BaseReader = std::function<bool(std::string_view key, const ValueRef& ref,
+                                        uint64_t operand_bytes, std::string& value)>;
+
   // `readers` ascend, and entries after the last are left out. `older` holds every table that may
   // have older entries than the inputs do. `merge_operator` may be null. All must outlive it.
   CompactionIterator(std::span<const ReadPoint> readers, const Version& older,
-                     const RangeTombstones& tombstones, const MergeOperator* merge_operator)
+                     const RangeTombstones& tombstones, const MergeOperator* merge_operator,
+                     BaseReader read_base = nullptr)
       : readers_(readers),
         older_(older),
         tombstones_(tombstones),
-        merge_operator_(merge_operator) {}
+        merge_operator_(merge_operator),
+        read_base_(std::move(read_base)) {}
 
   // The survivors, newest first, good until the next call. `source` has a `key` and a
   // `ForEachEntry`, and keys come in order.
@@ -94,12 +104,15 @@ class CompactionIterator {
   bool TakeUnusual(const Entry& entry);
   void SettleOperands(const Base& base);
   bool TryToFold(const Base& base, std::vector<Entry>& oldest_first);
+  bool ReadBase(const Entry& base, std::string& value) const;
+  Entry Whole(const Entry& entry);
   Entry Folded(EntryKind kind, const Entry& last, std::string value);
 
   const std::span<const ReadPoint> readers_;
   const Version& older_;
   const RangeTombstones& tombstones_;
   const MergeOperator* const merge_operator_;
+  const BaseReader read_base_;
   CoverageCursor coverage_{tombstones_, readers_.back().sequence};
 
   // Of the present key.

@@ -10,6 +10,8 @@
 
 #include "absl/status/status.h"
 #include "db/compaction/filter_budget.h"
+#include "db/compaction/job_context.h"
+#include "db/compaction/value_collection.h"
 #include "db/files/live_table.h"
 #include "db/files/new_tables.h"
 #include "db/format/settings.h"
@@ -54,12 +56,17 @@ class MergeStep {
     const SortedRuns& all = job_.state.version->runs();
     const Version older(
         SortedRuns(std::ranges::upper_bound(all, plan_.output.id, {}, &SortedRun::id), all.end()));
-    SIFTDB_ASSIGN_OR_RETURN(
-        const std::vector<TableRef> written,
-        WriteMerged(
-            job_,
-            {{}, runs_, plan_.end, older, plan_.output.id.level, filter_, TableBytes(), cuts_}));
-    std::ranges::copy(written, std::back_inserter(edit.runs[plan_.output.id].added));
+    SIFTDB_ASSIGN_OR_RETURN(MergeOutput written, WriteMerged(job_, {{},
+                                                                    runs_,
+                                                                    plan_.end,
+                                                                    older,
+                                                                    plan_.output.id.level,
+                                                                    filter_,
+                                                                    TableBytes(),
+                                                                    cuts_,
+                                                                    plan_.is_manual}));
+    std::ranges::move(written.tables, std::back_inserter(edit.runs[plan_.output.id].added));
+    std::ranges::move(written.value_files, std::back_inserter(edit.values.new_files));
     for (const RunSlice& input : plan_.inputs) SIFTDB_RETURN_IF_ERROR(Consume(input, edit));
     return Consume({plan_.output.id, lower_}, edit);
   }
@@ -148,10 +155,15 @@ class MergeStep {
 
 absl::StatusOr<VersionEdit> RunCompaction(const JobContext& job, const CompactionPlan& plan,
                                           Executor& executor) {
+  VersionEdit edit;
+  if (plan.action == CompactionAction::kCollect) {
+    edit.values.collected = plan.value_files;
+    SIFTDB_ASSIGN_OR_RETURN(edit.values.collected_into, CopyLiveValues(job, plan.value_files));
+    return edit;
+  }
   const FamilyOptions& options = job.state.options();
   const int level = plan.output.id.level;
   const FilterSpec filter = FilterForCompaction(options.filter, plan, *job.state.version);
-  VersionEdit edit;
   if (plan.action == CompactionAction::kMerge) {
     SIFTDB_RETURN_IF_ERROR(MergeStep(job, plan, filter).Run(edit));
     return edit;

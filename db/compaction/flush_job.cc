@@ -2,32 +2,30 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "absl/status/status.h"
 #include "db/compaction/filter_budget.h"
+#include "db/compaction/merge_writer.h"
 #include "db/compaction/plan.h"
 #include "db/format/settings.h"
 #include "db/read/merging_iterator.h"
 #include "db/version/run.h"
+#include "db/version/value_file_set.h"
 #include "db/version/version.h"
-#include "memtable/memtable.h"
 #include "siftdb/options.h"
+#include "table/format/index_block.h"
 #include "util/base/status.h"
 #include "util/kv/entry.h"
 #include "util/kv/key.h"
 
 namespace siftdb::internal {
 namespace {
-
-std::vector<Run> RunsOf(const Version& version) {
-  std::vector<Run> runs;
-  for (const auto& run : version.runs()) runs.push_back(run->tables());
-  return runs;
-}
 
 // A flush reads older tables only to spare later work, so damage there must not stop it.
 absl::Status UnlessDamage(absl::Status status) {
@@ -44,7 +42,7 @@ absl::StatusOr<std::vector<std::string>> FindInsertions(const Memtable& memtable
                                  static_cast<size_t>(memtable.used_bytes() / sizes.small_bytes())});
   std::vector<std::string> cuts;
   if (parts < 2) return cuts;
-  std::vector<Run> runs = RunsOf(version);
+  auto runs = version.TablesOfEachRun();
   for (Run& run : runs) run = Overlapping(run, memtable.range());
   MergingIterator older({}, runs, {}, {});
   for (size_t part = 0; part < parts; ++part) {
@@ -105,13 +103,22 @@ absl::StatusOr<FlushOutput> RunFlush(const JobContext& job, Memtables memtables,
   // Tables that will move to the last level as they are do not count as a small run.
   const FilterOptions& filter = job.state.options().filter;
   FlushOutput output;
+  ValueFiles abandoned;
+  for (const UnflushedValueFile& each : job.state.unflushed_value_files) {
+    if (!each.IsOf(memtables)) continue;
+    const bool is_kept = each.file->is_finished() && each.file->IsOf(job.tables);
+    (is_kept ? output.value_files : abandoned).push_back(each.file);
+  }
   SIFTDB_ASSIGN_OR_RETURN(
-      output.tables,
+      MergeOutput written,
       WriteMerged(job, {.memtables = memtables,
                         .older = version,
                         .filter = insertions.empty() ? FilterForFlush(filter, memtables, version)
                                                      : FilterSpecFor(filter, 0),
-                        .cuts = insertions}));
+                        .cuts = insertions,
+                        .abandoned = abandoned}));
+  output.tables = std::move(written.tables);
+  std::ranges::move(written.value_files, std::back_inserter(output.value_files));
 
   for (const auto& memtable : memtables) {
     if (const auto tombstones = memtable->range_tombstones().Indexed())
@@ -120,9 +127,9 @@ absl::StatusOr<FlushOutput> RunFlush(const JobContext& job, Memtables memtables,
   output.range_tombstones = output.all_tombstones.List();
   if (output.range_tombstones.empty()) return output;
   // A snapshot may have kept in the new tables what a tombstone hides.
-  const std::vector<const LiveTable*> written = PointersTo(output.tables);
-  std::vector<Run> runs = RunsOf(version);
-  runs.insert(runs.begin(), written);
+  const std::vector<const LiveTable*> new_run = PointersTo(output.tables);
+  auto runs = version.TablesOfEachRun();
+  runs.insert(runs.begin(), new_run);
   DropIdleTombstones(output.range_tombstones, runs);
   return output;
 }

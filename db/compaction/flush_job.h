@@ -6,15 +6,17 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "db/compaction/merge_writer.h"
+#include "db/compaction/job_context.h"
 #include "db/files/live_table.h"
-#include "db/version/read_state.h"
+#include "db/files/value_file.h"
+#include "memtable/memtable.h"
 #include "util/kv/range_tombstones.h"
 
 namespace siftdb::internal {
 
 struct FlushOutput {
   std::vector<TableRef> tables;
+  ValueFiles value_files;  // all that they may refer to
   // The memtables' range tombstones that hide something, pointing into `all_tombstones`.
   std::vector<RangeTombstone> range_tombstones;
   RangeTombstones all_tombstones;
@@ -25,7 +27,8 @@ struct FlushOutput {
 // beside other ordered streams, or beside a key that is updated all the time.
 enum class FlushCuts { kNone, kAtInsertions };
 
-// `memtables` are the read state's oldest.
+// `memtables` are the read state's oldest. Those of their value files that are finished, and in the
+// job's directory, are kept as they are. The values of the others are copied.
 absl::StatusOr<FlushOutput> RunFlush(const JobContext& job, Memtables memtables, FlushCuts cuts);
 
 }  // namespace siftdb::internal

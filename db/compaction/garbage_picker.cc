@@ -35,11 +35,38 @@ uint64_t MaxRangeTombstones(const Version& version, bool is_at_rest) {
 // Estimates stop getting better long before this many tables' samples.
 constexpr size_t kMaxSampledTables = 64;
 
+double Weighed(uint64_t own_bytes, uint64_t referenced_bytes) {
+  return static_cast<double>(own_bytes) + static_cast<double>(referenced_bytes) / 4;
+}
+
+std::span<const KeySample> SamplesOf(const LiveTable& table) {
+  const std::optional<TableStatistics>& statistics = table.properties().statistics;
+  return statistics.has_value() ? statistics->samples : std::span<const KeySample>();
+}
+
+// A few large values can outweigh all the rest of a table, so its index does not tell their share.
+// This takes every sample in the blocks of those keys.
+double LargeValueShare(const LiveTable& table, const KeySpan& keys) {
+  const TableProperties& properties = table.properties();
+  if (properties.referenced_bytes == 0) return 0;
+  const BlockIndex& index = table.table().index();
+  const size_t first = index.Find(keys.begin);
+  const size_t last = keys.end.has_value() ? index.Find(*keys.end) : index.block_count();
+  uint64_t bytes = 0;
+  for (const KeySample& sample : SamplesOf(table))
+    bytes += first <= sample.block && sample.block <= last ? sample.weight_bytes : 0;
+  return static_cast<double>(bytes) /
+         Weighed(properties.key_bytes + properties.value_bytes, properties.referenced_bytes);
+}
+
 // What range tombstones have yet to take from a table.
 struct Cover {
   double share = 0;
+  double large_value_share = 0;
   size_t stretches = 0;
   bool whole = true;
+
+  bool is_much() const { return std::max(share, large_value_share) >= kShareWorthRewriting; }
 };
 
 Cover CoverOf(const LiveTable& table, const RangeTombstones& tombstones, Sequence limit) {
@@ -50,6 +77,7 @@ Cover CoverOf(const LiveTable& table, const RangeTombstones& tombstones, Sequenc
     cover.whole &= coverage.sequence > table.properties().largest_sequence;
     if (MayHideInTable(coverage.sequence, table.properties())) {
       cover.share += table.ShareWithin(coverage);
+      cover.large_value_share += LargeValueShare(table, coverage);
       ++cover.stretches;
     }
     key = coverage.end;
@@ -57,13 +85,15 @@ Cover CoverOf(const LiveTable& table, const RangeTombstones& tombstones, Sequenc
   return cover;
 }
 
-std::span<const KeySample> SamplesOf(const LiveTable& table) {
-  const std::optional<TableStatistics>& statistics = table.properties().statistics;
-  return statistics.has_value() ? statistics->samples : std::span<const KeySample>();
+// The trimmed front of a table keeps its large values from being known as dead.
+bool HasTrimmedManyValues(const LiveTable& table) {
+  return table.is_trimmed() &&
+         LargeValueShare(table, {"", table.range().smallest}) >= kShareWorthRewriting;
 }
 
 double RawBytes(const LiveTable& table) {
-  return static_cast<double>(table.properties().key_bytes + table.properties().value_bytes) + 1;
+  const TableProperties& whole = table.properties();
+  return static_cast<double>(whole.key_bytes + whole.value_bytes + whole.referenced_bytes) + 1;
 }
 
 double ExpiredShare(const LiveTable& table, WallTime time) {
@@ -111,7 +141,8 @@ void FindDeadTables(const Version& version, ReadPoint horizon, bool is_at_rest,
                             1 - std::max(cover.share, ExpiredShare(*table, horizon.time))};
       if (cover.whole) {
         found.push_back({Garbage::Remedy::kDrop, rewrite.table, 0});
-      } else if (cover.share + trimmed >= kShareWorthRewriting ||
+      } else if (cover.is_much() || cover.share + trimmed >= kShareWorthRewriting ||
+                 (is_at_rest && run->id().level > 0 && HasTrimmedManyValues(*table)) ||
                  table->properties().stale_at <= horizon.time ||
                  HasReleasedEntries(*table, run->id().level, horizon)) {
         found.push_back(rewrite);
@@ -165,7 +196,9 @@ void ForEachSample(const Version& version, size_t turn, Visit visit) {
     for (const LiveTable* table : run->tables()) {
       if (position++ % stride != 0) continue;
       // From the rows' bytes to the disk's.
-      const double scale = static_cast<double>(stride * table->file_bytes()) / RawBytes(*table);
+      const double scale = static_cast<double>(stride * (table->file_bytes() +
+                                                         table->properties().referenced_bytes)) /
+                           RawBytes(*table);
       for (const KeySample& sample : SamplesOf(*table))
         visit(*run, *table, sample, scale * static_cast<double>(sample.weight_bytes));
     }
@@ -209,7 +242,7 @@ void FindShadows(const Version& version, ReadPoint horizon, double dead_share, s
           }
         }
       });
-  if (dead_bytes <= dead_share * static_cast<double>(version.totals().bytes)) return;
+  if (dead_bytes <= dead_share * WeighedBytes(version)) return;
   for (const auto& [table, bytes] : shadowed_bytes) {
     // Those that only a false positive has named are not worth their merge.
     if (bytes * 2 * static_cast<double>(shadowed_bytes.size()) >= dead_bytes)
@@ -267,9 +300,17 @@ bool CoversMuch(const RangeTombstones& tombstones, const Version& version) {
   return std::ranges::any_of(version.runs(), [&](const auto& run) {
     return std::ranges::any_of(run->tables(), [&](const LiveTable* table) {
       const Cover cover = CoverOf(*table, tombstones, kMaxSequence);
-      return cover.whole || cover.share >= kShareWorthRewriting;
+      return cover.whole || cover.is_much();
     });
   });
+}
+
+double WeighedBytes(const Version& version) {
+  return Weighed(version.totals().bytes, version.value_files().live_bytes());
+}
+
+double WeighedBytes(const Memtable& memtable) {
+  return Weighed(memtable.used_bytes(), memtable.referenced_bytes());
 }
 
 double DeadShareUnder(const Memtable& memtable, const Version& version) {
@@ -280,7 +321,7 @@ double DeadShareUnder(const Memtable& memtable, const Version& version) {
                     if (memtable.MayContain(sample.hash)) dead_bytes += bytes;
                   });
   }
-  return dead_bytes / static_cast<double>(version.totals().bytes + memtable.used_bytes() + 1);
+  return dead_bytes / (WeighedBytes(version) + WeighedBytes(memtable) + 1);
 }
 
 }  // namespace siftdb::internal

@@ -47,6 +47,11 @@ bool HasAnyGarbage(const LiveTable& table, const Version& version, ReadPoint hor
 // Whether flushing these range tombstones would let space be given back.
 bool CoversMuch(const RangeTombstones& tombstones, const Version& version);
 
+// What a dead share is of. Large values count for a quarter: a compaction finds out that they are
+// dead without copying those that are not, so it pays sooner.
+double WeighedBytes(const Version& version);
+double WeighedBytes(const Memtable& memtable);
+
 // About what share of the family's bytes the memtable has made dead, its own included.
 double DeadShareUnder(const Memtable& memtable, const Version& version);
 

@@ -5,6 +5,7 @@
 
 #include "db/compaction/garbage_picker.h"
 #include "db/compaction/level_picker.h"
+#include "db/compaction/value_picker.h"
 #include "db/format/settings.h"
 #include "db/read/run_iterator.h"
 #include "db/version/run.h"
@@ -66,7 +67,14 @@ std::optional<CompactionPlan> RangeCompaction::Next(const ReadState& state, Read
   if (keys_.end.has_value() && *keys_.end <= keys_.begin) return std::nullopt;
   std::optional<CompactionPlan> plan = NextDown(*state.version, horizon, sizes);
   if (!plan.has_value()) plan = NextInLastLevel(state, horizon, sizes);
-  if (plan.has_value()) plan->takes_all_runs = is_whole();
+  if (!plan.has_value()) {
+    // Value files have no key ranges, so for some keys alone it takes only those that are worth it.
+    plan = PickAnyCollection(state.version->value_files(), is_whole() ? 0 : kDeadValueShareAtRest,
+                             first_new_);
+  }
+  if (!plan.has_value()) return std::nullopt;
+  plan->takes_all_runs = is_whole();
+  plan->is_manual = true;
   return plan;
 }
 
@@ -109,6 +117,7 @@ std::optional<CompactionPlan> RangeCompaction::NextInLastLevel(const ReadState& 
     if (table->is_trimmed() ||
         (table->number() < first_new_ &&
          (HasAnyGarbage(*table, version, horizon) || IsOversized(*table, sizes) ||
+          properties.HasValuesOf(state.options().large_value_size) ||
           properties.codec != CodecFor(state.options(), kLastLevel))))
       return CompactionPlan::InPlace(alone, CompactionAction::kMerge);
     // A run that stands alone gets the whole filter budget, and no more.

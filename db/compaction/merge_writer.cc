@@ -3,20 +3,38 @@
 #include <algorithm>
 
 #include "db/compaction/compaction_iterator.h"
+#include "db/files/value_mover.h"
 #include "db/format/settings.h"
+#include "db/read/large_value.h"
 #include "db/read/merging_iterator.h"
+#include "db/version/read_state.h"
+#include "util/base/status.h"
+#include "util/kv/entry.h"
 #include "util/kv/key.h"
 #include "util/kv/range_tombstones.h"
+#include "util/kv/value_ref.h"
 
 namespace siftdb::internal {
 
-absl::StatusOr<std::vector<TableRef>> WriteMerged(const JobContext& job, const MergeSpec& merge) {
+absl::StatusOr<MergeOutput> WriteMerged(const JobContext& job, const MergeSpec& merge) {
   const ReadState& state = job.state;
   const RangeTombstones tombstones = state.RangeTombstonesWith(merge.memtables);
   const Sequence horizon =
       std::min(job.readers.front().sequence, state.LastSequence(merge.memtables));
+  // Folding a few operands into a large value would write all of it again, as often as its small
+  // table is compacted. So they wait until they are a fair part of it.
+  absl::Status read_failure;
+  const auto read_base = [&](std::string_view key, const ValueRef& ref, uint64_t operand_bytes,
+                             std::string& value) {
+    if (!merge.is_manual && operand_bytes < ref.size_bytes / 8) return false;
+    const absl::Status read = ReadLargeValue(state, key, ref, {}, {}, value);
+    // Damage is left for the key's readers to meet.
+    if (!absl::IsDataLoss(read)) read_failure.Update(read);
+    return read.ok();
+  };
   CompactionIterator survivors(job.readers, merge.older, tombstones,
-                               state.options().merge_operator.get());
+                               state.options().merge_operator.get(), read_base);
+  ValueMover mover(job.tables, state.options(), merge.abandoned);
   NewRun output(job.tables,
                 {.family = job.family,
                  .filter = merge.filter,
@@ -30,10 +48,17 @@ absl::StatusOr<std::vector<TableRef>> WriteMerged(const JobContext& job, const M
   for (input.Seek(""); input.valid(); input.Advance()) {
     if (merge.end.has_value() && CompareKeys(input.key(), *merge.end) >= 0) break;
     if (keys++ % kKeysBetweenChecks == 0) SIFTDB_RETURN_IF_ERROR(job.interruption());
-    SIFTDB_RETURN_IF_ERROR(output.Add(input.key(), survivors.Select(input)));
+    std::span<const Entry> entries = survivors.Select(input);
+
+    SIFTDB_RETURN_IF_ERROR(mover.Move(input.key(), entries));
+    SIFTDB_RETURN_IF_ERROR(output.Add(input.key(), entries));
   }
   SIFTDB_RETURN_IF_ERROR(input.status());
-  return output.Finish();
+  SIFTDB_RETURN_IF_ERROR(read_failure);
+  MergeOutput written;
+  SIFTDB_ASSIGN_OR_RETURN(written.value_files, mover.Finish());
+  SIFTDB_ASSIGN_OR_RETURN(written.tables, output.Finish());
+  return written;
 }
 
 }  // namespace siftdb::internal

@@ -5,6 +5,7 @@
 #define SIFTDB_DB_COMPACTION_MERGE_WRITER_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,27 +13,16 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "db/compaction/plan.h"
+#include "db/compaction/job_context.h"
 #include "db/files/live_table.h"
 #include "db/files/new_tables.h"
-#include "db/files/table_cache.h"
-#include "db/version/read_state.h"
+#include "db/files/value_file.h"
 #include "db/version/run.h"
 #include "db/version/version.h"
+#include "memtable/memtable.h"
 #include "table/format/table_filters.h"
-#include "util/base/status.h"
-#include "util/kv/entry.h"
 
 namespace siftdb::internal {
-
-struct JobContext {
-  FamilyId family;
-  const ReadState& state;
-  std::vector<ReadPoint> readers;  // as for `CompactionIterator`, and taken after the read state
-  TableCache& tables;
-  TargetSizes sizes;
-  Interruption interruption;
-};
 
 struct MergeSpec {
   Memtables memtables = {};  // the read state's oldest
@@ -44,9 +34,17 @@ struct MergeSpec {
   FilterSpec filter = {};
   uint64_t table_bytes = NewRun::kAnySize;
   std::span<const std::string> cuts = {};
+  bool is_manual = false;
+  // The memtables' value files that will not be kept.
+  std::span<const std::shared_ptr<ValueFile>> abandoned = {};
 };
 
-absl::StatusOr<std::vector<TableRef>> WriteMerged(const JobContext& job, const MergeSpec& merge);
+struct MergeOutput {
+  std::vector<TableRef> tables;
+  ValueFiles value_files;  // new ones
+};
+
+absl::StatusOr<MergeOutput> WriteMerged(const JobContext& job, const MergeSpec& merge);
 
 }  // namespace siftdb::internal
 

@@ -36,6 +36,7 @@ enum class CompactionAction {
   kPlace,     // the same for ingested tables, whatever their filters and codec
   kDrop,      // range tombstones hide all of them
   kRefilter,  // they stay where they are, with new filters
+  kCollect,   // there are none: what is alive in some value files is copied to a new one
 };
 
 struct CompactionPlan {
@@ -50,6 +51,9 @@ struct CompactionPlan {
   uint64_t output_bytes = 0;
   // It is one of the steps that make the whole family one run.
   bool takes_all_runs = false;
+  // A user has asked for it, so it leaves nothing for later to save work now.
+  bool is_manual = false;
+  std::vector<const ValueFile*> value_files = {};  // for `kCollect`
 
   // The inputs and the output's.
   std::vector<const LiveTable*> tables() const {

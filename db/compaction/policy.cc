@@ -59,10 +59,12 @@ std::optional<CompactionPlan> CompactionPolicy::Pick(const ColumnFamily& family,
                                                      const Version& version, ReadPoint horizon,
                                                      Acceptor accept) {
   const TargetSizes sizes(family.write_buffer_bytes());
+  collects_as_at_rest_ |= scrutiny_ == Scrutiny::kAtRest;
   LookForGarbage(version, horizon);
   if (auto plan = PlanDrops(version); plan.has_value() && accept(*plan)) return plan;
   if (auto plan = PickForShape(version, sizes, accept)) return plan;
   if (auto plan = PickGarbage(version, sizes, accept)) return plan;
+  if (auto plan = PickValueFiles(version.value_files(), sizes, accept)) return plan;
 
   // Level 0 also goes down once iterators have lost as much time to it as that takes.
   const nanoseconds lost = TimeLostToDeadEntries(family) +
@@ -109,7 +111,8 @@ std::optional<CompactionPlan> CompactionPolicy::PickForSpace(const Version& vers
   Scrutinize(Scrutiny::kPeriodic);
   LookForGarbage(version, horizon);
   if (auto plan = PlanDrops(version)) return plan;
-  if (garbage_.empty() || garbage_.front().remedy != Garbage::Remedy::kRewrite) return std::nullopt;
+  if (garbage_.empty() || garbage_.front().remedy != Garbage::Remedy::kRewrite)
+    return PickCollectionForSpace(version.value_files());
   return CompactionPlan::InPlace(*garbage_.front().table.FindIn(version), CompactionAction::kMerge);
 }
 
@@ -171,6 +174,15 @@ std::optional<CompactionPlan> CompactionPolicy::PickGarbage(const Version& versi
   return std::nullopt;
 }
 
+std::optional<CompactionPlan> CompactionPolicy::PickValueFiles(const ValueFileSet& files,
+                                                               const TargetSizes& sizes,
+                                                               Acceptor accept) {
+  const double dead_share = collects_as_at_rest_ ? kDeadValueShareAtRest : kDeadValueShareWhileBusy;
+  // Garbage among the tables may yet show more values to be dead.
+  if (garbage_.empty() && !IsTooDead(files, dead_share)) collects_as_at_rest_ = false;
+  return PickCollection(files, dead_share, sizes, accept);
+}
+
 // A sweep keeps to the runs that it began with. Taking in newer ones would send it back to the
 // first key, and under steady writes it would never reach the last.
 std::optional<CompactionPlan> CompactionPolicy::Sweep(const Version& version,
@@ -208,11 +220,9 @@ bool FlushPolicy::IsDue(const ColumnFamily& family, const ReadState& state, Wall
   const bool has_other_tables =
       std::exchange(weighed_against_, state.version).lock() != state.version;
   if (is_last_chance && (std::exchange(weighed_through_, last) != last || has_other_tables)) {
-    const uint64_t bytes = state.version->totals().bytes + memtable.used_bytes();
+    const double bytes = WeighedBytes(*state.version) + WeighedBytes(memtable);
     const double share = DeadShareUnder(memtable, *state.version);
-    if (share >= kDeadShareAtRest / 2 &&
-        share * static_cast<double>(bytes) >= kLeastDeadMemtableBytes)
-      return true;
+    if (share >= kDeadShareAtRest / 2 && share * bytes >= kLeastDeadMemtableBytes) return true;
   }
   if (!memtable.needs_sweeping()) return false;
 

@@ -15,6 +15,7 @@
 #include "absl/functional/function_ref.h"
 #include "db/compaction/garbage_picker.h"
 #include "db/compaction/plan.h"
+#include "db/compaction/value_picker.h"
 #include "db/format/manifest_edit.h"
 #include "db/version/column_family.h"
 #include "db/version/read_state.h"
@@ -35,7 +36,7 @@ enum class Scrutiny {
 class CompactionPolicy {
  public:
   // False for a plan that cannot run now.
-  using Acceptor = absl::FunctionRef<bool(const CompactionPlan&)>;
+  using Acceptor = PlanAcceptor;
 
   void Scrutinize(Scrutiny scrutiny) { scrutiny_ = std::max(scrutiny_, scrutiny); }
 
@@ -56,6 +57,8 @@ class CompactionPolicy {
   std::optional<CompactionPlan> PlanDrops(const Version& version);
   std::optional<CompactionPlan> PickGarbage(const Version& version, const TargetSizes& sizes,
                                             Acceptor accept);
+  std::optional<CompactionPlan> PickValueFiles(const ValueFileSet& files, const TargetSizes& sizes,
+                                               Acceptor accept);
   std::optional<CompactionPlan> Sweep(const Version& version, const TargetSizes& sizes,
                                       Acceptor accept);
 
@@ -64,6 +67,7 @@ class CompactionPolicy {
 
   std::deque<Garbage> garbage_;
   Scrutiny scrutiny_ = Scrutiny::kPeriodic;
+  bool collects_as_at_rest_ = false;
   size_t picks_since_search_ = 0;
   // The last search found nothing at this horizon and scrutiny, in the version with these sums.
   struct Search {

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <iterator>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "db/catalog/catalog.h"
 #include "db/compaction/flush_job.h"
@@ -14,14 +16,18 @@
 #include "db/files/live_table.h"
 #include "db/files/output_path.h"
 #include "db/files/table_cache.h"
+#include "db/files/value_file.h"
+#include "db/files/value_file_writer.h"
 #include "db/format/manifest_edit.h"
 #include "db/recovery/database_builder.h"
 #include "db/version/range_tombstone_table.h"
 #include "db/version/read_state.h"
 #include "db/version/run.h"
+#include "db/version/value_file_set.h"
 #include "db/version/version.h"
 #include "siftdb/family.h"
 #include "siftdb/limits.h"
+#include "table/blob/value_file_format.h"
 #include "table/read/table_file.h"
 #include "util/base/status.h"
 #include "util/fs/file_system.h"
@@ -31,13 +37,22 @@
 namespace siftdb::internal {
 namespace {
 
-absl::Status CopyBytes(const TableFile& source, Directory& directory, const std::string& name) {
+using StoredReader = absl::FunctionRef<absl::Status(uint64_t offset, std::span<char> buffer)>;
+
+// Links the file, or else copies it.
+absl::Status ShareFile(const TableCache& source, const std::string& name, uint64_t size_bytes,
+                       StoredReader read, Directory& directory) {
+  const absl::StatusOr<bool> linked = directory.Link(source.directory(), name, name);
+  // A read-only database may still have a file open whose name the writer has removed.
+  if (linked.value_or(false) || (!linked.ok() && !absl::IsDataLoss(linked.status())))
+    return linked.status();
+
   constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
   SIFTDB_ASSIGN_OR_RETURN(const auto file, directory.Create(name, WriteMode::kBulk));
   std::string piece;
-  for (uint64_t offset = 0; offset < source.size_bytes(); offset += piece.size()) {
-    piece.resize(std::min(kPieceBytes, source.size_bytes() - offset));
-    SIFTDB_RETURN_IF_ERROR(source.ReadStored(offset, piece));
+  for (uint64_t offset = 0; offset < size_bytes; offset += piece.size()) {
+    piece.resize(std::min(kPieceBytes, size_bytes - offset));
+    SIFTDB_RETURN_IF_ERROR(read(offset, piece));
     SIFTDB_RETURN_IF_ERROR(file->Append(piece, {}));
   }
   return file->Sync();
@@ -45,15 +60,25 @@ absl::Status CopyBytes(const TableFile& source, Directory& directory, const std:
 
 absl::Status ShareTable(const TableCache& source, const LiveTable& table, RunId run,
                         DatabaseBuilder& copy) {
-  const std::string name = source.NameOf(table.number());
-  Directory& directory = copy.tables().directory();
-  const absl::StatusOr<bool> linked = directory.Link(source.directory(), name, name);
-  // A read-only database may still have a file open whose name the writer has removed.
-  if (!linked.ok() && !absl::IsDataLoss(linked.status())) return linked.status();
-  if (!linked.value_or(false))
-    SIFTDB_RETURN_IF_ERROR(CopyBytes(table.table().file(), directory, name));
+  const TableFile& file = table.table().file();
   copy.AddTable(table, run);
-  return absl::OkStatus();
+  return ShareFile(source, file.path().filename(), file.size_bytes(),
+                   std::bind_front(&TableFile::ReadStored, &file), copy.tables().directory());
+}
+
+absl::Status ShareValueFile(const TableCache& source, ValueFile& file, DatabaseBuilder& copy) {
+  copy.AddValueFile(file);
+  return ShareFile(source, file.path().filename(), file.layout().size_bytes,
+                   std::bind_front(ReadExactly, std::cref(file.bytes()), file.path()),
+                   copy.tables().directory());
+}
+
+// A table, its range tombstones, and value files for what its memtables hold or refer to.
+uint64_t MostNewFiles(const ReadState& state) {
+  uint64_t bytes = 0;
+  for (const auto& memtable : state.memtables)
+    bytes += memtable->used_bytes() + memtable->referenced_bytes();
+  return 3 + bytes / kLeastFullValueFileBytes;
 }
 
 absl::Status CopyFamily(const TableCache& source, FamilyId id, const ReadState& state,
@@ -66,6 +91,9 @@ absl::Status CopyFamily(const TableCache& source, FamilyId id, const ReadState& 
       SIFTDB_RETURN_IF_ERROR(ShareTable(source, *table, run->id(), copy));
   }
 
+  for (const ValueFileSet::Member& member : version.value_files().members())
+    SIFTDB_RETURN_IF_ERROR(ShareValueFile(source, *member.file, copy));
+
   const auto never = [] { return absl::OkStatus(); };
   SIFTDB_ASSIGN_OR_RETURN(
       FlushOutput flushed,
@@ -73,6 +101,7 @@ absl::Status CopyFamily(const TableCache& source, FamilyId id, const ReadState& 
                state.memtables, FlushCuts::kNone));
   for (const TableRef& table : flushed.tables)
     copy.AddTable(*table, version.NewestRunId(point.sequence));
+  for (const auto& file : flushed.value_files) copy.AddValueFile(*file);
 
   std::vector<RangeTombstone>& tombstones = flushed.range_tombstones;
   std::erase_if(tombstones,
@@ -98,11 +127,11 @@ absl::Status FillCheckpoint(Engine& engine, const std::filesystem::path& path) {
   const ReadPoint point{frozen->point.sequence,
                         std::min(frozen->point.time, engine.snapshots()->ExpiryTime())};
 
-  // The source will not use these numbers, so a name means the same file in every checkpoint. Each
-  // family may need two, and the log one.
+  // The source will not use these numbers, so a name means the same file in every checkpoint.
+  uint64_t new_files = 1;  // the log
+  for (const auto& [id, state] : frozen->states) new_files += MostNewFiles(*state);
   TableCache& source = engine.tables();
-  DatabaseBuilder copy(directory, source.database(),
-                       source.file_numbers().Reserve(2 * frozen->states.size() + 1));
+  DatabaseBuilder copy(directory, source.database(), source.file_numbers().Reserve(new_files));
   for (const auto& [id, state] : frozen->states)
     SIFTDB_RETURN_IF_ERROR(CopyFamily(source, id, *state, point, copy));
   return copy.Finish({.next_family_id = engine.manifest().next_family_id(),

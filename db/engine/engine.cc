@@ -16,14 +16,17 @@
 namespace siftdb::internal {
 namespace {
 
-std::multimap<FamilyId, FileNumber> UnreadTables(const Recovered& recovered) {
-  std::multimap<FamilyId, FileNumber> tables;
+std::multimap<FamilyId, FileName> UnreadFiles(const Recovered& recovered) {
+  std::multimap<FamilyId, FileName> files;
   for (const FamilyContents& family : recovered.families) {
     if (family.damage.ok()) continue;
-    for (const auto& [number, table] : recovered.manifest.families.at(family.id).tables)
-      tables.emplace(family.id, number);
+    const FamilyState& stored = recovered.manifest.families.at(family.id);
+    for (const auto& [number, table] : stored.tables)
+      files.insert({family.id, {FileKind::kTable, number, recovered.manifest.database}});
+    for (const auto& [number, file] : stored.value_files)
+      files.insert({family.id, {FileKind::kValues, number, recovered.manifest.database}});
   }
-  return tables;
+  return files;
 }
 
 }  // namespace
@@ -53,7 +56,7 @@ Engine::Engine(OpenedDatabase opened, const Options& options, Environment enviro
       expiry_clock_(*environment.clock, opened.recovered.manifest.clock,
                     !opened.recovered.has_deadlines),
       tables_(opened.recovered.tables),
-      unread_tables_(UnreadTables(opened.recovered)),
+      unread_files_(UnreadFiles(opened.recovered)),
       wals_(tables_->directory(), tables_->file_numbers(),
             options.map_log ? WriteMode::kMapped : WriteMode::kPlain),
       manifest_(tables_->directory(), tables_->file_numbers(), std::move(opened.recovered.manifest),
@@ -91,10 +94,10 @@ void Engine::Report(const absl::Status& failure, const std::string& family) cons
   events_.Notify({.kind = Event::Kind::kBackgroundError, .family = family, .error = failure});
 }
 
-void Engine::RemoveUnreadTables(FamilyId family) {
+void Engine::RemoveUnreadFiles(FamilyId family) {
   // A file that stays is only clutter, and the next open removes it.
-  for (auto [table, end] = unread_tables_.equal_range(family); table != end; ++table)
-    tables_->directory().Remove(tables_->NameOf(table->second)).IgnoreError();
+  for (auto [file, end] = unread_files_.equal_range(family); file != end; ++file)
+    tables_->directory().Remove(file->second.ToString()).IgnoreError();
 }
 
 absl::Status Engine::Start() {

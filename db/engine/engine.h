@@ -65,8 +65,8 @@ class Engine {
 
   // Tells the user of a failure that no call returns.
   void Report(const absl::Status& failure, const std::string& family = {}) const;
-  // Once an unreadable family is dropped. Its tables are not open, so they do not go by themselves.
-  void RemoveUnreadTables(FamilyId family);
+  // Once an unreadable family is dropped. Its files are not open, so they do not go by themselves.
+  void RemoveUnreadFiles(FamilyId family);
 
   // For a commit that frees space, and that a full disk has just refused: a family's drop, or range
   // deletions alone.
@@ -107,7 +107,7 @@ class Engine {
   const std::shared_ptr<SnapshotList> snapshots_ =
       std::make_shared<SnapshotList>(sequencer_, expiry_clock_);
   const std::shared_ptr<TableCache> tables_;
-  const std::multimap<FamilyId, FileNumber> unread_tables_;
+  const std::multimap<FamilyId, FileName> unread_files_;
   WalSet wals_;
   ColumnFamilySet families_;
   Manifest manifest_;
@@ -119,9 +119,10 @@ class Engine {
                           tables_->ledger(), catalog_,   scheduler_,  events_};
   MemtableSwitch memtables_{families_, wals_};
   WriteController controller_;
-  CommitPipeline pipeline_{sequencer_,  wals_,      catalog_, memtables_,
-                           controller_, scheduler_, error_};
-  const Writer writer_{families_, sequencer_, pipeline_,
+  const ValueSeparator values_{*tables_, wals_, scheduler_};
+  CommitPipeline pipeline_{sequencer_, wals_,       values_,    catalog_,
+                           memtables_, controller_, scheduler_, error_};
+  const Writer writer_{families_, sequencer_, values_, pipeline_,
                        [this](const Commit& commit) { return CommitOnFullDisk(commit); }};
   ErrorHandler error_handler_;
 

@@ -50,6 +50,30 @@ bool OutlivesDeletion(const ColumnFamily& family, Sequence since, const OrderedE
   return has_write_in({from});
 }
 
+// Whether the garbage in its value files may need the reserve's room to be collected.
+bool LacksRoomToCollect(const ColumnFamily& family, Directory& directory) {
+  const ReadStateGuard guard(family);
+  const uint64_t value_bytes =
+      guard.get() != nullptr ? guard.get()->version->value_files().record_bytes() : 0;
+  return value_bytes > 0 &&
+         directory.FreeBytes() / 4 < std::min(value_bytes, family.value_buffer_bytes());
+}
+
+// Those that the logs refer to, so also an earlier process's and those that an append has failed
+// on.
+absl::Status SyncValueFiles(const ColumnFamilySet& families) {
+  for (const std::shared_ptr<ColumnFamily>& family : families.all()) {
+    const std::shared_ptr<const ReadState> state = family->state();
+    if (state == nullptr) continue;
+    for (const auto& [memtable, file, writer] : state->unflushed_value_files) {
+      if (file->is_finished()) continue;
+      SIFTDB_RETURN_IF_ERROR(writer != nullptr ? writer->SyncWhatWasWritten()
+                                               : file->SyncRecovered());
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 constexpr int kMaxPeriodsBetweenAttempts = 16;
@@ -109,8 +133,12 @@ absl::Status ErrorHandler::SaveMemtables() noexcept {
 absl::Status ErrorHandler::Restart() {
   scheduler_.Drain();
   pipeline_.Drain();
+  const bool was_full = absl::IsResourceExhausted(error_.status());
   absl::Status outcome = TryRestart();
-  if (absl::IsResourceExhausted(outcome)) {
+  if (absl::IsResourceExhausted(outcome) ||
+      (outcome.ok() && was_full && std::ranges::any_of(families_.all(), [&](const auto& family) {
+         return LacksRoomToCollect(*family, tables_.directory());
+       }))) {
     // What a crash left behind may be the very thing that fills the disk: a compaction's outputs,
     // or its inputs, or a dropped family. An earlier manifest may list the last two.
     tables_.CloseDescriptors();
@@ -138,7 +166,8 @@ absl::Status ErrorHandler::TryRestart() {
 // A power loss must not keep a deletion and take back an earlier write, which may be the copy. Logs
 // that cannot be synced do no harm if the deletion itself removes every write that they may lose.
 absl::Status ErrorHandler::SecureEarlierWrites(const OrderedEdit& deletion) {
-  absl::Status synced = wals_.SyncFiles(manifest_.ListedWals(), tables_.database());
+  absl::Status synced = SyncValueFiles(families_);
+  if (synced.ok()) synced = wals_.SyncFiles(manifest_.ListedWals(), tables_.database());
   if (synced.ok()) return synced;
   for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
     if (family->is_open() && OutlivesDeletion(*family, pipeline_.last_synced(), deletion))
@@ -183,7 +212,9 @@ void ErrorHandler::ReclaimSpace() {
       jobs_.CleanUp(*family);
       const std::optional<CompactionPlan> plan =
           policy.PickForSpace(*state->version, jobs_.Horizon(*state));
-      if (!plan.has_value()) break;
+      if (!plan.has_value() || (plan->action == CompactionAction::kCollect &&
+                                !LacksRoomToCollect(*family, tables_.directory())))
+        break;
       manifest_.ForgetFailure();
       outcome = jobs_.Compact(*family, *state, *plan, [] { return absl::OkStatus(); });
     }
@@ -200,7 +231,7 @@ void ErrorHandler::RemoveLeftovers() {
   // An unlisted table may be the only sound copy of an unreadable family's keys.
   const bool keeps_tables = std::ranges::any_of(families_.all(), &ColumnFamily::is_unreadable);
   for (const FileName& file : manifest_.Unlisted(*files)) {
-    if (keeps_tables && file.kind == FileKind::kTable) continue;
+    if (keeps_tables && (file.kind == FileKind::kTable || file.kind == FileKind::kValues)) continue;
     if (!tables_.IsInUse(file.number)) tables_.directory().Remove(file.ToString()).IgnoreError();
   }
 }

@@ -32,6 +32,8 @@ uint64_t BytesOf(const ColumnFamily& family, const KeySpan& keys) {
   uint64_t bytes = 0;
   if (const std::shared_ptr<const ReadState> state = family.state()) {
     for (const auto& run : state->version->runs()) bytes += BytesWithin(run->tables(), keys);
+    for (const ValueFileSet::Member& member : state->version->value_files().members())
+      bytes += member.dead_bytes() > 0 ? member.live_bytes() : 0;
   }
   return bytes;
 }
@@ -97,7 +99,7 @@ absl::Status DropFamily(Engine& engine, std::string_view name) {
     outcome = engine.CommitOnFullDisk({.edit = &edit}).status();
   SIFTDB_RETURN_IF_ERROR(outcome);
   engine.jobs().CleanUp(*family);
-  if (is_unreadable) engine.RemoveUnreadTables(family->id());
+  if (is_unreadable) engine.RemoveUnreadFiles(family->id());
   engine.scheduler().Schedule({&family, 1});  // wakes whoever waits for the family
   // The drop is durable. A failure to change logs has become the background error.
   engine.pipeline().SwitchMemtables({}, MemtableSwitch::When::kIfThereIsRoom).IgnoreError();

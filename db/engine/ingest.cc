@@ -1,8 +1,6 @@
 #include "db/engine/ingest.h"
 
-#include <cstdint>
 #include <deque>
-#include <future>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -14,60 +12,18 @@
 #include "db/compaction/level_picker.h"
 #include "db/compaction/manual_picker.h"
 #include "db/compaction/plan.h"
+#include "db/engine/arrival.h"
 #include "db/engine/families.h"
 #include "db/files/live_table.h"
-#include "db/files/new_tables.h"
-#include "db/files/output_path.h"
-#include "db/files/standalone_table.h"
-#include "db/files/table_cache.h"
 #include "db/version/read_state.h"
 #include "db/write/write_controller.h"
 #include "siftdb/limits.h"
-#include "table/build/table_copier.h"
-#include "table/read/table.h"
-#include "table/read/verify.h"
+#include "siftdb/options.h"
 #include "util/base/status.h"
 #include "util/kv/entry.h"
-#include "util/sync/beside.h"
 
 namespace siftdb::internal {
 namespace {
-
-struct Arrival {
-  explicit Arrival(TableCache& tables) : table(tables) {}
-
-  NewTable table;
-  std::unique_ptr<TableCopier> copier;  // null if it was linked
-  uint64_t size_bytes = 0;
-};
-
-absl::Status LinkOrCopy(Engine& engine, const Table& source, const IngestOptions& options,
-                        Arrival& arrival) {
-  if (options.link) {
-    SIFTDB_ASSIGN_OR_RETURN(const OutputPath path,
-                            OutputPath::Open(engine.file_system(), source.file().path()));
-    SIFTDB_ASSIGN_OR_RETURN(const bool linked,
-                            arrival.table.Link(*path.parent, path.name, source.file().footer().id));
-    arrival.size_bytes = source.file().size_bytes();
-    if (linked) return absl::OkStatus();
-  }
-  SIFTDB_ASSIGN_OR_RETURN(auto file, arrival.table.Create());
-  arrival.copier = std::make_unique<TableCopier>(std::move(file), arrival.table.id());
-  return arrival.copier->Copy(source, [&] { return engine.error().status(); });
-}
-
-// Right checksums do not show that a file is sorted, so every key is checked, beside the copying.
-absl::Status BringIn(Engine& engine, const std::filesystem::path& path,
-                     const IngestOptions& options, Arrival& arrival) {
-  SIFTDB_ASSIGN_OR_RETURN(const std::shared_ptr<const Table> source,
-                          OpenStandaloneTable(engine.file_system(), path));
-  std::future<absl::Status> checked = RunBeside(engine.executor(), [&engine, source] {
-    return FirstFault(*source, [&] { return engine.error().status(); });
-  });
-  absl::Status outcome = LinkOrCopy(engine, *source, options, arrival);
-  outcome.Update(checked.get());
-  return outcome;
-}
 
 // With the family paused.
 absl::StatusOr<std::vector<TableRef>> CommitArrivals(Engine& engine,
@@ -75,19 +31,10 @@ absl::StatusOr<std::vector<TableRef>> CommitArrivals(Engine& engine,
                                                      std::deque<Arrival>& arrivals) {
   SIFTDB_RETURN_IF_ERROR(Flush(engine, {family}));
   IngestEdit edit{family.get(), {}, engine.sequencer().DeadlineAfter(family->time_to_live())};
-  // The manifest will have the real sequence numbers. A copy also says where it comes among the
-  // family's writes, for a repair that has no manifest, and any number from now on does for that.
+  // The manifest will have the real sequence numbers. For a repair, any from now on will do.
   Sequence sequence = engine.sequencer().visible();
-  for (Arrival& arrival : arrivals) {
-    sequence = sequence + 1;
-    if (arrival.copier != nullptr) {
-      arrival.copier->properties().family = family->id();
-      arrival.copier->properties().MarkIngested(sequence, edit.deadline);
-      SIFTDB_RETURN_IF_ERROR(arrival.copier->Finish());
-      arrival.size_bytes = std::exchange(arrival.copier, nullptr)->size_bytes();
-    }
-    SIFTDB_ASSIGN_OR_RETURN(edit.tables.emplace_back(), arrival.table.Open(arrival.size_bytes));
-  }
+  for (Arrival& arrival : arrivals)
+    SIFTDB_RETURN_IF_ERROR(arrival.Finish(sequence = sequence + 1, edit));
   const OrderedEdit ordered = edit;
   SIFTDB_RETURN_IF_ERROR(engine.pipeline().Apply({.edit = &ordered}).status());
   return std::move(edit.tables);
@@ -134,12 +81,13 @@ absl::Status IngestTables(Engine& engine, const std::shared_ptr<ColumnFamily>& f
         "an ingest of ", paths.size(), " files is over the limit of ", kMaxIngestFiles));
   }
   return engine.scheduler().RunForegroundJob([&] {
-    if (!family->is_open()) return family->ClosedStatus();
+    std::shared_ptr<const ReadState> state = family->state();
+    if (state == nullptr) return family->ClosedStatus();
+    const FamilyOptions settings = std::exchange(state, nullptr)->options();
     if (paths.empty()) return absl::OkStatus();
     std::deque<Arrival> arrivals;
     for (const std::filesystem::path& path : paths)
-      SIFTDB_RETURN_IF_ERROR(
-          BringIn(engine, path, options, arrivals.emplace_back(engine.tables())));
+      SIFTDB_RETURN_IF_ERROR(arrivals.emplace_back(engine).BringIn(path, settings, options.link));
     return CommitAndPlace(engine, family, arrivals);
   });
 }

@@ -59,6 +59,12 @@ void AddShape(const ColumnFamily& family, RunsPerLevel& runs, Stats& stats) {
       AddTable(*table, share, runs[level], stats.levels[level], stats);
     }
   }
+  for (const ValueFileSet::Member& member : version.value_files().members()) {
+    ++stats.value_files;
+    stats.value_file_bytes += member.file->layout().size_bytes;
+    stats.dead_value_bytes += member.dead_bytes();
+    stats.index_bytes += member.file->layout().extents.size() * sizeof(ValueExtent);
+  }
   stats.range_deletions += version.range_tombstones().count();
   stats.index_bytes += version.range_tombstones().memory_bytes();
   stats.sorted_runs = std::max<uint64_t>(stats.sorted_runs, version.runs().size());
@@ -109,11 +115,13 @@ RangeSize EstimateSize(const ReadState& state, const KeySpan& keys) {
     if (memtable->key_count() == 0) continue;
     const double share = (keys.end.has_value() ? memtable->ShareBefore(*keys.end) : 1) -
                          memtable->ShareBefore(keys.begin);
-    AddShare(std::max(share, 0.0), memtable->used_bytes(), memtable->key_count(), size);
+    AddShare(std::max(share, 0.0), memtable->used_bytes() + memtable->referenced_bytes(),
+             memtable->key_count(), size);
   }
   for (const auto& run : state.version->runs()) {
     for (const LiveTable* table : Within(run->tables(), keys))
-      AddShare(table->ShareWithin(keys), table->file_bytes(), table->properties().key_count, size);
+      AddShare(table->ShareWithin(keys), table->file_bytes() + table->properties().referenced_bytes,
+               table->properties().key_count, size);
   }
   return size;
 }

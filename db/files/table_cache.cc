@@ -18,15 +18,15 @@ namespace siftdb::internal {
 
 class TableCache::File final : public ReadableFile {
  public:
-  File(const TableCache& cache, FileNumber number)
+  File(const TableCache& cache, const FileName& name)
       : cache_(cache),
-        number_(number),
-        file_(cache.descriptors_, *cache.directory_, cache.NameOf(number), cache.read_mode_) {}
+        name_(name),
+        file_(cache.descriptors_, *cache.directory_, name.ToString(), cache.read_mode_) {}
 
   absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
     absl::StatusOr<size_t> count = file_.ReadAt(offset, buffer);
     if (count.status().code() == absl::StatusCode::kDataLoss)
-      return cache_.ExplainMissing(number_, count.status());
+      return cache_.ExplainMissing(name_, count.status());
     return count;
   }
 
@@ -34,7 +34,7 @@ class TableCache::File final : public ReadableFile {
 
  private:
   const TableCache& cache_;
-  const FileNumber number_;
+  const FileName name_;
   const CachedFile file_;
 };
 
@@ -73,9 +73,10 @@ absl::StatusOr<std::shared_ptr<TableHandle>> TableCache::OpenHandle(const FileMe
   // A reader may know the number from a writer whose work a power loss has since taken back.
   if (handle != nullptr && handle->table().file().footer().id == listed.id) return handle;
 
+  const FileName name = NameOf(listed.number);
   SIFTDB_ASSIGN_OR_RETURN(
-      auto table, Table::Open(std::make_unique<File>(*this, listed.number),
-                              directory().path() / NameOf(listed.number), &ledger_->cache()));
+      auto table,
+      Table::Open(ReaderOf(name), directory().path() / name.ToString(), &ledger_->cache()));
   if (listed.global_sequence != Sequence{})
     table->SetGlobals(listed.global_sequence, listed.global_deadline);
   handle = std::make_shared<TableHandle>(shared_from_this(), listed.number, std::move(table));
@@ -86,7 +87,22 @@ absl::StatusOr<std::shared_ptr<TableHandle>> TableCache::OpenHandle(const FileMe
 
 bool TableCache::IsInUse(FileNumber number) const {
   const MutexLock lock(mutex_);
-  return in_use_.contains(number);
+  return in_use_.contains(number) || value_files_.contains(number);
+}
+
+std::shared_ptr<ValueFile> TableCache::FindValueFile(FileNumber number) const {
+  const MutexLock lock(mutex_);
+  const auto found = value_files_.find(number);
+  return found != value_files_.end() ? found->second.lock() : nullptr;
+}
+
+void TableCache::AddValueFile(FileNumber number, const std::shared_ptr<ValueFile>& file) {
+  const MutexLock lock(mutex_);
+  value_files_[number] = file;
+}
+
+std::unique_ptr<ReadableFile> TableCache::ReaderOf(const FileName& name) const {
+  return std::make_unique<File>(*this, name);
 }
 
 void TableCache::NoteUnlocked() {
@@ -95,20 +111,20 @@ void TableCache::NoteUnlocked() {
 }
 
 // Without the directory's lock, a missing table is lost only if the manifest still lists it.
-absl::Status TableCache::ExplainMissing(FileNumber number, const absl::Status& missing) const {
+absl::Status TableCache::ExplainMissing(const FileName& name, const absl::Status& missing) const {
   if (const MutexLock lock(mutex_); locked_) return missing;
-  if (is_listed_ == nullptr || is_listed_(*directory_, number)) return missing;
+  if (is_listed_ == nullptr || is_listed_(*directory_, name.number)) return missing;
   return absl::AbortedError(absl::StrCat("a writer has compacted ",
-                                         (directory_->path() / NameOf(number)).native(),
+                                         (directory_->path() / name.ToString()).native(),
                                          " away: call Refresh, or open the database again"));
 }
 
-void TableCache::Release(FileNumber number, bool listed) {
+void TableCache::Release(const FileName& name, bool listed) {
   if (fork_.in_child()) return;  // the parent may still be reading it
   const MutexLock lock(mutex_);
-  in_use_.erase(number);
+  name.kind == FileKind::kTable ? in_use_.erase(name.number) : value_files_.erase(name.number);
   // A file that stays is only clutter, and the next open removes it.
-  if (!listed && locked_) directory().Remove(NameOf(number)).IgnoreError();
+  if (!listed && locked_) directory().Remove(name.ToString()).IgnoreError();
 }
 
 }  // namespace siftdb::internal

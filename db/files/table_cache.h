@@ -1,7 +1,8 @@
-// The open tables of one database, and what they share: the directory, descriptors and memory.
+// The open tables and value files of one database, and what they share: the directory, descriptors
+// and memory.
 //
-// Each open table keeps the cache alive, so an iterator can outlive the database. Safe to share
-// between threads.
+// Each keeps the cache alive, so an iterator can outlive the database. Safe to share between
+// threads.
 
 #ifndef SIFTDB_DB_FILES_TABLE_CACHE_H_
 #define SIFTDB_DB_FILES_TABLE_CACHE_H_
@@ -28,6 +29,8 @@
 
 namespace siftdb::internal {
 
+class ValueFile;
+
 class TableCache : public std::enable_shared_from_this<TableCache> {
  public:
   // Whether the manifest in a directory lists a file now.
@@ -43,6 +46,20 @@ class TableCache : public std::enable_shared_from_this<TableCache> {
 
   bool IsInUse(FileNumber number) const;
 
+  // For value files, which open and close themselves.
+  std::shared_ptr<ValueFile> FindValueFile(FileNumber number) const;
+  void AddValueFile(FileNumber number, const std::shared_ptr<ValueFile>& file);
+  std::unique_ptr<ReadableFile> ReaderOf(const FileName& name) const;
+  void Release(const FileName& name, bool listed);
+
+  // A value file that is being written keeps a descriptor, and holds one of these meanwhile.
+  using WriterCount = std::shared_ptr<const void>;
+  WriterCount CountValueWriter() const { return value_writers_; }
+  bool MayOpenValueWriter() const {
+    return static_cast<size_t>(value_writers_.use_count()) <=
+           std::max<size_t>(descriptors_.capacity(), 8);
+  }
+
   // The directory may now be another writer's, so files may vanish and none is ours to remove.
   void NoteUnlocked();
 
@@ -50,19 +67,16 @@ class TableCache : public std::enable_shared_from_this<TableCache> {
 
   DatabaseId database() const { return database_; }
   Directory& directory() const { return *directory_; }
+  ReadMode read_mode() const { return read_mode_; }
   FileNumbers& file_numbers() { return file_numbers_; }
   MemoryLedger& ledger() const { return *ledger_; }
-  std::string NameOf(FileNumber number) const {
-    return FileName{FileKind::kTable, number, database_}.ToString();
-  }
+  FileName NameOf(FileNumber table) const { return {FileKind::kTable, table, database_}; }
 
  private:
-  friend class TableHandle;
   class File;
 
   absl::StatusOr<std::shared_ptr<TableHandle>> OpenHandle(const FileMetadata& listed);
-  void Release(FileNumber number, bool listed);
-  absl::Status ExplainMissing(FileNumber number, const absl::Status& missing) const;
+  absl::Status ExplainMissing(const FileName& name, const absl::Status& missing) const;
 
   const DatabaseId database_;
   const std::shared_ptr<Directory> directory_;
@@ -73,9 +87,11 @@ class TableCache : public std::enable_shared_from_this<TableCache> {
   DescriptorCache own_descriptors_;
   DescriptorCache& descriptors_;
   const std::shared_ptr<MemoryLedger> ledger_;
+  const WriterCount value_writers_ = std::make_shared<char>();
 
   mutable Mutex mutex_{LockRank::kTableCache};
   std::map<FileNumber, std::weak_ptr<TableHandle>> in_use_ ABSL_GUARDED_BY(mutex_);
+  std::map<FileNumber, std::weak_ptr<ValueFile>> value_files_ ABSL_GUARDED_BY(mutex_);
   bool locked_ ABSL_GUARDED_BY(mutex_);
 };
 

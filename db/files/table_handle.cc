@@ -17,7 +17,7 @@ TableHandle::TableHandle(std::shared_ptr<TableCache> cache, FileNumber number,
 
 TableHandle::~TableHandle() {
   table_.reset();
-  cache_->Release(number_, listed_);
+  cache_->Release(cache_->NameOf(number_), listed_);
 }
 
 std::shared_ptr<const TableFilters> TableHandle::filters() const {

@@ -49,7 +49,8 @@ struct Change {
   }
 
   bool GainsDeadline() const {
-    return deadline != kNever && (kind == EntryKind::kValue || kind == EntryKind::kOperand);
+    return deadline != kNever && (kind == EntryKind::kValue || kind == EntryKind::kOperand ||
+                                  kind == EntryKind::kValueRef);
   }
   size_t ValueSize() const { return value.size() + (GainsDeadline() ? kDeadlineBytes : 0); }
   uint64_t Lead() const {

@@ -8,7 +8,7 @@
 namespace siftdb::internal {
 
 // In the order of `FileKind`.
-constexpr const char* kFileEndings[] = {".sst", ".wal", ".edits", ".reserve"};
+constexpr const char* kFileEndings[] = {".sst", ".wal", ".edits", ".reserve", ".blob"};
 
 std::string FileName::ToString() const {
   return absl::StrFormat("%06d-%08x%s", Raw(number), Raw(database), kFileEndings[Raw(kind)]);

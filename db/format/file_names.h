@@ -28,6 +28,7 @@ enum class FileKind {
   kWal,
   kEditLog,  // what has changed since the manifest was written
   kReserve,  // disk space held back for when the disk is full; its number is 0
+  kValues,
 };
 
 struct FileName {

@@ -13,19 +13,22 @@ namespace siftdb::internal {
 namespace {
 
 // A reader skips an even tag that it does not know, and refuses an odd one. docs/formats.md
-// reserves 21, 23 and 25.
+// reserves 25.
 enum class EditTag : uint64_t {
   kCounters = 1,
   kClock = 2,
   kWal = 3,
   kRemovedWal = 5,
-  kFamily = 7,  // those from here to `kDropped` are about the last such
+  kFamily = 7,  // those from here on are about the last such
   kCreatedAs = 9,
   kSettings = 11,
+  kLargeValueSize = 12,
   kFlushedSequence = 13,
   kRemovedTable = 15,
   kAddedTable = 17,
   kDropped = 19,
+  kAddedValueFile = 21,
+  kRemovedValueFile = 23,
 };
 
 class FieldWriter {
@@ -60,6 +63,7 @@ void AddFamilyFields(const FamilyEdit& family, FieldWriter& fields) {
     std::string settings;
     family.settings->AppendTo(settings);
     fields.Add(EditTag::kSettings, {}, settings);
+    fields.Add(EditTag::kLargeValueSize, {family.settings->options.large_value_size});
   }
   if (family.flushed_sequence.has_value())
     fields.Add(EditTag::kFlushedSequence, {Raw(*family.flushed_sequence)});
@@ -78,6 +82,10 @@ void AddFamilyFields(const FamilyEdit& family, FieldWriter& fields) {
          table.global_deadline == kNever ? 0 : StoredTime(table.global_deadline), Raw(table.epoch)},
         bounds);
   }
+  for (const auto& [number, size_bytes, id] : family.added_value_files)
+    fields.Add(EditTag::kAddedValueFile, {Raw(number), size_bytes, Raw(id)});
+  for (const FileNumber number : family.removed_value_files)
+    fields.Add(EditTag::kRemovedValueFile, {Raw(number)});
   if (family.dropped) fields.Add(EditTag::kDropped, {});
 }
 
@@ -106,8 +114,20 @@ absl::Status ReadFamilyField(EditTag tag, ByteReader& field, FamilyEdit& family)
   if (tag == EditTag::kRemovedTable) family.removed_tables.push_back(FileNumber{field.Varint()});
   if (tag == EditTag::kAddedTable) family.added_tables.push_back(ReadTableField(field));
   if (tag == EditTag::kDropped) family.dropped = true;
+  if (tag == EditTag::kAddedValueFile) {
+    family.added_value_files.push_back(
+        {FileNumber{field.Varint()}, field.Varint(), ValueFileId{field.Varint()}});
+  }
+  if (tag == EditTag::kRemovedValueFile)
+    family.removed_value_files.push_back(FileNumber{field.Varint()});
   if (tag == EditTag::kSettings) {
     SIFTDB_ASSIGN_OR_RETURN(family.settings, FamilySettings::Read(field));
+  }
+  if (tag == EditTag::kLargeValueSize) {
+    const uint64_t size_bytes = field.Varint();
+    if (!family.settings.has_value() || size_bytes < kMinLargeValueBytes)
+      return MalformedManifest();
+    family.settings->options.large_value_size = size_bytes;
   }
   return absl::OkStatus();
 }
@@ -125,9 +145,9 @@ absl::Status ReadField(EditTag tag, ByteReader& field, ManifestEdit& edit) {
     edit.removed_wals.push_back(FileNumber{field.Varint()});
   } else if (tag == EditTag::kFamily) {
     edit.families.push_back({FamilyId{Saturated<uint32_t>(field.Varint())}});
-  } else if (Raw(tag) % 2 == 0) {
+  } else if (Raw(tag) % 2 == 0 && tag != EditTag::kLargeValueSize) {
     field.Rest();
-  } else if (tag > EditTag::kDropped) {
+  } else if (tag > EditTag::kRemovedValueFile) {
     return absl::UnimplementedError(
         absl::StrCat("the manifest has a field of unknown type ", Raw(tag), ": upgrade siftdb"));
   } else {

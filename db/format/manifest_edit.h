@@ -17,6 +17,7 @@
 #include "db/format/file_names.h"
 #include "db/format/settings.h"
 #include "db/format/wal_format.h"
+#include "table/blob/value_file_format.h"
 #include "table/format/block_frame.h"
 #include "util/base/clock.h"
 #include "util/kv/entry.h"
@@ -55,6 +56,14 @@ struct FileMetadata {
   bool operator==(const FileMetadata&) const = default;
 };
 
+struct ValueFileMetadata {
+  FileNumber number{};
+  uint64_t size_bytes = 0;
+  ValueFileId id{};
+
+  bool operator==(const ValueFileMetadata&) const = default;
+};
+
 // Numbers that only rise. Every edit has them all.
 struct ManifestCounters {
   FileNumber next_file_number{1};
@@ -85,6 +94,8 @@ struct FamilyEdit {
   std::vector<FileNumber> removed_tables = {};
   std::vector<FileMetadata> added_tables = {};
   bool dropped = false;
+  std::vector<ValueFileMetadata> added_value_files = {};
+  std::vector<FileNumber> removed_value_files = {};
 
   bool operator==(const FamilyEdit&) const = default;
 };

@@ -28,7 +28,13 @@ bool FitsFamily(const FamilyEdit& edit, const FamilyState& family) {
   for (const FileNumber number : edit.removed_tables) {
     if (!family.tables.contains(number) || !removed.insert(number).second) return false;
   }
+  for (const FileNumber number : edit.removed_value_files) {
+    if (!family.value_files.contains(number) || !removed.insert(number).second) return false;
+  }
   std::set<FileNumber> added;
+  for (const ValueFileMetadata& file : edit.added_value_files) {
+    if (family.value_files.contains(file.number) || !added.insert(file.number).second) return false;
+  }
   return std::ranges::all_of(edit.added_tables, [&](const FileMetadata& table) {
     return (table.level < kLevelCount || table.level == kRangeTombstoneLevel) &&
            table.global_sequence <= flushed && added.insert(table.number).second &&
@@ -108,6 +114,9 @@ void ManifestState::Apply(const ManifestEdit& edit) {
     family.flushed_sequence = change.flushed_sequence.value_or(family.flushed_sequence);
     for (const FileNumber table : change.removed_tables) family.tables.erase(table);
     for (const FileMetadata& table : change.added_tables) family.tables[table.number] = table;
+    for (const FileNumber file : change.removed_value_files) family.value_files.erase(file);
+    for (const ValueFileMetadata& file : change.added_value_files)
+      family.value_files[file.number] = file;
     if (change.dropped) families.erase(change.id);
   }
 }
@@ -121,7 +130,7 @@ absl::Status ManifestState::CheckWhole() const {
       return table.second.level == kRangeTombstoneLevel;
     });
     if (tombstone_tables > 1 || !names.insert(family.name).second) return MalformedManifest();
-    file_count += family.tables.size();
+    file_count += family.tables.size() + family.value_files.size();
   }
   const bool sound = families.contains(FamilyId::kDefault) && ListedFiles().size() == file_count;
   return sound ? absl::OkStatus() : MalformedManifest();
@@ -133,6 +142,7 @@ std::set<FileNumber> ManifestState::ListedFiles() const {
   for (const auto& [number, wal] : wals) listed.insert(number);
   for (const auto& [id, family] : families) {
     for (const auto& [number, table] : family.tables) listed.insert(number);
+    for (const auto& [number, file] : family.value_files) listed.insert(number);
   }
   return listed;
 }
@@ -144,6 +154,8 @@ std::string ManifestState::Encode() const {
     edit.families.push_back({id, family.name, family.settings, family.flushed_sequence});
     for (const auto& [number, table] : family.tables)
       edit.families.back().added_tables.push_back(table);
+    for (const auto& [number, file] : family.value_files)
+      edit.families.back().added_value_files.push_back(file);
   }
   std::string out;
   AppendFixed(out, database);

@@ -33,6 +33,7 @@ struct FamilyState {
   FamilySettings settings = {};
   Sequence flushed_sequence{};  // the family's writes up to here are in its tables
   std::map<FileNumber, FileMetadata> tables = {};
+  std::map<FileNumber, ValueFileMetadata> value_files = {};
 
   bool operator==(const FamilyState&) const = default;
 };

@@ -46,6 +46,7 @@ void ForEachOption(Whole& whole, Family& family, Link link) {
   link(whole.last_level_compression, family.last_level_compression);
   link(whole.time_to_live, family.time_to_live);
   link(whole.merge_operator, family.merge_operator);
+  link(whole.large_value_size, family.large_value_size);
 }
 
 }  // namespace
@@ -83,6 +84,7 @@ absl::StatusOr<FamilySettings> FamilySettings::With(const FamilyOptions& wanted,
   take([](auto& all) -> auto& { return all.compression; });
   take([](auto& all) -> auto& { return all.last_level_compression; });
   take([](auto& all) -> auto& { return all.time_to_live; });
+  take([](auto& all) -> auto& { return all.large_value_size; });
   if (wanted.merge_operator == nullptr) return next;
 
   if (!merge_operator_name.empty() && merge_operator_name != operator_name) {
@@ -127,6 +129,7 @@ bool FamilySettings::operator==(const FamilySettings& other) const {
 
 absl::StatusOr<FamilySettings> FamilySettings::Read(ByteReader& reader) {
   FamilyOptions options;
+  options.large_value_size = options.large_value_size.get();
   FilterOptions& filter = options.filter;
   options.write_buffer_size = reader.Varint();
   filter.bits_per_key = reader.Double();
@@ -174,6 +177,8 @@ absl::Status CheckFamilyOptions(const FamilyOptions& options) {
   if (options.write_buffer_size < kMinWriteBufferBytes) {
     return BadOption("write_buffer_size", options.write_buffer_size.get(), "at least 64 KiB");
   }
+  if (options.large_value_size < kMinLargeValueBytes)
+    return BadOption("large_value_size", options.large_value_size.get(), "at least 64");
   if (!HasKnownCodecs(options))
     return BadOption("compression", "unknown", "kNone, kSnappy or kZstd");
   if (options.merge_operator != nullptr && options.merge_operator->name().empty()) {

@@ -36,6 +36,7 @@ struct FamilySettings {
   // Why there is no operator to use.
   absl::Status MissingOperatorError() const;
 
+  // All but `large_value_size`, which version 1 lacks and so has a field of its own.
   void AppendTo(std::string& out) const;
   static absl::StatusOr<FamilySettings> Read(ByteReader& reader);
 

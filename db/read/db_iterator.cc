@@ -33,8 +33,7 @@ bool LacksPrefix(const LiveTable& table, std::string_view prefix, const BlockAcc
 absl::InlinedVector<Run, 8> RunsWithin(const ReadContext& context, const KeyBounds& bounds,
                                        std::string_view prefix, size_t& level0_count) {
   const Version& version = *context.state.version;
-  absl::InlinedVector<Run, 8> runs;
-  for (const auto& run : version.runs()) runs.push_back(run->tables());
+  absl::InlinedVector<Run, 8> runs = version.TablesOfEachRun();
   level0_count = version.level0().size();
   if (bounds.lower.empty() && !bounds.upper.has_value()) return runs;
   for (Run& run : runs) {
@@ -53,6 +52,7 @@ DbIterator::DbIterator(std::shared_ptr<const ReadState> state, const ReadContext
                        const ReadOptions& options)
     : state_(std::move(state)),
       point_(context.point),
+      access_(context.access),
       bounds_(options),
       range_tombstones_(state_->RangeTombstonesWith(state_->memtables)),
       merge_(state_->memtables, RunsWithin(context, bounds_, options.prefix, level0_count_),
@@ -87,6 +87,12 @@ void DbIterator::Prev() {
     return SeekBefore(key());
   merge_.Advance();
   Settle();
+}
+
+bool DbIterator::Load() {
+  // As for blocks, a scan must not push out what point reads have cached.
+  merge_.FailOn(get_.Load({std::min(access_.cache_use, CacheUse::kLookOnly), access_.counters}));
+  return valid_ = merge_.valid();
 }
 
 void DbIterator::CountSeek() const {

@@ -37,12 +37,20 @@ class DbIterator {
 
   bool valid() const { return valid_; }
   std::string_view key() const { return merge_.key(); }
-  std::string_view value() const { return get_.value(); }
+  // These two may have to read a large value, and if that fails are empty and end the iteration.
+  std::string_view value() {
+    return get_.is_loaded() || Load() ? get_.value() : std::string_view();
+  }
+  uint64_t value_size() {
+    const std::optional<ValueRef> ref = get_.plain_ref();
+    return ref.has_value() ? ref->size_bytes : value().size();
+  }
   WallTime deadline() const { return get_.deadline(); }
   bool expires_in_parts() const { return get_.expires_in_parts(); }
   const absl::Status& status() const { return merge_.status(); }
 
  private:
+  bool Load();
   void CountSeek() const;
   bool IsPastBound() const;
   // True if there is no need to go on: the merge's key has a value, or there is no key.
@@ -60,6 +68,7 @@ class DbIterator {
 
   const std::shared_ptr<const ReadState> state_;
   const ReadPoint point_;
+  const BlockAccess access_;
   const KeyBounds bounds_;
   const RangeTombstones range_tombstones_;
   CoverageCursor coverage_{range_tombstones_, point_.sequence};

@@ -1,5 +1,7 @@
 #include "db/read/get_context.h"
 
+#include "db/read/large_value.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -26,8 +28,7 @@ bool GetContext::TakeForMerge(const Entry& entry) {
   merge.first_deadline = std::min(merge.first_deadline, deadline);
   if (entry.is_value()) {
     merge.base_deadline = deadline;
-    found_ = true;
-    value_ = entry.payload();
+    TakeValue(entry);
     return false;
   }
   if (merge.notes.window != nullptr && entry.sequence <= merge.notes.window->newest() &&
@@ -38,6 +39,14 @@ bool GetContext::TakeForMerge(const Entry& entry) {
   merge.operand_sizes.push_back(payload.size());
   merge.operand_bytes.append(payload);
   return true;
+}
+
+absl::Status GetContext::Load(const BlockAccess& access) {
+  if (is_loaded()) return absl::OkStatus();
+  SIFTDB_RETURN_IF_ERROR(ReadLargeValue(state_, key_, *unread_, {}, access, large_value_));
+  unread_.reset();
+  value_ = large_value_;
+  return Finish();
 }
 
 void GetContext::StartMerge(const Entry& newest) {

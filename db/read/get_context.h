@@ -35,6 +35,7 @@ class GetContext {
     tombstone_ = tombstone;
     found_ = false;
     merging_ = false;
+    unread_.reset();
   }
 
   // True while older entries matter. Only the last entry taken must stay where it is.
@@ -47,21 +48,36 @@ class GetContext {
     }
     if (visibility == Visibility::kOperand || merging_) [[unlikely]]
       return TakeForMerge(entry);
-    found_ = true;
-    value_ = entry.payload();
+    TakeValue(entry);
     newest_deadline_ = entry.deadline();
     return false;
   }
 
   // Whether there are operands, which `Finish` has to apply.
   bool merging() const { return merging_; }
+  // Operands on a large value wait with it, until `Load`.
   absl::Status Finish() {
-    return merging_ ? AboutKey(ApplyOperands(), key_, *state_.family_name) : absl::OkStatus();
+    return merging_ && is_loaded() ? AboutKey(ApplyOperands(), key_, *state_.family_name)
+                                   : absl::OkStatus();
   }
 
+  std::string_view key() const { return key_; }
   bool found() const { return found_; }
-  // Good until the next `Start`.
+  // A large value is not read until someone asks for it.
+  bool is_loaded() const { return !unread_.has_value(); }
+  // The thread may hold no borrowed block. The key must be as it was.
+  absl::Status Load(const BlockAccess& access);
+  const std::optional<ValueRef>& unread() const { return unread_; }
+  // The same, unless operands apply to it.
+  std::optional<ValueRef> plain_ref() const { return merging_ ? std::nullopt : unread_; }
+  // Needs it to be loaded. Good until the next `Start`.
   std::string_view value() const { return value_; }
+  // The same, and then it is no longer here. That saves copying a large one.
+  void MoveValueTo(std::string& out) {
+    if (value_.data() == large_value_.data()) [[unlikely]]
+      return out.swap(large_value_);
+    out.assign(value_);
+  }
 
   // Of the entry that expires first. The key itself lasts as long as its newest entry.
   WallTime deadline() const { return merging_ ? merge_->first_deadline : newest_deadline_; }
@@ -89,6 +105,12 @@ class GetContext {
     Merge() {}  // NOLINT(modernize-use-equals-default): that would have the arrays zeroed
   };
 
+  void TakeValue(const Entry& entry) {
+    found_ = true;
+    value_ = entry.payload();
+    if (entry.is_ref()) [[unlikely]]
+      unread_ = entry.ref();
+  }
   bool TakeForMerge(const Entry& entry);
   void StartMerge(const Entry& newest);
   bool ReadWindow(Sequence reached);
@@ -105,6 +127,8 @@ class GetContext {
   std::string_view value_;
   WallTime newest_deadline_ = kNever;
   WallTime last_expiry_{};
+  std::optional<ValueRef> unread_;
+  std::string large_value_;
   bool found_ = false;
   bool merging_ = false;
   std::unique_ptr<Merge> merge_;  // made by the first operand

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "db/format/key_errors.h"
+#include "db/read/large_value.h"
 #include "db/read/tracer.h"
 #include "db/version/version.h"
 #include "table/format/data_block.h"
@@ -76,16 +77,51 @@ absl::Status Lookup::Walk(std::string_view key, Watcher watcher) {
 absl::Status Lookup::Run(std::string_view key, ReadTrace* trace) {
   if (trace == nullptr) [[likely]]
     return Walk(key, NoTracer());
+  trace_ = trace;
   return Walk(key, Tracer(context_, key, *trace));
 }
 
-std::shared_ptr<const char> Lookup::Pin() {
-  // Holding a memtable for one value's sake would keep all the others in memory too.
-  if (get_.merging() || lease_.block() == nullptr) {
-    const auto copy = std::make_shared<std::string>(value());
-    return {copy, copy->data()};
+absl::StatusOr<std::string> Lookup::TakePart(ValuePart part) {
+  const std::optional<ValueRef> ref = get_.plain_ref();
+  if (!ref.has_value()) {
+    SIFTDB_RETURN_IF_ERROR(Load());
+    return std::string(part.Of(get_.value()));
   }
-  return {std::shared_ptr<Block>(lease_.Keep()), value().data()};
+  std::string bytes;
+  SIFTDB_RETURN_IF_ERROR(ReadValueFile([&] {
+    return ReadLargeValue(context_.state, get_.key(), *ref, part, context_.access, bytes);
+  }));
+  return bytes;
+}
+
+absl::StatusOr<uint64_t> Lookup::TakeSize() {
+  if (const std::optional<ValueRef> ref = get_.plain_ref()) return ref->size_bytes;
+  SIFTDB_RETURN_IF_ERROR(Load());
+  return get_.value().size();
+}
+
+absl::Status Lookup::Pin(std::shared_ptr<const char>& data, size_t& size_bytes) {
+  if (get_.merging() || !get_.is_loaded() || lease_.block() == nullptr) {
+    // Holding a memtable for one value's sake would keep all the others in memory too.
+    const auto copy = std::make_shared<std::string>();
+    SIFTDB_RETURN_IF_ERROR(TakeValue(*copy));
+    data = {copy, copy->data()};
+    size_bytes = copy->size();
+  } else {
+    data = {std::shared_ptr<Block>(lease_.Keep()), get_.value().data()};
+    size_bytes = get_.value().size();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Lookup::Load() {
+  return get_.is_loaded() ? absl::OkStatus()
+                          : ReadValueFile([&] { return get_.Load(context_.access); });
+}
+
+absl::Status Lookup::ReadValueFile(absl::FunctionRef<absl::Status()> read) {
+  lease_.Reset();
+  return trace_ == nullptr ? read() : TraceValueRead(context_.state, *get_.unread(), read, *trace_);
 }
 
 }  // namespace siftdb::internal

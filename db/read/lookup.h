@@ -84,18 +84,29 @@ class Lookup {
 
   bool found() const { return get_.found(); }
 
-  // These need `found`.
-  std::string_view value() const { return get_.value(); }
-  // The value's first byte, holding whatever it lies in.
-  std::shared_ptr<const char> Pin();
+  // These need `found`, and only one may be called. On an error, `out` stays as it was.
+  absl::Status TakeValue(std::string& out) {
+    if (!get_.is_loaded()) [[unlikely]]
+      SIFTDB_RETURN_IF_ERROR(Load());
+    get_.MoveValueTo(out);
+    return absl::OkStatus();
+  }
+  absl::StatusOr<std::string> TakePart(ValuePart part);
+  absl::StatusOr<uint64_t> TakeSize();
+  // The value's first byte, holding whatever it lies in, and its size.
+  absl::Status Pin(std::shared_ptr<const char>& data, size_t& size_bytes);
 
  private:
   template <typename Watcher>
   absl::Status Walk(std::string_view key, Watcher watcher);
 
+  absl::Status Load();
+  absl::Status ReadValueFile(absl::FunctionRef<absl::Status()> read);
+
   const ReadContext& context_;
   GetContext get_;
   BlockLease lease_;
+  ReadTrace* trace_ = nullptr;
 };
 
 }  // namespace siftdb::internal

@@ -99,7 +99,7 @@ class Batch {
   }
 
   void Conclude(PendingKey key, bool wants_older) {
-    if (get_.merging()) return with_operands_.push_back(key.index);
+    if (get_.merging() || !get_.is_loaded()) return with_operands_.push_back(key.index);
     if (get_.found()) return found_(key.index, get_.value());
     if (!wants_older) return;
     while (const Candidate* candidate = key.rest.Next()) {
@@ -114,7 +114,7 @@ class Batch {
     {
       Lookup lookup(context_);
       SIFTDB_RETURN_IF_ERROR(lookup.Run(keys_[index], /*trace=*/nullptr));
-      value = lookup.value();
+      SIFTDB_RETURN_IF_ERROR(lookup.TakeValue(value));
     }
     found_(index, value);
     return absl::OkStatus();

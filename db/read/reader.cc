@@ -77,8 +77,7 @@ absl::Status Reader::Search(const ColumnFamily& family, std::string_view key,
   Lookup lookup(context);
   SIFTDB_RETURN_IF_ERROR(lookup.Run(key, options.trace));
   if (!lookup.found()) return not_found_;
-  found(lookup);
-  return absl::OkStatus();
+  return found(lookup);
 }
 
 absl::Status Reader::MultiGet(const ColumnFamily& family, std::span<const std::string_view> keys,

@@ -31,7 +31,7 @@ class Reader {
   Reader(const Sequencer& sequencer, const SnapshotList& snapshots)
       : sequencer_(sequencer), snapshots_(snapshots) {}
 
-  // Calls `found(lookup)`, which may not use the database, and is OK; or `NotFound`, or an error.
+  // The result of `found(lookup)`, which may not use the database; or `NotFound`, or an error.
   // All that a plain miss does not need is out of line.
   template <typename Found>
   absl::Status Get(const ColumnFamily& family, std::string_view key, const ReadOptions& options,
@@ -55,7 +55,7 @@ class Reader {
   const absl::Status& not_found() const { return not_found_; }
 
  private:
-  using FoundLookup = absl::FunctionRef<void(Lookup&)>;
+  using FoundLookup = absl::FunctionRef<absl::Status(Lookup&)>;
 
   static ReadContext ContextOf(const ReadState& state, ReadPoint point,
                                const ReadOptions& options) {

@@ -1,5 +1,7 @@
 #include "db/read/tracer.h"
 
+#include "db/read/large_value.h"
+
 #include <utility>
 
 #include "db/read/visibility.h"
@@ -30,6 +32,18 @@ TraceOutcome OutcomeOf(Visibility visibility) {
 }
 
 }  // namespace
+
+absl::Status TraceValueRead(const ReadState& state, ValueRef ref,
+                            absl::FunctionRef<absl::Status()> read, ReadTrace& trace) {
+  const auto start = std::chrono::steady_clock::now();
+  absl::Status outcome = read();
+  const ValueFile* const file = FindValueFile(state, ref.address.origin);
+  trace.steps.push_back({.file = file != nullptr ? file->path().filename() : "(missing)",
+                         .outcome = outcome.ok() ? TraceOutcome::kValueRead : TraceOutcome::kFailed,
+                         .bytes_read = ref.stored_bytes,
+                         .time = std::chrono::steady_clock::now() - start});
+  return outcome;
+}
 
 Tracer::Tracer(const ReadContext& context, std::string_view key, ReadTrace& trace)
     : context_(context),

@@ -8,7 +8,10 @@
 #include <cstddef>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "db/read/lookup.h"
+#include "db/version/read_state.h"
 #include "db/version/table_locator.h"
 #include "memtable/memtable.h"
 #include "siftdb/trace.h"
@@ -16,8 +19,13 @@
 #include "util/base/hash.h"
 #include "util/cache/block.h"
 #include "util/kv/entry.h"
+#include "util/kv/value_ref.h"
 
 namespace siftdb::internal {
+
+// Adds the step of `read`, which follows that reference.
+absl::Status TraceValueRead(const ReadState& state, ValueRef ref,
+                            absl::FunctionRef<absl::Status()> read, ReadTrace& trace);
 
 class Tracer {
  public:

@@ -1,8 +1,10 @@
 #include "db/recovery/database_builder.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "db/catalog/manifest.h"
+#include "db/format/settings.h"
 #include "db/wal/wal_writer.h"
 #include "siftdb/options.h"
 #include "util/base/coding.h"
@@ -24,9 +26,24 @@ void DatabaseBuilder::AddFamily(const FamilyState& family) {
   state_.counters.last_sequence = std::max(state_.counters.last_sequence, family.flushed_sequence);
 }
 
+absl::Status DatabaseBuilder::AddFamily(const FamilyState& family, NewRun& run,
+                                        ValueMover& values) {
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<TableRef> tables, run.Finish());
+  SIFTDB_ASSIGN_OR_RETURN(const ValueFiles value_files, values.Finish());
+  AddFamily(family);
+  for (const TableRef& table : tables) AddTable(*table, {kLastLevel});
+  for (const std::shared_ptr<ValueFile>& file : value_files) AddValueFile(*file);
+  return absl::OkStatus();
+}
+
 void DatabaseBuilder::AddTable(const LiveTable& table, RunId run) {
   if (tables_->IsInUse(table.number())) table.handle()->SetListed(true);
   state_.families.rbegin()->second.tables[table.number()] = table.Metadata(run.level, run.epoch);
+}
+
+void DatabaseBuilder::AddValueFile(ValueFile& file) {
+  if (file.IsOf(*tables_)) file.SetListed(true);
+  state_.families.rbegin()->second.value_files[file.number()] = file.Metadata();
 }
 
 absl::Status DatabaseBuilder::Finish(const ManifestCounters& counters,

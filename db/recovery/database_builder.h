@@ -9,7 +9,10 @@
 
 #include "absl/status/status.h"
 #include "db/files/live_table.h"
+#include "db/files/new_tables.h"
 #include "db/files/table_cache.h"
+#include "db/files/value_file.h"
+#include "db/files/value_mover.h"
 #include "db/format/file_names.h"
 #include "db/format/manifest_edit.h"
 #include "db/format/manifest_state.h"
@@ -29,8 +32,11 @@ class DatabaseBuilder {
 
   // `family` has no tables yet, and comes after those before it.
   void AddFamily(const FamilyState& family);
-  // To the last family. The table's file must be in the directory, and synced.
+  // The same for one that is all in the last level. Finishes the two, which have written it.
+  absl::Status AddFamily(const FamilyState& family, NewRun& run, ValueMover& values);
+  // To the last family. The file must be in the directory, and synced.
   void AddTable(const LiveTable& table, RunId run);
+  void AddValueFile(ValueFile& file);
 
   // Counters that `counters` has too low are raised.
   absl::Status Finish(const ManifestCounters& counters, const std::optional<ClockHistory>& clock);

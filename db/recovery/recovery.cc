@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "db/catalog/manifest_reader.h"
+#include "db/files/value_file.h"
 #include "db/format/file_names.h"
 #include "db/format/key_errors.h"
 #include "db/format/manifest_edit.h"
@@ -78,9 +79,14 @@ absl::Status LoadVersion(FamilyState& stored, TableCache& tables, Recovered& rec
     }
     all.runs[id].added = std::move(run);
   }
+  for (const auto& [number, listed] : stored.value_files) {
+    SIFTDB_ASSIGN_OR_RETURN(all.values.new_files.emplace_back(),
+                            ValueFile::Open(tables, number, &listed));
+  }
+  const SortedRuns sorted = Version().RunsAfter(all);
   recovered.families.push_back(FamilyContents::Empty(stored, tables.ledger()));
-  recovered.families.back().version =
-      std::make_shared<Version>(Version().RunsAfter(all), std::move(tombstones));
+  recovered.families.back().version = std::make_shared<Version>(
+      sorted, std::move(tombstones), Version().ValueFilesAfter(all, sorted));
   return absl::OkStatus();
 }
 
@@ -120,9 +126,8 @@ bool HaveSameEvents(const ManifestState& a, const ManifestState& b) {
 bool IsDamageReal(const Recovered& recovered, const ManifestState& before,
                   const ManifestState& now) {
   return std::ranges::all_of(recovered.families, [&](const FamilyContents& family) {
-    return family.damage.ok() ||
-           (now.families.contains(family.id) &&
-            now.families.at(family.id).tables == before.families.at(family.id).tables);
+    return family.damage.ok() || (now.families.contains(family.id) &&
+                                  now.families.at(family.id) == before.families.at(family.id));
   });
 }
 
@@ -149,9 +154,10 @@ absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, Man
     recovered.last_sequence = std::max(recovered.last_sequence, family.flushed_sequence);
   }
   SIFTDB_ASSIGN_OR_RETURN(const Replayed replayed,
-                          ReplayWals(wals, recovered.families, manifest.counters));
+                          ReplayWals(wals, recovered.families, *tables, manifest.counters));
   recovered.last_sequence = std::max(recovered.last_sequence, replayed.last_sequence);
   recovered.has_deadlines |= replayed.has_deadlines;
+  recovered.lacks_a_value = replayed.lacks_a_value;
   recovered.tables = tables;
   recovered.manifest = std::move(manifest);
   return recovered;
@@ -171,6 +177,11 @@ absl::StatusOr<Recovered> RecoverAsFollower(const std::shared_ptr<TableCache>& t
     if (!status.ok() && !absl::IsDataLoss(status) && !absl::IsAborted(status)) return recovered;
 
     SIFTDB_ASSIGN_OR_RETURN(ManifestState now, PresentManifest(*tables));
+    // A value that the logs lack may have been flushed and collected meanwhile.
+    if (status.ok() && recovered->lacks_a_value && now != manifest) {
+      manifest = std::move(now);
+      continue;
+    }
     if (status.ok() ? HaveSameEvents(now, manifest) && IsDamageReal(*recovered, manifest, now)
                     : status == earlier && now == manifest)
       return recovered;

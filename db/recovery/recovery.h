@@ -25,6 +25,7 @@ struct Recovered {
   std::vector<FamilyContents> families;  // by id
   Sequence last_sequence{};
   bool has_deadlines = false;
+  bool lacks_a_value = false;  // and so the logs' last records
   // Each names a family, and why one of its tables is read without its filter.
   std::vector<std::pair<std::string, absl::Status>> damaged_filters;
 };

@@ -1,9 +1,9 @@
 // Reads a database's logs back into its families' memtables, and changes no file.
 //
-// History ends at the first record that is not intact, or at the first log that is shorter than
-// its successor remembers. That is what a power loss does to unsynced writes, and everything after
-// it is dropped. But if anything that can still be read says that the missing part had been synced,
-// it is `DataLoss`.
+// History ends at the first record that is not intact or lacks one of its large values, or at the
+// first log that is shorter than its successor remembers. That is what a power loss does to
+// unsynced writes, and everything after it is dropped. But if anything that can still be read says
+// that the missing part had been synced, it is `DataLoss`.
 
 #ifndef SIFTDB_DB_RECOVERY_REPLAY_H_
 #define SIFTDB_DB_RECOVERY_REPLAY_H_
@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "db/files/table_cache.h"
 #include "db/format/manifest_edit.h"
 #include "db/format/manifest_state.h"
 #include "db/version/column_family.h"
@@ -34,12 +35,13 @@ absl::StatusOr<std::vector<OpenWal>> OpenWals(Directory& directory, const Manife
 struct Replayed {
   Sequence last_sequence{};
   bool has_deadlines = false;
+  bool lacks_a_value = false;  // which is what ended the history
 };
 
 // Adds the writes that are not yet in tables. `families` are by id; those that are not among them
 // and are below the manifest's next id have been dropped.
 absl::StatusOr<Replayed> ReplayWals(std::span<const OpenWal> wals,
-                                    std::span<const FamilyContents> families,
+                                    std::span<FamilyContents> families, TableCache& tables,
                                     const ManifestCounters& manifest);
 
 }  // namespace siftdb::internal

@@ -1,15 +1,34 @@
 #include "db/recovery/set_aside.h"
 
 #include <algorithm>
+#include <memory>
+#include <span>
+#include <utility>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "db/catalog/manifest_reader.h"
+#include "db/files/live_table.h"
 #include "db/files/new_tables.h"
+#include "db/files/table_cache.h"
+#include "db/files/value_file.h"
+#include "db/files/value_mover.h"
 #include "db/format/file_names.h"
+#include "db/format/manifest_edit.h"
+#include "db/format/manifest_state.h"
 #include "db/format/settings.h"
+#include "db/version/column_family.h"
 #include "db/version/range_tombstone_table.h"
+#include "db/version/run.h"
+#include "memtable/memtable.h"
+#include "siftdb/options.h"
+#include "table/format/properties.h"
 #include "table/read/table.h"
+#include "util/base/coding.h"
 #include "util/base/status.h"
+#include "util/fs/file_system.h"
+#include "util/kv/entry.h"
+#include "util/kv/range_tombstones.h"
 
 namespace siftdb::internal {
 namespace {
@@ -60,8 +79,10 @@ absl::Status SaveRangeTombstones(const Memtable& logged, TableCache& tables, Fam
 }
 
 // Unlike a flush, this keeps every deletion and operand: nothing says what the older tables hold.
-absl::Status SaveEntries(const Memtable& logged, TableCache& tables, FamilyState& family) {
+absl::Status SaveEntries(const FamilyContents& contents, TableCache& tables, FamilyState& family) {
+  const Memtable& logged = *contents.memtable;
   const FamilyOptions& options = family.settings.options;
+  ValueMover mover(tables, options, contents.value_files);
   NewRun run(tables,
              {.family = family.id,
               .filter = FilterSpecFor(options.filter, 0),
@@ -74,13 +95,33 @@ absl::Status SaveEntries(const Memtable& logged, TableCache& tables, FamilyState
       entries.push_back(entry);
       return entry.is_operand();
     });
-    SIFTDB_RETURN_IF_ERROR(run.Add(row.key(), entries));
+    std::span<const Entry> moved = entries;
+    SIFTDB_RETURN_IF_ERROR(mover.Move(row.key(), moved));
+    SIFTDB_RETURN_IF_ERROR(run.Add(row.key(), moved));
+  }
+  SIFTDB_ASSIGN_OR_RETURN(const ValueFiles value_files, mover.Finish());
+  for (const std::shared_ptr<ValueFile>& file : value_files) {
+    file->SetListed(true);
+    family.value_files[file->number()] = file->Metadata();
   }
   SIFTDB_ASSIGN_OR_RETURN(const std::vector<TableRef> written, run.Finish());
   Epoch newest{Raw(logged.last_sequence())};
   for (const auto& [number, table] : family.tables)
     newest = std::max(newest, Epoch{Raw(table.epoch) + 1});
   for (const TableRef& table : written) ListTable(*table, {0, newest}, family);
+  return absl::OkStatus();
+}
+
+// A power loss must not keep one family's half of a batch alone.
+absl::Status SyncLogs(const Recovered& recovered) {
+  for (const FamilyContents& family : recovered.families) {
+    for (const std::shared_ptr<ValueFile>& file : family.value_files)
+      SIFTDB_RETURN_IF_ERROR(file->SyncRecovered());
+  }
+  for (const auto& [number, wal] : recovered.manifest.wals) {
+    SIFTDB_RETURN_IF_ERROR(recovered.tables->directory().SyncFile(
+        FileName{FileKind::kWal, number, recovered.manifest.database}.ToString()));
+  }
   return absl::OkStatus();
 }
 
@@ -96,13 +137,9 @@ absl::Status SetAsideUnreadableFamilies(Recovered& recovered) {
 
     const Memtable& logged = *contents.memtable;
     if (logged.empty()) continue;
-    // A power loss must not keep this family's half of a batch alone.
-    for (const auto& [number, wal] : recovered.manifest.wals) {
-      SIFTDB_RETURN_IF_ERROR(tables.directory().SyncFile(
-          FileName{FileKind::kWal, number, tables.database()}.ToString()));
-    }
+    SIFTDB_RETURN_IF_ERROR(SyncLogs(recovered));
     SIFTDB_RETURN_IF_ERROR(SaveRangeTombstones(logged, tables, family));
-    SIFTDB_RETURN_IF_ERROR(SaveEntries(logged, tables, family));
+    SIFTDB_RETURN_IF_ERROR(SaveEntries(contents, tables, family));
     family.flushed_sequence = logged.last_sequence();
   }
   return absl::OkStatus();

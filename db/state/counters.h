@@ -17,8 +17,9 @@ namespace siftdb::internal {
 enum class WalCount { kByte, kSync, kCount };
 using WalCounters = Counters<WalCount>;
 
-// For each family. These change a few times a second at most, so threads can share them.
+// For each family. Each change stands for far more work than it costs, so threads can share them.
 struct WorkCounters {
+  std::atomic<uint64_t> value_bytes = 0;
   std::atomic<uint64_t> flushes = 0;
   std::atomic<uint64_t> flush_bytes = 0;
   std::atomic<uint64_t> compactions = 0;

@@ -13,6 +13,9 @@ namespace {
 void FillReadState(ReadState& state, const FamilyContents& contents,
                    const FamilySettings& settings) {
   state.memtables = {contents.memtable};
+  state.unflushed_value_files.clear();
+  for (const std::shared_ptr<ValueFile>& file : contents.value_files)
+    state.unflushed_value_files.push_back({contents.memtable.get(), file, nullptr});
   state.version = contents.version;
   state.flushed_sequence = contents.flushed_sequence;
   state.hints = std::make_shared<ReadHints>();  // writes that skipped the log turn up in the past
@@ -81,6 +84,19 @@ void ColumnFamily::SwitchMemtable() {
   Change([&](ReadState& state) { state.memtables.insert(state.memtables.begin(), active_); });
 }
 
+void ColumnFamily::AddValueFile(std::shared_ptr<ValueFile> file,
+                                std::shared_ptr<ValueFileWriter> writer) {
+  file->SetListed(true);
+  Change([&](ReadState& state) {
+    state.unflushed_value_files.push_back({active_.get(), std::move(file), std::move(writer)});
+  });
+}
+
+void ColumnFamily::ForgetUnflushedValueFiles() {
+  if (state()->unflushed_value_files.empty()) return;
+  Change([](ReadState& state) { state.unflushed_value_files.clear(); });
+}
+
 void ColumnFamily::InstallVersion(std::shared_ptr<const Version> version, Sequence flushed_sequence,
                                   size_t flushed_memtables) {
   if (const std::shared_ptr<const ReadState> before = state())
@@ -89,6 +105,9 @@ void ColumnFamily::InstallVersion(std::shared_ptr<const Version> version, Sequen
     state.version = std::move(version);
     state.version_number = VersionNumber{Raw(state.version_number) + 1};
     state.flushed_sequence = flushed_sequence;
+    std::erase_if(state.unflushed_value_files, [&](const UnflushedValueFile& each) {
+      return each.IsOf(Memtables(state.memtables).last(flushed_memtables));
+    });
     state.memtables.resize(state.memtables.size() - flushed_memtables);
   });
 }
@@ -151,6 +170,8 @@ void ColumnFamily::Publish(std::shared_ptr<const ReadState> next) {
   level0_runs_ = next != nullptr ? next->version->level0().size() : 0;
   if (next != nullptr) {
     write_buffer_bytes_ = WriteBufferBytes(next->options(), ledger_);
+    large_value_bytes_ = next->options().large_value_size.get();
+    value_buffer_bytes_ = next->options().write_buffer_size.get();
     time_to_live_ = next->options().time_to_live.get();
   }
   if (current_ != nullptr) replaced_.push_back(std::move(current_));

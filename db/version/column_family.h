@@ -8,6 +8,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,6 +17,8 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "db/files/value_file.h"
+#include "db/files/value_file_writer.h"
 #include "db/format/manifest_state.h"
 #include "db/format/settings.h"
 #include "db/state/counters.h"
@@ -40,6 +43,7 @@ struct FamilyContents {
   std::shared_ptr<const Version> version;
   std::shared_ptr<Memtable> memtable;  // what the logs held
   absl::Status damage = {};            // if a table cannot be opened; `version` is then empty
+  ValueFiles value_files = {};         // that it refers to
 
   static FamilyContents Empty(const FamilyState& stored, const MemoryLedger& ledger);
 };
@@ -64,15 +68,26 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
   bool is_unreadable() const { return unreadable_; }
   bool exists() const { return is_open() || is_unreadable(); }
 
-  // These three copy what the read state says, for the sake of every write.
+  // These copy what the read state says, for the sake of every write.
   size_t level0_runs() const { return level0_runs_.load(std::memory_order_relaxed); }
   size_t write_buffer_bytes() const { return write_buffer_bytes_.load(std::memory_order_relaxed); }
   std::chrono::milliseconds time_to_live() const {
     return time_to_live_.load(std::memory_order_relaxed);
   }
 
+  // The size of the write buffer before any memory budget, which large values do not take from.
+  uint64_t value_buffer_bytes() const {
+    return value_buffer_bytes_.load(std::memory_order_relaxed);
+  }
+  // Whether a write of that belongs in a value file.
+  bool IsLarge(EntryKind kind, size_t value_bytes) const {
+    return value_bytes >= large_value_bytes_.load(std::memory_order_relaxed) &&
+           kind == EntryKind::kValue;
+  }
+
   bool IsFull(const Memtable& memtable) const {
-    return memtable.used_bytes() >= std::min(write_buffer_bytes(), ledger_.buffer_bytes());
+    return memtable.used_bytes() >= std::min(write_buffer_bytes(), ledger_.buffer_bytes()) ||
+           memtable.referenced_bytes() >= value_buffer_bytes();
   }
   // Whether the last write left the active memtable full.
   bool needs_switch() const { return needs_switch_.load(std::memory_order_relaxed); }
@@ -96,6 +111,8 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
     if (IsFull(*active_)) [[unlikely]]
       needs_switch_.store(true, std::memory_order_relaxed);
   }
+  // Before a log record or an entry of the active memtable refers to it. `writer` may be null.
+  void AddValueFile(std::shared_ptr<ValueFile> file, std::shared_ptr<ValueFileWriter> writer);
   const Memtable& active_memtable() const { return *active_; }
   // Makes the active memtable immutable.
   void SwitchMemtable();
@@ -106,6 +123,8 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
   void InstallVersion(std::shared_ptr<const Version> version, Sequence flushed_sequence,
                       size_t flushed_memtables);
   void InstallSettings(const FamilySettings& settings);
+  // Once the memtables are empty and the logs gone: those of a commit that failed.
+  void ForgetUnflushedValueFiles();
   // For a read-only database. Keeps the merge operator, unless the new settings name another.
   void Replace(const FamilyContents& contents);
   // With no writer running.
@@ -125,6 +144,8 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
   alignas(kCacheLineBytes) std::atomic<const ReadState*> published_ = nullptr;
   std::atomic<size_t> level0_runs_ = 0;
   std::atomic<size_t> write_buffer_bytes_ = 0;
+  std::atomic<size_t> large_value_bytes_ = 0;
+  std::atomic<uint64_t> value_buffer_bytes_ = 0;
   std::atomic<std::chrono::milliseconds> time_to_live_{};
   const FamilyId id_;
   std::atomic<bool> needs_switch_ = false;

@@ -34,6 +34,8 @@ void AddCounts(const ColumnFamily& family, Stats& stats) {
   stats.dead_keys_skipped += reads.Total(ReadEvent::kDeadKey);
 
   const WorkCounters& work = family.work_counters();
+  stats.large_value_reads += reads.Total(ReadEvent::kLargeValue);
+  stats.value_bytes_written += work.value_bytes;
   stats.flushes += work.flushes;
   stats.flush_bytes_written += work.flush_bytes;
   stats.compactions += work.compactions;

@@ -64,6 +64,7 @@ std::shared_ptr<const ReadState> ReadState::Emptied() const {
   auto empty = std::make_shared<ReadState>(*this);
   empty->memtables = {std::make_shared<Memtable>(kMinWriteBufferBytes)};
   empty->version = std::make_shared<Version>();
+  empty->unflushed_value_files.clear();
   empty->flushed_sequence = {};
   empty->hints = std::make_shared<ReadHints>();
   return empty;

@@ -53,6 +53,7 @@ struct ReadState : Guardable, std::enable_shared_from_this<ReadState> {
   std::shared_ptr<const std::string> family_name;
   std::shared_ptr<ReadCounts> counts;
   std::shared_ptr<ReadHints> hints;
+  std::vector<UnflushedValueFile> unflushed_value_files;
 
   Memtables immutable() const { return Memtables(memtables).subspan(1); }
   const FamilyOptions& options() const { return settings->options; }

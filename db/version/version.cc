@@ -24,11 +24,13 @@ std::vector<RunSlice> SlicesOf(std::span<const std::shared_ptr<const SortedRun>>
 
 }  // namespace
 
-Version::Version(SortedRuns runs, RangeTombstoneTable range_tombstones)
+Version::Version(SortedRuns runs, RangeTombstoneTable range_tombstones,
+                 std::shared_ptr<const ValueFileSet> value_files)
     : runs_(std::move(runs)),
       large_runs_(std::span(runs_).subspan(CountSmallRuns(runs_))),
       locator_(SlicesOf(std::span(runs_).first(runs_.size() - large_runs_.size()))),
-      range_tombstones_(std::move(range_tombstones)) {
+      range_tombstones_(std::move(range_tombstones)),
+      value_files_(std::move(value_files)) {
   for (const auto& run : runs_) {
     level0_count_ += run->id().level == 0 ? 1 : 0;
     totals_.Add(run->totals());
@@ -46,13 +48,28 @@ SortedRuns Version::RunsAfter(const VersionEdit& edit) const {
   return next;
 }
 
+std::shared_ptr<const ValueFileSet> Version::ValueFilesAfter(const VersionEdit& edit,
+                                                             const SortedRuns& runs) const {
+  ValueFileSet::Change values = edit.values;
+  const auto refers = [](const LiveTable* table) {
+    return !table->properties().references.empty();
+  };
+  for (const auto& [id, change] : edit.runs) {
+    std::ranges::copy_if(change.removed, std::back_inserter(values.removed_tables), refers);
+    std::ranges::copy_if(PointersTo(change.added), std::back_inserter(values.added_tables), refers);
+  }
+  if (values.removed_tables.empty() && values.added_tables.empty() && values.collected.empty())
+    return value_files_;
+  return std::make_shared<ValueFileSet>(*value_files_, values, runs);
+}
+
 std::shared_ptr<const Version> Version::WithPresentFilters() const {
   VersionEdit edit;
   for (const auto& run : runs_) {
     for (const LiveTable* table : run->tables())
       edit.runs[run->id()].added.push_back(table->shared_from_this());
   }
-  return std::make_shared<Version>(Version().RunsAfter(edit), range_tombstones_);
+  return std::make_shared<Version>(Version().RunsAfter(edit), range_tombstones_, value_files_);
 }
 
 const SortedRun* Version::Find(RunId id) const {
@@ -63,6 +80,12 @@ const SortedRun* Version::Find(RunId id) const {
 Run Version::TablesOf(RunId id) const {
   const SortedRun* const run = Find(id);
   return run != nullptr ? run->tables() : Run();
+}
+
+absl::InlinedVector<Run, 8> Version::TablesOfEachRun() const {
+  absl::InlinedVector<Run, 8> tables;
+  for (const auto& run : runs_) tables.push_back(run->tables());
+  return tables;
 }
 
 RunTotals Version::TotalsOfLevel(int level) const {

@@ -1,7 +1,7 @@
-// The tables of one column family at one moment. Immutable.
+// The tables and value files of one column family at one moment. Immutable.
 //
-// They lie in sorted runs, and for any key the entries of a run are newer than those of the runs
-// after it. So the first entry found is the newest.
+// The tables lie in sorted runs, and for any key the entries of a run are newer than those of the
+// runs after it. So the first entry found is the newest.
 
 #ifndef SIFTDB_DB_VERSION_VERSION_H_
 #define SIFTDB_DB_VERSION_VERSION_H_
@@ -16,12 +16,14 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "db/files/live_table.h"
 #include "db/format/manifest_edit.h"
 #include "db/version/range_tombstone_table.h"
 #include "db/version/run.h"
 #include "db/version/sorted_run.h"
 #include "db/version/table_locator.h"
+#include "db/version/value_file_set.h"
 #include "table/format/properties.h"
 #include "util/base/coding.h"
 #include "util/kv/entry.h"
@@ -40,6 +42,8 @@ struct VersionEdit {
   };
 
   std::map<RunId, Change> runs;
+  // Its tables are left empty.
+  ValueFileSet::Change values = {};
 };
 
 // The tables whose ranges hold one key, newest first.
@@ -68,11 +72,16 @@ class Candidates {
 class Version {
  public:
   // `runs` are newest first, and none is empty.
-  explicit Version(SortedRuns runs = {}, RangeTombstoneTable range_tombstones = {});
+  explicit Version(
+      SortedRuns runs = {}, RangeTombstoneTable range_tombstones = {},
+      std::shared_ptr<const ValueFileSet> value_files = std::make_shared<ValueFileSet>());
   Version(const Version&) = delete;
   Version& operator=(const Version&) = delete;
 
   SortedRuns RunsAfter(const VersionEdit& edit) const;
+  // `runs` are the result of that.
+  std::shared_ptr<const ValueFileSet> ValueFilesAfter(const VersionEdit& edit,
+                                                      const SortedRuns& runs) const;
   // The same tables, with the filters that are in memory now.
   std::shared_ptr<const Version> WithPresentFilters() const;
 
@@ -88,8 +97,10 @@ class Version {
   // Null if it is empty.
   const SortedRun* Find(RunId id) const;
   Run TablesOf(RunId id) const;
+  absl::InlinedVector<Run, 8> TablesOfEachRun() const;
   RunTotals TotalsOfLevel(int level) const;
   const RunTotals& totals() const { return totals_; }
+  const ValueFileSet& value_files() const { return *value_files_; }
 
   const RangeTombstoneTable& range_tombstone_table() const { return range_tombstones_; }
   const RangeTombstones& range_tombstones() const { return range_tombstones_.tombstones; }
@@ -108,6 +119,7 @@ class Version {
   const std::span<const std::shared_ptr<const SortedRun>> large_runs_;
   const TableLocator locator_;
   const RangeTombstoneTable range_tombstones_;
+  const std::shared_ptr<const ValueFileSet> value_files_;
   size_t level0_count_ = 0;
   RunTotals totals_;
 };

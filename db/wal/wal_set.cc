@@ -18,8 +18,10 @@ absl::Status WalSet::Sync() {
   if (!std::exchange(has_unsynced_writes_, false)) return absl::OkStatus();
   for (const OlderWal& older : Unfinished()) {
     const MutexLock lock(older_writers_mutex_);
+    SIFTDB_RETURN_IF_ERROR(older.values->Sync());
     SIFTDB_RETURN_IF_ERROR(older.writer->Sync());
   }
+  SIFTDB_RETURN_IF_ERROR(live_values()->Sync());
   SIFTDB_RETURN_IF_ERROR(live_->Sync());
   counters_.Add(WalCount::kSync);
   return AppendRecord(WalRecordType::kSyncMark, 0, {});
@@ -32,7 +34,9 @@ absl::Status WalSet::Rotate(Sequence last) {
   {
     const MutexLock lock(mutex_);
     assert(spare_ != nullptr);
-    older_.push_back({std::exchange(live_, std::move(spare_)), last, size_bytes});
+    older_.push_back({std::exchange(live_, std::move(spare_)),
+                      std::exchange(live_values_, std::make_shared<ValueLog>()), last,
+                      size_bytes + std::exchange(live_value_bytes_, 0)});
     has_spare_ = false;
   }
   return AppendRecord(WalRecordType::kLink, size_bytes, synced_bytes);
@@ -49,6 +53,11 @@ Sequence WalSet::EndOfExcess(size_t max_count, uint64_t max_bytes) const {
   return {};
 }
 
+std::shared_ptr<ValueLog> WalSet::live_values() const {
+  const MutexLock lock(mutex_);
+  return live_values_;
+}
+
 absl::StatusOr<std::unique_ptr<WalWriter>> WalSet::Create() {
   return WalWriter::Create(directory_, file_numbers_.NewName(FileKind::kWal), mode_);
 }
@@ -63,6 +72,7 @@ absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishOlder(Sequence after, Seq
   std::vector<WalMetadata> finished;
   for (const OlderWal& older : Unfinished()) {
     if (older.last_sequence > after) {
+      SIFTDB_RETURN_IF_ERROR(older.values->Finish());
       const MutexLock lock(older_writers_mutex_);
       SIFTDB_RETURN_IF_ERROR(older.writer->Finish());
       finished.push_back(older.writer->Metadata());
@@ -103,12 +113,16 @@ void WalSet::Restart(std::unique_ptr<WalWriter> live, std::unique_ptr<WalWriter>
   sync_failure_ = absl::OkStatus();
   SetSpare(std::move(spare));
   const MutexLock lock(mutex_);
+  live_values_ = std::make_shared<ValueLog>();
+  live_value_bytes_ = 0;
   older_.clear();
   finished_.clear();
 }
 
 absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishAll() {
   SIFTDB_RETURN_IF_ERROR(sync_failure_);
+  for (const OlderWal& older : Unfinished()) SIFTDB_RETURN_IF_ERROR(older.values->Finish());
+  SIFTDB_RETURN_IF_ERROR(live_values()->Finish());
   std::vector<std::shared_ptr<WalWriter>> wals;
   {
     const MutexLock lock(mutex_);

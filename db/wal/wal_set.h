@@ -23,6 +23,7 @@
 #include "db/format/manifest_edit.h"
 #include "db/format/wal_format.h"
 #include "db/state/counters.h"
+#include "db/wal/value_log.h"
 #include "db/wal/wal_writer.h"
 #include "util/fs/file_system.h"
 #include "util/kv/entry.h"
@@ -45,13 +46,16 @@ class WalSet {
   absl::Status Sync();
   // Goes on in the spare, which must be there. `last` is the last sequence number written so far.
   absl::Status Rotate(Sequence last);
-  uint64_t live_bytes() const { return live_->size_bytes(); }
+  // With its value files, as in all bounds on the logs.
+  uint64_t live_bytes() const { return live_->size_bytes() + live_value_bytes_; }
+  void NoteValueBytes(uint64_t bytes) { live_value_bytes_ += bytes; }
   // The last sequence number of the older logs that are too many or too large to keep, or 0.
   Sequence EndOfExcess(size_t max_count, uint64_t max_bytes) const;
 
   // Beside the writer.
 
   bool has_spare() const { return has_spare_; }
+  std::shared_ptr<ValueLog> live_values() const;
   // A new log, for the catalog to list.
   absl::StatusOr<std::unique_ptr<WalWriter>> Create();
   void SetSpare(std::unique_ptr<WalWriter> spare);
@@ -80,6 +84,7 @@ class WalSet {
  private:
   struct OlderWal {
     std::shared_ptr<WalWriter> writer;  // shared, as it may be retired in the middle of a sync
+    std::shared_ptr<ValueLog> values;
     Sequence last_sequence;
     uint64_t size_bytes;
   };
@@ -94,6 +99,7 @@ class WalSet {
   WalCounters counters_;
 
   std::unique_ptr<WalWriter> live_;  // null until `Restart`
+  uint64_t live_value_bytes_ = 0;
   bool has_unsynced_writes_ = false;
   absl::Status sync_failure_;  // of `SyncFiles`
   std::atomic<bool> has_spare_ = false;
@@ -102,6 +108,7 @@ class WalSet {
 
   mutable Mutex mutex_;
   std::deque<OlderWal> older_ ABSL_GUARDED_BY(mutex_);  // oldest first
+  std::shared_ptr<ValueLog> live_values_ ABSL_GUARDED_BY(mutex_) = std::make_shared<ValueLog>();
   std::set<FileNumber> finished_ ABSL_GUARDED_BY(mutex_);
   std::unique_ptr<WalWriter> spare_ ABSL_GUARDED_BY(mutex_);
   std::vector<std::shared_ptr<WalWriter>> retired_ ABSL_GUARDED_BY(mutex_);

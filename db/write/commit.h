@@ -3,10 +3,15 @@
 #ifndef SIFTDB_DB_WRITE_COMMIT_H_
 #define SIFTDB_DB_WRITE_COMMIT_H_
 
+#include <cstddef>
+#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "db/catalog/edits.h"
+#include "db/files/value_file.h"
 #include "db/version/column_family.h"
 #include "util/kv/entry.h"
 
@@ -26,6 +31,20 @@ enum class WalUse {
   kUnavailable,
 };
 
+// Changes whose large values have been taken out.
+struct SeparatedChanges {
+  struct Pending {
+    ColumnFamily* family;
+    std::string_view key;
+    size_t ref_at;                        // in `changes`
+    std::shared_ptr<ValueFile> own_file;  // without one, its record is the next in `records`
+  };
+
+  std::string changes;
+  std::string records;
+  std::vector<Pending> values;
+};
+
 struct Commit {
   // In the batch format, with real family ids and absolute deadlines.
   std::string_view changes = {};
@@ -38,6 +57,14 @@ struct Commit {
 
   // In place of changes. It is durable on return, and so is every earlier logged write.
   const OrderedEdit* edit = nullptr;
+
+  // What holds `changes`, if some of them refer to values that are yet to be stored.
+  SeparatedChanges* large_values = nullptr;
+
+  // What is written for it under the commit lock.
+  size_t size_bytes() const {
+    return changes.size() + (large_values != nullptr ? large_values->records.size() : 0);
+  }
 };
 
 }  // namespace siftdb::internal

@@ -44,6 +44,7 @@ CommitPipeline::Outcome CommitPipeline::ApplyUnreported(const Commit& commit) {
       if (absl::IsUnavailable(refusal)) continue;
       return refusal;
     }
+    SIFTDB_RETURN_IF_ERROR(StoreValues(commit));
     SIFTDB_RETURN_IF_ERROR(Log(WalRecordType::kBatch, commit.changes, commit.wal_use));
     const Sequence last = Insert(commit);
     if (commit.wal_use == WalUse::kSkip) last_unlogged_.store(last, std::memory_order_relaxed);
@@ -104,7 +105,7 @@ CommitPipeline::Outcome CommitPipeline::JoinGroup(const Commit& commit) noexcept
     }
     std::vector<Waiter*> group;
     for (size_t bytes = 0; !queue_.empty(); queue_.pop_front()) {
-      bytes += queue_.front()->commit.changes.size();
+      bytes += queue_.front()->commit.size_bytes();
       if (!group.empty() && bytes > kMaxGroupBytes) break;
       group.push_back(queue_.front());
     }
@@ -128,7 +129,9 @@ void CommitPipeline::CommitGroup(std::span<Waiter* const> group) noexcept {
   std::vector<Waiter*> writers;
   std::string joined;
   for (Waiter* waiter : group) {
-    if (absl::Status refusal = Check(waiter->commit, joined); !refusal.ok()) {
+    absl::Status refusal = Check(waiter->commit, joined);
+    if (refusal.ok()) refusal = StoreValues(waiter->commit);
+    if (!refusal.ok()) {
       waiter->outcome = std::move(refusal);
       continue;
     }
@@ -204,6 +207,12 @@ bool CommitPipeline::Holds(const KeyIsAbsent& precondition, const ColumnFamily& 
   return guard.get()->flushed_sequence <= as_of;
 }
 
+inline absl::Status CommitPipeline::StoreValues(const Commit& commit) {
+  if (commit.large_values == nullptr) [[likely]]
+    return absl::OkStatus();
+  return error_.Record(values_.Store(*commit.large_values));
+}
+
 inline absl::Status CommitPipeline::Log(WalRecordType type, std::string_view body,
                                         WalUse use) noexcept {
   absl::Status logged;
@@ -226,7 +235,7 @@ inline Sequence CommitPipeline::Insert(const Commit& commit) noexcept {
       memtables_.NoteFirstWrite(last, **family);
     (*family)->Add(change.key, {last, change.kind, change.value});
   });
-  memtables_.NoteWrite(commit.changes.size() +
+  memtables_.NoteWrite(commit.size_bytes() +
                        (Raw(last) - Raw(last_assigned_)) * kEntryOverheadBytes);
   return last_assigned_ = last;
 }

@@ -32,6 +32,7 @@
 #include "db/wal/wal_set.h"
 #include "db/write/commit.h"
 #include "db/write/memtable_switch.h"
+#include "db/write/value_separator.h"
 #include "db/write/write_controller.h"
 #include "util/base/prefetch.h"
 #include "util/kv/entry.h"
@@ -42,10 +43,12 @@ namespace siftdb::internal {
 
 class CommitPipeline {
  public:
-  CommitPipeline(Sequencer& sequencer, WalSet& wals, Catalog& catalog, MemtableSwitch& memtables,
-                 WriteController& controller, Scheduler& scheduler, BackgroundError& error)
+  CommitPipeline(Sequencer& sequencer, WalSet& wals, const ValueSeparator& values, Catalog& catalog,
+                 MemtableSwitch& memtables, WriteController& controller, Scheduler& scheduler,
+                 BackgroundError& error)
       : sequencer_(sequencer),
         wals_(wals),
+        values_(values),
         catalog_(catalog),
         memtables_(memtables),
         controller_(controller),
@@ -96,12 +99,14 @@ class CommitPipeline {
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
   bool Holds(const KeyIsAbsent& precondition, const ColumnFamily& family,
              std::string_view uncommitted) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
+  absl::Status StoreValues(const Commit& commit) ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
   absl::Status Log(WalRecordType type, std::string_view body, WalUse use) noexcept
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
   Sequence Insert(const Commit& commit) noexcept ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
 
   Sequencer& sequencer_;
   WalSet& wals_;
+  const ValueSeparator& values_;
   Catalog& catalog_;
   MemtableSwitch& memtables_;
   WriteController& controller_;

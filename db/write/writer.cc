@@ -18,6 +18,7 @@ absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchCon
   SIFTDB_RETURN_IF_ERROR(CheckOptions(options));
   absl::InlinedVector<ColumnFamily*, 4> families = {&family};
   if (family.id() == FamilyId::kDefault && batch.families.empty() && !batch.has_merges &&
+      !family.IsLarge(EntryKind::kValue, batch.largest_value_bytes) &&
       DeadlineFor(family, options) == kNever) {
     return Submit({batch.changes, families, WalUseFor(options)});
   }
@@ -32,8 +33,8 @@ absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchCon
   }
   std::ranges::sort(families, {}, &ColumnFamily::id);
 
-  std::string changes;
-  changes.reserve(batch.changes.size());
+  SeparatedChanges separated;
+  separated.changes.reserve(batch.changes.size());
   absl::Status status;
   // Set for the families that have changes. The others must not hold the batch back.
   absl::InlinedVector<std::optional<WallTime>, 4> deadlines(families.size());
@@ -44,7 +45,7 @@ absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchCon
     status.Update(CheckOperand(*families[place], change));
     if (!deadlines[place].has_value()) deadlines[place] = DeadlineFor(*families[place], options);
     change.deadline = *deadlines[place];
-    change.AppendTo(changes);
+    if (status.ok()) status = values_.Add(*families[place], change, separated);
   });
   SIFTDB_RETURN_IF_ERROR(status);
   if (!family.exists()) return family.ClosedStatus();
@@ -52,7 +53,20 @@ absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchCon
   for (size_t place = 0; place < families.size(); ++place) {
     if (deadlines[place].has_value()) written.push_back(families[place]);
   }
-  return Submit({changes, written, WalUseFor(options)});
+  return Submit({.changes = separated.changes,
+                 .families = written,
+                 .wal_use = WalUseFor(options),
+                 .large_values = &separated});
+}
+
+absl::StatusOr<Sequence> Writer::WriteLarge(ColumnFamily& family, const Change& change,
+                                            const WriteOptions& options,
+                                            const KeyIsAbsent* precondition) const {
+  SeparatedChanges separated;
+  SIFTDB_RETURN_IF_ERROR(values_.Add(family, change, separated));
+  ColumnFamily* const families[] = {&family};
+  return Submit(
+      {separated.changes, families, WalUseFor(options), precondition, nullptr, &separated});
 }
 
 absl::Status Writer::CheckOptions(const WriteOptions& options) {

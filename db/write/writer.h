@@ -1,5 +1,6 @@
-// Turns a write call into a commit: checks it, names its families by their ids, and gives it its
-// deadlines. It holds no lock and no state, and is safe to share between threads.
+// Turns a write call into a commit: checks it, names its families by their ids, gives it its
+// deadlines, and takes out its large values. It holds no lock and no state, and is safe to share
+// between threads.
 
 #ifndef SIFTDB_DB_WRITE_WRITER_H_
 #define SIFTDB_DB_WRITE_WRITER_H_
@@ -29,6 +30,7 @@ namespace siftdb::internal {
 struct BatchContents {
   std::string_view changes;  // in place of a family's id, each has that plus one, or 0 for none
   const ColumnFamilies& families;  // by id
+  size_t largest_value_bytes;
   bool has_merges;
 };
 
@@ -37,10 +39,11 @@ class Writer {
   // Another way for a commit of range deletions alone, which a full disk has refused.
   using FullDiskPath = std::function<absl::StatusOr<Sequence>(const Commit&)>;
 
-  Writer(const ColumnFamilySet& families, Sequencer& sequencer, CommitPipeline& pipeline,
-         FullDiskPath full_disk_path)
+  Writer(const ColumnFamilySet& families, Sequencer& sequencer, const ValueSeparator& values,
+         CommitPipeline& pipeline, FullDiskPath full_disk_path)
       : families_(families),
         sequencer_(sequencer),
+        values_(values),
         pipeline_(pipeline),
         full_disk_path_(std::move(full_disk_path)) {}
 
@@ -55,6 +58,8 @@ class Writer {
       change.deadline = DeadlineFor(family, options);
     }
 
+    if (family.IsLarge(change.kind, change.value.size())) [[unlikely]]
+      return WriteLarge(family, change, options, precondition);
     const size_t size = change.EncodedSize();
     std::array<char, 1024> small;
     const auto large = size > small.size() ? std::make_unique_for_overwrite<char[]>(size) : nullptr;
@@ -81,6 +86,10 @@ class Writer {
     return options.sync ? WalUse::kSync : options.skip_log ? WalUse::kSkip : WalUse::kAppend;
   }
 
+  absl::StatusOr<Sequence> WriteLarge(ColumnFamily& family, const Change& change,
+                                      const WriteOptions& options,
+                                      const KeyIsAbsent* precondition) const;
+
   absl::StatusOr<Sequence> Submit(const Commit& commit) const {
     absl::StatusOr<Sequence> outcome = pipeline_.Apply(commit);
     if (!outcome.ok() && TakesFullDiskPath(commit, outcome.status())) [[unlikely]]
@@ -95,6 +104,7 @@ class Writer {
 
   const ColumnFamilySet& families_;
   Sequencer& sequencer_;
+  const ValueSeparator& values_;
   CommitPipeline& pipeline_;
   const FullDiskPath full_disk_path_;
 };

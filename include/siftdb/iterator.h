@@ -12,6 +12,7 @@
 #define SIFTDB_ITERATOR_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <memory>
 #include <optional>
@@ -51,7 +52,11 @@ class SIFTDB_EXPORT Iterator {
 
   // Good until the iterator moves. Empty unless `Valid`.
   std::string_view key() const;
+  // A large value is read only now. If that fails, the result is empty, the iterator is no longer
+  // `Valid`, and `status` says why. So ask for the value first, and then whether it is `Valid`.
   std::string_view value() const;
+  // Reads no large value, unless merge operands apply to it.
+  uint64_t value_size() const;
 
   // When `value` expires, if it does. Of a merged value, that is when its first part does.
   std::optional<Deadline> deadline() const;
@@ -87,7 +92,10 @@ class Iterator::Position {
     return *this;
   }
   void operator++(int) { iterator_->Next(); }
-  bool operator==(std::default_sentinel_t) const { return !iterator_->Valid(); }
+  // Reads the value, so that the loop ends ahead of one that cannot be read.
+  bool operator==(std::default_sentinel_t) const {
+    return iterator_->value().empty() && !iterator_->Valid();
+  }
 
  private:
   friend class Iterator;

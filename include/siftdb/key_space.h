@@ -87,7 +87,13 @@ class SIFTDB_EXPORT KeySpace {
   // `Get` without the copy.
   absl::StatusOr<PinnedValue> GetPinned(std::string_view key, const ReadOptions& options = {});
 
-  // Never returns `NotFound`, and never copies the value.
+  // These two read no more of a large value than they must, unless merge operands apply to it. The
+  // part has up to `size` bytes from `offset` on, and so is shorter or empty at the value's end.
+  absl::StatusOr<uint64_t> GetSize(std::string_view key, const ReadOptions& options = {});
+  absl::StatusOr<std::string> GetPart(std::string_view key, uint64_t offset, uint64_t size,
+                                      const ReadOptions& options = {});
+
+  // Never returns `NotFound`, never copies the value, and reads no large one.
   absl::StatusOr<bool> Contains(std::string_view key, const ReadOptions& options = {});
 
   // From memory alone, with no I/O. False means that the key is certainly absent now. True proves

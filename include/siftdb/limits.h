@@ -13,6 +13,7 @@ inline constexpr size_t kMaxValueBytes = size_t{256} << 20;
 inline constexpr size_t kMaxBatchBytes = size_t{1} << 30;
 
 inline constexpr size_t kMinWriteBufferBytes = size_t{64} << 10;
+inline constexpr size_t kMinLargeValueBytes = 64;
 inline constexpr size_t kMinMemoryBudgetBytes = size_t{4} << 20;
 inline constexpr size_t kMaxFamilyNameBytes = 255;
 inline constexpr size_t kMaxIngestFiles = 256;  // each is open until the call ends

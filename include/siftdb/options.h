@@ -80,6 +80,10 @@ struct FamilyOptions {
   // name, and a built-in operator is then found by it.
   std::shared_ptr<const MergeOperator> merge_operator = {};
 
+  // A value of this many bytes or more is written once, to a value file, and the tree refers to it.
+  // It is compressed as the last level is. At least 64; `SIZE_MAX` keeps all values in the tree.
+  Setting<size_t> large_value_size = Default<size_t>{2048};
+
   bool operator==(const FamilyOptions&) const = default;
 };
 
@@ -132,6 +136,9 @@ struct Options {
 
   // Keeps the database there instead of on disk.
   std::shared_ptr<MemoryFileSystem> file_system = {};
+
+  // The default family's; see `FamilyOptions`.
+  Setting<size_t> large_value_size = Default<size_t>{2048};
 };
 
 struct WriteOptions {

@@ -95,6 +95,13 @@ struct Stats {
   // `stall_time` by its cause: level 0 had too many runs, or a flush or an ingest was under way.
   std::chrono::nanoseconds compaction_stall_time{0};
   std::chrono::nanoseconds flush_stall_time{0};
+
+  // Large values. What flushes and compactions put in value files counts as written by those.
+  uint64_t large_value_reads = 0;
+  uint64_t value_bytes_written = 0;  // by writes, in place of the log
+  uint64_t value_files = 0;          // that tables refer to, as for the next two
+  uint64_t value_file_bytes = 0;
+  uint64_t dead_value_bytes = 0;  // known to be, and not yet given back
 };
 
 // In Prometheus's text format, with names that start with `siftdb_`. Unless it is empty, every

@@ -15,7 +15,7 @@
 
 namespace siftdb {
 
-// What one memtable or table had to say. Later versions may add outcomes.
+// What one memtable, table or value file had to say. Later versions may add outcomes.
 enum class TraceOutcome : uint8_t {
   // The read goes on after these.
   kOutOfRange,  // of the table, or of every table in the level
@@ -30,22 +30,23 @@ enum class TraceOutcome : uint8_t {
   kDeleted,
   kRangeDeleted,
   kExpired,
-  kFailed,  // the read returns the cause
+  kFailed,     // the read returns the cause
+  kValueRead,  // a large value, from its value file
 };
 
 // In words, such as "filter said no".
 SIFTDB_EXPORT std::string_view ToString(TraceOutcome outcome);
 
 struct TraceStep {
-  std::optional<int> level = {};  // none for a memtable
-  // The table's name in the database's directory. Empty for a memtable, and for a level in which
+  std::optional<int> level = {};  // none for a memtable or a value file
+  // The file's name in the database's directory. Empty for a memtable, and for a level in which
   // no table's range holds the key.
   std::string file = {};
   TraceOutcome outcome = TraceOutcome::kOutOfRange;
 
   uint64_t blocks_read = 0;  // data blocks, from the cache or the file
   bool cache_hit = false;
-  uint64_t bytes_read = 0;  // from the file
+  uint64_t bytes_read = 0;  // from the file; of a large value, its whole stored size
   std::chrono::nanoseconds time{0};
 };
 

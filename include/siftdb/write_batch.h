@@ -96,6 +96,7 @@ class SIFTDB_EXPORT WriteBatch {
   std::string encoded_;
   std::vector<std::shared_ptr<internal::ColumnFamily>> families_;
   size_t count_ = 0;
+  size_t largest_value_bytes_ = 0;
   bool has_merges_ = false;
   std::optional<Refusal> refusal_;
 };

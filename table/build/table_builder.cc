@@ -25,7 +25,7 @@ absl::Status TableBuilder::Add(std::string_view key, const Entry& entry) {
     SIFTDB_RETURN_IF_ERROR(output_.WriteFullChunks());
   }
   filters_.Add(key, hash);
-  sampler_.Add({hash, finished_blocks_, key.size() + entry.value.size() + 1, entry.deadline()});
+  sampler_.Add({hash, finished_blocks_, key.size() + entry.weight_bytes() + 1, entry.deadline()});
   properties_.CountKey(key);
   Count(entry, key.size());
   return absl::OkStatus();
@@ -42,7 +42,9 @@ absl::Status TableBuilder::Finish() {
   if (compressor_.has_value()) compressor_->Drain();
   output_.AddFilters(filters_.Finish(Raw(output_.footer().id)), filters_.spec(), properties_);
   output_.footer().index = output_.AddBlock(index_.Encode(), properties_.codec);
-  properties_.stale_at = expiry_.StaleAt(properties_.key_bytes + properties_.value_bytes);
+  if (properties_.role != TableRole::kIngested)
+    properties_.stale_at = expiry_.StaleAt(properties_.key_bytes + properties_.value_bytes +
+                                           properties_.referenced_bytes);
   statistics_.samples = sampler_.Finish();
   properties_.statistics = statistics_;
   return output_.Finish(properties_);
@@ -51,11 +53,14 @@ absl::Status TableBuilder::Finish() {
 void TableBuilder::Count(const Entry& entry, size_t key_bytes) {
   properties_.CountEntry(entry);
   statistics_.operand_count += entry.is_operand() ? 1 : 0;
+  if (entry.value.size() > statistics_.largest_value_bytes && entry.is_value() && !entry.is_ref())
+    statistics_.largest_value_bytes =
+        std::max<uint64_t>(statistics_.largest_value_bytes, entry.payload().size());
   if (!entry.expires()) [[likely]]
     return;
   statistics_.first_deadline = std::min(statistics_.first_deadline, entry.deadline());
   properties_.has_deadlines = true;
-  expiry_.Add(entry.deadline(), key_bytes + entry.value.size());
+  expiry_.Add(entry.deadline(), key_bytes + entry.weight_bytes());
 }
 
 void TableBuilder::FinishDataBlock(std::string_view next_key) {

@@ -41,7 +41,8 @@ class TableBuilder {
   // Adds to the key just added. Sequence numbers must fall.
   void AddOlder(const Entry& entry);
 
-  const RowTally& tally() const { return properties_; }
+  // What does not follow from the rows may be changed until `Finish`.
+  TableProperties& properties() { return properties_; }
   // Of the blocks finished so far; after `Finish`, of the file.
   uint64_t size_bytes() const {
     return output_.size_bytes() + (compressor_.has_value() ? compressor_->pending_bytes() : 0);

@@ -23,6 +23,7 @@ WallTime ReadDeadline(ByteReader& reader) {
 void AppendStatistics(std::string& out, const TableStatistics& statistics) {
   AppendVarint(out, statistics.operand_count);
   AppendDeadline(out, statistics.first_deadline);
+
   AppendVarint(out, statistics.samples.size());
   for (const KeySample& sample : statistics.samples) {
     AppendFixed(out, sample.hash);
@@ -34,10 +35,30 @@ void AppendStatistics(std::string& out, const TableStatistics& statistics) {
 
 TableStatistics ReadStatistics(ByteReader& reader) {
   TableStatistics statistics{reader.Varint(), ReadDeadline(reader)};
+
   statistics.samples.resize(reader.Count(11));
   for (KeySample& sample : statistics.samples)
     sample = {reader.Fixed<KeyHash>(), reader.Varint(), reader.Varint(), ReadDeadline(reader)};
   return statistics;
+}
+
+void AppendReferences(std::string& out, const ReferencedBytes& references) {
+  AppendVarint(out, references.size());
+  uint64_t last = 0;
+  for (const auto& [origin, bytes] : references) {
+    AppendVarint(out, Raw(origin) - std::exchange(last, Raw(origin)));
+    AppendVarint(out, bytes);
+  }
+}
+
+void ReadReferences(ByteReader& reader, RowTally& tally) {
+  uint64_t origin = 0;
+  for (size_t left = reader.Count(2); left > 0; --left) {
+    origin += reader.Varint();
+    const uint64_t bytes = reader.Varint();
+    tally.references[ValueOrigin{origin}] += bytes;
+    tally.referenced_bytes += bytes;
+  }
 }
 
 }  // namespace
@@ -56,6 +77,11 @@ void RowTally::CountEntry(const Entry& entry) {
   largest_sequence = std::max(largest_sequence, entry.sequence);
   deletion_count += entry.kind == EntryKind::kDeletion ? 1 : 0;
   value_bytes += entry.value.size();
+  if (entry.is_ref()) [[unlikely]] {
+    const ValueRef ref = entry.ref();
+    references[ref.address.origin] += ref.stored_bytes;
+    referenced_bytes += ref.stored_bytes;
+  }
 }
 
 std::string TableProperties::Encode() const {
@@ -82,7 +108,10 @@ std::string TableProperties::Encode() const {
   for (const auto& [type, handle] : further_blocks) {
     for (const uint64_t number : {type, handle.offset, handle.size}) AppendVarint(out, number);
   }
-  if (statistics.has_value()) AppendStatistics(out, *statistics);
+  if (!statistics.has_value()) return out;
+  AppendStatistics(out, *statistics);
+  AppendVarint(out, statistics->largest_value_bytes);
+  AppendReferences(out, references);
   return out;
 }
 
@@ -121,6 +150,10 @@ absl::StatusOr<TableProperties> TableProperties::Decode(std::string_view bytes) 
     }
   }
   if (!reader.empty()) read.statistics = ReadStatistics(reader);
+  if (!reader.empty()) {
+    read.statistics->largest_value_bytes = reader.Varint();
+    ReadReferences(reader, read);
+  }
   if (!reader.finished() || read.key_count == 0 || read.smallest_key > read.largest_key ||
       read.role > TableRole::kRangeTombstones || read.largest_sequence > kMaxSequence ||
       !(read.filter_bits_per_key >= 0 && read.filter_bits_per_key <= kMaxFilterBitsPerKey) ||

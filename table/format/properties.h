@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/btree_map.h"
 #include "absl/status/statusor.h"
 #include "table/format/block_frame.h"
 #include "util/filter/hash_filter.h"
@@ -17,6 +18,9 @@
 #include "util/kv/key.h"
 
 namespace siftdb::internal {
+
+// The stored bytes of the large values that a table refers to.
+using ReferencedBytes = absl::btree_map<ValueOrigin, uint64_t>;
 
 // The part that follows from the rows, and can be checked against them.
 struct RowTally {
@@ -29,6 +33,8 @@ struct RowTally {
   Sequence largest_sequence{};
   std::string smallest_key;
   std::string largest_key;
+  ReferencedBytes references;
+  uint64_t referenced_bytes = 0;  // their sum
 
   KeyRange range() const { return {smallest_key, largest_key}; }
 
@@ -61,6 +67,7 @@ struct TableStatistics {
   uint64_t operand_count = 0;
   WallTime first_deadline = kNever;
   std::vector<KeySample> samples = {};
+  uint64_t largest_value_bytes = 0;  // of those that are in the table itself
 
   bool operator==(const TableStatistics&) const = default;
 };
@@ -99,6 +106,11 @@ struct TableProperties : RowTally {
   // When every value of an ingested table expires.
   WallTime global_deadline() const { return role == TableRole::kIngested ? stale_at : kNever; }
 
+  // Whether it holds values that large itself. Without statistics, whether they are on average.
+  bool HasValuesOf(size_t size_bytes) const {
+    return statistics.has_value() ? statistics->largest_value_bytes >= size_bytes
+                                  : value_bytes / size_bytes >= entry_count;
+  }
   // To be added to each stored sequence number.
   Sequence global_sequence() const {
     return role == TableRole::kIngested ? largest_sequence : Sequence{};

@@ -12,6 +12,7 @@ enum class ReadEvent {
   kCacheMiss,
   kPrefixFilterCheck,
   kPrefixFilterNegative,
+  kLargeValue,
   // Work that a flush or a compaction would have saved.
   kDeadKey,
   kOperand,

@@ -50,8 +50,8 @@ class Table {
     if (global_sequence_ == Sequence{}) [[likely]]
       return;
     row.newest.sequence = row.newest.sequence + Raw(global_sequence_);
-    if (properties_.global_deadline() != kNever && row.newest.kind == EntryKind::kValue) {
-      row.newest.kind = EntryKind::kExpiringValue;
+    if (properties_.global_deadline() != kNever && row.newest.is_value() && !row.newest.expires()) {
+      row.newest.kind = Expiring(row.newest.kind);
       row.newest.global_deadline = properties_.global_deadline();
     }
   }

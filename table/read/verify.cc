@@ -60,9 +60,13 @@ class Checker {
     if (filters_.prefixes.has_value() && filters_.MayHavePrefix(key) == false)
       return "the prefix filter denies a key that is present";
     const TableRole role = table_.properties().role;
+    // An ingest may have moved the large values out of its copy.
+    const bool is_plain = !row.newest.is_operand() && !row.newest.stores_deadline() &&
+                          row.newest.kind != EntryKind::kRangeDeletion &&
+                          (role == TableRole::kIngested || !row.newest.is_ref());
     if ((role == TableRole::kStandalone || role == TableRole::kIngested) &&
-        ((row.newest.kind > EntryKind::kValue && row.newest.global_deadline == kNever) ||
-         row.newest.sequence != table_.properties().global_sequence() || !row.older.finished())) {
+        (!is_plain || row.newest.sequence != table_.properties().global_sequence() ||
+         !row.older.finished())) {
       return "a key has entries that TableWriter does not make";
     }
 

@@ -22,6 +22,7 @@ LAYERS = [
     "table/format",
     "table/read",
     "table/build",
+    "table/blob",
     "db/format",
     "db/state",
     "db/files",

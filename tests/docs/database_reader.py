@@ -11,11 +11,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from table_reader import Entry, Fields, Table, as_ingested, open_envelope, require, xxh3
+from value_file_reader import Reference, ValueFile, read_record
 
 LOG_HEADER_BYTES = 28
 EVENT, BATCH, SYNC_MARK, LINK = range(4)
 DELETION, RANGE_DELETION = 0, 4
-OPERANDS, EXPIRING = (2, 6), (3, 6)
+OPERANDS, EXPIRING, REFERENCES = (2, 6), (3, 6, 7), (5, 7)
 
 
 class Record(NamedTuple):
@@ -53,6 +54,8 @@ class Family:
     merge_operator: bytes = b""
     flushed_sequence: int = 0
     tables: dict[int, ListedTable] = dataclasses.field(default_factory=dict)
+    large_value_size: int | None = None
+    value_files: dict[int, tuple[int, int]] = dataclasses.field(default_factory=dict)  # size, id
     logged: list[tuple[bytes, Entry]] = dataclasses.field(default_factory=list)  # oldest first
 
     def read_settings(self, fields: Fields) -> None:
@@ -161,12 +164,25 @@ class Database:
                 has_expired = entry.deadline_ms is not None and entry.deadline_ms <= now_ms
                 if entry.kind == DELETION or has_expired or entry.sequence < deleted_at:
                     break
-                parts.insert(0, entry.value)
+                is_reference = entry.kind in REFERENCES
+                parts.insert(0, self._follow(family, key, entry) if is_reference else entry.value)
                 if entry.kind not in OPERANDS:
                     break
             if parts:
                 found[key] = family.merge(parts) if entries[0].kind in OPERANDS else parts[0]
         return found
+
+    def value_files(self, family: Family) -> list[ValueFile]:
+        listed = family.value_files.items()
+        return [ValueFile(self._file(number, "blob"), *identity) for number, identity in listed]
+
+    def _follow(self, family: Family, key: bytes, entry: Entry) -> bytes:
+        reference = Reference.read(Fields(entry.value))
+        if entry.sequence > family.flushed_sequence:
+            records = self._file(reference.origin, "blob")
+            return read_record(records, reference.offset, key, reference)
+        (file,) = (file for file in self.value_files(family) if reference.origin in file.origins)
+        return file.read(key, reference)
 
     def _entries(self, family: Family) -> Iterator[tuple[bytes, Entry]]:
         """Those of each key come newest first."""
@@ -233,6 +249,8 @@ class Database:
                     self.families[family_id] = Family(field.read())
                 case 11:
                     self.families[family_id].read_settings(field)
+                case 12:
+                    self.families[family_id].large_value_size = field.varint()
                 case 13:
                     self.families[family_id].flushed_sequence = field.varint()
                 case 15:
@@ -244,6 +262,11 @@ class Database:
                     added.append((self.families[family_id], table))
                 case 19:
                     del self.families[family_id]
+                case 21:
+                    number = field.varint()
+                    self.families[family_id].value_files[number] = field.varint(), field.varint()
+                case 23:
+                    del self.families[family_id].value_files[field.varint()]
                 case _:
                     require(field_type % 2 == 0, "a field of an unknown type")
                     field.read()

@@ -35,7 +35,7 @@ class GoldenDatabasesTest(ProgramTest):
                 self.assertTrue(rows, name)
 
     def test_it_finds_what_kvtool_scans_before_and_after_a_writer(self):
-        for name in *DATABASES, *(f"v2/{name}" for name in DATABASES):
+        for name in *DATABASES, *(f"v2/{name}" for name in DATABASES), "v2/values":
             with self.subTest(name):
                 path = self.copy(name)
                 self.assertEqual(Database(path).version, 2 if name.startswith("v2") else 1)
@@ -78,6 +78,22 @@ class GoldenDatabasesTest(ProgramTest):
         self.assertEqual(max(runs.values()), 2)
         roles = {database.table(table).properties["role"] for table in tables if table.deadline_ms}
         self.assertEqual(roles, {1, 2})
+
+    def test_the_tables_account_for_the_value_files(self):
+        database = Database(GOLDEN / "v2/values")
+        family = by_name(database)[b"default"]
+        self.assertEqual(family.large_value_size, 64)
+        files = database.value_files(family)
+        self.assertGreater(max(len(file.extents) for file in files), 1)
+        referenced = collections.Counter()
+        for table in map(database.table, family.tables.values()):
+            referenced.update(table.references)
+        stored = collections.Counter()
+        for file in files:
+            for key, reference in file.keys:
+                self.assertEqual(len(file.read(key, reference)), reference.size)
+                stored[reference.origin] += reference.stored_size
+        self.assertEqual(referenced, stored)
 
     def test_the_statistics_describe_the_rows(self):
         database = Database(GOLDEN / "v2/closed")

@@ -87,7 +87,7 @@ def read_entries(row):
         tag = row.varint()
         sequence, older_follows, kind = tag >> 4, tag & 8, tag & 7
         value = Fields(row.string() if older_follows else row.read())
-        (deadline_ms,) = value.fixed("Q") if kind in (3, 6) else (None,)
+        (deadline_ms,) = value.fixed("Q") if kind in (3, 6, 7) else (None,)
         entries.append(Entry(sequence, kind, value.read(), deadline_ms))
     return entries
 
@@ -95,7 +95,7 @@ def read_entries(row):
 def as_ingested(entry, sequence, deadline_ms):
     if entry.kind == 0:
         return entry._replace(sequence=sequence)
-    return Entry(sequence, 1 if deadline_ms is None else 3, entry.value, deadline_ms)
+    return Entry(sequence, entry.kind | (0 if deadline_ms is None else 2), entry.value, deadline_ms)
 
 
 def read_statistics(block):
@@ -196,5 +196,11 @@ class Table:
         further = {block.varint(): block.varints(2) for _ in range(block.varint())}
         is_more = self.version > 1 and block.tell() < len(block.getvalue())
         self.statistics = read_statistics(block) if is_more else None
+        self.references, origin = {}, 0
+        if block.tell() < len(block.getvalue()):
+            found["largest_value"] = block.varint()
+            for _ in range(block.varint()):
+                origin += block.varint()
+                self.references[origin] = block.varint()
         block.end()
         return further

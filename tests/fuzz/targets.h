@@ -23,6 +23,7 @@ struct FuzzTarget {
 };
 
 std::vector<FuzzTarget> TableFuzzTargets();
+std::vector<FuzzTarget> ValueFileFuzzTargets();
 std::vector<FuzzTarget> FilterFuzzTargets();
 std::vector<FuzzTarget> DbFuzzTargets();
 std::vector<FuzzTarget> ManifestFuzzTargets();

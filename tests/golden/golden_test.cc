@@ -10,6 +10,7 @@
 #include "table/read/table.h"
 #include "tests/golden/golden_families.h"
 #include "tests/golden/golden_history.h"
+#include "tests/golden/golden_values.h"
 #include "tests/support/manual_clock.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/temp_directory.h"
@@ -115,12 +116,28 @@ TEST_P(GoldenTest, RecoversTakesWritesAndCompacts) {
   ASSERT_OK(db->Close());
   ASSERT_OK_AND_ASSIGN(db, DB::Open(path_));
   EXPECT_OK(CheckContents(*db, contents_));
+  EXPECT_GT(db->GetStats().large_value_reads, 0) << "its large values have been moved out";
   ExpectFamiliesHold(*db, GoldenTime::kAfterExpiry);
 }
 
 INSTANTIATE_TEST_SUITE_P(Databases, GoldenTest,
                          testing::Values("closed", "crashed", "v2/closed", "v2/crashed"),
                          GoldenTestName);
+
+TEST(GoldenValuesTest, AreReadBeforeAndAfterAWriter) {
+  const TempDirectory directory;
+  const std::filesystem::path path = directory.path() / "db";
+  std::filesystem::copy(std::filesystem::path(SIFTDB_GOLDEN_DATA) / "v2/values", path);
+  for (const bool read_only : {true, false}) {
+    ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(path, {.read_only = read_only}));
+    EXPECT_OK(CheckContents(*db, GoldenValues()));
+    EXPECT_EQ(db->GetFamilyOptions().value().large_value_size, kMinLargeValueBytes);
+    EXPECT_GE(db->GetStats().value_files, 3);
+    if (read_only) continue;
+    ASSERT_OK(db->Compact());
+    EXPECT_OK(CheckContents(*db, GoldenValues()));
+  }
+}
 
 using GoldenTableTest = testing::TestWithParam<std::string>;
 

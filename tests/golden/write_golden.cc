@@ -1,6 +1,6 @@
 // Usage: write_golden DIRECTORY
-// Writes the golden databases, `closed`, `crashed` and `layered`, and `table.sst`. Those that are
-// checked in stay for good: a new format version adds its own beside them.
+// Writes the golden databases, `closed`, `crashed`, `layered` and `values`, and `table.sst`. Those
+// that are checked in stay for good: a new format version adds its own beside them.
 
 #include <filesystem>
 #include <iostream>
@@ -11,6 +11,7 @@
 #include "tests/golden/golden_families.h"
 #include "tests/golden/golden_history.h"
 #include "tests/golden/golden_layers.h"
+#include "tests/golden/golden_values.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/manual_clock.h"
 #include "tests/support/temp_directory.h"
@@ -122,6 +123,7 @@ int main(int argc, char** argv) {
   const std::filesystem::path directory = argv[1];
   absl::Status status = siftdb::test::WriteGoldenDatabases(directory);
   status.Update(siftdb::test::WriteLayeredDatabase(directory / "layered"));
+  status.Update(siftdb::test::WriteGoldenValues(directory / "values"));
   if (!status.ok()) std::cerr << status << '\n';
   return status.ok() ? 0 : 1;
 }

@@ -84,6 +84,17 @@ absl::Status CheckLookup(KeySpace& space, const Model& model, std::string_view k
   SIFTDB_RETURN_IF_ERROR(
       ExpectAnswer("GetPinned", key, pinned.ok() ? pinned->value() : MaybeBytes(), wanted));
 
+  const size_t third = wanted.value_or("").size() / 3;
+  const absl::StatusOr<std::string> part = space.GetPart(key, third, third, options);
+  const absl::StatusOr<uint64_t> size = space.GetSize(key, options);
+  for (const absl::Status& outcome : {part.status(), size.status()}) {
+    if (!outcome.ok() && !absl::IsNotFound(outcome)) return outcome;
+  }
+  SIFTDB_RETURN_IF_ERROR(ExpectAnswer("GetPart", key, part.ok() ? *part : MaybeBytes(),
+                                      wanted ? wanted->substr(third, third) : wanted));
+  SIFTDB_RETURN_IF_ERROR(ExpectAnswer("GetSize", key, size.ok() ? std::to_string(*size) : "none",
+                                      wanted ? std::to_string(wanted->size()) : "none"));
+
   SIFTDB_ASSIGN_OR_RETURN(const bool present, space.Contains(key, options));
   return ExpectAnswer("Contains", key, present ? "true" : "false", wanted ? "true" : "false");
 }
@@ -184,7 +195,11 @@ absl::Status CheckedIterator::ExpectAt(std::ptrdiff_t position, std::string_view
   SIFTDB_RETURN_IF_ERROR(ExpectAnswer(move, from,
                                       iterator_.Valid() ? iterator_.key() : MaybeBytes(),
                                       Valid() ? entries_[position]->first : MaybeBytes(), bounds_));
-  return ExpectAnswer("An iterator's value", iterator_.key(), iterator_.value(),
+  if (Valid() && iterator_.value_size() != entries_[position]->second.size() && iterator_.Valid())
+    return ExpectAnswer("value_size", iterator_.key(), "another size", "the value's");
+  const std::string_view value = iterator_.value();
+  SIFTDB_RETURN_IF_ERROR(iterator_.status());
+  return ExpectAnswer("An iterator's value", iterator_.key(), value,
                       Valid() ? std::string_view(entries_[position]->second) : "");
 }
 

@@ -71,6 +71,8 @@ FamilyOptions AnyFamilyOptions(ModelOperator merge_operator, ModelGenerator& ran
       .merge_operator = NewMergeOperator(merge_operator)};
   if (random.OneIn(2)) options.last_level_compression = AnyCompression(random);
   if (random.OneIn(4)) options.time_to_live = AnyTimeToLive(random);
+  constexpr std::array<size_t, 4> kLargeValueSizes = {kMinLargeValueBytes, 300, 4096, SIZE_MAX};
+  options.large_value_size = kLargeValueSizes[random.Below(kLargeValueSizes.size())];
   return options;
 }
 

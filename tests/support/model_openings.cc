@@ -52,6 +52,7 @@ void RedrawDefaultOptions(ModelRun& run) {
   family.options.filter.bits_per_key = run.workload.options.filter_bits_per_key.get();
   family.options.filter.false_positive_rate = run.workload.options.filter_false_positive_rate.get();
   family.options.time_to_live = run.workload.options.time_to_live.get();
+  family.options.large_value_size = run.workload.options.large_value_size.get();
 }
 
 // Only an operator that is not built in has to be given again.
@@ -64,7 +65,7 @@ bool SameSettings(const FamilyOptions& one, const FamilyOptions& other) {
   return one.write_buffer_size == other.write_buffer_size && one.filter == other.filter &&
          one.compression == other.compression &&
          one.last_level_compression == other.last_level_compression &&
-         one.time_to_live == other.time_to_live;
+         one.time_to_live == other.time_to_live && one.large_value_size == other.large_value_size;
 }
 
 absl::Status CheckEveryFamily(const ModelRun& run, DB& db) {
@@ -169,6 +170,7 @@ absl::Status StartModelRun(ModelRun& run) {
 absl::Status ReopenModelRun(ModelRun& run) {
   SIFTDB_RETURN_IF_ERROR(CheckOldestSnapshot(run));
   const Stats stats = run.db->GetStats();
+  run.coverage.large_value_reads += stats.large_value_reads;
   run.coverage.flushes += stats.flushes;
   run.coverage.compactions += stats.compactions;
   run.coverage.tables_skipped_by_prefix += stats.prefix_filter_negatives;

@@ -35,6 +35,7 @@ struct ModelCoverage {
   int64_t most_levels = 0;  // of one family, that held tables at one time
   uint64_t tables_skipped_by_prefix = 0;
   uint64_t dead_keys_skipped = 0;
+  uint64_t large_value_reads = 0;
   uint64_t unloaded_filter_bytes = 0;  // summed over the reopenings
 };
 

@@ -27,13 +27,22 @@ Report::Row DescribeSettings(const FamilyDescription& family, Spelling spelling)
           {"last_level_compression",
            Cell::Choice(CompressionNames(),
                         options.last_level_compression.value_or(options.compression))},
+          {"large_value_bytes",
+           options.large_value_size == SIZE_MAX ? Cell() : Cell::Bytes(options.large_value_size)},
           {"time_to_live_ms", Cell::TimeToLive(options.time_to_live)},
           {"merge_operator", merge_operator.empty() ? Cell() : Cell::Text(merge_operator)}};
+}
+
+uint64_t ValueFileBytes(const FamilyDescription& family) {
+  uint64_t bytes = 0;
+  for (const admin::ValueFileSummary& file : family.value_files) bytes += file.bytes;
+  return bytes;
 }
 
 Report::Row DescribeTotals(const FamilyDescription& family) {
   return {{"tables", Cell::Count(family.totals.tables)},
           {"table_bytes", Cell::Bytes(family.totals.bytes)},
+          {"value_file_bytes", Cell::Bytes(ValueFileBytes(family))},
           {"keys_in_tables", Cell::Count(family.totals.keys)},
           {"keys_in_logs", Cell::Count(family.keys_in_logs)},
           {"range_deletions", Cell::Count(family.range_deletions)},
@@ -109,13 +118,21 @@ Report ReportOnDatabase(const std::string& path, const admin::DatabaseDescriptio
     return {{"name", Cell::Text(each.name)},
             {"id", Cell::Ordinal(each.id)},
             {"tables", Cell::Count(each.totals.tables)},
-            {"bytes", Cell::Bytes(each.totals.bytes)},
+            {"bytes", Cell::Bytes(each.totals.bytes + ValueFileBytes(each))},
             {"owed_bytes", Cell::Bytes(each.compaction_debt_bytes)},
             {"writers", StateOfWriters(each)}};
   });
   report.AddSection("settings", DescribeSettings(family, spelling));
   report.AddTable("tables", std::move(tables));
   report.AddTable("levels", family.levels, DescribeLevel);
+  if (!family.value_files.empty()) {
+    report.AddTable("value_files", family.value_files, [](const auto& file) -> Report::Row {
+      return {{"file", Cell::Text(file.file)},
+              {"bytes", Cell::Bytes(file.bytes)},
+              {"dead_bytes", Cell::Bytes(file.dead_bytes)},
+              {"dead_share", Cell::Share(file.dead_bytes, file.bytes)}};
+    });
+  }
   report.AddSection("compaction", DescribeCompaction(family));
   report.AddSection("totals", DescribeTotals(family));
   return report;

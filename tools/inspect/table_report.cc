@@ -19,6 +19,7 @@ Report::Row DescribeContents(const TableDescription& table, Spelling spelling) {
       {"largest_sequence", Cell::Ordinal(table.largest_sequence)},
       {"key_bytes", Cell::Bytes(table.key_bytes)},
       {"value_bytes", Cell::Bytes(table.value_bytes)},
+      {"bytes_in_value_files", Cell::Bytes(table.referenced_bytes)},
       {"data_blocks", Cell::Count(table.data_blocks)},
       {"compression", Cell::Choice(CompressionNames(), table.compression)},
       {"compression_ratio", Cell::Ratio(table.key_bytes + table.value_bytes, table.data_bytes)}};

@@ -25,7 +25,7 @@ Tint TintOf(TraceOutcome outcome) {
 }
 
 Report::Row DescribeStep(const TraceStep& step) {
-  return {{"source", Cell::Text(!step.level         ? "memtable"
+  return {{"source", Cell::Text(!step.level ? (step.file.empty() ? "memtable" : "value file")
                                 : step.file.empty() ? "level"
                                                     : "table")},
           {"level", step.level ? Cell::Ordinal(*step.level) : Cell()},

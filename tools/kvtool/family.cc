@@ -19,7 +19,9 @@ std::vector<Option> FamilyFlags(FamilyOptions* options) {
   return {ChoiceOption("--compression", "C", "For the tables of every level", CompressionNames(),
                        &options->compression),
           ValueOption("--ttl", "TIME", "How long later writes live, as 90s, 7d or forever",
-                      ParseTimeToLive, &options->time_to_live)};
+                      ParseTimeToLive, &options->time_to_live),
+          ValueOption("--large-values", "SIZE", "From which size values go to value files",
+                      ParseBytes, &options->large_value_size)};
 }
 
 }  // namespace
@@ -40,6 +42,9 @@ absl::Status RunFamilyCreate(Parser parse, Output& /*out*/) {
   // `CreateFamily` would refuse these too, but only after the database had been created.
   if (const absl::Status valid = ParseFamilyName(name).status(); !valid.ok())
     return absl::InvalidArgumentError(absl::StrCat("a family has ", valid.message()));
+  if (options.large_value_size < kMinLargeValueBytes)
+    return absl::InvalidArgumentError(
+        absl::StrCat("--large-values is at least ", kMinLargeValueBytes));
   absl::Status taken = absl::FailedPreconditionError(absl::StrCat(
       "there is already a family ", Excerpt(name), "; kvtool family set changes its settings"));
   if (name == kDefaultFamily) return taken;
@@ -62,8 +67,9 @@ absl::Status RunFamilySet(Parser parse, Output& /*out*/) {
              "Example:\n  kvtool family set shop default --compression zstd",
              FamilyFlags(&options)}));
 
-  if (!options.compression.given() && !options.time_to_live.given())
-    return absl::InvalidArgumentError("give --compression, --ttl or both");
+  if (!options.compression.given() && !options.time_to_live.given() &&
+      !options.large_value_size.given())
+    return absl::InvalidArgumentError("give --compression, --ttl or --large-values");
   if (options.compression.given()) options.last_level_compression = std::nullopt;
   return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db) {
     SIFTDB_RETURN_IF_ERROR(database.FindFamily(db, name).status());

@@ -18,6 +18,8 @@ absl::Status ScanFamily(Family& family, const FamilyScan& scan,
   Iterator keys = family.NewIterator(options);
   scan.reverse ? keys.SeekToLast() : keys.SeekToFirst();
   for (uint64_t count = 1; keys.Valid(); ++count, scan.reverse ? keys.Prev() : keys.Next()) {
+    // A large value that cannot be read ends the scan, and must not be printed as an empty one.
+    if (scan.reads_values && keys.value().empty() && !keys.Valid()) break;
     SIFTDB_RETURN_IF_ERROR(visit(keys));
     if (count == scan.limit) break;
     progress.Set(count);

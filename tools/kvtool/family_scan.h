@@ -15,6 +15,7 @@ namespace siftdb::tools {
 struct FamilyScan {
   ReadOptions options;
   bool reverse = false;
+  bool reads_values = true;
   uint64_t limit = std::numeric_limits<uint64_t>::max();
   // Null for no bar, as when the results themselves go to the terminal.
   const char* activity = nullptr;

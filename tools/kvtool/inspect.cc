@@ -35,9 +35,11 @@ class InspectCommand {
                 source_.FamilyOption(), HexFlag(&spelling_), JsonFlag(&spelling_)}}));
 
     SIFTDB_ASSIGN_OR_RETURN(const auto type, Recognise(source_.path()));
-    if (type == admin::FileType::kLog)
-      return absl::InvalidArgumentError(source_.path() +
-                                        " is a log; kvtool dump shows what it holds");
+    if (type.has_value() && type != admin::FileType::kTable) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          source_.path(), " is a ", type == admin::FileType::kLog ? "log" : "value file",
+          "; kvtool dump shows what it holds"));
+    }
     return type ? InspectTable(out) : InspectDatabase(out);
   }
 

@@ -31,6 +31,7 @@ absl::Status RunScan(Parser parse, Output& out) {
                     database.FamilyOption(), HexFlag(&spelling), JsonFlag(&spelling)})}));
 
   SIFTDB_ASSIGN_OR_RETURN(scan.options, range.ForScan(spelling));
+  scan.reads_values = !count_only && !keys_only;
   if (count_only || out.is_file()) scan.activity = "scanning";
   SIFTDB_ASSIGN_OR_RETURN(OpenDatabase open, database.OpenReadOnly());
   Listing listing(spelling, out);

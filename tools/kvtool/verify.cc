@@ -15,8 +15,8 @@ absl::Status RunVerify(Parser parse, Output& out) {
   Spelling spelling;
   SIFTDB_RETURN_IF_ERROR(
       parse({"verify",
-             "Check a database, a table or a log for damage",
-             {{"PATH", "A database, a table or a log", &path}},
+             "Check a database, or one of its files, for damage",
+             {{"PATH", "A database, a table, a value file or a log", &path}},
              "Checks every checksum, the order of the keys, and every key against the index\n"
              "and the filter. Lists each damaged block with the keys that it may have held,\n"
              "and exits with 1 if there is one.\n\n"
@@ -36,6 +36,8 @@ absl::Status RunVerify(Parser parse, Output& out) {
   report.AddSection("", {{"tables", Cell::Count(findings.tables)},
                          {"data_blocks", Cell::Count(findings.data_blocks)},
                          {"keys_in_tables", Cell::Count(findings.table_keys)},
+                         {"value_files", Cell::Count(findings.value_files)},
+                         {"large_values", Cell::Count(findings.large_values)},
                          {"logs", Cell::Count(findings.logs)},
                          {"log_records", Cell::Count(findings.log_records)},
                          {"result", is_sound ? Cell::Text("ok", Tint::kGood)

@@ -18,10 +18,6 @@ namespace {
 // Snappy's densest element makes 64 bytes from 3.
 constexpr size_t kMaxSnappyExpansion = 22;
 
-// Zstandard's makes 128 KiB from 4, which would let 64 KiB claim 2 GiB. So a frame that is denser
-// than this is padded.
-constexpr size_t kMaxZstdExpansion = 512;
-
 // Snappy stores a length in 32 bits. Only many snapshots of one huge value come near that.
 constexpr size_t kMaxCompressedInputBytes = size_t{1} << 31;
 
@@ -68,9 +64,9 @@ std::optional<size_t> AppendZstd(std::string_view raw, std::string& out) {
   const size_t size = ZSTD_compressCCtx(context.get(), &out[start], out.size() - start, raw.data(),
                                         raw.size(), ZSTD_CLEVEL_DEFAULT);
   if (ZSTD_isError(size) != 0) return std::nullopt;
-  if (size * kMaxZstdExpansion >= raw.size()) return size;
+  if (size * kMaxExpansion >= raw.size()) return size;
 
-  const auto padding_bytes = static_cast<uint32_t>(raw.size() / kMaxZstdExpansion - size);
+  const auto padding_bytes = static_cast<uint32_t>(raw.size() / kMaxExpansion - size);
   out.resize(start + size);
   AppendFixed(out, uint32_t{ZSTD_MAGIC_SKIPPABLE_START});
   AppendFixed(out, padding_bytes);
@@ -110,7 +106,7 @@ absl::StatusOr<size_t> UncompressedSize(Codec codec, std::string_view stored) {
     case Codec::kZstd:
       // Its answers for a bad or sizeless frame are the two largest integers.
       return IfPossible(ZSTD_getFrameContentSize(stored.data(), stored.size()),
-                        stored.size() * kMaxZstdExpansion);
+                        stored.size() * kMaxExpansion);
   }
   return absl::UnimplementedError(
       absl::StrCat("unknown compression codec ", int{Raw(codec)}, ": upgrade siftdb"));

@@ -15,6 +15,10 @@ namespace siftdb::internal {
 // Stored with each block.
 enum class Codec : uint8_t { kNone = 0, kSnappy = 1, kZstd = 2 };
 
+// No codec makes more bytes than this of one. Zstandard's densest element makes 128 KiB from 4,
+// which would let 64 KiB claim 2 GiB, so a frame that is denser than this is padded.
+inline constexpr size_t kMaxExpansion = 512;
+
 // Appends `raw` to `out` in the codec `wanted`, or as it is if that would save under an eighth.
 // Returns the codec used.
 Codec AppendCompressed(Codec wanted, std::string_view raw, std::string& out);

@@ -27,6 +27,7 @@ class DescriptorCache {
   // that is now.
   static DescriptorCache& Shared();
 
+  size_t capacity() const { return capacity_; }
   void CloseAll();
 
  private:

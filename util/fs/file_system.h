@@ -9,6 +9,7 @@
 #ifndef SIFTDB_UTIL_FS_FILE_SYSTEM_H_
 #define SIFTDB_UTIL_FS_FILE_SYSTEM_H_
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -101,6 +102,18 @@ class Directory {
 
   // Creates the file if needed. `Unavailable` while anyone, in any process, holds its lock.
   virtual absl::StatusOr<std::unique_ptr<FileLock>> Lock(const std::string& name) = 0;
+
+  // `Sync`, for a directory that several writers share. No later sync saves the names that a failed
+  // one has lost, so a file that outlives the failure must learn of it from the count.
+  absl::Status SyncShared() {
+    absl::Status synced = Sync();
+    failed_syncs_ += synced.ok() ? 0 : 1;
+    return synced;
+  }
+  uint64_t failed_syncs() const { return failed_syncs_; }
+
+ private:
+  std::atomic<uint64_t> failed_syncs_ = 0;
 };
 
 class FileSystem {

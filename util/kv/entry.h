@@ -5,10 +5,12 @@
 #define SIFTDB_UTIL_KV_ENTRY_H_
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "util/base/clock.h"
 #include "util/base/coding.h"
+#include "util/kv/value_ref.h"
 
 namespace siftdb::internal {
 
@@ -33,15 +35,23 @@ struct ReadPoint {
   }
 };
 
-// Stored in three bits. 5 and 7 are kept for values that lie outside the tables.
+// Stored in three bits.
 enum class EntryKind : uint8_t {
   kDeletion = 0,
   kValue = 1,
   kOperand = 2,  // of a merge
   kExpiringValue = 3,
   kRangeDeletion = 4,  // from the key up to the value; kept apart from the other kinds
+  kValueRef = 5,       // a value that lies in a value file
   kExpiringOperand = 6,
+  kExpiringValueRef = 7,
 };
+
+// The form of `kValue`, `kValueRef` or `kOperand` that has a deadline.
+constexpr EntryKind Expiring(EntryKind kind) {
+  return kind == EntryKind::kOperand ? EntryKind::kExpiringOperand
+                                     : static_cast<EntryKind>(Raw(kind) | 2);
+}
 
 // An expiring entry's value starts with its deadline, in milliseconds since 1970.
 inline constexpr size_t kDeadlineBytes = sizeof(uint64_t);
@@ -59,19 +69,24 @@ struct Entry {
   // The deadline of an ingested table, whose values do not start with one.
   WallTime global_deadline = kNever;
 
-  bool is_value() const { return kind == EntryKind::kValue || kind == EntryKind::kExpiringValue; }
+  bool is_value() const { return (Raw(kind) & 1) != 0; }
+  // A value whose payload is a `ValueRef`.
+  bool is_ref() const {
+    return kind == EntryKind::kValueRef || kind == EntryKind::kExpiringValueRef;
+  }
   bool is_operand() const {
     return kind == EntryKind::kOperand || kind == EntryKind::kExpiringOperand;
   }
   bool expires() const {
-    return kind == EntryKind::kExpiringValue || kind == EntryKind::kExpiringOperand;
+    return kind == EntryKind::kExpiringValue || kind >= EntryKind::kExpiringOperand;
   }
 
   // Decoders check this, and the rest rely on it.
   bool well_formed() const {
     if (kind <= EntryKind::kOperand) [[likely]]
       return true;
-    return expires() ? value.size() >= kDeadlineBytes : kind == EntryKind::kRangeDeletion;
+    if (stores_deadline() && value.size() < kDeadlineBytes) return false;
+    return !is_ref() || ValueRef::IsWellFormed(payload());
   }
 
   WallTime deadline() const {
@@ -79,18 +94,27 @@ struct Entry {
   }
   bool stores_deadline() const { return expires() && global_deadline == kNever; }
 
-  // The bytes that the user wrote.
+  // The bytes that the user wrote, unless it `is_ref`.
   std::string_view payload() const {
     return stores_deadline() ? value.substr(kDeadlineBytes) : value;
   }
 
+  ValueRef ref() const { return ValueRef::Decode(payload()); }
+  // What it takes in a value file.
+  uint64_t referenced_bytes() const { return is_ref() ? ref().stored_bytes : 0; }
+  // What dropping it frees, there and in the tree.
+  uint64_t weight_bytes() const { return value.size() + referenced_bytes(); }
+
+  // An entry with the same sequence number and deadline, of a kind that has none yet. `bytes` are
+  // its payload, become its value, and must outlive it.
+  Entry Replaced(EntryKind plain_kind, std::string& bytes) const {
+    if (!expires()) return {sequence, plain_kind, bytes};
+    StoreFixed(bytes.insert(0, kDeadlineBytes, '\0').data(), StoredTime(deadline()));
+    return {sequence, Expiring(plain_kind), bytes};
+  }
+
   bool operator==(const Entry&) const = default;
 };
-
-// The form of `kValue` or `kOperand` that has a deadline.
-constexpr EntryKind Expiring(EntryKind kind) {
-  return kind == EntryKind::kValue ? EntryKind::kExpiringValue : EntryKind::kExpiringOperand;
-}
 
 // The number stored ahead of an entry's value:
 //

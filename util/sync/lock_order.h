@@ -20,6 +20,7 @@ enum class LockRank : uint8_t {
   kScheduler,
   kManifest,
   kOlderWals,
+  kValueWriter,
   kFamilySet,
   kFamily,  // publishing a read state
   kSnapshots,
@@ -27,6 +28,7 @@ enum class LockRank : uint8_t {
   kMemoryLedger,
   kDescriptorCache,
   kCachedFile,
+  kValueCache,
   kCacheShard,
   kMemoryFiles,
 

@@ -1,5 +1,6 @@
 #include "db/recovery/salvage/damage.h"
 
+#include <cstdint>
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 
@@ -13,6 +14,14 @@ Damage DamageOf(const std::string& file, const absl::Status& fault) {
     return {file, offset, std::string(rest.substr(rest.find(':') + 2))};
   }
   return {.file = file, .problem = std::string(fault.message())};
+}
+
+Damage DamageOfValue(const std::string& file, const absl::Status& fault,
+                     const std::optional<std::string>& family, std::string_view key) {
+  Damage damage = DamageOf(file, fault);
+  damage.family = family;
+  damage.first_key = damage.last_key = key;
+  return damage;
 }
 
 }  // namespace siftdb::internal

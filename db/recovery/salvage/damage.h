@@ -3,7 +3,9 @@
 #ifndef SIFTDB_DB_RECOVERY_SALVAGE_DAMAGE_H_
 #define SIFTDB_DB_RECOVERY_SALVAGE_DAMAGE_H_
 
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "db/api/admin.h"
@@ -15,6 +17,9 @@ using admin::IsDamage;
 
 // Takes the offset from a message of the engine's.
 Damage DamageOf(const std::string& file, const absl::Status& fault);
+// The same for one key's large value.
+Damage DamageOfValue(const std::string& file, const absl::Status& fault,
+                     const std::optional<std::string>& family, std::string_view key);
 
 }  // namespace siftdb::internal
 

@@ -1,16 +1,23 @@
 #include "db/recovery/salvage/inventory.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <map>
 #include <set>
 #include <tuple>
 #include <utility>
 
+#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "db/catalog/manifest_reader.h"
+#include "db/format/file_names.h"
+#include "db/format/wal_format.h"
 #include "db/recovery/salvage/damage.h"
 #include "db/wal/wal_scanner.h"
+#include "siftdb/family.h"
+#include "util/base/coding.h"
 #include "util/base/status.h"
+#include "util/fs/file_system.h"
 
 namespace siftdb::internal {
 namespace {
@@ -43,6 +50,10 @@ void AddListedFiles(Directory& directory, const ManifestState& manifest, Invento
         {OpenStored(directory, {FileKind::kWal, number, manifest.database}), log});
   }
   for (const auto& [id, family] : manifest.families) {
+    for (const auto& [number, file] : family.value_files) {
+      inventory.value_files.push_back(
+          {OpenStored(directory, {FileKind::kValues, number, manifest.database}), file, id});
+    }
     for (const auto& [number, table] : family.tables) {
       inventory.tables.push_back(
           {OpenStored(directory, {FileKind::kTable, number, manifest.database}), table, id});
@@ -77,7 +88,18 @@ absl::Status FirstOpenError(const Inventory& inventory) {
   absl::Status first;
   for (const StoredLog& log : inventory.logs) first.Update(log.file.status());
   for (const StoredTable& table : inventory.tables) first.Update(table.file.status());
+  for (const StoredValueFile& file : inventory.value_files) first.Update(file.file.status());
   return first;
+}
+
+void AddLoggedValueFiles(Directory& directory, Inventory& inventory) {
+  std::set<FileNumber> numbers;
+  inventory.ForEachLoggedRef([&](const Change&, const ValueRef& ref, bool /*is_sealed*/) {
+    numbers.insert(FileNumber{Raw(ref.address.origin)});
+  });
+  for (const FileNumber number : numbers)
+    inventory.value_files.push_back(
+        {OpenStored(directory, {FileKind::kValues, number, inventory.manifest->database})});
 }
 
 // A crash leaves unlisted files beside a sound manifest too, so that alone shows nothing. But a log
@@ -110,6 +132,8 @@ absl::Status AddUnlistedFiles(Directory& directory, const std::vector<FileName>&
   for (const FileName& name : unlisted) {
     if (name.kind == FileKind::kWal) inventory.logs.push_back({OpenStored(directory, name)});
     if (name.kind == FileKind::kTable) inventory.tables.push_back({OpenStored(directory, name)});
+    if (name.kind == FileKind::kValues)
+      inventory.value_files.push_back({OpenStored(directory, name)});
   }
   std::ranges::sort(inventory.logs, {}, &StoredLog::number);
   SIFTDB_ASSIGN_OR_RETURN(inventory.scans, ScanLogs(inventory.logs));
@@ -134,12 +158,27 @@ absl::StatusOr<Inventory> Inventory::Take(const std::filesystem::path& path) {
       SIFTDB_ASSIGN_OR_RETURN(inventory.scans, ScanLogs(inventory.logs));
       inventory.follows_manifest = !EventsAreNewer(inventory);
     }
+    if (inventory.follows_manifest) AddLoggedValueFiles(*directory, inventory);
     if (inventory.follows_manifest && FirstOpenError(inventory).ok()) return inventory;
     // Beside a writer, whatever looks missing or newer comes with a change to the manifest.
     if (ReadManifest(*directory) != read) continue;
     if (!inventory.follows_manifest)
       SIFTDB_RETURN_IF_ERROR(AddUnlistedFiles(*directory, unlisted, inventory));
     return inventory;
+  }
+}
+
+void Inventory::ForEachLoggedRef(
+    absl::FunctionRef<void(const Change&, const ValueRef&, bool is_sealed)> visit) const {
+  for (size_t log = 0; manifest && log < scans.size(); ++log) {
+    const bool is_sealed = logs[log].listed && logs[log].listed->final_size_bytes;
+    scans[log].ForEachChange([&](const Change& change, Sequence sequence) {
+      const Entry entry{sequence, change.kind, change.value};
+      const auto family = manifest->families.find(change.family);
+      if (entry.is_ref() && family != manifest->families.end() &&
+          sequence > family->second.flushed_sequence)
+        visit(change, entry.ref(), is_sealed);
+    });
   }
 }
 

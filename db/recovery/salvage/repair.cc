@@ -1,17 +1,40 @@
 // Saves all that can be read of a database into a new one, and only reads the original.
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
 #include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "db/api/admin.h"
 #include "db/compaction/plan.h"
 #include "db/files/new_tables.h"
+#include "db/files/value_mover.h"
+#include "db/format/file_names.h"
+#include "db/format/manifest_edit.h"
+#include "db/format/manifest_state.h"
+#include "db/format/settings.h"
 #include "db/recovery/database_builder.h"
+#include "db/recovery/salvage/damage.h"
+#include "db/recovery/salvage/inventory.h"
+#include "db/recovery/salvage/log_scan.h"
 #include "db/recovery/salvage/remains.h"
+#include "db/recovery/salvage/salvaged_table.h"
+#include "db/recovery/salvage/salvaged_values.h"
+#include "siftdb/options.h"
 #include "util/base/process.h"
 #include "util/base/status.h"
+#include "util/fs/file_system.h"
+#include "util/kv/entry.h"
 
 namespace siftdb::internal {
 namespace {
@@ -20,9 +43,26 @@ using SalvagedTables = std::span<const std::unique_ptr<SalvagedTable>>;
 
 using admin::Repaired;
 
-// Writes the family as one run in the last level. Returns how many keys it has.
-absl::StatusOr<uint64_t> Rebuild(FamilyRemains& family, DatabaseBuilder& builder,
-                                 Interruption interruption) {
+// Puts a large value in place of its reference, which only the oldest entry can be. Without that
+// value the operands on it mean nothing, so the whole key is lost.
+absl::Status FollowReference(const SalvagedValues& values, const FamilyState& family,
+                             std::string_view key, std::vector<Entry>& entries, std::string& value,
+                             Repaired& repaired) {
+  if (!entries.back().is_ref()) return absl::OkStatus();
+  const std::optional<SalvagedValues::Failure> failure =
+      values.Read(key, entries.back().ref(), value);
+  if (!failure.has_value()) {
+    entries.back() = entries.back().Replaced(EntryKind::kValue, value);
+    return absl::OkStatus();
+  }
+  entries.clear();
+  repaired.losses.push_back({DamageOfValue(failure->file, failure->cause, family.name, key)});
+  return IsDamage(failure->cause) ? absl::OkStatus() : failure->cause;
+}
+
+// Writes the family as one run in the last level.
+absl::Status Rebuild(FamilyRemains& family, const SalvagedValues& values, DatabaseBuilder& builder,
+                     Interruption interruption, Repaired& repaired) {
   FamilyState state = family.state;
   const FamilyOptions& options = state.settings.options;
   NewRun run(builder.tables(),
@@ -32,18 +72,24 @@ absl::StatusOr<uint64_t> Rebuild(FamilyRemains& family, DatabaseBuilder& builder
               .use_second_thread = true},
              TargetSizes(options.write_buffer_size).table_bytes);
   state.flushed_sequence = {};
+  ValueMover mover(builder.tables(), options);
   uint64_t keys = 0;
+  std::vector<Entry> followed;
+  std::string value;
   SIFTDB_RETURN_IF_ERROR(
       family.rows.Merge([&](std::string_view key, std::span<const Entry> entries) {
         SIFTDB_RETURN_IF_ERROR(interruption());
+        followed.assign(entries.begin(), entries.end());
+        SIFTDB_RETURN_IF_ERROR(FollowReference(values, state, key, followed, value, repaired));
+        if (followed.empty()) return absl::OkStatus();
+        entries = followed;
+        SIFTDB_RETURN_IF_ERROR(mover.Move(key, entries));
         ++keys;
         state.flushed_sequence = std::max(state.flushed_sequence, entries.front().sequence);
         return run.Add(key, entries);
       }));
-  SIFTDB_ASSIGN_OR_RETURN(const std::vector<TableRef> tables, run.Finish());
-  builder.AddFamily(state);
-  for (const TableRef& table : tables) builder.AddTable(*table, {kLastLevel});
-  return keys;
+  repaired.families.push_back({state.name, keys});
+  return builder.AddFamily(state, run, mover);
 }
 
 bool ShareARun(const SalvagedTable& a, const SalvagedTable& b) {
@@ -141,9 +187,9 @@ absl::Status RepairInto(const Inventory& inventory, const std::filesystem::path&
 
   SIFTDB_ASSIGN_OR_RETURN(const auto directory, PosixFileSystem().OpenDirectory(path));
   DatabaseBuilder builder(directory, static_cast<DatabaseId>(RandomBits()), FileNumber{1});
+  const SalvagedValues values(inventory.value_files);
   for (auto& [id, family] : remains.families) {
-    SIFTDB_ASSIGN_OR_RETURN(const uint64_t keys, Rebuild(family, builder, interruption));
-    repaired.families.push_back({family.state.name, keys});
+    SIFTDB_RETURN_IF_ERROR(Rebuild(family, values, builder, interruption, repaired));
     NoteTableLosses(family, inventory.follows_manifest, repaired);
   }
   // Only the manifest knows which files there should be, and where a compaction has trimmed them.

@@ -155,8 +155,8 @@ void SalvagedTable::BeginLoss(uint64_t offset, const absl::Status& cause) {
 void SalvagedTable::AppendEntries(std::vector<Entry>& entries) const {
   row_.ForEachEntry([&](Entry entry) {
     entry.sequence = entry.sequence + Raw(global_sequence_);
-    if (global_deadline_ != kNever && entry.kind == EntryKind::kValue) {
-      entry.kind = EntryKind::kExpiringValue;
+    if (global_deadline_ != kNever && entry.is_value() && !entry.expires()) {
+      entry.kind = Expiring(entry.kind);
       entry.global_deadline = global_deadline_;
     }
     entries.push_back(entry);

@@ -1,4 +1,4 @@
-// A table or a log that may be missing or damaged, with what the manifest says of it.
+// A database's file that may be missing or damaged, with what the manifest says of it.
 
 #ifndef SIFTDB_DB_RECOVERY_SALVAGE_STORED_FILE_H_
 #define SIFTDB_DB_RECOVERY_SALVAGE_STORED_FILE_H_
@@ -39,6 +39,12 @@ struct StoredTable : StoredFile {
 
   // `DataLoss` if it is another table than the listed one.
   absl::StatusOr<std::unique_ptr<Table>> Open() const;
+};
+
+struct StoredValueFile : StoredFile {
+  // Both, if the manifest lists it.
+  std::optional<ValueFileMetadata> listed = {};
+  std::optional<FamilyId> family = {};
 };
 
 struct StoredLog : StoredFile {

@@ -1,11 +1,27 @@
-// Finds all the damage in a table, a log or a database.
+// Finds all the damage in a database, or in one of its files.
 
-#include "table/read/verify.h"
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "db/api/admin.h"
+#include "db/format/batch_format.h"
+#include "db/format/manifest_edit.h"
+#include "db/recovery/salvage/damage.h"
 #include "db/recovery/salvage/inventory.h"
 #include "db/recovery/salvage/log_scan.h"
+#include "db/recovery/salvage/salvaged_values.h"
+#include "db/recovery/salvage/stored_file.h"
 #include "siftdb/db.h"
+#include "table/format/properties.h"
+#include "table/read/table.h"
+#include "table/read/verify.h"
 #include "util/base/status.h"
+#include "util/kv/value_ref.h"
 
 namespace siftdb::internal {
 namespace {
@@ -45,6 +61,34 @@ absl::Status CheckTable(const StoredTable& stored, const std::optional<std::stri
   return trouble;
 }
 
+// Dead values are checked too: nothing short of a collection tells them from live ones.
+absl::Status CheckValueFile(const StoredValueFile& stored, const std::optional<std::string>& family,
+                            Findings& findings) {
+  ++findings.value_files;
+  return ForEachValueIn(stored, family, findings.damage, [&](std::string_view, std::string_view) {
+    ++findings.large_values;
+    return absl::OkStatus();
+  });
+}
+
+// Opening the database reads the values of a log that is not sealed, and judges what they lack.
+absl::Status CheckLoggedValues(const Inventory& inventory, Findings& findings) {
+  const auto first =
+      std::ranges::find_if(inventory.value_files, [](const auto& file) { return !file.listed; });
+  const SalvagedValues values({first, inventory.value_files.end()});
+  absl::Status trouble;
+  std::string value;
+  inventory.ForEachLoggedRef([&](const Change& change, const ValueRef& ref, bool is_sealed) {
+    ++findings.large_values;
+    const auto failure = is_sealed ? values.Read(change.key, ref, value) : std::nullopt;
+    if (!failure.has_value()) return;
+    if (!IsDamage(failure->cause)) trouble.Update(failure->cause);
+    findings.damage.push_back(
+        DamageOfValue(failure->file, failure->cause, inventory.NameOf(change.family), change.key));
+  });
+  return trouble;
+}
+
 void CheckLog(const LogScan& scan, Findings& findings) {
   ++findings.logs;
   findings.log_records += scan.batches.size() + scan.events.size();
@@ -72,6 +116,13 @@ absl::StatusOr<Findings> VerifyDatabase(const std::string& path) {
         table.family ? std::optional(inventory.NameOf(*table.family)) : std::nullopt;
     SIFTDB_RETURN_IF_ERROR(internal::CheckTable(table, family, findings));
   }
+  for (const internal::StoredValueFile& file : inventory.value_files) {
+    if (!file.listed || may_be_obsolete(file)) continue;
+    SIFTDB_RETURN_IF_ERROR(
+        internal::CheckValueFile(file, inventory.NameOf(*file.family), findings));
+  }
+  if (inventory.follows_manifest)
+    SIFTDB_RETURN_IF_ERROR(internal::CheckLoggedValues(inventory, findings));
   for (size_t log = 0; log < inventory.logs.size(); ++log) {
     if (!may_be_obsolete(inventory.logs[log])) internal::CheckLog(inventory.scans[log], findings);
   }
@@ -90,6 +141,8 @@ absl::StatusOr<Findings> VerifyFile(const std::string& path, FileType type) {
   if (type == FileType::kLog) {
     SIFTDB_ASSIGN_OR_RETURN(const auto scans, internal::ScanLogs({&file, 1}));
     internal::CheckLog(scans.front(), findings);
+  } else if (type == FileType::kValues) {
+    SIFTDB_RETURN_IF_ERROR(internal::CheckValueFile({file}, std::nullopt, findings));
   } else {
     SIFTDB_RETURN_IF_ERROR(internal::CheckTable({file}, std::nullopt, findings));
   }

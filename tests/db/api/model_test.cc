@@ -38,6 +38,7 @@ TEST_P(ModelTest, AgreesWithMap) {
   EXPECT_GT(coverage.flushes, 0);
   EXPECT_GT(coverage.compactions, 0);
   EXPECT_GT(coverage.dead_keys_skipped, 0);
+  EXPECT_GT(coverage.large_value_reads, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -58,6 +59,9 @@ INSTANTIATE_TEST_SUITE_P(
                   {.write_buffer_size = kSmallestBuffer,
                    .block_cache_size = 32 << 10,
                    .max_open_files = 1}},
+        OptionSet{"LargeValues",
+                  12,
+                  {.write_buffer_size = kSmallestBuffer, .large_value_size = kMinLargeValueBytes}},
         OptionSet{"UnmappedLog", 10, {.write_buffer_size = 256 << 10, .map_log = false}},
         OptionSet{"DirectReads", 11, {.write_buffer_size = 256 << 10, .direct_reads = true}}),
     testing::PrintToStringParamName());

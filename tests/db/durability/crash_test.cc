@@ -96,6 +96,17 @@ TEST(ScriptTest, RollingBothAppendsToTheManifestAndReplacesIt) {
   EXPECT_GE(std::ranges::count_if(syncs, [](const auto& log) { return log.second > 1; }), 4);
 }
 
+TEST(ScriptTest, ValuesCollectsAValueFile) {
+  Workload workload(kValuesScript.steps);
+  int collections = 0;
+  workload.Observe([&](const Io& io) {
+    collections += workload.verb() == "compact" && io.kind == IoKind::kCreate &&
+                   io.path.extension() == ".blob";
+  });
+  ASSERT_OK(workload.Run());
+  EXPECT_GT(collections, 0);
+}
+
 TEST(ScriptTest, StepsTrimsTables) {
   Workload workload(kStepsScript.steps);
   std::map<internal::FileNumber, std::set<std::string>> first_keys;

@@ -32,7 +32,11 @@ std::vector<std::string> FamiliesIn(const Contents& contents);
 inline constexpr char kDatabasePath[] = "/db";
 inline constexpr char kManifestPath[] = "/db/MANIFEST";
 
-inline const Options kWritable = {.write_buffer_size = kMinWriteBufferBytes};
+// The values of a `fill` stay in the tables, to make several of them.
+inline const Options kWritable = {.write_buffer_size = kMinWriteBufferBytes,
+                                  .large_value_size = SIZE_MAX};
+inline const FamilyOptions kWritableFamily = {.write_buffer_size = kMinWriteBufferBytes,
+                                              .large_value_size = SIZE_MAX};
 inline const Options kReadOnly = {.read_only = true};
 
 // The time of every database here, so that it carries over a crash.

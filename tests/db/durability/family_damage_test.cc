@@ -17,8 +17,7 @@ class FamilyDamageTest : public testing::Test {
       if (event.kind == Event::Kind::kBackgroundError) errors_.push_back(event);
     };
     ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files_));
-    ASSERT_OK_AND_ASSIGN(Family family,
-                         db->CreateFamily("sick", {.write_buffer_size = kMinWriteBufferBytes}));
+    ASSERT_OK_AND_ASSIGN(Family family, db->CreateFamily("sick", kWritableFamily));
     for (int i = 100; i < 140; ++i) {
       const std::string& key = keys_.emplace_back(absl::StrCat("key", i));
       ASSERT_OK(family.Put(key, truth_[key] = random_.Bytes(700)));

@@ -79,7 +79,8 @@ class IoFailureTest : public testing::TestWithParam<Script> {
       if (workload.verb() == "compact" && workload.files().counts().faults == 0) return;
       // These can fail in files that the database does not depend on, or for a compaction that
       // waits.
-      EXPECT_THAT(workload.verb(), testing::AnyOf("checkpoint", "ingest", "refilter", "wait"));
+      EXPECT_THAT(workload.verb(),
+                  testing::AnyOf("checkpoint", "huge", "ingest", "refilter", "wait"));
       return;
     }
     EXPECT_TRUE(HasCode(db->Put("refused", ""), code, std::strerror(error_number)));

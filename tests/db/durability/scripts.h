@@ -84,9 +84,24 @@ inline constexpr Script kRollingScript = {"Rolling",
 inline constexpr Script kStepsScript = {
     "Steps", "open create@a pile@a flush pile@a flush pile@a flush pile@a flush merge@a!", 5};
 
-inline constexpr std::array kScripts = {
-    kSmallScript,   kLargeScript,    kLaggingScript, kFamiliesScript, kLopsidedScript,
-    kEntriesScript, kUnloggedScript, kCopiesScript,  kRollingScript,  kStepsScript};
+// Value files under synced and unsynced writes. They are kept over a close, synced for the flush of
+// another family, copied by a checkpoint, collected, and dropped.
+inline constexpr Script kValuesScript = {
+    "Values",
+    "open create@v create@a batch@v batch@v! batch@v span flush@a batch@v open batch@v merge@v "
+    "checkpoint cut@v compact batch@v drop@v put close",
+    5};
+
+// The other ways into a value file, and files of logs that have not been flushed.
+inline constexpr Script kMoreValuesScript = {
+    "MoreValues",
+    "open create@v ingest@v hold huge@v batch@v overtake batch@v put! batch@v release brief@v wait",
+    5};
+
+inline constexpr std::array kScripts = {kSmallScript,    kLargeScript,    kLaggingScript,
+                                        kFamiliesScript, kLopsidedScript, kEntriesScript,
+                                        kUnloggedScript, kCopiesScript,   kRollingScript,
+                                        kStepsScript,    kValuesScript,   kMoreValuesScript};
 
 }  // namespace siftdb::test
 

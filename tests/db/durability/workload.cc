@@ -18,7 +18,8 @@ FamilyOptions OptionsOfFamily(const std::string& name) {
           .filter = {.kind = first ? FilterKind::kRibbonInLastLevel : FilterKind::kRibbon,
                      .prefix_delimiter = '.'},
           .compression = first ? Compression::kZstd : Compression::kNone,
-          .merge_operator = AppendOperator()};
+          .merge_operator = AppendOperator(),
+          .large_value_size = name == "v" ? kMinLargeValueBytes : SIZE_MAX};
 }
 
 void AddToBatch(WriteBatch::Part part, const Change& change) {

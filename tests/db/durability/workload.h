@@ -20,6 +20,8 @@
 //   span        a batch with a put in every family, and a merge in all but the default
 //   ingest      two tables
 //   put@a ...   any of those writes, to the family "a"
+//   batch@v ... the family "v" keeps all but the shortest values in value files
+//   huge@v      a value that gets a file of its own
 //   merge@a
 //   pile@a      a large operand for every key
 //   brief@a     a put and a merge that expire

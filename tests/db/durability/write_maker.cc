@@ -45,6 +45,8 @@ Write WriteMaker::Make(std::string_view kind, const std::string& family, const C
       changes.push_back(
           {kPut, family, WorkloadKey(i), random_.Bytes(kMinWriteBufferBytes / kWorkloadKeys)});
     }
+  } else if (kind == "huge") {
+    changes.push_back({kPut, family, RandomKey(), random_.Bytes(kMinWriteBufferBytes + 1)});
   } else if (kind == "cut") {
     changes.push_back({kDeleteRange, family, present, present + "~"});
   } else if (kind == "merge") {

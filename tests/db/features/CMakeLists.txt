@@ -7,6 +7,8 @@ siftdb_add_test(features
   filter_budget_test.cc
   fixture.cc
   handles_test.cc
+  large_value_space_test.cc
+  large_value_test.cc
   memory_budget_test.cc
   merge_test.cc
   monitoring_test.cc

@@ -242,7 +242,9 @@ TEST_F(HeldCompactionTest, AStoppedWriterHoldsUpNoOtherFamilysAndIsToldWhy) {
 
 TEST_F(CompactionTest, ManyFamiliesShareOneBoundOnTheirWriteBuffers) {
   std::vector<Family> families;
-  for (int i = 0; i < 24; ++i) families.push_back(db_->CreateFamily(std::to_string(i)).value());
+  for (int i = 0; i < 24; ++i)
+    families.push_back(
+        db_->CreateFamily(std::to_string(i), {.large_value_size = SIZE_MAX}).value());
   const std::string value(100'000, 'v');
   constexpr uint64_t kDefaultBufferBytes = uint64_t{64} << 20;
   for (uint64_t i = 0; i < 4000; ++i)

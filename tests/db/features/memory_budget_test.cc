@@ -116,7 +116,7 @@ TEST_F(MemoryBudgetTest, FiltersThatOutgrowItStayOnDiskUntilThereIsRoom) {
 }
 
 TEST_F(MemoryBudgetTest, IndexesThatOutgrowItAreReported) {
-  ASSERT_OK(Reopen({.memory_budget = budget_}));
+  ASSERT_OK(Reopen({.memory_budget = budget_, .large_value_size = SIZE_MAX}));
   // Neighbours differ only at the end, so the index needs each whole key.
   for (uint64_t i = 0; i < 300; ++i) {
     ASSERT_OK(Store(NumberedKey(i / 10) + std::string(30'000, 'k') + NumberedKey(i),

@@ -42,7 +42,8 @@ ManifestState SampleManifest() {
 }
 
 ManifestEdit SampleEdit() {
-  const FamilySettings settings = {{.compression = Compression::kZstd}, "another operator"};
+  const FamilySettings settings = {{.compression = Compression::kZstd, .large_value_size = 999},
+                                   "another operator"};
   const FileMetadata trimmed = {1, FileNumber{5}, 1000, TableId{4}, {}, kNever, {}, {{"m", "z"}}};
   const FileMetadata ingested = {
       0, FileNumber{302}, 9, TableId{7}, Sequence{20001}, WallTime(3h), Epoch{20001}};
@@ -55,7 +56,9 @@ ManifestEdit SampleEdit() {
             settings,
             Sequence{20001},
             {FileNumber{4}, FileNumber{5}},
-            {trimmed, ingested}},
+            {trimmed, ingested},
+            false,
+            {{FileNumber{303}, 70'000, ValueFileId{8}}}},
            {.id = FamilyId{1}, .dropped = true},
            {FamilyId{9}, "new\0"s, settings}}};
 }

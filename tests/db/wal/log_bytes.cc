@@ -76,7 +76,8 @@ absl::Status ReplayStored(const std::vector<StoredLog>& logs, Sequence flushed, 
   FamilyContents family;
   family.flushed_sequence = flushed;
   family.memtable = {std::shared_ptr<Memtable>(), &memtable};
-  return ReplayWals(opened, {&family, 1}, counters).status();
+  const auto tables = std::make_shared<TableCache>(directory, state.database, Options());
+  return ReplayWals(opened, {&family, 1}, *tables, counters).status();
 }
 
 }  // namespace siftdb::test

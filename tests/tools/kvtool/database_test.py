@@ -1,6 +1,7 @@
 """kvtool's put, get, delete, scan, compact, checkpoint and ingest."""
 
 import fcntl
+import os
 import resource
 
 from programs import DATABASE_COMMANDS, ProgramTest
@@ -98,7 +99,8 @@ class DatabaseTest(ProgramTest):
             resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
 
         self.kvtool("put", "db", "k", "old")
-        self.assert_fails(["put", "db", "k", "v" * 20_000], 2, "large", preexec_fn=limit_file_size)
+        value = os.urandom(10_000).hex()
+        self.assert_fails(["put", "db", "k", value], 2, "large", preexec_fn=limit_file_size)
         self.assertEqual(self.kvtool("get", "db", "k"), b"old\n")
 
     def test_damage_is_named_rather_than_taken_for_absence(self):

@@ -131,6 +131,7 @@ class RepairTest(ProgramTest):
 
     def test_large_blocks_are_found_past_damage_without_the_index(self):
         chance = random.Random(1)
+        self.kvtool("family", "set", "db", "default", "--large-values", "1MiB")
         table = self.load_rows(range(20), lambda: chance.randbytes(10_000).hex().encode())
         facts = self.report("inspect", table, "--blocks")
         flip_bits(table, facts["layout"][-3]["offset"], facts["blocks"][0]["offset"])

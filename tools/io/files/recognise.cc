@@ -110,12 +110,13 @@ absl::StatusOr<std::optional<FileType>> Recognise(const std::string& path) {
   if (std::filesystem::is_regular_file(status)) {
     SIFTDB_RETURN_IF_ERROR(OpenForReading(path).status());
     const FileType type = TypeOf(path);
-    if (type == FileType::kLog || type == FileType::kTable) return type;
+    if (type == FileType::kLog || type == FileType::kTable || type == FileType::kValues)
+      return type;
     if (path.ends_with(".sst")) return FileType::kTable;
     if (path.ends_with(".wal")) return FileType::kLog;
   }
   return absl::InvalidArgumentError(absl::StrCat(
-      path, " is not a table, a log or a database; name a .sst file, a .wal file or their ",
+      path, " is not a table, a log or a database; name a .sst, .wal or .blob file or their ",
       "directory, or for a standalone filter run kvtool filter inspect"));
 }
 

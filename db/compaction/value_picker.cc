@@ -1,0 +1,85 @@
+#include "db/compaction/value_picker.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace siftdb::internal {
+namespace {
+
+using ValueFileMember = ValueFileSet::Member;
+
+double DeadShareOf(const ValueFileMember& member) {
+  return static_cast<double>(member.dead_bytes()) / static_cast<double>(member.record_bytes());
+}
+
+CompactionPlan PlanCollection(std::span<const ValueFileMember> members) {
+  CompactionPlan plan{.inputs = {}, .output = {}, .action = CompactionAction::kCollect};
+  for (const ValueFileMember& member : members) {
+    plan.value_files.push_back(member.file.get());
+    plan.output_bytes += member.live_bytes();
+  }
+  return plan;
+}
+
+// Those of which more than `dead_share` is dead.
+std::vector<const ValueFileMember*> WorthCollecting(const ValueFileSet& files, double dead_share) {
+  std::vector<const ValueFileMember*> found;
+  for (const ValueFileMember& member : files.members()) {
+    if (DeadShareOf(member) > dead_share && !member.file->resists_collection())
+      found.push_back(&member);
+  }
+  return found;
+}
+
+// A join at least doubles the file that a value is in, so no value is joined more than a few times.
+std::optional<CompactionPlan> PickJoin(std::span<const ValueFileMember> members,
+                                       const TargetSizes& sizes, PlanAcceptor accept) {
+  constexpr size_t kFilesWorthJoining = 16;
+  size_t in_a_row = 0;
+  for (size_t end = 1; end <= members.size(); ++end) {
+    const ValueFileMember& last = members[end - 1];
+    const bool is_small =
+        last.live_bytes() < sizes.small_bytes() && !last.file->resists_collection();
+    in_a_row = is_small ? in_a_row + 1 : 0;
+    if (in_a_row < kFilesWorthJoining) continue;
+    const auto row = members.subspan(end - kFilesWorthJoining, kFilesWorthJoining);
+    CompactionPlan plan = PlanCollection(row);
+    const uint64_t largest = std::ranges::max(row, {}, &ValueFileMember::live_bytes).live_bytes();
+    if (2 * largest <= plan.output_bytes && accept(plan)) return plan;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<CompactionPlan> PickCollection(const ValueFileSet& files, double dead_share,
+                                             const TargetSizes& sizes, PlanAcceptor accept) {
+  if (IsTooDead(files, dead_share)) {
+    std::vector<const ValueFileMember*> victims = WorthCollecting(files, dead_share);
+    std::ranges::sort(victims, {}, [](const auto* member) { return -DeadShareOf(*member); });
+    for (const ValueFileMember* victim : victims) {
+      if (CompactionPlan plan = PlanCollection({victim, 1}); accept(plan)) return plan;
+    }
+  }
+  return PickJoin(files.members(), sizes, accept);
+}
+
+std::optional<CompactionPlan> PickCollectionForSpace(const ValueFileSet& files) {
+  const std::vector<const ValueFileMember*> victims = WorthCollecting(files, kDeadValueShareAtRest);
+  if (victims.empty()) return std::nullopt;
+  return PlanCollection({std::ranges::min(victims, {}, &ValueFileMember::live_bytes), 1});
+}
+
+std::optional<CompactionPlan> PickAnyCollection(const ValueFileSet& files, double dead_share,
+                                                FileNumber first_new) {
+  for (const ValueFileMember& member : files.members()) {
+    if (member.file->number() < first_new && DeadShareOf(member) > dead_share)
+      return PlanCollection({&member, 1});
+  }
+  return std::nullopt;
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,77 @@
+#include "db/files/value_file.h"
+
+#include <cstddef>
+#include <utility>
+
+#include "table/blob/value_record.h"
+#include "util/base/status.h"
+#include "util/cache/block.h"
+
+namespace siftdb::internal {
+
+absl::StatusOr<std::shared_ptr<ValueFile>> ValueFile::Open(TableCache& cache, FileNumber number,
+                                                           const ValueFileMetadata* listed) {
+  std::shared_ptr<ValueFile> file = cache.FindValueFile(number);
+  if (file != nullptr && listed != nullptr && file->is_finished() && file->Metadata() == *listed)
+    return file;
+  file = Unfinished(cache, number);
+  SIFTDB_ASSIGN_OR_RETURN(ValueFileLayout layout,
+                          ValueFileLayout::Read(file->bytes(), file->path()));
+  file->SetFinished(std::move(layout));
+  if (listed == nullptr || file->Metadata() == *listed) return file;
+  return InFile(absl::DataLossError("this is not the value file that the manifest lists"),
+                file->path(), file->layout().size_bytes - ValueFileLayout::kFooterBytes);
+}
+
+std::shared_ptr<ValueFile> ValueFile::Unfinished(TableCache& cache, FileNumber number) {
+  auto file = std::make_shared<ValueFile>(cache.shared_from_this(), number);
+  cache.AddValueFile(number, file);
+  return file;
+}
+
+ValueFile::ValueFile(std::shared_ptr<TableCache> cache, FileNumber number)
+    : cache_(std::move(cache)),
+      name_{FileKind::kValues, number, cache_->database()},
+      path_(cache_->directory().path() / name_.ToString()),
+      file_(cache_->ReaderOf(name_)),
+      cached_(cache_->ledger().cache()) {}
+
+ValueFile::~ValueFile() {
+  file_.reset();
+  cache_->Release(name_, listed_);
+}
+
+absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePart part,
+                             CacheUse cache_use, std::string& out) const {
+  // The page cache serves a value that is stored as it is about as fast as ours would.
+  constexpr size_t kMaxCachedBytes = size_t{4} << 20;
+  const bool is_worth_caching = cache_use != CacheUse::kNone && ref.size_bytes <= kMaxCachedBytes &&
+                                (IsCompressed(ref) || cache_->read_mode() == ReadMode::kDirect);
+  if (const BlockRef cached = is_worth_caching ? cached_.Find(key, ref) : nullptr) {
+    out.assign(part.Of(cached->bytes()));
+    return absl::OkStatus();
+  }
+
+  const std::optional<uint64_t> position = PositionOf(ref);
+  if (!position.has_value())
+    return InFile(absl::DataLossError("the value file lacks the value"), path_, 0);
+  SIFTDB_RETURN_IF_ERROR((ValueRecord{*file_, path_, *position, key, ref}.Read(part, out)));
+  if (is_worth_caching && cache_use == CacheUse::kFill && out.size() == ref.size_bytes)
+    cached_.Offer(key, ref, out);
+  return absl::OkStatus();
+}
+
+absl::Status ValueFile::SyncRecovered() {
+  if (sync_failure_.ok()) sync_failure_ = cache_->directory().SyncFile(name_.ToString());
+  if (sync_failure_.ok()) sync_failure_ = cache_->directory().SyncShared();
+  return sync_failure_;
+}
+
+void ValueFile::SetFinished(ValueFileLayout layout) {
+  layout_ = std::move(layout);
+  layout_.extents.shrink_to_fit();
+  extents_charge_ = cache_->ledger().ChargeIndex(layout_.extents.size() * sizeof(ValueExtent));
+  is_finished_ = true;
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,28 @@
+#include "db/read/large_value.h"
+
+#include "absl/strings/str_cat.h"
+#include "db/format/key_errors.h"
+#include "db/version/value_file_set.h"
+#include "util/base/coding.h"
+
+namespace siftdb::internal {
+
+const ValueFile* FindValueFile(const ReadState& state, ValueOrigin origin) {
+  for (const UnflushedValueFile& each : state.unflushed_value_files) {
+    if (each.file->origin() == origin) return each.file.get();
+  }
+  return state.version->value_files().Find(origin);
+}
+
+absl::Status ReadLargeValue(const ReadState& state, std::string_view key, const ValueRef& ref,
+                            ValuePart part, const BlockAccess& access, std::string& out) {
+  const ValueFile* const file = FindValueFile(state, ref.address.origin);
+  access.Count(ReadEvent::kLargeValue);
+  return AboutKey(file != nullptr ? file->Read(key, ref, part, access.cache_use, out)
+                                  : absl::DataLossError(
+                                        absl::StrCat("no value file has what was written to file ",
+                                                     Raw(ref.address.origin))),
+                  key, *state.family_name);
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,26 @@
+// Following a reference to the value that it stands for.
+
+#ifndef SIFTDB_DB_READ_LARGE_VALUE_H_
+#define SIFTDB_DB_READ_LARGE_VALUE_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "db/files/value_file.h"
+#include "db/version/read_state.h"
+#include "table/read/block_access.h"
+#include "util/kv/value_ref.h"
+
+namespace siftdb::internal {
+
+// Null if the state has none, which is damage.
+const ValueFile* FindValueFile(const ReadState& state, ValueOrigin origin);
+
+// As for `ValueFile::Read`.
+absl::Status ReadLargeValue(const ReadState& state, std::string_view key, const ValueRef& ref,
+                            ValuePart part, const BlockAccess& access, std::string& out);
+
+}  // namespace siftdb::internal
+
+#endif  // SIFTDB_DB_READ_LARGE_VALUE_H_

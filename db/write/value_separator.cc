@@ -1,0 +1,102 @@
+#include "db/write/value_separator.h"
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "db/files/value_file.h"
+#include "db/format/settings.h"
+#include "db/wal/value_log.h"
+#include "siftdb/options.h"
+#include "table/blob/value_file_builder.h"
+#include "table/blob/value_record.h"
+#include "util/base/status.h"
+#include "util/kv/entry.h"
+#include "util/kv/value_ref.h"
+
+namespace siftdb::internal {
+namespace {
+
+// So is one that fills the write buffer by itself.
+constexpr size_t kHugeValueBytes = size_t{16} << 20;
+
+}  // namespace
+
+absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
+                                      SeparatedChanges& out) const {
+  const auto codec = [&] {
+    const ReadStateGuard guard(family);
+    return guard.get() != nullptr ? std::optional(CodecFor(guard.get()->options(), kLastLevel))
+                                  : std::nullopt;
+  }();
+  if (!codec.has_value()) return family.ClosedStatus();
+
+  SeparatedChanges::Pending value{&family, change.key, 0, nullptr};
+  ValueRef ref;
+  if (change.value.size() >= std::min<uint64_t>(kHugeValueBytes, family.value_buffer_bytes())) {
+    SIFTDB_RETURN_IF_ERROR(scheduler_.RunForegroundJob([&] {
+      NewValueFiles own(tables_, *codec, kMaxValueFileBytes);
+      SIFTDB_ASSIGN_OR_RETURN(ref, own.Add(change.key, change.value));
+      SIFTDB_ASSIGN_OR_RETURN(const ValueFiles finished, own.Finish());
+      value.own_file = finished.front();
+      return absl::OkStatus();
+    }));
+  } else if (tables_.MayOpenValueWriter() || wals_.live_values()->WriterOf(family.id())) {
+    if (out.records.empty()) out.records.reserve(change.value.size() + kValueChunkBytes / 2);
+    SIFTDB_ASSIGN_OR_RETURN(ref, AppendValueRecord(change.key, change.value, *codec, out.records,
+                                                   [] { return absl::OkStatus(); }));
+  } else {
+    // With more families than descriptors, the value goes through the log, and the flush moves it.
+    change.AppendTo(out.changes);
+    return absl::OkStatus();
+  }
+
+  std::array<char, ValueRef::kBytes> encoded;
+  ref.EncodeTo(encoded.data());
+  change.kind = EntryKind::kValueRef;
+  change.value = {encoded.data(), encoded.size()};
+  change.AppendTo(out.changes);
+  value.ref_at = out.changes.size() - ValueRef::kBytes;
+  out.values.push_back(std::move(value));
+  return absl::OkStatus();
+}
+
+absl::Status ValueSeparator::Store(SeparatedChanges& commit) const noexcept {
+  std::string_view records = commit.records;
+  for (const SeparatedChanges::Pending& value : commit.values) {
+    char* const encoded = &commit.changes[value.ref_at];
+    ValueRef ref = ValueRef::Decode({encoded, ValueRef::kBytes});
+    if (value.own_file != nullptr) {
+      value.family->AddValueFile(value.own_file, nullptr);
+    } else {
+      SIFTDB_ASSIGN_OR_RETURN(const auto writer, WriterFor(*value.family));
+      SIFTDB_ASSIGN_OR_RETURN(ref, writer->With([&](ValueFileBuilder& builder) {
+        return builder.AddRecord(value.key, ref, records.substr(0, ref.stored_bytes));
+      }));
+      records.remove_prefix(ref.stored_bytes);
+      ref.EncodeTo(encoded);
+    }
+    wals_.NoteValueBytes(ref.stored_bytes);
+    value.family->work_counters().value_bytes += ref.stored_bytes;
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<ValueFileWriter>> ValueSeparator::WriterFor(
+    ColumnFamily& family) const {
+  const std::shared_ptr<ValueLog> log = wals_.live_values();
+  std::shared_ptr<ValueFileWriter> writer = log->WriterOf(family.id());
+  // The memtable is switched before the file is this large, unless one batch is.
+  if (writer != nullptr && !writer->IsFull(2 * FamilyOptions().write_buffer_size.get()))
+    return writer;
+  // Now, while the disk still has room. A file without its end would have to be copied.
+  if (writer != nullptr) SIFTDB_RETURN_IF_ERROR(writer->EndRecords());
+  SIFTDB_ASSIGN_OR_RETURN(writer, ValueFileWriter::Create(tables_));
+  log->Add(family.id(), writer);
+  family.AddValueFile(writer->file(), writer);
+  return writer;
+}
+
+}  // namespace siftdb::internal

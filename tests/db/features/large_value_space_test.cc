@@ -1,0 +1,193 @@
+// Dead large values give back their space by themselves, and readers keep what they need.
+
+#include <algorithm>
+#include <string>
+
+#include "db/api/open.h"
+#include "tests/db/features/large_value_fixture.h"
+#include "tests/support/inline_executor.h"
+
+namespace siftdb::test {
+namespace {
+
+class LargeValueSpaceTest : public LargeValueFixture {
+ protected:
+  static constexpr uint64_t kKeys = 600;
+
+  void SetUp() override { ASSERT_OK(Reopen({.write_buffer_size = 256 << 10})); }
+
+  absl::Status Erase(uint64_t first, uint64_t end) {
+    model_.erase(model_.lower_bound(NumberedKey(first)), model_.lower_bound(NumberedKey(end)));
+    return db_->DeleteRange(NumberedKey(first), NumberedKey(end));
+  }
+
+  void ExpectLittleGarbage() {
+    ASSERT_OK(db_->WaitForCompactions());
+    EXPECT_LE(BytesOnDisk(".blob"), LiveBytes() * 5 / 4);
+    EXPECT_OK(MatchesModel());
+    ASSERT_OK(Reopen());
+    EXPECT_OK(MatchesModel());
+  }
+};
+
+TEST_F(LargeValueSpaceTest, AfterOverwrites) {
+  ASSERT_OK(StoreLarge(kKeys));
+  ASSERT_OK(StoreLarge(kKeys / 2, 2));
+  ASSERT_OK(db_->WaitForCompactions());
+  const Stats stats = db_->GetStats();
+  EXPECT_LT(stats.compaction_bytes_written, stats.value_bytes_written / 2);
+  ExpectLittleGarbage();
+}
+
+TEST_F(LargeValueSpaceTest, AfterOverwritesOfOneKeyInOneMemtable) {
+  ASSERT_OK(Recreate());
+  for (int i = 0; i < 200; ++i) ASSERT_OK(StoreLarge(1));
+  ExpectLittleGarbage();
+}
+
+TEST_F(LargeValueSpaceTest, AfterDeletes) {
+  ASSERT_OK(StoreLarge(kKeys));
+  for (uint64_t i = 0; i < kKeys; i += 3) {
+    ASSERT_OK(db_->Delete(NumberedKey(i)));
+    model_.erase(NumberedKey(i));
+  }
+  ExpectLittleGarbage();
+}
+
+TEST_F(LargeValueSpaceTest, AfterARangeDeletionOfAFewAmongManySmallValues) {
+  ASSERT_OK(Recreate());
+  ASSERT_OK(Fill(100, 5000));
+  ASSERT_OK(StoreLarge(10, 1, 200'000));
+  ASSERT_OK(db_->Compact());
+  ASSERT_OK(Erase(0, 9));
+  ASSERT_OK(db_->WaitForCompactions());
+  EXPECT_LT(BytesOnDisk(".blob"), 210'000);
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(LargeValueSpaceTest, AfterExpiry) {
+  for (uint64_t i = 0; i < kKeys; ++i) {
+    const std::string value = random_.Bytes(kValueBytes);
+    ASSERT_OK(i % 2 == 0 ? Store(NumberedKey(i), value)
+                         : db_->Put(NumberedKey(i), value, {.time_to_live = 1000ms}));
+  }
+  clock_.Advance(1000ms);
+  ExpectLittleGarbage();
+}
+
+TEST_F(LargeValueSpaceTest, AfterDropFamily) {
+  ASSERT_OK_AND_ASSIGN(Family doomed, db_->CreateFamily("doomed"));
+  ASSERT_OK(db_->Put("keeps", "the log"));
+  ASSERT_OK(doomed.Put("flushed", random_.Bytes(kValueBytes)));
+  ASSERT_OK(doomed.Flush());
+  ASSERT_OK(doomed.Put("unflushed", random_.Bytes(kValueBytes)));
+  EXPECT_EQ(CountFiles(".blob"), 2);
+  ASSERT_OK(db_->DropFamily("doomed"));
+  EXPECT_EQ(CountFiles(".blob"), 0);
+  ASSERT_OK(ReopenFrom(files_.AfterKill()));
+  EXPECT_EQ(Listing(*db_), "keeps=the log");
+}
+
+TEST_F(LargeValueSpaceTest, ReadersKeepWhatTheyNeed) {
+  ASSERT_OK(StoreLarge(kKeys));
+  ASSERT_OK(db_->Flush());
+  const Model before = model_;
+  ASSERT_OK_AND_ASSIGN(const PinnedValue pinned, db_->GetPinned(NumberedKey(0)));
+  {
+    ASSERT_OK_AND_ASSIGN(const auto follower, OpenAt("/db", {.read_only = true}));
+    Iterator iterator = db_->NewIterator();
+    {
+      const Snapshot snapshot = db_->GetSnapshot();
+      ASSERT_OK(StoreLarge(kKeys / 2, 2));
+      ASSERT_OK(db_->Compact());
+      EXPECT_OK(CheckContents(*db_, before, {.snapshot = &snapshot}));
+    }
+    ASSERT_OK(db_->Compact());
+    EXPECT_EQ(db_->GetStats().dead_value_bytes, 0);
+    Model seen;
+    for (const auto [key, value] : iterator) seen.emplace(key, value);
+    EXPECT_TRUE(seen == before);
+    iterator = db_->NewIterator();
+    EXPECT_LT(BytesOnDisk(".blob"), LiveBytes() * 21 / 20);
+    EXPECT_OK(CheckContents(*follower, before));
+    ASSERT_OK(follower->Refresh());
+    EXPECT_OK(CheckContents(*follower, model_));
+  }
+  EXPECT_EQ(pinned.value(), before.begin()->second);
+}
+
+TEST_F(LargeValueSpaceTest, CompactNeedsLittleRoomAndDoesNothingTwice) {
+  ASSERT_OK(StoreLarge(kKeys));
+  ASSERT_OK(StoreLarge(kKeys / 10, 10));
+  ASSERT_OK(db_->Flush());
+  const uint64_t before = files_.UsedBytes();
+  uint64_t peak = 0;
+  files_.Observe([&](const Io&) { peak = std::max(peak, files_.UsedBytes()); });
+  ASSERT_OK(db_->Compact());
+  files_.Observe(nullptr);
+  EXPECT_LT(peak, before * 110 / 100);
+  EXPECT_LT(BytesOnDisk(".blob"), LiveBytes() * 102 / 100);
+  const uint64_t written = db_->GetStats().compaction_bytes_written;
+  ASSERT_OK(db_->Compact());
+  EXPECT_EQ(db_->GetStats().compaction_bytes_written, written);
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(LargeValueSpaceTest, TinyFilesAreJoined) {
+  ASSERT_OK(Recreate());
+  for (uint64_t i = 0; i < 300; ++i) {
+    ASSERT_OK(Store(NumberedKey(i), random_.Bytes(kValueBytes)));
+    ASSERT_OK(db_->Flush());
+  }
+  EXPECT_LT(CountFiles(".blob"), 40);
+  EXPECT_LT(db_->GetStats().compaction_bytes_written, 4 * LiveBytes());
+  ExpectLittleGarbage();
+}
+
+TEST_F(LargeValueSpaceTest, OnAFullDisk) {
+  constexpr uint64_t kCapacity = 16 << 20;
+  db_.reset();
+  ASSERT_OK_AND_ASSIGN(db_, internal::OpenDatabase("/db", {.write_buffer_size = 4 << 20},
+                                                   {.file_system = &files_,
+                                                    .clock = &clock_,
+                                                    .executor = std::make_shared<InlineExecutor>(),
+                                                    .disk_reserve_bytes = 256 << 10}));
+  files_.SetCapacity(kCapacity);
+  absl::Status status;
+  for (uint64_t i = 0; status.ok(); ++i) {
+    const std::string key = NumberedKey(i * 7919 % 10'000);
+    const std::string value = random_.Bytes(kValueBytes);
+    if (status = db_->Put(key, value); status.ok()) model_[key] = value;
+  }
+  ASSERT_TRUE(HasCode(status, Code::kResourceExhausted));
+  EXPECT_GT(LiveBytes(), kCapacity * 9 / 10);
+
+  ASSERT_OK(Erase(0, 5000));
+  ASSERT_OK(db_->Resume());
+  ASSERT_OK(StoreLarge(10));
+  ExpectLittleGarbage();
+}
+
+TEST_F(LargeValueSpaceTest, DamageStopsNoOtherFileFromBeingCollected) {
+  ASSERT_OK(StoreLarge(kKeys));
+  ASSERT_OK(db_->Flush());
+  const std::filesystem::path path = FirstValueFile();
+  std::string bytes = files_.ReadFile(path);
+  bytes[bytes.size() - 200] ^= 1;  // in the key list
+  files_.WriteFile(path, bytes);
+
+  int reports = 0;
+  ASSERT_OK(Reopen({.on_event = [&](const Event& event) { reports += event.error.ok() ? 0 : 1; }}));
+  ASSERT_OK(Erase(0, kKeys * 4 / 5));
+  ASSERT_OK(db_->WaitForCompactions());
+  EXPECT_EQ(reports, 1);
+  EXPECT_LE(BytesOnDisk(".blob") - bytes.size(), LiveBytes() * 5 / 4);
+  EXPECT_OK(MatchesModel());
+  EXPECT_TRUE(HasCode(db_->Compact(), Code::kDataLoss, path.filename()));
+  ASSERT_OK(Erase(0, kKeys));
+  ASSERT_OK(db_->Compact());
+  EXPECT_EQ(CountFiles(".blob"), 0);
+}
+
+}  // namespace
+}  // namespace siftdb::test

@@ -1,0 +1,361 @@
+// Large values are written once, outside the tables, and read only when they are asked for.
+
+#include <string>
+
+#include "siftdb/merge_operator.h"
+#include "siftdb/table_file.h"
+#include "tests/db/features/large_value_fixture.h"
+
+namespace siftdb::test {
+namespace {
+
+class LargeValueTest : public LargeValueFixture {
+ protected:
+  // Where a value may be on its way: in a memtable, a replayed log, level 0 and the last level.
+  template <typename Check>
+  void AtEachStage(const Options& options, Check check) {
+    check();
+    ASSERT_OK(db_->Close());
+    ASSERT_OK(Reopen({.read_only = true, .merge_operator = options.merge_operator}));
+    check();
+    ASSERT_OK(Reopen(options));
+    check();
+    ASSERT_OK(db_->Compact());
+    check();
+  }
+
+  void FlipBitAt(const std::filesystem::path& path, size_t offset) {
+    std::string bytes = files_.ReadFile(path);
+    bytes.at(offset) ^= 1;
+    files_.WriteFile(path, bytes);
+  }
+};
+
+TEST_F(LargeValueTest, ReachTheDiskOnce) {
+  ASSERT_OK(Recreate({.write_buffer_size = 256 << 10}));
+  ASSERT_OK(StoreLarge(500));
+  ASSERT_OK(db_->Compact());
+  const Stats stats = db_->GetStats();
+  EXPECT_NEAR(stats.value_bytes_written, LiveBytes(), LiveBytes() / 100);
+  EXPECT_LT(stats.log_bytes_written + stats.flush_bytes_written + stats.compaction_bytes_written,
+            LiveBytes() / 10);
+  EXPECT_EQ(stats.value_file_bytes, BytesOnDisk(".blob"));
+  EXPECT_EQ(stats.value_files, CountFiles(".blob"));
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(LargeValueTest, ACloseKeepsThemWhereTheyAre) {
+  ASSERT_OK(StoreLarge(100));
+  const std::filesystem::path file = FirstValueFile();
+  ASSERT_OK(Reopen());
+  EXPECT_EQ(FirstValueFile(), file);
+  EXPECT_LT(db_->GetStats().flush_bytes_written, LiveBytes() / 10);
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(LargeValueTest, AFamilyChoosesWhereTheyBegin) {
+  EXPECT_TRUE(
+      HasCode(Reopen({.large_value_size = 63}), Code::kInvalidArgument, "large_value_size"));
+  ASSERT_OK(Recreate({.large_value_size = 100}));
+  ASSERT_OK(Reopen());
+  ASSERT_OK(Store("small", std::string(99, 's')));
+  ASSERT_OK(db_->Compact());
+  EXPECT_EQ(CountFiles(".blob"), 0);
+  ASSERT_OK(Store("large", std::string(100, 'l')));
+  EXPECT_EQ(CountFiles(".blob"), 1);
+
+  ASSERT_OK(Recreate({.large_value_size = SIZE_MAX}));
+  ASSERT_OK(StoreLarge(50));
+  ASSERT_OK(db_->Compact());
+  EXPECT_EQ(CountFiles(".blob"), 0);
+  ASSERT_OK(Reopen({.large_value_size = kValueBytes}));
+  ASSERT_OK(db_->Compact());
+  EXPECT_LT(BytesOnDisk(".sst"), LiveBytes() / 20);
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(LargeValueTest, AreNotReadUnlessAskedFor) {
+  const Options options{.merge_operator = AppendOperator("")};
+  ASSERT_OK(Reopen(options));
+  ASSERT_OK(StoreLarge(20));
+  ASSERT_OK(db_->Merge(NumberedKey(5), "!"));
+  AtEachStage(options, [&] {
+    EXPECT_EQ(0, ValueReadsOf([&] {
+                EXPECT_EQ(db_->Contains(NumberedKey(3)).value_or(false), true);
+                EXPECT_EQ(db_->Contains(NumberedKey(5)).value_or(false), true);
+                EXPECT_NE(db_->PutIfAbsent(NumberedKey(3), "other").value_or(false), true);
+                EXPECT_EQ(db_->GetSize(NumberedKey(3)).value_or(0), kValueBytes);
+                Iterator keys = db_->NewIterator();
+                size_t count = 0;
+                for (keys.SeekToLast(); keys.Valid(); keys.Prev()) ++count;
+                EXPECT_EQ(count, 20);
+                keys.SeekToFirst();
+                EXPECT_EQ(keys.value_size(), kValueBytes);
+              }));
+    EXPECT_EQ(db_->GetSize(NumberedKey(5)).value_or(0), kValueBytes + 1);
+    EXPECT_EQ(db_->Get(NumberedKey(5)).value_or(""), model_[NumberedKey(5)] + "!");
+  });
+}
+
+TEST_F(LargeValueTest, AnyPartCanBeRead) {
+  constexpr size_t kChunk = 64 << 10;
+  std::string half_compressible;
+  while (half_compressible.size() < 40 * kChunk)
+    half_compressible += random_.OneIn(2) ? random_.Bytes(100'000) : std::string(100'000, 'x');
+  ASSERT_OK(Store("mixed", half_compressible));
+  ASSERT_OK(Store("noise", random_.Bytes(3 * kChunk)));
+  ASSERT_OK(Store("small", "in the tree"));
+  AtEachStage({}, [&] {
+    for (const auto& [key, value] : model_) {
+      for (const uint64_t offset :
+           {size_t{0}, size_t{3}, kChunk - 1, kChunk, value.size() - 1, value.size(), SIZE_MAX}) {
+        for (const uint64_t size : {size_t{0}, size_t{1}, kChunk, kChunk + 2, SIZE_MAX}) {
+          ASSERT_OK_AND_ASSIGN(const std::string part,
+                               db_->GetPart(key, offset, size, {.fill_cache = false}));
+          EXPECT_TRUE(part == value.substr(std::min(offset, value.size()), size))
+              << key << " from " << offset << " for " << size;
+        }
+      }
+    }
+    EXPECT_TRUE(HasCode(db_->GetPart("absent", 0, 1), Code::kNotFound));
+    EXPECT_TRUE(HasCode(db_->GetSize("absent"), Code::kNotFound));
+  });
+
+  FlipBitAt(FirstValueFile(), 10);
+  EXPECT_OK(db_->GetPart("mixed", kChunk, kChunk));
+  EXPECT_TRUE(HasCode(db_->GetPart("mixed", kChunk - 1, 1), Code::kDataLoss, "mixed"));
+}
+
+TEST_F(LargeValueTest, AreCompressedWhereThatPaysAndThenCached) {
+  ASSERT_OK(Store("text", std::string(200'000, 't')));
+  ASSERT_OK(db_->Flush());
+  EXPECT_LT(BytesOnDisk(".blob"), 20'000);
+  const auto get = [&] { EXPECT_EQ(db_->Get("text").value_or(""), model_["text"]); };
+  EXPECT_EQ(ValueReadsOf(get), 1);
+  EXPECT_EQ(ValueReadsOf(get), 1);
+  EXPECT_EQ(ValueReadsOf(get), 0);
+  EXPECT_GE(db_->GetStats().cache_bytes, 200'000);
+}
+
+TEST_F(LargeValueTest, AHugeOneHasAFileOfItsOwn) {
+  WriteBatch batch;
+  batch.Put("huge", model_["huge"] = std::string(16 << 20, 'h'));
+  batch.Put("large", model_["large"] = random_.Bytes(kValueBytes));
+  batch.Put("small", model_["small"] = "s");
+  ASSERT_OK(db_->Write(batch));
+  EXPECT_EQ(CountFiles(".blob"), 2);
+  ASSERT_OK(ReopenFrom(files_.AfterKill()));
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(LargeValueTest, DamageCannotBeMissed) {
+  ASSERT_OK(Store("a", "small"));
+  ASSERT_OK(Store("b", random_.Bytes(kValueBytes)));
+  ASSERT_OK(Store("c", "small"));
+  ASSERT_OK(db_->Flush());
+  FlipBitAt(FirstValueFile(), 100);
+
+  std::string value = "as it was";
+  EXPECT_TRUE(HasCode(db_->Get("b", &value), Code::kDataLoss, "\"b\""));
+  EXPECT_EQ(value, "as it was");
+  EXPECT_TRUE(HasCode(db_->GetPinned("b"), Code::kDataLoss, ".blob"));
+  EXPECT_TRUE(HasCode(db_->MultiGet(std::vector<std::string_view>{"a", "b"}), Code::kDataLoss));
+
+  Iterator iterator = db_->NewIterator();
+  iterator.Seek("b");
+  ASSERT_TRUE(iterator.Valid());
+  EXPECT_EQ(iterator.value(), "");
+  EXPECT_FALSE(iterator.Valid());
+  iterator.SeekToFirst();
+  EXPECT_FALSE(iterator.Valid());
+  EXPECT_TRUE(HasCode(iterator.status(), Code::kDataLoss, "\"b\""));
+
+  std::string visited;
+  EXPECT_TRUE(HasCode(db_->Scan({}, [&](auto key, auto) { return !(visited += key).empty(); }),
+                      Code::kDataLoss));
+  EXPECT_EQ(visited, "a");
+}
+
+TEST_F(LargeValueTest, NoKeyGetsTheValueOfAnother) {
+  ASSERT_OK(Store("first", random_.Bytes(kValueBytes)));
+  ASSERT_OK(Store("second", random_.Bytes(kValueBytes)));
+  ASSERT_OK(db_->Flush());
+  const std::filesystem::path path = FirstValueFile();
+  std::string bytes = files_.ReadFile(path);
+  const size_t record_bytes = db_->GetStats().value_bytes_written / 2;
+  std::swap_ranges(&bytes[0], &bytes[record_bytes], &bytes[record_bytes]);
+  files_.WriteFile(path, bytes);
+  EXPECT_TRUE(HasCode(db_->Get("first"), Code::kDataLoss, "first"));
+  EXPECT_TRUE(HasCode(db_->Get("second"), Code::kDataLoss, "second"));
+}
+
+TEST_F(LargeValueTest, EveryFlippedBitGivesTheRightAnswerOrDataLoss) {
+  ASSERT_OK(Recreate({.large_value_size = 64}));
+  ASSERT_OK(StoreLarge(4, 1, 70));
+  ASSERT_OK(Store(NumberedKey(1), "small"));
+  ASSERT_OK(db_->Compact());
+  ASSERT_OK(db_->Close());
+  const SimulatedFileSystem sound = files_.AfterKill();
+  const std::filesystem::path path = FirstValueFile();
+  for (size_t offset = 0; offset < sound.ReadFile(path).size(); ++offset) {
+    SCOPED_TRACE(offset);
+    db_.reset();
+    files_ = sound.AfterKill();
+    FlipBitAt(path, offset);
+    absl::Status outcome = Reopen();
+    if (outcome.ok()) outcome = MatchesModel();
+    // Only a collection reads the list of keys.
+    if (outcome.ok()) outcome = db_->Delete(NumberedKey(0));
+    if (outcome.ok()) outcome = db_->Compact();
+    ASSERT_TRUE(HasCode(outcome, Code::kDataLoss, path.filename()));
+  }
+}
+
+TEST_F(LargeValueTest, ALostFileCostsOnlyItsFamily) {
+  ASSERT_OK_AND_ASSIGN(Family sick, db_->CreateFamily("sick"));
+  const std::string value = random_.Bytes(kValueBytes);
+  ASSERT_OK(sick.Put("flushed", value));
+  ASSERT_OK(sick.Flush());
+  const std::filesystem::path lost = FirstValueFile();
+  const std::string bytes = files_.ReadFile(lost);
+  ASSERT_OK(sick.Put("logged", value));
+  ASSERT_OK(StoreLarge(3));
+  SimulatedFileSystem crashed = files_.AfterKill();
+  crashed.RemoveFile(lost);
+  ASSERT_OK(ReopenFrom(std::move(crashed)));
+  EXPECT_TRUE(HasCode(db_->OpenFamily("sick"), Code::kDataLoss, lost.filename()));
+  EXPECT_OK(MatchesModel());
+
+  SimulatedFileSystem restored = files_.SyncedOnly();
+  ASSERT_OK(db_->DropFamily("sick"));
+  EXPECT_EQ(CountFiles(".blob"), 1);
+  restored.WriteFile(lost, bytes);
+  ASSERT_OK(ReopenFrom(std::move(restored)));
+  ASSERT_OK_AND_ASSIGN(sick, db_->OpenFamily("sick"));
+  EXPECT_OK(CheckContents(sick, {{"flushed", value}, {"logged", value}}));
+}
+
+TEST_F(LargeValueTest, APowerLossLeavesNoBatchWithoutItsValues) {
+  constexpr uint64_t kSynced = 5;
+  constexpr uint64_t kBatches = 12;
+  ASSERT_OK_AND_ASSIGN(Family other, db_->CreateFamily("other"));
+  for (uint64_t i = 0; i < kBatches; ++i) {
+    WriteBatch batch;
+    batch.In(other).Put(NumberedKey(i), model_[NumberedKey(i)] = random_.Bytes(kValueBytes));
+    batch.Put("count", std::to_string(i + 1));
+    ASSERT_OK(db_->Write(batch, {.sync = i + 1 == kSynced}));
+  }
+  const SimulatedFileSystem crashed = files_.AfterKill();
+  const Model all = model_;
+  std::set<uint64_t> counts;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    ASSERT_OK(ReopenFrom(crashed.AfterPowerLoss(seed)));
+    ASSERT_OK(ReopenFrom(files_.SyncedOnly()));
+    const uint64_t count = std::stoull(db_->Get("count").value_or("0"));
+    EXPECT_GE(count, kSynced);
+    ASSERT_OK_AND_ASSIGN(other, db_->OpenFamily("other"));
+    EXPECT_OK(CheckContents(other, Model(all.begin(), all.lower_bound(NumberedKey(count)))));
+    counts.insert(count);
+  }
+  EXPECT_GT(counts.size(), 1);
+}
+
+TEST_F(LargeValueTest, ASyncedOneThatIsLostIsNoTornTail) {
+  ASSERT_OK(db_->Put("kept", random_.Bytes(kValueBytes), {.sync = true}));
+  SimulatedFileSystem crashed = files_.AfterKill();
+  crashed.RemoveFile(FirstValueFile());
+  EXPECT_TRUE(HasCode(ReopenFrom(std::move(crashed)), Code::kDataLoss, "kept"));
+}
+
+TEST_F(LargeValueTest, AreWrittenAgainAfterAFailedSync) {
+  ASSERT_OK(StoreLarge(10));
+  files_.SetFault(Fault{.matches = [](const Io& io) {
+    return io.kind == IoKind::kSyncFile && io.path.extension() == ".blob";
+  }});
+  EXPECT_FALSE(db_->Flush().ok());
+  ASSERT_OK(db_->Resume());
+  EXPECT_EQ(files_.counts().retried_syncs, 0);
+  EXPECT_EQ(CountFiles(".blob"), 1);
+  ASSERT_OK(ReopenFrom(files_.SyncedOnly()));
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(LargeValueTest, AFewOperandsDoNotRewriteOne) {
+  ASSERT_OK(Recreate({.write_buffer_size = 256 << 10, .merge_operator = AppendOperator("")}));
+  ASSERT_OK(StoreLarge(100));
+  for (int round = 0; round < 20; ++round) {
+    for (auto& [key, value] : model_) {
+      ASSERT_OK(db_->Merge(key, "+"));
+      value += "+";
+    }
+    ASSERT_OK(Settle());
+  }
+  EXPECT_GT(db_->GetStats().compactions, 0);
+  EXPECT_LT(db_->GetStats().compaction_bytes_written, LiveBytes() / 4);
+  EXPECT_OK(MatchesModel());
+
+  ASSERT_OK(db_->Compact());
+  EXPECT_LT(BytesOnDisk(".blob"), LiveBytes() * 21 / 20);
+  EXPECT_EQ(0, ValueReadsOf(
+                   [&] { EXPECT_EQ(db_->GetSize(NumberedKey(1)).value_or(0), kValueBytes + 20); }));
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(LargeValueTest, ACheckpointHasThoseOfTablesAndOfMemtables) {
+  ASSERT_OK(StoreLarge(30));
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(StoreLarge(10));
+  ASSERT_OK(db_->Checkpoint("/linked"));
+  files_.ForbidLinks();
+  ASSERT_OK(db_->Checkpoint("/copied"));
+  ASSERT_OK(db_->DeleteRange("a", "z"));
+  ASSERT_OK(db_->Compact());
+  ASSERT_OK(ReopenFrom(files_.SyncedOnly()));
+  for (const char* path : {"/linked", "/copied"}) {
+    ASSERT_OK_AND_ASSIGN(const auto copy, OpenAt(path, {}));
+    EXPECT_OK(CheckContents(*copy, model_));
+  }
+}
+
+TEST_F(LargeValueTest, MoreFamiliesThanDescriptorsStillWork) {
+  ASSERT_OK(Reopen({.max_open_files = 8}));
+  std::vector<Family> families;
+  const std::string value = random_.Bytes(kValueBytes);
+  while (families.size() < 100) {
+    ASSERT_OK_AND_ASSIGN(Family family, db_->CreateFamily(NumberedKey(families.size())));
+    families.push_back(family);
+    ASSERT_OK(families.back().Put("key", value));
+  }
+  ASSERT_OK(db_->Flush());
+  EXPECT_LT(files_.counts().peak_open_files, 30);
+  EXPECT_EQ(db_->GetStats().value_files, 100);
+  for (Family& family : families) EXPECT_EQ(family.Get("key").value_or(""), value);
+}
+
+class LargeValueIngestTest : public RealFilesFixture {};
+
+TEST_F(LargeValueIngestTest, ACopyMovesThemOutAndALinkLeavesThatToCompact) {
+  const std::filesystem::path table = directory_.path() / "table";
+  ASSERT_OK_AND_ASSIGN(TableWriter writer, TableWriter::Create(table));
+  for (uint64_t i = 0; i < 40; ++i)
+    ASSERT_OK(writer.Put(NumberedKey(i), model_[NumberedKey(i)] = random_.Bytes(i % 2 * 20'000)));
+  ASSERT_OK(writer.Finish());
+  for (const bool link : {false, true}) {
+    path_ += "+";
+    ASSERT_OK(Reopen({.time_to_live = std::chrono::hours(1)}));
+    ASSERT_OK(db_->Ingest({table}, {.link = link}));
+    EXPECT_EQ(db_->GetStats().value_files, link ? 0 : 1);
+    for (int round = 0; round < 2; ++round) {
+      ASSERT_OK(Reopen());
+      EXPECT_OK(MatchesModel());
+      Iterator iterator = db_->NewIterator();
+      iterator.SeekToLast();
+      EXPECT_TRUE(iterator.deadline().has_value());
+      ASSERT_OK(db_->Compact());
+    }
+    EXPECT_LT(db_->GetStats().table_bytes, 20'000);
+  }
+}
+
+}  // namespace
+}  // namespace siftdb::test
