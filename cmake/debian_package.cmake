@@ -18,7 +18,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 
 # What the programs load is found by dpkg-shlibdeps. The rest is for compiling against the library.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libabsl-dev, libsnappy-dev, libzstd-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libabsl-dev, libsnappy-dev, liburing-dev, libzstd-dev")
 if(BUILD_SHARED_LIBS)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")

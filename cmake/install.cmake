@@ -17,9 +17,9 @@ function(siftdb_install library)
 
   # Only one of the two kinds is installed, so a static one needs no `pkg-config --static`.
   get_target_property(packages ${library} INTERFACE_LINK_LIBRARIES)
-  string(REGEX MATCHALL "absl::[a-z_]+|siftdb::snappy|siftdb::zstd" packages "${packages}")
+  string(REGEX MATCHALL "absl::[a-z_]+|siftdb::(snappy|uring|zstd)" packages "${packages}")
   list(TRANSFORM packages REPLACE "absl::" "absl_")
-  list(TRANSFORM packages REPLACE "siftdb::zstd" "libzstd")
+  list(TRANSFORM packages REPLACE "siftdb::(uring|zstd)" "lib\\1")
   list(TRANSFORM packages REPLACE "siftdb::" "")
   list(JOIN packages " " packages)
   if(NOT BUILD_SHARED_LIBS)

@@ -1,4 +1,5 @@
-# Finds Snappy and Zstandard, for siftdb's own build and for a project that links the installed one.
+# Finds Snappy, Zstandard and liburing, for siftdb's own build and for a project that links the
+# installed one.
 
 # Makes the target siftdb::LIBRARY, from one of the package's own targets (the further arguments) or
 # else from its header and library: many systems ship no CMake file for it. Adds the package to
@@ -17,7 +18,7 @@ function(siftdb_find_codec package library)
   endforeach()
 
   string(TOUPPER SIFTDB_${library} prefix)
-  find_path(${prefix}_INCLUDE_DIR ${library}.h)
+  find_path(${prefix}_INCLUDE_DIR NAMES ${library}.h lib${library}.h)
   find_library(${prefix}_LIBRARY ${library})
   if(${prefix}_INCLUDE_DIR AND ${prefix}_LIBRARY)
     add_library(siftdb::${library} UNKNOWN IMPORTED)
@@ -33,3 +34,4 @@ endfunction()
 set(siftdb_missing_codecs "")
 siftdb_find_codec(Snappy snappy Snappy::snappy)
 siftdb_find_codec(zstd zstd zstd::libzstd_shared zstd::libzstd_static)
+siftdb_find_codec(liburing uring)

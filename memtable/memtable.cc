@@ -64,6 +64,7 @@ size_t Memtable::memory_bytes() const {
 void MemtableIterator::Seek(std::string_view key) {
   slot_ = tree_->CopyLeaf(RecordTree::Goal::kHolding, key, leaf_);
   if (!valid()) return EnterNextLeaf();
+  PrefetchRecord(slot_);
   if (slot_ + 1 < leaf_.count) PrefetchRecord(slot_ + 1);
 }
 

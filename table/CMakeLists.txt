@@ -14,6 +14,7 @@ siftdb_add_layer(table
   format/index_block.cc
   format/properties.cc
   format/table_filters.cc
+  read/block_batch.cc
   read/table.cc
   read/table_iterator.cc
   read/table_file.cc

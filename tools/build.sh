@@ -12,7 +12,7 @@ source "$source_dir/tools/packages.sh"
 # Everything that configuring with the tests, examples and benchmarks looks for.
 require_build_packages() {
   require_packages g++ cmake ninja-build libabsl-dev libsnappy-dev libzstd-dev libxxhash-dev \
-    libcsv-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev python3 "$@"
+    liburing-dev libcsv-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev python3 "$@"
 }
 
 # Where there is micromamba, installs conda-forge's RocksDB, which is far newer than Debian's, in

@@ -28,6 +28,7 @@ has_package() {
     liblmdb-dev) has_header lmdb.h ;;
     librocksdb-dev) has_header rocksdb/db.h ;;
     libsnappy-dev) has_header snappy.h ;;
+    liburing-dev) has_header liburing.h ;;
     libxxhash-dev) has_header xxhash.h ;;
     libzstd-dev) has_header zstd.h ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;

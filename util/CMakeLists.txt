@@ -11,6 +11,7 @@ siftdb_add_layer(util
   fs/posix/descriptor.cc
   fs/posix/directory.cc
   fs/posix/mapped_window.cc
+  fs/posix/read_queue.cc
   fs/posix/readable_file.cc
   fs/posix/writable_file.cc
   kv/expiry_forecast.cc
@@ -21,6 +22,9 @@ siftdb_add_layer(util
   sync/hazard.cc
   sync/thread_pool.cc
 )
+
+# Compiled alone, since the header of liburing defines macros with everyday names.
+set_source_files_properties(fs/posix/read_queue.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The part that the filters need, which siftdb::filter takes without the rest.
 siftdb_add_layer(basics memory/aligned_buffer.cc base/envelope.cc)

@@ -156,6 +156,11 @@ absl::StatusOr<std::vector<std::optional<std::string>>> KeySpace::MultiGet(
   return values;
 }
 
+absl::StatusOr<std::vector<bool>> KeySpace::MultiContains(std::span<const std::string_view> keys,
+                                                          const ReadOptions& options) {
+  return engine_->reader().MultiContains(*family_, keys, options);
+}
+
 Iterator KeySpace::NewIterator(const ReadOptions& options) {
   auto iterator = engine_->reader().NewIterator(*family_, options);
   return iterator.ok() ? Iterator(*std::move(iterator)) : Iterator(iterator.status());

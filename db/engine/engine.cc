@@ -235,6 +235,7 @@ absl::Status Engine::Close() {
     outcome.Update(error_handler_.SaveMemtables());
   outcome.Update(catalog_.Apply(CloseEdit{}));
   families_.ReleaseOldStates();
+  reader_.CloseRings();
   wals_.RemoveRetired();
   tables_->NoteUnlocked();
   lock_.reset();

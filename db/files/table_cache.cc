@@ -32,6 +32,10 @@ class TableCache::File final : public ReadableFile {
 
   absl::StatusOr<uint64_t> Size() const override { return file_.Size(); }
 
+  void StartReads(std::span<BatchedRead> reads, ReadQueue& queue) const override {
+    file_.StartReads(reads, queue);
+  }
+
  private:
   const TableCache& cache_;
   const FileName name_;

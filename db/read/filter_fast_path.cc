@@ -1,7 +1,8 @@
 #include "db/read/filter_fast_path.h"
 
-#include <algorithm>
 #include <array>
+#include <bit>
+#include <memory>
 
 #include "absl/container/inlined_vector.h"
 #include "db/format/settings.h"
@@ -9,106 +10,163 @@
 #include "siftdb/limits.h"
 #include "util/base/hash.h"
 #include "util/filter/bloom_probe.h"
+#include "util/kv/head_count.h"
 #include "util/sync/hazard.h"
 
 namespace siftdb::internal {
 namespace {
 
-struct LocatedKey {
-  KeyHash hash;
-  std::span<const Candidate> candidates;
+struct Portable {
+  using Probe = PortableProbe;
+  using Count = PortableHeadCount;
 };
 
-LocatedKey LocateJointly(const ReadState& state, std::string_view key) {
-  return {HashKey(key), state.version->locator().Locate(key)};
-}
+struct Avx2 {
+  using Probe = Avx2Probe;
+  using Count = Avx2HeadCount;
+};
 
-// Other filters than Bloom's, and tables without one, are kept out of the short path.
-[[gnu::noinline]] bool AskOutOfLine(const Candidate& candidate, KeyHash hash) {
-  return candidate.MayContain(hash);
-}
+// A key, and those of its jointly located tables whose filters have not said no.
+struct LocatedKey {
+  KeyHash hash;
+  const Candidate* next;
+  const Candidate* end;
 
-// Counts their answers if all say no.
-[[gnu::noinline]] bool AskLargeRuns(const ReadState& state, std::string_view key, KeyHash hash) {
-  absl::InlinedVector<const Candidate*, kLevelCount> found;
-  for (const auto& run : state.version->large_runs()) {
-    for (const Candidate& candidate : run->Locate(key)) {
-      if (candidate.filter != nullptr) candidate.filter->Prefetch(hash);
-      found.push_back(&candidate);
-    }
+  KeyProbe Probe(const ReadState& state, std::string_view key, bool next_has_passed) const {
+    return {hash, {{next, end}, state.version->large_runs(), key}, next_has_passed};
   }
-  if (std::ranges::any_of(found, [&](const Candidate* each) { return each->MayContain(hash); }))
-    return true;
-  for (const Candidate* candidate : found)
-    state.counts->filter_answers.Add(FilterAnswer::kNegative, 1, candidate->level);
-  return false;
+};
+
+template <typename Processor>
+LocatedKey Locate(const ReadState& state, std::string_view key) {
+  const auto candidates = state.version->locator().LocateBy<typename Processor::Count>(key);
+  return {HashKey(key), candidates.data(), std::to_address(candidates.end())};
 }
 
-template <typename Probe>
-bool MayHold(const ReadState& state, std::string_view key, const LocatedKey& located,
-             const ThreadSlot& slot) {
+bool MayBeInMemtables(const ReadState& state, KeyHash hash) {
   auto memtable = state.memtables.begin();  // there is always one
   do {
-    if ((*memtable)->MayContain(located.hash)) [[unlikely]]
+    if ((*memtable)->MayContain(hash)) [[unlikely]]
       return true;
   } while (++memtable != state.memtables.end());
-  for (const Candidate& candidate : located.candidates) {
-    if (candidate.bloom == nullptr) [[unlikely]] {
-      if (AskOutOfLine(candidate, located.hash)) return true;
-    } else if (candidate.bloom->MayContainBy<Probe>(located.hash)) [[unlikely]] {
-      return true;
-    }
-  }
-  if (!state.version->large_runs().empty() && AskLargeRuns(state, key, located.hash)) [[unlikely]]
-    return true;
-  FilterCounters::Row& answers = state.counts->filter_answers.RowOf(slot);
-  for (const Candidate& candidate : located.candidates)
-    answers.Add(FilterAnswer::kNegative, 1, candidate.level);
   return false;
 }
 
-template <typename Probe>
-uint32_t ProbeKeys(const ReadState& state, std::span<const std::string_view> keys) {
-  std::array<LocatedKey, kMaxProbedKeys> located;
-  for (size_t i = 0; i < keys.size(); ++i) {
-    located[i] = LocateJointly(state, keys[i]);
-    state.memtables.front()->Prefetch(located[i].hash);
-    for (const Candidate& candidate : located[i].candidates) {
-      if (candidate.bloom != nullptr) [[likely]] {
-        candidate.bloom->Prefetch(located[i].hash);
-      } else if (candidate.filter != nullptr) {
-        candidate.filter->Prefetch(located[i].hash);
-      }
-    }
-    for (const auto& run : state.version->large_runs()) {
-      for (const Candidate& candidate : run->Locate(keys[i])) {
-        if (candidate.filter != nullptr) candidate.filter->Prefetch(located[i].hash);
-      }
-    }
+// Goes on to a table whose filter's first test the key passes. False if there is none.
+template <typename Processor>
+bool FindFirstPass(LocatedKey& key, FilterCounters::Row& answers) {
+  for (; key.next != key.end; ++key.next) {
+    if (key.next->PassesFirstTest<typename Processor::Probe>(key.hash)) [[unlikely]]
+      return true;
+    answers.Add(FilterAnswer::kNegative, 1, key.next->level);
   }
-  const ThreadSlot& slot = ThreadSlot::Current();
-  uint32_t maybes = 0;
-  for (size_t i = 0; i < keys.size(); ++i)
-    maybes |= uint32_t{MayHold<Probe>(state, keys[i], located[i], slot)} << i;
-  return maybes;
+  return false;
+}
+
+// From such a table, goes on to one whose filter says maybe. False if there is none.
+template <typename Processor>
+bool FindMaybe(LocatedKey& key, FilterCounters::Row& answers) {
+  do {
+    if (key.next->PassesSecondTest(key.hash)) return true;
+    answers.Add(FilterAnswer::kNegative, 1, key.next++->level);
+  } while (FindFirstPass<Processor>(key, answers));
+  return false;
+}
+
+// False if they all say no. Otherwise `probe` is left at the one that did not.
+[[gnu::noinline]] bool AskLargeRuns(const ReadState& state, std::string_view key, KeyHash hash,
+                                    FilterCounters::Row& answers, KeyProbe& probe) {
+  const auto runs = state.version->large_runs();
+  absl::InlinedVector<std::span<const Candidate>, kLevelCount> found;
+  for (const auto& run : runs) {
+    for (const Candidate& candidate : found.emplace_back(run->Locate(key)))
+      candidate.PrefetchFirstTest(hash);
+  }
+  for (size_t run = 0; run < runs.size(); ++run) {
+    if (found[run].empty()) continue;
+    if (found[run].front().MayContain(hash)) {
+      probe = {hash, {found[run], runs.subspan(run + 1), key}, /*next_has_passed=*/true};
+      return true;
+    }
+    answers.Add(FilterAnswer::kNegative, 1, found[run].front().level);
+  }
+  return false;
 }
 
 // Nothing is prefetched: the processor guesses that each filter says no, and runs on to the next.
-template <typename Probe>
-bool ProbeKey(const ColumnFamily& family, std::string_view key) {
-  const ReadStateGuard guard(family);
+template <typename Processor>
+void ProbeKey(const ColumnFamily& family, std::string_view key, FilterFastPath::Search search) {
+  ReadStateGuard guard(family);
   if (guard.get() == nullptr || key.size() > kMaxKeyBytes) [[unlikely]]
-    return true;
-  return MayHold<Probe>(*guard.get(), key, LocateJointly(*guard.get(), key), guard.slot());
+    return search(guard, nullptr);
+  const ReadState& state = *guard.get();
+  FilterCounters::Row& answers = state.counts->filter_answers.RowOf(guard.slot());
+  LocatedKey located = Locate<Processor>(state, key);
+  const bool in_memtables = MayBeInMemtables(state, located.hash);
+  if (in_memtables || (FindFirstPass<Processor>(located, answers) &&
+                       FindMaybe<Processor>(located, answers))) [[unlikely]] {
+    const KeyProbe probe = located.Probe(state, key, /*next_has_passed=*/!in_memtables);
+    return search(guard, &probe);
+  }
+  if (state.version->large_runs().empty()) [[likely]]
+    return;
+  if (KeyProbe probe; AskLargeRuns(state, key, located.hash, answers, probe)) search(guard, &probe);
+}
+
+// The same steps, each for all keys, while the memory for the next is fetched.
+template <typename Processor>
+uint32_t ProbeKeys(const ReadState& state, std::span<const std::string_view> keys,
+                   std::span<KeyProbe, kMaxProbedKeys> probes) {
+  const auto large_runs = state.version->large_runs();
+  std::array<LocatedKey, kMaxProbedKeys> located;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    const auto [hash, first, end] = located[i] = Locate<Processor>(state, keys[i]);
+    for (const auto& memtable : state.memtables) memtable->Prefetch(hash);
+    for (const Candidate& candidate : std::span(first, end)) candidate.PrefetchFirstTest(hash);
+    for (const auto& run : large_runs) {
+      for (const Candidate& candidate : run->Locate(keys[i])) candidate.PrefetchFirstTest(hash);
+    }
+  }
+
+  FilterCounters::Row& answers = state.counts->filter_answers.RowOf(ThreadSlot::Current());
+  uint32_t maybes = 0;
+  uint32_t first_passes = 0;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (MayBeInMemtables(state, located[i].hash)) {
+      probes[i] = located[i].Probe(state, keys[i], /*next_has_passed=*/false);
+      maybes |= uint32_t{1} << i;
+    } else if (FindFirstPass<Processor>(located[i], answers)) {
+      located[i].next->PrefetchSecondTest(located[i].hash);
+      first_passes |= uint32_t{1} << i;
+    }
+  }
+  for (; first_passes != 0; first_passes &= first_passes - 1) {
+    const int i = std::countr_zero(first_passes);
+    if (!FindMaybe<Processor>(located[i], answers)) continue;
+    probes[i] = located[i].Probe(state, keys[i], /*next_has_passed=*/true);
+    maybes |= uint32_t{1} << i;
+  }
+  for (size_t i = 0; !large_runs.empty() && i < keys.size(); ++i) {
+    if ((maybes >> i & 1) == 0 && AskLargeRuns(state, keys[i], located[i].hash, answers, probes[i]))
+      maybes |= uint32_t{1} << i;
+  }
+  return maybes;
+}
+
+[[gnu::flatten]] void ProbeKeyPortable(const ColumnFamily& family, std::string_view key,
+                                       FilterFastPath::Search search) {
+  ProbeKey<Portable>(family, key, search);
 }
 
 #ifdef __x86_64__
-SIFTDB_AVX2 bool ProbeKeyAvx2(const ColumnFamily& family, std::string_view key) {
-  return ProbeKey<Avx2Probe>(family, key);
+SIFTDB_AVX2 void ProbeKeyAvx2(const ColumnFamily& family, std::string_view key,
+                              FilterFastPath::Search search) {
+  ProbeKey<Avx2>(family, key, search);
 }
 
-SIFTDB_AVX2 uint32_t ProbeKeysAvx2(const ReadState& state, std::span<const std::string_view> keys) {
-  return ProbeKeys<Avx2Probe>(state, keys);
+SIFTDB_AVX2 uint32_t ProbeKeysAvx2(const ReadState& state, std::span<const std::string_view> keys,
+                                   std::span<KeyProbe, kMaxProbedKeys> probes) {
+  return ProbeKeys<Avx2>(state, keys, probes);
 }
 #endif
 
@@ -118,7 +176,7 @@ FilterFastPath FilterFastPath::For([[maybe_unused]] ProbeKind kind) {
 #ifdef __x86_64__
   if (kind == ProbeKind::kAvx2) return {ProbeKeyAvx2, ProbeKeysAvx2};
 #endif
-  return {ProbeKey<PortableProbe>, ProbeKeys<PortableProbe>};
+  return {ProbeKeyPortable, ProbeKeys<Portable>};
 }
 
 }  // namespace siftdb::internal

@@ -42,8 +42,8 @@ absl::StatusOr<bool> ReadContext::SearchBlock(const Candidate& candidate, size_t
 }
 
 template <typename Watcher>
-absl::Status Lookup::Walk(std::string_view key, Watcher watcher) {
-  const KeyHash hash = HashKey(key);
+absl::Status Lookup::Walk(std::string_view key, KeyProbe probe, Watcher watcher) {
+  const KeyHash hash = probe.hash;
   const Sequence tombstone = context_.state.CoveringTombstone(key, context_.point.sequence);
   get_.Start(key, tombstone);
   for (const auto& memtable : context_.state.memtables) {
@@ -51,10 +51,9 @@ absl::Status Lookup::Walk(std::string_view key, Watcher watcher) {
     watcher.SearchedMemtable(*memtable);
     if (!wants_older) return get_.Finish();
   }
-  for (Candidates candidates = context_.state.version->Locate(key);
-       const Candidate* next = candidates.Next();) {
+  while (const Candidate* next = probe.rest.Next()) {
     const Candidate& candidate = *next;
-    if (context_.RulesOut(candidate, hash)) {
+    if (context_.RulesOut(candidate, probe)) {
       watcher.RuledOut(candidate);
       continue;
     }
@@ -74,11 +73,11 @@ absl::Status Lookup::Walk(std::string_view key, Watcher watcher) {
   return get_.Finish();
 }
 
-absl::Status Lookup::Run(std::string_view key, ReadTrace* trace) {
+absl::Status Lookup::Run(std::string_view key, const KeyProbe& probe, ReadTrace* trace) {
   if (trace == nullptr) [[likely]]
-    return Walk(key, NoTracer());
+    return Walk(key, probe, NoTracer());
   trace_ = trace;
-  return Walk(key, Tracer(context_, key, *trace));
+  return Walk(key, probe, Tracer(context_, key, *trace));
 }
 
 absl::StatusOr<std::string> Lookup::TakePart(ValuePart part) {

@@ -7,9 +7,11 @@
 #include <cstddef>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "db/read/filter_fast_path.h"
 #include "db/read/get_context.h"
 #include "db/version/read_state.h"
 #include "db/version/table_locator.h"
@@ -39,8 +41,11 @@ struct ReadContext {
   }
 
   // Counts the answer if it is no. A maybe is counted once the block shows whether it was right.
-  bool RulesOut(const Candidate& candidate, KeyHash hash) const {
-    if (!use_filters || candidate.MayContain(hash)) return false;
+  // `candidate` has just been taken from `probe`.
+  bool RulesOut(const Candidate& candidate, KeyProbe& probe) const {
+    if (std::exchange(probe.next_has_passed, false) || !use_filters ||
+        candidate.MayContain(probe.hash))
+      return false;
     answers().Add(FilterAnswer::kNegative, 1, candidate.level);
     return true;
   }
@@ -79,8 +84,8 @@ class Lookup {
   explicit Lookup(const ReadContext& context)
       : context_(context), get_(context.state, context.point) {}
 
-  // An absent key is no error. `trace` may be null.
-  absl::Status Run(std::string_view key, ReadTrace* trace);
+  // An absent key is no error. `probe` is of the context's state, and `trace` may be null.
+  absl::Status Run(std::string_view key, const KeyProbe& probe, ReadTrace* trace);
 
   bool found() const { return get_.found(); }
 
@@ -98,7 +103,7 @@ class Lookup {
 
  private:
   template <typename Watcher>
-  absl::Status Walk(std::string_view key, Watcher watcher);
+  absl::Status Walk(std::string_view key, KeyProbe probe, Watcher watcher);
 
   absl::Status Load();
   absl::Status ReadValueFile(absl::FunctionRef<absl::Status()> read);

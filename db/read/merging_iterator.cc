@@ -43,11 +43,23 @@ void MergingIterator::Restart(Direction direction, Move move) {
   if (!status_.ok()) Stop();
 }
 
-void MergingIterator::Seek(std::string_view key) {
-  for (const Source& source : sources_) {
-    if (const auto* run = std::get_if<RunIterator>(&source.iterator)) run->Prefetch(key);
+template <typename Cursor, typename Step>
+void MergingIterator::ForEach(Step step) {
+  for (Source& source : sources_) {
+    if (auto* const iterator = std::get_if<Cursor>(&source.iterator)) step(*iterator);
   }
-  Restart(Direction::kForward, [&](auto& iterator) { iterator.Seek(key); });
+}
+
+// A seek is a chain of cache misses in each source. Taking them a link at a time overlaps those.
+void MergingIterator::Seek(std::string_view key) {
+  if (!status_.ok()) return;
+  ForEach<RunIterator>([&](RunIterator& run) { run.Aim(key); });
+  ForEach<RunIterator>([&](RunIterator& run) { run.FindBlock(); });
+  ForEach<MemtableIterator>([&](MemtableIterator& memtable) { memtable.Seek(key); });
+  ForEach<RunIterator>([&](RunIterator& run) { run.OpenBlock(); });
+  Restart(Direction::kForward, [&]<typename Cursor>(Cursor& iterator) {
+    if constexpr (std::is_same_v<Cursor, RunIterator>) iterator.FindRow(key);
+  });
 }
 
 void MergingIterator::SeekBefore(std::optional<std::string_view> key) {
@@ -61,7 +73,9 @@ void MergingIterator::SkipTablesHiddenBy(const Coverage& coverage) {
   });
 }
 
-void MergingIterator::Advance() {
+// Flattened, since whether its small parts are inlined would otherwise depend on the other files
+// that it is compiled with.
+[[gnu::flatten]] void MergingIterator::Advance() {
   queue_.Advance([&](Source& source) {
     return MoveSource(source, [&](auto& iterator) {
       direction() == Direction::kForward ? iterator.Next() : iterator.Prev();

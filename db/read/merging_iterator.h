@@ -78,6 +78,8 @@ class MergingIterator {
     }
   };
 
+  template <typename Cursor, typename Step>
+  void ForEach(Step step);
   template <typename Move>
   void Restart(Direction direction, Move move);
   template <typename Move>

@@ -1,90 +1,146 @@
 #include "db/read/multi_lookup.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "absl/status/statusor.h"
 #include "db/format/key_errors.h"
 #include "db/read/get_context.h"
-#include "db/version/run.h"
 #include "db/version/table_locator.h"
-#include "db/version/version.h"
-#include "util/base/hash.h"
+#include "table/read/block_batch.h"
 #include "util/base/status.h"
 #include "util/cache/block.h"
+#include "util/cache/block_cache.h"
 #include "util/kv/entry.h"
+#include "util/kv/key_index.h"
 
 namespace siftdb::internal {
 namespace {
 
-struct PendingKey {
-  size_t index;
-  KeyHash hash;
-  Candidates rest;
-};
-
 // A key that a candidate's filter has let through.
 struct Suspect {
-  PendingKey key;
+  size_t index;
+  KeyProbe probe;
   const Candidate* candidate;
-  size_t block;
+};
 
-  auto place() const { return std::pair(candidate->table, block); }
+// Where a suspect would be.
+struct Visit {
+  const Table* table;
+  size_t block;
+  const Suspect* suspect;
+  size_t number_in_batch = 0;
+
+  auto place() const { return std::pair(table, block); }
 };
 
 class Batch {
  public:
-  Batch(FilterFastPath fast_path, const ReadContext& context,
-        std::span<const std::string_view> keys, FoundCallback found)
-      : fast_path_(fast_path), context_(context), keys_(keys), found_(found) {}
+  // The answers go to `found` or to `present`. The other is null.
+  Batch(const MultiLookup& lookup, std::span<const std::string_view> keys,
+        const FoundCallback* found, std::vector<bool>* present)
+      : fast_path_(lookup.fast_path),
+        context_(lookup.context),
+        keys_(keys),
+        found_(found),
+        present_(present),
+        blocks_(context_.access, lookup.rings) {}
 
   absl::Status Run() {
-    for (size_t first = 0; first < keys_.size(); first += kMaxProbedKeys) {
-      ProbeKey(first, std::min(kMaxProbedKeys, keys_.size() - first));
-    }
+    std::array<KeyProbe, kMaxProbedKeys> probes;
+    for (size_t first = 0; first < keys_.size(); first += kMaxProbedKeys)
+      ProbeKeys(first, std::min(kMaxProbedKeys, keys_.size() - first), probes);
     // A suspect that its table lacks comes back for the next one.
-    while (!suspects_.empty()) SIFTDB_RETURN_IF_ERROR(ReadBlocks(std::exchange(suspects_, {})));
-    for (const size_t index : with_operands_) SIFTDB_RETURN_IF_ERROR(LookUpAlone(index));
+    while (!suspects_.empty()) SIFTDB_RETURN_IF_ERROR(SearchTables(std::exchange(suspects_, {})));
+    for (const size_t index : alone_) SIFTDB_RETURN_IF_ERROR(LookUpAlone(index));
     return absl::OkStatus();
   }
 
  private:
   // Settles all that memory alone can.
-  void ProbeKey(size_t first, size_t count) {
-    const uint32_t maybes = context_.use_filters
-                                ? fast_path_.many(context_.state, keys_.subspan(first, count))
-                                : ~uint32_t{0};
-    for (size_t i = 0; i < count; ++i) {
-      if ((maybes >> i & 1) == 0) [[likely]]
-        continue;
-      const std::string_view key = keys_[first + i];
-      const PendingKey pending{first + i, HashKey(key), context_.state.version->Locate(key)};
+  void ProbeKeys(size_t first, size_t count, std::span<KeyProbe, kMaxProbedKeys> probes) {
+    const std::span<const std::string_view> keys = keys_.subspan(first, count);
+    uint32_t maybes = 0;
+    if (context_.use_filters) {
+      maybes = fast_path_.many(context_.state, keys, probes);
+    } else {
+      for (size_t i = 0; i < count; ++i) probes[i] = KeyProbe::Start(context_.state, keys[i]);
+      maybes = ~uint32_t{0} >> (kMaxProbedKeys - count);
+    }
+    for (; maybes != 0; maybes &= maybes - 1) {
+      const int i = std::countr_zero(maybes);
       Start(first + i);
-      Conclude(pending, context_.SearchMemtables(key, pending.hash, get_));
+      Conclude(first + i, probes[i], context_.SearchMemtables(keys[i], probes[i].hash, get_));
     }
   }
 
-  absl::Status ReadBlocks(std::vector<Suspect> suspects) {
-    std::ranges::sort(suspects, {}, &Suspect::place);
-    BlockLease lease;
-    absl::Status read;
-    for (size_t i = 0; i < suspects.size(); ++i) {
-      const auto& [key, candidate, block] = suspects[i];
-      if (i == 0 || suspects[i].place() != suspects[i - 1].place()) {
-        read = candidate->table->Fetch(block, context_.access, lease);
-        if (read.ok()) lease.Own(lease.Keep());  // frees the hazard slot for whatever `found_` does
+  absl::Status SearchTables(const std::vector<Suspect>& suspects) {
+    std::vector<Visit> visits = FindBlocks(suspects);
+    std::ranges::sort(visits, {}, &Visit::place);
+    for (std::span<Visit> rest = visits; !rest.empty();) {
+      const size_t count = FillBatch(rest);
+      blocks_.Read();
+      SIFTDB_RETURN_IF_ERROR(SearchBatch(rest.first(count)));
+      blocks_.Clear();
+      rest = rest.subspan(count);
+    }
+    return absl::OkStatus();
+  }
+
+  [[gnu::flatten]] std::vector<Visit> FindBlocks(std::span<const Suspect> suspects) const {
+    // About as many as the processor can wait for at once.
+    std::array<KeyIndex::Search, 8> searches;
+    std::vector<Visit> visits;
+    visits.reserve(suspects.size());
+    for (size_t i = 0; i < suspects.size() + searches.size(); ++i) {
+      KeyIndex::Search& search = searches[i % searches.size()];
+      if (i >= searches.size()) {
+        const Suspect& earlier = suspects[i - searches.size()];
+        visits.push_back({earlier.candidate->table, search.LowerBound(), &earlier});
+        BlockCache::Prefetch(visits.back().table->index().cache_slot(visits.back().block));
       }
-      const std::string_view wanted = keys_[key.index];
-      const Sequence tombstone = Start(key.index);
+      if (i < suspects.size())
+        search = suspects[i].candidate->table->index().Approach(keys_[suspects[i].index]);
+    }
+    return visits;
+  }
+
+  // Returns how many of the visits have their blocks in the batch.
+  size_t FillBatch(std::span<Visit> visits) {
+    const Block* cached = nullptr;
+    size_t count = 0;
+    for (size_t added = 0; count < visits.size(); ++count) {
+      Visit& visit = visits[count];
+      if (count == 0 || visit.place() != visits[count - 1].place()) {
+        if (blocks_.is_full()) break;
+        cached = blocks_.Add(*visit.table, visit.block);
+        ++added;
+      }
+      visit.number_in_batch = added - 1;
+      if (cached != nullptr) Table::PrefetchRow(*cached, visit.suspect->probe.hash);
+    }
+    return count;
+  }
+
+  absl::Status SearchBatch(std::span<const Visit> visits) {
+    BlockLease lease;  // owns its block, which leaves the hazard slot to whatever `found_` does
+    absl::Status read;
+    for (size_t i = 0; i < visits.size(); ++i) {
+      if (i == 0 || visits[i].number_in_batch != visits[i - 1].number_in_batch)
+        read = blocks_.Take(visits[i].number_in_batch, lease);
+      const auto& [index, probe, candidate] = *visits[i].suspect;
+      const Sequence tombstone = Start(index);
       const absl::StatusOr<bool> wants_older =
-          read.ok() ? context_.SearchBlock(*candidate, block, lease, wanted, key.hash, get_) : read;
+          read.ok() ? context_.SearchBlock(*candidate, visits[i].block, lease, keys_[index],
+                                           probe.hash, get_)
+                    : read;
       if (wants_older.ok()) {
-        Conclude(key, *wants_older);
+        Conclude(index, probe, *wants_older);
       } else if (!IsExcused(wants_older.status(), *candidate, tombstone)) {
-        return AboutKey(wants_older.status(), wanted, *context_.state.family_name);
+        return AboutKey(wants_older.status(), keys_[index], *context_.state.family_name);
       }
     }
     return absl::OkStatus();
@@ -98,42 +154,57 @@ class Batch {
     return tombstone;
   }
 
-  void Conclude(PendingKey key, bool wants_older) {
-    if (get_.merging() || !get_.is_loaded()) return with_operands_.push_back(key.index);
-    if (get_.found()) return found_(key.index, get_.value());
+  void Conclude(size_t index, KeyProbe probe, bool wants_older) {
+    if (get_.merging() || (found_ != nullptr && !get_.is_loaded())) return alone_.push_back(index);
+    if (get_.found()) return Report(index, found_ != nullptr ? get_.value() : "");
     if (!wants_older) return;
-    while (const Candidate* candidate = key.rest.Next()) {
-      if (context_.RulesOut(*candidate, key.hash)) continue;
-      return suspects_.push_back(
-          {key, candidate, candidate->table->index().Find(keys_[key.index])});
+    while (const Candidate* candidate = probe.rest.Next()) {
+      if (!context_.RulesOut(*candidate, probe))
+        return suspects_.push_back({index, probe, candidate});
     }
   }
 
   absl::Status LookUpAlone(size_t index) const {
     std::string value;
     {
+      const std::string_view key = keys_[index];
       Lookup lookup(context_);
-      SIFTDB_RETURN_IF_ERROR(lookup.Run(keys_[index], /*trace=*/nullptr));
-      SIFTDB_RETURN_IF_ERROR(lookup.TakeValue(value));
+      SIFTDB_RETURN_IF_ERROR(
+          lookup.Run(key, KeyProbe::Start(context_.state, key), /*trace=*/nullptr));
+      if (found_ != nullptr) SIFTDB_RETURN_IF_ERROR(lookup.TakeValue(value));
     }
-    found_(index, value);
+    Report(index, value);
     return absl::OkStatus();
+  }
+
+  void Report(size_t index, std::string_view value) const {
+    if (found_ != nullptr) return (*found_)(index, value);
+    (*present_)[index] = true;
   }
 
   const FilterFastPath fast_path_;
   const ReadContext& context_;
   const std::span<const std::string_view> keys_;
-  const FoundCallback found_;
+  const FoundCallback* const found_;
+  std::vector<bool>* const present_;
   GetContext get_{context_.state, context_.point};
+  BlockBatch blocks_;
   std::vector<Suspect> suspects_;
-  std::vector<size_t> with_operands_;  // which may lie in several tables
+  std::vector<size_t> alone_;  // keys with operands, or with a value in a value file
 };
 
 }  // namespace
 
-absl::Status MultiLookup(FilterFastPath fast_path, const ReadContext& context,
-                         std::span<const std::string_view> keys, FoundCallback found) {
-  return Batch(fast_path, context, keys, found).Run();
+absl::Status MultiLookup::FindValues(std::span<const std::string_view> keys,
+                                     FoundCallback found) const {
+  return Batch(*this, keys, &found, nullptr).Run();
+}
+
+absl::StatusOr<std::vector<bool>> MultiLookup::FindKeys(
+    std::span<const std::string_view> keys) const {
+  std::vector<bool> present(keys.size());
+  SIFTDB_RETURN_IF_ERROR(Batch(*this, keys, nullptr, &present).Run());
+  return present;
 }
 
 }  // namespace siftdb::internal

@@ -66,16 +66,24 @@ absl::StatusOr<ReadContext> Reader::BeginCounted(const ColumnFamily& family,
   return context;
 }
 
-absl::Status Reader::Search(const ColumnFamily& family, std::string_view key,
-                            const ReadOptions& options, FoundLookup found) const {
+[[gnu::noinline]] void Reader::SearchUnprobed(const ColumnFamily& family,
+                                              FilterFastPath::Search search) {
+  ReadStateGuard guard(family);
+  search(guard, nullptr);
+}
+
+absl::Status Reader::Search(const ColumnFamily& family, ReadStateGuard& guard, std::string_view key,
+                            const KeyProbe* probe, const ReadOptions& options,
+                            FoundLookup found) const {
   if (options.trace != nullptr) [[unlikely]]
     options.trace->steps.clear();
   SIFTDB_RETURN_IF_ERROR(CheckLimits(family.name(), key));
-  ReadStateGuard guard(family);
   std::shared_ptr<const ReadState> held;
   SIFTDB_ASSIGN_OR_RETURN(const ReadContext context, Begin(family, guard, options, held));
   Lookup lookup(context);
-  SIFTDB_RETURN_IF_ERROR(lookup.Run(key, options.trace));
+  SIFTDB_RETURN_IF_ERROR(lookup.Run(
+      key, probe != nullptr && !guard.was_renewed() ? *probe : KeyProbe::Start(context.state, key),
+      options.trace));
   if (!lookup.found()) return not_found_;
   return found(lookup);
 }
@@ -85,7 +93,23 @@ absl::Status Reader::MultiGet(const ColumnFamily& family, std::span<const std::s
   for (const std::string_view key : keys) SIFTDB_RETURN_IF_ERROR(CheckLimits(family.name(), key));
   std::shared_ptr<const ReadState> state;
   SIFTDB_ASSIGN_OR_RETURN(const ReadContext context, BeginCounted(family, options, state));
-  return MultiLookup(fast_path_, context, keys, found);
+  return MultiLookup{fast_path_, rings_, context}.FindValues(keys, found);
+}
+
+absl::StatusOr<std::vector<bool>> Reader::MultiContains(const ColumnFamily& family,
+                                                        std::span<const std::string_view> keys,
+                                                        const ReadOptions& options) const {
+  for (const std::string_view key : keys) SIFTDB_RETURN_IF_ERROR(CheckLimits(family.name(), key));
+  std::shared_ptr<const ReadState> state;
+  SIFTDB_ASSIGN_OR_RETURN(const ReadContext context, BeginCounted(family, options, state));
+  return MultiContains(*state, context.point, keys, options);
+}
+
+absl::StatusOr<std::vector<bool>> Reader::MultiContains(const ReadState& state, ReadPoint point,
+                                                        std::span<const std::string_view> keys,
+                                                        const ReadOptions& options) const {
+  const ReadContext context = ContextOf(state, point, options);
+  return MultiLookup{fast_path_, rings_, context}.FindKeys(keys);
 }
 
 absl::StatusOr<std::unique_ptr<DbIterator>> Reader::NewIterator(const ColumnFamily& family,

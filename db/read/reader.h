@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -22,6 +23,7 @@
 #include "siftdb/options.h"
 #include "table/read/block_access.h"
 #include "util/filter/bloom.h"
+#include "util/fs/read_queue.h"
 #include "util/kv/entry.h"
 
 namespace siftdb::internal {
@@ -36,20 +38,36 @@ class Reader {
   template <typename Found>
   absl::Status Get(const ColumnFamily& family, std::string_view key, const ReadOptions& options,
                    Found found) const {
-    const bool is_plain =
-        options.use_filters && options.snapshot == nullptr && options.trace == nullptr;
-    if (is_plain && !fast_path_.one(family, key)) [[likely]]
-      return not_found_;
-    return Search(family, key, options, Found(found));
+    absl::Status outcome = not_found_;
+    const auto search = [&, key, found](ReadStateGuard& guard, const KeyProbe* probe) {
+      outcome = Search(family, guard, key, probe, options, found);
+    };
+    if (options.use_filters && options.snapshot == nullptr && options.trace == nullptr) [[likely]] {
+      fast_path_.one(family, key, search);
+    } else {
+      SearchUnprobed(family, search);
+    }
+    return outcome;
   }
 
   absl::Status MultiGet(const ColumnFamily& family, std::span<const std::string_view> keys,
                         const ReadOptions& options, FoundCallback found) const;
+  absl::StatusOr<std::vector<bool>> MultiContains(const ColumnFamily& family,
+                                                  std::span<const std::string_view> keys,
+                                                  const ReadOptions& options) const;
+  // The same in a state that the caller holds by a counted reference, for keys within the limit.
+  // `point` must have been taken while that was its family's state.
+  absl::StatusOr<std::vector<bool>> MultiContains(const ReadState& state, ReadPoint point,
+                                                  std::span<const std::string_view> keys,
+                                                  const ReadOptions& options = {}) const;
 
   absl::StatusOr<std::unique_ptr<DbIterator>> NewIterator(const ColumnFamily& family,
                                                           const ReadOptions& options) const;
 
   bool MayContain(const ColumnFamily& family, std::string_view key) const;
+
+  // Gives back the descriptors that batches of direct reads have left for the next.
+  void CloseRings() const { rings_.Close(); }
 
   // Comparing with this is inlined, where `absl::IsNotFound` is a call.
   const absl::Status& not_found() const { return not_found_; }
@@ -76,12 +94,15 @@ class Reader {
   absl::StatusOr<ReadContext> BeginCounted(const ColumnFamily& family, const ReadOptions& options,
                                            std::shared_ptr<const ReadState>& held) const;
 
-  absl::Status Search(const ColumnFamily& family, std::string_view key, const ReadOptions& options,
-                      FoundLookup found) const;
+  static void SearchUnprobed(const ColumnFamily& family, FilterFastPath::Search search);
+  // `probe` may be null.
+  absl::Status Search(const ColumnFamily& family, ReadStateGuard& guard, std::string_view key,
+                      const KeyProbe* probe, const ReadOptions& options, FoundLookup found) const;
 
   const Sequencer& sequencer_;
   const SnapshotList& snapshots_;
   const FilterFastPath fast_path_ = FilterFastPath::For(FastestProbeKind());
+  mutable ReadRings rings_;
   // Copying this is a plain store, where making one is a call into Abseil.
   const absl::Status not_found_{absl::StatusCode::kNotFound, ""};
 };

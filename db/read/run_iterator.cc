@@ -9,13 +9,13 @@
 namespace siftdb::internal {
 
 // Where no table qualifies, a seek goes to the one at that end, which then finds no key either.
-size_t RunIterator::TableFor(std::string_view key) const {
-  return Within(run_.first(run_.size() - 1), {key}).begin() - run_.begin();
+void RunIterator::Aim(std::string_view key) {
+  table_ = Within(run_.first(run_.size() - 1), {key}).begin() - run_.begin();
+  rows_.Aim(table().table(), InTable(key));
 }
 
-void RunIterator::Seek(std::string_view key) {
-  table_ = TableFor(key);
-  rows_.Seek(table().table(), table().is_trimmed() ? std::max(key, table().range().smallest) : key);
+void RunIterator::FindRow(std::string_view key) {
+  rows_.FindRow(InTable(key));
   SettleForward();
 }
 

@@ -3,6 +3,7 @@
 #ifndef SIFTDB_DB_READ_RUN_ITERATOR_H_
 #define SIFTDB_DB_READ_RUN_ITERATOR_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -29,10 +30,17 @@ class RunIterator {
   RunIterator(Run run, const BlockAccess& access, const DeletedRanges& deleted)
       : run_(run), deleted_(deleted), rows_(access) {}
 
-  // Starts loading what a seek to `key` will need, so that the waits of several runs overlap.
-  void Prefetch(std::string_view key) const { run_[TableFor(key)]->table().Prefetch(key); }
+  void Seek(std::string_view key) {
+    Aim(key);
+    FindBlock();
+    OpenBlock();
+    FindRow(key);
+  }
+  void Aim(std::string_view key);
+  void FindBlock() { rows_.FindBlock(); }
+  void OpenBlock() { rows_.OpenBlock(); }
+  void FindRow(std::string_view key);
 
-  void Seek(std::string_view key);
   void SeekBefore(std::optional<std::string_view> key);
 
   bool valid() const { return valid_; }
@@ -57,11 +65,14 @@ class RunIterator {
 
  private:
   const LiveTable& table() const { return *run_[table_]; }
-  size_t TableFor(std::string_view key) const;
+  // A seek must not land in the part of a table that has been trimmed off.
+  std::string_view InTable(std::string_view key) const {
+    return table().is_trimmed() ? std::max(key, table().range().smallest) : key;
+  }
 
   // These go on until `rows_` is at a key of the run, or there is none.
-  void SettleForward();
-  void SettleBackward();
+  [[gnu::noinline]] void SettleForward();
+  [[gnu::noinline]] void SettleBackward();
   // The keys that the block which `rows_` has failed on may hold, if it can be passed over.
   std::optional<std::pair<std::string, std::string>> ExcuseFailure();
 

@@ -192,13 +192,16 @@ class ReadStateGuard {
     if (source_.load(std::memory_order_acquire) == state_) [[likely]]
       return false;
     state_ = slot_.Guard<HazardKind::kReadState>(source_);
-    return true;
+    return was_renewed_ = true;
   }
+  // Addresses cannot tell that: a new state may have the one of a state that has been let go.
+  bool was_renewed() const { return was_renewed_; }
 
  private:
   const std::atomic<const ReadState*>& source_;
   ThreadSlot& slot_;
   const ReadState* state_;
+  bool was_renewed_ = false;
 };
 
 }  // namespace siftdb::internal

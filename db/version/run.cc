@@ -35,7 +35,7 @@ Run Overlapping(Run run, const KeyRange& range) {
   return Within(run, {range.smallest, KeyAfter(range.largest)});
 }
 
-Run Within(Run run, const KeySpan& keys) {
+[[gnu::flatten]] Run Within(Run run, const KeySpan& keys) {
   const auto first = std::partition_point(run.begin(), run.end(), [&](const LiveTable* table) {
     return CompareKeys(table->range().largest, keys.begin) < 0;
   });

@@ -8,6 +8,28 @@
 
 namespace siftdb::internal {
 
+Candidate::Candidate(const Table& table, int level, const HashFilter* filter)
+    : level(static_cast<uint8_t>(level)), filter(filter), table(&table) {
+  if (filter == nullptr) return;
+  if (const FuseProbe* const probe = filter->fuse()) {
+    inlined = Inlined::kFuse;
+    fuse = *probe;
+  } else if (filter->bloom() != nullptr) {
+    inlined = Inlined::kBloom;
+    bloom = filter->bloom()->first_line();
+  }
+}
+
+[[gnu::noinline]] bool Candidate::PassesSecondTest(KeyHash hash) const {
+  return inlined == Inlined::kFuse ? fuse.TailsPass(hash) : MayContain(hash);
+}
+
+[[gnu::noinline]] void Candidate::PrefetchSecondTest(KeyHash hash) const {
+  if (inlined == Inlined::kFuse) return fuse.PrefetchTails(hash);
+  if (inlined == Inlined::kBloom) return filter->bloom()->PrefetchSecondLine(hash);
+  if (filter != nullptr) filter->Prefetch(hash);
+}
+
 TableLocator::TableLocator(std::span<const RunSlice> runs) {
   struct Ahead {
     Run tables;
@@ -24,8 +46,7 @@ TableLocator::TableLocator(std::span<const RunSlice> runs) {
       const TableFilters* const filters = filters_.emplace_back(table->handle()->filters()).get();
       const HashFilter* const filter =
           filters != nullptr && filters->keys.has_value() ? &*filters->keys : nullptr;
-      all.push_back({filter != nullptr ? filter->bloom() : nullptr, filter, &table->table(),
-                     static_cast<size_t>(id.level)});
+      all.emplace_back(table->table(), id.level, filter);
     }
   }
   std::ranges::sort(boundaries);

@@ -110,6 +110,11 @@ class SIFTDB_EXPORT KeySpace {
   absl::StatusOr<std::vector<std::optional<std::string>>> MultiGet(
       std::span<const std::string_view> keys, const ReadOptions& options = {});
 
+  // `Contains` for all `keys` as of one moment, faster than one by one. Each key's answer is at its
+  // position.
+  absl::StatusOr<std::vector<bool>> MultiContains(std::span<const std::string_view> keys,
+                                                  const ReadOptions& options = {});
+
   Iterator NewIterator(const ReadOptions& options = {});
 
   // Visits the keys within the options' bounds, in order, until `visit` returns false. `visit` may

@@ -6,7 +6,7 @@ namespace siftdb::internal {
 
 absl::Status DataBlock::Malformed() { return absl::DataLossError("a data block is malformed"); }
 
-bool DataBlock::IsWellFormed(EntryList entries) {
+[[gnu::noinline]] bool DataBlock::IsWellFormed(EntryList entries) {
   for (Entry entry; entries.Next(entry);) {
   }
   return entries.finished();
@@ -25,21 +25,25 @@ DataBlock::Match DataBlock::Find(std::string_view key, KeyHash hash, Row& row) c
   return Match::kAbsent;
 }
 
-bool DataBlock::LowerBound(std::string_view key, size_t& position) const {
+[[gnu::flatten]] bool DataBlock::LowerBound(std::string_view key, size_t& position) const {
   if (const int side = CompareToPrefix(key, prefix_); side != 0) {
     position = side < 0 ? 0 : row_count_;
     return true;
   }
   key.remove_prefix(prefix_.size());
-  // Each step would wait for memory, and the rows that a scan reads next lie among these.
-  const size_t stride = row_count_ / kPrefetchedRows + 1;
-  for (size_t row = 0; row < row_count_; row += stride) Prefetch(row, 1);
+  const uint64_t head = KeyHead(key, 0);
+  // With no branch on the order, since that would be guessed wrong half the time.
   position = 0;
-  for (size_t end = row_count_; position < end;) {
-    const size_t middle = (position + end) / 2;
+  for (size_t left = row_count_ + 1; left > 1; left -= left / 2) {
+    const size_t row = position + left / 2 - 1;
+    const uint64_t row_head = SuffixHead(row).value_or(head);
+    if (row_head != head) [[likely]] {
+      position += StepIfBelow(row_head, head, left / 2);
+      continue;
+    }
     std::string_view suffix;
-    if (!ReadSuffix(middle, suffix)) return false;
-    CompareKeys(suffix, key) < 0 ? position = middle + 1 : end = middle;
+    if (!ReadSuffix(row, suffix)) return false;
+    if (CompareKeys(suffix, key) < 0) position += left / 2;
   }
   return true;
 }

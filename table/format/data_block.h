@@ -11,6 +11,7 @@
 #define SIFTDB_TABLE_FORMAT_DATA_BLOCK_H_
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -102,6 +103,16 @@ class DataBlock {
   enum class Match { kFound, kAbsent, kMalformed };
   Match Find(std::string_view key, KeyHash hash, Row& row) const;
 
+  void PrefetchRow(KeyHash hash) const {
+    const size_t position = fingerprints_.find(static_cast<char>(Fingerprint(hash)));
+    if (position != std::string_view::npos) Prefetch(position, kPrefetchedRowBytes);
+  }
+
+  // Each step of `LowerBound` would wait for memory, and a scan reads these rows next.
+  void PrefetchRows() const {
+    const size_t stride = row_count_ / kPrefetchedRows + 1;
+    for (size_t row = 0; row < row_count_; row += stride) Prefetch(row, 1);
+  }
   // The position of the first row at or after `key`, or `row_count()`.
   [[nodiscard]] bool LowerBound(std::string_view key, size_t& position) const;
 
@@ -118,6 +129,18 @@ class DataBlock {
   size_t Offset(size_t position) const {
     return LoadFixed<uint16_t>(offsets_ + position * sizeof(uint16_t));
   }
+  // The `KeyHead` of a row's suffix, if one load can tell.
+  std::optional<uint64_t> SuffixHead(size_t position) const {
+    const size_t start = Offset(position);
+    if (start + 1 + sizeof(uint64_t) > rows_.size()) [[unlikely]]
+      return std::nullopt;
+    const size_t size = static_cast<uint8_t>(rows_[start]);
+    if (size == 0 || size >= 0x80) [[unlikely]]
+      return std::nullopt;
+    const size_t spare_bits = 8 * (sizeof(uint64_t) - std::min(size, sizeof(uint64_t)));
+    return __builtin_bswap64(LoadFixed<uint64_t>(&rows_[start + 1])) >> spare_bits << spare_bits;
+  }
+
   // Empty, which no row is, if the offsets are wrong.
   std::string_view RowBytes(size_t position) const {
     const size_t start = Offset(position);

@@ -45,12 +45,14 @@ class BlockIndex {
   uint64_t data_bytes() const { return places_.back().offset; }
 
   // The only block that can hold `key`; `block_count()` if it is after them all.
-  size_t Find(std::string_view key) const {
-    return separators_.LowerBound(key, [this](size_t first) {
-      const size_t count = std::min(KeyIndex::kGroupSize + 1, places_.size() - first);
-      PrefetchBytes(reinterpret_cast<const char*>(&places_[first]),
-                    count * sizeof(Place) + kCacheLineBytes - 1);
-    });
+  size_t Find(std::string_view key) const { return Approach(key).LowerBound(); }
+  // The first half of `Find`, for a caller with other work to do while the index is fetched.
+  KeyIndex::Search Approach(std::string_view key) const {
+    const KeyIndex::Search search = separators_.Approach(key);
+    const size_t count = std::min(KeyIndex::kGroupSize + 1, places_.size() - search.first());
+    PrefetchBytes(reinterpret_cast<const char*>(&places_[search.first()]),
+                  count * sizeof(Place) + kCacheLineBytes - 1);
+    return search;
   }
 
   std::string separator(size_t block) const { return separators_.key(block); }

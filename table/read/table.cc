@@ -82,8 +82,9 @@ absl::Status Table::ReadUncached(size_t block, BlockLease& lease) const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<bool> Table::FindRow(size_t block, const BlockLease& lease, std::string_view key,
-                                    KeyHash hash, Row& row) const {
+[[gnu::flatten]] absl::StatusOr<bool> Table::FindRow(size_t block, const BlockLease& lease,
+                                                     std::string_view key, KeyHash hash,
+                                                     Row& row) const {
   DataBlock rows;
   const DataBlock::Match match =
       rows.Parse(lease.block()->bytes()) ? rows.Find(key, hash, row) : DataBlock::Match::kMalformed;
@@ -92,7 +93,7 @@ absl::StatusOr<bool> Table::FindRow(size_t block, const BlockLease& lease, std::
   return match == DataBlock::Match::kFound;
 }
 
-absl::Status Table::MalformedBlock(size_t block) const {
+[[gnu::noinline]] absl::Status Table::MalformedBlock(size_t block) const {
   // A malformed key can lead past the last block.
   return InFile(DataBlock::Malformed(), file_.path(),
                 index_.handle(std::min(block, index_.block_count() - 1)).offset);

@@ -83,9 +83,9 @@ class Table {
   absl::StatusOr<bool> FindRow(size_t block, const BlockLease& lease, std::string_view key,
                                KeyHash hash, Row& row) const;
 
-  // Starts loading what a search for `key` will need from memory.
-  void Prefetch(std::string_view key) const {
-    BlockCache::Prefetch(index_.cache_slot(index_.Find(key)));
+  // Starts loading the row that `FindRow` will most likely read.
+  static void PrefetchRow(const Block& block, KeyHash hash) {
+    if (DataBlock rows; rows.Parse(block.bytes())) rows.PrefetchRow(hash);
   }
 
   absl::Status MalformedBlock(size_t block) const;

@@ -30,6 +30,9 @@ class TableFile {
   // The two halves of `ReadBlock`, for a reader that fetches many blocks at once.
   absl::Status ReadStored(uint64_t offset, std::span<char> buffer) const;
   absl::StatusOr<BlockRef> DecodeBlock(std::string_view frame, uint64_t offset) const;
+  void StartReads(std::span<BatchedRead> reads, ReadQueue& queue) const {
+    file_->StartReads(reads, queue);
+  }
   // `DecodeBlock` without the decoding.
   absl::Status CheckBlock(std::string_view frame, uint64_t offset) const {
     return InFile(CheckFrame(frame, footer_.id, offset), path_, offset);

@@ -12,35 +12,56 @@ constexpr uint64_t kMaxReadAheadBytes = uint64_t{256} << 10;
 
 }  // namespace
 
-void TableIterator::Seek(const Table& table, std::string_view key) {
-  const size_t block = table.index().Find(key);
-  valid_ = false;
-  if (block == table.index().block_count() || !Land(table, block, key)) return;
+[[gnu::flatten]] void TableIterator::Aim(const Table& table, std::string_view key) {
+  Enter(table);
+  search_ = table.index().Approach(key);
+}
+
+void TableIterator::FindBlock() {
+  sought_block_ = search_.LowerBound();
+  BlockCache::Prefetch(table_->index().cache_slot(sought_block_));
+}
+
+void TableIterator::OpenBlock() {
+  if (sought_block_ < table_->index().block_count()) Open(sought_block_);
+}
+
+void TableIterator::FindRow(std::string_view key) {
+  if (sought_block_ == table_->index().block_count() || !status_.ok()) return;
+  if (!rows_.LowerBound(key, position_)) return FailMalformed();
   position_ < rows_.row_count() ? ReadRow() : EnterNeighbour(Direction::kForward);
 }
 
 void TableIterator::SeekBefore(const Table& table, std::optional<std::string_view> key) {
   const size_t last = table.index().block_count() - 1;
-  valid_ = false;
   if (Land(table, key.has_value() ? std::min(table.index().Find(*key), last) : last, key)) Prev();
 }
 
 void TableIterator::SeekAtOrBefore(const Table& table, std::string_view separator) {
-  valid_ = false;
   if (Land(table, table.index().Find(separator), std::nullopt)) Prev();
+}
+
+void TableIterator::Enter(const Table& table) {
+  valid_ = false;
+  blocks_walked_ = 0;
+  if (table_ == &table) return;
+  table_ = &table;
+  block_.reset();
+  ahead_span_ = {};
+}
+
+bool TableIterator::Open(size_t block) {
+  if (!status_.ok()) return false;
+  if (block_ != nullptr && block == block_number_) return true;
+  if (!Load(block, Direction::kForward)) return false;
+  rows_.PrefetchRows();
+  return true;
 }
 
 // Loads `block` and goes to where `key` would be in it, or past its end.
 bool TableIterator::Land(const Table& table, size_t block, std::optional<std::string_view> key) {
-  if (!status_.ok()) return false;
-  blocks_walked_ = 0;
-  if (table_ != &table) {
-    table_ = &table;
-    block_.reset();
-    ahead_span_ = {};
-  }
-  if ((block_ == nullptr || block != block_number_) && !Load(block, Direction::kForward))
-    return false;
+  Enter(table);
+  if (!Open(block)) return false;
   position_ = rows_.row_count();
   if (key.has_value() && !rows_.LowerBound(*key, position_)) FailMalformed();
   return status_.ok();

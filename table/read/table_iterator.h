@@ -20,7 +20,19 @@ class TableIterator {
 
   // `table` must outlive the iterator's stay in it.
   // To the first key at or after `key`.
-  void Seek(const Table& table, std::string_view key);
+  void Seek(const Table& table, std::string_view key) {
+    Aim(table, key);
+    FindBlock();
+    OpenBlock();
+    FindRow(key);
+  }
+  // The same in four steps. Each starts loading what the next reads, so iterators that take them
+  // by turns wait for memory together. `key` must stay as it is until the last.
+  void Aim(const Table& table, std::string_view key);
+  void FindBlock();
+  void OpenBlock();
+  void FindRow(std::string_view key);
+
   // To the last key before `key`, or the last of all.
   void SeekBefore(const Table& table, std::optional<std::string_view> key);
 
@@ -66,6 +78,8 @@ class TableIterator {
     StoreBytes(key_.data() + rows_.prefix().size(), row_.suffix);
   }
 
+  void Enter(const Table& table);
+  bool Open(size_t block);
   bool Land(const Table& table, size_t block, std::optional<std::string_view> key);
   void EnterNeighbour(Direction direction);
   bool Load(size_t block, Direction direction);
@@ -84,6 +98,9 @@ class TableIterator {
   size_t key_size_ = 0;
   bool valid_ = false;
   absl::Status status_;
+
+  KeyIndex::Search search_;  // between the steps of a seek
+  size_t sought_block_ = 0;
 
   size_t blocks_walked_ = 0;  // since the last seek
   std::unique_ptr<char[]> ahead_;

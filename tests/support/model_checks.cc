@@ -110,11 +110,16 @@ absl::Status CheckMultiGet(KeySpace& space, const Model& model, std::span<const 
     visited.at(index) = visited.at(index) ? "a second call" : value;
   };
   SIFTDB_RETURN_IF_ERROR(space.MultiGet(views, found, options));
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<bool> present, space.MultiContains(views, options));
+  if (present.size() != keys.size())
+    return absl::InternalError("MultiContains miscounted its keys");
 
   for (size_t i = 0; i < keys.size(); ++i) {
     const MaybeBytes wanted = ValueIn(model, keys[i]);
     SIFTDB_RETURN_IF_ERROR(ExpectAnswer("MultiGet", keys[i], returned[i], wanted));
     SIFTDB_RETURN_IF_ERROR(ExpectAnswer("MultiGet's callback", keys[i], visited[i], wanted));
+    SIFTDB_RETURN_IF_ERROR(ExpectAnswer("MultiContains", keys[i], present[i] ? "true" : "false",
+                                        wanted ? "true" : "false"));
   }
   return absl::OkStatus();
 }

@@ -25,7 +25,7 @@ using Model = std::map<std::string, std::string, std::less<>>;
 absl::Status CheckLookup(KeySpace& space, const Model& model, std::string_view key,
                          const ReadOptions& options = {});
 
-// `MultiGet` in both forms.
+// `MultiGet` in both forms, and `MultiContains`.
 absl::Status CheckMultiGet(KeySpace& space, const Model& model, std::span<const std::string> keys,
                            const ReadOptions& options = {});
 

@@ -78,6 +78,10 @@ absl::StatusOr<size_t> CachedFile::ReadAt(uint64_t offset, std::span<char> buffe
   return file->ReadAt(offset, buffer);
 }
 
+void CachedFile::StartReads(std::span<BatchedRead> reads, ReadQueue& queue) const {
+  if (const auto file = Pin(); file.ok()) (*file)->StartReads(reads, queue);
+}
+
 absl::StatusOr<uint64_t> CachedFile::Size() const {
   SIFTDB_ASSIGN_OR_RETURN(const auto file, Pin());
   return file->Size();

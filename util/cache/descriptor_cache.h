@@ -55,6 +55,7 @@ class CachedFile final : public ReadableFile {
 
   absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override;
   absl::StatusOr<uint64_t> Size() const override;
+  void StartReads(std::span<BatchedRead> reads, ReadQueue& queue) const override;
 
  private:
   friend class DescriptorCache;

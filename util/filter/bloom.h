@@ -79,8 +79,7 @@ class Bloom {
   // Its two steps.
   template <typename Probe>
   bool FirstLinePasses(KeyHash hash) const {
-    const uint64_t draw = FirstDraw(hash);
-    return Probe::Misses(Line(draw), draw, first_probes_) == 0;
+    return first_line().Passes<Probe>(hash);
   }
   template <typename Probe>
   bool LaterLinesPass(KeyHash hash) const {
@@ -91,6 +90,26 @@ class Bloom {
     }
     return true;
   }
+
+  // What `FirstLinePasses` reads, as plain fields that a hot path can copy. Valid while the filter
+  // lives.
+  struct FirstLine {
+    const char* bits;
+    uint64_t seed;
+    uint32_t line_count;
+    uint32_t probes;
+
+    void Prefetch(KeyHash hash) const { PrefetchLine(Line(internal::FirstDraw(hash, seed))); }
+    template <typename Probe>
+    bool Passes(KeyHash hash) const {
+      const uint64_t draw = internal::FirstDraw(hash, seed);
+      return Probe::Misses(Line(draw), draw, probes) == 0;
+    }
+    const char* Line(uint64_t draw) const {
+      return bits + Pick(draw, line_count) * kCacheLineBytes;
+    }
+  };
+  FirstLine first_line() const { return {bits_.data(), seed_, shape_.line_count, first_probes_}; }
 
   ProbeKind probe_kind() const { return probe_kind_; }
   const BloomShape& shape() const { return shape_; }

@@ -84,6 +84,11 @@ struct FuseProbe {
     PrefetchLine(heads + cells[3]);
   }
 
+  void PrefetchTails(KeyHash hash) const {
+    for (const uint32_t cell : shape.CellsOf(FirstDraw(hash, seed)))
+      PrefetchLine(heads + shape.cell_count() + TailBitsBefore(cell) / 8);
+  }
+
   uint32_t TailBitsOf(size_t cell) const { return tail_bits - (cell < narrow_cells ? 1 : 0); }
   size_t TailBitsBefore(size_t cell) const {
     return cell * tail_bits - std::min<size_t>(cell, narrow_cells);

@@ -24,6 +24,14 @@
 
 namespace siftdb::internal {
 
+class ReadQueue;
+
+struct BatchedRead {
+  uint64_t offset = 0;
+  std::span<char> buffer;
+  bool done = false;  // all of the buffer has been filled
+};
+
 // Safe to share between threads. Stays readable after its name is removed.
 class ReadableFile {
  public:
@@ -32,6 +40,11 @@ class ReadableFile {
   // Fills `buffer`, or as much of it as the file has. Returns the count.
   virtual absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const = 0;
   virtual absl::StatusOr<uint64_t> Size() const = 0;
+
+  // Gets the device working on all of `reads`, and waits for none. They must stay in place until
+  // the queue is destroyed. One that is not `done` by then is left to `ReadAt`, which then waits
+  // less, or says what is wrong.
+  virtual void StartReads(std::span<BatchedRead> /*reads*/, ReadQueue& /*queue*/) const {}
 };
 
 // For one thread at a time. After any failure, the only thing left to do is destroy it.

@@ -7,7 +7,9 @@ namespace siftdb::internal {
 
 namespace {
 
-constexpr uint64_t kPadding = std::numeric_limits<uint64_t>::max();
+using Head = KeyIndex::Head;
+
+constexpr Head kPadding = std::numeric_limits<Head>::max();
 // Few enough cache lines to stay cached.
 constexpr size_t kMaxTopSize = 64;
 
@@ -15,8 +17,8 @@ size_t PaddedSize(size_t count) {
   return (count / KeyIndex::kGroupSize + 1) * KeyIndex::kGroupSize;
 }
 
-std::vector<uint64_t> LastOfEachGroup(const std::vector<uint64_t>& tier) {
-  std::vector<uint64_t> lasts(tier.size() / KeyIndex::kGroupSize);
+std::vector<Head> LastOfEachGroup(const std::vector<Head>& tier) {
+  std::vector<Head> lasts(tier.size() / KeyIndex::kGroupSize);
   for (size_t group = 0; group < lasts.size(); ++group)
     lasts[group] = tier[(group + 1) * KeyIndex::kGroupSize - 1];
   return lasts;
@@ -32,16 +34,19 @@ KeyIndex::KeyIndex(std::string_view prefix, std::span<const std::string_view> su
   suffix_ends_.reserve(suffixes.size() + 1);
   suffix_ends_.push_back(0);
   for (size_t i = 0; i < suffixes.size(); ++i) {
-    heads_[i] = KeyHead(suffixes[i], 0);
+    heads_[i] = Signed(KeyHead(suffixes[i], 0));
     suffixes_.append(suffixes[i]);
     suffix_ends_.push_back(suffixes_.size());
   }
   suffixes_.shrink_to_fit();
-  if (heads_.size() > 2 * kGroupSize) top_ = LastOfEachGroup(heads_);
+  top_ = LastOfEachGroup(heads_);
   while (top_.size() > kMaxTopSize) {
     top_.resize(PaddedSize(top_.size()), kPadding);
     tiers_.insert(tiers_.begin(), std::exchange(top_, LastOfEachGroup(top_)));
   }
+  top_.resize((top_.size() + 3) / 4 * 4, kPadding);
+  least_quick_key_bytes_ = tiers_.empty() ? std::max(prefix_.size() + 1, sizeof(Head))
+                                          : std::numeric_limits<size_t>::max();
   // The bound keeps memory in proportion to the keys.
   constexpr int kMaxNesting = 3;
   if (nesting < kMaxNesting) NestLongTies(suffixes, nesting + 1);
@@ -52,9 +57,11 @@ void KeyIndex::NestLongTies(std::span<const std::string_view> suffixes, int nest
   for (size_t first = 0, end = 0; first < size(); first = end) {
     while (end < size() && heads_[end] == heads_[first]) ++end;
     if (end - first < kLongTie) continue;
+    nested_heads_.push_back(heads_[first]);
     nested_starts_.push_back(first);
     nested_.push_back(Of(suffixes.subspan(first, end - first), nesting));
   }
+  if (!nested_.empty()) nested_heads_.push_back(kPadding);
 }
 
 KeyIndex KeyIndex::Of(std::span<const std::string_view> sorted_keys, int nesting) {
@@ -74,19 +81,20 @@ KeyIndex KeyIndex::Of(std::span<const std::string_view> sorted_keys, int nesting
 
 size_t KeyIndex::memory_bytes() const {
   size_t bytes = prefix_.size() + suffixes_.size() + suffix_ends_.size() * sizeof(uint32_t) +
-                 (top_.size() + heads_.size()) * sizeof(uint64_t);
-  for (const std::vector<uint64_t>& tier : tiers_) bytes += tier.size() * sizeof(uint64_t);
+                 (top_.size() + heads_.size()) * sizeof(Head);
+  for (const std::vector<Head>& tier : tiers_) bytes += tier.size() * sizeof(Head);
   for (const KeyIndex& index : nested_) bytes += sizeof index + index.memory_bytes();
   return bytes;
 }
 
-size_t KeyIndex::BreakTie(size_t first, std::string_view wanted_suffix, bool pass_equal) const {
-  if (const auto start = std::ranges::lower_bound(nested_starts_, first);
-      start != nested_starts_.end() && *start == first) {
-    return first +
-           nested_[start - nested_starts_.begin()].Search(wanted_suffix, pass_equal, [](size_t) {});
-  }
-  const uint64_t head = heads_[first];
+[[gnu::flatten]] size_t KeyIndex::UpperBoundOutOfLine(std::string_view key) const {
+  return UpperBound(key);
+}
+
+[[gnu::flatten]] size_t KeyIndex::BreakTie(size_t first, std::string_view key,
+                                           bool pass_equal) const {
+  const std::string_view wanted_suffix = key.substr(prefix_.size());
+  const Head head = heads_[first];
   const auto is_below = [&](size_t position) {
     return heads_[position] == head &&
            CompareKeys(suffix(position), wanted_suffix) < (pass_equal ? 1 : 0);

@@ -3,6 +3,7 @@ target_link_libraries(siftdb_api_fixtures PUBLIC siftdb_test_support)
 siftdb_compile_as_test(siftdb_api_fixtures)
 
 siftdb_add_test(api
+  batch_read_test.cc
   close_test.cc
   exception_test.cc
   filter_test.cc

@@ -27,7 +27,8 @@ TEST_F(CloseTest, LaterCallsAreRefused) {
        {db_->Put("key", ""), db_->Delete("key"), db_->Write(WriteBatch()),
         db_->PutIfAbsent("key", "").status(), db_->Get("key", &value), db_->Get("key").status(),
         db_->Get("key", {.snapshot = &snapshot}).status(), db_->GetPinned("key").status(),
-        db_->Contains("key").status(), db_->MultiGet(keys).status(), iterator.status(),
+        db_->Contains("key").status(), db_->MultiGet(keys).status(),
+        db_->MultiContains(keys).status(), iterator.status(),
         db_->Scan({}, [](auto, auto) { return true; }), db_->Flush(), db_->Compact(),
         db_->Compact("a", "z"), db_->WaitForCompactions(), db_->Resume()}) {
     EXPECT_TRUE(HasCode(status, Code::kFailedPrecondition, "closed"));

@@ -220,6 +220,26 @@ class SandboxTest : public GuestTest {
   }
 };
 
+TEST_F(SandboxTest, BatchesAreReadWhicheverOfTheirCallsIsRefused) {
+  // A memory file system has no device to wait for, and may have no direct reads.
+  const TempDirectory on_disk;
+  for (const bool direct_reads : {false, true}) {
+    for (const uint32_t call :
+         {SYS_io_uring_setup, SYS_io_uring_enter, SYS_preadv2, SYS_fadvise64}) {
+      path_ = on_disk.path() / absl::StrCat(direct_reads, "-", call);
+      InChild([&] {
+        ASSERT_OK(Reopen({.direct_reads = direct_reads}));
+        ASSERT_OK(Fill(0, 5000, 2));
+        ASSERT_OK(db_->Flush());
+        std::vector<std::string> keys;
+        for (uint64_t i = 0; i < 10'000; i += 37) keys.push_back(NumberedKey(i));
+        ASSERT_OK(RefuseCalls({call}));
+        EXPECT_OK(CheckMultiGet(*db_, model_, keys, {.fill_cache = false}));
+      });
+    }
+  }
+}
+
 TEST_F(SandboxTest, FilesAreGivenBackWithoutMembarrierBesideIdleAndBusyReaders) {
   InChild([&] {
     ASSERT_OK(Reopen());

@@ -77,7 +77,8 @@ TEST_F(ReadTest, AFailedTableReadIsAnErrorAndNeverAMiss) {
   iterator.SeekToFirst();
   for (const absl::Status& status :
        {db_->Get("key").status(), db_->GetPinned("key").status(), db_->Contains("key").status(),
-        db_->MultiGet(keys).status(), db_->PutIfAbsent("key", "").status(), iterator.status(),
+        db_->MultiGet(keys).status(), db_->MultiContains(keys).status(),
+        db_->PutIfAbsent("key", "").status(), iterator.status(),
         db_->Scan({}, [](auto, auto) { return true; })}) {
     EXPECT_TRUE(HasCode(status, Code::kInternal, ".sst"));
   }
@@ -178,7 +179,7 @@ TEST_F(ReadTest, RefusesASnapshotThatIsEmptyOrNotItsOwn) {
     for (const absl::Status& status :
          {db_->Get("key", options).status(), db_->GetPinned("key", options).status(),
           db_->Contains("key", options).status(), db_->MultiGet(keys, options).status(),
-          db_->NewIterator(options).status(),
+          db_->MultiContains(keys, options).status(), db_->NewIterator(options).status(),
           db_->Scan(options, [](auto, auto) { return true; })}) {
       EXPECT_TRUE(HasCode(status, Code::kInvalidArgument, "snapshot"));
     }

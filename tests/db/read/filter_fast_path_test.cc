@@ -1,5 +1,6 @@
 #include "db/read/filter_fast_path.h"
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <string>
@@ -12,49 +13,139 @@ namespace {
 
 using namespace internal;
 
-using FilterFastPathTest = VersionFixture;
+// Where a key stopped: at a memtable, at a table, or nowhere.
+struct Stop {
+  bool passed = false;
+  const Table* table = nullptr;
 
-TEST_F(FilterFastPathTest, PassesWhatAnyFilterPassesAndLittleElse) {
-  // Of every eight keys, one is in a memtable and three are in tables, whose filters take one,
-  // two and three lines a key. A last table has no filter.
-  constexpr uint64_t kKeys = 100 * kMaxProbedKeys;
-  std::array<EntryModel, 8> parts;
-  for (uint64_t i = 0; i < kKeys; ++i) parts[i % 8][NumberedKey(i)] = {{i + 1, ""}};
-  const auto memtable = std::make_shared<Memtable>(1 << 20);
-  AddEntries(parts[0], *memtable);
-  SortedRuns runs;
-  for (const TableRef& table : {MakeTable(parts[1], 5), MakeTable(parts[2], 10),
-                                MakeTable(parts[3], 20), MakeTable(EvenKeys(10, 1), 0)})
-    runs.push_back(VersionOf({table}, {static_cast<int>(runs.size()) + 1})->runs().front());
-  ColumnFamily family({.name = "",
-                       .settings = {},
-                       .version = std::make_shared<Version>(runs),
-                       .memtable = memtable},
-                      cache_->ledger());
-  family.SwitchMemtable();
-  const ReadState& state = *family.state();
+  bool operator==(const Stop&) const = default;
+};
 
-  for (const ProbeKind kind : {ProbeKind::kPortable, FastestProbeKind()}) {
-    const FilterFastPath fast_path = FilterFastPath::For(kind);
+using Negatives = std::array<uint64_t, kLevelCount>;
 
-    size_t absent_passed = 0;
-    for (uint64_t first = 0; first < kKeys; first += kMaxProbedKeys) {
-      std::array<std::string, kMaxProbedKeys> keys;
-      for (size_t i = 0; i < keys.size(); ++i) keys[i] = NumberedKey(first + i);
-      const uint32_t passed_together =
-          fast_path.many(state, std::vector<std::string_view>(keys.begin(), keys.end()));
+class FilterFastPathTest : public VersionFixture {
+ protected:
+  void AddRun(std::vector<TableRef> tables) {
+    const RunId id{static_cast<int>(runs_.size()) + 1};
+    runs_.push_back(VersionOf(std::move(tables), id)->runs().front());
+  }
 
-      for (size_t i = 0; i < keys.size(); ++i) {
-        SCOPED_TRACE(keys[i]);
-        const bool passed = fast_path.one(family, keys[i]);
-        if (passed && (first + i) % 8 > 3) ++absent_passed;
-        if (!memtable->MayContain(HashKey(keys[i])) && !state.version->MayContain(keys[i]))
-          continue;
-        ASSERT_TRUE(passed && (passed_together >> i & 1) == 1);
+  // Both calls, of both kinds, must stop and count just as asking the filters one by one does.
+  void ExpectPlainAnswers(uint64_t key_count) {
+    ColumnFamily family({.name = "",
+                         .settings = {},
+                         .version = std::make_shared<Version>(runs_),
+                         .memtable = memtable_},
+                        cache_->ledger());
+    family.SwitchMemtable();
+    const ReadState& state = *family.state();
+    std::vector<std::string> keys;
+    std::vector<Stop> wanted;
+    Negatives negatives = {};
+    for (uint64_t i = 0; i < key_count; ++i)
+      wanted.push_back(AskOneByOne(state, keys.emplace_back(NumberedKey(i)), negatives));
+    const auto ruled_out = static_cast<uint64_t>(std::ranges::count(wanted, Stop{}));
+    EXPECT_GT(ruled_out, key_count / 4);
+    EXPECT_LT(ruled_out, key_count * 3 / 4);
+
+    uint64_t rounds = 0;
+    const std::vector<std::string_view> views(keys.begin(), keys.end());
+    for (const ProbeKind kind : {ProbeKind::kPortable, FastestProbeKind()}) {
+      SCOPED_TRACE(Name(kind));
+      EXPECT_TRUE(AskEach(FilterFastPath::For(kind), family, views) == wanted);
+      EXPECT_TRUE(AskTogether(FilterFastPath::For(kind), state, views) == wanted);
+      rounds += 2;
+      for (size_t level = 0; level < negatives.size(); ++level) {
+        EXPECT_EQ(state.counts->filter_answers.Total(FilterAnswer::kNegative, level),
+                  rounds * negatives[level]);
       }
     }
-    EXPECT_LT(absent_passed, kKeys / 10) << Name(kind);
   }
+
+  const std::shared_ptr<Memtable> memtable_ = std::make_shared<Memtable>(1 << 20);
+  SortedRuns runs_;
+
+ private:
+  Stop AskOneByOne(const ReadState& state, std::string_view key, Negatives& negatives) const {
+    if (memtable_->MayContain(HashKey(key))) return {true};
+    for (Candidates rest = state.version->Locate(key); const Candidate* next = rest.Next();) {
+      if (next->MayContain(HashKey(key))) return {true, next->table};
+      ++negatives[next->level];
+    }
+    return {};
+  }
+
+  static Stop StopOf(KeyProbe probe, std::string_view key) {
+    EXPECT_EQ(probe.hash, HashKey(key));
+    return {true, probe.next_has_passed ? probe.rest.Next()->table : nullptr};
+  }
+
+  static std::vector<Stop> AskEach(FilterFastPath fast_path, const ColumnFamily& family,
+                                   std::span<const std::string_view> keys) {
+    std::vector<Stop> stops;
+    for (const std::string_view key : keys) {
+      Stop& stop = stops.emplace_back();
+      fast_path.one(family, key,
+                    [&](ReadStateGuard&, const KeyProbe* probe) { stop = StopOf(*probe, key); });
+    }
+    return stops;
+  }
+
+  static std::vector<Stop> AskTogether(FilterFastPath fast_path, const ReadState& state,
+                                       std::span<const std::string_view> keys) {
+    std::vector<Stop> stops;
+    while (stops.size() < keys.size()) {
+      const auto some =
+          keys.subspan(stops.size(), std::min(kMaxProbedKeys, keys.size() - stops.size()));
+      std::array<KeyProbe, kMaxProbedKeys> probes;
+      const uint32_t passed = fast_path.many(state, some, probes);
+      for (size_t i = 0; i < some.size(); ++i)
+        stops.push_back((passed >> i & 1) == 1 ? StopOf(probes[i], some[i]) : Stop{});
+    }
+    return stops;
+  }
+};
+
+// Bloom filters of these sizes take one, two and three lines a key.
+TEST_F(FilterFastPathTest, AsksBloomFiltersAndTakesNoFilterForMaybe) {
+  constexpr uint64_t kKeys = 100 * kMaxProbedKeys + 5;
+  std::array<EntryModel, 8> parts;
+  for (uint64_t i = 0; i < kKeys; ++i) parts[i % 8][NumberedKey(i)] = {{i + 1, ""}};
+  AddEntries(parts[0], *memtable_);
+  for (const TableRef& table : {MakeTable(parts[1], 5), MakeTable(parts[2], 10),
+                                MakeTable(parts[3], 20), MakeTable(EvenKeys(10, 1), 0)})
+    AddRun({table});
+  ExpectPlainAnswers(kKeys);
+}
+
+TEST_F(FilterFastPathTest, AsksFiltersOfEveryDesign) {
+  constexpr uint64_t kKeys = 150'000;
+  constexpr std::array kDesigns = {FilterDesign::kFuse, FilterDesign::kRibbon, FilterDesign::kFuse};
+  for (uint64_t part = 0; part < kDesigns.size(); ++part) {
+    EntryModel entries;
+    for (uint64_t i = part; i < kKeys; i += 6) entries[NumberedKey(i)] = {{i + 1, ""}};
+    const TableRef table = MakeTable(entries, 13, kDesigns[part]);
+    ASSERT_EQ(table->handle()->filters()->keys->design(), kDesigns[part]);
+    AddRun({table});
+  }
+  ExpectPlainAnswers(kKeys);
+}
+
+TEST_F(FilterFastPathTest, GoesOnIntoRunsThatAreLocatedApart) {
+  constexpr uint64_t kKeys = 300 * 32;
+  for (uint64_t part = 0; part < 3; ++part) {
+    const uint64_t width = part == 0 ? kKeys : 32;
+    std::vector<TableRef> tables;
+    for (uint64_t first = 0; first < kKeys; first += width) {
+      EntryModel entries;
+      for (uint64_t i = first + part; i < first + width; i += 8)
+        entries[NumberedKey(i)] = {{i + 1, ""}};
+      tables.push_back(MakeTable(entries, 5));
+    }
+    AddRun(std::move(tables));
+  }
+  ASSERT_EQ(Version(runs_).large_runs().size(), 2);
+  ExpectPlainAnswers(kKeys);
 }
 
 }  // namespace

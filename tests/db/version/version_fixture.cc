@@ -18,10 +18,11 @@ VersionFixture::VersionFixture() {
       std::make_shared<TableCache>(files_.OpenDirectory("/tree").value(), kDatabase, Options());
 }
 
-TableRef VersionFixture::MakeTable(const EntryModel& model, double filter_bits_per_key) {
+TableRef VersionFixture::MakeTable(const EntryModel& model, double filter_bits_per_key,
+                                   FilterDesign design) {
   const FileNumber number{++tables_made_};
   const std::string bytes =
-      BuildTable(model, {.filter = {filter_bits_per_key}, .codec = Codec::kNone});
+      BuildTable(model, {.filter = {filter_bits_per_key, design}, .codec = Codec::kNone});
   files_.WriteFile(PathOf(number), bytes);
   TableRef table =
       cache_->Open({.number = number, .size_bytes = bytes.size(), .id = kTestTableId}).value();

@@ -25,7 +25,8 @@ class VersionFixture : public testing::Test {
 
   VersionFixture();
 
-  internal::TableRef MakeTable(const EntryModel& model, double filter_bits_per_key = 10);
+  internal::TableRef MakeTable(const EntryModel& model, double filter_bits_per_key = 10,
+                               internal::FilterDesign design = internal::FilterDesign::kBloom);
 
   // In "0: c-k a-f*0 6: a-m*20", a word with a colon starts a level, and the others are tables that
   // hold their two end keys. A table is of the usual size, times the number after a star.

@@ -35,7 +35,7 @@ TEST_F(VersionTest, TheLocatorListsExactlyTheTablesThatSpanAKeyNewestFirst) {
       for (Candidates candidates = version->Locate(key);
            const Candidate* candidate = candidates.Next();) {
         ASSERT_TRUE(
-            candidate->bloom->MayContain(HashKey(candidate->table->properties().largest_key)));
+            candidate->filter->MayContain(HashKey(candidate->table->properties().largest_key)));
         found.emplace_back(candidate->table, candidate->level);
       }
       ASSERT_EQ(found, wanted) << testing::PrintToString(key) << " in " << script;

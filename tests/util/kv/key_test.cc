@@ -9,7 +9,9 @@
 
 #include "gtest/gtest.h"
 #include "tests/support/model_generator.h"
+#include "util/filter/bloom.h"
 #include "util/kv/entry.h"
+#include "util/kv/head_count.h"
 #include "util/kv/key_index.h"
 
 namespace siftdb::test {
@@ -92,6 +94,10 @@ void ExpectSearchesLikeAVector(const std::set<std::string>& keys, ModelGenerator
     const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), target);
     ASSERT_EQ(index.LowerBound(target), first - sorted.begin()) << testing::PrintToString(target);
     ASSERT_EQ(index.UpperBound(target), last - sorted.begin()) << testing::PrintToString(target);
+    ASSERT_EQ(index.UpperBoundBy<PortableHeadCount>(target), index.UpperBound(target));
+    if (FastestProbeKind() == ProbeKind::kAvx2) {
+      ASSERT_EQ(index.UpperBoundBy<Avx2HeadCount>(target), index.UpperBound(target));
+    }
   }
 }
 

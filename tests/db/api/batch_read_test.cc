@@ -1,0 +1,123 @@
+// Batches of lookups on a real disk, through the page cache and past it.
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "tests/db/api/fixtures.h"
+
+namespace siftdb::test {
+namespace {
+
+// The parameter is `direct_reads`.
+class BatchReadTest : public RealFilesFixture, public testing::WithParamInterface<bool> {
+ protected:
+  static constexpr uint64_t kKeys = 12'000;
+
+  void SetUp() override { path_ = on_disk_.path() / "db"; }
+
+  // Three tables of small values, and a few that are larger than a whole batch may be.
+  void Load(int max_open_files = 0) {
+    Options options{.direct_reads = GetParam()};
+    options.max_open_files = max_open_files;
+    ASSERT_OK(Reopen(options));
+    for (uint64_t table = 0; table < 3; ++table) {
+      ASSERT_OK(Fill(table, kKeys / 4, 4));
+      ASSERT_OK(Store(NumberedKey(1400 * table), random_.Bytes(1'100'000)));
+      ASSERT_OK(db_->Flush());
+    }
+    ASSERT_OK(db_->WaitForCompactions());
+    for (uint64_t i = 0; i < kKeys; i += 7) keys_.push_back(NumberedKey(i));
+    keys_.push_back(keys_.front());
+  }
+
+  std::vector<std::filesystem::path> Tables() const {
+    std::vector<std::filesystem::path> tables;
+    for (const auto& file : std::filesystem::directory_iterator(path_)) {
+      if (file.path().extension() == ".sst") tables.push_back(file.path());
+    }
+    return tables;
+  }
+
+  void EvictPages() const {
+    for (const std::filesystem::path& table : Tables()) {
+      const int descriptor = open(table.c_str(), O_RDONLY);
+      EXPECT_EQ(posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED), 0);
+      close(descriptor);
+    }
+  }
+
+  static ptrdiff_t CountDescriptors() {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  }
+
+  std::vector<std::string_view> views() const { return {keys_.begin(), keys_.end()}; }
+
+  const TempDirectory on_disk_;
+  std::vector<std::string> keys_;
+};
+
+TEST_P(BatchReadTest, FindsBlocksOnTheDeviceInThePageCacheAndInTheBlockCache) {
+  ASSERT_NO_FATAL_FAILURE(Load());
+  EvictPages();
+  EXPECT_OK(CheckMultiGet(*db_, model_, keys_, {.fill_cache = false}));
+  EvictPages();
+  for (size_t i = 0; i < keys_.size(); i += 50) ASSERT_OK(db_->Contains(keys_[i]));
+  EXPECT_OK(CheckMultiGet(*db_, model_, keys_));
+  EXPECT_OK(CheckMultiGet(*db_, model_, keys_, {.use_filters = false}));
+  EXPECT_EQ(db_->MultiContains({}).value().size(), 0);
+}
+
+TEST_P(BatchReadTest, ThreadsShareOneDescriptorAndCloseLeavesNone) {
+  const ptrdiff_t before = CountDescriptors();
+  ASSERT_NO_FATAL_FAILURE(Load(/*max_open_files=*/1));
+  EvictPages();
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread =
+        std::jthread([&] { EXPECT_OK(CheckMultiGet(*db_, model_, keys_, {.fill_cache = false})); });
+  }
+  threads.clear();
+  ASSERT_OK(db_->Close());
+  for (const auto& link : std::filesystem::directory_iterator("/proc/self/fd"))
+    EXPECT_NE(std::filesystem::read_symlink(link), "anon_inode:[io_uring]");
+  db_.reset();
+  EXPECT_EQ(CountDescriptors(), before);
+}
+
+TEST_P(BatchReadTest, ACallbackMayReadABatchItself) {
+  ASSERT_NO_FATAL_FAILURE(Load());
+  size_t found = 0;
+  const auto check = [&](size_t index, std::string_view value) {
+    if (found++ % 500 == 0) {
+      EXPECT_OK(CheckMultiGet(*db_, model_, keys_, {.fill_cache = false}));
+    }
+    EXPECT_TRUE(value == model_.at(keys_[index]));
+  };
+  EXPECT_OK(db_->MultiGet(views(), check, {.fill_cache = false}));
+  EXPECT_GT(found, 1000);
+}
+
+TEST_P(BatchReadTest, ReportsADamagedBlockAndATableCutShort) {
+  ASSERT_NO_FATAL_FAILURE(Load());
+  const std::filesystem::path table = Tables().front();
+  std::fstream(table, std::ios::in | std::ios::out | std::ios::binary) << "not what was written";
+  const auto error = [&] { return db_->MultiContains(views(), {.use_filters = false}).status(); };
+  EXPECT_TRUE(HasCode(error(), Code::kDataLoss));
+  EXPECT_NE(error().message().find("checksum"), std::string::npos) << error();
+  std::filesystem::resize_file(table, 100);
+  EXPECT_TRUE(HasCode(error(), Code::kDataLoss));
+  EXPECT_NE(error().message().find("cut short"), std::string::npos) << error();
+}
+
+INSTANTIATE_TEST_SUITE_P(CachedAndDirect, BatchReadTest, testing::Bool());
+
+}  // namespace
+}  // namespace siftdb::test
