@@ -5,8 +5,8 @@ find_package(benchmark 1.7 REQUIRED)
 
 # Shared by every engine's program, so it links neither siftdb nor Snappy.
 add_library(siftdb_bench STATIC
-  compare/core_suite.cc compare/driver.cc compare/extras_suite.cc compare/fixture.cc
-  compare/timing.cc compare/trial.cc
+  compare/core_suite.cc compare/dedup_suite.cc compare/driver.cc compare/extras_suite.cc
+  compare/fixture.cc compare/timing.cc compare/trial.cc
   support/flags.cc support/system.cc
   workload/dataset.cc workload/keys.cc workload/values.cc workload/ycsb.cc)
 # Compiled alone, so that its flags are linked only into the programs that call it.

@@ -6,7 +6,7 @@ set -euo pipefail
 # shellcheck source=tools/build.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/../tools/build.sh"
 
-all_suites=core,extras,calls,scale,awkward
+all_suites=core,extras,dedup,calls,scale,awkward
 all_engines=siftdb,rocksdb,rocksdb-tuned,leveldb,leveldb-tuned,lmdb
 all_shapes=numbers,binary,prefixed,mixed
 
@@ -24,8 +24,9 @@ Usage: bench/compare.sh [OPTION VALUE]...
 
   --suites LIST   from $all_suites; default all
                     core    the rows with a target for each key shape
-                    extras  threads, cold reads, YCSB, other writes; on 3/5 of the keys
-                    calls   siftdb's MultiGet and GetPinned against its Get
+                    extras  threads, batches, cold reads, YCSB, other writes; on 3/5 of the keys
+                    dedup   six times as many digests, each stored if it is new
+                    calls   siftdb's batches of misses, and what its block cache keeps
                     scale   siftdb on ten times the keys
                     awkward workloads that are hard on an LSM tree, on siftdb and RocksDB
   --engines LIST  from $all_engines; default all
@@ -110,6 +111,7 @@ run_suites() {
         case $suite/$engine in
           core/* | calls/siftdb) run "$engine" "$suite" "$shape" "$keys" ;;
           extras/*) run "$engine" "$suite" "$shape" $((keys * 3 / 5)) ;;
+          dedup/*) run "$engine" "$suite" "$shape" $((keys * 6)) ;;
           scale/siftdb) run "$engine" "$suite" "$shape" $((keys * 10)) ;;
         esac
       done

@@ -41,6 +41,10 @@ class CheckedSession final : public Session {
       case Action::kPut:
         client_.Put(step.key(), step.value());
         return true;
+      case Action::kAdmit:
+        return PutIfAbsent(step);
+      case Action::kRepeat:
+        return !PutIfAbsent(step);
       case Action::kGet:
         return client_.Get(step.key()) == step.value();
       case Action::kMiss:
@@ -51,8 +55,29 @@ class CheckedSession final : public Session {
         return client_.Next() && IsAt(step);
       case Action::kEnd:
         return !client_.Next();
+      case Action::kEmptyRange:
+        return !HasKeyInRange(step);
     }
     return false;
+  }
+
+  // These two use the engine's own call, if it has one.
+  bool PutIfAbsent(const Step& step) {
+    if constexpr (requires { &EngineClient::PutIfAbsent; }) {
+      return client_.PutIfAbsent(step.key(), step.value());
+    } else {
+      if (client_.Get(step.key()).has_value()) return false;
+      client_.Put(step.key(), step.value());
+      return true;
+    }
+  }
+
+  bool HasKeyInRange(const Step& step) {
+    if constexpr (requires { &EngineClient::HasKeyInRange; }) {
+      return client_.HasKeyInRange(step.key(), step.value());
+    } else {
+      return client_.Seek(step.key()) && client_.key() < step.value();
+    }
   }
 
   bool IsAt(const Step& step) {

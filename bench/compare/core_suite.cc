@@ -86,6 +86,10 @@ void RunCoreSuite(Trial& trial) {
     trial.Record("heap_mb", Megabytes(fixture.HeapGrowthBytes()));
   }
   if (fixture.Begin("put_seek")) trial.Record("put_seek", TimePutsAndSeeks(fixture));
+  if (fixture.Begin("empty_range")) {
+    const size_t count = std::min<size_t>(150'000, fixture.dataset().keys());
+    trial.Record("empty_range", fixture.MedianRead(fixture.dataset().EmptyRanges(count)));
+  }
   if (fixture.Begin("compacted")) {
     fixture.store().Compact();
     fixture.store().WaitForCompactions();

@@ -10,7 +10,7 @@
 #include "bench/support/check.h"
 #include "bench/support/flags.h"
 
-ABSL_FLAG(std::string, suite, "core", "core or extras; for siftdb also calls or scale");
+ABSL_FLAG(std::string, suite, "core", "core, extras or dedup; for siftdb also calls or scale");
 ABSL_FLAG(std::vector<std::string>, rows, {}, "the rows to run, separated by commas; default all");
 ABSL_FLAG(uint32_t, passes, siftdb::bench::kDefaultPasses,
           "passes for each read row; many make it stand out in a profile");
@@ -25,6 +25,7 @@ int RunDriver(int argc, char** argv, Engine engine, Suites suites) {
       absl::GetFlag(FLAGS_suite), absl::GetFlag(FLAGS_passes), absl::GetFlag(FLAGS_tuned),
       absl::GetFlag(FLAGS_rows)};
   suites.emplace("core", RunCoreSuite);
+  suites.emplace("dedup", RunDedupSuite);
   suites.emplace("extras", RunExtrasSuite);
   if (!suites.contains(settings.suite)) Fail(engine.name, " has no suite ", settings.suite);
   if (settings.tuned && !engine.can_be_tuned) Fail(engine.name, " has no tuned settings");

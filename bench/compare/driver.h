@@ -14,8 +14,9 @@ namespace siftdb::bench {
 
 using Suites = std::map<std::string, std::function<void(Trial&)>>;
 
-// Every engine has these two.
+// Every engine has these.
 void RunCoreSuite(Trial& trial);
+void RunDedupSuite(Trial& trial);
 void RunExtrasSuite(Trial& trial);
 
 // `suites` are those that only this engine has. Returns the exit status.

@@ -44,18 +44,42 @@ void ReopenCold(Fixture& fixture, bool direct_reads) {
   fixture.directory().EvictPages();
 }
 
+// Records the time of single reads and, if the engine has them, of batches. They take turns, and
+// `time` is given the session and the round.
+template <typename Time>
+void CompareWithBatches(Fixture& fixture, const std::string& name, const Time& time) {
+  Trial& trial = fixture.trial();
+  const auto single = [&](size_t round) { return time(&Store::NewUnsyncedSession, 2 * round); };
+  if (fixture.store().NewBatchSession() == nullptr)
+    return trial.Record(name, MedianOf(trial.settings().passes, single));
+  const auto [alone, batched] = Interleave(trial.settings().passes, single, [&](size_t round) {
+    return time(&Store::NewBatchSession, 2 * round + 1);
+  });
+  trial.Record(name, alone);
+  trial.Record(name + "_batched", batched);
+}
+
+void MeasureWarmReads(Fixture& fixture) {
+  constexpr size_t kParts = 2 * kDefaultPasses;
+  const Script reads = fixture.WarmedUniformReads();
+  CompareWithBatches(fixture, "warm_read", [&](auto new_session, size_t turn) {
+    return TimeReads(*(fixture.store().*new_session)(), Part(reads.steps(), turn % kParts, kParts));
+  });
+}
+
 // Few reads, so that the later ones are cold too.
-Nanoseconds TimeColdReads(Fixture& fixture, bool direct_reads) {
-  return MedianOf(fixture.trial().settings().passes, [&](size_t) {
+void MeasureColdReads(Fixture& fixture, const std::string& name, bool direct_reads) {
+  CompareWithBatches(fixture, name, [&](auto new_session, size_t) {
     ReopenCold(fixture, direct_reads);
-    return fixture.Run(fixture.dataset().UniformReads(fixture.dataset().keys() / 2000));
+    const Script reads = fixture.dataset().UniformReads(fixture.dataset().keys() / 2000);
+    return TimeAll(*(fixture.store().*new_session)(), reads.steps());
   });
 }
 
 void MeasureCold(Fixture& fixture) {
   Trial& trial = fixture.trial();
-  if (trial.engine().has_direct_reads) trial.Record("direct_read", TimeColdReads(fixture, true));
-  trial.Record("cold_read", TimeColdReads(fixture, false));
+  if (trial.engine().has_direct_reads) MeasureColdReads(fixture, "direct_read", true);
+  MeasureColdReads(fixture, "cold_read", false);
   ReopenCold(fixture, false);
   // This also brings the pages back for the rows that follow.
   trial.Record("cold_scan", fixture.Run(fixture.dataset().FullScan()));
@@ -100,8 +124,8 @@ void MeasureReadsDuringFill(Fixture& fixture) {
 
 void MeasureLoadedDatabase(Trial& trial) {
   const std::vector<std::string> rows = {
-      "readers",      "hot_after_scan",      "cold", "ycsb", "overwrite",
-      "read_in_fill", "hot_after_compaction"};
+      "readers", "warm",      "hot_after_scan", "cold",
+      "ycsb",    "overwrite", "read_in_fill",   "hot_after_compaction"};
   if (std::ranges::count_if(rows, [&](const std::string& row) { return trial.Wants(row); }) == 0) {
     return;
   }
@@ -114,6 +138,7 @@ void MeasureLoadedDatabase(Trial& trial) {
     MeasureReaders(fixture, "missing", fixture.MissingReads());
     MeasureReaders(fixture, "hot", fixture.WarmedHotReads());
   }
+  if (fixture.Begin("warm")) MeasureWarmReads(fixture);
   if (fixture.Begin("hot_after_scan"))
     MeasureFirstHotReads(fixture, "hot_after_scan", fixture.HotReadsAfterScan());
   if (fixture.Begin("cold")) MeasureCold(fixture);
@@ -148,7 +173,7 @@ void MeasureSyncedWriters(Trial& trial) {
   Fixture fixture(trial, 8 * share);
   const auto time = [&](size_t threads, size_t count) {
     const Script puts = fixture.dataset().Overwrites(count);
-    return TimeSyncedWriters(fixture.store(), puts.steps(), threads);
+    return TimeWriters(fixture.store(), puts.steps(), threads, Durability::kSynced);
   };
   const auto [one, eight] = Interleave(
       std::max(trial.settings().passes, kFewestRounds), [&](size_t) { return time(1, 2 * share); },
@@ -158,10 +183,22 @@ void MeasureSyncedWriters(Trial& trial) {
   VerifyContents(fixture);
 }
 
+// Each count of threads fills a new database.
+void MeasureUnsyncedWriters(Trial& trial) {
+  for (const size_t threads : {1, 2, 16}) {
+    Fixture fixture(trial, trial.settings().keys * 2 / 3 / threads * threads);
+    const Script fill = fixture.dataset().RandomFill();
+    trial.Record("writers_" + std::to_string(threads),
+                 TimeWriters(fixture.store(), fill.steps(), threads, Durability::kUnsynced));
+    VerifyContents(fixture);
+  }
+}
+
 }  // namespace
 
 void RunExtrasSuite(Trial& trial) {
   if (trial.Wants("synced_writers")) MeasureSyncedWriters(trial);
+  if (trial.Wants("writers")) MeasureUnsyncedWriters(trial);
   MeasureLoadedDatabase(trial);
   if (trial.Wants("sequential_fill")) MeasureSequentialFill(trial);
   if (trial.Wants("large_values")) MeasureLargeValues(trial);

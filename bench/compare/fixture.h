@@ -32,7 +32,7 @@ class Fixture {
   // Whether to run `row`. Its keys are the same whichever other rows run.
   bool Begin(std::string_view row);
 
-  std::unique_ptr<Session> NewSession() { return store_->NewSession(Durability::kUnsynced); }
+  std::unique_ptr<Session> NewSession() { return store_->NewUnsyncedSession(); }
 
   // Runs `script` in a new session, and returns the time per step.
   Nanoseconds Run(const Script& script);

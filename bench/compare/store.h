@@ -41,6 +41,9 @@ class Store {
   virtual ~Store() = default;
 
   virtual std::unique_ptr<Session> NewSession(Durability durability) = 0;
+  std::unique_ptr<Session> NewUnsyncedSession() { return NewSession(Durability::kUnsynced); }
+  // Null if the engine has no batched lookup.
+  virtual std::unique_ptr<Session> NewBatchSession() { return nullptr; }
   virtual void WaitForCompactions() = 0;
   // Leaves one sorted run.
   virtual void Compact() = 0;

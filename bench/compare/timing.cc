@@ -86,8 +86,8 @@ Nanoseconds TimeReaders(Store& store, Steps steps, size_t threads) {
                      });
 }
 
-Nanoseconds TimeSyncedWriters(Store& store, Steps steps, size_t threads) {
-  return TimeThreads(store, steps, threads, Durability::kSynced, [](Session& session, Steps share) {
+Nanoseconds TimeWriters(Store& store, Steps steps, size_t threads, Durability durability) {
+  return TimeThreads(store, steps, threads, durability, [](Session& session, Steps share) {
     session.Run(share);
     return share.size();
   });

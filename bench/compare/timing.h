@@ -50,7 +50,7 @@ void SampleLatencies(Session& session, Steps steps, size_t stride,
 // These share `steps` among `threads` threads, and return wall time per step. Readers repeat their
 // share within a pass, so that starting the threads is a small part of the time.
 Nanoseconds TimeReaders(Store& store, Steps steps, size_t threads);
-Nanoseconds TimeSyncedWriters(Store& store, Steps steps, size_t threads);
+Nanoseconds TimeWriters(Store& store, Steps steps, size_t threads, Durability durability);
 
 }  // namespace siftdb::bench
 

@@ -5,7 +5,6 @@
 #include <random>
 
 #include "bench/support/arithmetic.h"
-#include "bench/support/filters.h"
 #include "util/base/hash.h"
 
 namespace siftdb::bench {
@@ -21,17 +20,18 @@ FilterFloor::FilterFloor(const Stats& tree) {
     for (uint64_t run = 0; run < runs; ++run) {
       std::vector<internal::KeyHash> hashes(level.keys / runs);
       std::ranges::generate(hashes, [&] { return internal::KeyHash{random()}; });
-      filters_.push_back(MakeFilter(hashes, Per(8 * level.filter_bytes, level.keys), random()));
+      filters_.push_back(internal::HashFilter::Build(internal::FilterDesign::kFuse, {&hashes, 1},
+                                                     Per(8 * level.filter_bytes, level.keys),
+                                                     random()));
     }
   }
 }
 
-void FilterFloor::Run(Steps steps) {
+[[gnu::flatten]] void FilterFloor::Run(Steps steps) {
   size_t maybes = 0;
   for (const Step& step : steps) {
     const internal::KeyHash hash = internal::HashKey(step.key());
-    for (const internal::Bloom& filter : filters_) filter.Prefetch(hash);
-    for (const internal::Bloom& filter : filters_) maybes += filter.MayContain(hash) ? 1 : 0;
+    for (const internal::HashFilter& filter : filters_) maybes += filter.MayContain(hash) ? 1 : 0;
   }
   maybes_ += maybes;
 }

@@ -1,6 +1,7 @@
 // The least that a miss can cost in a tree: a hash, and a probe of one filter for each sorted run.
 //
-// The filters have the runs' sizes and bits per key, and hold random hashes.
+// The filters are of the design that large tables get, have the runs' sizes and bits per key, and
+// hold random hashes.
 
 #ifndef SIFTDB_BENCH_ENGINES_FILTER_FLOOR_H_
 #define SIFTDB_BENCH_ENGINES_FILTER_FLOOR_H_
@@ -10,7 +11,7 @@
 
 #include "bench/compare/store.h"
 #include "siftdb/stats.h"
-#include "util/filter/bloom.h"
+#include "util/filter/hash_filter.h"
 
 namespace siftdb::bench {
 
@@ -22,7 +23,7 @@ class FilterFloor final : public Session {
   void Run(Steps steps) override;
 
  private:
-  std::vector<internal::Bloom> filters_;
+  std::vector<internal::HashFilter> filters_;
   size_t maybes_ = 0;  // kept so that the probes cannot be optimised away
 };
 

@@ -5,17 +5,24 @@
 #include <rocksdb/cache.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/perf_context.h>
 #include <rocksdb/table.h>
 #include <rocksdb/version.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "bench/compare/batch_session.h"
 #include "bench/compare/checked_session.h"
 #include "bench/compare/driver.h"
+#include "bench/compare/fixture.h"
+#include "bench/support/arithmetic.h"
 #include "bench/support/stopwatch.h"
 
 namespace siftdb::bench {
@@ -39,6 +46,29 @@ class RocksDbClient {
     if (status.IsNotFound()) return std::nullopt;
     CheckOk(status);
     return value_.ToStringView();
+  }
+
+  template <typename Found>
+  void MultiGet(std::span<const std::string_view> keys, Found found) {
+    std::array<rocksdb::Slice, kBatchKeys> slices;
+    std::array<rocksdb::Status, kBatchKeys> statuses;
+    std::ranges::copy(keys, slices.begin());
+    db_.MultiGet(read_options_, family_, keys.size(), slices.data(), values_.data(),
+                 statuses.data());
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (statuses[i].IsNotFound()) continue;
+      CheckOk(statuses[i]);
+      found(i, values_[i].ToStringView());
+      values_[i].Reset();
+    }
+  }
+
+  bool HasKeyInRange(std::string_view lower_bound, rocksdb::Slice upper_bound) {
+    rocksdb::ReadOptions options;
+    options.iterate_upper_bound = &upper_bound;
+    const std::unique_ptr<rocksdb::Iterator> iterator(db_.NewIterator(options));
+    iterator->Seek(lower_bound);
+    return HasEntry(*iterator);
   }
 
   bool Seek(std::string_view key) {
@@ -66,6 +96,7 @@ class RocksDbClient {
   rocksdb::ReadOptions read_options_;
   rocksdb::WriteOptions write_options_;
   rocksdb::PinnableSlice value_;
+  std::array<rocksdb::PinnableSlice, kBatchKeys> values_;
   std::unique_ptr<rocksdb::Iterator> iterator_;
   bool iterator_is_stale_ = false;
 };
@@ -106,6 +137,20 @@ class RocksDbStore final : public Store {
 
   std::unique_ptr<Session> NewSession(Durability durability) override {
     return std::make_unique<CheckedSession<RocksDbClient>>(*db_, durability);
+  }
+
+  std::unique_ptr<Session> NewBatchSession() override {
+    return std::make_unique<BatchSession<RocksDbClient>>(*db_, Durability::kUnsynced);
+  }
+
+  void ExplainMisses(std::string_view row, Steps misses, Trial& trial) override {
+    const Steps counted = PassPart(misses, 0);
+    rocksdb::SetPerfLevel(rocksdb::PerfLevel::kEnableCount);
+    rocksdb::get_perf_context()->Reset();
+    NewUnsyncedSession()->Run(counted);
+    trial.Record(std::string(row) + "_wasted_read_percent",
+                 100 * Per(rocksdb::get_perf_context()->bloom_sst_hit_count, counted.size()));
+    rocksdb::SetPerfLevel(rocksdb::PerfLevel::kDisable);
   }
 
   void WaitForCompactions() override {

@@ -1,77 +1,17 @@
-// siftdb's other ways to read, against its own `Get` on like keys.
+// What only siftdb's own counters can show: the filters' part in a batch of misses, and what the
+// block cache keeps.
 
-#include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 
-#include "bench/compare/checked_session.h"
-#include "bench/compare/timing.h"
 #include "bench/engines/siftdb_suites.h"
 #include "bench/support/arithmetic.h"
 
 namespace siftdb::bench {
 namespace {
-
-// The two sessions below take only `kGet` and `kMiss` steps.
-
-class MultiGetSession final : public Session {
- public:
-  explicit MultiGetSession(DB& db) : db_(db) {}
-
-  void Run(Steps steps) override {
-    for (; steps.size() > kBatchKeys; steps = steps.subspan(kBatchKeys)) {
-      RunBatch(steps.first(kBatchKeys));
-    }
-    RunBatch(steps);
-  }
-
- private:
-  static constexpr size_t kBatchKeys = 64;
-
-  void RunBatch(Steps batch) {
-    uint64_t awaited = 0;  // a bit for each key that must be found
-    for (size_t i = 0; i < batch.size(); ++i) {
-      keys_[i] = batch[i].key();
-      awaited |= uint64_t{batch[i].action() == Action::kGet} << i;
-    }
-    const auto found = [&](size_t index, std::string_view value) {
-      const uint64_t bit = uint64_t{1} << index;
-      if ((awaited & bit) == 0 || value != batch[index].value()) FailAt(batch[index]);
-      awaited ^= bit;
-    };
-    CheckOk(db_.MultiGet(std::span(keys_).first(batch.size()), found, options_));
-    if (awaited != 0) FailAt(batch[std::countr_zero(awaited)]);
-  }
-
-  DB& db_;
-  ReadOptions options_;
-  std::array<std::string_view, kBatchKeys> keys_;
-};
-
-class PinnedSession final : public Session {
- public:
-  explicit PinnedSession(DB& db) : db_(db) {}
-
-  void Run(Steps steps) override {
-    for (const Step& step : steps) {
-      const absl::StatusOr<PinnedValue> pinned = db_.GetPinned(step.key(), options_);
-      const bool right = step.action() == Action::kGet
-                             ? pinned.ok() && pinned->value() == step.value()
-                             : absl::IsNotFound(pinned.status());
-      if (!right) FailAt(step);
-    }
-  }
-
- private:
-  DB& db_;
-  ReadOptions options_;
-};
 
 // Each call takes its own half of `reads`, so that neither warms the cache for the other.
 void CompareWithGet(Fixture& fixture, const std::string& name, Session& other,
@@ -115,15 +55,11 @@ void RunCallsSuite(Trial& trial) {
   fixture.Load();
 
   if (fixture.Begin("multi_get")) {
-    MultiGetSession multi_get(DatabaseOf(fixture));
-    // First, so that false positives find the cache in the same state for both calls.
-    CompareWithGet(fixture, "multi_present", multi_get, fixture.WarmedUniformReads());
-    CompareWithGet(fixture, "multi_missing", multi_get, fixture.MissingReads());
-    CompareWithGet(fixture, "multi_rejected", multi_get, RejectedReads(fixture));
-  }
-  if (fixture.Begin("pinned")) {
-    PinnedSession pinned(DatabaseOf(fixture));
-    CompareWithGet(fixture, "pinned_hot", pinned, fixture.WarmedHotReads());
+    const std::unique_ptr<Session> batches = fixture.store().NewBatchSession();
+    // A full cache, so that false positives find it in the same state for both calls.
+    fixture.WarmedUniformReads();
+    CompareWithGet(fixture, "multi_missing", *batches, fixture.MissingReads());
+    CompareWithGet(fixture, "multi_rejected", *batches, RejectedReads(fixture));
   }
   if (fixture.Begin("hot_after_scan"))
     trial.Record("hot_evicted_percent", CacheMissPercent(fixture, fixture.HotReadsAfterScan()));

@@ -5,6 +5,7 @@
 #define SIFTDB_BENCH_ENGINES_SIFTDB_CLIENT_H_
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +23,23 @@ class SiftDbClient {
   void Put(std::string_view key, std::string_view value) {
     iterator_.reset();
     CheckOk(db_.Put(key, value, write_options_));
+  }
+
+  bool PutIfAbsent(std::string_view key, std::string_view value) {
+    iterator_.reset();
+    return ValueOrFail(db_.PutIfAbsent(key, value, write_options_));
+  }
+
+  template <typename Found>
+  void MultiGet(std::span<const std::string_view> keys, Found found) {
+    CheckOk(db_.MultiGet(keys, found, read_options_));
+  }
+
+  bool HasKeyInRange(std::string_view lower_bound, std::string_view upper_bound) {
+    range_options_.upper_bound = upper_bound;
+    Iterator iterator = db_.NewIterator(range_options_);
+    iterator.Seek(lower_bound);
+    return HasEntry(iterator);
   }
 
   std::optional<std::string_view> Get(std::string_view key) {
@@ -50,6 +68,7 @@ class SiftDbClient {
  private:
   DB& db_;
   ReadOptions read_options_;
+  ReadOptions range_options_ = read_options_;
   WriteOptions write_options_;
   std::string value_;
   std::optional<Iterator> iterator_;

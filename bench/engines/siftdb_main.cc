@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "bench/compare/batch_session.h"
 #include "bench/compare/driver.h"
 #include "bench/compare/timing.h"
 #include "bench/engines/filter_floor.h"
@@ -33,10 +34,13 @@ class SiftDbStore final : public Store {
     return std::make_unique<CheckedSession<SiftDbClient>>(
         *db_, ReadOptions(), WriteOptions{.sync = durability == Durability::kSynced});
   }
+  std::unique_ptr<Session> NewBatchSession() override {
+    return std::make_unique<BatchSession<SiftDbClient>>(*db_, ReadOptions(), WriteOptions());
+  }
   void WaitForCompactions() override { CheckOk(db_->WaitForCompactions()); }
   void Compact() override { CheckOk(db_->Compact()); }
 
-  // Records the floor, the sorted runs, and the false positives for each miss.
+  // Records the floor, the sorted runs, and the blocks read in vain for each miss.
   void ExplainMisses(std::string_view row, Steps misses, Trial& trial) override {
     const std::string name(row);
     const Stats tree = db_->GetStats();
@@ -47,9 +51,9 @@ class SiftDbStore final : public Store {
     trial.Record(name + "_runs", static_cast<double>(tree.sorted_runs));
 
     const Steps counted = PassPart(misses, 0);
-    NewSession(Durability::kUnsynced)->Run(counted);
+    NewUnsyncedSession()->Run(counted);
     const uint64_t fooled = db_->GetStats().filter_false_positives - tree.filter_false_positives;
-    trial.Record(name + "_false_positive_percent", 100 * Per(fooled, counted.size()));
+    trial.Record(name + "_wasted_read_percent", 100 * Per(fooled, counted.size()));
   }
 
   DB& db() { return *db_; }

@@ -11,7 +11,7 @@ namespace siftdb::bench {
 // The fixture's engine must be siftdb.
 DB& DatabaseOf(Fixture& fixture);
 
-// `MultiGet` and `GetPinned` against `Get`, and what scans and compactions do to the block cache.
+// `MultiGet` against `Get` on missing keys, and what scans and compactions do to the block cache.
 void RunCallsSuite(Trial& trial);
 // The trial's keys against a tenth as many, and the bounds that hold under overload.
 void RunScaleSuite(Trial& trial);

@@ -20,7 +20,7 @@ SHAPE_TITLES = {
     "prefixed": "long shared prefixes",
     "mixed": "mixed lengths",
 }
-SUITES = ["core", "extras", "calls", "scale"]
+SUITES = ["core", "extras", "dedup", "calls", "scale"]
 
 
 @dataclass
@@ -39,6 +39,8 @@ class Group:
 
     @property
     def title(self):
+        if self.suite == "dedup":
+            return f"{self.keys:,} digests"
         return f"{self.keys:,} keys, {SHAPE_TITLES[self.shape]}"
 
     def figure(self, engine, name):
@@ -46,7 +48,8 @@ class Group:
 
     def ratio(self, row):
         """siftdb against the best of RocksDB and LevelDB, or None if either was not measured."""
-        rivals = filter(None, (self.figure(engine, row.figure) for engine in RIVALS))
+        engines = [engine for engine in RIVALS if engine.startswith(row.rival)]
+        rivals = filter(None, (self.figure(engine, row.figure) for engine in engines))
         return row.ratio(self.figure(OURS, row.figure), min(rivals, default=None))
 
 

@@ -35,6 +35,7 @@ class PeerRow(NamedTuple):
     figure: str
     title: str
     target: Optional[Target] = None
+    rival: str = ""  # the one engine that the ratio is against, if not the best
 
     @property
     def is_time(self):
@@ -56,28 +57,30 @@ class OwnRow(NamedTuple):
 
 PEER_ROWS = {
     "core": [
-        PeerRow("missing_ns", "missing key", at_least(8)),
-        PeerRow("compacted_missing_ns", "missing key, compacted", at_least(6)),
-        PeerRow("present_ns", "present key, uniform", at_least(2.5)),
+        PeerRow("missing_ns", "missing key", at_least(10)),
+        PeerRow("compacted_missing_ns", "missing key, compacted", at_least(5)),
+        PeerRow("missing_wasted_read_percent", "wasted reads per 100 misses"),
+        PeerRow("present_ns", "present key, uniform", at_least(2.9)),
         PeerRow("hot_ns", "present key, 10,000 hot", at_least(4)),
-        PeerRow("fill_ns", "random fill", at_least(3.5)),
+        PeerRow("fill_ns", "random fill", at_least(4.5)),
         PeerRow("fill_settled_ns", "random fill, with compactions", at_least(3)),
         PeerRow("put_p999_ns", "Put, 99.9th percentile", at_least(1)),
-        PeerRow("seek_ns", "seek and 10 entries", at_least(1.5)),
-        PeerRow("put_seek_ns", "Put then Seek", at_least(1.5)),
+        PeerRow("seek_ns", "seek and 10 entries", at_least(2)),
+        PeerRow("put_seek_ns", "Put then Seek", at_least(2)),
+        PeerRow("empty_range_ns", "short empty range, against RocksDB", at_least(4), "rocksdb"),
         PeerRow("scan_ns", "full scan, per entry", at_least(2)),
-        PeerRow("written_per_byte", "bytes written per byte stored", at_most(1)),
+        PeerRow("written_per_byte", "bytes written per byte stored", at_most(0.75)),
         PeerRow("disk_per_byte", "disk per byte stored, logs included", at_most(1.11)),
         PeerRow("compacted_disk_per_byte", "disk per byte stored, compacted", at_most(1.11)),
-        PeerRow("heap_mb", "heap after the reads, MB", at_most(1.17)),
+        PeerRow("heap_mb", "heap after the reads, MB", at_most(1)),
     ],
     "extras": [
-        PeerRow("ycsb_a_ns", "YCSB A: half updates", at_least(1)),
-        PeerRow("ycsb_b_ns", "YCSB B: 5% updates", at_least(1)),
-        PeerRow("ycsb_c_ns", "YCSB C: reads", at_least(1)),
-        PeerRow("ycsb_d_ns", "YCSB D: latest keys", at_least(1)),
-        PeerRow("ycsb_e_ns", "YCSB E: short scans", at_least(1)),
-        PeerRow("ycsb_f_ns", "YCSB F: read, modify, write", at_least(1)),
+        PeerRow("ycsb_a_ns", "YCSB A: half updates", at_least(3)),
+        PeerRow("ycsb_b_ns", "YCSB B: 5% updates", at_least(3)),
+        PeerRow("ycsb_c_ns", "YCSB C: reads", at_least(3)),
+        PeerRow("ycsb_d_ns", "YCSB D: latest keys", at_least(3)),
+        PeerRow("ycsb_e_ns", "YCSB E: short scans", at_least(3)),
+        PeerRow("ycsb_f_ns", "YCSB F: read, modify, write", at_least(3)),
         PeerRow("sequential_fill_ns", "sequential fill", at_least(1)),
         PeerRow("sequential_fill_settled_ns", "sequential fill, with compactions", at_least(1)),
         PeerRow("overwrite_ns", "overwrites", at_least(1)),
@@ -88,25 +91,36 @@ PEER_ROWS = {
         PeerRow("missing_readers_2_ns", "2 readers: missing key"),
         PeerRow("present_readers_2_ns", "2 readers: present key"),
         PeerRow("hot_readers_2_ns", "2 readers: hot key"),
+        PeerRow("writers_1_ns", "1 writer"),
+        PeerRow("writers_2_ns", "2 writers"),
+        PeerRow("writers_16_ns", "16 writers"),
         PeerRow("synced_writers_1_ns", "1 synced writer"),
         PeerRow("synced_writers_8_ns", "8 synced writers"),
         PeerRow("read_in_fill_p50_ns", "read during a fill, median"),
         PeerRow("read_in_fill_p99_ns", "read during a fill, 99th percentile"),
-        PeerRow("read_in_fill_p999_ns", "read during a fill, 99.9th percentile"),
+        PeerRow("read_in_fill_p999_ns", "read during a fill, 99.9th percentile", at_least(1.5)),
+        PeerRow("warm_read_batched_ns", "batches of 64 reads, page cache warm"),
         PeerRow("cold_read_ns", "read, pages evicted"),
+        PeerRow("cold_read_batched_ns", "the same in batches of 64"),
         PeerRow("direct_read_ns", "read, direct I/O"),
+        PeerRow("direct_read_batched_ns", "the same in batches of 64"),
         PeerRow("cold_scan_ns", "scan, pages evicted, per entry"),
         PeerRow("hot_after_scan_ns", "first hot reads after a scan"),
         PeerRow("hot_after_compaction_ns", "first hot reads after compactions of other keys"),
     ],
+    "dedup": [
+        PeerRow("dedup_ns", "dedup, each arrival"),
+        PeerRow("dedup_settled_ns", "dedup, with compactions", at_least(9)),
+        PeerRow("dedup_written_per_byte", "bytes written per byte stored", at_most(0.75)),
+    ],
 }
 
 
-def _miss_rows(row, title, target):
+def _miss_rows(row, title, target, most_wasted=None):
     return [
         OwnRow(f"{title}: ns / the floor's", f"{row}_ns", f"{row}_floor_ns", target),
         OwnRow(f"{title}: sorted runs", f"{row}_runs"),
-        OwnRow(f"{title}: false positives per 100", f"{row}_false_positive_percent"),
+        OwnRow(f"{title}: wasted reads per 100", f"{row}_wasted_read_percent", None, most_wasted),
     ]
 
 
@@ -119,22 +133,30 @@ def _call_row(title, row, target=None):
     return OwnRow(f"Get's ns / {title}", f"{row}_get_ns", f"{row}_ns", target)
 
 
+def _batch_row(title, row, target):
+    return OwnRow(f"Get's ns / MultiGet's, {title}", f"{row}_ns", f"{row}_batched_ns", target)
+
+
 OWN_ROWS = {
     "core": [
-        *_miss_rows("missing", "missing key", at_most(2)),
-        *_miss_rows("compacted_missing", "missing key, compacted", at_most(2)),
+        *_miss_rows("missing", "missing key", at_most(2), at_most(0.3)),
+        *_miss_rows("compacted_missing", "missing key, compacted", at_most(2), at_most(0.3)),
     ],
     "extras": [
         _threads_row("readers of missing keys", "missing_readers", 2, at_least(1.8)),
         _threads_row("readers of present keys", "present_readers", 2, at_least(1.8)),
         _threads_row("readers of hot keys", "hot_readers", 2, at_least(1.8)),
         _threads_row("synced writers", "synced_writers", 8, at_least(3)),
+        _threads_row("unsynced writers", "writers", 2, at_least(1)),
+        _threads_row("unsynced writers", "writers", 16, at_least(1)),
+        _batch_row("page cache warm", "warm_read", at_least(1.3)),
+        _batch_row("pages evicted", "cold_read", at_least(3)),
+        _batch_row("direct I/O", "direct_read", at_least(3)),
     ],
+    "dedup": [],
     "calls": [
         _call_row("MultiGet's, missing keys", "multi_missing"),
         _call_row("MultiGet's, keys that no filter passes", "multi_rejected", at_least(2)),
-        _call_row("MultiGet's, present keys", "multi_present"),
-        _call_row("GetPinned's, hot keys", "pinned_hot"),
         OwnRow("hot reads that miss the cache after a scan, %", "hot_evicted_percent"),
         OwnRow("the same after compactions of other keys, %", "hot_evicted_by_compaction_percent"),
     ],

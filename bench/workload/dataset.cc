@@ -114,6 +114,16 @@ Script Dataset::Seeks(size_t count, size_t entries) {
   return script;
 }
 
+Script Dataset::EmptyRanges(size_t count) {
+  Script script(count);
+  for (const uint32_t index : Sample(count)) {
+    if (index + 1 == keys() || version(MissingKey(index)) != kAbsent) continue;
+    const std::string_view end = script.Keep(key_space_.Key(StoredKey(index + 1)));
+    script.Add(Action::kEmptyRange, key_space_.Key(MissingKey(index)), end);
+  }
+  return script;
+}
+
 Script Dataset::FullScan() const {
   Script script(keys() + 1);
   AddScan(StoredKey(0), std::numeric_limits<size_t>::max(), script);

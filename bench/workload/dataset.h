@@ -55,6 +55,8 @@ class Dataset {
   Script HotReads(size_t count, size_t hot_keys);
   // `entries` steps each.
   Script Seeks(size_t count, size_t entries);
+  // Each is from a missing key up to the next stored one.
+  Script EmptyRanges(size_t count);
   Script FullScan() const;
 
  private:

@@ -22,11 +22,14 @@ namespace siftdb::bench {
 
 enum class Action : uint8_t {
   kPut,
-  kGet,   // finds the value
-  kMiss,  // finds nothing
-  kSeek,  // lands on the key and value
-  kNext,  // moves to the key and value
-  kEnd,   // moves past the last key
+  kAdmit,       // puts the key if it is absent, which it is
+  kRepeat,      // the same, but it is present
+  kGet,         // finds the value
+  kMiss,        // finds nothing
+  kSeek,        // lands on the key and value
+  kNext,        // moves to the key and value
+  kEnd,         // moves past the last key
+  kEmptyRange,  // seeks with the key and the value as bounds, and finds nothing
 };
 
 class Step {
@@ -62,9 +65,14 @@ class Script {
   explicit Script(size_t expected_steps = 0) { steps_.reserve(expected_steps); }
 
   void Add(Action action, std::string_view key, std::string_view value = {}) {
-    char* const copy = std::pmr::polymorphic_allocator<char>(keys_.get()).allocate(key.size());
-    steps_.emplace_back(action, std::string_view(copy, key.copy(copy, key.size())), value);
+    steps_.emplace_back(action, Keep(key), value);
     payload_bytes_ += key.size() + value.size();
+  }
+
+  // A copy that lives as long as the script.
+  std::string_view Keep(std::string_view key) {
+    char* const copy = std::pmr::polymorphic_allocator<char>(keys_.get()).allocate(key.size());
+    return {copy, key.copy(copy, key.size())};
   }
 
   Steps steps() const { return steps_; }

@@ -7,6 +7,6 @@ foreach(program awkward_siftdb feature_benchmark filter_rates filter_speed)
 endforeach()
 add_test(NAME bench.filter_benchmark
          COMMAND filter_benchmark --keys=10000 --benchmark_min_time=0.001)
-foreach(suite core extras calls scale)
+foreach(suite core extras dedup calls scale)
   add_test(NAME bench.${suite} COMMAND compare_siftdb --suite=${suite} --keys=10000)
 endforeach()
