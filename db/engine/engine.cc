@@ -176,6 +176,7 @@ void Engine::RunPeriodicTasks() {
   // A failure has become the background error, or comes from there being one.
   FlushWhatIsDue(/*someone_waits=*/false).IgnoreError();
   periodic_.FitMemory();
+  tables_->ledger().cache().ReleaseSomeIdleMemory();
   periodic_.ScheduleCompactions(/*someone_waits=*/false);
 }
 

@@ -56,6 +56,11 @@ class BlockCache {
   // Must be called before a slot, or the cache, is destroyed.
   void Erase(CacheSlot& slot);
 
+  // Call about once a second.
+  void ReleaseSomeIdleMemory() {
+    if (frames_ != nullptr) frames_->ReleaseSomeIdlePages();
+  }
+
   size_t used_bytes() const;
 
  private:

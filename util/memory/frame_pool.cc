@@ -22,7 +22,15 @@ char* FramePool::Take() {
   static_assert(sizeof(Page) <= kFrameBytes);
   const MutexLock lock(mutex_);
   if (with_room_.empty()) {
-    AlignedBuffer memory(kHugePageBytes, kHugePageBytes);
+    if (idle_.empty()) {
+      // `Return` is called by destructors, so its lists have room for every page.
+      idle_.reserve(page_count_ + 1);
+      with_room_.reserve(page_count_ + 1);
+      idle_.emplace_back(kHugePageBytes, kHugePageBytes);
+      ++page_count_;
+    }
+    AlignedBuffer memory = std::move(idle_.back());
+    idle_.pop_back();
     char* const start = memory.data();
     Page* const page =
         with_room_.emplace_back(new (start) Page{std::move(memory), shared_from_this()});
@@ -36,16 +44,31 @@ char* FramePool::Take() {
 void FramePool::Return(char* frame) {
   const size_t offset = reinterpret_cast<uintptr_t>(frame) % kHugePageBytes;
   Page& page = *std::launder(reinterpret_cast<Page*>(frame - offset));
-  {
-    FramePool& pool = *page.pool;
-    const MutexLock lock(pool.mutex_);
-    page.free_frames[page.free_count++] = offset / kFrameBytes;
-    if (page.free_count == 1) pool.with_room_.push_back(&page);
-    if (page.free_count < Page::kFrames) return;
-    std::erase(pool.with_room_, &page);
-  }
-  const AlignedBuffer memory = std::move(page.memory);
+  FramePool& pool = *page.pool;
+  std::shared_ptr<FramePool> last_hold;  // outlives the lock
+  const MutexLock lock(pool.mutex_);
+  page.free_frames[page.free_count++] = offset / kFrameBytes;
+  if (page.free_count == 1) pool.with_room_.push_back(&page);
+  if (page.free_count < Page::kFrames) return;
+  std::erase(pool.with_room_, &page);
+  last_hold = std::move(page.pool);
+  AlignedBuffer memory = std::move(page.memory);
   std::destroy_at(&page);
+  pool.idle_.push_back(std::move(memory));
+}
+
+void FramePool::ReleaseSomeIdlePages() {
+  constexpr size_t kIdlePagesPerReleased = 16;
+  std::vector<AlignedBuffer> released;  // outlives the lock
+  const MutexLock lock(mutex_);
+  const size_t count = (idle_.size() + kIdlePagesPerReleased - 1) / kIdlePagesPerReleased;
+  for (; released.size() < count; idle_.pop_back()) released.push_back(std::move(idle_.back()));
+  page_count_ -= count;
+}
+
+size_t FramePool::idle_bytes() const {
+  const MutexLock lock(mutex_);
+  return idle_.size() * kHugePageBytes;
 }
 
 }  // namespace siftdb::internal

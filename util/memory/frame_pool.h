@@ -10,6 +10,7 @@
 #include <memory>
 #include <vector>
 
+#include "util/memory/aligned_buffer.h"
 #include "util/sync/mutex.h"
 
 namespace siftdb::internal {
@@ -22,14 +23,21 @@ class FramePool : public std::enable_shared_from_this<FramePool> {
 
   char* Take();
 
-  // A page goes back to the system with its last frame.
   static void Return(char* frame);
+
+  // A page whose last frame has come back is kept for a while: a compaction empties many that the
+  // next reads fill again, and a new one holds its reader up for as long as fifty reads take. Each
+  // call gives a few of them back to the system.
+  void ReleaseSomeIdlePages();
+  size_t idle_bytes() const;
 
  private:
   struct Page;
 
-  Mutex mutex_;
+  mutable Mutex mutex_;
   std::vector<Page*> with_room_ ABSL_GUARDED_BY(mutex_);
+  std::vector<AlignedBuffer> idle_ ABSL_GUARDED_BY(mutex_);
+  size_t page_count_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace siftdb::internal

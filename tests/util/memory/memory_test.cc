@@ -66,7 +66,22 @@ TEST(FramePoolTest, HandsOutAReturnedFrameAgain) {
   EXPECT_EQ(pool->Take(), second);
   FramePool::Return(second);
   FramePool::Return(first);
-  EXPECT_EQ(pool.use_count(), 1) << "an empty page was kept";
+  EXPECT_EQ(pool.use_count(), 1) << "an empty page holds its pool";
+}
+
+TEST(FramePoolTest, UsesEmptyPagesAgainAndGivesThemBackByDegrees) {
+  const auto pool = std::make_shared<FramePool>();
+  std::vector<char*> frames(3 * kHugePageBytes / FramePool::kFrameBytes - 10);
+  for (int round = 0; round < 2; ++round) {
+    for (char*& frame : frames) frame = pool->Take();
+    EXPECT_EQ(pool->idle_bytes(), 0);
+    for (char* frame : frames) FramePool::Return(frame);
+    EXPECT_EQ(pool->idle_bytes(), 3 * kHugePageBytes);
+  }
+  for (const size_t left : {2, 1, 0, 0}) {
+    pool->ReleaseSomeIdlePages();
+    EXPECT_EQ(pool->idle_bytes(), left * kHugePageBytes);
+  }
 }
 
 }  // namespace
