@@ -9,6 +9,23 @@
 #include "util/base/status.h"
 
 namespace siftdb::internal {
+namespace {
+
+// Whether the states before and after have the same files, and so the same answers.
+bool OnlyMovesTables(const ManifestEdit& edit, const ManifestState& before) {
+  if (edit.families.size() != 1 || !edit.wals.empty() || !edit.removed_wals.empty()) return false;
+  const FamilyEdit& change = edit.families.front();
+  const auto family = before.families.find(change.id);
+  if (family == before.families.end() || change.settings.has_value() || change.dropped ||
+      change.flushed_sequence > family->second.flushed_sequence)
+    return false;
+  std::set<FileNumber> added;
+  for (const FileMetadata& table : change.added_tables) added.insert(table.number);
+  return !added.empty() &&
+         added == std::set(change.removed_tables.begin(), change.removed_tables.end());
+}
+
+}  // namespace
 
 Manifest::Manifest(Directory& directory, FileNumbers& file_numbers, ManifestState state,
                    uint64_t least_edit_log_bytes)
@@ -47,6 +64,14 @@ absl::Status Manifest::Write(ManifestEdit edit, Turn turn) {
 }
 
 absl::Status Manifest::Append(const ManifestEdit& edit) {
+  std::string bytes;
+  edit.AppendTo(bytes);
+  if (OnlyMovesTables(edit, state_)) {
+    SIFTDB_RETURN_IF_ERROR(edit_log_->Append(WalRecordType::kBatch, 0, bytes));
+    state_.Apply(edit);
+    return absl::OkStatus();
+  }
+
   // Names reach the disk in any order, and the edit must not overtake the files that it lists.
   const bool lists_files =
       !edit.wals.empty() || std::ranges::any_of(edit.families, [](const FamilyEdit& family) {
@@ -54,8 +79,6 @@ absl::Status Manifest::Append(const ManifestEdit& edit) {
       });
   if (lists_files) SIFTDB_RETURN_IF_ERROR(directory_.SyncShared());
 
-  std::string bytes;
-  edit.AppendTo(bytes);
   in_doubt_below_ = edit.counters.next_file_number;
   SIFTDB_RETURN_IF_ERROR(edit_log_->Append(WalRecordType::kBatch, 0, bytes));
   SIFTDB_RETURN_IF_ERROR(edit_log_->Sync());

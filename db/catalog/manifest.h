@@ -40,7 +40,8 @@ class Manifest {
   enum class Turn { kOneOfMany, kLast };
 
   // Checks the edit and makes it durable, and with it the names of the new files that it lists.
-  // Their contents must be synced already. Counters that it has too low are raised.
+  // Their contents must be synced already. Counters that it has too low are raised. An edit that
+  // only moves tables is left for the next to sync, since a crash that takes it loses nothing.
   //
   // After a failure either state may be what survives a crash, so the files of both must be kept.
   // Edits are then refused until `ForgetFailure`: a sync that failed may have dropped names that

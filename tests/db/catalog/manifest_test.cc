@@ -105,6 +105,28 @@ TEST_F(ManifestTest, StoresUpdatesDurablyAndRefusesThemAfterAFailure) {
   EXPECT_EQ(Stored().wals.size(), 0);
 }
 
+TEST_F(ManifestTest, LeavesOnlyAMoveForTheNextEditToSync) {
+  Start();
+  ASSERT_OK(AddTable());
+  const auto first_table = [](const ManifestState& state) {
+    return state.families.at(FamilyId::kDefault).tables.begin()->second;
+  };
+  FileMetadata table = first_table(Stored());
+  const auto move_to = [&](int level, std::optional<Sequence> flushed = {}) {
+    table.level = level;
+    return manifest_->Write({.families = {{.flushed_sequence = flushed,
+                                           .removed_tables = {table.number},
+                                           .added_tables = {table}}}});
+  };
+  ASSERT_OK(move_to(3));
+  EXPECT_EQ(first_table(Stored()).level, 0);
+  EXPECT_EQ(first_table(ReadFrom(files_.AfterKill()).value()).level, 3);
+  ASSERT_OK(AddTable());
+  EXPECT_EQ(first_table(Stored()).level, 3);
+  ASSERT_OK(move_to(4, Sequence{9}));
+  EXPECT_EQ(first_table(Stored()).level, 4);
+}
+
 TEST_F(ManifestTest, AppendsAnEditAndLeavesTheWholeAlone) {
   Start(SampleManifest());
   const std::string whole = files_.ReadFile(kManifestPath);
