@@ -26,6 +26,8 @@ siftdb_add_layer(db
   compaction/manual_picker.cc
   compaction/merge_writer.cc
   compaction/policy.cc
+  compaction/read_loss.cc
+  compaction/tier_picker.cc
   compaction/value_collection.cc
   compaction/value_picker.cc
   engine/arrival.cc

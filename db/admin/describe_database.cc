@@ -5,6 +5,7 @@
 #include "db/api/admin.h"
 #include "db/catalog/manifest_reader.h"
 #include "db/compaction/level_picker.h"
+#include "db/compaction/tier_picker.h"
 #include "db/recovery/recovery.h"
 #include "db/version/run.h"
 #include "db/version/version.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "db/compaction/level_picker.h"
+#include "db/compaction/tier_picker.h"
 #include "db/format/key_errors.h"
 #include "siftdb/event.h"
 #include "util/base/status.h"

@@ -17,6 +17,7 @@ bool OnlyMovesTables(const ManifestEdit& edit, const ManifestState& before) {
   const FamilyEdit& change = edit.families.front();
   const auto family = before.families.find(change.id);
   if (family == before.families.end() || change.settings.has_value() || change.dropped ||
+      !change.added_value_files.empty() || !change.removed_value_files.empty() ||
       change.flushed_sequence > family->second.flushed_sequence)
     return false;
   std::set<FileNumber> added;

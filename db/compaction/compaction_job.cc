@@ -106,7 +106,10 @@ class MergeStep {
   // gaps that the next flushes fit into.
   void AddCutsAtInsertions() {
     for (const auto& [id, tables] : plan_.inputs) {
-      const bool was_cut = id.level == 0 && job_.state.version->TablesOf(id).size() > 1;
+      // A run that is larger than any flush was cut only by size.
+      const RunTotals& run = job_.state.version->Find(id)->totals();
+      const bool was_cut =
+          id.level == 0 && run.tables > 1 && run.bytes / 3 < job_.sizes.table_bytes;
       for (const LiveTable* table : tables) {
         if (table->file_bytes() < job_.sizes.small_bytes() ||
             !(was_cut || IsInsertedIntoLower(*table)))

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "db/compaction/level_picker.h"
+#include "db/compaction/tier_picker.h"
 #include "db/format/settings.h"
 #include "db/version/run.h"
 #include "siftdb/limits.h"

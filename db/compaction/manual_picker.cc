@@ -100,7 +100,7 @@ std::optional<CompactionPlan> RangeCompaction::NextDown(const Version& version, 
       !HasAnyGarbage(table, version, horizon) &&
       CanMove(version, table, leftmost->id, *newest, kLastLevel, sizes))
     return CompactionPlan{{*leftmost}, {{kLastLevel}}, CompactionAction::kMove};
-  return PlanMergeStep(version, *newest, table.range().smallest, KeyAfter(largest), kLastLevel,
+  return PlanMergeStep(version, *newest, table.range().smallest, KeyAfter(largest), {kLastLevel},
                        sizes);
 }
 

@@ -6,22 +6,13 @@
 #include <vector>
 
 #include "db/compaction/level_picker.h"
+#include "db/compaction/tier_picker.h"
 #include "db/format/settings.h"
 #include "db/version/run.h"
 #include "memtable/memtable.h"
-#include "table/read/block_access.h"
 
 namespace siftdb::internal {
 namespace {
-
-using std::chrono::nanoseconds;
-
-// Reads that are slower than they need be pay for the work that would speed them up. These are the
-// rough prices.
-constexpr nanoseconds kStepTime{25};
-constexpr nanoseconds kSeekTime{1500};
-constexpr nanoseconds kRewriteTime{300};
-constexpr nanoseconds kJobTime = std::chrono::milliseconds(50);
 
 // A search for garbage may look at this many tables for each pick since the last.
 constexpr size_t kTablesSearchedPerPick = 64;
@@ -30,28 +21,11 @@ constexpr size_t kTablesSearchedPerPick = 64;
 constexpr double kDeadShareWhileBusy = 0.5;
 
 // Less than this is not worth a table of its own.
-constexpr size_t kLeastDeadMemtableBytes = size_t{256} << 10;
-
-nanoseconds Priced(uint64_t count, nanoseconds each) { return static_cast<int64_t>(count) * each; }
-
-nanoseconds TimeLostToDeadEntries(const ColumnFamily& family) {
-  const ReadCounters& counters = family.counts().events;
-  return Priced(counters.Total(ReadEvent::kDeadKey) + counters.Total(ReadEvent::kOperand),
-                kStepTime);
-}
-
-nanoseconds TimeToRewrite(uint64_t keys) { return kJobTime + Priced(keys, kRewriteTime); }
-
-// Of level 0, and of what lies under its newest run in the next level that has tables.
-uint64_t KeysInSweep(const Version& version) {
-  uint64_t keys = version.TotalsOfLevel(0).keys;
-  if (version.runs().size() == version.level0().size()) return keys;
-  const Run below = version.runs()[version.level0().size()]->tables();
-  uint64_t most = 0;
-  for (const auto& run : version.level0())
-    most = std::max(most, TotalsOf(Overlapping(below, RangeOf(run->tables()))).keys);
-  return keys + most;
-}
+constexpr size_t kLeastFlushBytes = size_t{256} << 10;
+// A memtable of this size, and of an eighth of its buffer, gives back its memory and its log once
+// writes have paused for a few periods.
+constexpr size_t kLeastIdleFlushBytes = size_t{8} << 20;
+constexpr int kIdlePeriodsBeforeFlush = 2;
 
 }  // namespace
 
@@ -65,45 +39,58 @@ std::optional<CompactionPlan> CompactionPolicy::Pick(const ColumnFamily& family,
   if (auto plan = PickForShape(version, sizes, accept)) return plan;
   if (auto plan = PickGarbage(version, sizes, accept)) return plan;
   if (auto plan = PickValueFiles(version.value_files(), sizes, accept)) return plan;
-
-  // Level 0 also goes down once iterators have lost as much time to it as that takes.
-  const nanoseconds lost = TimeLostToDeadEntries(family) +
-                           Priced(family.counts().events.Total(ReadEvent::kLevel0Seek), kSeekTime);
-  if (version.level0().empty() || sweep_through_ != Epoch{}) loss_settled_ = lost;
-  if (version.runs().size() < 2 || lost - loss_settled_ < kJobTime ||
-      lost - loss_settled_ < TimeToRewrite(KeysInSweep(version)))
-    return std::nullopt;
-  loss_settled_ = lost;
-  return Sweep(version, sizes, accept);
+  return PickForReads(family, version, sizes, accept);
 }
 
 std::optional<CompactionPlan> CompactionPolicy::PickForShape(const Version& version,
                                                              const TargetSizes& sizes,
                                                              Acceptor accept) {
-  // A sweep that was cut short, by `Close` or otherwise, shows in its trimmed tables.
-  for (const auto& run : version.level0()) {
-    if (run->totals().trimmed_tables > 0)
-      sweep_through_ = std::max(sweep_through_, run->id().epoch);
-  }
-  if (version.level0().empty() || version.level0().back()->id().epoch > sweep_through_)
-    sweep_through_ = {};
-  if (auto plan = PlanIntraLevel0(version, sweep_through_, sizes)) {
-    if (accept(*plan)) return plan;
-  }
-
+  NoteSweeps(version);
+  const std::optional<Sweep> due = DueSweep(version, busy_epoch(), sizes);
   std::array<double, kLastLevel> scores = LevelScores(version, sizes);
-  if (sweep_through_ != Epoch{}) scores[0] = std::max(scores[0], 1.0);
+  if (due.has_value() || !sweeps_.empty())
+    scores[0] = std::max(1.0, static_cast<double>(version.level0().size()) / kLevel0CompactionRuns);
   for (;;) {
     const auto level = static_cast<int>(std::ranges::max_element(scores) - scores.begin());
     if (std::exchange(scores[level], 0) < 1) return std::nullopt;
-    if (level == 0) {
-      if (auto plan = Sweep(version, sizes, accept)) return plan;
+    if (level > 0) {
+      for (const RunSlice& table : PushDownCandidates(version, level, turn_++, sizes)) {
+        if (CompactionPlan plan = PlanPushDown(version, table, sizes); accept(plan)) return plan;
+      }
       continue;
     }
-    for (const RunSlice& table : PushDownCandidates(version, level, turn_++, sizes)) {
-      if (CompactionPlan plan = PlanPushDown(version, table, sizes); accept(plan)) return plan;
+    // The newest first, which is the shortest way to fewer runs.
+    if (auto plan = due.has_value() ? Begin(*due, version, sizes, accept) : std::nullopt)
+      return plan;
+    for (auto sweep = sweeps_.rbegin(); sweep != sweeps_.rend(); ++sweep) {
+      if (CompactionPlan plan = PlanSweepStep(version, *sweep, sizes); accept(plan)) return plan;
     }
   }
+}
+
+std::optional<CompactionPlan> CompactionPolicy::PickForReads(const ColumnFamily& family,
+                                                             const Version& version,
+                                                             const TargetSizes& sizes,
+                                                             Acceptor accept) {
+  const ReadLoss loss = ReadLoss::Of(family);
+  if (version.level0().empty() || (!sweeps_.empty() && !sweeps_.front().into.has_value())) {
+    loss_settled_ = loss;
+    return std::nullopt;
+  }
+  // A lookup loses so little to a run that a merge pays only if no new runs keep coming.
+  const Epoch newest = version.level0().front()->id().epoch;
+  if (std::exchange(newest_epoch_, newest) < newest && !is_at_rest_)
+    loss_settled_.lookups = loss.lookups;
+
+  const std::optional<Sweep> sweep = SweepPaidFor(loss - loss_settled_, version, is_at_rest_);
+  if (!sweep.has_value() || !sweeps_.empty()) return std::nullopt;
+  // The run that is being flushed should go along.
+  if (const ReadStateGuard state(family);
+      is_at_rest_ && state.get() != nullptr && !state.get()->immutable().empty())
+    return std::nullopt;
+  std::optional<CompactionPlan> plan = Begin(*sweep, version, sizes, accept);
+  if (plan.has_value()) loss_settled_ = loss;
+  return plan;
 }
 
 std::optional<CompactionPlan> CompactionPolicy::PickForSpace(const Version& version,
@@ -166,7 +153,9 @@ std::optional<CompactionPlan> CompactionPolicy::PickGarbage(const Version& versi
       plan.output_bytes = std::llround(static_cast<double>(plan.output_bytes) * garbage.live_share);
       if (accept(plan)) return plan;
     } else if (table->id.level == 0) {
-      if (auto plan = Sweep(version, sizes, accept)) return plan;
+      if (!sweeps_.empty()) continue;
+      if (auto plan = Begin({version.level0().front()->id().epoch}, version, sizes, accept))
+        return plan;
     } else if (CompactionPlan plan = PlanPushDown(version, *table, sizes); accept(plan)) {
       return plan;
     }
@@ -183,15 +172,21 @@ std::optional<CompactionPlan> CompactionPolicy::PickValueFiles(const ValueFileSe
   return PickCollection(files, dead_share, sizes, accept);
 }
 
-// A sweep keeps to the runs that it began with. Taking in newer ones would send it back to the
-// first key, and under steady writes it would never reach the last.
-std::optional<CompactionPlan> CompactionPolicy::Sweep(const Version& version,
+void CompactionPolicy::NoteSweeps(const Version& version) {
+  std::erase_if(sweeps_, [&](const Sweep& sweep) { return BytesInSweep(version, sweep) == 0; });
+  if (const std::optional<Sweep> unfinished = UnfinishedSweep(version, busy_epoch()))
+    sweeps_.push_back(*unfinished);
+}
+
+std::optional<Epoch> CompactionPolicy::busy_epoch() const {
+  return sweeps_.empty() ? std::nullopt : std::optional(sweeps_.back().newest);
+}
+
+std::optional<CompactionPlan> CompactionPolicy::Begin(const Sweep& sweep, const Version& version,
                                                       const TargetSizes& sizes, Acceptor accept) {
-  const Epoch through =
-      sweep_through_ != Epoch{} ? sweep_through_ : version.level0().front()->id().epoch;
-  std::optional<CompactionPlan> plan = PlanSweepStep(version, through, sizes);
-  if (!plan.has_value() || !accept(*plan)) return std::nullopt;
-  sweep_through_ = through;
+  CompactionPlan plan = PlanSweepStep(version, sweep, sizes);
+  if (!accept(plan)) return std::nullopt;
+  sweeps_.push_back(sweep);
   return plan;
 }
 
@@ -207,10 +202,15 @@ bool FlushPolicy::IsDue(const ColumnFamily& family, const ReadState& state, Wall
   const Memtable& memtable = *state.memtables.front();
   const Sequence last = std::max(memtable.last_sequence(), state.flushed_sequence);
   is_at_rest_ = std::exchange(last_sequence_, last) == last;
+  if (!is_at_rest_) idle_periods_ = 0;
   if (memtable.empty()) return false;
-  const nanoseconds lost = TimeLostToDeadEntries(family);
+  if (is_at_rest_ && !someone_waits &&
+      memtable.used_bytes() >= std::max(kLeastIdleFlushBytes, family.write_buffer_bytes() / 8) &&
+      ++idle_periods_ >= kIdlePeriodsBeforeFlush)
+    return true;
+  const ReadLoss loss = ReadLoss::Of(family);
   if (std::exchange(first_sequence_, memtable.first_sequence()) != memtable.first_sequence()) {
-    loss_before_ = lost;
+    loss_before_ = loss;
     tombstones_weighed_ = 0;
   }
 
@@ -222,13 +222,18 @@ bool FlushPolicy::IsDue(const ColumnFamily& family, const ReadState& state, Wall
   if (is_last_chance && (std::exchange(weighed_through_, last) != last || has_other_tables)) {
     const double bytes = WeighedBytes(*state.version) + WeighedBytes(memtable);
     const double share = DeadShareUnder(memtable, *state.version);
-    if (share >= kDeadShareAtRest / 2 && share * bytes >= kLeastDeadMemtableBytes) return true;
+    if (share >= kDeadShareAtRest / 2 && share * bytes >= kLeastFlushBytes) return true;
   }
+  // Where reads have paid for a sweep, the memtable is one more run for it to take.
+  const ReadLoss lost = loss - loss_before_;
+  if (is_at_rest_ && memtable.used_bytes() >= kLeastFlushBytes &&
+      SweepPaidFor(lost, *state.version, is_at_rest_).has_value())
+    return true;
   if (!memtable.needs_sweeping()) return false;
 
   const uint64_t table_keys = state.version->totals().keys;
   if (table_keys > 0 && memtable.deletion_count() * kKeysPerDeletion >= table_keys) return true;
-  if (lost - loss_before_ >= TimeToRewrite(memtable.key_count())) return true;
+  if (lost.dead_entries >= TimeToRewrite(memtable.key_count(), memtable.used_bytes())) return true;
   if (is_last_chance && memtable.StaleAt() <= time) return true;
 
   const size_t tombstones = memtable.range_tombstones().count();

@@ -5,16 +5,18 @@
 #define SIFTDB_DB_COMPACTION_POLICY_H_
 
 #include <algorithm>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "db/compaction/garbage_picker.h"
 #include "db/compaction/plan.h"
+#include "db/compaction/read_loss.h"
+#include "db/compaction/tier_picker.h"
 #include "db/compaction/value_picker.h"
 #include "db/format/manifest_edit.h"
 #include "db/version/column_family.h"
@@ -38,7 +40,10 @@ class CompactionPolicy {
   // False for a plan that cannot run now.
   using Acceptor = PlanAcceptor;
 
-  void Scrutinize(Scrutiny scrutiny) { scrutiny_ = std::max(scrutiny_, scrutiny); }
+  void Scrutinize(Scrutiny scrutiny) {
+    scrutiny_ = std::max(scrutiny_, scrutiny);
+    if (scrutiny != Scrutiny::kAfterChange) is_at_rest_ = scrutiny == Scrutiny::kAtRest;
+  }
 
   // The most urgent compaction that `accept` takes. `horizon` is the earliest point that anyone can
   // still read at.
@@ -59,10 +64,14 @@ class CompactionPolicy {
                                             Acceptor accept);
   std::optional<CompactionPlan> PickValueFiles(const ValueFileSet& files, const TargetSizes& sizes,
                                                Acceptor accept);
-  std::optional<CompactionPlan> Sweep(const Version& version, const TargetSizes& sizes,
-                                      Acceptor accept);
+  std::optional<CompactionPlan> PickForReads(const ColumnFamily& family, const Version& version,
+                                             const TargetSizes& sizes, Acceptor accept);
+  void NoteSweeps(const Version& version);
+  std::optional<Epoch> busy_epoch() const;
+  std::optional<CompactionPlan> Begin(const Sweep& sweep, const Version& version,
+                                      const TargetSizes& sizes, Acceptor accept);
 
-  Epoch sweep_through_{};  // the runs of level 0 up to this one are on their way down
+  std::vector<Sweep> sweeps_;  // those under way, each of newer runs than the one before
   size_t turn_ = 0;
 
   std::deque<Garbage> garbage_;
@@ -78,8 +87,9 @@ class CompactionPolicy {
   };
   std::optional<Search> fruitless_;
 
-  // What reads had lost when level 0 was last empty.
-  std::chrono::nanoseconds loss_settled_{0};
+  bool is_at_rest_ = false;
+  ReadLoss loss_settled_;  // what no further sweep is owed for
+  Epoch newest_epoch_{};
 };
 
 // The table bytes that are due to move down a level. Any thread may ask.
@@ -97,10 +107,11 @@ class FlushPolicy {
   Sequence first_sequence_{};  // tells the active memtable from the one before
   Sequence last_sequence_{};
   bool is_at_rest_ = false;
+  int idle_periods_ = 0;
   Sequence weighed_through_{};
   std::weak_ptr<const Version> weighed_against_;
   size_t tombstones_weighed_ = 0;
-  std::chrono::nanoseconds loss_before_{0};
+  ReadLoss loss_before_;
 };
 
 }  // namespace siftdb::internal

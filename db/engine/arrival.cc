@@ -1,7 +1,6 @@
 #include "db/engine/arrival.h"
 
 #include <algorithm>
-#include <future>
 #include <iterator>
 #include <span>
 #include <utility>
@@ -21,16 +20,16 @@ absl::Status Arrival::BringIn(const std::filesystem::path& path, const FamilyOpt
                               bool may_link) {
   SIFTDB_ASSIGN_OR_RETURN(const std::shared_ptr<const Table> source,
                           OpenStandaloneTable(engine_.file_system(), path));
-  std::future<absl::Status> checked = RunBeside(engine_.executor(), [this, source] {
+  check_ = RunBeside(engine_.executor(), [this, source] {
     return FirstFault(*source, [&] { return engine_.error().status(); });
   });
-  const absl::StatusOr<bool> linked = may_link ? Link(*source) : false;
-  absl::Status outcome = linked.status();
-  const bool needs_copy = !linked.value_or(true);
-  const bool has_large_values = source->properties().HasValuesOf(family.large_value_size);
-  if (needs_copy && !has_large_values) outcome = Copy(*source);
-  outcome.Update(checked.get());
-  return outcome.ok() && needs_copy && has_large_values ? Separate(*source, family) : outcome;
+  if (may_link) {
+    SIFTDB_ASSIGN_OR_RETURN(const bool linked, Link(*source));
+    if (linked) return absl::OkStatus();
+  }
+  if (!source->properties().HasValuesOf(family.large_value_size)) return Copy(*source);
+  SIFTDB_RETURN_IF_ERROR(AwaitCheck());
+  return Separate(*source, family);
 }
 
 absl::StatusOr<bool> Arrival::Link(const Table& source) {

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <future>
 #include <memory>
 
 #include "absl/status/status.h"
@@ -26,9 +27,11 @@ class Arrival {
  public:
   explicit Arrival(Engine& engine) : engine_(engine), table_(engine.tables()) {}
 
-  // Checks every key of the file at `path`, since right checksums do not show that it is sorted.
+  // Also starts a check of every key of the file at `path`, since right checksums do not show that
+  // it is sorted. Whatever the outcome, `AwaitCheck` must follow.
   absl::Status BringIn(const std::filesystem::path& path, const FamilyOptions& family,
                        bool may_link);
+  absl::Status AwaitCheck() { return check_.valid() ? check_.get() : absl::OkStatus(); }
 
   // Adds the table and its value files to `edit`. Unless it is linked, the table then says that it
   // comes at `sequence` among the family's writes, for a repair that has no manifest.
@@ -41,6 +44,7 @@ class Arrival {
 
   Engine& engine_;
   NewTable table_;
+  std::future<absl::Status> check_;
   uint64_t linked_bytes_ = 0;
   std::unique_ptr<TableCopier> copier_;
   std::unique_ptr<TableBuilder> builder_;

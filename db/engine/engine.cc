@@ -7,6 +7,7 @@
 #include "db/compaction/level_picker.h"
 #include "db/compaction/plan.h"
 #include "db/compaction/policy.h"
+#include "db/compaction/tier_picker.h"
 #include "db/version/read_state.h"
 #include "db/version/run.h"
 #include "siftdb/event.h"

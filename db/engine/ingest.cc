@@ -9,9 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "db/background/scheduler.h"
 #include "db/catalog/edits.h"
-#include "db/compaction/level_picker.h"
 #include "db/compaction/manual_picker.h"
 #include "db/compaction/plan.h"
+#include "db/compaction/tier_picker.h"
 #include "db/engine/arrival.h"
 #include "db/engine/families.h"
 #include "db/files/live_table.h"
@@ -24,6 +24,22 @@
 
 namespace siftdb::internal {
 namespace {
+
+// A link takes no time, so the checks of several files run side by side.
+absl::Status BringInAll(Engine& engine, std::span<const std::filesystem::path> paths,
+                        const FamilyOptions& family, bool may_link, std::deque<Arrival>& arrivals) {
+  constexpr size_t kMaxChecksAtOnce = 4;
+  absl::Status brought;
+  absl::Status checked;
+  size_t awaited = 0;
+  while (arrivals.size() < paths.size() && brought.ok() && checked.ok()) {
+    const std::filesystem::path& path = paths[arrivals.size()];
+    brought = arrivals.emplace_back(engine).BringIn(path, family, may_link);
+    if (arrivals.size() - awaited == kMaxChecksAtOnce) checked = arrivals[awaited++].AwaitCheck();
+  }
+  while (awaited < arrivals.size()) checked.Update(arrivals[awaited++].AwaitCheck());
+  return checked.ok() ? brought : checked;
+}
 
 // With the family paused.
 absl::StatusOr<std::vector<TableRef>> CommitArrivals(Engine& engine,
@@ -86,8 +102,7 @@ absl::Status IngestTables(Engine& engine, const std::shared_ptr<ColumnFamily>& f
     const FamilyOptions settings = std::exchange(state, nullptr)->options();
     if (paths.empty()) return absl::OkStatus();
     std::deque<Arrival> arrivals;
-    for (const std::filesystem::path& path : paths)
-      SIFTDB_RETURN_IF_ERROR(arrivals.emplace_back(engine).BringIn(path, settings, options.link));
+    SIFTDB_RETURN_IF_ERROR(BringInAll(engine, paths, settings, options.link, arrivals));
     return CommitAndPlace(engine, family, arrivals);
   });
 }

@@ -108,7 +108,7 @@ void ColumnFamilySet::AddUnflushed(Sequence first, ColumnFamily& family) {
 void ColumnFamilySet::NoteImmutable(const Memtable& memtable) {
   const MutexLock lock(mutex_);
   immutable_bytes_ += unflushed_.at(memtable.first_sequence()).immutable_bytes =
-      memtable.used_bytes();
+      memtable.memory_bytes();
 }
 
 std::pair<size_t, uint64_t> ColumnFamilySet::UnflushedBuffers() const {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "db/compaction/level_picker.h"
+#include "db/compaction/tier_picker.h"
 #include "util/base/status.h"
 
 namespace siftdb::internal {
@@ -13,6 +13,9 @@ constexpr size_t kMaxImmutableMemtables = 2;  // of one family
 // The bounds on all families together, in write buffers.
 constexpr uint64_t kMaxActiveBuffers = 2;
 constexpr uint64_t kMaxImmutableBuffers = 2;
+// With their filters and unused ends. A family that is waiting for a flush cannot be switched, so
+// without this many families would each fill a whole buffer while the disk lags.
+constexpr uint64_t kMaxBuffersInMemory = 3;
 constexpr uint64_t kMaxOlderWalBuffers = 3;
 
 // A family that is seldom written would otherwise keep every log since its last flush.
@@ -31,6 +34,12 @@ bool MemtableSwitch::HasRoom(const ColumnFamily& family, When when) const {
   return guard.get()->immutable().size() < kMaxImmutableMemtables &&
          families_.immutable_bytes() / kMaxImmutableBuffers < unit_bytes() &&
          (family.level0_runs() < kLevel0StopRuns || family.has_compaction_error());
+}
+
+bool MemtableSwitch::IsCrowded() const {
+  const uint64_t active = active_bytes_;
+  const uint64_t immutable = families_.immutable_bytes();
+  return active > 0 && immutable > 0 && (active + immutable) / kMaxBuffersInMemory >= unit_bytes();
 }
 
 void MemtableSwitch::NoteFirstWrite(Sequence first, ColumnFamily& family) {
@@ -58,6 +67,9 @@ absl::StatusOr<std::optional<ColumnFamilies>> MemtableSwitch::Try(
     }
   }
   if (is_due()) {
+    WeighActiveMemtables();
+    if (IsCrowded()) return std::nullopt;
+    active_bytes_ = 0;
     AddLargest(due);
     wants_new_wal_ |= wals_.live_bytes() >= unit_bytes() + unit_bytes() / 4;
   }
@@ -87,6 +99,18 @@ bool MemtableSwitch::CanBeForced(const ColumnFamily& family) const {
   const ReadStateGuard guard(family);
   return guard.get() != nullptr && guard.get()->immutable().empty() &&
          !family.active_memtable().empty();
+}
+
+void MemtableSwitch::WeighActiveMemtables() {
+  std::set<FamilyId> weighed;
+  uint64_t used_bytes = 0;
+  uint64_t memory_bytes = 0;
+  for (const auto& family : families_.WithUnflushed()) {
+    if (!family->is_open() || !weighed.insert(family->id()).second) continue;
+    used_bytes += family->active_memtable().used_bytes();
+    memory_bytes += family->active_memtable().memory_bytes();
+  }
+  active_bytes_ = weighed.size() > 1 && used_bytes > unit_bytes() / 4 ? memory_bytes : 0;
 }
 
 void MemtableSwitch::AddLargest(std::set<ColumnFamily*>& due) const {

@@ -37,6 +37,9 @@ class MemtableSwitch {
 
   // From any thread: whether `Try` can go ahead for this family, or need not.
   bool HasRoom(const ColumnFamily& family, When when) const;
+  // From any thread: whether all memtables together have so much memory that `Try` waits for a
+  // flush.
+  bool IsCrowded() const;
   bool has_spare_wal() const { return wals_.has_spare(); }
 
   void NoteFirstWrite(Sequence first, ColumnFamily& family);
@@ -58,6 +61,7 @@ class MemtableSwitch {
 
   uint64_t unit_bytes() const { return unit_bytes_.load(std::memory_order_relaxed); }
   bool CanBeForced(const ColumnFamily& family) const;
+  void WeighActiveMemtables();
   void AddLargest(std::set<ColumnFamily*>& due) const;
   void AddHoldersOfOldWals(std::set<ColumnFamily*>& due) const;
 
@@ -65,6 +69,9 @@ class MemtableSwitch {
   WalSet& wals_;
   // What the bounds are multiples of: the largest write buffer so far, or the default one.
   std::atomic<uint64_t> unit_bytes_ = FamilyOptions().write_buffer_size.get();
+  // The memory of the active memtables when last weighed, or 0 if they hold little or are of one
+  // family.
+  std::atomic<uint64_t> active_bytes_ = 0;
   std::atomic<bool> is_due_ = false;
   size_t unchecked_bytes_ = 0;
   size_t events_in_wal_ = 0;

@@ -28,7 +28,7 @@ std::chrono::nanoseconds WriteDelay(size_t bytes, size_t level0_runs) {
   if (level0_runs < kLevel0SlowdownRuns) return {};
   // From 250 MB/s down to 6 MB/s at the stop.
   const double per_byte =
-      4 * std::pow(1.45, std::min(level0_runs, kLevel0StopRuns) - kLevel0SlowdownRuns);
+      4 * std::pow(1.6, std::min(level0_runs, kLevel0StopRuns) - kLevel0SlowdownRuns);
   return std::min<std::chrono::nanoseconds>(
       std::chrono::nanoseconds(std::llround(per_byte * static_cast<double>(bytes))), kLongestSleep);
 }
@@ -79,7 +79,8 @@ absl::Status WriteController::WaitForRoom(std::span<ColumnFamily* const> familie
   const auto wait = [&] {
     return scheduler_.WaitUntil([&] {
       return (!was_stopped && is_stopped()) ||
-             (memtables_.has_spare_wal() && (lacking == families.end() || !lacks_room(*lacking)));
+             (memtables_.has_spare_wal() && !memtables_.IsCrowded() &&
+              (lacking == families.end() || !lacks_room(*lacking)));
     });
   };
   if (families.empty()) return wait();

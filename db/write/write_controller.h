@@ -14,7 +14,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "db/background/scheduler.h"
-#include "db/compaction/level_picker.h"
+#include "db/compaction/tier_picker.h"
 #include "db/state/background_error.h"
 #include "db/state/counters.h"
 #include "db/version/column_family.h"

@@ -28,9 +28,9 @@ TEST_P(SeededSearch, FindsNoCliff) {
 INSTANTIATE_TEST_SUITE_P(Seeds, SeededSearch, ::testing::Range(1, 9),
                          ::testing::PrintToStringParamName());
 
-// These depend on the joining of scraps, on weighing what snapshots kept in bytes, and on the limit
-// on range tombstones.
-INSTANTIATE_TEST_SUITE_P(RareShapes, SeededSearch, ::testing::Values(99, 151, 181),
+// These depend on the joining of scraps, on weighing what snapshots kept in bytes, on the limit on
+// range tombstones, and on the tiers of level 0.
+INSTANTIATE_TEST_SUITE_P(RareShapes, SeededSearch, ::testing::Values(9, 99, 151, 181, 201),
                          ::testing::PrintToStringParamName());
 
 // Its costs can differ a little: each table's filter has a random seed, and a false positive can

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "db/api/open.h"
-#include "db/compaction/level_picker.h"
+#include "db/compaction/tier_picker.h"
 #include "tests/db/api/fixtures.h"
 #include "tests/db/api/io_gate.h"
 #include "tests/soak/crew.h"
@@ -50,8 +50,10 @@ class StallTest : public SimulatedFixture {
                                if (event.kind == Event::Kind::kStall)
                                  reported_stall_ns_ += event.duration.count();
                              }};
-    ASSERT_OK_AND_ASSIGN(
-        db_, internal::OpenDatabase("/db", options, {.file_system = &files_, .clock = &clock_}));
+    // A second thread would merge the newer runs with each other.
+    const internal::Environment environment = {
+        .file_system = &files_, .clock = &clock_, .background_threads = 1};
+    ASSERT_OK_AND_ASSIGN(db_, internal::OpenDatabase("/db", options, environment));
     ASSERT_OK(Fill(0, 200, 5));
     ASSERT_OK(db_->Flush());
     // Every later table overlaps this one, and nothing but a compaction reads it.

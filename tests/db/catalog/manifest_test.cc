@@ -125,6 +125,12 @@ TEST_F(ManifestTest, LeavesOnlyAMoveForTheNextEditToSync) {
   EXPECT_EQ(first_table(Stored()).level, 3);
   ASSERT_OK(move_to(4, Sequence{9}));
   EXPECT_EQ(first_table(Stored()).level, 4);
+  table.level = 5;
+  const ValueFileMetadata values = {numbers_->NewName(FileKind::kTable).number, 100};
+  ASSERT_OK(manifest_->Write({.families = {{.removed_tables = {table.number},
+                                            .added_tables = {table},
+                                            .added_value_files = {values}}}}));
+  EXPECT_EQ(first_table(Stored()).level, 5);
 }
 
 TEST_F(ManifestTest, AppendsAnEditAndLeavesTheWholeAlone) {

@@ -109,7 +109,7 @@ class MergeTest : public VersionFixture {
         if (run->id().level < kLastLevel) start = std::min(start, RangeOf(run->tables()).smallest);
       }
       const CompactionPlan step =
-          PlanMergeStep(*state.version, {0}, start, std::nullopt, kLastLevel, job.sizes);
+          PlanMergeStep(*state.version, {0}, start, std::nullopt, {kLastLevel}, job.sizes);
       SIFTDB_ASSIGN_OR_RETURN(const VersionEdit edit, RunCompaction(job, step, executor));
       state.version = std::make_shared<Version>(state.version->RunsAfter(edit));
     }

@@ -5,6 +5,8 @@
 #include "db/compaction/filter_budget.h"
 #include "db/compaction/level_picker.h"
 #include "db/compaction/manual_picker.h"
+#include "db/compaction/read_loss.h"
+#include "db/compaction/tier_picker.h"
 
 #include <algorithm>
 #include <optional>
@@ -114,7 +116,7 @@ TEST_F(PolicyTest, LeavesASettledTreeAlone) {
 }
 
 TEST_F(PolicyTest, MergesLevel0WithOnlyWhatItOverlaps) {
-  const std::string script = "0: " + Due("f-k*0.2") + " 6: a-c d-f*0.1 k-m*0.1 p-z";
+  const std::string script = "0: " + Due("f-k*0.08") + " 6: a-c d-f*0.1 k-m*0.1 p-z";
   EXPECT_EQ(Pick(script), "merge " + Due("f-k", " / ") + " / d-f k-m into 6");
   EXPECT_GT(CompactionDebtBytes(*MakeVersion(script), sizes_), 0);
 }
@@ -137,6 +139,71 @@ TEST_F(PolicyTest, LeavesAFewIngestedTablesAboveTheBaseLevel) {
 TEST_F(PolicyTest, MergesSmallRunsWithEachOtherRatherThanWithALargeLevel) {
   EXPECT_EQ(Pick("0: " + Due("a-z*0.2") + " 6: a-m*9 n-z*9"),
             "merge " + Due("a-z", " / ") + " into 0");
+}
+
+TEST_F(PolicyTest, TheNewestRunsMergeIntoTheOldestThatTheyOutweigh) {
+  // Counting from the newest run.
+  const auto target = [&](const std::string& script) -> std::string {
+    const auto version = MakeVersion(script);
+    const std::optional<Sweep> sweep = DueSweep(*version, std::nullopt, sizes_);
+    if (!sweep.has_value()) return "none";
+    if (!sweep->into.has_value()) return "base";
+    const auto is_taken = [&](const auto& run) { return sweep->Takes(run->id()); };
+    return std::to_string(std::ranges::count_if(version->runs(), is_taken) + 1);
+  };
+  EXPECT_EQ(target("0: a-z a-z a-z a-z a-z a-z 6: a-z"), "none");
+  EXPECT_EQ(target("0: a-z a-z a-z a-z a-z a-z a-z 6: a-z*21"), "7");
+  EXPECT_EQ(target("0: a-z a-z a-z a-z a-z a-z a-z*7 6: a-z*21"), "6");
+  EXPECT_EQ(target("0: a-z a-z a-z a-z a-z a-z*6 a-z*7 6: a-z*21"), "7");
+  EXPECT_EQ(target("0: a-z a-z a-z a-z a-z a-z a-z*18 6: a-z*21"), "base");
+  EXPECT_EQ(target("0: a-c a-c a-c a-c a-c a-c a-c 6: a-c*5 d-z*21"), "base");
+
+  const std::string steep =
+      "a-z*0.05 a-z*0.1 a-z*0.2 a-z*0.4 a-z*0.8 a-z*1.6 a-z*3.2 a-z*6.4 a-z*13";
+  EXPECT_EQ(target("0: " + steep + " 6: a-z*99"), "none");
+  EXPECT_NE(target("0: " + steep + " a-z*26 6: a-z*99"), "none");
+}
+
+TEST_F(PolicyTest, ATierIsMergedInStepsAndAnotherPolicyFinishesIt) {
+  VersionEdit edit;
+  ModelGenerator random(1);
+  for (uint64_t run = 0; run <= kLevel0CompactionRuns; ++run) {
+    EntryModel rows;
+    for (uint64_t key = 0; key < (run == 0 ? 5000 : 300); ++key)
+      rows[std::to_string(random.Below(1'000'000))] = {{run + 1, random.Bytes(100)}};
+    edit.runs[run == 0 ? RunId{kLastLevel} : RunId{0, Epoch{run}}].added = {MakeTable(rows)};
+  }
+  auto version = std::make_shared<const Version>(Version().RunsAfter(edit));
+  const LiveTable* const base = version->TablesOf({kLastLevel}).front();
+  int steps = 0;
+  for (; const auto plan = CompactionPolicy().PickForShape(*version, sizes_, Always); ++steps) {
+    ASSERT_LT(steps, 100);
+    ExpectSafe(*plan, *version);
+    EXPECT_GT(CompactionDebtBytes(*version, sizes_), 0);
+    EXPECT_LE(plan->output_bytes, 3 * sizes_.table_bytes);
+    version = After(*plan, version);
+  }
+  EXPECT_GT(steps, 3);
+  EXPECT_EQ(version->level0().size(), 1);
+  EXPECT_EQ(version->totals().trimmed_tables, 0);
+  EXPECT_EQ(version->TablesOf({kLastLevel}).front(), base);
+}
+
+TEST_F(PolicyTest, ReadsPayForASweepAndPayLessAtRest) {
+  const auto version = MakeVersion("0: a-z a-z 6: a-z*9");
+  const Sweep down{version->level0().front()->id().epoch};
+  const auto price = TimeToRewrite(version->totals().keys, version->totals().bytes);
+  for (const auto kind : {&ReadLoss::seeks, &ReadLoss::lookups}) {
+    ReadLoss loss;
+    loss.*kind = price / 8;
+    EXPECT_EQ(SweepPaidFor(loss, *version, true), std::nullopt);
+    loss.*kind = price / 2;
+    EXPECT_EQ(SweepPaidFor(loss, *version, false), std::nullopt);
+    EXPECT_EQ(SweepPaidFor(loss, *version, true), down);
+    loss.*kind = price;
+    EXPECT_EQ(SweepPaidFor(loss, *version, false), down);
+    EXPECT_EQ(SweepPaidFor(loss, *MakeVersion("0: a-z"), true), std::nullopt);
+  }
 }
 
 TEST_F(PolicyTest, CompactionsConflictOnlyWhereTheirKeysAndLevelsMeet) {

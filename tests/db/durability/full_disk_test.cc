@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "db/api/open.h"
+#include "db/compaction/tier_picker.h"
 #include "tests/db/durability/crash_check.h"
 #include "tests/db/durability/scripts.h"
 #include "tests/db/durability/workload.h"
@@ -257,9 +258,9 @@ TEST(FullDiskTest, ADatabaseThatIsStillBeingCreatedDoesNotOpen) {
 TEST(FullDiskTest, ACompactionThatDoesNotFitWaitsAndStopsNoWrite) {
   SimulatedFileSystem files;
   Options options = kWritable;
-  int flushes = 0;
+  size_t flushes = 0;
   options.on_event = [&](const Event& event) {
-    if (event.kind == Event::Kind::kFlush && ++flushes == 4)
+    if (event.kind == Event::Kind::kFlush && ++flushes == internal::kLevel0CompactionRuns)
       files.SetCapacity(files.UsedBytes() + 10'000);
   };
   ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files, options));
@@ -267,7 +268,7 @@ TEST(FullDiskTest, ACompactionThatDoesNotFitWaitsAndStopsNoWrite) {
   ModelGenerator random(1);
   Contents expected = {
       {FullKey("other", ""), ""}, {FullKey("other", "key"), "value"}, {"key", "value"}};
-  for (int run = 0; run < 4; ++run) {
+  for (size_t run = 0; run < internal::kLevel0CompactionRuns; ++run) {
     for (int i = 0; i < 16; ++i) {
       const std::string key = absl::StrCat("key.", i, ".", run);
       ASSERT_OK(db->Put(key, expected[key] = random.Bytes(2000), {.skip_log = true}));

@@ -27,7 +27,7 @@ inline std::ostream& operator<<(std::ostream& out, const Script& script) {
   return out << script.name;
 }
 
-// Little data and every kind of step. The fourth tiny table starts a compaction.
+// Little data and every kind of step.
 inline constexpr Script kSmallScript = {
     "Small",
     "open put batch! put delete batch flush put! batch flush delete batch open batch put! flush "
@@ -82,7 +82,10 @@ inline constexpr Script kRollingScript = {"Rolling",
 
 // Tables of operands that all overlap go down in several steps, each of which takes their fronts.
 inline constexpr Script kStepsScript = {
-    "Steps", "open create@a pile@a flush pile@a flush pile@a flush pile@a flush merge@a!", 5};
+    "Steps",
+    "open create@a pile@a flush pile@a flush pile@a flush pile@a flush pile@a flush pile@a flush "
+    "pile@a flush merge@a!",
+    5};
 
 // Value files under synced and unsynced writes. They are kept over a close, synced for the flush of
 // another family, copied by a checkpoint, collected, and dropped.

@@ -6,10 +6,13 @@
 #include <vector>
 
 #include "db/api/open.h"
-#include "db/compaction/level_picker.h"
+#include "db/compaction/policy.h"
+#include "db/compaction/tier_picker.h"
+#include "db/engine/engine.h"
 #include "gtest/gtest.h"
 #include "tests/db/api/io_gate.h"
 #include "tests/db/features/fixture.h"
+#include "tests/support/inline_executor.h"
 
 namespace siftdb::test {
 namespace {
@@ -104,6 +107,85 @@ TEST_F(CompactionTest, OrderedStreamsBesideAHotKeyAreWrittenOnce) {
     EXPECT_LT(rewritten(), flushed() / 4) << streams << " streams beside " << hot;
     EXPECT_OK(MatchesModel());
   }
+}
+
+TEST_F(CompactionTest, ARandomFillIsRewrittenSeldomAndLeavesFewRuns) {
+  ASSERT_OK(Recreate({.write_buffer_size = kMinWriteBufferBytes}));
+  for (const auto& [flushes, most_rewrites] : {std::pair(12U, 0.7), {31U, 1.7}, {120U, 3.2}}) {
+    while (db_->GetStats().flushes < flushes) {
+      for (int i = 0; i < 100; ++i) ASSERT_OK(Store(random_.Bytes(16), random_.Bytes(100)));
+      ASSERT_LE(db_->GetStats().sorted_runs, internal::kLevel0CompactionRuns + 2);
+    }
+    EXPECT_LT(static_cast<double>(rewritten()) / static_cast<double>(flushed()), most_rewrites)
+        << flushes;
+  }
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(CompactionTest, AReadOnlyPhaseMergesTheRunsAndTheMemtable) {
+  for (const bool seeks : {true, false}) {
+    ASSERT_OK(Recreate({.write_buffer_size = 16 * kBufferBytes}));
+    for (uint64_t run = 0; run < 5; ++run) {
+      ASSERT_OK(db_->Flush());
+      for (uint64_t i = 0; i < 3000; ++i)
+        ASSERT_OK(Store(NumberedKey(i * 5 + run), random_.Bytes(100)));
+    }
+    const auto read = [&](uint64_t count) {
+      Iterator iterator = db_->NewIterator();
+      const std::string absent = NumberedKey(7000) + "/";
+      for (uint64_t i = 0; i < count; ++i)
+        seeks ? iterator.Seek(absent) : db_->Get(absent + std::to_string(i)).IgnoreError();
+      return db_->WaitForCompactions();
+    };
+    ASSERT_OK(read(100));
+    EXPECT_EQ(db_->GetStats().sorted_runs, 4);
+    ASSERT_OK(read(seeks ? 5000 : 250'000));
+    EXPECT_EQ(db_->GetStats().sorted_runs, 1);
+    EXPECT_EQ(db_->GetStats().levels.back().keys, 15'000);
+    EXPECT_OK(MatchesModel());
+  }
+}
+
+TEST(FlushPolicyTest, ALargeMemtableIsDueOnceWritesHavePaused) {
+  using namespace internal;
+  SimulatedFileSystem files;
+  ASSERT_OK_AND_ASSIGN(
+      const auto engine,
+      Engine::Open("/db", {},
+                   {.file_system = &files, .executor = std::make_shared<InlineExecutor>()}));
+  const std::shared_ptr<ColumnFamily> family = engine->families().Find(kDefaultFamily);
+  uint64_t keys = 0;
+  const auto put = [&](int count) {
+    const std::string value(1000, 'v');
+    while (count-- > 0)
+      EXPECT_OK(
+          engine->writer().Write(*family, {EntryKind::kValue, NumberedKey(++keys), value}, {}));
+  };
+  FlushPolicy policy;
+  const auto answers = [&](int periods, bool someone_waits) {
+    std::string said;
+    while (periods-- > 0)
+      said += policy.IsDue(*family, *family->state(), {}, someone_waits) ? 'y' : 'n';
+    return said;
+  };
+  put(4000);
+  EXPECT_EQ(answers(4, false), "nnnn");
+  put(5000);
+  EXPECT_EQ(answers(4, true), "nnnn");
+  put(1);
+  EXPECT_EQ(answers(2, false), "nn");
+  put(1);
+  EXPECT_EQ(answers(3, false), "nny");
+}
+
+TEST_F(CompactionTest, LookupsBetweenFlushesMergeNothing) {
+  for (uint64_t run = 0; run + 1 < internal::kLevel0CompactionRuns; ++run) {
+    for (uint64_t i = 0; i < 100; ++i) ASSERT_OK(Store(NumberedKey(i * 10 + run), "value"));
+    ASSERT_OK(db_->Flush());
+    // Those of all rounds would pay for a merge, even of a family that is being written.
+    for (int i = 0; i < 200'000; ++i) db_->Get(NumberedKey(509) + std::to_string(i)).IgnoreError();
+  }
+  EXPECT_EQ(rewritten(), 0);
 }
 
 TEST_F(CompactionTest, AnIngestGoesToTheLowestLevelWhereItFitsAndIsNotRewritten) {
@@ -228,7 +310,11 @@ TEST_F(HeldCompactionTest, OtherFamiliesAreFlushedAndCompactedMeanwhile) {
 
 TEST_F(HeldCompactionTest, AStoppedWriterHoldsUpNoOtherFamilysAndIsToldWhy) {
   Family other = db_->CreateFamily("other").value();
-  auto writer = std::async(std::launch::async, [this] { return Fill(0, 16'000); });
+  auto writer = std::async(std::launch::async, [this] {
+    absl::Status outcome;
+    for (int round = 0; round < 7; ++round) outcome.Update(Fill(0, 3000));
+    return outcome;
+  });
   while (db_->GetStats().sorted_runs <= internal::kLevel0StopRuns) std::this_thread::sleep_for(1ms);
   EXPECT_EQ(writer.wait_for(50ms), std::future_status::timeout);
   EXPECT_OK(other.Put("k", "v", {.sync = true}));
@@ -251,6 +337,33 @@ TEST_F(CompactionTest, ManyFamiliesShareOneBoundOnTheirWriteBuffers) {
     ASSERT_OK(families[i % 24].Put(NumberedKey(i), value, {.skip_log = i % 8 != 0}));
   EXPECT_LT(db_->GetStats().memtable_bytes, 3 * kDefaultBufferBytes);
   EXPECT_GT(db_->GetStats().flushes, 0);
+}
+
+using HeldFlushTest = SimulatedFixture;
+
+TEST_F(HeldFlushTest, ManyFamiliesKeepToThatBoundWhileTheDiskLags) {
+  db_.reset();
+  ASSERT_OK_AND_ASSIGN(
+      db_, internal::OpenDatabase("/db", {}, {.file_system = &files_, .background_threads = 1}));
+  std::vector<Family> families;
+  for (int i = 0; i < 24; ++i) families.push_back(db_->CreateFamily(std::to_string(i)).value());
+  IoGate gate(files_, [](const Io& io) { return io.path.extension() == ".sst"; });
+  auto writer = std::async(std::launch::async, [&] {
+    const std::string value(1000, 'v');
+    absl::Status outcome;
+    for (uint64_t i = 0; i < 300'000; ++i)
+      outcome.Update(families[i % 24].Put(NumberedKey(i), value, {.skip_log = true}));
+    return outcome;
+  });
+  gate.WaitUntilReached();
+  // A writer that is only starved may pass for stopped, which makes the test weaker but not wrong.
+  for (uint64_t before = 0;
+       std::exchange(before, db_->GetStats().memtable_bytes) != db_->GetStats().memtable_bytes;)
+    std::this_thread::sleep_for(200ms);
+  EXPECT_LT(db_->GetStats().memtable_bytes, 4 * (uint64_t{64} << 20));
+  gate.Open();
+  EXPECT_OK(writer.get());
+  EXPECT_OK(db_->Close());
 }
 
 }  // namespace

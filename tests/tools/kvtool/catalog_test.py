@@ -182,16 +182,16 @@ class ShapeTest(CatalogTest):
         self.assertEqual(list(self.contents("saved")), [b"a", b"b", b"z"])
 
     def test_inspect_says_what_is_owed_and_what_writers_meet(self):
-        for runs, writers in [(1, "free"), (9, "free"), (10, "slowed"), (20, "stopped")]:
+        for runs, writers in [(1, "free"), (15, "free"), (16, "slowed"), (24, "stopped")]:
             self.make("runs", f"db{runs}", runs)
             facts = self.report("inspect", f"db{runs}")
             state = facts["compaction"]
             self.assertEqual((state["level0_runs"], state["writers"]), (runs, writers))
             self.assertEqual(facts["families"][0]["writers"], writers)
             self.assertEqual(state["owed_bytes"] > 0, runs > 1)
-            self.assertEqual(f"level 0 has {runs} or more" in (state["reason"] or ""), runs >= 10)
-        self.kvtool("compact", "db20")
-        state = self.report("inspect", "db20")["compaction"]
+            self.assertEqual(f"level 0 has {runs} or more" in (state["reason"] or ""), runs >= 16)
+        self.kvtool("compact", "db24")
+        state = self.report("inspect", "db24")["compaction"]
         self.assertEqual((state["owed_bytes"], state["writers"]), (0, "free"))
 
     def test_compact_stops_on_a_signal_and_loses_nothing(self):
