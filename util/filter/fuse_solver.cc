@@ -12,6 +12,14 @@ constexpr uint64_t kCountMask = (uint64_t{1} << FuseShape::kUnusedDrawBits) - 1;
 
 uint64_t CountOf(uint64_t sum) { return sum & kCountMask; }
 
+// The sums of a large table outgrow the processor's caches, and keys reach them in no order.
+constexpr size_t kLookAhead = 12;
+
+void PrefetchCells(FuseShape shape, uint64_t draw, const uint64_t* sums) {
+#pragma GCC unroll 4
+  for (const uint32_t cell : shape.CellsOf(draw)) PrefetchLine(sums + cell);
+}
+
 }  // namespace
 
 // The queue has a spare place, as `Peel` writes a cell there before it knows whether to keep it.
@@ -35,8 +43,10 @@ bool FuseSolver::AddKeys(HashPieces pieces, uint64_t seed) {
   // A count sets its top bit on the way to overflowing.
   uint64_t bits_seen = 0;
   for (const std::vector<KeyHash>& piece : pieces) {
-    for (const KeyHash hash : piece) {
-      const uint64_t draw = (FirstDraw(hash, seed) & ~kCountMask) + 1;
+    for (size_t key = 0; key < piece.size(); ++key) {
+      if (key + kLookAhead < piece.size())
+        PrefetchCells(shape, FirstDraw(piece[key + kLookAhead], seed), sums);
+      const uint64_t draw = (FirstDraw(piece[key], seed) & ~kCountMask) + 1;
 #pragma GCC unroll 4
       for (const uint32_t cell : shape.CellsOf(draw)) bits_seen |= sums[cell] += draw;
     }
@@ -59,6 +69,7 @@ std::span<const uint32_t> FuseSolver::Peel() {
 
   size_t peeled = 0;
   for (size_t next = 0; next < end; ++next) {
+    if (next + kLookAhead < end) PrefetchCells(shape, sums[queue[next + kLookAhead]], sums);
     const uint32_t own = queue[next];
     const uint64_t draw = sums[own];
     if (CountOf(draw) == 0) continue;  // its key has gone by way of another cell
