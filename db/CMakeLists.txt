@@ -19,6 +19,7 @@ siftdb_add_layer(db
   catalog/manifest_reader.cc
   compaction/compaction_iterator.cc
   compaction/compaction_job.cc
+  compaction/filter_allotment.cc
   compaction/filter_budget.cc
   compaction/flush_job.cc
   compaction/garbage_picker.cc

@@ -75,7 +75,9 @@ std::string ValueFor(const std::string& key) { return {key.rbegin(), key.rend()}
 
 // Deals the keys out like cards, so that the tables overlap as they do after random writes.
 absl::Status Store(const Keys& keys, const std::string& directory) {
-  SIFTDB_ASSIGN_OR_RETURN(const auto db, DB::Open(directory, {.error_if_exists = true}));
+  SIFTDB_ASSIGN_OR_RETURN(
+      const auto db,
+      DB::Open(directory, {.error_if_exists = true, .filter_kind = siftdb::FilterKind::kBloom}));
   for (size_t table = 0; table < kTableCount; ++table) {
     for (size_t i = table; i < keys.size(); i += kTableCount) {
       SIFTDB_RETURN_IF_ERROR(db->Put(keys[i], ValueFor(keys[i])));

@@ -1,8 +1,9 @@
 // The store's spread of filter bits over its runs, against the same memory spread evenly.
 //
-// The store has no setting for even bits. So each level gets a twin: a real filter of as many keys,
-// at the bits a key that the whole tree is measured to have. The twin is asked about as many absent
-// keys as the level's own filters were, and each that it lets through would have cost a block read.
+// The store has no setting for even bits. So each level gets a twin: a real Bloom filter, like
+// its own, at the bits a key that the whole tree is measured to have. The twin is asked about as
+// many absent keys as the level's own filters were, and each that it lets through would have cost a
+// block read.
 
 #include <algorithm>
 #include <cmath>
@@ -30,11 +31,13 @@ struct Waste {
 
 // The blocks that even bits would have wasted on the misses between two readings of the stats.
 uint64_t WastedWithEvenBits(const Stats& before, const Stats& after, std::mt19937_64& random) {
+  // A smaller twin would be rounded up to well over its bits, and so flatter the even spread.
+  constexpr uint64_t kLeastTwinKeys = 20'000;
   const auto new_hash = [&] { return internal::KeyHash{random()}; };
   uint64_t wasted = 0;
   for (size_t level = 0; level < after.levels.size(); ++level) {
     if (after.levels[level].keys == 0) continue;
-    std::vector<internal::KeyHash> stored(after.levels[level].keys);
+    std::vector<internal::KeyHash> stored(std::max(after.levels[level].keys, kLeastTwinKeys));
     std::ranges::generate(stored, new_hash);
     const internal::Bloom twin = MakeFilter(stored, FilterBitsPerKey(after), random());
     const uint64_t checks = after.levels[level].filter_checks - before.levels[level].filter_checks;
@@ -54,7 +57,8 @@ size_t LevelsInUse(const Stats& stats) {
 // flushes. Small write buffers make it deep.
 void MeasureFilterBudget(const Settings& settings) {
   constexpr size_t kLooks = 8;
-  const Options options = {.write_buffer_size = settings.Scaled(256 << 10, kMinWriteBufferBytes)};
+  const Options options = {.write_buffer_size = settings.Scaled(256 << 10, kMinWriteBufferBytes),
+                           .filter_kind = FilterKind::kBloom};
   const double budget = options.filter_bits_per_key;
   const size_t puts_per_look = settings.Scaled(1500, 100);
   Dataset dataset(settings.shape, settings.Scaled(1'000'000));

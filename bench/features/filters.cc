@@ -1,4 +1,4 @@
-// The store's other uses of filters: Ribbon, prefixes, rebuilding, and `MayContain`.
+// The store's other uses of filters: their kinds, prefixes, rebuilding, and `MayContain`.
 
 #include <algorithm>
 #include <cmath>
@@ -44,12 +44,43 @@ Nanoseconds TimeRowScans(ScratchDatabase& db, Steps rows) {
 
 }  // namespace
 
+// Both have the default bits. They are read-only while asked, or the misses would merge their runs.
+void MeasureDefaultFilters(const Settings& settings) {
+  Dataset dataset(settings.shape, settings.keys);
+  const Script fill = dataset.RandomFill();
+  const Script misses = dataset.MissingReads(dataset.keys());
+  ScratchDatabase ours(settings);
+  ScratchDatabase bloom(settings, {.filter_kind = FilterKind::kBloom});
+  const auto wasted_percent = [&](ScratchDatabase& db) {
+    return 100 * Per(db->GetStats().filter_false_positives, misses.steps().size());
+  };
+  const auto compare = [&](const std::string& tree) {
+    for (ScratchDatabase* db : {&ours, &bloom}) db->Reopen({.read_only = true});
+    const auto [our_miss, bloom_miss] = TimeByTurns(misses.steps(), TimeSteps, ours, bloom);
+    PrintFigure(tree + ": wasted reads in 100 misses", wasted_percent(ours), AtMost(0.3));
+    PrintFigure(tree + ": the same with Bloom filters", wasted_percent(bloom));
+    PrintRatio(tree + ": a miss, default filters / Bloom", our_miss, bloom_miss, AtMost(1));
+  };
+
+  for (ScratchDatabase* db : {&ours, &bloom}) {
+    db->Run(fill.steps());
+    CheckOk((*db)->WaitForCompactions());
+  }
+  compare("as loaded");
+  for (ScratchDatabase* db : {&ours, &bloom}) {
+    db->Reopen({});
+    CheckOk((*db)->Compact());
+  }
+  compare("compacted");
+}
+
 // Both are asked for the rate that RocksDB publishes for its Ribbon filter, at 7.05 bits a key.
 void MeasureRibbon(const Settings& settings) {
   constexpr double kRate = 0.0095;
   Dataset dataset(settings.shape, settings.Scaled(1'000'000));
   const Script fill = dataset.RandomFill();
-  ScratchDatabase bloom(settings, {.filter_false_positive_rate = kRate});
+  ScratchDatabase bloom(settings,
+                        {.filter_false_positive_rate = kRate, .filter_kind = FilterKind::kBloom});
   ScratchDatabase ribbon(settings,
                          {.filter_false_positive_rate = kRate, .filter_kind = FilterKind::kRibbon});
   for (ScratchDatabase* db : {&bloom, &ribbon}) {

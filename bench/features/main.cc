@@ -24,6 +24,7 @@ constexpr FeatureRow kFeatureRows[] = {
     {"empty", MeasureEmptyHeap},
     {"memory_budget", MeasureMemoryBudget},
     {"filter_budget", MeasureFilterBudget},
+    {"default_filters", MeasureDefaultFilters},
     {"ribbon", MeasureRibbon},
     {"prefix", MeasurePrefixFilters},
     {"refilter", MeasureRebuildFilters},

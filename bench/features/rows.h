@@ -17,6 +17,7 @@ void MeasureMemoryBudget(const Settings& settings);
 void MeasureFilterBudget(const Settings& settings);
 
 // filters.cc
+void MeasureDefaultFilters(const Settings& settings);
 void MeasureRibbon(const Settings& settings);
 void MeasurePrefixFilters(const Settings& settings);
 void MeasureRebuildFilters(const Settings& settings);

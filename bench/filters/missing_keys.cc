@@ -49,7 +49,8 @@ class StagedTree {
         db_(settings,
             {.write_buffer_size = std::min(
                  kWriteBufferBytes, settings.Scaled(kWriteBufferBytes, kMinWriteBufferBytes)),
-             .filter_bits_per_key = static_cast<double>(bits_per_key)}) {
+             .filter_bits_per_key = static_cast<double>(bits_per_key),
+             .filter_kind = FilterKind::kBloom}) {
     db_.Run(dataset_.RandomFill().steps());
     CheckOk(db_->WaitForCompactions());
   }

@@ -111,12 +111,13 @@ absl::StatusOr<FlushOutput> RunFlush(const JobContext& job, Memtables memtables,
   }
   SIFTDB_ASSIGN_OR_RETURN(
       MergeOutput written,
-      WriteMerged(job, {.memtables = memtables,
-                        .older = version,
-                        .filter = insertions.empty() ? FilterForFlush(filter, memtables, version)
-                                                     : FilterSpecFor(filter, 0),
-                        .cuts = insertions,
-                        .abandoned = abandoned}));
+      WriteMerged(
+          job, {.memtables = memtables,
+                .older = version,
+                .filter = insertions.empty() ? FilterForFlush(filter, memtables, version, job.sizes)
+                                             : FilterForMovingTables(filter),
+                .cuts = insertions,
+                .abandoned = abandoned}));
   output.tables = std::move(written.tables);
   std::ranges::move(written.value_files, std::back_inserter(output.value_files));
 

@@ -22,7 +22,7 @@ bool HasSettingsOf(const TableProperties& table, const FamilyOptions& options, i
                               (options.filter.prefix_length > 0 || options.filter.prefix_delimiter);
   // A table none of whose keys has a prefix has no filter of them, so the converse proves nothing.
   return table.codec == CodecFor(options, level) && (wants_prefixes || !table.prefix_filter) &&
-         (table.filter_design == filter.design || filter.bits_per_key <= 0) &&
+         (StandsFor(table.filter_design, filter.design) || filter.bits_per_key <= 0) &&
          (table.filter_bits_per_key > 0) == (filter.bits_per_key > 0) &&
          table.filter_bits_per_key >= filter.bits_per_key / 2;
 }

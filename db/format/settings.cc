@@ -27,7 +27,14 @@ absl::Status BadOption(std::string_view name, const Value& value, std::string_vi
       absl::StrCat(ToAbsl(name), " is ", value, "; it must be ", ToAbsl(rule)));
 }
 
-bool IsKnown(FilterKind kind) { return kind <= FilterKind::kRibbonInLastLevel; }
+bool IsKnown(FilterKind kind) { return kind <= FilterKind::kAuto; }
+
+FilterDesign DesignFor(FilterKind kind, int level) {
+  if (kind == FilterKind::kAuto) return level > 0 ? FilterDesign::kFuse : FilterDesign::kBloom;
+  const bool is_ribbon = kind == FilterKind::kRibbon ||
+                         (kind == FilterKind::kRibbonInLastLevel && level == kLastLevel);
+  return is_ribbon ? FilterDesign::kRibbon : FilterDesign::kBloom;
+}
 bool HasKnownCodecs(const FamilyOptions& options) {
   return std::max(options.compression.get(),
                   options.last_level_compression.value_or(Compression{})) <= Compression::kZstd;
@@ -210,10 +217,8 @@ Codec CodecFor(const FamilyOptions& options, int level) {
 }
 
 FilterSpec FilterSpecFor(const FilterOptions& filter, int level) {
-  const bool ribbon = filter.kind == FilterKind::kRibbon ||
-                      (filter.kind == FilterKind::kRibbonInLastLevel && level == kLastLevel);
   FilterSpec spec{filter.bits_per_key,
-                  ribbon ? FilterDesign::kRibbon : FilterDesign::kBloom,
+                  DesignFor(filter.kind, level),
                   {static_cast<uint32_t>(filter.prefix_length), filter.prefix_delimiter}};
   if (filter.false_positive_rate.has_value()) {
     spec.bits_per_key =

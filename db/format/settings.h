@@ -56,7 +56,8 @@ FamilyOptions DefaultFamilyOptions(const Options& options);
 void SetDefaultFamilyOptions(const FamilyOptions& family, Options& options);
 
 Codec CodecFor(const FamilyOptions& options, int level);
-// With the bits that a family of one run would get.
+// With the bits that a family of one run would get. A large run of level 0 may get another design:
+// see "db/compaction/filter_budget.h".
 FilterSpec FilterSpecFor(const FilterOptions& filter, int level);
 
 // Null if none has that name.

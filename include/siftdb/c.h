@@ -59,7 +59,12 @@ enum { SIFTDB_COMPRESSION_NONE, SIFTDB_COMPRESSION_SNAPPY, SIFTDB_COMPRESSION_ZS
 
 // Of a database's tables.
 typedef int32_t siftdb_table_filter;
-enum { SIFTDB_TABLES_BLOOM, SIFTDB_TABLES_RIBBON, SIFTDB_TABLES_RIBBON_IN_LAST_LEVEL };
+enum {
+  SIFTDB_TABLES_BLOOM,
+  SIFTDB_TABLES_RIBBON,
+  SIFTDB_TABLES_RIBBON_IN_LAST_LEVEL,
+  SIFTDB_TABLES_AUTO
+};
 
 // Of a `siftdb_filter`.
 typedef int32_t siftdb_filter_kind;

@@ -31,6 +31,9 @@ enum class FilterKind : uint8_t {
   kBloom,
   kRibbon,             // the same rate in about 30% less memory, but slower to build and to ask
   kRibbonInLastLevel,  // where most of the keys are, and Bloom above it
+  // Bloom for young, small tables. The rest get a binary fuse filter, which is as quick to ask and
+  // lets a fifth as many keys through, or a Ribbon if they have too few keys or bits for that.
+  kAuto,
 };
 
 enum class Compression : uint8_t { kNone, kSnappy, kZstd };
@@ -43,13 +46,14 @@ inline constexpr std::chrono::milliseconds kForever = std::chrono::milliseconds:
 using Deadline = std::chrono::sys_time<std::chrono::milliseconds>;
 
 struct FilterOptions {
-  // Filter memory per key, as an average over the family; from 0 (no filters) to 64. Ten Bloom bits
-  // let about 1% of absent keys through, and each further 4.8 bits a tenth of that.
+  // Filter memory per key, as an average over the family; from 0 (no filters) to 64. Ten bits let
+  // about 0.2% of absent keys through, and each further 3.6 bits a tenth of that. Bloom filters let
+  // 1% through, and take 4.8 bits for a tenth.
   Setting<double> bits_per_key = Default<double>{10};
-  // If set, the bits are instead those at which one filter lets this share of absent keys through.
-  // At least 1e-9, and under 1. Giving the bits alone unsets it.
+  // If set, the bits are instead those at which one filter lets this share of absent keys through,
+  // or fewer. At least 1e-9, and under 1. Giving the bits alone unsets it.
   Setting<std::optional<double>> false_positive_rate = Default<std::optional<double>>{};
-  Setting<FilterKind> kind = Default<FilterKind>{FilterKind::kBloom};
+  Setting<FilterKind> kind = Default<FilterKind>{FilterKind::kAuto};
 
   // With one of these two, a table also has a filter of its keys' prefixes: their first so many
   // bytes, or all up to and including the first delimiter. A scan whose `ReadOptions::prefix` holds
@@ -116,7 +120,7 @@ struct Options {
 
   // The rest of the default family's options. A `read_only` database takes only the operator.
   Setting<std::optional<double>> filter_false_positive_rate = Default<std::optional<double>>{};
-  Setting<FilterKind> filter_kind = Default<FilterKind>{FilterKind::kBloom};
+  Setting<FilterKind> filter_kind = Default<FilterKind>{FilterKind::kAuto};
   Setting<size_t> prefix_length = Default<size_t>{0};
   Setting<std::optional<char>> prefix_delimiter = Default<std::optional<char>>{};
   Setting<Compression> compression = Default<Compression>{Compression::kSnappy};

@@ -24,7 +24,7 @@ struct OpenTable;
 }  // namespace internal
 
 struct TableOptions {
-  FilterOptions filter = {};  // `kRibbonInLastLevel` means Ribbon
+  FilterOptions filter = {};  // of the kind that the last level would get
   Compression compression = Compression::kSnappy;
   std::shared_ptr<MemoryFileSystem> file_system = {};
 };

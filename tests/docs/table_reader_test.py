@@ -107,10 +107,17 @@ class FreshTablesTest(ProgramTest):
         return probed["with_filters"]["false_positives"]
 
     def test_filters_pass_exactly_the_absent_keys_that_siftdb_passes(self):
-        present = [b"%05d" % i for i in range(0, 4001, 2)]
-        absent = [b"%05d" % i for i in range(1, 4001, 2)]
+        self.compare_filters(2000, [("bloom", bits) for bits in (1, 4, 10, 16, 30)] + [("ribbon", 4.5)])
+
+    def test_so_does_a_fuse_filter(self):
+        self.compare_filters(30000, [("auto", 10), ("auto", 12.5)])
+        self.assertEqual(Table(self.table_bytes()).properties["filter_kind"], 6)
+
+    def compare_filters(self, key_count, settings):
+        present = [b"%05d" % i for i in range(0, 2 * key_count + 1, 2)]
+        absent = [b"%05d" % i for i in range(1, 2 * key_count + 1, 2)]
         self.load(dict.fromkeys(present, b""))
-        for kind, bits in [("bloom", bits) for bits in (1, 4, 10, 16, 30)] + [("ribbon", 4.5)]:
+        for kind, bits in settings:
             with self.subTest(kind=kind, bits=bits):
                 self.kvtool("refilter", "db", "--kind", kind, "--bits", str(bits))
                 table = Table(self.table_bytes())

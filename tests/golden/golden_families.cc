@@ -20,23 +20,24 @@ char GroupOf(GoldenStage stage) { return static_cast<char>('b' + static_cast<int
 }  // namespace
 
 std::vector<GoldenFamily> GoldenFamilies() {
-  return {{"plain",
-           {.write_buffer_size = kMinWriteBufferBytes,
-            .filter = {.false_positive_rate = 0.001, .prefix_length = 4},
-            .compression = Compression::kNone,
-            .merge_operator = CounterOperator()},
-           "6"},
-          {"dense",
-           {.filter = {.bits_per_key = 7, .kind = FilterKind::kRibbon, .prefix_delimiter = '/'},
-            .compression = Compression::kZstd,
-            .merge_operator = AppendOperator()},
-           "123"},
-          {std::string("mixed\0\xff", 7),
-           {.filter = {.kind = FilterKind::kRibbonInLastLevel},
-            .last_level_compression = Compression::kZstd,
-            .time_to_live = std::chrono::years(500),
-            .merge_operator = AppendOperator(", ")},
-           "1, 2, 3"}};
+  return {
+      {"plain",
+       {.write_buffer_size = kMinWriteBufferBytes,
+        .filter = {.false_positive_rate = 0.001, .kind = FilterKind::kBloom, .prefix_length = 4},
+        .compression = Compression::kNone,
+        .merge_operator = CounterOperator()},
+       "6"},
+      {"dense",
+       {.filter = {.bits_per_key = 7, .kind = FilterKind::kRibbon, .prefix_delimiter = '/'},
+        .compression = Compression::kZstd,
+        .merge_operator = AppendOperator()},
+       "123"},
+      {std::string("mixed\0\xff", 7),
+       {.filter = {.kind = FilterKind::kRibbonInLastLevel},
+        .last_level_compression = Compression::kZstd,
+        .time_to_live = std::chrono::years(500),
+        .merge_operator = AppendOperator(", ")},
+       "1, 2, 3"}};
 }
 
 absl::Status WriteGoldenTable(const std::filesystem::path& path) {

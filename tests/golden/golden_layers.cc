@@ -153,7 +153,11 @@ bool LeavesNothing(const Step& step, int format_version, std::chrono::years age)
 
 }  // namespace
 
-Options LayersOptions() { return {.filter_bits_per_key = 14, .merge_operator = AppendOperator()}; }
+Options LayersOptions() {
+  return {.filter_bits_per_key = 14,
+          .filter_kind = FilterKind::kBloom,
+          .merge_operator = AppendOperator()};
+}
 
 std::map<std::string, FamilyOptions> LayersFamilies() {
   return {{"tuned",
@@ -164,9 +168,11 @@ std::map<std::string, FamilyOptions> LayersFamilies() {
             .compression = Compression::kNone,
             .last_level_compression = Compression::kZstd,
             .merge_operator = AppendOperator()}},
-          {"timed", {.filter = {.prefix_length = 6}, .time_to_live = kLayersFamilyLife}},
-          {kLayersOverlapFamily, {.filter = {.bits_per_key = 0}}},
-          {"late", {.compression = Compression::kZstd}}};
+          {"timed",
+           {.filter = {.kind = FilterKind::kBloom, .prefix_length = 6},
+            .time_to_live = kLayersFamilyLife}},
+          {kLayersOverlapFamily, {.filter = {.bits_per_key = 0, .kind = FilterKind::kBloom}}},
+          {"late", {.filter = {.kind = FilterKind::kBloom}, .compression = Compression::kZstd}}};
 }
 
 absl::Status WriteLayers(DB& db, const std::filesystem::path& scratch) {

@@ -58,6 +58,7 @@ TEST_P(GoldenTest, ReadsWhole) {
   EXPECT_GT(stats.filter_negatives, 0);
   EXPECT_GE(std::ranges::count_if(stats.levels, [](auto& level) { return level.tables > 0; }), 2);
   EXPECT_EQ(DB::StoredOptions(path_).value().filter_bits_per_key, kGoldenFilterBitsPerKey);
+  EXPECT_EQ(DB::StoredOptions(path_).value().filter_kind, FilterKind::kBloom);
 }
 
 TEST_P(GoldenTest, FamiliesKeepTheirOptionsAndUseTheirFilters) {

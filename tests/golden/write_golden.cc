@@ -52,7 +52,8 @@ absl::Status WriteGoldenDatabases(const std::filesystem::path& directory) {
 
   ManualClock clock;
   const Options options = {.write_buffer_size = kMinWriteBufferBytes,
-                           .filter_bits_per_key = kGoldenFilterBitsPerKey};
+                           .filter_bits_per_key = kGoldenFilterBitsPerKey,
+                           .filter_kind = FilterKind::kBloom};
   SIFTDB_ASSIGN_OR_RETURN(
       const std::unique_ptr<DB> db,
       internal::OpenDatabase(closed, options,

@@ -37,7 +37,7 @@ Options RandomOptions(ModelGenerator& random) {
           .max_open_files = static_cast<int>(random.Below(8)),
           .map_log = !random.OneIn(3),
           .direct_reads = random.OneIn(8),
-          .filter_kind = static_cast<FilterKind>(random.Below(3)),
+          .filter_kind = static_cast<FilterKind>(random.Below(4)),
           .prefix_length = random.OneIn(2) ? 0 : random.Below(12),
           .compression = static_cast<Compression>(random.Below(3))};
 }

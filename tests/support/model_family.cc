@@ -46,7 +46,7 @@ FilterOptions AnyFilterOptions(ModelGenerator& random) {
   constexpr std::array kPrefixLengths = {1, 2, 4, 5, 7, 14, 71};
   constexpr std::array kDelimiters = {'/', '/', '/', '\0', '\xff'};
   FilterOptions filter = {.bits_per_key = kBits[random.Below(kBits.size())],
-                          .kind = static_cast<FilterKind>(random.Below(3)),
+                          .kind = static_cast<FilterKind>(random.Below(4)),
                           .prefix_length = 0};
   if (random.OneIn(5)) filter.false_positive_rate = kRates[random.Below(kRates.size())];
   if (random.OneIn(3)) {

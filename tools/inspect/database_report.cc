@@ -93,7 +93,8 @@ Report::Row DescribeTable(int level, const admin::TableSummary& table, Spelling 
 std::vector<std::pair<std::string, FilterKind>> FilterKindNames() {
   return {{"bloom", FilterKind::kBloom},
           {"ribbon", FilterKind::kRibbon},
-          {"ribbon-last-level", FilterKind::kRibbonInLastLevel}};
+          {"ribbon-last-level", FilterKind::kRibbonInLastLevel},
+          {"auto", FilterKind::kAuto}};
 }
 
 std::vector<std::pair<std::string, Compression>> CompressionNames() {

@@ -270,6 +270,18 @@ TEST_F(PolicyTest, EveryPlanIsSafeAndEveryTreeSettles) {
   }
 }
 
+TEST_F(PolicyTest, AFlushCountsOnTheFilterBitsThatADueMergeFrees) {
+  const auto memtable = std::make_shared<Memtable>(kMinWriteBufferBytes);
+  memtable->Add("m", {Sequence{1}, EntryKind::kValue, ""});
+  const std::shared_ptr<const Memtable> memtables[] = {memtable};
+  const auto bits = [&](const std::string& script) {
+    return FilterForFlush({}, memtables, *MakeVersion(script), sizes_).bits_per_key;
+  };
+  // The filters of such small tables are rounded up to far more than the budget.
+  EXPECT_EQ(bits("0: a-z a-z a-z"), 10);
+  EXPECT_GT(bits("0: " + Due("a-z")), 11.5);
+}
+
 TEST_F(PolicyTest, AFlushBetweenStepsDoesNotThinTheFiltersOfTheRunBelow) {
   const auto version = MakeVersion("0: a-z b-y 6: a-c d-f g-i j-l m-o p-z");
   const auto slice = [&](size_t run) {

@@ -51,7 +51,7 @@ TEST_F(FamilyTest, BadOptionsAreRefusedAndChangeNothing) {
       {.filter = {.bits_per_key = std::numeric_limits<double>::quiet_NaN()}},
       {.filter = {.false_positive_rate = 1}},
       {.filter = {.false_positive_rate = kMinFalsePositiveRate / 2}},
-      {.filter = {.kind = static_cast<FilterKind>(3)}},
+      {.filter = {.kind = static_cast<FilterKind>(4)}},
       {.filter = {.prefix_length = 1, .prefix_delimiter = '/'}},
       {.compression = static_cast<Compression>(3)},
       {.last_level_compression = static_cast<Compression>(3)},

@@ -101,6 +101,48 @@ TEST_F(FilterBudgetTest, RibbonCanBeForTheLastLevelAlone) {
   EXPECT_LT(MeasureMisses(), 0.014);
 }
 
+TEST_F(FilterBudgetTest, ByDefaultOnlyASmallFlushHasABloomFilter) {
+  const auto rate_of_level0 = [&] {
+    return db_->GetStats().levels.front().expected_false_positive_rate;
+  };
+  ASSERT_OK(Load(0, 2000));
+  EXPECT_NEAR(rate_of_level0(), 0.0084, 0.002);
+  ASSERT_OK(db_->Compact());
+  EXPECT_LT(MeasureMisses(), 0.003);
+
+  ASSERT_OK(Recreate({}));
+  ASSERT_OK(Load());
+  EXPECT_LT(rate_of_level0(), 0.003);
+  ASSERT_OK(Load(0, 2000));
+  ASSERT_OK(db_->Compact());
+  ASSERT_OK(Reopen({}));
+  EXPECT_LT(MeasureMisses(), 0.004);
+  EXPECT_NEAR(bits_per_key(), 10, 0.05);
+  for (uint64_t i = 0; i < kKeys; ++i) ASSERT_TRUE(db_->Contains(Scattered(i)).value());
+
+  // The filters are as they should be, so there is nothing left to write.
+  const uint64_t written = db_->GetStats().compaction_bytes_written;
+  ASSERT_OK(db_->Compact());
+  EXPECT_EQ(db_->GetStats().compaction_bytes_written, written);
+}
+
+TEST_F(FilterBudgetTest, ByDefaultKeysInOrderGetTheLastLevelsFiltersAndAreNeverCopied) {
+  ASSERT_OK(Reopen({.write_buffer_size = 256 << 10}));
+  for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(db_->Put(NumberedKey(2 * i), random_.Bytes(100)));
+  ASSERT_OK(Settle());
+  EXPECT_GT(db_->GetStats().levels.back().tables, 0);
+  EXPECT_EQ(db_->GetStats().compaction_bytes_written, 0);
+  EXPECT_LT(MeasureMisses(), 0.003);
+}
+
+TEST_F(FilterBudgetTest, AFamilyThatNamesBloomKeepsItInLargeTablesAndOnReopening) {
+  ASSERT_OK(Reopen({.filter_kind = FilterKind::kBloom}));
+  ASSERT_OK(Reopen({}));
+  ASSERT_OK(Load());
+  ASSERT_OK(db_->Compact());
+  EXPECT_NEAR(MeasureMisses(), 0.0084, 0.0025);
+}
+
 TEST_F(FilterBudgetTest, BothKindsLiveInOneTree) {
   ASSERT_OK(Reopen({.filter_bits_per_key = 7, .filter_kind = FilterKind::kRibbon}));
   ASSERT_OK(Load(0, kKeys / 2));

@@ -84,7 +84,9 @@ TEST_F(MemoryBudgetTest, BoundsManyFamiliesTogether) {
 TEST_F(MemoryBudgetTest, FiltersThatOutgrowItStayOnDiskUntilThereIsRoom) {
   constexpr uint64_t kKeys = 40'000;  // with 320 KB of filters
   constexpr size_t kCopies = 16;
-  const Options options = {.filter_bits_per_key = kMaxFilterBitsPerKey};
+  // Only a Bloom filter uses so many bits.
+  const Options options = {.filter_bits_per_key = kMaxFilterBitsPerKey,
+                           .filter_kind = FilterKind::kBloom};
   ASSERT_OK(Reopen(options));
   for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(Store(NumberedKey(2 * i), ""));
   ASSERT_OK(db_->Compact());

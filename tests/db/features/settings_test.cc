@@ -107,13 +107,13 @@ TEST(Setting, StandsInForItsPlainType) {
        << static_cast<int>(options.compression) << ' '
        << options.filter_false_positive_rate.value_or(1);
   switch (options.filter_kind) {
-    case FilterKind::kBloom:
-      text << " Bloom";
+    case FilterKind::kAuto:
+      text << " Auto";
       break;
     default:
       break;
   }
-  EXPECT_EQ(text.str(), "33554433 23 7201000 / 1 1 Bloom");
+  EXPECT_EQ(text.str(), "33554433 23 7201000 / 1 1 Auto");
   EXPECT_TRUE(options.time_to_live > 2h && options.time_to_live != kForever);
   EXPECT_TRUE(!options.last_level_compression && options.prefix_delimiter == '/');
   EXPECT_TRUE(options.last_level_compression == std::optional<Compression>());

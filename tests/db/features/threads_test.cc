@@ -87,7 +87,7 @@ class FeatureRaceTest : public testing::Test {
 
   absl::Status Refilter(int round) {
     return db_->RebuildFilters({.bits_per_key = 1.0 * round,
-                                .kind = static_cast<FilterKind>(round % 3),
+                                .kind = static_cast<FilterKind>(round % 4),
                                 .prefix_length = static_cast<size_t>(round % 2)});
   }
 

@@ -44,6 +44,7 @@ class FamilyTest(ProgramTest):
             ("", ("ribbon", None, 0.001)),
             ("--kind bloom", ("bloom", None, 0.001)),
             ("--bits 10", ("bloom", 10, None)),
+            ("--kind auto", ("auto", 10, None)),
         ]:
             self.kvtool("refilter", "db", *options.split())
             settings = self.report("inspect", "db")["settings"]
