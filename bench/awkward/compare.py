@@ -2,6 +2,7 @@
 """Runs each awkward workload on siftdb and then on RocksDB, and prints a Markdown table."""
 
 import argparse
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,10 @@ def measure(program: Path, workload: str, keys: int, data: Path) -> dict[str, fl
     return {name: float(value) for name, value in (line.split("\t") for line in lines)}
 
 
+def medians(runs: tuple[dict[str, float], ...]) -> dict[str, float]:
+    return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+
+
 def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
@@ -40,6 +45,7 @@ def main() -> None:
     parser.add_argument("workloads", nargs="*", help="default all")
     parser.add_argument("--keys", type=int, default=5_000_000, help="all sizes follow it")
     parser.add_argument("--data", type=Path, help="for the databases; default the build")
+    parser.add_argument("--runs", type=int, default=1, help="each figure is the median of so many")
     arguments = parser.parse_intermixed_args()
     programs = [arguments.build / "bench" / f"awkward_{name}" for name in ("siftdb", "rocksdb")]
     for program in programs:
@@ -51,10 +57,12 @@ def main() -> None:
     print("| Workload |", " | ".join(COLUMNS), "| also |")
     print("|---|--:|--:|--:|---|")
     for workload in arguments.workloads or workloads:
-        ours, theirs = (
-            measure(program, workload, arguments.keys, arguments.data or arguments.build)
-            for program in programs
-        )
+        data = arguments.data or arguments.build
+        runs = [
+            [measure(program, workload, arguments.keys, data) for program in programs]
+            for _ in range(arguments.runs)
+        ]
+        ours, theirs = (medians(of_engine) for of_engine in zip(*runs, strict=True))
         cells = {name: cell(ours[name], theirs[name]) for name in ours}
         common = " | ".join(cells.pop(name) for name in COLUMNS)
         also = "; ".join(f"{name}: {text}" for name, text in cells.items())

@@ -44,7 +44,7 @@ class ContentStore {
   // The values are compared in full, off the clock.
   std::chrono::duration<double, std::micro> TimeOfGet() {
     const size_t count = std::max<size_t>(values_.size() / 16, 1);
-    std::chrono::nanoseconds total{0};
+    Nanoseconds total{0};
     std::string value;
     for (size_t i = 0; i < count; ++i) {
       const size_t number = random_() % values_.size();

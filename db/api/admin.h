@@ -22,15 +22,16 @@
 #include "absl/status/statusor.h"
 #include "siftdb/event.h"
 #include "siftdb/options.h"
-#include "util/base/process.h"
 #include "util/base/status.h"  // so that the tools make and pass on errors as the library does
 
 namespace siftdb::admin {
 
 using internal::Interruption;
-using internal::RandomBits;
 using internal::SystemError;
 using internal::ToAbsl;
+
+// For temporary names. It works in a sandbox without a source of randomness too.
+uint64_t RandomBits();
 
 // Files
 

@@ -93,7 +93,7 @@ void ColumnFamily::AddValueFile(std::shared_ptr<ValueFile> file,
 }
 
 void ColumnFamily::ForgetUnflushedValueFiles() {
-  if (state()->unflushed_value_files.empty()) return;
+  if (!is_open() || state()->unflushed_value_files.empty()) return;
   Change([](ReadState& state) { state.unflushed_value_files.clear(); });
 }
 

@@ -196,7 +196,7 @@ TEST(TableProperties, SumUpTheEntries) {
   properties.CountKey("fig");
   properties.CountEntry({Sequence{7}, EntryKind::kValue, "ripe"});
   EXPECT_EQ(RowTally(properties),
-            (RowTally{2, 3, 1, 8, 7, Sequence{4}, Sequence{9}, "apple", "fig"}));
+            (RowTally{2, 3, 1, 8, 7, Sequence{4}, Sequence{9}, "apple", "fig", {}}));
 
   std::string bytes = properties.Encode();
   ASSERT_OK_AND_ASSIGN(const TableProperties decoded, TableProperties::Decode(bytes));

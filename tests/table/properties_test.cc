@@ -60,7 +60,8 @@ TEST_F(PropertiesTest, ComeBackFromTheirBytesWithOrWithoutStatistics) {
   const std::string bytes = properties_.Encode();
   EXPECT_EQ(TableProperties::Decode(bytes).value(), properties_);
   for (size_t size = 0; size <= bytes.size() + 1; ++size) {
-    const bool is_whole = size == bare_size || size == bytes.size();
+    // The last two bytes tell of large values, and may be left out as well.
+    const bool is_whole = size == bare_size || size == bytes.size() - 2 || size == bytes.size();
     EXPECT_TRUE(HasCode(TableProperties::Decode((bytes + '\0').substr(0, size)),
                         is_whole ? StatusCode::kOk : StatusCode::kDataLoss))
         << size;

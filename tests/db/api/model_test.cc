@@ -70,7 +70,7 @@ TEST(DeepModelTest, AgreesWithMapOnSeveralLevels) {
   const TempDirectory directory = QuickTempDirectory();
   const ModelWorkload workload = {.seed = 20,
                                   .steps = 6000,
-                                  .first_keys = 12'000,
+                                  .first_keys = 24'000,
                                   .options = {.write_buffer_size = kSmallestBuffer},
                                   .background = Background::kInline};
   ASSERT_OK_AND_ASSIGN(const ModelCoverage coverage, RunModelWorkload(directory.path(), workload));

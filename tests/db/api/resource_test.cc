@@ -196,7 +196,7 @@ TEST_F(DescriptorTest, ALogIsMappedOnlyIfAllowed) {
 TEST_F(DescriptorTest, SixtyFourServeThousandsOfTables) {
   const ScopedLimit limit(RLIMIT_NOFILE, 64);
   // Loading through a large buffer and splitting afterwards saves a thousand flushes.
-  ASSERT_OK(Reopen({.write_buffer_size = 256 << 20}));
+  ASSERT_OK(Reopen({.write_buffer_size = 256 << 20, .large_value_size = SIZE_MAX}));
   constexpr uint64_t kKeys = 19'000;
   const std::string noise = random_.Bytes(4096);
   for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(Store(NumberedKey(i), NumberedKey(i) + noise));

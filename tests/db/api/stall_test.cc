@@ -46,10 +46,12 @@ class StallTest : public SimulatedFixture {
 
   void SetUp() override {
     const Options options = {.write_buffer_size = kMinWriteBufferBytes,
-                             .on_event = [this](const Event& event) {
-                               if (event.kind == Event::Kind::kStall)
-                                 reported_stall_ns_ += event.duration.count();
-                             }};
+                             .on_event =
+                                 [this](const Event& event) {
+                                   if (event.kind == Event::Kind::kStall)
+                                     reported_stall_ns_ += event.duration.count();
+                                 },
+                             .large_value_size = SIZE_MAX};
     // A second thread would merge the newer runs with each other.
     const internal::Environment environment = {
         .file_system = &files_, .clock = &clock_, .background_threads = 1};

@@ -91,7 +91,8 @@ class MergeTest : public VersionFixture {
     cache_->file_numbers().SkipTo(FileNumber{9000});
     ReadState state;
     state.version = std::make_shared<Version>();
-    state.settings = std::make_shared<FamilySettings>();
+    state.settings =
+        std::make_shared<FamilySettings>(FamilySettings{{.large_value_size = SIZE_MAX}});
     const JobContext job{FamilyId::kDefault,    state,       readers, *cache_,
                          TargetSizes(16 << 10), interruption};
     SIFTDB_ASSIGN_OR_RETURN(const FlushOutput flushed, RunFlush(job, memtables_, FlushCuts::kNone));

@@ -30,8 +30,12 @@ class IoFailureTest : public testing::TestWithParam<Script> {
     SCOPED_TRACE(testing::Message() << "first failure: " << *struck);
     if (failure.ok()) {
       // Only tidying up may fail in silence, and the look under a range deletion, which is then
-      // kept.
-      if (!IsTableRead(*struck) || !absl::StrContains(internal::ToAbsl(GetParam().steps), "cut")) {
+      // kept. A start on a full disk tries its manifest again, once it has made room.
+      const bool is_look =
+          IsTableRead(*struck) && absl::StrContains(internal::ToAbsl(GetParam().steps), "cut");
+      const bool is_retried =
+          error_number == ENOSPC && std::string(struck->path).ends_with(internal::kNewManifestName);
+      if (!is_look && !is_retried) {
         EXPECT_THAT(struck->kind, testing::AnyOf(IoKind::kRemove, IoKind::kList));
       }
     } else {

@@ -57,7 +57,7 @@ TEST(ManifestEdit, SkipsAnUnknownEvenFieldAnywhere) {
 
 TEST(ManifestEdit, RefusesAnUnknownOddFieldAnywhere) {
   for (size_t position = 0; position <= SampleFieldCount(); ++position) {
-    for (const uint64_t tag : {uint64_t{21}, uint64_t{23}, uint64_t{25}, ~uint64_t{0}}) {
+    for (const uint64_t tag : {uint64_t{31}, uint64_t{33}, ~uint64_t{0}}) {
       EXPECT_TRUE(HasCode(ManifestEdit::Decode(WithField(position, tag, "")),
                           StatusCode::kUnimplemented, std::to_string(tag) + ": upgrade"));
     }

@@ -100,9 +100,10 @@ TEST(ManifestState, AppliesEveryFieldOfAnEdit) {
   EXPECT_EQ(state.counters, edit.counters);
   EXPECT_EQ(state.clock, edit.clock);
   EXPECT_EQ(state.wals.at(FileNumber{299}).final_size_bytes, 28);
-  EXPECT_THAT(state.ListedFiles(),
-              testing::ElementsAre(FileNumber{3}, FileNumber{5}, FileNumber{6}, FileNumber{8},
-                                   FileNumber{299}, FileNumber{301}, FileNumber{302}));
+  EXPECT_THAT(
+      state.ListedFiles(),
+      testing::ElementsAre(FileNumber{3}, FileNumber{5}, FileNumber{6}, FileNumber{8},
+                           FileNumber{299}, FileNumber{301}, FileNumber{302}, FileNumber{303}));
   EXPECT_EQ(DefaultOf(state).tables.at(FileNumber{5}), edit.families[0].added_tables[0]);
   EXPECT_EQ(DefaultOf(state).settings, edit.families[0].settings);
   EXPECT_EQ(DefaultOf(state).flushed_sequence, edit.families[0].flushed_sequence);

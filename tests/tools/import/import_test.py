@@ -99,10 +99,10 @@ class CopyTest(SourceTest):
         self.assert_imports({})
 
     def test_a_source_of_several_tables_worth_arrives(self):
-        self.make_source(("fill", 80, 1 << 20))
-        self.assertEqual(self.report(*IMPORT)["imported"][0]["keys"], 80)
+        self.make_source(("fill", 80_000, 1 << 10))
+        self.assertEqual(self.report(*IMPORT)["imported"][0]["keys"], 80_000)
         self.assertGreater(len(list((self.home / "db").glob("*.sst"))), 1)
-        self.assertEqual(len(self.kvtool("scan", "db", "--keys-only", "--hex").split()), 80)
+        self.assertEqual(len(self.kvtool("scan", "db", "--keys-only", "--hex").split()), 80_000)
 
     def test_tables_that_a_crash_left_are_not_overwritten(self):
         for is_reopened in False, True:
