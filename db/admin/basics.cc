@@ -10,14 +10,11 @@
 #include "db/format/wal_format.h"
 #include "db/read/key_bounds.h"
 #include "table/format/footer.h"
-#include "util/base/process.h"
 #include "util/base/status.h"
 #include "util/filter/library/saved_filter.h"
 #include "util/fs/file_system.h"
 
 namespace siftdb::admin {
-
-uint64_t RandomBits() { return internal::RandomBits(); }
 
 FileType Identify(std::string_view name, std::string_view head, std::string_view tail) {
   using internal::FileKind;

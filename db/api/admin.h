@@ -30,9 +30,6 @@ using internal::Interruption;
 using internal::SystemError;
 using internal::ToAbsl;
 
-// For temporary names. It works in a sandbox without a source of randomness too.
-uint64_t RandomBits();
-
 // Files
 
 enum class FileType {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -90,8 +91,9 @@ absl::Status ReplaceFile(const std::string& path, std::string_view contents) {
   if (exists && access(path.c_str(), W_OK) != 0) return admin::SystemError(errno, "replace", path);
   SIFTDB_ASSIGN_OR_RETURN(const fs::path real, RealPath(path));
   SIFTDB_ASSIGN_OR_RETURN(const OpenFile directory, OpenForReading(real.parent_path()));
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
   const fs::path temporary =
-      real.parent_path() / absl::StrCat(".siftdb-tmp-", absl::Hex(admin::RandomBits()));
+      real.parent_path() / absl::StrCat(".siftdb-tmp-", absl::Hex(getpid()), absl::Hex(now));
   const OpenFile file(std::fopen(temporary.c_str(), "wxe"));
   if (file == nullptr) return admin::SystemError(errno, "create", path);
   absl::Cleanup remove = [&] { unlink(temporary.c_str()); };
