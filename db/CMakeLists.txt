@@ -1,4 +1,6 @@
 siftdb_add_layer(db
+  api/backups.cc
+  api/change_feed.cc
   api/db.cc
   api/family.cc
   api/iterator.cc
@@ -9,14 +11,20 @@ siftdb_add_layer(db
   api/table_reader.cc
   api/table_writer.cc
   api/trace.cc
+  api/transaction.cc
   api/write_batch.cc
   background/job_runner.cc
   background/periodic_tasks.cc
   background/scheduler.cc
   background/table_reservations.cc
+  backup/backup.cc
+  backup/backup_directory.cc
+  backup/backup_list.cc
   catalog/catalog.cc
   catalog/manifest.cc
   catalog/manifest_reader.cc
+  catalog/manifest_tail.cc
+  catalog/retention.cc
   compaction/compaction_iterator.cc
   compaction/compaction_job.cc
   compaction/filter_allotment.cc
@@ -39,7 +47,10 @@ siftdb_add_layer(db
   engine/families.cc
   engine/ingest.cc
   engine/stats.cc
+  feed/feed_reader.cc
+  feed/unsynced_files.cc
   files/disk_reserve.cc
+  files/file_copy.cc
   files/live_table.cc
   files/new_tables.cc
   files/output_path.cc
@@ -68,13 +79,23 @@ siftdb_add_layer(db
   read/reader.cc
   read/run_iterator.cc
   read/tracer.cc
+  recovery/commit_replay.cc
   recovery/database_builder.cc
+  recovery/follower.cc
   recovery/open_directory.cc
   recovery/recovery.cc
   recovery/replay.cc
   recovery/set_aside.cc
+  recovery/version_loader.cc
+  recovery/wal_chain.cc
   state/expiry_clock.cc
   state/snapshot_list.cc
+  transaction/conditional_writes.cc
+  transaction/conflicts.cc
+  transaction/footprint.cc
+  transaction/retries.cc
+  transaction/transaction_iterator.cc
+  transaction/transaction_state.cc
   version/column_family.cc
   version/column_family_set.cc
   version/dead_spans.cc
@@ -91,9 +112,12 @@ siftdb_add_layer(db
   wal/value_log.cc
   wal/wal_scanner.cc
   wal/wal_set.cc
+  wal/wal_tail.cc
   wal/wal_writer.cc
   write/commit_pipeline.cc
   write/memtable_switch.cc
+  write/precedence.cc
+  write/precondition.cc
   write/value_separator.cc
   write/write_controller.cc
   write/writer.cc

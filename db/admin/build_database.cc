@@ -135,7 +135,8 @@ absl::Status siftdb::admin::BuildDatabase(
   if (families.empty() || families.front() != kDefaultFamily)
     return absl::InvalidArgumentError("the default family must come first");
   SIFTDB_ASSIGN_OR_RETURN(const auto directory, internal::PosixFileSystem().OpenDirectory(path));
-  internal::DatabaseBuilder builder(directory, static_cast<internal::DatabaseId>(RandomBits()),
+  internal::DatabaseBuilder builder(directory,
+                                    static_cast<internal::DatabaseId>(internal::RandomBits()),
                                     internal::FileNumber{1});
   for (size_t index = 0; index < families.size(); ++index) {
     const absl::Status built = internal::BuildFamily(

@@ -20,7 +20,7 @@ constexpr TableId kSpillId{};
 absl::StatusOr<std::unique_ptr<Spill>> Spill::Create(const std::filesystem::path& directory) {
   auto spill = std::make_unique<Spill>();
   const std::filesystem::path& path = spill->path_ =
-      directory / absl::StrCat(".siftdb-tmp-", absl::Hex(RandomBits()));
+      directory / absl::StrCat(".siftdb-tmp-", absl::Hex(internal::RandomBits()));
   SIFTDB_ASSIGN_OR_RETURN(Descriptor writing,
                           Descriptor::Open(AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL, path));
   absl::StatusOr<Descriptor> reading = Descriptor::Open(AT_FDCWD, path, O_RDONLY, path);

@@ -1,5 +1,3 @@
-#include "siftdb/db.h"
-
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -8,19 +6,25 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "db/api/open.h"
+#include "db/backup/backup.h"
 #include "db/engine/checkpoint.h"
 #include "db/engine/destroy.h"
 #include "db/engine/engine.h"
 #include "db/engine/environment.h"
 #include "db/engine/families.h"
 #include "db/engine/stats.h"
+#include "db/feed/feed_reader.h"
 #include "db/read/snapshot_pin.h"
+#include "db/transaction/retries.h"
+#include "db/transaction/transaction_state.h"
 #include "db/version/column_family.h"
 #include "db/version/read_state.h"
 #include "db/write/commit.h"
+#include "siftdb/db.h"
 #include "siftdb/family.h"
 #include "siftdb/key_space.h"
 #include "siftdb/options.h"
@@ -62,8 +66,7 @@ absl::Status DB::Destroy(const std::filesystem::path& path, const Options& optio
   return internal::DestroyDatabase(path, FileSystemOf(options));
 }
 
-DB::DB(const std::shared_ptr<Engine>& engine)
-    : KeySpace(engine, engine->families().Find(kDefaultFamily)) {}
+DB::DB(const std::shared_ptr<Engine>& engine) : KeySpace(engine, engine->default_family()) {}
 
 DB::~DB() {
   if (engine_->error().in_forked_child()) {
@@ -118,11 +121,46 @@ std::vector<std::string> DB::ListFamilies() const {
 absl::Status DB::DropFamily(std::string_view name) { return internal::DropFamily(*engine_, name); }
 
 Snapshot DB::GetSnapshot() {
-  std::optional<internal::ReadStates> states;
-  if (engine_->read_only()) {
-    if (auto frozen = engine_->catalog().Freeze()) states = std::move(frozen->states);
+  using internal::SnapshotPin;
+  std::optional<internal::CatalogSnapshot> frozen;
+  if (engine_->read_only()) frozen = engine_->catalog().Freeze();
+  if (!frozen.has_value()) return Snapshot(std::make_unique<SnapshotPin>(engine_->snapshots()));
+  return Snapshot(std::make_unique<SnapshotPin>(engine_->snapshots(), std::move(frozen->states),
+                                                frozen->point));
+}
+
+Transaction DB::Begin() {
+  // A forked child may not take the snapshots' lock.
+  Snapshot snapshot = engine_->error().in_forked_child() ? Snapshot() : GetSnapshot();
+  return {std::make_shared<internal::TransactionState>(engine_, std::move(snapshot)), family_};
+}
+
+absl::Status DB::Transact(absl::FunctionRef<absl::Status(Transaction&)> body,
+                          const WriteOptions& options) {
+  for (internal::Retries retries(engine_->precedence());;) {
+    Transaction transaction = Begin();
+    SIFTDB_RETURN_IF_ERROR(body(transaction));
+    absl::Status outcome = transaction.Commit(options);
+    if (!absl::IsAborted(outcome)) return outcome;
+    retries.AfterConflict(transaction.state_->Families());
   }
-  return Snapshot(std::make_unique<internal::SnapshotPin>(engine_->snapshots(), std::move(states)));
+}
+
+absl::StatusOr<ChangeFeed> DB::Changes(SequenceNumber since, const FeedOptions& options) {
+  SIFTDB_ASSIGN_OR_RETURN(const internal::Sequence visible, engine_->SettleForFeed());
+  auto reader = std::make_unique<internal::FeedReader>(
+      engine_->tables().directory(), engine_->tables().database(),
+      internal::Sequence{internal::Raw(since)}, options);
+  SIFTDB_RETURN_IF_ERROR(reader->Start(visible));
+  return ChangeFeed(engine_, std::move(reader));
+}
+
+SequenceNumber DB::LastSequence() const { return internal::Public(engine_->sequencer().visible()); }
+
+absl::StatusOr<SequenceNumber> DB::OldestSequence() const {
+  SIFTDB_RETURN_IF_ERROR(engine_->CheckOpen());
+  SIFTDB_ASSIGN_OR_RETURN(const auto manifest, internal::PresentManifest(engine_->tables()));
+  return internal::Public(manifest.history.start);
 }
 
 absl::Status DB::SyncLog() {
@@ -131,13 +169,13 @@ absl::Status DB::SyncLog() {
 
 absl::Status DB::Flush() { return internal::Flush(*engine_, engine_->families().all()); }
 
-absl::Status DB::Compact(const CompactionListener& listener) {
+absl::Status DB::Compact(const ProgressListener& listener) {
   return internal::Compact(*engine_, engine_->families().all(), {}, listener);
 }
 
 absl::Status DB::Compact(std::optional<std::string_view> lower_bound,
                          std::optional<std::string_view> upper_bound,
-                         const CompactionListener& listener) {
+                         const ProgressListener& listener) {
   return internal::Compact(*engine_, {family_}, {lower_bound.value_or(""), upper_bound}, listener);
 }
 
@@ -146,8 +184,15 @@ absl::Status DB::WaitForCompactions() {
   return engine_->WaitForCompactions();
 }
 
-absl::Status DB::Checkpoint(const std::filesystem::path& path) {
-  return internal::WriteCheckpoint(*engine_, path);
+absl::Status DB::Checkpoint(const std::filesystem::path& path, SequenceNumber* sequence) {
+  SIFTDB_ASSIGN_OR_RETURN(const internal::Sequence last, internal::WriteCheckpoint(*engine_, path));
+  if (sequence != nullptr) *sequence = internal::Public(last);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<BackupInfo> DB::Backup(const std::filesystem::path& directory,
+                                      const ProgressListener& listener) {
+  return internal::CreateBackup(*engine_, directory, listener);
 }
 
 absl::Status DB::Refresh() { return engine_->Refresh(); }

@@ -29,7 +29,7 @@ absl::Status Family::Flush() {
 
 absl::Status Family::Compact(std::optional<std::string_view> lower_bound,
                              std::optional<std::string_view> upper_bound,
-                             const CompactionListener& listener) {
+                             const ProgressListener& listener) {
   return internal::Compact(*engine_, {family_}, {lower_bound.value_or(""), upper_bound}, listener);
 }
 

@@ -21,6 +21,7 @@
 #include "db/read/lookup.h"
 #include "db/read/multi_lookup.h"
 #include "db/read/reader.h"
+#include "db/transaction/conditional_writes.h"
 #include "db/version/column_family.h"
 #include "db/write/commit.h"
 #include "db/write/writer.h"
@@ -65,26 +66,33 @@ absl::Status KeySpace::Write(const WriteBatch& batch, const WriteOptions& option
                               refusal->family.value_or(family_->name()));
   return engine_->writer()
       .WriteBatch(*family_,
-                  {batch.encoded_, batch.families_, batch.largest_value_bytes_, batch.has_merges_},
+                  {batch.encoded_, batch.families_, batch.largest_value_bytes_, batch.is_unusual_},
                   options)
       .status();
 }
 
 absl::StatusOr<bool> KeySpace::PutIfAbsent(std::string_view key, std::string_view value,
                                            const WriteOptions& options) {
-  SIFTDB_RETURN_IF_ERROR(internal::CheckLimits(family_->name(), key, value));
-  SIFTDB_RETURN_IF_ERROR(internal::Writer::CheckOptions(options));
-  for (;;) {
-    SIFTDB_RETURN_IF_ERROR(engine_->error().status());
-    // The slow part, with no lock held. The pipeline then rules out writes that came after it.
-    const internal::KeyIsAbsent absence{key, engine_->sequencer().visible()};
-    SIFTDB_ASSIGN_OR_RETURN(const bool present, Contains(key));
-    if (present) return false;
-    const auto written =
-        engine_->writer().Write(*family_, {EntryKind::kValue, key, value}, options, &absence);
-    if (written.ok()) return true;
-    if (!absl::IsAborted(written.status())) return written.status();
-  }
+  return internal::PutIfAbsent(*engine_, *family_, key, value, options);
+}
+
+absl::StatusOr<std::vector<bool>> KeySpace::MultiPutIfAbsent(
+    std::span<const std::string_view> keys, std::span<const std::string_view> values,
+    const WriteOptions& options) {
+  return internal::MultiPutIfAbsent(*engine_, *family_, keys, values, options);
+}
+
+absl::StatusOr<bool> KeySpace::CompareAndSwap(std::string_view key,
+                                              std::optional<std::string_view> expected,
+                                              std::string_view value, const WriteOptions& options) {
+  if (!expected.has_value()) return PutIfAbsent(key, value, options);
+  return internal::WriteIfEqual(*engine_, *family_, {EntryKind::kValue, key, value}, *expected,
+                                options);
+}
+
+absl::StatusOr<bool> KeySpace::CompareAndDelete(std::string_view key, std::string_view expected,
+                                                const WriteOptions& options) {
+  return internal::WriteIfEqual(*engine_, *family_, {EntryKind::kDeletion, key}, expected, options);
 }
 
 absl::Status KeySpace::Ingest(const std::vector<std::filesystem::path>& tables,
@@ -130,13 +138,7 @@ absl::StatusOr<std::string> KeySpace::GetPart(std::string_view key, uint64_t off
 }
 
 absl::StatusOr<bool> KeySpace::Contains(std::string_view key, const ReadOptions& options) {
-  const internal::Reader& reader = engine_->reader();
-  absl::Status status =
-      reader.Get(*family_, key, options, [](const Lookup&) { return absl::OkStatus(); });
-  if (status == reader.not_found()) return false;
-  if (!status.ok()) [[unlikely]]
-    return status;
-  return true;
+  return engine_->reader().Contains(*family_, key, options);
 }
 
 bool KeySpace::MayContain(std::string_view key) const {
@@ -169,11 +171,7 @@ Iterator KeySpace::NewIterator(const ReadOptions& options) {
 absl::Status KeySpace::Scan(
     const ReadOptions& options,
     absl::FunctionRef<bool(std::string_view key, std::string_view value)> visit) {
-  Iterator iterator = NewIterator(options);
-  for (const auto [key, value] : iterator) {
-    if (!visit(key, value)) break;
-  }
-  return iterator.status();
+  return NewIterator(options).VisitAll(visit);
 }
 
 absl::StatusOr<RangeSize> KeySpace::ApproximateSize(

@@ -31,6 +31,8 @@ absl::StatusOr<Options> ReadStoredOptions(const std::filesystem::path& path,
                           manifest.families.at(FamilyId::kDefault)
                               .settings.With({.merge_operator = options.merge_operator}));
   SetDefaultFamilyOptions(settings.options, options);
+  options.history_bytes = manifest.history.limits.bytes;
+  options.history_age = manifest.history.limits.age;
   return options;
 }
 

@@ -13,4 +13,8 @@ Snapshot::Snapshot(Snapshot&&) noexcept = default;
 Snapshot& Snapshot::operator=(Snapshot&&) noexcept = default;
 Snapshot::~Snapshot() = default;
 
+SequenceNumber Snapshot::sequence() const {
+  return internal::Public(pin_ != nullptr ? pin_->point().sequence : internal::Sequence{});
+}
+
 }  // namespace siftdb

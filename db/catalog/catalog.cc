@@ -94,9 +94,10 @@ absl::Status Catalog::Apply(const FlushEdit& edit) {
   // A batch may have writes in other families too, which only the logs hold. Those logs are synced
   // first, or a power loss could leave the flushed half alone. That is slow, so it needs no lock.
   ManifestEdit stored;
-  SIFTDB_ASSIGN_OR_RETURN(
-      stored.wals, wals_.FinishOlder(FlushedThrough(state->immutable().last(edit.memtable_count)),
-                                     edit.flushed_sequence));
+  const Sequence needless_through =
+      wals_.keeps_history() ? Sequence{}
+                            : FlushedThrough(state->immutable().last(edit.memtable_count));
+  SIFTDB_ASSIGN_OR_RETURN(stored.wals, wals_.FinishOlder(needless_through, edit.flushed_sequence));
 
   const MutexLock lock(mutex_);
   if (!edit.family->is_open()) return absl::OkStatus();
@@ -153,6 +154,14 @@ absl::Status Catalog::Apply(SettleEdit /*edit*/) {
   return manifest_.is_in_doubt() ? Store({}) : absl::OkStatus();
 }
 
+absl::Status Catalog::Apply(ExpireHistoryEdit /*edit*/) {
+  if (!wals_.keeps_history() || !manifest_.HasStaleHistory(expiry_clock_.Now()))
+    return absl::OkStatus();
+  const MutexLock lock(mutex_);
+  SIFTDB_RETURN_IF_ERROR(error_.status());
+  return error_.Record(Store({}));
+}
+
 absl::Status Catalog::Apply(RestartEdit edit) {
   const MutexLock lock(mutex_);
   std::vector<FamilyChange> changes;
@@ -170,23 +179,40 @@ absl::Status Catalog::Apply(RestartEdit edit) {
 void Catalog::Apply(const RecoveryEdit& edit) noexcept {
   // They outlive the lock, as one may be the last to hold its merge operator.
   const ColumnFamilies known = families_.all();
-  const MutexLock lock(mutex_);
+  ColumnFamilies dropped;
   for (const std::shared_ptr<ColumnFamily>& family : known) {
     // If a creation fails after a reader has seen it, the writer gives that id to another family.
     const auto found =
         std::ranges::lower_bound(edit.families, family->id(), {}, &FamilyContents::id);
-    if (found != edit.families.end() && found->id == family->id() && found->name == family->name())
-      continue;
+    if (found == edit.families.end() || found->id != family->id() || found->name != family->name())
+      dropped.push_back(family);
+  }
+  const MutexLock lock(mutex_);
+  Adopt(edit.families, dropped, edit.last_sequence);
+}
+
+void Catalog::Apply(const FollowEdit& edit) noexcept {
+  const MutexLock lock(mutex_);
+  Adopt(edit.changed, edit.dropped, edit.last_sequence);
+}
+
+// A read state shows an earlier moment, whole, to a read point that is too late for it. To one that
+// is too early it may show nonsense, as compactions have dropped what that would see.
+void Catalog::Adopt(std::span<const FamilyContents> changed, const ColumnFamilies& dropped,
+                    Sequence last) {
+  sequencer_.Publish(std::max(last, sequencer_.visible()));
+  for (const std::shared_ptr<ColumnFamily>& family : dropped) {
     family->Close(ColumnFamily::End::kDropped);
     families_.Remove(*family);
   }
-  for (const FamilyContents& contents : edit.families) {
-    if (const std::shared_ptr<ColumnFamily> family = families_.Find(contents.name)) {
+  for (const FamilyContents& contents : changed) {
+    if (const std::shared_ptr<ColumnFamily> family = families_.Find(contents.id)) {
       family->Replace(contents);
     } else {
       families_.Add(std::make_shared<ColumnFamily>(contents, tables_.ledger()));
     }
   }
+  sequencer_.Publish(last);
 }
 
 absl::Status Catalog::Apply(CloseEdit /*edit*/) {
@@ -260,6 +286,7 @@ absl::Status Catalog::ApplyOrdered(const DropFamilyEdit& edit, Sequence first) {
   std::shared_ptr<const ReadState> state = edit.family->state();
   ManifestEdit stored = EventAt(first);
   stored.families = {{.id = edit.family->id(), .dropped = true}};
+  stored.dropped_families = {{first, edit.family->id(), edit.family->name()}};
   SIFTDB_RETURN_IF_ERROR(
       Store(std::move(stored), state != nullptr ? state->memtables : Memtables()));
   VersionEdit all;
@@ -370,15 +397,36 @@ Sequence Catalog::FlushedThrough(Memtables leaving) const {
 }
 
 // Every edit also retires the logs that have become needless, unless it replaces them all.
+Retirement Catalog::RetirementFor(ManifestEdit& edit, Memtables leaving) const {
+  Retirement retirement;
+  if (edit.removed_wals.empty()) {
+    retirement.wals = wals_.CoveredBy(FlushedThrough(leaving));
+    for (const KeptWal& wal : retirement.wals) edit.removed_wals.push_back(wal.number);
+  } else {
+    retirement.wals = wals_.All(sequencer_.visible());
+    retirement.live_after = std::max(sequencer_.visible(), wals_.last_failed());
+  }
+  for (const KeptWal& wal : retirement.wals) {
+    // A log that cannot be made durable ends the history, rather than the database.
+    if (wals_.keeps_history() && !wals_.Secure(wal).ok()) retirement.unreadable_through = wal.last;
+  }
+  for (const auto& memtable : leaving) {
+    if (memtable->referenced_bytes() > 0)
+      retirement.unreadable_through =
+          std::max(retirement.unreadable_through, memtable->last_sequence());
+  }
+  return retirement;
+}
+
 absl::Status Catalog::Store(ManifestEdit edit, Memtables leaving, Manifest::Turn turn) {
-  std::vector<FileNumber> needless;
-  if (edit.removed_wals.empty())
-    edit.removed_wals = needless = wals_.CoveredBy(FlushedThrough(leaving));
+  const Retirement retirement = RetirementFor(edit, leaving);
+  const std::vector<FileNumber> needless =
+      manifest_.Retain(retirement, wals_.keeps_history() ? expiry_clock_.Now() : WallTime{}, edit);
   edit.counters.last_sequence = std::max(edit.counters.last_sequence, sequencer_.visible());
   edit.clock = expiry_clock_.history();
   SIFTDB_RETURN_IF_ERROR(manifest_.Write(std::move(edit), turn));
   families_.RemoveUnflushed(leaving);
-  wals_.Retire(needless.size());
+  wals_.Retire(retirement.wals, needless);
   return absl::OkStatus();
 }
 

@@ -46,7 +46,7 @@ struct CatalogSnapshot {
 
 class Catalog {
  public:
-  Catalog(ColumnFamilySet& families, const Sequencer& sequencer, const ExpiryClock& expiry_clock,
+  Catalog(ColumnFamilySet& families, Sequencer& sequencer, const ExpiryClock& expiry_clock,
           TableCache& tables, WalSet& wals, Manifest& manifest, BackgroundError& error)
       : families_(families),
         sequencer_(sequencer),
@@ -62,6 +62,8 @@ class Catalog {
   void Apply(const FilterEdit& edit);
   absl::Status Apply(SpareWalEdit edit);
   absl::Status Apply(SettleEdit edit);
+  absl::Status Apply(ExpireHistoryEdit edit);
+  void Apply(const FollowEdit& edit) noexcept;
   // These three need the writers and the jobs to have stopped.
   absl::Status Apply(RestartEdit edit);
   void Apply(const RecoveryEdit& edit) noexcept;
@@ -101,6 +103,10 @@ class Catalog {
   absl::Status ApplyOrdered(const RangeTombstoneEdit& edit, Sequence first)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
+  void Adopt(std::span<const FamilyContents> changed, const ColumnFamilies& dropped, Sequence last)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Retirement RetirementFor(ManifestEdit& edit, Memtables leaving) const;
+
   absl::Status Install(std::span<FamilyChange> changes, ManifestEdit edit)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status BuildVersion(FamilyChange& change) const;
@@ -110,7 +116,7 @@ class Catalog {
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   ColumnFamilySet& families_;
-  const Sequencer& sequencer_;
+  Sequencer& sequencer_;
   const ExpiryClock& expiry_clock_;
   TableCache& tables_;
   WalSet& wals_;

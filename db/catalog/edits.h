@@ -72,7 +72,18 @@ struct RestartEdit {
 // lacks are closed, and the rest keep their handles and their merge operators. Nothing is stored.
 struct RecoveryEdit {
   std::span<const FamilyContents> families;
+  Sequence last_sequence;
 };
+
+// The same for what a read-only database has found to be new.
+struct FollowEdit {
+  Sequence last_sequence;
+  std::vector<FamilyContents> changed = {};  // or created
+  ColumnFamilies dropped = {};
+};
+
+// Lets go of the logs that have been kept for long enough.
+struct ExpireHistoryEdit {};
 
 // Changes nothing, but ends the doubt about which manifest would survive a crash. Files that only
 // another one may list can then be removed.

@@ -13,7 +13,9 @@ namespace {
 
 // Whether the states before and after have the same files, and so the same answers.
 bool OnlyMovesTables(const ManifestEdit& edit, const ManifestState& before) {
-  if (edit.families.size() != 1 || !edit.wals.empty() || !edit.removed_wals.empty()) return false;
+  if (edit.families.size() != 1 || !edit.wals.empty() || !edit.removed_wals.empty() ||
+      edit.history.has_value())
+    return false;
   const FamilyEdit& change = edit.families.front();
   const auto family = before.families.find(change.id);
   if (family == before.families.end() || change.settings.has_value() || change.dropped ||
@@ -137,6 +139,22 @@ bool Manifest::is_in_doubt() const {
 FamilyId Manifest::next_family_id() const {
   const MutexLock lock(mutex_);
   return state_.counters.next_family_id;
+}
+
+HistoryLimits Manifest::history_limits() const {
+  const MutexLock lock(mutex_);
+  return state_.history.limits;
+}
+
+std::vector<FileNumber> Manifest::Retain(const Retirement& retirement, WallTime now,
+                                         ManifestEdit& edit) const {
+  const MutexLock lock(mutex_);
+  return internal::Retain(state_, retirement, now, edit);
+}
+
+bool Manifest::HasStaleHistory(WallTime now) const {
+  const MutexLock lock(mutex_);
+  return internal::HasStaleHistory(state_, now);
 }
 
 std::vector<FileNumber> Manifest::ListedWals() const {

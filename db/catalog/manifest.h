@@ -15,6 +15,7 @@
 
 #include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
+#include "db/catalog/retention.h"
 #include "db/files/file_numbers.h"
 #include "db/format/file_names.h"
 #include "db/format/manifest_edit.h"
@@ -52,6 +53,12 @@ class Manifest {
   bool is_in_doubt() const;
 
   FamilyId next_family_id() const;
+  HistoryLimits history_limits() const;
+
+  // As in db/catalog/retention.h.
+  std::vector<FileNumber> Retain(const Retirement& retirement, WallTime now,
+                                 ManifestEdit& edit) const;
+  bool HasStaleHistory(WallTime now) const;
   std::vector<FileNumber> ListedWals() const;
   // At most what the whole would take now.
   uint64_t size_bytes() const;

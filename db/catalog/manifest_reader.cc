@@ -108,4 +108,9 @@ absl::Status NoDatabaseError(const std::filesystem::path& path) {
   return absl::FailedPreconditionError(absl::StrCat("there is no database at ", path.native()));
 }
 
+absl::Status DatabaseGoneError(const std::filesystem::path& path) {
+  return absl::FailedPreconditionError(
+      absl::StrCat("the database that was opened at ", path.native(), " is gone"));
+}
+
 }  // namespace siftdb::internal

@@ -32,6 +32,7 @@ bool MayBeListed(Directory& directory, FileNumber number);
 absl::StatusOr<std::vector<FileName>> ListFilesOf(DatabaseId database, Directory& directory);
 
 absl::Status NoDatabaseError(const std::filesystem::path& path);
+absl::Status DatabaseGoneError(const std::filesystem::path& path);
 
 }  // namespace siftdb::internal
 

@@ -37,40 +37,30 @@
 namespace siftdb::internal {
 namespace {
 
-using StoredReader = absl::FunctionRef<absl::Status(uint64_t offset, std::span<char> buffer)>;
-
-// Links the file, or else copies it.
-absl::Status ShareFile(const TableCache& source, const std::string& name, uint64_t size_bytes,
-                       StoredReader read, Directory& directory) {
-  const absl::StatusOr<bool> linked = directory.Link(source.directory(), name, name);
+absl::Status LinkOrCopy(Directory& source, const FileSource& file, Directory& directory) {
+  const std::string name = file.path.filename();
+  const absl::StatusOr<bool> linked = directory.Link(source, name, name);
   // A read-only database may still have a file open whose name the writer has removed.
   if (linked.value_or(false) || (!linked.ok() && !absl::IsDataLoss(linked.status())))
     return linked.status();
-
-  constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
-  SIFTDB_ASSIGN_OR_RETURN(const auto file, directory.Create(name, WriteMode::kBulk));
-  std::string piece;
-  for (uint64_t offset = 0; offset < size_bytes; offset += piece.size()) {
-    piece.resize(std::min(kPieceBytes, size_bytes - offset));
-    SIFTDB_RETURN_IF_ERROR(read(offset, piece));
-    SIFTDB_RETURN_IF_ERROR(file->Append(piece, {}));
-  }
-  return file->Sync();
+  return CopyFile(file, directory, name, [](uint64_t) { return absl::OkStatus(); }).status();
 }
 
-absl::Status ShareTable(const TableCache& source, const LiveTable& table, RunId run,
-                        DatabaseBuilder& copy) {
-  const TableFile& file = table.table().file();
+absl::Status ShareTable(ShareFile share, const LiveTable& table, RunId run, DatabaseBuilder& copy) {
   copy.AddTable(table, run);
-  return ShareFile(source, file.path().filename(), file.size_bytes(),
-                   std::bind_front(&TableFile::ReadStored, &file), copy.tables().directory());
+  return share({table.table().file().path(), table.file_bytes(),
+                [handle = table.handle()](uint64_t offset, std::span<char> buffer) {
+                  return handle->table().file().ReadStored(offset, buffer);
+                }});
 }
 
-absl::Status ShareValueFile(const TableCache& source, ValueFile& file, DatabaseBuilder& copy) {
-  copy.AddValueFile(file);
-  return ShareFile(source, file.path().filename(), file.layout().size_bytes,
-                   std::bind_front(ReadExactly, std::cref(file.bytes()), file.path()),
-                   copy.tables().directory());
+absl::Status ShareValueFile(ShareFile share, const std::shared_ptr<ValueFile>& file,
+                            DatabaseBuilder& copy) {
+  copy.AddValueFile(*file);
+  return share(
+      {file->path(), file->layout().size_bytes, [file](uint64_t offset, std::span<char> buffer) {
+         return ReadExactly(file->bytes(), file->path(), offset, buffer);
+       }});
 }
 
 // A table, its range tombstones, and value files for what its memtables hold or refer to.
@@ -81,18 +71,18 @@ uint64_t MostNewFiles(const ReadState& state) {
   return 3 + bytes / kLeastFullValueFileBytes;
 }
 
-absl::Status CopyFamily(const TableCache& source, FamilyId id, const ReadState& state,
-                        ReadPoint point, DatabaseBuilder& copy) {
+absl::Status CopyFamily(ShareFile share, FamilyId id, const ReadState& state, ReadPoint point,
+                        DatabaseBuilder& copy) {
   const Version& version = *state.version;
   point.sequence = std::min(point.sequence, state.LastSequence(state.memtables));
   copy.AddFamily({id, *state.family_name, *state.settings, point.sequence});
   for (const auto& run : version.runs()) {
     for (const LiveTable* table : run->tables())
-      SIFTDB_RETURN_IF_ERROR(ShareTable(source, *table, run->id(), copy));
+      SIFTDB_RETURN_IF_ERROR(ShareTable(share, *table, run->id(), copy));
   }
 
   for (const ValueFileSet::Member& member : version.value_files().members())
-    SIFTDB_RETURN_IF_ERROR(ShareValueFile(source, *member.file, copy));
+    SIFTDB_RETURN_IF_ERROR(ShareValueFile(share, member.file, copy));
 
   const auto never = [] { return absl::OkStatus(); };
   SIFTDB_ASSIGN_OR_RETURN(
@@ -108,7 +98,7 @@ absl::Status CopyFamily(const TableCache& source, FamilyId id, const ReadState& 
                 [&](const RangeTombstone& each) { return each.sequence > point.sequence; });
   if (tombstones.empty()) {
     const TableRef& file = version.range_tombstone_table().file;
-    return file != nullptr ? ShareTable(source, *file, {kRangeTombstoneLevel}, copy)
+    return file != nullptr ? ShareTable(share, *file, {kRangeTombstoneLevel}, copy)
                            : absl::OkStatus();
   }
   std::ranges::copy(version.range_tombstones().List(), std::back_inserter(tombstones));
@@ -118,9 +108,10 @@ absl::Status CopyFamily(const TableCache& source, FamilyId id, const ReadState& 
   return absl::OkStatus();
 }
 
-absl::Status FillCheckpoint(Engine& engine, const std::filesystem::path& path) {
-  SIFTDB_RETURN_IF_ERROR(engine.file_system().CreateDirectories(path));
-  SIFTDB_ASSIGN_OR_RETURN(const auto directory, engine.file_system().OpenDirectory(path));
+}  // namespace
+
+absl::StatusOr<Sequence> FillCheckpoint(Engine& engine, const std::shared_ptr<Directory>& directory,
+                                        ShareFile share) {
   const std::optional<CatalogSnapshot> frozen = engine.catalog().Freeze();
   if (!frozen.has_value()) return ClosedError();
   SIFTDB_RETURN_IF_ERROR(frozen->damage);
@@ -133,31 +124,24 @@ absl::Status FillCheckpoint(Engine& engine, const std::filesystem::path& path) {
   TableCache& source = engine.tables();
   DatabaseBuilder copy(directory, source.database(), source.file_numbers().Reserve(new_files));
   for (const auto& [id, state] : frozen->states)
-    SIFTDB_RETURN_IF_ERROR(CopyFamily(source, id, *state, point, copy));
-  return copy.Finish({.next_family_id = engine.manifest().next_family_id(),
-                      .last_sequence = engine.read_only() ? Sequence{} : point.sequence},
-                     engine.expiry_clock().history());
+    SIFTDB_RETURN_IF_ERROR(CopyFamily(share, id, *state, point, copy));
+  SIFTDB_RETURN_IF_ERROR(copy.Finish(
+      {.next_family_id = engine.manifest().next_family_id(), .last_sequence = point.sequence},
+      engine.expiry_clock().history(), engine.manifest().history_limits()));
+  return point.sequence;
 }
 
-// We made the directory, so all that is in it is ours.
-absl::Status Discard(FileSystem& file_system, Directory& parent, const std::string& name) {
-  SIFTDB_ASSIGN_OR_RETURN(const auto directory, file_system.OpenDirectory(parent.path() / name));
-  SIFTDB_ASSIGN_OR_RETURN(const std::vector<std::string> files, directory->List());
-  for (const std::string& file : files) directory->Remove(file).IgnoreError();
-  return parent.RemoveDirectory(name);
-}
-
-}  // namespace
-
-absl::Status WriteCheckpoint(Engine& engine, const std::filesystem::path& path) {
-  if (engine.error().in_forked_child()) return engine.error().status();
-  if (!engine.families().Find(kDefaultFamily)->exists()) return ClosedError();
-  SIFTDB_ASSIGN_OR_RETURN(const OutputPath output, OutputPath::ForNew(engine.file_system(), path));
-  const std::string temporary = output.TemporaryName();
-  absl::Status outcome = FillCheckpoint(engine, output.parent->path() / temporary);
-  if (outcome.ok()) outcome = output.Publish(temporary);
-  if (!outcome.ok()) Discard(engine.file_system(), *output.parent, temporary).IgnoreError();
-  return outcome;
+absl::StatusOr<Sequence> WriteCheckpoint(Engine& engine, const std::filesystem::path& path) {
+  SIFTDB_RETURN_IF_ERROR(engine.CheckOpen());
+  absl::StatusOr<Sequence> last;
+  const auto fill = [&](const std::shared_ptr<Directory>& directory) {
+    last = FillCheckpoint(engine, directory, [&](const FileSource& file) {
+      return LinkOrCopy(engine.tables().directory(), file, *directory);
+    });
+    return last.status();
+  };
+  SIFTDB_RETURN_IF_ERROR(MakeWholeDirectory(engine.file_system(), path, IfEmpty::kRefuse, fill));
+  return last;
 }
 
 }  // namespace siftdb::internal

@@ -8,13 +8,23 @@
 #define SIFTDB_DB_ENGINE_CHECKPOINT_H_
 
 #include <filesystem>
+#include <memory>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "db/engine/engine.h"
+#include "db/files/file_copy.h"
 
 namespace siftdb::internal {
 
-absl::Status WriteCheckpoint(Engine& engine, const std::filesystem::path& path);
+// These return the number of the last commit in it.
+absl::StatusOr<Sequence> WriteCheckpoint(Engine& engine, const std::filesystem::path& path);
+
+// Writes the new files into an empty directory, and leaves those of the source to `share`.
+using ShareFile = absl::FunctionRef<absl::Status(const FileSource&)>;
+absl::StatusOr<Sequence> FillCheckpoint(Engine& engine, const std::shared_ptr<Directory>& directory,
+                                        ShareFile share);
 
 }  // namespace siftdb::internal
 

@@ -47,20 +47,22 @@ absl::StatusOr<std::shared_ptr<Engine>> Engine::Open(const std::filesystem::path
   return engine;
 }
 
-// A read-only database's memtables never change, so it sees all of whichever read state it has.
 Engine::Engine(OpenedDatabase opened, const Options& options, Environment environment)
     : read_only_(opened.lock == nullptr),
       in_memory_(options.file_system),
       file_system_(*environment.file_system),
+      clock_(*environment.clock),
       events_(options.on_event),
-      sequencer_(read_only_ ? kMaxSequence : opened.recovered.last_sequence, *environment.clock),
+      sequencer_(opened.recovered.last_sequence, *environment.clock),
       expiry_clock_(*environment.clock, opened.recovered.manifest.clock,
-                    !opened.recovered.has_deadlines),
+                    !opened.recovered.notes.has_deadlines),
       tables_(opened.recovered.tables),
       unread_files_(UnreadFiles(opened.recovered)),
       wals_(tables_->directory(), tables_->file_numbers(),
-            options.map_log ? WriteMode::kMapped : WriteMode::kPlain),
-      manifest_(tables_->directory(), tables_->file_numbers(), std::move(opened.recovered.manifest),
+            options.map_log ? WriteMode::kMapped : WriteMode::kPlain,
+            opened.recovered.manifest.history.limits.keeps_logs(),
+            {opened.recovered.wals, opened.recovered.last_sequence}),
+      manifest_(tables_->directory(), tables_->file_numbers(), opened.recovered.manifest,
                 environment.least_edit_log_bytes),
       jobs_(catalog_, *snapshots_, *tables_, wals_, *environment.clock, *environment.executor,
             events_),
@@ -73,6 +75,7 @@ Engine::Engine(OpenedDatabase opened, const Options& options, Environment enviro
       executor_(std::move(environment.executor)) {
   error_.Reset(absl::FailedPreconditionError("the database is open read-only")).IgnoreError();
   Adopt(std::exchange(opened.recovered, {}));
+  default_family_ = families_.Find(FamilyId::kDefault);
 }
 
 // A failed `Open` gets here without `Close`.
@@ -83,9 +86,11 @@ Engine::~Engine() {
 }
 
 void Engine::Adopt(const Recovered& recovered) {
-  if (recovered.has_deadlines) sequencer_.NoteDeadlines();
-  catalog_.Apply(RecoveryEdit{recovered.families});
-  for (const auto& [family, error] : recovered.damaged_filters) Report(error, family);
+  if (recovered.notes.has_deadlines) sequencer_.NoteDeadlines();
+  catalog_.Apply(RecoveryEdit{recovered.families,
+                              read_only_ ? recovered.last_committed : recovered.last_sequence});
+  if (read_only_) follower_.emplace(recovered, families_, sequencer_, catalog_);
+  for (const auto& [family, error] : recovered.notes.damaged_filters) Report(error, family);
   for (const FamilyContents& family : recovered.families) {
     if (!family.damage.ok()) Report(family.damage, family.name);
   }
@@ -176,6 +181,12 @@ void Engine::RunPeriodicTasks() {
   error_handler_.Tend();
   // A failure has become the background error, or comes from there being one.
   FlushWhatIsDue(/*someone_waits=*/false).IgnoreError();
+  if (wals_.keeps_history()) {
+    pipeline_.MarkUnlogged().IgnoreError();
+    catalog_.Apply(ExpireHistoryEdit{}).IgnoreError();
+    scheduler_.ReportError();
+    wals_.RemoveRetired();
+  }
   periodic_.FitMemory();
   tables_->ledger().cache().ReleaseSomeIdleMemory();
   periodic_.ScheduleCompactions(/*someone_waits=*/false);
@@ -211,17 +222,40 @@ absl::Status Engine::Refresh() {
   const MutexLock lock(mutex_);
   if (closed_) return ClosedError();
   if (!read_only_) return absl::OkStatus();
-  {
-    SIFTDB_ASSIGN_OR_RETURN(const Recovered recovered, RecoverAsFollower(tables_));
-    // Snapshots must keep their answers, so a family that is being read stays readable.
-    for (const FamilyContents& contents : recovered.families) {
-      const std::shared_ptr<ColumnFamily> known = families_.Find(contents.name);
-      if (known != nullptr && known->is_open()) SIFTDB_RETURN_IF_ERROR(contents.damage);
-    }
-    Adopt(recovered);
+  TableNotes notes;
+  const absl::StatusOr<bool> has_changed =
+      follower_.has_value() ? follower_->CatchUp(notes) : absl::UnknownError("");
+  if (!has_changed.ok()) {
+    SIFTDB_RETURN_IF_ERROR(RecoverAgain());
+  } else {
+    for (const auto& [family, error] : notes.damaged_filters) Report(error, family);
   }
-  periodic_.FitMemory();  // the tables that have just gone leave room
+  if (has_changed.value_or(true)) periodic_.FitMemory();  // tables that have gone leave room
   return absl::OkStatus();
+}
+
+absl::Status Engine::RecoverAgain() {
+  follower_.reset();
+  SIFTDB_ASSIGN_OR_RETURN(const Recovered recovered, RecoverAsFollower(tables_));
+  // Snapshots must keep their answers, so a family that is being read stays readable.
+  for (const FamilyContents& contents : recovered.families) {
+    const std::shared_ptr<ColumnFamily> known = families_.Find(contents.name);
+    if (known != nullptr && known->is_open()) SIFTDB_RETURN_IF_ERROR(contents.damage);
+  }
+  Adopt(recovered);
+  return absl::OkStatus();
+}
+
+absl::Status Engine::CheckOpen() const {
+  if (error_.in_forked_child()) return error_.status();
+  return default_family_->exists() ? absl::OkStatus() : ClosedError();
+}
+
+absl::StatusOr<Sequence> Engine::SettleForFeed() {
+  SIFTDB_RETURN_IF_ERROR(CheckOpen());
+  if (read_only_) return kMaxSequence;
+  pipeline_.MarkUnlogged().IgnoreError();  // it has become the background error
+  return sequencer_.visible();
 }
 
 absl::Status Engine::Close() {

@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
@@ -25,6 +26,7 @@
 #include "db/engine/error_handler.h"
 #include "db/files/table_cache.h"
 #include "db/read/reader.h"
+#include "db/recovery/follower.h"
 #include "db/recovery/open_directory.h"
 #include "db/recovery/recovery.h"
 #include "db/state/background_error.h"
@@ -72,7 +74,16 @@ class Engine {
   // deletions alone.
   absl::StatusOr<Sequence> CommitOnFullDisk(const Commit& commit);
 
+  // Unless it is closed, or this is a forked child.
+  absl::Status CheckOpen() const;
+
+  // The number up to which a change feed may tell of commits, all of which the log then shows.
+  absl::StatusOr<Sequence> SettleForFeed();
+
   bool read_only() const { return read_only_; }
+  Clock& clock() const { return clock_; }
+  Precedence& precedence() { return controller_.precedence(); }
+  const std::shared_ptr<ColumnFamily>& default_family() const { return default_family_; }
   FileSystem& file_system() const { return file_system_; }
   Executor& executor() const { return *executor_; }
   BackgroundError& error() { return error_; }
@@ -92,7 +103,8 @@ class Engine {
 
  private:
   absl::Status Start();
-  void Adopt(const Recovered& recovered);
+  void Adopt(const Recovered& recovered) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status RecoverAgain() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void CatchUp(const std::shared_ptr<ColumnFamily>& family);
   void RunPeriodicTasks();
   absl::Status FlushWhatIsDue(bool someone_waits);
@@ -100,6 +112,7 @@ class Engine {
   const bool read_only_;
   const std::shared_ptr<MemoryFileSystem> in_memory_;  // keeps the next alive, if it is that
   FileSystem& file_system_;
+  Clock& clock_;
   const EventListener events_;
   BackgroundError error_;
   Sequencer sequencer_;
@@ -110,6 +123,7 @@ class Engine {
   const std::multimap<FamilyId, FileName> unread_files_;
   WalSet wals_;
   ColumnFamilySet families_;
+  std::shared_ptr<ColumnFamily> default_family_;
   Manifest manifest_;
   Catalog catalog_{families_, sequencer_, expiry_clock_, *tables_, wals_, manifest_, error_};
   const Reader reader_{sequencer_, *snapshots_};
@@ -128,6 +142,7 @@ class Engine {
 
   Mutex mutex_{LockRank::kClosing};
   std::unique_ptr<FileLock> lock_ ABSL_GUARDED_BY(mutex_);
+  std::optional<Follower> follower_ ABSL_GUARDED_BY(mutex_);
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
 
   // Last, so that its threads have ended before anything that they use goes.

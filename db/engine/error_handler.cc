@@ -167,7 +167,7 @@ absl::Status ErrorHandler::TryRestart() {
 // that cannot be synced do no harm if the deletion itself removes every write that they may lose.
 absl::Status ErrorHandler::SecureEarlierWrites(const OrderedEdit& deletion) {
   absl::Status synced = SyncValueFiles(families_);
-  if (synced.ok()) synced = wals_.SyncFiles(manifest_.ListedWals(), tables_.database());
+  if (synced.ok()) synced = wals_.SyncFiles(manifest_.ListedWals());
   if (synced.ok()) return synced;
   for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
     if (family->is_open() && OutlivesDeletion(*family, pipeline_.last_synced(), deletion))

@@ -125,9 +125,9 @@ absl::Status Flush(Engine& engine, const ColumnFamilies& families) {
 }
 
 absl::Status Compact(Engine& engine, const ColumnFamilies& families, const KeySpan& keys,
-                     const CompactionListener& listener) {
+                     const ProgressListener& listener) {
   SIFTDB_RETURN_IF_ERROR(Flush(engine, families));
-  CompactionProgress progress;
+  Progress progress;
   for (const auto& family : families) progress.total_bytes += BytesOf(*family, keys);
   const auto report = [&] {
     progress.total_bytes = std::max(progress.total_bytes, progress.done_bytes);

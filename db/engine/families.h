@@ -29,7 +29,7 @@ absl::Status DeleteRange(Engine& engine, const std::shared_ptr<ColumnFamily>& fa
 absl::Status Flush(Engine& engine, const ColumnFamilies& families);
 // Passes over families that are dropped meanwhile, if there are several.
 absl::Status Compact(Engine& engine, const ColumnFamilies& families, const KeySpan& keys,
-                     const CompactionListener& listener);
+                     const ProgressListener& listener);
 absl::Status RebuildFilters(Engine& engine, const std::shared_ptr<ColumnFamily>& family,
                             const FilterOptions& filter);
 

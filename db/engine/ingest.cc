@@ -44,7 +44,8 @@ absl::Status BringInAll(Engine& engine, std::span<const std::filesystem::path> p
 // With the family paused.
 absl::StatusOr<std::vector<TableRef>> CommitArrivals(Engine& engine,
                                                      const std::shared_ptr<ColumnFamily>& family,
-                                                     std::deque<Arrival>& arrivals) {
+                                                     std::deque<Arrival>& arrivals,
+                                                     SequenceNumber* number) {
   SIFTDB_RETURN_IF_ERROR(Flush(engine, {family}));
   IngestEdit edit{family.get(), {}, engine.sequencer().DeadlineAfter(family->time_to_live())};
   // The manifest will have the real sequence numbers. For a repair, any from now on will do.
@@ -52,12 +53,13 @@ absl::StatusOr<std::vector<TableRef>> CommitArrivals(Engine& engine,
   for (Arrival& arrival : arrivals)
     SIFTDB_RETURN_IF_ERROR(arrival.Finish(sequence = sequence + 1, edit));
   const OrderedEdit ordered = edit;
-  SIFTDB_RETURN_IF_ERROR(engine.pipeline().Apply({.edit = &ordered}).status());
+  SIFTDB_ASSIGN_OR_RETURN(sequence, engine.pipeline().Apply({.edit = &ordered}));
+  if (number != nullptr) *number = Public(sequence);
   return std::move(edit.tables);
 }
 
 absl::Status CommitAndPlace(Engine& engine, const std::shared_ptr<ColumnFamily>& family,
-                            std::deque<Arrival>& arrivals) {
+                            std::deque<Arrival>& arrivals, SequenceNumber* number) {
   Scheduler& scheduler = engine.scheduler();
   // Most of what is in memory is flushed, and level 0 has room, before any writer has to pause.
   SIFTDB_RETURN_IF_ERROR(Flush(engine, {family}));
@@ -68,8 +70,10 @@ absl::Status CommitAndPlace(Engine& engine, const std::shared_ptr<ColumnFamily>&
   std::optional<IngestPlacement> placement;
   bool is_committed = false;
   const auto commit = [&]() -> absl::Status {
+    if (family->is_claimed()) engine.precedence().GiveWay();
     SIFTDB_RETURN_IF_ERROR(scheduler.WaitUntil([&] { return family->SetPaused(true); }));
-    const absl::StatusOr<std::vector<TableRef>> tables = CommitArrivals(engine, family, arrivals);
+    const absl::StatusOr<std::vector<TableRef>> tables =
+        CommitArrivals(engine, family, arrivals, number);
     family->SetPaused(false);
     scheduler.Schedule({&family, 1});
     SIFTDB_RETURN_IF_ERROR(tables.status());
@@ -103,7 +107,7 @@ absl::Status IngestTables(Engine& engine, const std::shared_ptr<ColumnFamily>& f
     if (paths.empty()) return absl::OkStatus();
     std::deque<Arrival> arrivals;
     SIFTDB_RETURN_IF_ERROR(BringInAll(engine, paths, settings, options.link, arrivals));
-    return CommitAndPlace(engine, family, arrivals);
+    return CommitAndPlace(engine, family, arrivals, options.sequence);
   });
 }
 

@@ -27,6 +27,8 @@ class FileNumbers {
     for (uint64_t seen = next_; seen < Raw(number);) next_.compare_exchange_weak(seen, Raw(number));
   }
 
+  DatabaseId database() const { return database_; }
+
  private:
   const DatabaseId database_;
   std::atomic<uint64_t> next_;

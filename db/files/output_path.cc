@@ -18,6 +18,13 @@ std::pair<std::filesystem::path, std::string> SplitPath(const std::filesystem::p
   return {whole.has_parent_path() ? whole.parent_path() : ".", whole.filename()};
 }
 
+bool IsEmptyDirectory(FileSystem& file_system, const std::filesystem::path& path) {
+  const auto directory = file_system.OpenDirectory(path);
+  if (!directory.ok()) return false;
+  const absl::StatusOr<std::vector<std::string>> names = (*directory)->List();
+  return names.ok() && names->empty();
+}
+
 }  // namespace
 
 absl::Status CheckPath(const std::filesystem::path& path) {
@@ -55,6 +62,36 @@ absl::Status OutputPath::Publish(const std::string& temporary_name) const {
   absl::Status synced = parent->Sync();
   if (!synced.ok()) parent->RenameToNew(name, temporary_name).IgnoreError();
   return synced;
+}
+
+absl::Status MakeWholeDirectory(
+    FileSystem& file_system, const std::filesystem::path& path, IfEmpty if_empty,
+    absl::FunctionRef<absl::Status(const std::shared_ptr<Directory>&)> fill) {
+  SIFTDB_RETURN_IF_ERROR(CheckPath(path));
+  const bool replaces = if_empty == IfEmpty::kReplace && IsEmptyDirectory(file_system, path);
+  SIFTDB_ASSIGN_OR_RETURN(const OutputPath output, replaces
+                                                       ? OutputPath::Open(file_system, path)
+                                                       : OutputPath::ForNew(file_system, path));
+  const std::string temporary = output.TemporaryName();
+  absl::Status outcome = [&] {
+    SIFTDB_RETURN_IF_ERROR(file_system.CreateDirectories(output.parent->path() / temporary));
+    SIFTDB_ASSIGN_OR_RETURN(const auto directory,
+                            file_system.OpenDirectory(output.parent->path() / temporary));
+    SIFTDB_RETURN_IF_ERROR(fill(directory));
+    if (replaces) SIFTDB_RETURN_IF_ERROR(output.parent->RemoveDirectory(output.name));
+    return output.Publish(temporary);
+  }();
+  if (!outcome.ok()) DiscardDirectory(file_system, *output.parent, temporary).IgnoreError();
+  return outcome;
+}
+
+absl::Status DiscardDirectory(FileSystem& file_system, Directory& parent, const std::string& name) {
+  const auto directory = file_system.OpenDirectory(parent.path() / name);
+  if (absl::IsFailedPrecondition(directory.status())) return absl::OkStatus();
+  SIFTDB_RETURN_IF_ERROR(directory.status());
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<std::string> files, (*directory)->List());
+  for (const std::string& file : files) (*directory)->Remove(file).IgnoreError();
+  return parent.RemoveDirectory(name);
 }
 
 }  // namespace siftdb::internal

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "util/fs/file_system.h"
@@ -32,6 +33,17 @@ struct OutputPath {
   // Gives it this place's name, durably. If that fails it has its temporary name, as far as can be.
   absl::Status Publish(const std::string& temporary_name) const;
 };
+
+enum class IfEmpty { kRefuse, kReplace };
+
+// Has `fill` make a directory's contents, durably, under a temporary name, and then gives it the
+// name `path`. A failure leaves nothing behind.
+absl::Status MakeWholeDirectory(
+    FileSystem& file_system, const std::filesystem::path& path, IfEmpty if_empty,
+    absl::FunctionRef<absl::Status(const std::shared_ptr<Directory>&)> fill);
+
+// Removes a directory that holds only files of ours. OK if there is none.
+absl::Status DiscardDirectory(FileSystem& file_system, Directory& parent, const std::string& name);
 
 }  // namespace siftdb::internal
 

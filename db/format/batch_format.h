@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "db/format/key_errors.h"
 #include "siftdb/limits.h"
+#include "siftdb/mutation.h"
 #include "util/base/clock.h"
 #include "util/base/coding.h"
 #include "util/kv/entry.h"
@@ -28,6 +29,20 @@ struct Change {
   WallTime deadline = kNever;
 
   bool operator==(const Change&) const = default;
+
+  static Change Of(const Mutation& mutation);
+  // It must have been decoded, and not refer to a large value.
+  Mutation ToMutation(std::string_view family_name) const;
+
+  // A decoded change as it was before it was encoded, with its deadline apart from its value.
+  Change Unpacked() const {
+    const Entry entry{{}, kind, value};
+    if (!entry.expires()) return *this;
+    const EntryKind plain = entry.is_operand() ? EntryKind::kOperand
+                            : entry.is_ref()   ? EntryKind::kValueRef
+                                               : EntryKind::kValue;
+    return {plain, key, entry.payload(), family, entry.deadline()};
+  }
 
   size_t EncodedSize() const {
     return VarintSize(Lead()) + VarintSize(key.size()) + key.size() +

@@ -6,20 +6,20 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
+#include "siftdb/limits.h"
 #include "util/base/coding.h"
 #include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {
 
-// A reader skips an even tag that it does not know, and refuses an odd one. docs/formats.md
-// reserves 25.
+// A reader skips an even tag that it does not know, and refuses an odd one.
 enum class EditTag : uint64_t {
   kCounters = 1,
   kClock = 2,
   kWal = 3,
   kRemovedWal = 5,
-  kFamily = 7,  // those from here on are about the last such
+  kFamily = 7,  // those from here to 23 are about the last such
   kCreatedAs = 9,
   kSettings = 11,
   kLargeValueSize = 12,
@@ -29,6 +29,9 @@ enum class EditTag : uint64_t {
   kDropped = 19,
   kAddedValueFile = 21,
   kRemovedValueFile = 23,
+  kKeptWal = 25,
+  kHistory = 27,
+  kDroppedFamily = 29,
 };
 
 class FieldWriter {
@@ -145,6 +148,18 @@ absl::Status ReadField(EditTag tag, ByteReader& field, ManifestEdit& edit) {
     edit.removed_wals.push_back(FileNumber{field.Varint()});
   } else if (tag == EditTag::kFamily) {
     edit.families.push_back({FamilyId{Saturated<uint32_t>(field.Varint())}});
+  } else if (tag == EditTag::kHistory) {
+    edit.history = {{field.Varint(), std::chrono::milliseconds(Saturated<int64_t>(field.Varint()))},
+                    Sequence{field.Varint()},
+                    Sequence{field.Varint()}};
+  } else if (tag == EditTag::kKeptWal) {
+    edit.kept_wals.push_back({FileNumber{field.Varint()}, WalId{field.Varint()}, field.Varint(),
+                              Sequence{field.Varint()}, Sequence{field.Varint()},
+                              WallTimeOf(field.Varint())});
+  } else if (tag == EditTag::kDroppedFamily) {
+    edit.dropped_families.push_back({Sequence{field.Varint()},
+                                     FamilyId{Saturated<uint32_t>(field.Varint())},
+                                     std::string(field.Rest())});
   } else if (Raw(tag) % 2 == 0 && tag != EditTag::kLargeValueSize) {
     field.Rest();
   } else if (tag > EditTag::kRemovedValueFile) {
@@ -174,6 +189,16 @@ void ManifestEdit::AppendTo(std::string& out) const {
     fields.Add(EditTag::kWal, {Raw(wal.number), Raw(wal.id), wal.final_size_bytes.value_or(0)});
   for (const FileNumber number : removed_wals) fields.Add(EditTag::kRemovedWal, {Raw(number)});
   for (const FamilyEdit& family : families) AddFamilyFields(family, fields);
+  if (history.has_value()) {
+    fields.Add(EditTag::kHistory, {history->limits.bytes, OffsetBits(history->limits.age),
+                                   Raw(history->start), Raw(history->live_after)});
+  }
+  for (const KeptWal& wal : kept_wals) {
+    fields.Add(EditTag::kKeptWal, {Raw(wal.number), Raw(wal.id), wal.size_bytes, Raw(wal.last),
+                                   Raw(wal.after), StoredTime(wal.kept_since)});
+  }
+  for (const DroppedFamily& family : dropped_families)
+    fields.Add(EditTag::kDroppedFamily, {Raw(family.sequence), Raw(family.id)}, family.name);
   fields.AppendTo(out);
 }
 

@@ -15,6 +15,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "db/format/file_names.h"
+#include "db/format/history.h"
 #include "db/format/settings.h"
 #include "db/format/wal_format.h"
 #include "table/blob/value_file_format.h"
@@ -106,6 +107,10 @@ struct ManifestEdit {
   std::vector<WalMetadata> wals = {};  // new ones, and those that have gained their final size
   std::vector<FileNumber> removed_wals = {};
   std::vector<FamilyEdit> families = {};  // by id
+  // The next two go when the history's start reaches their ends.
+  std::optional<HistoryMarks> history = {};
+  std::vector<KeptWal> kept_wals = {};
+  std::vector<DroppedFamily> dropped_families = {};
 
   void AppendTo(std::string& out) const;
   // `Unimplemented` for a field that a later version says must be understood.

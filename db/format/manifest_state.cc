@@ -43,6 +43,16 @@ bool FitsFamily(const FamilyEdit& edit, const FamilyState& family) {
   });
 }
 
+bool FitsHistory(const ManifestEdit& edit, const HistoryMarks& before) {
+  const HistoryMarks marks = edit.history.value_or(before);
+  return before.start <= marks.start && before.live_after <= marks.live_after &&
+         std::max(marks.start, marks.live_after) <= kMaxSequence &&
+         std::ranges::all_of(edit.kept_wals, [&](const KeptWal& wal) {
+           return wal.after <= wal.last && wal.last <= marks.live_after &&
+                  wal.size_bytes >= kWalHeaderBytes;
+         });
+}
+
 // Version 1 lists the tables of level 0 newest first, and those of other levels in key order.
 absl::Status ReadVersion1Family(ByteReader& reader, FamilyEdit& family) {
   family.id = reader.Fixed<FamilyId>();
@@ -78,6 +88,7 @@ absl::StatusOr<ManifestEdit> ReadVersion1(ByteReader& reader) {
         std::max(counters.last_sequence, family.flushed_sequence.value_or(Sequence{}));
   }
   if (!reader.finished()) return MalformedManifest();
+  edit.history = {{}, counters.last_sequence, counters.last_sequence};
   return edit;
 }
 
@@ -94,7 +105,8 @@ absl::Status ManifestState::Check(const ManifestEdit& edit) const {
     return family != families.end() && FitsFamily(change, family->second);
   };
   const bool sound =
-      HaveRisen(counters, edit.counters) && std::ranges::all_of(edit.families, fits) &&
+      HaveRisen(counters, edit.counters) && FitsHistory(edit, history) &&
+      std::ranges::all_of(edit.families, fits) &&
       std::ranges::adjacent_find(edit.families, std::greater_equal(), &FamilyEdit::id) ==
           edit.families.end() &&
       std::ranges::all_of(edit.removed_wals, [&](FileNumber wal) { return wals.contains(wal); });
@@ -119,12 +131,19 @@ void ManifestState::Apply(const ManifestEdit& edit) {
       family.value_files[file.number] = file;
     if (change.dropped) families.erase(change.id);
   }
+  for (const KeptWal& wal : edit.kept_wals) kept_wals[wal.number] = wal;
+  std::ranges::copy(edit.dropped_families, std::back_inserter(dropped_families));
+  if (!edit.history.has_value()) return;
+  history = *edit.history;
+  std::erase_if(kept_wals, [&](const auto& wal) { return wal.second.last <= history.start; });
+  std::erase_if(dropped_families,
+                [&](const DroppedFamily& family) { return family.sequence <= history.start; });
 }
 
 // Two families of one name would be taken for one, and a file with two owners be removed by either.
 absl::Status ManifestState::CheckWhole() const {
   std::set<std::string_view> names;
-  size_t file_count = wals.size() + (edit_log.has_value() ? 1 : 0);
+  size_t file_count = wals.size() + kept_wals.size() + (edit_log.has_value() ? 1 : 0);
   for (const auto& [id, family] : families) {
     const auto tombstone_tables = std::ranges::count_if(family.tables, [](const auto& table) {
       return table.second.level == kRangeTombstoneLevel;
@@ -140,6 +159,7 @@ std::set<FileNumber> ManifestState::ListedFiles() const {
   std::set<FileNumber> listed;
   if (edit_log.has_value()) listed.insert(edit_log->number);
   for (const auto& [number, wal] : wals) listed.insert(number);
+  for (const auto& [number, wal] : kept_wals) listed.insert(number);
   for (const auto& [id, family] : families) {
     for (const auto& [number, table] : family.tables) listed.insert(number);
     for (const auto& [number, file] : family.value_files) listed.insert(number);
@@ -150,6 +170,9 @@ std::set<FileNumber> ManifestState::ListedFiles() const {
 std::string ManifestState::Encode() const {
   ManifestEdit edit{counters, clock};
   for (const auto& [number, wal] : wals) edit.wals.push_back(wal);
+  if (history != HistoryMarks()) edit.history = history;
+  for (const auto& [number, wal] : kept_wals) edit.kept_wals.push_back(wal);
+  edit.dropped_families = dropped_families;
   for (const auto& [id, family] : families) {
     edit.families.push_back({id, family.name, family.settings, family.flushed_sequence});
     for (const auto& [number, table] : family.tables)

@@ -13,6 +13,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -45,6 +46,9 @@ struct ManifestState {
   std::optional<WalMetadata> edit_log = {};
   std::map<FileNumber, WalMetadata> wals = {};  // so the oldest first
   std::map<FamilyId, FamilyState> families = {{FamilyId::kDefault, {}}};
+  HistoryMarks history = {};
+  std::map<FileNumber, KeptWal> kept_wals = {};
+  std::vector<DroppedFamily> dropped_families = {};
 
   // `DataLoss` unless the edit fits this state. Both take time by the size of the edit alone.
   absl::Status Check(const ManifestEdit& edit) const;

@@ -37,7 +37,7 @@ absl::StatusOr<WalEvent> WalEvent::Decode(std::string_view body) {
     return absl::UnimplementedError("the log has an unknown kind of event: upgrade siftdb");
   if (!reader.finished() || event.kind == Kind{} || event.sequence_count == 0 ||
       event.sequence_count > (event.kind == Kind::kIngest ? kMaxIngestFiles : 1))
-    return absl::DataLossError("a log record is malformed");
+    return MalformedRecord();
   return event;
 }
 
@@ -59,5 +59,21 @@ std::optional<WalRecord> DecodeWalRecord(std::string_view log, WalId id, uint64_
   }
   return record;
 }
+
+std::optional<uint64_t> WalRecordBytes(std::string_view bytes, WalId id) {
+  ByteReader reader(bytes);
+  const auto head_check = reader.Fixed<uint32_t>();
+  reader.Fixed<uint32_t>();
+  const uint64_t body_bytes = reader.Varint() / 4;
+  reader.Varint();
+  reader.Varint();
+  if (!reader.ok()) return std::nullopt;
+  const std::string_view head = bytes.substr(0, bytes.size() - reader.remaining());
+  if (head_check != static_cast<uint32_t>(Checksum(head.substr(sizeof head_check), Raw(id))))
+    return std::nullopt;
+  return head.size() + body_bytes;
+}
+
+absl::Status MalformedRecord() { return absl::DataLossError("a log record is malformed"); }
 
 }  // namespace siftdb::internal

@@ -20,6 +20,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "util/base/coding.h"
 #include "util/base/envelope.h"
@@ -42,7 +43,8 @@ enum class WalRecordType : uint8_t {
   // A commit that changes the catalog. `number` is its first sequence number. The body, a
   // `WalEvent`, is never empty, so a run of zeros is never a record.
   kEvent = 0,
-  // Changes that apply together. `number` is the sequence number of the first.
+  // Changes that apply together. `number` is the sequence number of the first. One without changes
+  // shows that the numbers before it have been given to writes that skipped the log.
   kBatch = 1,
   // Follows a sync, to say so even if no write does. `number` is 0.
   kSyncMark = 2,
@@ -98,6 +100,11 @@ class WalRecordHead {
 
 // The record at `offset` of a whole log, if an intact one is there. It ends where its body does.
 std::optional<WalRecord> DecodeWalRecord(std::string_view log, WalId id, uint64_t offset);
+
+// The size of the record that `bytes` start with, if its head is intact. `id` includes its offset.
+std::optional<uint64_t> WalRecordBytes(std::string_view bytes, WalId id);
+
+absl::Status MalformedRecord();
 
 }  // namespace siftdb::internal
 

@@ -144,7 +144,7 @@ void DbIterator::PassDeadKeys() {
     RememberDeadSpan();
 }
 
-// The point may lie far beyond the family's last write, and in a read-only database always does.
+// The point may lie far beyond the family's last write.
 Sequence DbIterator::LastSeenSequence() const {
   return std::min(point_.sequence, state_->LastSequence(state_->memtables));
 }

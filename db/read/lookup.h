@@ -88,6 +88,8 @@ class Lookup {
   absl::Status Run(std::string_view key, const KeyProbe& probe, ReadTrace* trace);
 
   bool found() const { return get_.found(); }
+  // When what was found changes by itself.
+  WallTime deadline() const { return get_.deadline(); }
 
   // These need `found`, and only one may be called. On an error, `out` stays as it was.
   absl::Status TakeValue(std::string& out) {

@@ -50,6 +50,15 @@ class Reader {
     return outcome;
   }
 
+  absl::StatusOr<bool> Contains(const ColumnFamily& family, std::string_view key,
+                                const ReadOptions& options) const {
+    absl::Status status = Get(family, key, options, [](const Lookup&) { return absl::OkStatus(); });
+    if (status == not_found_) return false;
+    if (!status.ok()) [[unlikely]]
+      return status;
+    return true;
+  }
+
   absl::Status MultiGet(const ColumnFamily& family, std::span<const std::string_view> keys,
                         const ReadOptions& options, FoundCallback found) const;
   absl::StatusOr<std::vector<bool>> MultiContains(const ColumnFamily& family,

@@ -16,13 +16,20 @@ namespace siftdb::internal {
 
 class SnapshotPin {
  public:
+  explicit SnapshotPin(std::shared_ptr<SnapshotList> list)
+      : list_(std::move(list)), point_(list_->Acquire()) {}
+
   // A read-only database has no say in what compactions keep, so it passes the read states
   // themselves.
-  SnapshotPin(std::shared_ptr<SnapshotList> list, std::optional<ReadStates> states)
-      : list_(std::move(list)), states_(std::move(states)), point_(list_->Acquire()) {}
+  SnapshotPin(std::shared_ptr<SnapshotList> list, ReadStates states, ReadPoint point)
+      : list_(std::move(list)), states_(std::move(states)), point_(point) {}
+
   SnapshotPin(const SnapshotPin&) = delete;
   SnapshotPin& operator=(const SnapshotPin&) = delete;
-  ~SnapshotPin() { list_->Release(point_); }
+
+  ~SnapshotPin() {
+    if (!states_.has_value()) list_->Release(point_);
+  }
 
   // Null if the snapshot is empty, or of another list.
   static const SnapshotPin* Of(const Snapshot& snapshot, const SnapshotList& list) {

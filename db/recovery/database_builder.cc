@@ -47,7 +47,10 @@ void DatabaseBuilder::AddValueFile(ValueFile& file) {
 }
 
 absl::Status DatabaseBuilder::Finish(const ManifestCounters& counters,
-                                     const std::optional<ClockHistory>& clock) {
+                                     const std::optional<ClockHistory>& clock,
+                                     const HistoryLimits& history) {
+  const Sequence last = std::max(counters.last_sequence, state_.counters.last_sequence);
+  state_.history = {history, last, last};
   // A manifest without a log would be that of a database which is still being created.
   Directory& directory = tables_->directory();
   SIFTDB_ASSIGN_OR_RETURN(

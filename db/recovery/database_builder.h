@@ -39,7 +39,8 @@ class DatabaseBuilder {
   void AddValueFile(ValueFile& file);
 
   // Counters that `counters` has too low are raised.
-  absl::Status Finish(const ManifestCounters& counters, const std::optional<ClockHistory>& clock);
+  absl::Status Finish(const ManifestCounters& counters, const std::optional<ClockHistory>& clock,
+                      const HistoryLimits& history = {});
 
  private:
   const std::shared_ptr<TableCache> tables_;

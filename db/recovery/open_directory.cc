@@ -37,12 +37,21 @@ absl::Status CheckOpenOptions(const std::filesystem::path& path, const Options& 
                                                    options.memory_budget->limit_bytes(),
                                                    " bytes; it must be at least 4 MiB"));
   }
+  if (options.history_age.count() < 0)
+    return absl::InvalidArgumentError("history_age is negative; 0 is no bound by age");
   if (options.max_open_files < -1) {
     return absl::InvalidArgumentError(
         absl::StrCat("max_open_files is ", options.max_open_files,
                      "; it must be a count, 0 to share or -1 for no limit"));
   }
   return absl::OkStatus();
+}
+
+void ApplyHistoryOptions(const Options& options, HistoryLimits& limits) {
+  if (options.history_bytes.given() || options.history_bytes.get() != 0)
+    limits.bytes = options.history_bytes;
+  if (options.history_age.given() || options.history_age.count() != 0)
+    limits.age = options.history_age.get();
 }
 
 bool MayCreate(const Options& options) { return options.create_if_missing && !options.read_only; }
@@ -88,6 +97,7 @@ absl::StatusOr<OpenedDatabase> OpenForWriting(FileSystem& file_system,
   if (!found.has_value()) found = {.database = static_cast<DatabaseId>(RandomBits())};
   FamilySettings& settings = found->families.at(FamilyId::kDefault).settings;
   SIFTDB_ASSIGN_OR_RETURN(settings, settings.With(DefaultFamilyOptions(options)));
+  ApplyHistoryOptions(options, found->history.limits);
 
   const auto tables =
       std::make_shared<TableCache>(directory, found->database, options, MayBeListed);

@@ -24,10 +24,6 @@
 namespace siftdb::internal {
 namespace {
 
-absl::Status WrongManifest(const Directory& directory, absl::string_view reason) {
-  return InFile(absl::DataLossError(reason), directory.path() / kManifestName, 0);
-}
-
 // A crash leaves files that the manifest has not heard of, but none that shows a later history.
 absl::Status CheckUnlistedFiles(TableCache& tables, const ManifestState& manifest) {
   Directory& directory = tables.directory();
@@ -51,42 +47,19 @@ absl::Status CheckUnlistedFiles(TableCache& tables, const ManifestState& manifes
   return absl::OkStatus();
 }
 
-absl::Status LoadVersion(FamilyState& stored, TableCache& tables, Recovered& recovered) {
-  std::map<RunId, std::vector<TableRef>> runs;
-  RangeTombstoneTable tombstones;
-  for (auto& [number, listed] : stored.tables) {
-    SIFTDB_ASSIGN_OR_RETURN(TableRef table, tables.Open(listed));
-    listed = table->Metadata(listed.level, listed.level == 0 ? listed.epoch : Epoch{});
-    recovered.has_deadlines |= table->properties().has_deadlines;
-    if (listed.level != kRangeTombstoneLevel) {
-      runs[{listed.level, listed.epoch}].push_back(std::move(table));
-    } else if (tombstones.file != nullptr) {
-      return WrongManifest(tables.directory(), "a family has two tables of range deletions");
-    } else {
-      SIFTDB_ASSIGN_OR_RETURN(tombstones, RangeTombstoneTable::Read(std::move(table)));
-    }
+absl::Status LoadFamily(FamilyState& stored, TableCache& tables, Recovered& recovered) {
+  TableChanges all;
+  for (const auto& [number, listed] : stored.tables) all.try_emplace(number);
+  SIFTDB_ASSIGN_OR_RETURN(std::shared_ptr<const Version> version,
+                          LoadVersion(stored, Version(), all, tables, recovered.notes));
+  for (const auto& run : version->runs()) {
+    for (const LiveTable* table : run->tables())
+      stored.tables[table->number()] = table->Metadata(run->id().level, run->id().epoch);
   }
-
-  VersionEdit all;
-  for (auto& [id, run] : runs) {
-    std::ranges::sort(run, {}, [](const TableRef& table) { return table->range().smallest; });
-    for (size_t i = 0; i < run.size(); ++i) {
-      if (i > 0 && run[i - 1]->range().Overlaps(run[i]->range()))
-        return WrongManifest(tables.directory(), "the tables of a level overlap");
-      absl::Status loaded = run[i]->handle()->LoadFilters();
-      if (!absl::IsDataLoss(loaded)) SIFTDB_RETURN_IF_ERROR(loaded);
-      if (!loaded.ok()) recovered.damaged_filters.emplace_back(stored.name, std::move(loaded));
-    }
-    all.runs[id].added = std::move(run);
-  }
-  for (const auto& [number, listed] : stored.value_files) {
-    SIFTDB_ASSIGN_OR_RETURN(all.values.new_files.emplace_back(),
-                            ValueFile::Open(tables, number, &listed));
-  }
-  const SortedRuns sorted = Version().RunsAfter(all);
+  if (const TableRef& file = version->range_tombstone_table().file)
+    stored.tables[file->number()] = file->Metadata(kRangeTombstoneLevel);
   recovered.families.push_back(FamilyContents::Empty(stored, tables.ledger()));
-  recovered.families.back().version = std::make_shared<Version>(
-      sorted, std::move(tombstones), Version().ValueFilesAfter(all, sorted));
+  recovered.families.back().version = std::move(version);
   return absl::OkStatus();
 }
 
@@ -94,24 +67,15 @@ absl::Status LoadVersion(FamilyState& stored, TableCache& tables, Recovered& rec
 // that only the tables have.
 absl::Status LoadOrMarkUnreadable(FamilyState& stored, bool is_alone, TableCache& tables,
                                   Recovered& recovered) {
-  absl::Status loaded = LoadVersion(stored, tables, recovered);
+  absl::Status loaded = LoadFamily(stored, tables, recovered);
   const auto lacks_bounds = [](const auto& table) { return !table.second.bounds.has_value(); };
   if (!absl::IsDataLoss(loaded) || is_alone || std::ranges::any_of(stored.tables, lacks_bounds))
     return loaded;
   recovered.families.push_back(FamilyContents::Empty(stored, tables.ledger()));
   recovered.families.back().damage = absl::DataLossError(
       absl::StrCat(loaded.message(), " (so the family ", Quoted(stored.name), " is unreadable)"));
-  recovered.has_deadlines = true;  // for all that is known
+  recovered.notes.has_deadlines = true;  // for all that is known
   return absl::OkStatus();
-}
-
-absl::StatusOr<ManifestState> PresentManifest(const TableCache& tables) {
-  SIFTDB_ASSIGN_OR_RETURN(std::optional<ManifestState> manifest, ReadManifest(tables.directory()));
-  if (!manifest.has_value() || manifest->database != tables.database()) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "the database that was opened at ", tables.directory().path().native(), " is gone"));
-  }
-  return *std::move(manifest);
 }
 
 // Logs that are read after an ingest or a change to the families do not go with a manifest from
@@ -147,20 +111,32 @@ absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, Man
     }
   }
   Recovered recovered;
-  recovered.last_sequence = manifest.counters.last_sequence;
+  Sequence& committed = recovered.last_committed;
+  committed = std::max(manifest.history.live_after, manifest.counters.last_event_sequence);
   for (auto& [id, family] : manifest.families) {
     SIFTDB_RETURN_IF_ERROR(
         LoadOrMarkUnreadable(family, manifest.families.size() == 1, *tables, recovered));
-    recovered.last_sequence = std::max(recovered.last_sequence, family.flushed_sequence);
+    committed = std::max(committed, family.flushed_sequence);
   }
   SIFTDB_ASSIGN_OR_RETURN(const Replayed replayed,
                           ReplayWals(wals, recovered.families, *tables, manifest.counters));
-  recovered.last_sequence = std::max(recovered.last_sequence, replayed.last_sequence);
-  recovered.has_deadlines |= replayed.has_deadlines;
+  recovered.wals = replayed.wals;
+  if (!recovered.wals.empty())
+    recovered.wals.back().last = committed = std::max(committed, recovered.wals.back().last);
+  recovered.last_sequence =
+      std::max({committed, manifest.counters.last_sequence, replayed.last_sequence});
+  recovered.notes.has_deadlines |= replayed.has_deadlines;
   recovered.lacks_a_value = replayed.lacks_a_value;
   recovered.tables = tables;
   recovered.manifest = std::move(manifest);
   return recovered;
+}
+
+absl::StatusOr<ManifestState> PresentManifest(const TableCache& tables) {
+  SIFTDB_ASSIGN_OR_RETURN(std::optional<ManifestState> manifest, ReadManifest(tables.directory()));
+  if (!manifest.has_value() || manifest->database != tables.database())
+    return DatabaseGoneError(tables.directory().path());
+  return *std::move(manifest);
 }
 
 // A writer may remove, add or extend files while they are being read, which looks like damage. Real

@@ -13,6 +13,7 @@
 #include "db/files/live_table.h"
 #include "db/files/table_cache.h"
 #include "db/format/manifest_state.h"
+#include "db/recovery/version_loader.h"
 #include "db/version/column_family.h"
 #include "util/kv/entry.h"
 
@@ -23,11 +24,11 @@ struct Recovered {
   ManifestState manifest;
   std::shared_ptr<TableCache> tables;
   std::vector<FamilyContents> families;  // by id
-  Sequence last_sequence{};
-  bool has_deadlines = false;
-  bool lacks_a_value = false;  // and so the logs' last records
-  // Each names a family, and why one of its tables is read without its filter.
-  std::vector<std::pair<std::string, absl::Status>> damaged_filters;
+  Sequence last_sequence{};              // that may have been given
+  Sequence last_committed{};             // that has taken effect
+  std::vector<KeptWal> wals;             // as in `Replayed`
+  bool lacks_a_value = false;            // and so the logs' last records
+  TableNotes notes;                      // also of the memtables' deadlines
 };
 
 // Opens every table and replays the logs. `opened` gains each table that opens, so that another
@@ -36,7 +37,10 @@ struct Recovered {
 absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, ManifestState manifest,
                                   std::vector<TableRef>& opened);
 
-// The same from the manifest as it is now, beside a writer that may be changing everything.
+// As it is on disk now.
+absl::StatusOr<ManifestState> PresentManifest(const TableCache& tables);
+
+// `Recover` from the manifest as it is now, beside a writer that may be changing everything.
 absl::StatusOr<Recovered> RecoverAsFollower(const std::shared_ptr<TableCache>& tables);
 
 }  // namespace siftdb::internal

@@ -8,11 +8,13 @@
 #ifndef SIFTDB_DB_RECOVERY_REPLAY_H_
 #define SIFTDB_DB_RECOVERY_REPLAY_H_
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "db/files/table_cache.h"
 #include "db/format/manifest_edit.h"
@@ -27,15 +29,23 @@ struct OpenWal {
   WalMetadata listed;
   std::filesystem::path path;
   std::unique_ptr<ReadableFile> file;
+
+  static absl::StatusOr<OpenWal> Of(Directory& directory, DatabaseId database,
+                                    const WalMetadata& listed);
 };
 
 // A step of its own: once they are open, a writer can no longer take them away.
-absl::StatusOr<std::vector<OpenWal>> OpenWals(Directory& directory, const ManifestState& state);
+absl::StatusOr<std::vector<OpenWal>> OpenWals(Directory& directory, const ManifestState& state,
+                                              FileNumber first = {});
+
+absl::Status SyncedRecordsMissing(const std::filesystem::path& path, uint64_t offset);
 
 struct Replayed {
   Sequence last_sequence{};
   bool has_deadlines = false;
   bool lacks_a_value = false;  // which is what ended the history
+  // The logs that the history runs through, each up to its last commit that took effect.
+  std::vector<KeptWal> wals = {};
 };
 
 // Adds the writes that are not yet in tables. `families` are by id; those that are not among them

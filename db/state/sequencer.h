@@ -1,4 +1,5 @@
-// How far history has come. Only the commit pipeline moves it. Safe to share between threads.
+// How far history has come. Only the commit pipeline moves it, or in a read-only database the
+// catalog. Safe to share between threads.
 
 #ifndef SIFTDB_DB_STATE_SEQUENCER_H_
 #define SIFTDB_DB_STATE_SEQUENCER_H_
@@ -42,6 +43,7 @@ class Sequencer {
   }
 
  private:
+  friend class Catalog;
   friend class CommitPipeline;
 
   void Publish(Sequence last) { visible_.store(last, std::memory_order_release); }

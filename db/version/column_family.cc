@@ -116,6 +116,15 @@ void ColumnFamily::InstallSettings(const FamilySettings& settings) {
   Change([&](ReadState& state) { state.settings = std::make_shared<FamilySettings>(settings); });
 }
 
+FamilyContents ColumnFamily::Contents() const {
+  const std::shared_ptr<const ReadState> present = state();
+  FamilyContents contents{
+      id_, name(), *present->settings, present->flushed_sequence, present->version, active_};
+  for (const UnflushedValueFile& each : present->unflushed_value_files)
+    contents.value_files.push_back(each.file);
+  return contents;
+}
+
 void ColumnFamily::Replace(const FamilyContents& contents) {
   if (unreadable_) return;
   active_ = contents.memtable;

@@ -102,6 +102,10 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
   // False if it was so already.
   bool SetPaused(bool paused) { return paused_.exchange(paused) != paused; }
 
+  // Whether its writers have to give way to a commit that has `Precedence`.
+  bool is_claimed() const { return claimed_.load(std::memory_order_relaxed); }
+  void SetClaimed(bool claimed) { claimed_ = claimed; }
+
   // Under the commit lock, while the family is open.
 
   void Add(std::string_view key, const Entry& entry) {
@@ -125,6 +129,9 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
   void InstallSettings(const FamilySettings& settings);
   // Once the memtables are empty and the logs gone: those of a commit that failed.
   void ForgetUnflushedValueFiles();
+  // For the one thread that refreshes a read-only database, while the family is open.
+  FamilyContents Contents() const;
+
   // For a read-only database. Keeps the merge operator, unless the new settings name another.
   void Replace(const FamilyContents& contents);
   // With no writer running.
@@ -151,6 +158,7 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
   std::atomic<bool> needs_switch_ = false;
   std::atomic<bool> has_error_ = false;
   std::atomic<bool> paused_ = false;
+  std::atomic<bool> claimed_ = false;
   std::atomic<bool> dropped_ = false;
   std::atomic<bool> unreadable_;
   MemoryLedger& ledger_;  // used only while the family is open

@@ -58,6 +58,12 @@ std::shared_ptr<ColumnFamily> ColumnFamilySet::Find(std::string_view name) const
   return found != by_name_.end() ? by_id_.at(found->second) : nullptr;
 }
 
+std::shared_ptr<ColumnFamily> ColumnFamilySet::Find(FamilyId id) const {
+  const MutexLock lock(mutex_);
+  const auto found = by_id_.find(id);
+  return found != by_id_.end() ? found->second : nullptr;
+}
+
 bool ColumnFamilySet::Holds(const ColumnFamily& family) const {
   const MutexLock lock(mutex_);
   const auto found = by_id_.find(family.id());

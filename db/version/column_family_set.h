@@ -34,6 +34,7 @@ class ColumnFamilySet {
   ColumnFamilies all() const;
   // Null if there is none.
   std::shared_ptr<ColumnFamily> Find(std::string_view name) const;
+  std::shared_ptr<ColumnFamily> Find(FamilyId id) const;
   bool Holds(const ColumnFamily& family) const;
 
   // The counts of every family that it has had.

@@ -39,6 +39,7 @@ absl::Status WalSet::Rotate(Sequence last) {
                       size_bytes + std::exchange(live_value_bytes_, 0)});
     has_spare_ = false;
   }
+  committed_bytes_ = kWalHeaderBytes;
   return AppendRecord(WalRecordType::kLink, size_bytes, synced_bytes);
 }
 
@@ -84,31 +85,64 @@ absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishOlder(Sequence after, Seq
   return finished;
 }
 
-std::vector<FileNumber> WalSet::CoveredBy(Sequence flushed) const {
-  std::vector<FileNumber> covered;
+std::vector<KeptWal> WalSet::CoveredBy(Sequence flushed) const {
+  std::vector<KeptWal> covered;
   const MutexLock lock(mutex_);
-  for (auto wal = older_.begin(); wal != older_.end() && wal->last_sequence <= flushed; ++wal)
-    covered.push_back(wal->writer->name().number);
+  for (auto wal = older_.begin(); wal != older_.end() && wal->last_sequence <= flushed; ++wal) {
+    const WalWriter& writer = *wal->writer;
+    covered.push_back({writer.name().number, writer.id(), writer.size_bytes(), wal->last_sequence});
+  }
   return covered;
 }
 
-void WalSet::Retire(size_t count) {
+std::vector<KeptWal> WalSet::All(Sequence visible) const {
+  std::vector<KeptWal> all = live_ != nullptr ? CoveredBy(kMaxSequence) : inherited_.wals;
+  if (live_ != nullptr) {
+    all.push_back({live_->name().number, live_->id(), committed_bytes_, visible});
+  } else if (!all.empty() && visible > inherited_.visible) {
+    all.back().last = visible;  // deletions on a full disk
+  }
+  return all;
+}
+
+absl::Status WalSet::Secure(const KeptWal& wal) {
+  if (const MutexLock lock(mutex_); finished_.contains(wal.number)) return absl::OkStatus();
+  for (const OlderWal& older : Unfinished()) {
+    const MutexLock lock(older_writers_mutex_);
+    if (older.writer->name().number == wal.number) return older.writer->Finish();
+  }
+  if (live_ != nullptr && live_->name().number == wal.number) {
+    if (live_->synced_bytes() >= wal.size_bytes) return absl::OkStatus();
+    SIFTDB_RETURN_IF_ERROR(live_->sync_failure());
+  }
+  return SyncFiles({&wal.number, 1});
+}
+
+void WalSet::Retire(std::span<const KeptWal> retired, std::span<const FileNumber> needless) {
   const MutexLock lock(mutex_);
-  for (; count > 0; --count) {
-    finished_.erase(finished_.begin(), finished_.upper_bound(older_.front().writer->name().number));
+  for (const KeptWal& wal : retired) {
+    if (older_.empty() || older_.front().writer->name().number != wal.number) continue;
+    finished_.erase(finished_.begin(), finished_.upper_bound(wal.number));
     retired_.push_back(std::move(older_.front().writer));
     older_.pop_front();
   }
+  needless_.insert(needless_.end(), needless.begin(), needless.end());
 }
 
 void WalSet::RemoveRetired() {
   std::vector<std::shared_ptr<WalWriter>> retired;
-  if (const MutexLock lock(mutex_); !retired_.empty()) retired.swap(retired_);
+  std::vector<FileNumber> needless;
+  {
+    const MutexLock lock(mutex_);
+    retired.swap(retired_);
+    needless.swap(needless_);
+  }
   // A file that stays is only clutter, and the next open removes it.
-  for (const auto& wal : retired) directory_.Remove(wal->name().ToString()).IgnoreError();
+  for (const FileNumber number : needless) directory_.Remove(NameOf(number)).IgnoreError();
 }
 
 void WalSet::Restart(std::unique_ptr<WalWriter> live, std::unique_ptr<WalWriter> spare) {
+  committed_bytes_ = kWalHeaderBytes;
   live_ = std::move(live);
   sync_failure_ = absl::OkStatus();
   SetSpare(std::move(spare));
@@ -138,12 +172,11 @@ absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishAll() {
   return finished;
 }
 
-absl::Status WalSet::SyncFiles(std::span<const FileNumber> numbers, DatabaseId database) {
+absl::Status WalSet::SyncFiles(std::span<const FileNumber> numbers) {
   if (live_ != nullptr) SIFTDB_RETURN_IF_ERROR(live_->sync_failure());
   for (const OlderWal& older : Unfinished()) SIFTDB_RETURN_IF_ERROR(older.writer->sync_failure());
   for (const FileNumber number : numbers) {
-    if (sync_failure_.ok())
-      sync_failure_ = directory_.SyncFile(FileName{FileKind::kWal, number, database}.ToString());
+    if (sync_failure_.ok()) sync_failure_ = directory_.SyncFile(NameOf(number));
   }
   return sync_failure_;
 }

@@ -12,7 +12,9 @@
 #include <memory>
 #include <set>
 #include <span>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
@@ -34,8 +36,22 @@ namespace siftdb::internal {
 
 class WalSet {
  public:
-  WalSet(Directory& directory, FileNumbers& file_numbers, WriteMode mode)
-      : directory_(directory), file_numbers_(file_numbers), mode_(mode) {}
+  // What an earlier process has left, up to the first `Restart`.
+  struct Inheritance {
+    std::vector<KeptWal> wals = {};
+    Sequence visible{};  // which may be a gap further on than those
+  };
+
+  WalSet(Directory& directory, FileNumbers& file_numbers, WriteMode mode, bool keeps_history,
+         Inheritance inherited)
+      : directory_(directory),
+        file_numbers_(file_numbers),
+        mode_(mode),
+        keeps_history_(keeps_history),
+        inherited_(std::move(inherited)) {}
+
+  // Whether logs stay for the change feed, and so must be durable and hold their values.
+  bool keeps_history() const { return keeps_history_; }
 
   const WalCounters& counters() const { return counters_; }
 
@@ -44,6 +60,11 @@ class WalSet {
   absl::Status Append(WalRecordType type, Sequence first, std::string_view body);
   // Older logs first, so that what survives a power loss has no hole in it.
   absl::Status Sync();
+  // Every record so far has taken effect.
+  void NoteCommitted() { committed_bytes_ = live_->size_bytes(); }
+  // Those since never will, and no commit gets a number up to `last`.
+  void NoteFailure(Sequence last) { last_failed_ = last; }
+
   // Goes on in the spare, which must be there. `last` is the last sequence number written so far.
   absl::Status Rotate(Sequence last);
   // With its value files, as in all bounds on the logs.
@@ -65,13 +86,20 @@ class WalSet {
   absl::StatusOr<std::vector<WalMetadata>> FinishOlder(Sequence after, Sequence through);
 
   // The older logs that are needless once everything up to `flushed` is in tables.
-  std::vector<FileNumber> CoveredBy(Sequence flushed) const;
-  // For the first so many older logs, once the manifest no longer lists them.
-  void Retire(size_t count);
+  std::vector<KeptWal> CoveredBy(Sequence flushed) const;
+
+  // Syncs a log that is no longer written, unless that has been done.
+  absl::Status Secure(const KeptWal& wal);
+  // Once the manifest lists `retired` as kept at most, and `needless` not at all.
+  void Retire(std::span<const KeptWal> retired, std::span<const FileNumber> needless);
   // Freeing a large file's pages takes milliseconds, so this is a step of its own, under no lock.
   void RemoveRetired();
 
   // With no writer and no job running.
+
+  // But for the spare. `visible` is the last commit's number.
+  std::vector<KeptWal> All(Sequence visible) const;
+  Sequence last_failed() const { return last_failed_; }
 
   // Forgets all others. Everything written must be in tables.
   void Restart(std::unique_ptr<WalWriter> live, std::unique_ptr<WalWriter> spare);
@@ -79,7 +107,7 @@ class WalSet {
   absl::StatusOr<std::vector<WalMetadata>> FinishAll();
   // Syncs these logs by name, so also those of an earlier process and those that an append has
   // failed on. Once any sync has failed, this does too until `Restart`.
-  absl::Status SyncFiles(std::span<const FileNumber> numbers, DatabaseId database);
+  absl::Status SyncFiles(std::span<const FileNumber> numbers);
 
  private:
   struct OlderWal {
@@ -89,6 +117,10 @@ class WalSet {
     uint64_t size_bytes;
   };
 
+  std::string NameOf(FileNumber wal) const {
+    return FileName{FileKind::kWal, wal, file_numbers_.database()}.ToString();
+  }
+
   absl::Status AppendRecord(WalRecordType type, uint64_t number, std::string_view body);
   // Those that `FinishOlder` has not synced.
   std::vector<OlderWal> Unfinished() const;
@@ -96,10 +128,14 @@ class WalSet {
   Directory& directory_;
   FileNumbers& file_numbers_;
   const WriteMode mode_;
+  const bool keeps_history_;
+  const Inheritance inherited_;
   WalCounters counters_;
 
   std::unique_ptr<WalWriter> live_;  // null until `Restart`
   uint64_t live_value_bytes_ = 0;
+  uint64_t committed_bytes_ = kWalHeaderBytes;  // of the live log
+  Sequence last_failed_{};
   bool has_unsynced_writes_ = false;
   absl::Status sync_failure_;  // of `SyncFiles`
   std::atomic<bool> has_spare_ = false;
@@ -111,7 +147,8 @@ class WalSet {
   std::shared_ptr<ValueLog> live_values_ ABSL_GUARDED_BY(mutex_) = std::make_shared<ValueLog>();
   std::set<FileNumber> finished_ ABSL_GUARDED_BY(mutex_);
   std::unique_ptr<WalWriter> spare_ ABSL_GUARDED_BY(mutex_);
-  std::vector<std::shared_ptr<WalWriter>> retired_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::shared_ptr<WalWriter>> retired_ ABSL_GUARDED_BY(mutex_);  // to be closed
+  std::vector<FileNumber> needless_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace siftdb::internal

@@ -13,15 +13,10 @@
 #include "db/catalog/edits.h"
 #include "db/files/value_file.h"
 #include "db/version/column_family.h"
+#include "db/write/precondition.h"
 #include "util/kv/entry.h"
 
 namespace siftdb::internal {
-
-// A reader found no value for `key`, having seen every write up to `as_of`.
-struct KeyIsAbsent {
-  std::string_view key;
-  Sequence as_of;
-};
 
 enum class WalUse {
   kAppend,
@@ -51,9 +46,8 @@ struct Commit {
   std::span<ColumnFamily* const> families = {};  // all that they go to, by id
   WalUse wal_use = WalUse::kAppend;
 
-  // About a key of the first family. It is checked in memory alone, so that it holds up no other
-  // writer; where that cannot show it to hold still, the commit is `Aborted`.
-  const KeyIsAbsent* precondition = nullptr;
+  // Unless it certainly holds, the commit is `Aborted`.
+  const Precondition* precondition = nullptr;
 
   // In place of changes. It is durable on return, and so is every earlier logged write.
   const OrderedEdit* edit = nullptr;

@@ -1,6 +1,7 @@
 #include "db/write/commit_pipeline.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -45,9 +46,18 @@ CommitPipeline::Outcome CommitPipeline::ApplyUnreported(const Commit& commit) {
       return refusal;
     }
     SIFTDB_RETURN_IF_ERROR(StoreValues(commit));
-    SIFTDB_RETURN_IF_ERROR(Log(WalRecordType::kBatch, commit.changes, commit.wal_use));
+    const bool skips_log = commit.wal_use == WalUse::kSkip;
+    if (!skips_log) {
+      SIFTDB_RETURN_IF_ERROR(
+          NoteLogged(Append(WalRecordType::kBatch, last_assigned_ + 1, commit.changes),
+                     commit.changes.size()));
+      wals_.NoteCommitted();
+    }
     const Sequence last = Insert(commit);
-    if (commit.wal_use == WalUse::kSkip) last_unlogged_.store(last, std::memory_order_relaxed);
+    if (skips_log) {
+      last_unlogged_.store(last, std::memory_order_relaxed);
+      has_unmarked_.store(true, std::memory_order_relaxed);
+    }
     sequencer_.Publish(last);
     return last;
   }
@@ -127,24 +137,32 @@ CommitPipeline::Outcome CommitPipeline::JoinGroup(const Commit& commit) noexcept
 void CommitPipeline::CommitGroup(std::span<Waiter* const> group) noexcept {
   const MutexLock lock(commit_mutex_);
   std::vector<Waiter*> writers;
-  std::string joined;
+  std::string uncommitted;
   for (Waiter* waiter : group) {
-    absl::Status refusal = Check(waiter->commit, joined);
+    absl::Status refusal = Check(waiter->commit, uncommitted);
     if (refusal.ok()) refusal = StoreValues(waiter->commit);
     if (!refusal.ok()) {
       waiter->outcome = std::move(refusal);
       continue;
     }
     writers.push_back(waiter);
-    if (group.size() > 1) joined.append(waiter->commit.changes);
+    if (waiter != group.back()) uncommitted.append(waiter->commit.changes);
   }
   if (writers.empty()) return;
-  const absl::Status logged =
-      Log(WalRecordType::kBatch, group.size() > 1 ? joined : group.front()->commit.changes,
-          WalUse::kSync);
+
+  // Each has a record of its own, so that the change feed can tell them apart.
+  absl::Status logged;
+  uint64_t count = 0;
+  for (const Waiter* waiter : writers) {
+    const std::string_view changes = waiter->commit.changes;
+    if (logged.ok()) logged = Append(WalRecordType::kBatch, last_assigned_ + count + 1, changes);
+    ForEachChange(changes, [&](const Change&) { ++count; });
+  }
+  logged = NoteLogged(logged.ok() ? wals_.Sync() : logged, count);
   for (Waiter* waiter : writers)
     waiter->outcome = logged.ok() ? Outcome(Insert(waiter->commit)) : logged;
   if (!logged.ok()) return;
+  wals_.NoteCommitted();
   last_synced_ = last_assigned_;
   sequencer_.Publish(last_assigned_);
 }
@@ -157,7 +175,9 @@ CommitPipeline::Outcome CommitPipeline::ApplyEdit(const Commit& commit) noexcept
   const Sequence first = last_assigned_ + 1;
   if (is_logged) {
     SIFTDB_RETURN_IF_ERROR(error_.status());
-    SIFTDB_RETURN_IF_ERROR(Log(WalRecordType::kEvent, event->Encode(), WalUse::kSync));
+    const absl::Status appended = Append(WalRecordType::kEvent, first, event->Encode());
+    SIFTDB_RETURN_IF_ERROR(
+        NoteLogged(appended.ok() ? wals_.Sync() : appended, event->sequence_count));
     last_synced_ = last_assigned_;
     memtables_.NoteEvent(*event);
   }
@@ -165,7 +185,9 @@ CommitPipeline::Outcome CommitPipeline::ApplyEdit(const Commit& commit) noexcept
       last_assigned_ + (event.has_value()
                             ? event->sequence_count
                             : std::get<RangeTombstoneEdit>(*commit.edit).sequence_count());
-  SIFTDB_RETURN_IF_ERROR(error_.Record(catalog_.Apply(*commit.edit, first)));
+  if (absl::Status applied = catalog_.Apply(*commit.edit, first); !applied.ok())
+    return NoteLogged(std::move(applied), 0);
+  if (is_logged) wals_.NoteCommitted();
   sequencer_.Publish(last_assigned_);
   return last_assigned_;
 }
@@ -179,32 +201,12 @@ inline absl::Status CommitPipeline::Check(const Commit& commit,
     if (family->is_paused()) [[unlikely]]
       return absl::UnavailableError("");
   }
-  const bool holds = commit.precondition == nullptr ||
-                     Holds(*commit.precondition, *commit.families.front(), uncommitted);
+  const Precondition* const precondition = commit.precondition;
+  const bool holds =
+      precondition == nullptr ||
+      ((precondition->until == kNever || sequencer_.Present().time < precondition->until) &&
+       precondition->CertainlyHolds(last_assigned_, uncommitted));
   return holds ? absl::OkStatus() : absl::AbortedError("");
-}
-
-bool CommitPipeline::Holds(const KeyIsAbsent& precondition, const ColumnFamily& family,
-                           std::string_view uncommitted) const {
-  const auto& [key, as_of] = precondition;
-  // What an earlier member of the group does to the key is not known until the group has landed.
-  bool contested = false;
-  ForEachChange(uncommitted,
-                [&](const Change& change) { contested |= change.key == precondition.key; });
-  if (contested) return false;
-  if (last_assigned_ == as_of) return true;
-
-  const ReadStateGuard guard(family);
-  const KeyHash hash = HashKey(key);
-  for (const auto& memtable : guard.get()->memtables) {
-    bool absent = false;
-    const auto judge = [&](const Entry& newest) {
-      absent = newest.sequence <= precondition.as_of || newest.kind == EntryKind::kDeletion;
-      return false;
-    };
-    if (memtable->MayContain(hash) && !memtable->Find(key).ForEachEntry(judge)) return absent;
-  }
-  return guard.get()->flushed_sequence <= as_of;
 }
 
 inline absl::Status CommitPipeline::StoreValues(const Commit& commit) {
@@ -213,15 +215,24 @@ inline absl::Status CommitPipeline::StoreValues(const Commit& commit) {
   return error_.Record(values_.Store(*commit.large_values));
 }
 
-inline absl::Status CommitPipeline::Log(WalRecordType type, std::string_view body,
-                                        WalUse use) noexcept {
-  absl::Status logged;
-  if (use != WalUse::kSkip && !body.empty()) logged = wals_.Append(type, last_assigned_ + 1, body);
-  if (use == WalUse::kSync && logged.ok()) logged = wals_.Sync();
-  // The record may yet turn up in a recovery, so no later commit may have its numbers.
-  if (!logged.ok()) [[unlikely]]
-    last_assigned_ = last_assigned_ + std::max(body.size(), kMaxIngestFiles);
-  return error_.Record(std::move(logged));
+inline absl::Status CommitPipeline::Append(WalRecordType type, Sequence first,
+                                           std::string_view body) noexcept {
+  if (has_unmarked_.load(std::memory_order_relaxed)) [[unlikely]] {
+    has_unmarked_.store(false, std::memory_order_relaxed);
+  } else if (body.empty()) {
+    return absl::OkStatus();
+  }
+  return wals_.Append(type, first, body);
+}
+
+inline absl::Status CommitPipeline::NoteLogged(absl::Status outcome,
+                                               size_t sequence_count) noexcept {
+  if (outcome.ok()) [[likely]]
+    return outcome;
+  // The records may yet turn up in a recovery, so no later commit may have their numbers.
+  last_assigned_ = last_assigned_ + sequence_count + 1;
+  wals_.NoteFailure(last_assigned_);
+  return error_.Record(std::move(outcome));
 }
 
 inline Sequence CommitPipeline::Insert(const Commit& commit) noexcept {

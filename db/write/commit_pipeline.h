@@ -7,7 +7,7 @@
 //
 // An unsynced commit just takes the lock, as the work inside is shorter than waking a queued thread
 // would be. Synced ones queue for a group commit: whoever finds none under way leads, and writes
-// all that are waiting as one record with one sync. The next group starts only once the members of
+// all that are waiting with one sync. The next group starts only once the members of
 // the last have woken and left. Starting at once would keep the disk busier, but busy writers would
 // then split into two groups that take turns, each paying for a sync of its own.
 
@@ -71,6 +71,11 @@ class CommitPipeline {
   // With the background error set: returns once no commit is under way, and so none will be.
   void Drain() { const MutexLock lock(commit_mutex_); }
 
+  // Lets the log show that there have been writes which skipped it, if it does not yet.
+  absl::Status MarkUnlogged() {
+    return has_unmarked_.load(std::memory_order_relaxed) ? Apply({}).status() : absl::OkStatus();
+  }
+
   // The last that skipped the log, or 0.
   Sequence last_unlogged() const { return last_unlogged_.load(std::memory_order_relaxed); }
   // The logged writes up to here are durable.
@@ -97,10 +102,12 @@ class CommitPipeline {
   // `uncommitted` are the changes of those ahead in the same group.
   absl::Status Check(const Commit& commit, std::string_view uncommitted) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
-  bool Holds(const KeyIsAbsent& precondition, const ColumnFamily& family,
-             std::string_view uncommitted) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
+
   absl::Status StoreValues(const Commit& commit) ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
-  absl::Status Log(WalRecordType type, std::string_view body, WalUse use) noexcept
+  absl::Status Append(WalRecordType type, Sequence first, std::string_view body) noexcept
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
+  // Returns `outcome`. A failure gives up at least the next `sequence_count` numbers.
+  absl::Status NoteLogged(absl::Status outcome, size_t sequence_count) noexcept
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
   Sequence Insert(const Commit& commit) noexcept ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
 
@@ -117,6 +124,7 @@ class CommitPipeline {
   Sequence last_assigned_ ABSL_GUARDED_BY(commit_mutex_);
   std::atomic<Sequence> last_unlogged_{};
   std::atomic<Sequence> last_synced_{};
+  std::atomic<bool> has_unmarked_ = false;  // a write has skipped the log since its last record
 
   Mutex queue_mutex_;
   std::deque<Waiter*> queue_ ABSL_GUARDED_BY(queue_mutex_);

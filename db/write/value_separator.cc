@@ -26,6 +26,11 @@ constexpr size_t kHugeValueBytes = size_t{16} << 20;
 
 absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
                                       SeparatedChanges& out) const {
+  // The change feed needs the value for longer than a value file may last. The flush moves it.
+  if (wals_.keeps_history()) {
+    change.AppendTo(out.changes);
+    return absl::OkStatus();
+  }
   const auto codec = [&] {
     const ReadStateGuard guard(family);
     return guard.get() != nullptr ? std::optional(CodecFor(guard.get()->options(), kLastLevel))

@@ -40,6 +40,7 @@ absl::Status WriteController::Refusal(const ColumnFamily& family) {
 }
 
 absl::Status WriteController::Admit(ColumnFamily& family, std::string_view changes) {
+  if (family.is_claimed()) precedence_.GiveWay();
   if (family.is_paused()) {
     SIFTDB_RETURN_IF_ERROR(Stall(family, StallCause::kIngest, [&] {
       return scheduler_.WaitUntil([&] { return !family.is_paused(); });

@@ -19,6 +19,7 @@
 #include "db/state/counters.h"
 #include "db/version/column_family.h"
 #include "db/write/memtable_switch.h"
+#include "db/write/precedence.h"
 #include "siftdb/event.h"
 #include "util/base/clock.h"
 #include "util/kv/entry.h"
@@ -44,8 +45,10 @@ class WriteController {
   // False for most writes, which then need none of the rest.
   static bool NeedsAttention(const ColumnFamily& family) {
     return family.level0_runs() >= kLevel0SlowdownRuns || family.needs_switch() ||
-           family.has_compaction_error() || family.is_paused();
+           family.has_compaction_error() || family.is_paused() || family.is_claimed();
   }
+
+  Precedence& precedence() { return precedence_; }
 
   // Why the family takes nothing but deletions, if that is so.
   static absl::Status Refusal(const ColumnFamily& family);
@@ -65,6 +68,7 @@ class WriteController {
   const BackgroundError& error_;
   Clock& clock_;
   const EventListener& events_;
+  Precedence precedence_;
 
   Mutex mutex_;
   // When each slowed family's writes so far have been paid for, however many threads made them.

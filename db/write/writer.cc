@@ -14,13 +14,14 @@
 namespace siftdb::internal {
 
 absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchContents& batch,
-                                            const WriteOptions& options) const {
+                                            const WriteOptions& options,
+                                            const Precondition* precondition) const {
   SIFTDB_RETURN_IF_ERROR(CheckOptions(options));
   absl::InlinedVector<ColumnFamily*, 4> families = {&family};
-  if (family.id() == FamilyId::kDefault && batch.families.empty() && !batch.has_merges &&
+  if (family.id() == FamilyId::kDefault && batch.families.empty() && !batch.is_unusual &&
       !family.IsLarge(EntryKind::kValue, batch.largest_value_bytes) &&
       DeadlineFor(family, options) == kNever) {
-    return Submit({batch.changes, families, WalUseFor(options)});
+    return Submit({batch.changes, families, WalUseFor(options), precondition}, options);
   }
 
   for (const std::shared_ptr<ColumnFamily>& named : batch.families) {
@@ -38,13 +39,18 @@ absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchCon
   absl::Status status;
   // Set for the families that have changes. The others must not hold the batch back.
   absl::InlinedVector<std::optional<WallTime>, 4> deadlines(families.size());
-  ForEachChange(batch.changes, [&](Change change) {
+  ForEachChange(batch.changes, [&](const Change& encoded) {
+    Change change = encoded.Unpacked();
     change.family = change.family == FamilyId{} ? family.id() : FamilyId{Raw(change.family) - 1};
     const size_t place =
         std::ranges::lower_bound(families, change.family, {}, &ColumnFamily::id) - families.begin();
     status.Update(CheckOperand(*families[place], change));
     if (!deadlines[place].has_value()) deadlines[place] = DeadlineFor(*families[place], options);
-    change.deadline = *deadlines[place];
+    if (change.deadline == kNever) {
+      change.deadline = *deadlines[place];
+    } else {
+      sequencer_.NoteDeadlines();
+    }
     if (status.ok()) status = values_.Add(*families[place], change, separated);
   });
   SIFTDB_RETURN_IF_ERROR(status);
@@ -56,17 +62,20 @@ absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchCon
   return Submit({.changes = separated.changes,
                  .families = written,
                  .wal_use = WalUseFor(options),
-                 .large_values = &separated});
+                 .precondition = precondition,
+                 .large_values = &separated},
+                options);
 }
 
 absl::StatusOr<Sequence> Writer::WriteLarge(ColumnFamily& family, const Change& change,
                                             const WriteOptions& options,
-                                            const KeyIsAbsent* precondition) const {
+                                            const Precondition* precondition) const {
   SeparatedChanges separated;
   SIFTDB_RETURN_IF_ERROR(values_.Add(family, change, separated));
   ColumnFamily* const families[] = {&family};
   return Submit(
-      {separated.changes, families, WalUseFor(options), precondition, nullptr, &separated});
+      {separated.changes, families, WalUseFor(options), precondition, nullptr, &separated},
+      options);
 }
 
 absl::Status Writer::CheckOptions(const WriteOptions& options) {

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -29,9 +30,9 @@ namespace siftdb::internal {
 // What is inside a `WriteBatch`.
 struct BatchContents {
   std::string_view changes;  // in place of a family's id, each has that plus one, or 0 for none
-  const ColumnFamilies& families;  // by id
-  size_t largest_value_bytes;
-  bool has_merges;
+  std::span<const std::shared_ptr<ColumnFamily>> families;  // by id
+  size_t largest_value_bytes = 0;
+  bool is_unusual = false;  // it has operands that are yet to be checked, or deadlines
 };
 
 class Writer {
@@ -49,7 +50,7 @@ class Writer {
 
   // A batch of one, which mostly fits on the stack.
   absl::StatusOr<Sequence> Write(ColumnFamily& family, Change change, const WriteOptions& options,
-                                 const KeyIsAbsent* precondition = nullptr) const {
+                                 const Precondition* precondition = nullptr) const {
     SIFTDB_RETURN_IF_ERROR(CheckChange(family.name(), change));
     change.family = family.id();
     if (change.kind == EntryKind::kOperand || !IsPlain(family, options)) [[unlikely]] {
@@ -67,14 +68,19 @@ class Writer {
     change.EncodeTo(bytes);
     ColumnFamily* const families[] = {&family};
     return Submit(
-        {{bytes, change.IsEmptyRange() ? 0 : size}, families, WalUseFor(options), precondition});
+        {{bytes, change.IsEmptyRange() ? 0 : size}, families, WalUseFor(options), precondition},
+        options);
   }
 
   // `family` takes the changes that name none.
   absl::StatusOr<Sequence> WriteBatch(ColumnFamily& family, const BatchContents& batch,
-                                      const WriteOptions& options) const;
+                                      const WriteOptions& options,
+                                      const Precondition* precondition = nullptr) const;
 
   static absl::Status CheckOptions(const WriteOptions& options);
+
+  // OK for any other kind of change.
+  static absl::Status CheckOperand(const ColumnFamily& family, const Change& change);
 
  private:
   static bool IsPlain(const ColumnFamily& family, const WriteOptions& options) {
@@ -88,18 +94,17 @@ class Writer {
 
   absl::StatusOr<Sequence> WriteLarge(ColumnFamily& family, const Change& change,
                                       const WriteOptions& options,
-                                      const KeyIsAbsent* precondition) const;
+                                      const Precondition* precondition) const;
 
-  absl::StatusOr<Sequence> Submit(const Commit& commit) const {
+  absl::StatusOr<Sequence> Submit(const Commit& commit, const WriteOptions& options) const {
     absl::StatusOr<Sequence> outcome = pipeline_.Apply(commit);
     if (!outcome.ok() && TakesFullDiskPath(commit, outcome.status())) [[unlikely]]
       outcome = full_disk_path_(commit);
+    if (options.sequence != nullptr && outcome.ok()) *options.sequence = Public(*outcome);
     return outcome;
   }
 
   static bool TakesFullDiskPath(const Commit& commit, const absl::Status& refusal);
-  // OK for any other kind of change.
-  static absl::Status CheckOperand(const ColumnFamily& family, const Change& change);
   WallTime DeadlineFor(const ColumnFamily& family, const WriteOptions& options) const;
 
   const ColumnFamilySet& families_;

@@ -10,11 +10,13 @@
 //   FailedPrecondition  no database there, not one of ours, read-only, closed or dropped
 //   AlreadyExists       `error_if_exists`, and it does
 //   Unavailable         locked by another writer
-//   Aborted             a read-only database needs a file that the writer has removed: `Refresh`
+//   Aborted             a transaction has a conflict; or a read-only database needs a file that the
+//                       writer has removed, and so a `Refresh`
+//   OutOfRange          a change feed is asked for history that is not there
 //   PermissionDenied    no access, or a read-only file system
 //   ResourceExhausted   disk full, or out of descriptors
 //   Unimplemented       a newer format version or an unknown codec; nothing is changed
-//   Cancelled           the listener of a `Compact` asked for it
+//   Cancelled           a `ProgressListener` asked for it
 //   Internal            any other I/O failure; names the path and the system's error
 
 #ifndef SIFTDB_DB_H_
@@ -27,8 +29,11 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "siftdb/backup.h"
+#include "siftdb/change_feed.h"
 #include "siftdb/event.h"
 #include "siftdb/export.h"
 #include "siftdb/family.h"
@@ -42,6 +47,7 @@
 #include "siftdb/stats.h"
 #include "siftdb/table_file.h"
 #include "siftdb/trace.h"
+#include "siftdb/transaction.h"
 #include "siftdb/version.h"
 
 namespace siftdb {
@@ -93,6 +99,21 @@ class SIFTDB_EXPORT DB final : public KeySpace {
   // One moment of all families, which also fixes the time that expiry is judged by.
   Snapshot GetSnapshot();
 
+  // See <siftdb/transaction.h>.
+  Transaction Begin();
+
+  // Runs `body` and commits, again after each conflict, with growing pauses. After eight conflicts,
+  // other threads' writes to its families wait for it, for about twice as long as it takes. An
+  // error from `body` abandons it.
+  absl::Status Transact(absl::FunctionRef<absl::Status(Transaction&)> body,
+                        const WriteOptions& options = {});
+
+  // The commits after `since`; see <siftdb/change_feed.h>. That is `LastSequence` for those from
+  // now on, and at least `OldestSequence`.
+  absl::StatusOr<ChangeFeed> Changes(SequenceNumber since, const FeedOptions& options = {});
+  SequenceNumber LastSequence() const;
+  absl::StatusOr<SequenceNumber> OldestSequence() const;
+
   // Makes all earlier logged writes survive power loss.
   absl::Status SyncLog();
 
@@ -100,24 +121,31 @@ class SIFTDB_EXPORT DB final : public KeySpace {
   absl::Status Flush();
 
   // Flushes, then merges each family into one sorted run, dropping what no snapshot can see.
-  // It goes in steps of about one table, and leaves alone the tables that need nothing.
-  absl::Status Compact(const CompactionListener& listener = {});
+  // It goes in steps of about one table, and leaves alone the tables that need nothing. If it
+  // is cancelled, it keeps what is done.
+  absl::Status Compact(const ProgressListener& listener = {});
   // The same for the default family's tables that hold keys in [lower_bound, upper_bound).
   // `nullopt` is unbounded.
   absl::Status Compact(std::optional<std::string_view> lower_bound,
                        std::optional<std::string_view> upper_bound,
-                       const CompactionListener& listener = {});
+                       const ProgressListener& listener = {});
 
   // Returns when no background work is due, or with the error that stopped it.
   absl::Status WaitForCompactions();
 
   // Makes a database of its own at `path` that holds all families as of one moment during the call.
   // Tables are hard-linked, or copied where they cannot be. The directory appears whole or not at
-  // all. `AlreadyExists` if something has that name.
-  absl::Status Checkpoint(const std::filesystem::path& path);
+  // all. `AlreadyExists` if something has that name. `sequence` gets the number of its last commit,
+  // which is also its own `LastSequence`.
+  absl::Status Checkpoint(const std::filesystem::path& path, SequenceNumber* sequence = nullptr);
+
+  // Adds a backup of one moment to `directory`, which must be missing, empty or one of backups. It
+  // copies only the files that are not there yet, and checks them. See <siftdb/backup.h>.
+  absl::StatusOr<BackupInfo> Backup(const std::filesystem::path& directory,
+                                    const ProgressListener& listener = {});
 
   // Lets a read-only database see what the writer has acknowledged since; others see that already.
-  // Snapshots and iterators stay as they were. On an error nothing changes.
+  // It costs what is new. Snapshots and iterators stay as they were. On an error nothing changes.
   absl::Status Refresh();
 
   // After an I/O failure, writes are refused with its cause while reads go on. Once the cause is

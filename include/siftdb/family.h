@@ -30,7 +30,7 @@ class SIFTDB_EXPORT Family final : public KeySpace {
   absl::Status Flush();
   absl::Status Compact(std::optional<std::string_view> lower_bound = {},
                        std::optional<std::string_view> upper_bound = {},
-                       const CompactionListener& listener = {});
+                       const ProgressListener& listener = {});
   // What families share, such as the log and the cache, is still counted for the whole database.
   Stats GetStats() const;
 

@@ -19,6 +19,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "siftdb/export.h"
 #include "siftdb/options.h"
@@ -27,7 +28,8 @@ namespace siftdb {
 
 namespace internal {
 class DbIterator;
-}
+class TransactionIterator;
+}  // namespace internal
 
 class SIFTDB_EXPORT Iterator {
  public:
@@ -73,11 +75,20 @@ class SIFTDB_EXPORT Iterator {
 
  private:
   friend class KeySpace;
+  friend class TransactionPart;
 
   explicit Iterator(std::unique_ptr<internal::DbIterator> iterator);
+  explicit Iterator(std::unique_ptr<internal::TransactionIterator> iterator);
   explicit Iterator(absl::Status refusal);
 
+  absl::Status VisitAll(absl::FunctionRef<bool(std::string_view, std::string_view)> visit);
+
+  // Calls `call` with whichever of the two it has, if any.
+  template <typename Call>
+  auto With(Call call) const;
+
   std::unique_ptr<internal::DbIterator> iterator_;
+  std::unique_ptr<internal::TransactionIterator> in_transaction_;
   absl::Status refusal_;
 };
 

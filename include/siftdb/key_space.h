@@ -22,6 +22,7 @@
 #include "siftdb/iterator.h"
 #include "siftdb/options.h"
 #include "siftdb/pinned_value.h"
+#include "siftdb/progress.h"
 #include "siftdb/write_batch.h"
 
 namespace siftdb {
@@ -36,20 +37,13 @@ struct RangeSize {
   uint64_t keys = 0;   // overwritten and deleted ones count until they are compacted away
 };
 
-// Estimates, in table bytes. Tables that need no work count as done at the end.
-struct CompactionProgress {
-  uint64_t done_bytes = 0;
-  uint64_t total_bytes = 0;
-};
-
-// Told after each step of a `Compact`, in the caller's thread. If it returns false the call stops
-// there with `Cancelled`, and keeps what is done. It may read and write, and must not throw.
-using CompactionListener = std::function<bool(const CompactionProgress&)>;
-
 struct IngestOptions {
   // Hard-links the files where that is possible, which saves the time and the space of a copy. The
   // caller may then remove them, but must never write to them: they are the database's too.
   bool link = false;
+
+  // As in `WriteOptions`.
+  SequenceNumber* sequence = nullptr;
 };
 
 class SIFTDB_EXPORT KeySpace {
@@ -71,6 +65,20 @@ class SIFTDB_EXPORT KeySpace {
   // True if it wrote. Atomic against every other write: of racing callers, exactly one wins.
   absl::StatusOr<bool> PutIfAbsent(std::string_view key, std::string_view value,
                                    const WriteOptions& options = {});
+
+  // The same for many keys in one commit, faster than one by one. Each key's flag is at its
+  // position, and of equal keys the first wins. Without `values`, all are empty.
+  absl::StatusOr<std::vector<bool>> MultiPutIfAbsent(std::span<const std::string_view> keys,
+                                                     std::span<const std::string_view> values = {},
+                                                     const WriteOptions& options = {});
+
+  // These write, and are true, only if the key has the value `expected`, which for `nullopt` is
+  // none. Atomic against every other write.
+  absl::StatusOr<bool> CompareAndSwap(std::string_view key,
+                                      std::optional<std::string_view> expected,
+                                      std::string_view value, const WriteOptions& options = {});
+  absl::StatusOr<bool> CompareAndDelete(std::string_view key, std::string_view expected,
+                                        const WriteOptions& options = {});
 
   // Adds the contents of files made by `TableWriter`, durably and all at once, as if they had been
   // written now, in this order. The files are checked and copied, and never changed. Their values
@@ -137,6 +145,7 @@ class SIFTDB_EXPORT KeySpace {
  private:
   friend class DB;
   friend class Family;
+  friend class Transaction;
   friend class WriteBatch;
 
   KeySpace(std::shared_ptr<internal::Engine> engine,

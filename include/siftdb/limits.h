@@ -11,6 +11,8 @@ namespace siftdb {
 inline constexpr size_t kMaxKeyBytes = size_t{64} << 10;
 inline constexpr size_t kMaxValueBytes = size_t{256} << 20;
 inline constexpr size_t kMaxBatchBytes = size_t{1} << 30;
+// Of the keys and values that it writes, and the keys and bounds that it reads, with 96 for each.
+inline constexpr size_t kMaxTransactionBytes = size_t{1} << 30;
 
 inline constexpr size_t kMinWriteBufferBytes = size_t{64} << 10;
 inline constexpr size_t kMinLargeValueBytes = 64;

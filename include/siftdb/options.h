@@ -16,6 +16,7 @@
 #include <optional>
 #include <string>
 
+#include "siftdb/sequence_number.h"
 #include "siftdb/setting.h"
 
 namespace siftdb {
@@ -143,6 +144,12 @@ struct Options {
 
   // The default family's; see `FamilyOptions`.
   Setting<size_t> large_value_size = Default<size_t>{2048};
+
+  // How far back the change feed reaches. Logs that recovery no longer needs are kept until later
+  // ones have so many bytes, or until they are that old, whichever is first. 0 is no such bound,
+  // and with both at 0 none is kept. Stored with the database.
+  Setting<uint64_t> history_bytes = Default<uint64_t>{0};
+  Setting<std::chrono::milliseconds> history_age = Default<std::chrono::milliseconds>{};
 };
 
 struct WriteOptions {
@@ -161,6 +168,9 @@ struct WriteOptions {
   // The same as a calendar time; giving both is `InvalidArgument`. One that has passed acts as a
   // `Delete`, and `Deadline::max()` never comes.
   std::optional<Deadline> deadline = {};
+
+  // If the call commits anything, this is set to the commit's number.
+  SequenceNumber* sequence = nullptr;
 };
 
 struct ReadOptions {

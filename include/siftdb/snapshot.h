@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "siftdb/export.h"
+#include "siftdb/sequence_number.h"
 
 namespace siftdb {
 
@@ -23,6 +24,9 @@ class SIFTDB_EXPORT Snapshot {
   Snapshot(Snapshot&&) noexcept;
   Snapshot& operator=(Snapshot&&) noexcept;
   ~Snapshot();
+
+  // Of the last commit that it sees; 0 if it is empty.
+  SequenceNumber sequence() const;
 
  private:
   friend class DB;

@@ -20,8 +20,10 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "siftdb/export.h"
+#include "siftdb/mutation.h"
 
 namespace siftdb {
 
@@ -43,13 +45,14 @@ class SIFTDB_EXPORT WriteBatch {
     void Delete(std::string_view key);
     void DeleteRange(std::string_view lower_bound, std::string_view upper_bound);
     void Merge(std::string_view key, std::string_view operand);
+    void Add(const Mutation& mutation);
 
    private:
     friend class WriteBatch;
 
     Part(std::shared_ptr<WriteBatch*> batch, std::shared_ptr<internal::ColumnFamily> family)
         : batch_(std::move(batch)), family_(std::move(family)) {}
-    void Add(internal::Change change);
+    void AddChange(internal::Change change);
 
     std::shared_ptr<WriteBatch*> batch_;
     std::shared_ptr<internal::ColumnFamily> family_;
@@ -70,6 +73,15 @@ class SIFTDB_EXPORT WriteBatch {
   void DeleteRange(std::string_view lower_bound, std::string_view upper_bound);
   void Merge(std::string_view key, std::string_view operand);
 
+  // Any of the four, with a deadline of its own if it has one. Its `family` is ignored.
+  void Add(const Mutation& mutation);
+
+  // Adds all the changes of `other`, in their families.
+  void Append(const WriteBatch& other);
+
+  // Visits the changes in order, but for empty ranges. `visit` may not change the batch.
+  void ForEach(absl::FunctionRef<void(const Mutation&)> visit) const;
+
   // `family` must be of the open database that writes the batch.
   Part In(const KeySpace& family);
 
@@ -89,7 +101,8 @@ class SIFTDB_EXPORT WriteBatch {
     std::optional<std::string> family;
   };
 
-  void Add(const internal::Change& change, const std::string* family);
+  void AddChange(const internal::Change& change, const std::string* family);
+  void AddFamily(const std::shared_ptr<internal::ColumnFamily>& family);
 
   std::shared_ptr<WriteBatch*> self_;  // for its parts
   // In place of its family's id, a change has that plus one, or 0 for none.
@@ -97,7 +110,7 @@ class SIFTDB_EXPORT WriteBatch {
   std::vector<std::shared_ptr<internal::ColumnFamily>> families_;
   size_t count_ = 0;
   size_t largest_value_bytes_ = 0;
-  bool has_merges_ = false;
+  bool is_unusual_ = false;  // it has merges, or deadlines
   std::optional<Refusal> refusal_;
 };
 

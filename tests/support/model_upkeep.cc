@@ -48,7 +48,7 @@ absl::Status CompactEveryFamily(ModelRun& run, ModelFamily& /*family*/) {
 absl::Status CancelACompaction(ModelRun& run, ModelFamily& family) {
   uint64_t steps = run.random.Below(4);
   absl::Status status =
-      family.handle().Compact({}, {}, [&](const CompactionProgress&) { return steps-- > 0; });
+      family.handle().Compact({}, {}, [&](const Progress&) { return steps-- > 0; });
   return absl::IsCancelled(status) ? absl::OkStatus() : status;
 }
 

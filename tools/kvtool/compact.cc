@@ -19,7 +19,7 @@ absl::Status RunCompact(Parser parse, Output& /*out*/) {
 
   return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db, Family& family) {
     Progress progress("compacting", Progress::Unit::kBytes, std::nullopt);
-    const CompactionListener listener = [&](const CompactionProgress& now) {
+    const ProgressListener listener = [&](const siftdb::Progress& now) {
       progress.SetTotal(now.total_bytes);
       progress.Set(now.done_bytes);
       return !StopSignals::Arrived();

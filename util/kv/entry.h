@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "siftdb/sequence_number.h"
 #include "util/base/clock.h"
 #include "util/base/coding.h"
 #include "util/kv/value_ref.h"
@@ -24,6 +25,8 @@ inline constexpr Sequence kMaxSequence{(uint64_t{1} << 56) - 1};
 constexpr Sequence operator+(Sequence sequence, uint64_t count) {
   return Sequence{Raw(sequence) + count};
 }
+
+constexpr SequenceNumber Public(Sequence sequence) { return SequenceNumber{Raw(sequence)}; }
 
 // What a reader sees: the writes up to `sequence`, less those whose deadline `time` has reached.
 struct ReadPoint {

@@ -130,4 +130,15 @@ Coverage RangeTombstones::Around(std::string_view key, Sequence limit) const {
   return coverage;
 }
 
+std::optional<KeySpan> RangeTombstones::FirstDeletedAfter(Sequence since, KeySpan keys) const {
+  while (keys.Holds(keys.begin)) {
+    const Coverage coverage = Around(keys.begin, kMaxSequence);
+    if (!coverage.end.has_value()) break;
+    if (coverage.sequence > since)
+      return KeySpan{keys.begin, std::min(*coverage.end, keys.end.value_or(*coverage.end))};
+    keys.begin = *coverage.end;
+  }
+  return std::nullopt;
+}
+
 }  // namespace siftdb::internal

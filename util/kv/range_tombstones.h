@@ -86,6 +86,9 @@ class RangeTombstones {
   Sequence Newest(std::string_view key, Sequence limit) const;
   Coverage Around(std::string_view key, Sequence limit) const;
 
+  // The first stretch within `keys` that a deletion after `since` covers. It has an end.
+  std::optional<KeySpan> FirstDeletedAfter(Sequence since, KeySpan keys) const;
+
  private:
   std::vector<std::shared_ptr<const RangeIndex>> indexes_;
 };

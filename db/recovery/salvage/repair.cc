@@ -203,7 +203,8 @@ absl::Status RepairInto(const Inventory& inventory, const std::filesystem::path&
         "may have come back");
   }
   return builder.Finish({.last_sequence = remains.last_sequence},
-                        inventory.manifest ? inventory.manifest->clock : std::nullopt);
+                        inventory.manifest ? inventory.manifest->clock : std::nullopt,
+                        inventory.manifest ? inventory.manifest->history.limits : HistoryLimits());
 }
 
 }  // namespace

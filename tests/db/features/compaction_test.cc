@@ -66,9 +66,9 @@ TEST_F(CompactionTest, CompactReportsProgressAndCanBeCancelled) {
   ASSERT_OK(Fill(0, 10'000));
   ASSERT_OK(db_->Compact());
   ASSERT_OK(Fill(0, 1000, 10));
-  std::vector<CompactionProgress> told;
+  std::vector<Progress> told;
   const auto stop_after = [&](size_t steps) {
-    return [&, steps](const CompactionProgress& progress) {
+    return [&, steps](const Progress& progress) {
       told.push_back(progress);
       return told.size() < steps;
     };

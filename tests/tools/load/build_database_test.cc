@@ -8,6 +8,7 @@
 #include "db/api/admin.h"
 #include "gtest/gtest.h"
 #include "tests/support/status_matchers.h"
+#include "util/base/process.h"
 
 namespace siftdb::test {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 TEST(BuildDatabaseTest, RefusesAKeyThatDoesNotRiseWithinABatchOrAcrossTwo) {
   const std::vector<std::string> families = {"default"};
   const std::filesystem::path target =
-      testing::TempDir() + absl::StrCat("built-", admin::RandomBits());
+      testing::TempDir() + absl::StrCat("built-", internal::RandomBits());
   for (const size_t value_bytes : {1, 2 << 20}) {
     const auto fill = [&](size_t /*family*/, admin::RecordSink sink) {
       absl::Status added;

@@ -1,0 +1,36 @@
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "db/backup/backup.h"
+#include "siftdb/backup.h"
+#include "siftdb/progress.h"
+#include "util/fs/file_system.h"
+
+namespace siftdb {
+
+using internal::FileSystem;
+
+absl::StatusOr<std::vector<BackupInfo>> Backups::List() const {
+  return internal::ListBackups(FileSystem::Of(file_system_.get()), directory_);
+}
+
+absl::Status Backups::Verify(std::optional<BackupId> id, const ProgressListener& listener) const {
+  return internal::VerifyBackups(FileSystem::Of(file_system_.get()), directory_, id, listener);
+}
+
+absl::StatusOr<BackupInfo> Backups::Restore(const std::filesystem::path& path,
+                                            std::optional<BackupId> id,
+                                            const ProgressListener& listener) const {
+  return internal::RestoreBackup(FileSystem::Of(file_system_.get()), directory_, id, path,
+                                 listener);
+}
+
+absl::Status Backups::Prune(size_t keep) const {
+  return internal::PruneBackups(FileSystem::Of(file_system_.get()), directory_, keep);
+}
+
+}  // namespace siftdb

@@ -1,0 +1,117 @@
+#include "db/catalog/manifest_tail.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "absl/status/statusor.h"
+#include "db/catalog/manifest_reader.h"
+#include "db/wal/wal_tail.h"
+#include "util/base/envelope.h"
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+namespace {
+
+std::string EditLogName(const ManifestState& state) {
+  return FileName{FileKind::kEditLog, state.edit_log->number, state.database}.ToString();
+}
+
+// Call before `state` changes. An earlier note of the same table stands.
+void NoteTable(const ManifestState& state, FamilyId id, FileNumber table,
+               ManifestChanges& changes) {
+  const auto [note, is_new] = changes[id].try_emplace(table);
+  const auto family = state.families.find(id);
+  if (is_new && family != state.families.end() && family->second.tables.contains(table))
+    note->second = family->second.tables.at(table);
+}
+
+void NoteEdit(const ManifestState& state, const ManifestEdit& edit, ManifestChanges& changes) {
+  for (const FamilyEdit& family : edit.families) {
+    changes.try_emplace(family.id);
+    for (const FileNumber table : family.removed_tables)
+      NoteTable(state, family.id, table, changes);
+    for (const FileMetadata& table : family.added_tables)
+      NoteTable(state, family.id, table.number, changes);
+  }
+}
+
+void NoteDifferences(const ManifestState& before, const ManifestState& after,
+                     ManifestChanges& changes) {
+  for (const auto& [one, other] : {std::pair(&before, &after), std::pair(&after, &before)}) {
+    for (const auto& [id, family] : one->families) {
+      const auto twin = other->families.find(id);
+      if (twin != other->families.end() && twin->second == family) continue;
+      changes.try_emplace(id);
+      for (const auto& [number, table] : family.tables) NoteTable(before, id, number, changes);
+    }
+  }
+}
+
+}  // namespace
+
+// A writer may replace the edit log while it is being read, which looks like damage. Real damage is
+// the same every time.
+absl::Status ManifestTail::CatchUp(ManifestChanges& changes) {
+  for (absl::Status earlier;;) {
+    absl::Status outcome = TryToCatchUp(changes);
+    if (!absl::IsDataLoss(outcome) || outcome == earlier) return outcome;
+    earlier = std::move(outcome);
+  }
+}
+
+absl::Status ManifestTail::TryToCatchUp(ManifestChanges& changes) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_.Open(kManifestName, ReadMode::kCached));
+  SIFTDB_ASSIGN_OR_RETURN(const uint64_t size_bytes, file->Size());
+  std::string envelope(std::min<uint64_t>(size_bytes, kEnvelopeBytes), '\0');
+  SIFTDB_RETURN_IF_ERROR(file->ReadAt(size_bytes - envelope.size(), envelope).status());
+  if (!envelope.empty() && envelope == envelope_)
+    return ReadEdits(state_, edit_log_offset_, changes);
+  SIFTDB_RETURN_IF_ERROR(ReadWhole(*file, changes));
+  envelope_ = std::move(envelope);
+  return absl::OkStatus();
+}
+
+absl::Status ManifestTail::ReadWhole(const ReadableFile& file, ManifestChanges& changes) {
+  const std::filesystem::path path = directory_.path() / kManifestName;
+  SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadAll(file));
+  absl::StatusOr<ManifestState> next = ManifestState::Decode(bytes);
+  SIFTDB_RETURN_IF_ERROR(InFile(next.status(), path, 0));
+  if (next->database != state_.database) return DatabaseGoneError(directory_.path());
+  uint64_t offset = kWalHeaderBytes;
+  ManifestChanges since_the_whole;
+  SIFTDB_RETURN_IF_ERROR(ReadEdits(*next, offset, since_the_whole));
+  SIFTDB_RETURN_IF_ERROR(InFile(next->CheckWhole(), path, 0));
+  NoteDifferences(state_, *next, changes);
+  state_ = *std::move(next);
+  edit_log_offset_ = offset;
+  return absl::OkStatus();
+}
+
+absl::Status ManifestTail::ReadEdits(ManifestState& state, uint64_t& offset,
+                                     ManifestChanges& changes) {
+  if (!state.edit_log.has_value()) return absl::OkStatus();
+  const std::string name = EditLogName(state);
+  SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_.Open(name, ReadMode::kCached));
+  for (WalTail tail(*file, state.edit_log->id, offset);; offset = tail.offset()) {
+    const absl::StatusOr<std::optional<WalRecord>> record = tail.Next();
+    if (!record.ok()) return InFile(record.status(), directory_.path() / name, offset);
+    if (!record->has_value()) return absl::OkStatus();
+    if ((*record)->type != WalRecordType::kBatch) continue;
+    const absl::StatusOr<ManifestEdit> edit = ManifestEdit::Decode((*record)->body);
+    SIFTDB_RETURN_IF_ERROR(
+        InFile(edit.ok() ? state.Check(*edit) : edit.status(), directory_.path() / name, offset));
+    NoteEdit(state, *edit, changes);
+    state.Apply(*edit);
+  }
+}
+
+absl::Status ManifestTail::Sync() {
+  if (state_.edit_log.has_value()) {
+    // One that is gone has been replaced by a whole, which is synced before it gets its name.
+    absl::Status synced = directory_.SyncFile(EditLogName(state_));
+    if (!synced.ok() && !absl::IsDataLoss(synced)) return synced;
+  }
+  return directory_.SyncShared();
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,68 @@
+#include "db/catalog/retention.h"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace siftdb::internal {
+namespace {
+
+bool IsTooOld(const KeptWal& wal, const HistoryLimits& limits, WallTime now) {
+  return limits.age.count() > 0 && wal.kept_since <= now - limits.age;
+}
+
+// So that many tiny logs are bounded too.
+uint64_t WeightOf(const KeptWal& wal) { return std::max<uint64_t>(wal.size_bytes, 4096); }
+
+}  // namespace
+
+std::vector<FileNumber> Retain(const ManifestState& state, const Retirement& retirement,
+                               WallTime now, ManifestEdit& edit) {
+  HistoryMarks marks = state.history;
+  const HistoryLimits& limits = marks.limits;
+  marks.start = std::max(marks.start, retirement.unreadable_through);
+  std::vector<FileNumber> needless;
+  if (retirement.wals.empty() && retirement.live_after <= marks.live_after &&
+      marks == state.history && !HasStaleHistory(state, now))
+    return needless;
+
+  std::vector<KeptWal> kept;
+  for (const auto& [number, wal] : state.kept_wals) kept.push_back(wal);
+  for (KeptWal wal : retirement.wals) {
+    wal.after = marks.live_after;
+    wal.last = marks.live_after = std::max(wal.last, wal.after);
+    wal.kept_since = now;
+    // An empty log after a gap shows that the number at the gap's end was not taken back.
+    const bool follows_gap = wal.after > (kept.empty() ? marks.start : kept.back().last);
+    if (wal.last > wal.after || (follows_gap && limits.keeps_logs())) {
+      kept.push_back(wal);
+    } else {
+      needless.push_back(wal.number);
+    }
+  }
+  marks.live_after = std::max(marks.live_after, retirement.live_after);
+
+  uint64_t later_bytes = 0;
+  for (const KeptWal& wal : kept) later_bytes += WeightOf(wal);
+  for (const KeptWal& wal : kept) {
+    later_bytes -= WeightOf(wal);
+    if (!limits.keeps_logs() || (limits.bytes > 0 && later_bytes >= limits.bytes) ||
+        IsTooOld(wal, limits, now))
+      marks.start = std::max(marks.start, wal.last);
+  }
+  for (const KeptWal& wal : kept) {
+    if (wal.last <= marks.start) {
+      needless.push_back(wal.number);
+    } else if (!state.kept_wals.contains(wal.number)) {
+      edit.kept_wals.push_back(wal);
+    }
+  }
+  if (marks != state.history) edit.history = marks;
+  return needless;
+}
+
+bool HasStaleHistory(const ManifestState& state, WallTime now) {
+  return !state.kept_wals.empty() &&
+         IsTooOld(state.kept_wals.begin()->second, state.history.limits, now);
+}
+
+}  // namespace siftdb::internal

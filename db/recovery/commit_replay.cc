@@ -1,0 +1,80 @@
+#include "db/recovery/commit_replay.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "db/files/value_file.h"
+#include "db/format/batch_format.h"
+#include "db/format/file_names.h"
+#include "db/format/key_errors.h"
+#include "table/read/block_access.h"
+#include "util/base/coding.h"
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+
+FamilyContents* CommitReplay::Unflushed(FamilyId id, Sequence sequence) const {
+  FamilyContents* const family = find_(id);
+  return family != nullptr && sequence > family->flushed_sequence ? family : nullptr;
+}
+
+absl::Status CommitReplay::OpenValues(const WalRecord& batch, bool is_sealed) {
+  absl::Status outcome;
+  Sequence next{batch.number};
+  ForEachChange(batch.body, [&](const Change& change) {
+    const Entry entry{std::exchange(next, next + 1), change.kind, change.value};
+    FamilyContents* const family =
+        entry.is_ref() ? Unflushed(change.family, entry.sequence) : nullptr;
+    if (family != nullptr && outcome.ok())
+      outcome = AboutKey(OpenValue(*family, change.key, entry.ref(), is_sealed), change.key,
+                         family->name);
+  });
+  return outcome;
+}
+
+// A sealed log's value files were finished before it. Any other may have holes, so each value is
+// read.
+absl::Status CommitReplay::OpenValue(FamilyContents& family, std::string_view key,
+                                     const ValueRef& ref, bool is_sealed) {
+  const FileNumber number{Raw(ref.address.origin)};
+  const auto known = std::ranges::find(family.value_files, number, &ValueFile::number);
+  const bool is_new = known == family.value_files.end();
+  std::shared_ptr<ValueFile> file = is_new ? nullptr : *known;
+  if (is_new) {
+    tables_.file_numbers().SkipTo(FileNumber{Raw(number) + 1});  // also if a power loss took it
+    SIFTDB_ASSIGN_OR_RETURN(file, is_sealed ? ValueFile::Open(tables_, number, nullptr)
+                                            : ValueFile::Unfinished(tables_, number));
+  }
+  if (!is_sealed) SIFTDB_RETURN_IF_ERROR(file->Read(key, ref, {}, CacheUse::kNone, value_));
+  if (is_new) family.value_files.push_back(std::move(file));
+  return absl::OkStatus();
+}
+
+absl::Status CommitReplay::Take(const WalRecord& record) {
+  const Sequence first{record.number};
+  if (first <= last_sequence_ || first > kMaxSequence) return MalformedRecord();
+  if (record.type == WalRecordType::kBatch)
+    return AddChanges(first, record.body) ? absl::OkStatus() : MalformedRecord();
+  SIFTDB_ASSIGN_OR_RETURN(const WalEvent event, WalEvent::Decode(record.body));
+  last_sequence_ = first + (event.sequence_count - 1);
+  return last_sequence_ <= kMaxSequence ? absl::OkStatus() : MalformedRecord();
+}
+
+bool CommitReplay::AddChanges(Sequence sequence, std::string_view changes) {
+  bool sound = true;
+  const bool decoded = ForEachChange(changes, [&](const Change& change) {
+    sound = sound && change.family < manifest_.next_family_id && sequence <= kMaxSequence;
+    if (!sound) return;
+    const Entry entry{sequence, change.kind, change.value};
+    if (const FamilyContents* const family = Unflushed(change.family, sequence)) {
+      family->memtable->Add(change.key, entry);
+      has_deadlines_ |= entry.expires();
+    }
+    last_sequence_ = sequence;
+    sequence = sequence + 1;
+  });
+  return decoded && sound;
+}
+
+}  // namespace siftdb::internal

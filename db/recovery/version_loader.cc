@@ -1,0 +1,103 @@
+#include "db/recovery/version_loader.h"
+
+#include <algorithm>
+#include <set>
+#include <string_view>
+
+#include "db/files/live_table.h"
+#include "db/files/value_file.h"
+#include "db/format/file_names.h"
+#include "db/format/manifest_edit.h"
+#include "db/version/range_tombstone_table.h"
+#include "db/version/run.h"
+#include "db/version/value_file_set.h"
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+namespace {
+
+RunId RunOf(const FileMetadata& table) {
+  return {table.level, table.level == 0 ? table.epoch : Epoch{}};
+}
+
+// Null if it is not there.
+const LiveTable* FindListed(const Version& version, const FileMetadata& listed) {
+  if (!listed.bounds.has_value()) return nullptr;
+  const std::string_view first_key = listed.bounds->first;
+  const Run found = Overlapping(version.TablesOf(RunOf(listed)), {first_key, first_key});
+  return !found.empty() && found.front()->number() == listed.number ? found.front() : nullptr;
+}
+
+// Sorts what is added.
+bool MakesARun(Run base, VersionEdit::Change& change) {
+  std::ranges::sort(change.added, {},
+                    [](const TableRef& table) { return table->range().smallest; });
+  const std::set<const LiveTable*> removed(change.removed.begin(), change.removed.end());
+  const auto has_room = [&](const TableRef& table) {
+    return std::ranges::all_of(Overlapping(base, table->range()),
+                               [&](const LiveTable* other) { return removed.contains(other); });
+  };
+  return IsRun(PointersTo(change.added)) && std::ranges::all_of(change.added, has_room);
+}
+
+absl::StatusOr<std::shared_ptr<const ValueFileSet>> LoadValueFiles(const FamilyState& stored,
+                                                                   const SortedRuns& runs,
+                                                                   TableCache& tables) {
+  if (stored.value_files.empty()) return std::make_shared<ValueFileSet>();
+  ValueFileSet::Change all;
+  for (const auto& [number, listed] : stored.value_files) {
+    SIFTDB_ASSIGN_OR_RETURN(all.new_files.emplace_back(), ValueFile::Open(tables, number, &listed));
+  }
+  for (const auto& run : runs)
+    std::ranges::copy(run->tables(), std::back_inserter(all.added_tables));
+  return std::make_shared<ValueFileSet>(ValueFileSet(), all, runs);
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Version>> LoadVersion(const FamilyState& stored,
+                                                           const Version& base,
+                                                           const TableChanges& changes,
+                                                           TableCache& tables, TableNotes& notes) {
+  VersionEdit edit;
+  RangeTombstoneTable tombstones = base.range_tombstone_table();
+  if (tombstones.file != nullptr && changes.contains(tombstones.file->number())) tombstones = {};
+  for (const auto& [number, before] : changes) {
+    const auto listed = stored.tables.find(number);
+    const bool is_listed = listed != stored.tables.end();
+    if (before.has_value() && before->level != kRangeTombstoneLevel) {
+      if (is_listed && listed->second == *before) continue;
+      const LiveTable* const old = FindListed(base, *before);
+      if (old == nullptr) return WrongManifest(tables.directory(), "a table has changed its place");
+      edit.runs[RunOf(*before)].removed.push_back(old);
+    }
+    if (!is_listed) continue;
+    SIFTDB_ASSIGN_OR_RETURN(TableRef table, tables.Open(listed->second));
+    notes.has_deadlines |= table->properties().has_deadlines;
+    if (listed->second.level != kRangeTombstoneLevel) {
+      edit.runs[RunOf(listed->second)].added.push_back(std::move(table));
+    } else if (tombstones.file != nullptr) {
+      return WrongManifest(tables.directory(), "a family has two tables of range deletions");
+    } else {
+      SIFTDB_ASSIGN_OR_RETURN(tombstones, RangeTombstoneTable::Read(std::move(table)));
+    }
+  }
+  for (auto& [id, change] : edit.runs) {
+    if (!MakesARun(base.TablesOf(id), change))
+      return WrongManifest(tables.directory(), "the tables of a level overlap");
+    for (const TableRef& table : change.added) {
+      absl::Status loaded = table->handle()->LoadFilters();
+      if (!absl::IsDataLoss(loaded)) SIFTDB_RETURN_IF_ERROR(loaded);
+      if (!loaded.ok()) notes.damaged_filters.emplace_back(stored.name, std::move(loaded));
+    }
+  }
+  SortedRuns runs = base.RunsAfter(edit);
+  SIFTDB_ASSIGN_OR_RETURN(auto value_files, LoadValueFiles(stored, runs, tables));
+  return std::make_shared<Version>(std::move(runs), std::move(tombstones), std::move(value_files));
+}
+
+absl::Status WrongManifest(const Directory& directory, absl::string_view reason) {
+  return InFile(absl::DataLossError(reason), directory.path() / kManifestName, 0);
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,81 @@
+#include "db/transaction/footprint.h"
+
+#include <algorithm>
+
+#include "util/base/coding.h"
+
+namespace siftdb::internal {
+
+const OwnWrite* OwnWrite::AsOf(WriteNumber last) const {
+  const OwnWrite* write = this;
+  while (write != nullptr && write->number > last) write = write->older;
+  return write;
+}
+
+absl::InlinedVector<const OwnWrite*, 1> OwnWrite::InEffect() const {
+  absl::InlinedVector<const OwnWrite*, 1> writes = {this};
+  while (writes.back()->kind == EntryKind::kOperand && writes.back()->older != nullptr)
+    writes.push_back(writes.back()->older);
+  std::ranges::reverse(writes);
+  return writes;
+}
+
+void Footprint::AddWrite(const Change& change, WriteNumber number) {
+  auto place = writes_.lower_bound(change.key);
+  const bool is_known = place != writes_.end() && place->first == change.key;
+  const auto* const write = new (arena_.allocate(sizeof(OwnWrite), alignof(OwnWrite)))
+      OwnWrite{number, change.kind, Copy(change.value), is_known ? place->second : nullptr};
+  if (is_known) {
+    place->second = write;
+  } else {
+    writes_.emplace_hint(place, Copy(change.key), write);
+  }
+  size_bytes_ += kBytesPerItem + change.key.size() + change.value.size();
+}
+
+void Footprint::AddRead(std::string_view key) {
+  const auto place = keys_read_.lower_bound(key);
+  if (place != keys_read_.end() && *place == key) return;
+  keys_read_.insert(place, Copy(key));
+  size_bytes_ += kBytesPerItem + key.size();
+}
+
+void Footprint::AddRead(const KeySpan& keys) {
+  if (keys.end.has_value() && *keys.end <= keys.begin) return;
+  const auto reaches = [](const auto& end, std::string_view key) { return !end || *end >= key; };
+  const auto bytes_of = [](const Ranges::value_type& range) {
+    return kBytesPerItem + range.first.size() + (range.second ? range.second->size() : 0);
+  };
+  auto next = ranges_read_.upper_bound(keys.begin);
+  const bool extends = next != ranges_read_.begin() && reaches(std::prev(next)->second, keys.begin);
+  const auto range =
+      extends ? std::prev(next) : ranges_read_.emplace_hint(next, keys.begin, keys.end);
+  if (extends) size_bytes_ -= bytes_of(*range);
+
+  std::optional<std::string>& end = range->second;
+  const auto extend_to = [&](const auto& other) {
+    if (end.has_value() && reaches(other, *end)) end = other;
+  };
+  extend_to(keys.end);
+  for (; next != ranges_read_.end() && reaches(end, next->first); next = ranges_read_.erase(next)) {
+    extend_to(next->second);
+    size_bytes_ -= bytes_of(*next);
+  }
+  size_bytes_ += bytes_of(*range);
+}
+
+std::vector<KeySpan> Footprint::RangesRead() const {
+  std::vector<KeySpan> ranges;
+  ranges.reserve(ranges_read_.size());
+  for (const auto& [begin, end] : ranges_read_) ranges.push_back({begin, end});
+  return ranges;
+}
+
+std::string_view Footprint::Copy(std::string_view bytes) {
+  if (bytes.empty()) return "";
+  char* const copy = static_cast<char*>(arena_.allocate(bytes.size(), 1));
+  StoreBytes(copy, bytes);
+  return {copy, bytes.size()};
+}
+
+}  // namespace siftdb::internal

@@ -1,0 +1,109 @@
+#include "db/transaction/transaction_iterator.h"
+
+#include <algorithm>
+
+#include "util/base/status.h"
+
+namespace siftdb::internal {
+
+absl::StatusOr<std::unique_ptr<TransactionIterator>> TransactionIterator::Create(
+    std::shared_ptr<TransactionState> transaction, const std::shared_ptr<ColumnFamily>& family,
+    const ReadOptions& options) {
+  SIFTDB_ASSIGN_OR_RETURN(Footprint* const footprint, transaction->FootprintIn(family));
+  SIFTDB_ASSIGN_OR_RETURN(auto stored, transaction->NewStoredIterator(*family, options));
+  return std::make_unique<TransactionIterator>(std::move(transaction), *footprint,
+                                               std::move(stored), options);
+}
+
+void TransactionIterator::Seek(std::string_view key) {
+  const std::string from(std::max<std::string_view>(key, bounds_.lower));
+  direction_ = Direction::kForward;
+  stored_->Seek(from);
+  own_ = footprint_.writes().lower_bound(from);
+  SettleAfter(from);
+}
+
+void TransactionIterator::SeekBefore(std::optional<std::string_view> key) {
+  std::optional<std::string> from = bounds_.upper;
+  if (key.has_value() && (!from.has_value() || *key < *from)) from = *key;
+  direction_ = Direction::kBackward;
+  stored_->SeekBefore(from);
+  own_ = Before(from ? footprint_.writes().lower_bound(*from) : footprint_.writes().end());
+  SettleBefore(from);
+}
+
+void TransactionIterator::Next() {
+  if (!is_forward()) return Seek(KeyAfter(key_));
+  PassKey();
+  SettleAfter(std::string(key_));
+}
+
+void TransactionIterator::Prev() {
+  if (is_forward()) return SeekBefore(key_);
+  PassKey();
+  SettleBefore(key_);
+}
+
+TransactionIterator::OwnPosition TransactionIterator::Before(OwnPosition position) const {
+  return position == footprint_.writes().begin() ? footprint_.writes().end() : std::prev(position);
+}
+
+bool TransactionIterator::IsOwnAt(std::string_view key) const {
+  return own_ != footprint_.writes().end() && own_->first == key;
+}
+
+void TransactionIterator::SettleAfter(const std::string& from) {
+  Settle();
+  const std::optional<std::string> end = valid() ? KeyAfter(key_) : bounds_.upper;
+  transaction_->NoteRead(footprint_, {from, end});
+}
+
+void TransactionIterator::SettleBefore(const std::optional<std::string>& from) {
+  Settle();
+  transaction_->NoteRead(footprint_, {valid() ? key_ : bounds_.lower, from});
+}
+
+void TransactionIterator::Settle() {
+  for (source_ = Source::kNone; status().ok() && TakeNearerKey(); PassKey()) {
+    const absl::StatusOr<Source> source = Resolve();
+    failure_ = source.status();
+    source_ = source.value_or(Source::kNone);
+    if (source_ != Source::kNone || !failure_.ok()) return;
+  }
+}
+
+bool TransactionIterator::TakeNearerKey() {
+  const bool has_own = own_ != footprint_.writes().end() && bounds_.keys().Holds(own_->first);
+  if (!has_own && !stored_->valid()) return false;
+  const bool own_is_nearer =
+      has_own && (!stored_->valid() || (own_->first < stored_->key()) == is_forward());
+  key_ = own_is_nearer ? own_->first : stored_->key();
+  return true;
+}
+
+absl::StatusOr<TransactionIterator::Source> TransactionIterator::Resolve() {
+  const bool is_in_store = IsStoredAt(key_);
+  const OwnWrite* const write = IsOwnAt(key_) ? own_->second->AsOf(last_write_) : nullptr;
+  if (write == nullptr) {
+    if (is_in_store) transaction_->NoteDeadline(stored_->deadline());
+    return is_in_store ? Source::kStored : Source::kNone;
+  }
+  const auto read_stored = [&](std::string& value) -> absl::StatusOr<bool> {
+    if (!is_in_store) return false;
+    transaction_->NoteDeadline(stored_->deadline());
+    value = stored_->value();
+    SIFTDB_RETURN_IF_ERROR(stored_->status());
+    return true;
+  };
+  SIFTDB_ASSIGN_OR_RETURN(
+      const bool exists,
+      TransactionState::Resolve(*footprint_.family(), key_, *write, read_stored, own_value_));
+  return exists ? Source::kOwn : Source::kNone;
+}
+
+void TransactionIterator::PassKey() {
+  if (IsStoredAt(key_)) is_forward() ? stored_->Next() : stored_->Prev();
+  if (IsOwnAt(key_)) own_ = is_forward() ? std::next(own_) : Before(own_);
+}
+
+}  // namespace siftdb::internal
