@@ -1,0 +1,29 @@
+"""These tests run against the installed package; tools/test_python.sh sets that up."""
+
+import subprocess
+import sys
+import textwrap
+
+import pytest
+import siftdb
+
+
+@pytest.fixture
+def db(tmp_path):
+    with siftdb.open(tmp_path / "db") as opened:
+        yield opened
+
+
+@pytest.fixture
+def run_python(tmp_path):
+    """Runs a program in an interpreter of its own, which must end cleanly, and gives its output."""
+
+    def run(program):
+        command = [sys.executable, "-W", "ignore", "-c", textwrap.dedent(program)]
+        ended = subprocess.run(
+            command, cwd=tmp_path, capture_output=True, text=True, timeout=60, check=False
+        )
+        assert (ended.returncode, ended.stderr) == (0, "")
+        return ended.stdout
+
+    return run
