@@ -1,0 +1,139 @@
+#include "bindings/leveldb/repair.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "bindings/leveldb/directory.h"
+#include "bindings/leveldb/status.h"
+#include "siftdb/db.h"
+
+namespace siftdb::drop_in {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr char kReportName[] = "repair.txt";
+
+absl::Status ReadEverything(DB& db) {
+  for (const std::string& name : db.ListFamilies()) {
+    absl::StatusOr<Family> family = db.OpenFamily(name);
+    if (!family.ok()) return family.status();
+    absl::Status read = family->Scan({.fill_cache = false}, [](auto, auto) { return true; });
+    if (!read.ok()) return read;
+  }
+  return absl::OkStatus();
+}
+
+// The one that came with this library, or else whichever is on the `PATH`.
+std::string FindKvtool() {
+  Dl_info library{};
+  if (dladdr(kReportName, &library) == 0) return "kvtool";
+  const fs::path home = fs::weakly_canonical(library.dli_fname).parent_path();
+  for (const char* folder : {SIFTDB_INSTALLED_PROGRAMS, SIFTDB_BUILT_PROGRAMS}) {
+    const fs::path program = home / folder / "kvtool";
+    if (access(program.c_str(), X_OK) == 0) return program;
+  }
+  return "kvtool";
+}
+
+// Whether `target` appears is what counts: kvtool also fails when it has saved only a part, and a
+// program that ignores SIGCHLD never learns an exit status.
+leveldb::Status Salvage(const fs::path& source, const fs::path& target, const fs::path& report) {
+  std::array<std::string, 5> words = {FindKvtool(), "repair", source, "--out", target};
+  std::array<char*, 6> arguments = {};
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+
+  posix_spawn_file_actions_t streams;
+  posix_spawn_file_actions_init(&streams);
+  posix_spawn_file_actions_addopen(&streams, STDOUT_FILENO, report.c_str(), O_WRONLY | O_CREAT,
+                                   0644);
+  posix_spawn_file_actions_adddup2(&streams, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int failure =
+      posix_spawnp(&child, arguments[0], &streams, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&streams);
+  if (failure != 0) {
+    return leveldb::Status::NotSupported(
+        absl::StrCat(source.native(), " is damaged, and repairing it needs kvtool"),
+        std::generic_category().message(failure));
+  }
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  if (fs::exists(target)) return {};
+  std::string reason;
+  leveldb::ReadFileToString(leveldb::Env::Default(), report, &reason);
+  return leveldb::Status::IOError(absl::StrCat("cannot repair ", source.native()), reason);
+}
+
+leveldb::Status SyncDirectory(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int failure = descriptor >= 0 && fsync(descriptor) == 0 ? 0 : errno;
+  if (descriptor >= 0) close(descriptor);
+  return failure == 0 ? leveldb::Status() : FileError(path, failure);
+}
+
+// Afterwards `spare` is the old directory. Files that the program keeps there return from it.
+leveldb::Status Exchange(const fs::path& home, const fs::path& spare) {
+  fs::permissions(spare, fs::status(home).permissions());
+  if (renameat2(AT_FDCWD, spare.c_str(), AT_FDCWD, home.c_str(), RENAME_EXCHANGE) != 0)
+    return FileError(absl::StrCat("exchanging ", home.native(), " for ", spare.native()), errno);
+  for (const fs::path& path : std::vector<fs::path>(fs::directory_iterator(spare), {})) {
+    if (!IsSiftdbFile(path.filename())) fs::rename(path, home / path.filename());
+  }
+  return SyncDirectory(home.parent_path());
+}
+
+fs::path UnusedLostFolder(const fs::path& home) {
+  fs::path folder = home / "lost";
+  for (int number = 2; fs::exists(folder); ++number) folder = home / absl::StrCat("lost-", number);
+  return folder;
+}
+
+// `lock` is the damaged database, if it opens. It keeps writers away while kvtool reads.
+leveldb::Status Replace(const fs::path& home, std::unique_ptr<DB> lock, leveldb::Logger* log) {
+  std::string scratch = home.native() + ".siftdb-tmp-XXXXXX";
+  if (mkdtemp(scratch.data()) == nullptr) return FileError(scratch, errno);
+  const fs::path spare = fs::path(scratch) / "database";
+  const fs::path report = fs::path(scratch) / kReportName;
+  if (leveldb::Status saved = Salvage(home, spare, report); !saved.ok()) {
+    fs::remove_all(scratch);
+    return saved;
+  }
+  lock.reset();
+  if (leveldb::Status exchanged = Exchange(home, spare); !exchanged.ok()) return exchanged;
+
+  const fs::path lost = UnusedLostFolder(home);
+  fs::rename(spare, lost);
+  fs::rename(report, lost / kReportName);
+  fs::remove(scratch);
+  leveldb::Log(log, "Repaired; %s lists what was lost", (lost / kReportName).c_str());
+  return SyncDirectory(home);
+}
+
+}  // namespace
+
+leveldb::Status Repair(const std::string& directory, leveldb::Logger* log) {
+  if (!leveldb::Env::Default()->FileExists(directory)) return FileError(directory, ENOENT);
+  absl::StatusOr<std::unique_ptr<DB>> db = DB::Open(directory, {.create_if_missing = false});
+  const absl::Status health = db.ok() ? ReadEverything(**db) : db.status();
+  if (!absl::IsDataLoss(health)) return ToLevelDb(health);
+  return Replace(fs::canonical(directory), std::move(db).value_or(nullptr), log);
+}
+
+}  // namespace siftdb::drop_in
