@@ -29,11 +29,12 @@ siftdb_error* NewError(siftdb_code code, std::string_view message,
 
 }  // namespace
 
-std::vector<std::string_view> Keys(size_t count, const char* const* keys, const size_t* sizes) {
-  const auto starts = Array(keys, count, "keys");
-  const auto lengths = Array(sizes, count, "key_sizes");
+std::vector<std::string_view> ByteStrings(size_t count, const char* const* starts,
+                                          const size_t* sizes, const ArrayNames& names) {
+  const auto pointers = Array(starts, count, names.starts);
+  const auto lengths = Array(sizes, count, names.sizes);
   std::vector<std::string_view> all(count);
-  for (size_t i = 0; i < count; ++i) all[i] = Bytes(starts[i], lengths[i], "one of keys");
+  for (size_t i = 0; i < count; ++i) all[i] = Bytes(pointers[i], lengths[i], names.element);
   return all;
 }
 
@@ -62,6 +63,12 @@ siftdb_error* ErrorFor(const std::exception_ptr& thrown) noexcept {
   }
 }
 
+absl::Status TakeStatus(siftdb_error* error) {
+  if (error == nullptr) return absl::OkStatus();
+  const OwnedError owned(error);
+  return {static_cast<absl::StatusCode>(error->code), error->message};
+}
+
 }  // namespace siftdb::c
 
 const char* siftdb_version() { return SIFTDB_VERSION; }
@@ -74,6 +81,13 @@ siftdb_code siftdb_error_code(const siftdb_error* error) {
 
 const char* siftdb_error_message(const siftdb_error* error) {
   return error != nullptr ? error->message.c_str() : "";
+}
+
+// `NotFound` is no code in C: from a merge operator it would pass for an absent key.
+siftdb_error* siftdb_error_new(siftdb_code code, const char* message) {
+  const bool is_known = code > SIFTDB_OK && code <= SIFTDB_DATA_LOSS &&
+                        code != static_cast<siftdb_code>(absl::StatusCode::kNotFound);
+  return siftdb::c::NewError(is_known ? code : SIFTDB_INTERNAL, message != nullptr ? message : "");
 }
 
 void siftdb_error_free(siftdb_error* error) {

@@ -3,9 +3,13 @@
 #ifndef SIFTDB_BINDINGS_C_BOUNDARY_H_
 #define SIFTDB_BINDINGS_C_BOUNDARY_H_
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -15,6 +19,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "siftdb/c.h"
+#include "siftdb/sequence_number.h"
 
 namespace siftdb::c {
 
@@ -38,7 +43,34 @@ inline std::string_view Bytes(const char* first, size_t size, const char* name) 
   return {size == 0 ? "" : &Required(first, name), size};
 }
 
-std::vector<std::string_view> Keys(size_t count, const char* const* keys, const size_t* sizes);
+// Nothing for NULL with a size of 0.
+inline std::optional<std::string_view> OptionalBytes(const char* first, size_t size,
+                                                     const char* name) {
+  return first == nullptr && size == 0 ? std::nullopt : std::optional(Bytes(first, size, name));
+}
+
+// What errors call an array of pointers, the array of their sizes, and one of the pointers.
+struct ArrayNames {
+  const char* starts;
+  const char* sizes;
+  const char* element;
+};
+
+std::vector<std::string_view> ByteStrings(size_t count, const char* const* starts,
+                                          const size_t* sizes, const ArrayNames& names);
+
+inline std::vector<std::string_view> Keys(size_t count, const char* const* keys,
+                                          const size_t* sizes) {
+  return ByteStrings(count, keys, sizes, {"keys", "key_sizes", "one of keys"});
+}
+
+// Never null, which to C would mean absent.
+inline const char* StartOf(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
+
+inline const char* Lend(std::string_view bytes, size_t* size) {
+  *size = bytes.size();
+  return StartOf(bytes);
+}
 
 // Call it for each result, before anything can fail.
 template <typename T>
@@ -52,6 +84,14 @@ std::unique_ptr<char[]> CopyForCaller(std::string_view bytes);
 // Null for OK.
 siftdb_error* ErrorFor(const absl::Status& status) noexcept;
 siftdb_error* ErrorFor(const std::exception_ptr& thrown) noexcept;
+
+struct ErrorDeleter {
+  void operator()(siftdb_error* error) const { siftdb_error_free(error); }
+};
+using OwnedError = std::unique_ptr<siftdb_error, ErrorDeleter>;
+
+// Frees `error`, which a callback has returned.
+absl::Status TakeStatus(siftdb_error* error);
 
 // Runs `call`, which returns a status or nothing, and lets no exception out.
 template <typename Call>
@@ -79,6 +119,43 @@ siftdb_error* GuardedResult(T* result, const char* name, Call call) noexcept {
     if (made.ok()) place = *made;
     return made.status();
   });
+}
+
+// For a call that gives the caller a copy of some bytes, or NULL for `NotFound`. `call` returns a
+// `StatusOr`, in whose value `view` finds them.
+template <typename Call, typename View = std::identity>
+siftdb_error* GuardedBytes(char** bytes, const char* name, size_t* size, const char* size_name,
+                           Call call, View view = {}) noexcept {
+  ClearResult(bytes);
+  ClearResult(size);
+  return Guarded([&] {
+    Required(bytes, name);
+    Required(size, size_name);
+    const auto read = call();
+    if (!read.ok()) return absl::IsNotFound(read.status()) ? absl::OkStatus() : read.status();
+    const std::string_view found = std::invoke(view, *read);
+    *bytes = CopyForCaller(found).release();
+    *size = found.size();
+    return absl::OkStatus();
+  });
+}
+
+// For a call with a flag for each of `count` keys.
+template <typename Call>
+siftdb_error* GuardedFlags(bool* flags, size_t count, const char* name, Call call) noexcept {
+  ClearResult(flags, count);
+  return Guarded([&] {
+    const std::span<bool> places = Array(flags, count, name);
+    const absl::StatusOr<std::vector<bool>> answers = call();
+    if (answers.ok()) std::ranges::copy(*answers, places.begin());
+    return answers.status();
+  });
+}
+
+// `sequence` as C has it, unless `outcome` is an error.
+inline absl::StatusOr<uint64_t> NumberAfter(const absl::Status& outcome, SequenceNumber sequence) {
+  if (!outcome.ok()) return outcome;
+  return static_cast<uint64_t>(sequence);
 }
 
 // For a handle that starts empty.

@@ -1,14 +1,15 @@
-#include "siftdb/filter.h"
-
 #include <algorithm>
 #include <array>
-#include <memory>
-#include <string>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
 #include <tuple>
 #include <utility>
+#include <vector>
 
-#include "absl/strings/str_cat.h"
-#include "bindings/c/boundary.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "bindings/c/filter_handle.h"
 
 using siftdb::BloomFilter;
 using siftdb::CountingBloomFilter;
@@ -18,126 +19,87 @@ using siftdb::ScalableBloomFilter;
 using siftdb::c::Bytes;
 using siftdb::c::ClearResult;
 using siftdb::c::Guarded;
+using siftdb::c::GuardedFlags;
 using siftdb::c::GuardedResult;
+using siftdb::c::Keys;
 using siftdb::c::Required;
-
-struct siftdb_filter {
-  // Null for another kind.
-  template <typename Kind>
-  Kind* As() const {
-    return value->kind() == Kind::kKind ? static_cast<Kind*>(value.get()) : nullptr;
-  }
-
-  absl::Status Lacks(const char* ability) const {
-    return absl::InvalidArgumentError(
-        absl::StrCat("a ", std::string(value->kind()), " filter cannot ", ability));
-  }
-
-  std::unique_ptr<siftdb::Filter> value;
-};
 
 namespace {
 
-template <typename Kind>
-absl::StatusOr<siftdb_filter*> Keep(absl::StatusOr<Kind> made) {
-  if (!made.ok()) return made.status();
-  return new siftdb_filter{std::make_unique<Kind>(*std::move(made))};
-}
+using Answer = absl::StatusOr<bool>;
 
-absl::StatusOr<bool> AddKey(siftdb_filter& filter, siftdb::FilterKey key) {
-  if (auto* bloom = filter.As<BloomFilter>()) return bloom->Add(key);
-  if (auto* counting = filter.As<CountingBloomFilter>()) return counting->Add(key);
-  if (auto* scalable = filter.As<ScalableBloomFilter>()) return scalable->Add(key);
+Answer AddKey(siftdb_filter& filter, siftdb::FilterKey key) {
   if (auto* cuckoo = filter.As<CuckooFilter>()) {
     const bool is_new = !cuckoo->MayContain(key);
-    if (absl::Status added = cuckoo->Add(key); !added.ok()) return added;
-    return is_new;
+    const absl::Status added = cuckoo->Add(key);
+    return added.ok() ? Answer(is_new) : added;
   }
-  return filter.Lacks("take more keys");
+  return filter.With<Answer, BloomFilter, CountingBloomFilter, ScalableBloomFilter>(
+      "take more keys", [&](auto& known) { return known.Add(key); });
 }
 
-absl::StatusOr<bool> RemoveKey(siftdb_filter& filter, siftdb::FilterKey key) {
-  if (auto* counting = filter.As<CountingBloomFilter>()) return counting->Remove(key);
-  if (auto* cuckoo = filter.As<CuckooFilter>()) return cuckoo->Remove(key);
-  return filter.Lacks("remove keys");
+absl::StatusOr<size_t> AddKeys(siftdb_filter& filter, const std::vector<std::string_view>& keys) {
+  if (filter.As<CuckooFilter>() == nullptr) {
+    return filter
+        .With<absl::StatusOr<size_t>, BloomFilter, CountingBloomFilter, ScalableBloomFilter>(
+            "take more keys", [&](auto& known) { return known.AddBatch(keys); });
+  }
+  size_t new_keys = 0;
+  for (const std::string_view key : keys) {
+    const Answer is_new = AddKey(filter, key);
+    if (!is_new.ok()) return is_new.status();
+    new_keys += *is_new;
+  }
+  return new_keys;
 }
 
-siftdb_error* ChangeKey(absl::StatusOr<bool> (*change)(siftdb_filter&, siftdb::FilterKey),
-                        siftdb_filter* filter, const char* key, size_t key_size, bool* answer) {
-  ClearResult(answer);
-  return Guarded([&] {
-    const auto outcome = change(Required(filter, "filter"), Bytes(key, key_size, "key"));
-    if (outcome.ok() && answer != nullptr) *answer = *outcome;
-    return outcome.status();
-  });
-}
-
-template <typename Kind>
-bool ClearAs(siftdb_filter& filter) {
-  Kind* const known = filter.As<Kind>();
-  if (known != nullptr) known->Clear();
-  return known != nullptr;
+// `GuardedResult` for a call on `filter` whose result may be unwanted.
+template <typename T, typename Change>
+siftdb_error* ChangeFilter(siftdb_filter* filter, T* result, Change change) {
+  T unwanted;
+  return GuardedResult(result != nullptr ? result : &unwanted, "",
+                       [&] { return change(Required(filter, "filter")); });
 }
 
 }  // namespace
 
-siftdb_error* siftdb_filter_new(siftdb_filter_kind kind, uint64_t capacity, double rate,
-                                uint64_t seed, siftdb_filter** filter) {
-  return GuardedResult(filter, "filter", [&]() -> absl::StatusOr<siftdb_filter*> {
-    switch (kind) {
-      case SIFTDB_FILTER_BLOOM:
-        return Keep(BloomFilter::Create(capacity, rate, seed));
-      case SIFTDB_FILTER_COUNTING:
-        return Keep(CountingBloomFilter::Create(capacity, rate, seed));
-      case SIFTDB_FILTER_CUCKOO:
-        return Keep(CuckooFilter::Create(capacity, rate, seed));
-      case SIFTDB_FILTER_SCALABLE:
-        return Keep(ScalableBloomFilter::Create(capacity, rate, seed));
-      case SIFTDB_FILTER_RIBBON:
-        return absl::InvalidArgumentError(
-            "a ribbon filter needs its keys: call siftdb_filter_build_ribbon");
-      default:
-        return absl::InvalidArgumentError(absl::StrCat(kind, " is no kind of filter"));
-    }
-  });
-}
-
-siftdb_error* siftdb_filter_build_ribbon(size_t count, const char* const* keys,
-                                         const size_t* key_sizes, double rate, uint64_t seed,
-                                         siftdb_filter** filter) {
-  return GuardedResult(filter, "filter", [&] {
-    return Keep(RibbonFilter::Build(siftdb::c::Keys(count, keys, key_sizes), rate, seed));
-  });
-}
-
-siftdb_error* siftdb_filter_load(const char* bytes, size_t size, siftdb_filter** filter) {
-  return GuardedResult(filter, "filter", [&] {
-    return siftdb::c::HandleFor<siftdb_filter>(siftdb::Filter::Load(Bytes(bytes, size, "bytes")));
-  });
-}
-
-siftdb_error* siftdb_filter_save(const siftdb_filter* filter, char** bytes, size_t* size) {
-  ClearResult(bytes);
-  ClearResult(size);
-  return Guarded([&] {
-    char*& copy = Required(bytes, "bytes");
-    size_t& copy_size = Required(size, "size");
-    const std::string saved = Required(filter, "filter").value->Save();
-    copy = siftdb::c::CopyForCaller(saved).release();
-    copy_size = saved.size();
-  });
-}
-
-void siftdb_filter_free(siftdb_filter* filter) { delete filter; }
-
 siftdb_error* siftdb_filter_add(siftdb_filter* filter, const char* key, size_t key_size,
                                 bool* was_new) {
-  return ChangeKey(AddKey, filter, key, key_size, was_new);
+  return ChangeFilter(filter, was_new,
+                      [&](siftdb_filter& any) { return AddKey(any, Bytes(key, key_size, "key")); });
+}
+
+siftdb_error* siftdb_filter_add_batch(siftdb_filter* filter, size_t count, const char* const* keys,
+                                      const size_t* key_sizes, size_t* new_keys) {
+  return ChangeFilter(filter, new_keys, [&](siftdb_filter& any) {
+    return AddKeys(any, Keys(count, keys, key_sizes));
+  });
+}
+
+siftdb_error* siftdb_filter_add_exclusive(siftdb_filter* filter, const char* key, size_t key_size,
+                                          bool* was_new) {
+  return ChangeFilter(filter, was_new, [&](siftdb_filter& any) {
+    return any.With<Answer, BloomFilter>("add exclusively", [&](auto& known) {
+      return known.AddExclusive(Bytes(key, key_size, "key"));
+    });
+  });
+}
+
+siftdb_error* siftdb_filter_add_if_absent(siftdb_filter* filter, const char* key, size_t key_size,
+                                          bool* was_new) {
+  return ChangeFilter(filter, was_new, [&](siftdb_filter& any) {
+    return any.With<Answer, CuckooFilter>("add only if absent", [&](auto& known) {
+      return known.AddIfAbsent(Bytes(key, key_size, "key"));
+    });
+  });
 }
 
 siftdb_error* siftdb_filter_remove(siftdb_filter* filter, const char* key, size_t key_size,
                                    bool* removed) {
-  return ChangeKey(RemoveKey, filter, key, key_size, removed);
+  return ChangeFilter(filter, removed, [&](siftdb_filter& any) {
+    return any.With<Answer, CountingBloomFilter, CuckooFilter>(
+        "remove keys", [&](auto& known) { return known.Remove(Bytes(key, key_size, "key")); });
+  });
 }
 
 siftdb_error* siftdb_filter_merge(siftdb_filter* filter, const siftdb_filter* other) {
@@ -149,12 +111,21 @@ siftdb_error* siftdb_filter_merge(siftdb_filter* filter, const siftdb_filter* ot
   });
 }
 
+bool siftdb_filter_can_merge(const siftdb_filter* filter, const siftdb_filter* other) {
+  const auto* const into = filter->As<BloomFilter>();
+  const auto* const from = other->As<BloomFilter>();
+  return into != nullptr && from != nullptr && into->IsCompatible(*from);
+}
+
 siftdb_error* siftdb_filter_clear(siftdb_filter* filter) {
+  const auto clear = [](auto& known) {
+    known.Clear();
+    return absl::OkStatus();
+  };
   return Guarded([&] {
-    siftdb_filter& any = Required(filter, "filter");
-    const bool cleared = ClearAs<BloomFilter>(any) || ClearAs<CountingBloomFilter>(any) ||
-                         ClearAs<CuckooFilter>(any) || ClearAs<ScalableBloomFilter>(any);
-    return cleared ? absl::OkStatus() : any.Lacks("be cleared");
+    return Required(filter, "filter")
+        .With<absl::Status, BloomFilter, CountingBloomFilter, CuckooFilter, ScalableBloomFilter>(
+            "be cleared", clear);
   });
 }
 
@@ -165,12 +136,8 @@ bool siftdb_filter_may_contain(const siftdb_filter* filter, const char* key, siz
 siftdb_error* siftdb_filter_may_contain_batch(const siftdb_filter* filter, size_t count,
                                               const char* const* keys, const size_t* key_sizes,
                                               bool* answers) {
-  ClearResult(answers, count);
-  return Guarded([&] {
-    const auto results = siftdb::c::Array(answers, count, "answers");
-    const siftdb::Filter& any = *Required(filter, "filter").value;
-    std::ranges::copy(any.MayContainBatch(siftdb::c::Keys(count, keys, key_sizes)),
-                      results.begin());
+  return GuardedFlags(answers, count, "answers", [&] {
+    return Required(filter, "filter").value->MayContainBatch(Keys(count, keys, key_sizes));
   });
 }
 
@@ -187,6 +154,8 @@ uint64_t siftdb_filter_capacity(const siftdb_filter* filter) { return filter->va
 
 size_t siftdb_filter_size_bytes(const siftdb_filter* filter) { return filter->value->size_bytes(); }
 
+uint64_t siftdb_filter_seed(const siftdb_filter* filter) { return filter->value->seed(); }
+
 siftdb_error* siftdb_filter_estimate(const siftdb_filter* filter, uint64_t* count, double* rate) {
   ClearResult(count);
   ClearResult(rate);
@@ -195,5 +164,30 @@ siftdb_error* siftdb_filter_estimate(const siftdb_filter* filter, uint64_t* coun
     double& share = Required(rate, "rate");
     const siftdb::Filter& any = *Required(filter, "filter").value;
     std::tie(keys, share) = std::pair(any.EstimatedCount(), any.ExpectedRate());
+  });
+}
+
+siftdb_error* siftdb_filter_count(const siftdb_filter* filter, const char* key, size_t key_size,
+                                  int* count) {
+  return GuardedResult(count, "count", [&] {
+    return Required(filter, "filter")
+        .With<absl::StatusOr<int>, CountingBloomFilter, CuckooFilter>(
+            "count a key", [&](auto& known) { return known.Count(Bytes(key, key_size, "key")); });
+  });
+}
+
+siftdb_error* siftdb_filter_load_factor(const siftdb_filter* filter, double* share) {
+  return GuardedResult(share, "share", [&] {
+    return Required(filter, "filter")
+        .With<absl::StatusOr<double>, CuckooFilter>("count its slots",
+                                                    std::mem_fn(&CuckooFilter::load_factor));
+  });
+}
+
+siftdb_error* siftdb_filter_layer_count(const siftdb_filter* filter, int* count) {
+  return GuardedResult(count, "count", [&] {
+    return Required(filter, "filter")
+        .With<absl::StatusOr<int>, ScalableBloomFilter>(
+            "count its layers", std::mem_fn(&ScalableBloomFilter::layer_count));
   });
 }

@@ -28,15 +28,17 @@ leveldb::Status CheckPlace(const leveldb::Options& options, const std::string& d
   return env.ok() ? CheckNotLevelDb(directory) : env;
 }
 
-leveldb::Status CheckPlaceAndOrder(const leveldb::Options& options, const std::string& directory) {
-  const leveldb::Status order = CheckComparator(options.comparator);
-  return order.ok() ? CheckPlace(options, directory) : order;
-}
-
 // siftdb would create it. To LevelDB's programs it means a mistake, or a disk that is not mounted.
 bool LacksParent(const std::string& directory) {
   const std::filesystem::path path = directory.substr(0, directory.find_last_not_of('/') + 1);
   return path.has_parent_path() && !leveldb::Env::Default()->FileExists(path.parent_path());
+}
+
+// For the calls that may create the database.
+leveldb::Status CheckOpening(const leveldb::Options& options, const std::string& directory) {
+  if (leveldb::Status order = CheckComparator(options.comparator); !order.ok()) return order;
+  if (leveldb::Status place = CheckPlace(options, directory); !place.ok()) return place;
+  return LacksParent(directory) ? FileError(directory, ENOENT) : leveldb::Status();
 }
 
 // In LevelDB's words where programs look for them.
@@ -54,9 +56,8 @@ leveldb::Status OpeningFailure(const absl::Status& failure, const std::string& d
 
 leveldb::Status OpenAt(const leveldb::Options& options, const std::string& directory,
                        leveldb::DB*& db) {
-  if (leveldb::Status usable = CheckPlaceAndOrder(options, directory); !usable.ok()) return usable;
-  if (LacksParent(directory)) return FileError(directory, ENOENT);
-  absl::StatusOr<std::unique_ptr<DB>> opened = DB::Open(directory, ToSiftdb(options));
+  if (leveldb::Status usable = CheckOpening(options, directory); !usable.ok()) return usable;
+  absl::StatusOr<std::unique_ptr<DB>> opened = DB::Open(directory, MapOptions(options));
   if (!opened.ok()) return OpeningFailure(opened.status(), directory);
   db = NewAdapter(*std::move(opened), options.info_log);
   return {};
@@ -83,7 +84,7 @@ Status DestroyDB(const std::string& name, const Options& options) {
 
 Status RepairDB(const std::string& dbname, const Options& options) {
   return drop_in::Guarded([&] {
-    const Status usable = drop_in::CheckPlaceAndOrder(options, dbname);
+    const Status usable = drop_in::CheckOpening(options, dbname);
     return usable.ok() ? drop_in::Repair(dbname, options.info_log) : usable;
   });
 }

@@ -44,7 +44,7 @@ void LogEvent(leveldb::Logger* log, const Event& event) {
 
 }  // namespace
 
-Options ToSiftdb(const leveldb::Options& options) {
+Options MapOptions(const leveldb::Options& options) {
   Options mapped;
   mapped.create_if_missing = options.create_if_missing;
   mapped.error_if_exists = options.error_if_exists;

@@ -10,7 +10,7 @@
 namespace siftdb::drop_in {
 
 // Takes the tuning and the log. The comparator and the `Env` are for the caller to check.
-Options ToSiftdb(const leveldb::Options& options);
+Options MapOptions(const leveldb::Options& options);
 
 }  // namespace siftdb::drop_in
 

@@ -129,8 +129,7 @@ leveldb::Status Replace(const fs::path& home, std::unique_ptr<DB> lock, leveldb:
 }  // namespace
 
 leveldb::Status Repair(const std::string& directory, leveldb::Logger* log) {
-  if (!leveldb::Env::Default()->FileExists(directory)) return FileError(directory, ENOENT);
-  absl::StatusOr<std::unique_ptr<DB>> db = DB::Open(directory, {.create_if_missing = false});
+  absl::StatusOr<std::unique_ptr<DB>> db = DB::Open(directory);
   const absl::Status health = db.ok() ? ReadEverything(**db) : db.status();
   if (!absl::IsDataLoss(health)) return ToLevelDb(health);
   return Replace(fs::canonical(directory), std::move(db).value_or(nullptr), log);

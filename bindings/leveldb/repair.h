@@ -10,8 +10,9 @@
 
 namespace siftdb::drop_in {
 
-// Leaves a sound database as it is. What can be read of a damaged one takes its place in one step,
-// and the old files and a report of the losses go to a folder `lost` in it. `log` may be null.
+// Leaves a sound database as it is, and like LevelDB makes an empty one where there is none. What
+// can be read of a damaged one takes its place in one step, and the old files and a report of the
+// losses go to a folder `lost` in it. `log` may be null.
 leveldb::Status Repair(const std::string& directory, leveldb::Logger* log);
 
 }  // namespace siftdb::drop_in

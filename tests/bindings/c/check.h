@@ -19,6 +19,10 @@ void CheckError(siftdb_error* error, siftdb_code code, const char* words, const 
 
 // Each runs in an empty directory, and leaves it empty.
 void TestStore(void);
+void TestFamilies(void);
+void TestValues(void);
+void TestHistory(void);
+void TestUpkeep(void);
 void TestFilters(void);
 void TestRunningOutOfMemory(void);
 

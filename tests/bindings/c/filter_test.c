@@ -87,6 +87,63 @@ static void RibbonAndMerging(void) {
   siftdb_filter_free(ribbon);
 }
 
+static void BatchesAndSizesOfEachKind(siftdb_filter_kind kind) {
+  siftdb_filter* filter;
+  size_t bytes, new_keys;
+  CHECK_OK(siftdb_filter_bytes_for(kind, kAdded, 0.01, &bytes));
+  CHECK_OK(siftdb_filter_new(kind, kAdded, 0.01, 7, &filter));
+  CHECK(siftdb_filter_size_bytes(filter) == bytes && siftdb_filter_seed(filter) == 7);
+  CHECK_OK(siftdb_filter_add_batch(filter, kAdded, keys, key_sizes, &new_keys));
+  CHECK(new_keys > kAdded - 30 && new_keys <= kAdded);
+  CheckAnswers(filter);
+  siftdb_filter_free(filter);
+}
+
+static void FiltersOfAGivenMemory(void) {
+  siftdb_filter *bloom, *ribbon;
+  CHECK_OK(siftdb_filter_new_with_bits(kAdded, 10, 0, &bloom));
+  for (int i = 0; i < kAdded; ++i)
+    CHECK_OK(siftdb_filter_add_exclusive(bloom, keys[i], kKeyBytes, NULL));
+  CheckAnswers(bloom);
+  CHECK_OK(siftdb_filter_build_ribbon_with_bits(kAdded, keys, key_sizes, 8, 0, &ribbon));
+  CheckAnswers(ribbon);
+  CHECK(siftdb_filter_can_merge(bloom, bloom) && !siftdb_filter_can_merge(bloom, ribbon));
+  CHECK_ERROR(siftdb_filter_add_batch(ribbon, 1, keys, key_sizes, NULL), SIFTDB_INVALID_ARGUMENT,
+              "a ribbon filter cannot");
+  siftdb_filter_free(bloom);
+  siftdb_filter_free(ribbon);
+}
+
+static void WhatOnlyOneKindCanDo(void) {
+  siftdb_filter *counting, *cuckoo, *scalable, *bloom;
+  int count;
+  double load;
+  bool was_new;
+  CHECK_OK(siftdb_filter_new(SIFTDB_FILTER_COUNTING, 100, 0.01, 0, &counting));
+  CHECK_OK(siftdb_filter_new(SIFTDB_FILTER_CUCKOO, 100, 0.01, 0, &cuckoo));
+  CHECK_OK(siftdb_filter_new(SIFTDB_FILTER_SCALABLE, 100, 0.01, 0, &scalable));
+  for (int i = 0; i < 2; ++i) {
+    CHECK_OK(siftdb_filter_add(counting, BYTES("fig"), NULL));
+    CHECK_OK(siftdb_filter_add_if_absent(cuckoo, BYTES("fig"), &was_new));
+    CHECK(was_new == (i == 0));
+  }
+  CHECK_OK(siftdb_filter_count(counting, BYTES("fig"), &count));
+  CHECK_OK(siftdb_filter_load_factor(cuckoo, &load));
+  CHECK(count == 2 && load > 0 && load < 0.02);
+  CHECK_OK(siftdb_filter_add_batch(scalable, kKeys, keys, key_sizes, NULL));
+  CHECK_OK(siftdb_filter_layer_count(scalable, &count));
+  CHECK(count > 1);
+  CHECK_ERROR(siftdb_filter_to_bloom(cuckoo, &bloom), SIFTDB_INVALID_ARGUMENT,
+              "a cuckoo filter cannot");
+  CHECK_OK(siftdb_filter_to_bloom(counting, &bloom));
+  CHECK(siftdb_filter_get_kind(bloom) == SIFTDB_FILTER_BLOOM &&
+        siftdb_filter_may_contain(bloom, BYTES("fig")));
+  siftdb_filter_free(counting);
+  siftdb_filter_free(cuckoo);
+  siftdb_filter_free(scalable);
+  siftdb_filter_free(bloom);
+}
+
 void TestFilters(void) {
   for (int i = 0; i < kKeys; ++i) {
     key_sizes[i] = snprintf(key_text[i], sizeof key_text[i], "key%05d", i);
@@ -103,4 +160,8 @@ void TestFilters(void) {
   CHECK_ERROR(siftdb_filter_new(99, 1, 0.01, 0, &refused), SIFTDB_INVALID_ARGUMENT, "99");
   CHECK_ERROR(siftdb_filter_new(SIFTDB_FILTER_BLOOM, 1, 2, 0, &refused), SIFTDB_INVALID_ARGUMENT,
               "rate");
+  for (siftdb_filter_kind kind = SIFTDB_FILTER_BLOOM; kind < SIFTDB_FILTER_RIBBON; ++kind)
+    BatchesAndSizesOfEachKind(kind);
+  FiltersOfAGivenMemory();
+  WhatOnlyOneKindCanDo();
 }

@@ -8,52 +8,7 @@
 #include <unistd.h>
 
 #include "tests/bindings/c/check.h"
-
-// `expected` is NULL for an absent key.
-static bool Holds(siftdb_db* db, const siftdb_read_options* options, const char* key,
-                  const char* expected) {
-  char* value;
-  size_t size;
-  bool present;
-  CHECK_OK(siftdb_get(db, options, key, strlen(key), &value, &size));
-  CHECK_OK(siftdb_contains(db, options, key, strlen(key), &present));
-  const bool same = expected == NULL ? !present && value == NULL && size == 0
-                                     : present && value != NULL && size == strlen(expected) &&
-                                           strcmp(value, expected) == 0;
-  siftdb_free(value);
-  return same;
-}
-
-static bool IsAt(const siftdb_iterator* iterator, const char* key, const char* value) {
-  size_t key_size, value_size;
-  const char* key_bytes = siftdb_iterator_key(iterator, &key_size);
-  const char* value_bytes = siftdb_iterator_value(iterator, &value_size);
-  return key_bytes != NULL && key_size == strlen(key) && memcmp(key_bytes, key, key_size) == 0 &&
-         value_bytes != NULL && value_size == strlen(value) &&
-         memcmp(value_bytes, value, value_size) == 0;
-}
-
-static bool StatsSay(const siftdb_db* db, const char* line) {
-  char* text;
-  CHECK_OK(siftdb_stats(db, &text));
-  const bool found = strstr(text, line) != NULL;
-  siftdb_free(text);
-  return found;
-}
-
-static siftdb_db* OpenFruit(const siftdb_options* options) {
-  siftdb_db* db;
-  CHECK_OK(siftdb_open("db", options, &db));
-  CHECK_OK(siftdb_put(db, NULL, BYTES("apple"), BYTES("red")));
-  CHECK_OK(siftdb_put(db, NULL, BYTES("lime"), NULL, 0));
-  CHECK_OK(siftdb_put(db, NULL, BYTES("pear"), BYTES("green")));
-  return db;
-}
-
-static void Discard(siftdb_db* db) {
-  CHECK_OK(siftdb_close(db));
-  CHECK_OK(siftdb_destroy("db"));
-}
+#include "tests/bindings/c/fruit.h"
 
 static void KeysSurviveAndTheFilterSkipsTheTable(void) {
   siftdb_db* db = OpenFruit(NULL);
@@ -246,22 +201,24 @@ static void AReaderFollowsTheWriterAndACheckpointDoesNot(void) {
     siftdb_options* options;                                         \
     siftdb_db* unopened;                                             \
     CHECK_OK(siftdb_options_new(&options));                          \
-    siftdb_options_set_##option(options, value);                     \
+    option(options, value);                                          \
     CHECK_ERROR(siftdb_open("db", options, &unopened), code, words); \
     CHECK(unopened == NULL);                                         \
     siftdb_options_free(options);                                    \
   } while (false)
 
 static void BadArgumentsAreNamed(void) {
-  CHECK_REFUSED(create_if_missing, false, SIFTDB_FAILED_PRECONDITION, "db");
-  CHECK_REFUSED(write_buffer_size, 1, SIFTDB_INVALID_ARGUMENT, "write_buffer_size");
-  CHECK_REFUSED(filter_bits_per_key, -1, SIFTDB_INVALID_ARGUMENT, "bits_per_key");
-  CHECK_REFUSED(filter_kind, 256, SIFTDB_INVALID_ARGUMENT, "filter_kind");
-  CHECK_REFUSED(compression, -256, SIFTDB_INVALID_ARGUMENT, "compression");
-  CHECK_REFUSED(time_to_live, 0, SIFTDB_INVALID_ARGUMENT, "time_to_live");
-  CHECK_REFUSED(max_open_files, -2, SIFTDB_INVALID_ARGUMENT, "max_open_files");
+  CHECK_REFUSED(siftdb_options_set_create_if_missing, false, SIFTDB_FAILED_PRECONDITION, "db");
+  CHECK_REFUSED(siftdb_options_set_write_buffer_size, 1, SIFTDB_INVALID_ARGUMENT,
+                "write_buffer_size");
+  CHECK_REFUSED(siftdb_options_set_filter_bits_per_key, -1, SIFTDB_INVALID_ARGUMENT,
+                "bits_per_key");
+  CHECK_REFUSED(siftdb_options_set_filter_kind, 256, SIFTDB_INVALID_ARGUMENT, "filter_kind");
+  CHECK_REFUSED(siftdb_options_set_compression, -256, SIFTDB_INVALID_ARGUMENT, "compression");
+  CHECK_REFUSED(siftdb_options_set_time_to_live, 0, SIFTDB_INVALID_ARGUMENT, "time_to_live");
+  CHECK_REFUSED(siftdb_options_set_max_open_files, -2, SIFTDB_INVALID_ARGUMENT, "max_open_files");
   CHECK_OK(siftdb_close(OpenFruit(NULL)));
-  CHECK_REFUSED(error_if_exists, true, SIFTDB_ALREADY_EXISTS, "db");
+  CHECK_REFUSED(siftdb_options_set_error_if_exists, true, SIFTDB_ALREADY_EXISTS, "db");
 
   siftdb_db* db;
   size_t size = 1;
