@@ -32,12 +32,22 @@ if(CPACK_SIFTDB_ARCHITECTURE AND EXISTS "${usr}/lib/pkgconfig")
   file(RENAME "${usr}/lib/pkgconfig" "${folder}/pkgconfig")
 endif()
 
+set(overrides "")
 if(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS)
-  write_file_for_all("${usr}/share/lintian/overrides/siftdb"
+  string(APPEND overrides
 "# The libraries, their headers and kvtool are one package, so that one file installs them all.
 siftdb: link-to-shared-library-in-wrong-package
 siftdb: package-name-doesnt-match-sonames
 # CPack writes these two scripts whether or not there is a trigger.
 siftdb: maintscript-calls-ldconfig
 ")
+endif()
+if(EXISTS "${usr}/lib/libsiftdb-valkey.so")
+  string(APPEND overrides
+"# A server loads the module by its path, and nothing links to it.
+siftdb: sharedobject-in-library-directory-missing-soname
+")
+endif()
+if(overrides)
+  write_file_for_all("${usr}/share/lintian/overrides/siftdb" "${overrides}")
 endif()

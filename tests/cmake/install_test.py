@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import unittest
 
 from user_project import (
@@ -14,6 +15,8 @@ from user_project import (
     exhaustive,
     sample,
 )
+
+HAS_DROP_IN = (BUILD_DIR / "bindings/leveldb/libsiftdb-leveldb.so").exists()
 
 
 class MovedInstallTest(UserProjectTest):
@@ -80,6 +83,19 @@ class MovedInstallTest(UserProjectTest):
         (self.home / "main.c").write_text(program)
         self.compile_by_hand(sample("pkg-config", "c.md"))
         self.assertEqual(self.call("./app").splitlines(), re.findall("// prints (.*)", program))
+
+    @unittest.skipUnless(HAS_DROP_IN, "needs LevelDB's headers")
+    def test_a_leveldb_program_links_to_the_drop_in(self):
+        shutil.copy(HERE / "outside/leveldb_main.cc", self.home / "main.cc")
+        libraries = self.environment["LD_LIBRARY_PATH"]
+        self.compile_by_hand(f"c++ main.cc -L{libraries} -lsiftdb-leveldb -o app")
+        self.assertEqual(self.call("./app"), "OK\n")
+
+        # Its repair finds the kvtool that was installed with it.
+        (self.home / "db/MANIFEST").unlink()
+        self.assertEqual(self.call("./app"), "OK\n")
+        self.assertEqual(self.call(self.prefix / "bin/kvtool", "get", "db", "apple"), "red\n")
+        self.assertTrue((self.home / "db/lost").exists())
 
 
 class PackageTest(UserProjectTest):
