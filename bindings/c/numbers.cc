@@ -1,5 +1,9 @@
 // The C calls cast these enumerations, so each number must be the same in both languages.
 
+#include <algorithm>
+#include <array>
+#include <ranges>
+
 #include "siftdb/c.h"
 #include "siftdb/db.h"
 
@@ -8,8 +12,7 @@ namespace {
 
 // Whether the values have the numbers 0, 1, 2 and so on, as their twins in C do up to `last`.
 constexpr bool CountUpTo(int last, auto... values) {
-  int next = 0;
-  return ((static_cast<int>(values) == next++) && ...) && next == last + 1;
+  return std::ranges::equal(std::array{static_cast<int>(values)...}, std::views::iota(0, last + 1));
 }
 
 static_assert(CountUpTo(SIFTDB_COMPRESSION_ZSTD, Compression::kNone, Compression::kSnappy,

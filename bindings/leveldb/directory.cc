@@ -41,6 +41,12 @@ leveldb::Status CheckNotLevelDb(const std::string& directory) {
   if (!listed.ok()) return listed.IsNotFound() ? leveldb::Status() : listed;
   const auto found = std::ranges::find_if(names, IsLevelDbFile);
   if (found == names.end()) return {};
+  if (std::ranges::count(names, "MANIFEST") > 0) {
+    return leveldb::Status::NotSupported(absl::StrCat(
+        directory, " holds a siftdb database, and ", *found,
+        " of another that LevelDB has started beside it. Move CURRENT, MANIFEST-* and the .log and "
+        ".ldb files with no dash in their names elsewhere; `kvtool import` reads them there"));
+  }
   const std::string source = directory.substr(0, directory.find_last_not_of('/') + 1);
   return leveldb::Status::NotSupported(
       absl::StrCat(directory, " was written by LevelDB (it holds ", *found,

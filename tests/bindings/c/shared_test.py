@@ -44,7 +44,8 @@ class SharedLibraryTest(unittest.TestCase):
             self.assertLessEqual(set(re.findall(r"\w+", name)), public, symbol)
 
     def test_it_hides_no_function_of_a_public_class(self):
-        classes = "|".join(re.findall(r"^class (?:SIFTDB_EXPORT )?(\w+) .*\{$", self.code, re.M))
+        names = re.findall(r"(?m)^class (?:SIFTDB_EXPORT )?(\w+) .*\{$", self.code)
+        classes = "|".join(names)
         whole_function = re.compile(rf"siftdb::({classes})::[\w:]+\([^{{\[]*")
         # Inline ones, which a program compiles for itself, are there too in a build for debugging.
         found = {name for _, name in defined_symbols() if whole_function.fullmatch(name)}
@@ -60,6 +61,6 @@ class SharedLibraryTest(unittest.TestCase):
             self.assertEqual(output_of(*command, cwd=home, input="c\r\nb\r\nd"), "c\nd\n")
             pathlib.Path(home, "file").touch()
             failed = subprocess.run([*command[:-1], "file"], cwd=home, input="", text=True,
-                                    capture_output=True)  # fmt: skip
+                                    capture_output=True, check=False)  # fmt: skip
             self.assertEqual(failed.returncode, 1)
             self.assertRegex(failed.stderr, r"^siftdb: .*file.*\n$")

@@ -49,11 +49,11 @@ static void ATableIsWrittenReadAndIngested(void) {
   CHECK_OK(siftdb_table_writer_finish(writer));
   siftdb_table_writer_free(writer);
 
-  static const char kFiller[10000];
+  static const char filler[10000];
   CHECK_OK(siftdb_table_writer_new("/unfinished", options, &writer));
   for (const char* key = "abc"; *key != '\0'; ++key)
-    CHECK_OK(siftdb_table_writer_put(writer, key, 1, kFiller, sizeof kFiller));
-  CHECK(siftdb_table_writer_size_bytes(writer) >= sizeof kFiller);
+    CHECK_OK(siftdb_table_writer_put(writer, key, 1, filler, sizeof filler));
+  CHECK(siftdb_table_writer_size_bytes(writer) >= sizeof filler);
   siftdb_table_writer_free(writer);
 
   siftdb_table_reader* reader;

@@ -1,4 +1,8 @@
+#define _POSIX_C_SOURCE 200809L  // NOLINT(readability-identifier-naming)
+
+#include <glob.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tests/bindings/c/fruit.h"
 
@@ -90,6 +94,26 @@ static void AnIteratorKnowsSizesAndDeadlines(void) {
   Discard(db);
 }
 
+static void AnIteratorReportsALargeValueThatCannotBeRead(void) {
+  char large[5000];
+  memset(large, 'v', sizeof large);
+  siftdb_db* db = OpenFruit(NULL);
+  CHECK_OK(siftdb_put(db, NULL, BYTES("acorn"), large, sizeof large));
+  CHECK_OK(siftdb_flush(db));
+  glob_t found;
+  CHECK(glob("db/*.blob", 0, NULL, &found) == 0);
+  for (size_t i = 0; i < found.gl_pathc; ++i) CHECK(truncate(found.gl_pathv[i], 40) == 0);
+  globfree(&found);
+
+  siftdb_iterator* it;
+  size_t size;
+  CHECK_OK(siftdb_iterator_new(db, NULL, &it));
+  CHECK(siftdb_iterator_seek_to_first(it) && siftdb_iterator_value(it, &size) == NULL && size == 0);
+  CHECK_ERROR(siftdb_iterator_error(it), SIFTDB_DATA_LOSS, ".blob");
+  siftdb_iterator_free(it);
+  Discard(db);
+}
+
 // An operator that keeps the longest operand, and refuses "" and fails on "!".
 
 static siftdb_error* KeepLongest(void* context, const char* key, size_t key_size,
@@ -99,7 +123,7 @@ static siftdb_error* KeepLongest(void* context, const char* key, size_t key_size
   const char* bytes = siftdb_buffer_bytes(value, &size);
   CHECK(context != NULL && key != NULL && key_size > 0 && bytes[size] == '\0' &&
         (exists || size == 0));
-  if (Same(operand, operand_size, "!")) return siftdb_error_new(5, "too loud");
+  if (Same(operand, operand_size, "!")) return siftdb_error_new(SIFTDB_OK, "too loud");
   if (operand_size <= size) return NULL;
   siftdb_error* error = siftdb_buffer_assign(value, operand, 1);
   return error != NULL ? error : siftdb_buffer_append(value, operand + 1, operand_size - 1);
@@ -154,9 +178,8 @@ static void AnOperatorOfCallbacks(void) {
   char* value;
   size_t size;
   CHECK_OK(siftdb_merge(db, NULL, BYTES("fig"), BYTES("!")));
-  siftdb_error* error = siftdb_get(db, NULL, BYTES("fig"), &value, &size);
-  CHECK(strstr(siftdb_error_message(error), "too loud") != NULL && calls.releases == 0);
-  siftdb_error_free(error);
+  CHECK_ERROR(siftdb_get(db, NULL, BYTES("fig"), &value, &size), SIFTDB_INTERNAL, "too loud");
+  CHECK(calls.releases == 0);
   Discard(db);
   CHECK(calls.releases == 1);
 }
@@ -174,6 +197,7 @@ void TestValues(void) {
   ConditionalWrites();
   ReadsThatCopyLess();
   AnIteratorKnowsSizesAndDeadlines();
+  AnIteratorReportsALargeValueThatCannotBeRead();
   AnOperatorOfCallbacks();
   TheBuiltInAppend();
 }

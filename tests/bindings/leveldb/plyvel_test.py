@@ -106,6 +106,15 @@ class PlyvelTest(unittest.TestCase):
         (self.home / "db.siftdb").rename(self.db)
         self.assertEqual(self.python(COUNT), "5000\n")
 
+    def test_a_run_without_the_drop_in_loses_nothing_and_is_noticed(self):
+        self.python(FILL)
+        self.python('plyvel.DB("db", create_if_missing=True).put(b"stray", b"")', preload="")
+        self.assertIn("holds a siftdb database", self.python(COUNT, status=1))
+        for path in self.db.iterdir():
+            if re.fullmatch(r"CURRENT|MANIFEST-\d+|\d+\.(log|ldb)", path.name):
+                path.unlink()
+        self.assertEqual(self.python(COUNT), "5000\n")
+
     def test_repair_saves_the_rest_of_a_damaged_table_and_keeps_the_old_files(self):
         self.python(FILL)
         (self.db / "notes").write_text("mine")
