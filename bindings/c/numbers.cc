@@ -1,8 +1,6 @@
 // The C calls cast these enumerations, so each number must be the same in both languages.
 
-#include <algorithm>
-#include <array>
-#include <ranges>
+#include <initializer_list>
 
 #include "siftdb/c.h"
 #include "siftdb/db.h"
@@ -12,7 +10,11 @@ namespace {
 
 // Whether the values have the numbers 0, 1, 2 and so on, as their twins in C do up to `last`.
 constexpr bool CountUpTo(int last, auto... values) {
-  return std::ranges::equal(std::array{static_cast<int>(values)...}, std::views::iota(0, last + 1));
+  int next = 0;
+  for (const int number : {static_cast<int>(values)...}) {
+    if (number != next++) return false;
+  }
+  return next == last + 1;
 }
 
 static_assert(CountUpTo(SIFTDB_COMPRESSION_ZSTD, Compression::kNone, Compression::kSnappy,
