@@ -38,7 +38,8 @@ target_link_libraries(feature_benchmark PRIVATE siftdb_bench siftdb_engine)
 # With one engine's `Database`, this makes a program.
 add_library(siftdb_awkward OBJECT
   awkward/compaction_workloads.cc awkward/dead_key_workloads.cc awkward/experiment.cc
-  awkward/large_value_workloads.cc awkward/main.cc awkward/scale_workloads.cc)
+  awkward/large_value_workloads.cc awkward/main.cc awkward/scale_workloads.cc
+  awkward/sharing_workloads.cc)
 target_link_libraries(siftdb_awkward PUBLIC siftdb_bench)
 add_executable(awkward_siftdb awkward/siftdb_database.cc)
 target_link_libraries(awkward_siftdb PRIVATE siftdb_awkward siftdb_engine)

@@ -9,7 +9,7 @@ function(siftdb_add_examples library)
 endfunction()
 
 siftdb_add_examples(siftdb::filter filter_join guarded_backend second_request_cache)
-siftdb_add_examples(siftdb::siftdb quick_start unseen_feed url_blocklist)
+siftdb_add_examples(siftdb::siftdb quick_start replica unseen_feed url_blocklist)
 
 if(SIFTDB_BUILD_KVTOOL)
   add_executable(siftdb_demo demo.cc)

@@ -50,6 +50,8 @@ add_executable(kvtool
   inspect/table_report.cc
   inspect/tree_picture.cc
   kvtool/arguments.cc
+  kvtool/backup.cc
+  kvtool/changes.cc
   kvtool/checkpoint.cc
   kvtool/command_line.cc
   kvtool/compact.cc

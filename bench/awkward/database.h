@@ -4,9 +4,11 @@
 #ifndef SIFTDB_BENCH_AWKWARD_DATABASE_H_
 #define SIFTDB_BENCH_AWKWARD_DATABASE_H_
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -26,6 +28,7 @@ struct Tuning {
   // Values are counters, and each addition to one lives this long.
   std::optional<std::chrono::seconds> counter_life = {};
   bool has_large_values = false;
+  bool has_transactions = false;
 };
 
 // Families are numbered in the order of their creation.
@@ -36,6 +39,23 @@ enum class Direction { kForward, kBackward };
 // Calls its argument with each key and value.
 using RowSink = absl::FunctionRef<void(std::string_view key, std::string_view value)>;
 using Rows = absl::FunctionRef<void(RowSink)>;
+
+class Follower {
+ public:
+  virtual ~Follower() = default;
+  virtual void Refresh() = 0;
+  virtual bool Contains(std::string_view key) = 0;
+};
+
+inline int64_t BalanceIn(std::string_view bytes) {
+  int64_t balance = 0;
+  std::memcpy(&balance, bytes.data(), std::min(bytes.size(), sizeof balance));
+  return balance;
+}
+
+inline std::string BalanceBytes(int64_t balance) {
+  return {reinterpret_cast<const char*>(&balance), sizeof balance};
+}
 
 class Database {
  public:
@@ -63,6 +83,12 @@ class Database {
   // Up to `limit` keys from one end of [begin, end), through a new iterator.
   virtual std::vector<std::string> Keys(const std::string& begin, const std::string& end,
                                         Direction direction, size_t limit) = 0;
+  // Moves one unit between two balances of eight bytes in a transaction, until that commits.
+  virtual void Transfer(std::string_view from, std::string_view to) = 0;
+
+  // Opens the database a second time, to read beside this writer.
+  virtual std::unique_ptr<Follower> Follow() = 0;
+
   virtual void WriteTable(const std::filesystem::path& path, Rows rows) = 0;
   // Links the files.
   virtual void Ingest(const std::vector<std::filesystem::path>& tables) = 0;

@@ -74,6 +74,7 @@ std::vector<Workload> CompactionWorkloads();
 std::vector<Workload> DeadKeyWorkloads();
 std::vector<Workload> ScaleWorkloads();
 std::vector<Workload> LargeValueWorkloads();
+std::vector<Workload> SharingWorkloads();
 
 }  // namespace siftdb::bench
 

@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
   bool is_known = false;
   for (const std::vector<bench::Workload>& group :
        {bench::CompactionWorkloads(), bench::DeadKeyWorkloads(), bench::ScaleWorkloads(),
-        bench::LargeValueWorkloads()}) {
+        bench::LargeValueWorkloads(), bench::SharingWorkloads()}) {
     for (const bench::Workload& workload : group) {
       if (!wanted.empty() && workload.name != wanted) continue;
       is_known = true;

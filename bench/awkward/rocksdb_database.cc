@@ -9,12 +9,15 @@
 #include <rocksdb/sst_file_writer.h>
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/db_ttl.h>
+#include <rocksdb/utilities/optimistic_transaction_db.h>
+#include <rocksdb/utilities/transaction.h>
 #include <rocksdb/utilities/table_properties_collectors.h>
 #include <rocksdb/version.h>
 
 #include <algorithm>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "bench/awkward/database.h"
@@ -69,6 +72,30 @@ rocksdb::Options OptionsFor(const Tuning& tuning) {
   return options;
 }
 
+class RocksFollower final : public Follower {
+ public:
+  RocksFollower(rocksdb::Options options, const std::string& path) {
+    options.max_open_files = -1;  // as a secondary instance asks
+#if ROCKSDB_MAJOR >= 10
+    CheckOk(rocksdb::DB::OpenAsSecondary(options, path, path + "/secondary", &db_));
+#else
+    rocksdb::DB* db = nullptr;
+    CheckOk(rocksdb::DB::OpenAsSecondary(options, path, path + "/secondary", &db));
+    db_.reset(db);
+#endif
+  }
+
+  void Refresh() override { CheckOk(db_->TryCatchUpWithPrimary()); }
+
+  bool Contains(std::string_view key) override {
+    std::string value;
+    return db_->Get({}, key, &value).ok();
+  }
+
+ private:
+  std::unique_ptr<rocksdb::DB> db_;
+};
+
 class RocksDatabase final : public Database {
  public:
   RocksDatabase(const std::filesystem::path& path, const Tuning& tuning)
@@ -84,6 +111,12 @@ class RocksDatabase final : public Database {
       CheckOk(rocksdb::DBWithTTL::Open(options_, path, families, &families_, &db,
                                        {static_cast<int32_t>(tuning.counter_life->count())}));
       db_.reset(db);
+      return;
+    }
+    if (tuning.has_transactions) {
+      CheckOk(rocksdb::OptimisticTransactionDB::Open(options_, path, families, &families_,
+                                                     &optimistic_));
+      db_.reset(optimistic_);
       return;
     }
 #if ROCKSDB_MAJOR >= 10
@@ -154,6 +187,27 @@ class RocksDatabase final : public Database {
     return keys;
   }
 
+  // Each thread reuses its transaction, as RocksDB advises.
+  void Transfer(std::string_view from, std::string_view to) override {
+    thread_local std::unique_ptr<rocksdb::Transaction> txn;
+    std::string value;
+    rocksdb::Status committed;
+    do {
+      rocksdb::Transaction* const begun = optimistic_->BeginTransaction({}, {}, txn.release());
+      txn.reset(begun);
+      for (const auto& [key, amount] : {std::pair(from, -1), std::pair(to, 1)}) {
+        CheckOk(txn->GetForUpdate({}, key, &value));
+        CheckOk(txn->Put(key, BalanceBytes(BalanceIn(value) + amount)));
+      }
+      committed = txn->Commit();
+    } while (committed.IsBusy() || committed.IsTryAgain());
+    CheckOk(committed);
+  }
+
+  std::unique_ptr<Follower> Follow() override {
+    return std::make_unique<RocksFollower>(options_, db_->GetName());
+  }
+
   void WriteTable(const std::filesystem::path& path, Rows rows) override {
     rocksdb::SstFileWriter table({}, options_);
     CheckOk(table.Open(path));
@@ -205,6 +259,7 @@ class RocksDatabase final : public Database {
 
   rocksdb::Options options_;
   std::unique_ptr<rocksdb::DB> db_;
+  rocksdb::OptimisticTransactionDB* optimistic_ = nullptr;  // the same, if it is that
   std::vector<rocksdb::ColumnFamilyHandle*> families_;
 };
 

@@ -1,5 +1,8 @@
 // siftdb for the awkward workloads. It is given the write buffer's size, and no other tuning.
 
+#include <utility>
+
+#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "bench/awkward/database.h"
 #include "bench/support/check.h"
@@ -10,9 +13,22 @@
 namespace siftdb::bench {
 namespace {
 
+class SiftFollower final : public Follower {
+ public:
+  explicit SiftFollower(const std::filesystem::path& path)
+      : db_(ValueOrFail(DB::Open(path, {.read_only = true}))) {}
+
+  void Refresh() override { CheckOk(db_->Refresh()); }
+  bool Contains(std::string_view key) override { return ValueOrFail(db_->Contains(key)); }
+
+ private:
+  std::unique_ptr<DB> db_;
+};
+
 class SiftDatabase final : public Database {
  public:
-  SiftDatabase(const std::filesystem::path& path, const Tuning& tuning) : tuning_(tuning) {
+  SiftDatabase(const std::filesystem::path& path, const Tuning& tuning)
+      : path_(path), tuning_(tuning) {
     Options options = {.write_buffer_size = tuning.write_buffer_bytes};
     if (tuning.counter_life.has_value()) {
       options.time_to_live = *tuning.counter_life;
@@ -66,6 +82,16 @@ class SiftDatabase final : public Database {
     return keys;
   }
 
+  void Transfer(std::string_view from, std::string_view to) override {
+    CheckOk(db_->Transact([&](Transaction& txn) {
+      for (const auto& [key, amount] : {std::pair(from, -1), std::pair(to, 1)})
+        CheckOk(txn.Put(key, BalanceBytes(BalanceIn(ValueOrFail(txn.Get(key))) + amount)));
+      return absl::OkStatus();
+    }));
+  }
+
+  std::unique_ptr<Follower> Follow() override { return std::make_unique<SiftFollower>(path_); }
+
   void WriteTable(const std::filesystem::path& path, Rows rows) override {
     TableWriter table = ValueOrFail(TableWriter::Create(path));
     rows([&](std::string_view key, std::string_view value) { CheckOk(table.Put(key, value)); });
@@ -86,6 +112,7 @@ class SiftDatabase final : public Database {
  private:
   Family& At(FamilyIndex family) { return families_[static_cast<size_t>(family)]; }
 
+  std::filesystem::path path_;
   Tuning tuning_;
   std::unique_ptr<DB> db_;
   std::vector<Family> families_;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <random>
 #include <string_view>
 
@@ -41,19 +42,24 @@ void RunDedupSuite(Trial& trial) {
               repeats ? random() % distinct : distinct++, values, job);
   }
 
-  Fixture fixture(trial, /*keys=*/1);
-  const int64_t written_before = BytesWritten();
-  fixture.MeasureWrites("dedup", job);
-  trial.Record("dedup_written_per_byte",
-               Per(BytesWritten() - written_before, distinct * (kDigestBytes + kDigestValueBytes)));
-
   // Half of these were stored, and half never arrived.
   Script checks;
   for (size_t i = 0; i < arrivals / 1000; ++i) {
     const uint64_t number = random() % (2 * distinct);
     AddDigest(number < distinct ? Action::kGet : Action::kMiss, number, values, checks);
   }
-  fixture.Run(checks);
+
+  std::optional<Fixture> fixture(std::in_place, trial, /*keys=*/1);
+  const int64_t written_before = BytesWritten();
+  fixture->MeasureWrites("dedup", job);
+  trial.Record("dedup_written_per_byte",
+               Per(BytesWritten() - written_before, distinct * (kDigestBytes + kDigestValueBytes)));
+  fixture->Run(checks);
+  if (fixture->store().NewAdmissionSession() == nullptr) return;
+
+  fixture.emplace(trial, /*keys=*/1);
+  trial.Record("dedup_batched", TimeAll(*fixture->store().NewAdmissionSession(), job.steps()));
+  fixture->Run(checks);
 }
 
 }  // namespace siftdb::bench

@@ -42,6 +42,9 @@ class Store {
 
   virtual std::unique_ptr<Session> NewSession(Durability durability) = 0;
   std::unique_ptr<Session> NewUnsyncedSession() { return NewSession(Durability::kUnsynced); }
+  // Null if the engine has no batched `PutIfAbsent`.
+  virtual std::unique_ptr<Session> NewAdmissionSession() { return nullptr; }
+
   // Null if the engine has no batched lookup.
   virtual std::unique_ptr<Session> NewBatchSession() { return nullptr; }
   virtual void WaitForCompactions() = 0;

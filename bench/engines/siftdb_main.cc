@@ -1,7 +1,9 @@
 // The comparison's program for siftdb, with its default options.
 
+#include <algorithm>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "bench/compare/batch_session.h"
 #include "bench/compare/driver.h"
@@ -13,6 +15,34 @@
 
 namespace siftdb::bench {
 namespace {
+
+// Runs `kAdmit` and `kRepeat` steps through `MultiPutIfAbsent`.
+class AdmissionSession final : public Session {
+ public:
+  explicit AdmissionSession(DB& db) : db_(db) {}
+
+  void Run(Steps steps) override {
+    constexpr size_t kKeys = 1024;
+    for (size_t first = 0; first < steps.size(); first += kKeys) {
+      const Steps batch = steps.subspan(first, std::min(kKeys, steps.size() - first));
+      keys_.clear();
+      values_.clear();
+      for (const Step& step : batch) {
+        keys_.push_back(step.key());
+        values_.push_back(step.value());
+      }
+      const std::vector<bool> wrote = ValueOrFail(db_.MultiPutIfAbsent(keys_, values_));
+      for (size_t i = 0; i < batch.size(); ++i) {
+        if (wrote[i] != (batch[i].action() == Action::kAdmit)) FailAt(batch[i]);
+      }
+    }
+  }
+
+ private:
+  DB& db_;
+  std::vector<std::string_view> keys_;
+  std::vector<std::string_view> values_;
+};
 
 // The defaults are what is measured, and the peers are set to match them.
 Options DefaultOptions(const StoreOptions& store) {
@@ -34,6 +64,10 @@ class SiftDbStore final : public Store {
     return std::make_unique<CheckedSession<SiftDbClient>>(
         *db_, ReadOptions(), WriteOptions{.sync = durability == Durability::kSynced});
   }
+  std::unique_ptr<Session> NewAdmissionSession() override {
+    return std::make_unique<AdmissionSession>(*db_);
+  }
+
   std::unique_ptr<Session> NewBatchSession() override {
     return std::make_unique<BatchSession<SiftDbClient>>(*db_, ReadOptions(), WriteOptions());
   }

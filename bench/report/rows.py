@@ -153,7 +153,9 @@ OWN_ROWS = {
         _batch_row("pages evicted", "cold_read", at_least(3)),
         _batch_row("direct I/O", "direct_read", at_least(3)),
     ],
-    "dedup": [],
+    "dedup": [
+        OwnRow("PutIfAbsent's ns / its batches'", "dedup_ns", "dedup_batched_ns", at_least(1.5)),
+    ],
     "calls": [
         _call_row("MultiGet's, missing keys", "multi_missing"),
         _call_row("MultiGet's, keys that no filter passes", "multi_rejected", at_least(2)),

@@ -181,15 +181,19 @@ void Engine::RunPeriodicTasks() {
   error_handler_.Tend();
   // A failure has become the background error, or comes from there being one.
   FlushWhatIsDue(/*someone_waits=*/false).IgnoreError();
-  if (wals_.keeps_history()) {
-    pipeline_.MarkUnlogged().IgnoreError();
-    catalog_.Apply(ExpireHistoryEdit{}).IgnoreError();
-    scheduler_.ReportError();
-    wals_.RemoveRetired();
-  }
+  TendHistory();
   periodic_.FitMemory();
   tables_->ledger().cache().ReleaseSomeIdleMemory();
   periodic_.ScheduleCompactions(/*someone_waits=*/false);
+}
+
+// A failure has become the background error, or comes from there being one.
+void Engine::TendHistory() {
+  if (!wals_.keeps_history()) return;
+  pipeline_.MarkUnlogged().IgnoreError();
+  catalog_.Apply(ExpireHistoryEdit{}).IgnoreError();
+  scheduler_.ReportError();
+  wals_.RemoveRetired();
 }
 
 absl::Status Engine::FlushWhatIsDue(bool someone_waits) {
@@ -210,6 +214,7 @@ absl::Status Engine::WaitForCompactions() {
     SIFTDB_RETURN_IF_ERROR(scheduler_.WaitUntilIdle());
   }
   return scheduler_.RunForegroundJob([this] {
+    TendHistory();
     periodic_.FitMemory();
     absl::Status outcome;
     for (const auto& family : families_.all()) outcome.Update(family->compaction_error());

@@ -107,6 +107,7 @@ class Engine {
   absl::Status RecoverAgain() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void CatchUp(const std::shared_ptr<ColumnFamily>& family);
   void RunPeriodicTasks();
+  void TendHistory();
   absl::Status FlushWhatIsDue(bool someone_waits);
 
   const bool read_only_;

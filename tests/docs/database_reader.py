@@ -267,6 +267,8 @@ class Database:
                     self.families[family_id].value_files[number] = field.varint(), field.varint()
                 case 23:
                     del self.families[family_id].value_files[field.varint()]
+                case 25 | 27 | 29:  # for the change feed, and no part of the contents
+                    field.read()
                 case _:
                     require(field_type % 2 == 0, "a field of an unknown type")
                     field.read()

@@ -1,7 +1,7 @@
 option(SIFTDB_FUZZ "Build the libFuzzer program; needs Clang" OFF)
 
 add_library(siftdb_fuzz_targets STATIC
-  db_targets.cc filter_targets.cc manifest_targets.cc public_targets.cc
+  db_targets.cc filter_targets.cc history_targets.cc manifest_targets.cc public_targets.cc
   table_targets.cc targets.cc value_file_targets.cc)
 target_link_libraries(siftdb_fuzz_targets PUBLIC
   siftdb_log_bytes siftdb_manifest_samples siftdb_table_bytes)

@@ -12,6 +12,7 @@ std::vector<FuzzTarget> AllFuzzTargets() {
   for (const FuzzTarget& target : FilterFuzzTargets()) targets.push_back(target);
   for (const FuzzTarget& target : PublicFuzzTargets()) targets.push_back(target);
   for (const FuzzTarget& target : ValueFileFuzzTargets()) targets.push_back(target);
+  for (const FuzzTarget& target : HistoryFuzzTargets()) targets.push_back(target);
   return targets;
 }
 

@@ -27,6 +27,7 @@ std::vector<FuzzTarget> ValueFileFuzzTargets();
 std::vector<FuzzTarget> FilterFuzzTargets();
 std::vector<FuzzTarget> DbFuzzTargets();
 std::vector<FuzzTarget> ManifestFuzzTargets();
+std::vector<FuzzTarget> HistoryFuzzTargets();
 std::vector<FuzzTarget> PublicFuzzTargets();
 std::vector<FuzzTarget> AllFuzzTargets();
 

@@ -9,8 +9,10 @@
 #include "siftdb/db.h"
 #include "table/read/table.h"
 #include "tests/golden/golden_families.h"
+#include "tests/golden/golden_feed.h"
 #include "tests/golden/golden_history.h"
 #include "tests/golden/golden_values.h"
+#include "tests/support/feed_text.h"
 #include "tests/support/manual_clock.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/temp_directory.h"
@@ -137,6 +139,27 @@ TEST(GoldenValuesTest, AreReadBeforeAndAfterAWriter) {
     if (read_only) continue;
     ASSERT_OK(db->Compact());
     EXPECT_OK(CheckContents(*db, GoldenValues()));
+  }
+}
+
+TEST(GoldenFeedTest, IsToldBeforeAndAfterAWriter) {
+  const TempDirectory directory;
+  const std::filesystem::path path = directory.path() / "db";
+  std::filesystem::copy(std::filesystem::path(SIFTDB_GOLDEN_DATA) / "v2/history", path);
+  for (const bool read_only : {true, false}) {
+    ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(path, {.read_only = read_only}));
+    EXPECT_EQ(ChangesSince(*db, {}), kGoldenFeed);
+  }
+}
+
+TEST(GoldenFeedTest, EachBackupIsRestored) {
+  const TempDirectory directory;
+  const Backups backups(std::filesystem::path(SIFTDB_GOLDEN_DATA) / "v2/backups");
+  EXPECT_OK(backups.Verify());
+  for (const auto& [id, contents] : GoldenBackups()) {
+    const std::filesystem::path path = directory.path() / std::to_string(internal::Raw(id));
+    ASSERT_OK(backups.Restore(path, id));
+    EXPECT_OK(CheckContents(*DB::Open(path).value(), contents));
   }
 }
 

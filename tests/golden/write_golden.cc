@@ -1,6 +1,7 @@
 // Usage: write_golden DIRECTORY
-// Writes the golden databases, `closed`, `crashed`, `layered` and `values`, and `table.sst`. Those
-// that are checked in stay for good: a new format version adds its own beside them.
+// Writes the golden databases, `closed`, `crashed`, `layered`, `values` and `history`, and
+// `backups` and `table.sst`. Those that are checked in stay for good: a new format version adds its
+// own beside them.
 
 #include <filesystem>
 #include <iostream>
@@ -9,6 +10,7 @@
 
 #include "db/api/open.h"
 #include "tests/golden/golden_families.h"
+#include "tests/golden/golden_feed.h"
 #include "tests/golden/golden_history.h"
 #include "tests/golden/golden_layers.h"
 #include "tests/golden/golden_values.h"
@@ -125,6 +127,7 @@ int main(int argc, char** argv) {
   absl::Status status = siftdb::test::WriteGoldenDatabases(directory);
   status.Update(siftdb::test::WriteLayeredDatabase(directory / "layered"));
   status.Update(siftdb::test::WriteGoldenValues(directory / "values"));
+  status.Update(siftdb::test::WriteGoldenFeed(directory / "history", directory / "backups"));
   if (!status.ok()) std::cerr << status << '\n';
   return status.ok() ? 0 : 1;
 }

@@ -4,6 +4,7 @@ add_library(siftdb_test_support STATIC
   simulated_file.cc
   simulated_file_system.cc
   simulated_handles.cc
+  feed_text.cc
   model_checks.cc
   model_contents.cc
   model_family.cc
@@ -13,6 +14,7 @@ add_library(siftdb_test_support STATIC
   model_operators.cc
   model_reads.cc
   model_run.cc
+  model_transactions.cc
   model_upkeep.cc
   model_workload.cc
   model_writes.cc

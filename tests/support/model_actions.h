@@ -21,6 +21,7 @@ struct ModelAction {
 
 std::vector<ModelAction> ModelWrites();
 std::vector<ModelAction> ModelReads();
+std::vector<ModelAction> ModelTransactions();
 // Long stretches of dead keys, written into and read across.
 std::vector<ModelAction> ModelGraveyards();
 // Flushes, compactions, families and their settings.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
@@ -154,8 +155,8 @@ absl::Status CheckContents(KeySpace& space, const Model& model, const ReadOption
   return absl::OkStatus();
 }
 
-CheckedIterator::CheckedIterator(KeySpace& space, const Model& model, const ReadOptions& options)
-    : iterator_(space.NewIterator(options)),
+CheckedIterator::CheckedIterator(Iterator iterator, const Model& model, const ReadOptions& options)
+    : iterator_(std::move(iterator)),
       bounds_(ShowBounds(options)),
       entries_(EntriesWithin(model, options)) {}
 

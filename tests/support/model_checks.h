@@ -39,7 +39,9 @@ absl::Status CheckContents(KeySpace& space, const Model& model, const ReadOption
 // An iterator that checks where each move leaves it. `model` must outlive it, unchanged.
 class CheckedIterator {
  public:
-  CheckedIterator(KeySpace& space, const Model& model, const ReadOptions& options);
+  CheckedIterator(Iterator iterator, const Model& model, const ReadOptions& options);
+  CheckedIterator(KeySpace& space, const Model& model, const ReadOptions& options)
+      : CheckedIterator(space.NewIterator(options), model, options) {}
 
   absl::Status Seek(std::string_view key);
   absl::Status SeekForPrev(std::string_view key);

@@ -32,6 +32,7 @@ absl::StatusOr<std::unique_ptr<DB>> OpenForModel(ModelRun& run, const std::files
   options.time_to_live = family.time_to_live;
   if (access == Access::kWritableAsStored) internal::SetDefaultFamilyOptions({}, options);
   options.merge_operator = family.merge_operator;
+  if (run.random.OneIn(3)) options.history_bytes = run.random.Below(2) << 18;
 
   internal::Environment environment = {
       .file_system = &internal::FileSystem::Of(options.file_system.get()),
@@ -107,9 +108,17 @@ absl::Status OpenWriter(ModelRun& run) {
   return absl::OkStatus();
 }
 
+absl::Status CopyThroughABackup(ModelRun& run, const std::filesystem::path& path) {
+  SIFTDB_RETURN_IF_ERROR(run.db->Backup(run.directory / "backups").status());
+  const Backups backups(run.directory / "backups", run.workload.options.file_system);
+  SIFTDB_RETURN_IF_ERROR(backups.Prune(2));
+  return backups.Restore(path).status();
+}
+
 absl::Status CheckACheckpoint(ModelRun& run, ModelFamily& /*family*/) {
   const std::filesystem::path path = run.NewPath();
-  SIFTDB_RETURN_IF_ERROR(run.db->Checkpoint(path));
+  SIFTDB_RETURN_IF_ERROR(run.random.OneIn(2) ? run.db->Checkpoint(path)
+                                             : CopyThroughABackup(run, path));
   const Access access = run.random.OneIn(2) ? Access::kReadOnly : Access::kWritableAsStored;
   SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<DB> copy, OpenForModel(run, path, access));
   SIFTDB_RETURN_IF_ERROR(CheckEveryFamily(run, *copy));
@@ -193,7 +202,7 @@ absl::Status ReopenModelRun(ModelRun& run) {
 
 std::vector<ModelAction> ModelOpenings() {
   return {{"reopening", 6, [](ModelRun& run, ModelFamily&) { return ReopenModelRun(run); }},
-          {"Checkpoint", 3, CheckACheckpoint},
+          {"Checkpoint or Backup", 5, CheckACheckpoint},
           {"Refresh", 8, CheckTheFollower}};
 }
 

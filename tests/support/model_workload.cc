@@ -12,7 +12,8 @@ namespace {
 
 std::vector<ModelAction> AllModelActions() {
   std::vector<ModelAction> all;
-  for (const auto group : {ModelWrites, ModelReads, ModelGraveyards, ModelUpkeep, ModelOpenings}) {
+  for (const auto group :
+       {ModelWrites, ModelReads, ModelTransactions, ModelGraveyards, ModelUpkeep, ModelOpenings}) {
     for (const ModelAction& action : group()) all.push_back(action);
   }
   return all;

@@ -7,7 +7,7 @@ target_link_libraries(make_database PRIVATE siftdb_engine)
 siftdb_compile_as_test(make_database)
 siftdb_link_first(make_database siftdb_engine)
 
-foreach(name catalog database dump family filter formats load looking manners repair table values)
+foreach(name catalog database dump family filter formats history load looking manners repair table values)
   siftdb_add_python_test(tools.${name} kvtool/${name}_test.py
     KVTOOL=$<TARGET_FILE:kvtool> MAKE_DATABASE=$<TARGET_FILE:make_database>)
 endforeach()

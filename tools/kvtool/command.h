@@ -67,9 +67,11 @@ using Parser = absl::FunctionRef<absl::Status(const Usage& usage)>;
 // other failures 2.
 using CommandFunction = absl::Status(Parser parse, Output& out);
 
-// Each is in the file of its name, or of its group's.
+// Each is in the file of its name, or of the first in its line.
 CommandFunction RunPut, RunGet, RunDelete, RunScan, RunLoad, RunDump, RunImport, RunInspect,
     RunExplain, RunProbe, RunVerify, RunRepair, RunCheckpoint, RunIngest, RunCompact, RunRefilter;
+CommandFunction RunChanges, RunHistory;
+CommandFunction RunBackup, RunRestore, RunBackupsList, RunBackupsVerify, RunBackupsPrune;
 CommandFunction RunFamilyCreate, RunFamilyList, RunFamilySet, RunFamilyDrop;
 CommandFunction RunFilterBuild, RunFilterAdd, RunFilterQuery, RunFilterMerge, RunFilterInspect,
     RunFilterSize;

@@ -100,12 +100,14 @@ absl::Status RunInGroup(const std::string& group, std::span<const std::string> a
 std::vector<ListedCommand> AllCommands(Output& out) {
   std::vector<ListedCommand> commands;
   for (CommandFunction* const run :
-       {RunPut,         RunGet,          RunDelete,      RunScan,        RunLoad,
-        RunDump,        RunImport,       RunInspect,     RunExplain,     RunProbe,
-        RunVerify,      RunRepair,       RunCheckpoint,  RunIngest,      RunCompact,
-        RunRefilter,    RunFamilyCreate, RunFamilyList,  RunFamilySet,   RunFamilyDrop,
-        RunFilterBuild, RunFilterAdd,    RunFilterQuery, RunFilterMerge, RunFilterInspect,
-        RunFilterSize,  RunHelp,         RunManual,      RunCompletion}) {
+       {RunPut,         RunGet,           RunDelete,       RunScan,         RunLoad,
+        RunDump,        RunImport,        RunInspect,      RunExplain,      RunProbe,
+        RunVerify,      RunRepair,        RunCheckpoint,   RunIngest,       RunCompact,
+        RunRefilter,    RunChanges,       RunHistory,      RunBackup,       RunRestore,
+        RunBackupsList, RunBackupsVerify, RunBackupsPrune, RunFamilyCreate, RunFamilyList,
+        RunFamilySet,   RunFamilyDrop,    RunFilterBuild,  RunFilterAdd,    RunFilterQuery,
+        RunFilterMerge, RunFilterInspect, RunFilterSize,   RunHelp,         RunManual,
+        RunCompletion}) {
     const auto list = [&](const Usage& usage) {
       commands.push_back({usage, run});
       return absl::CancelledError();

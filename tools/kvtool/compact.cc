@@ -1,5 +1,4 @@
 #include "db/api/admin.h"
-#include "tools/io/files/stop_signals.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/database_operand.h"
 #include "tools/report/progress.h"
@@ -18,13 +17,7 @@ absl::Status RunCompact(Parser parse, Output& /*out*/) {
              {database.FamilyOption()}}));
 
   return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& db, Family& family) {
-    Progress progress("compacting", Progress::Unit::kBytes, std::nullopt);
-    const ProgressListener listener = [&](const siftdb::Progress& now) {
-      progress.SetTotal(now.total_bytes);
-      progress.Set(now.done_bytes);
-      return !StopSignals::Arrived();
-    };
-    StopSignals::Defer();
+    const ProgressListener listener = StoppableBar("compacting");
     const absl::Status done =
         database.names_family() ? family.Compact({}, {}, listener) : db.Compact(listener);
     return absl::IsCancelled(done) ? absl::CancelledError("interrupted; what is done is kept")

@@ -36,6 +36,8 @@ const char* AdviceFor(const absl::Status& failure, const std::vector<std::string
       return "; try again once it has stopped";
     case absl::StatusCode::kAborted:
       return " (run the command again, or on a checkpoint)";
+    case absl::StatusCode::kOutOfRange:
+      return arguments.front() == "changes" ? "; kvtool history shows and sets what is kept" : "";
     case absl::StatusCode::kAlreadyExists:
       return "; name a path that is not taken";
     case absl::StatusCode::kUnimplemented:

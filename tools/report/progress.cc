@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cstdio>
 #include <fstream>
+#include <memory>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "tools/io/files/stop_signals.h"
 #include "tools/io/text/output.h"
 #include "tools/report/units.h"
 
@@ -71,6 +73,16 @@ std::string Progress::Line(uint64_t done, std::chrono::nanoseconds elapsed) cons
   if (share < 0.0001) return line;
   const std::chrono::seconds left(static_cast<int64_t>(seconds * (1 - share) / share) + 1);
   return absl::StrCat(line, "  ", HumanTime(left), " left");
+}
+
+ProgressListener StoppableBar(const char* activity) {
+  StopSignals::Defer();
+  const auto bar = std::make_shared<Progress>(activity, Progress::Unit::kBytes, std::nullopt);
+  return [bar](const siftdb::Progress& now) {
+    bar->SetTotal(now.total_bytes);
+    bar->Set(now.done_bytes);
+    return !StopSignals::Arrived();
+  };
 }
 
 }  // namespace siftdb::tools

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "absl/synchronization/notification.h"
+#include "siftdb/progress.h"
 
 namespace siftdb::tools {
 
@@ -43,6 +44,10 @@ class Progress {
   absl::Notification finished_;
   std::thread painter_;
 };
+
+// For a long call of the library. It shows a bar for as long as it lasts, and has the call stop
+// once a signal asks for that.
+ProgressListener StoppableBar(const char* activity);
 
 }  // namespace siftdb::tools
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,8 +10,11 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "db/api/admin.h"
+#include "db/catalog/manifest_reader.h"
 #include "db/format/batch_format.h"
+#include "db/format/file_names.h"
 #include "db/format/manifest_edit.h"
+#include "db/format/manifest_state.h"
 #include "db/recovery/salvage/damage.h"
 #include "db/recovery/salvage/inventory.h"
 #include "db/recovery/salvage/log_scan.h"
@@ -21,6 +25,7 @@
 #include "table/read/table.h"
 #include "table/read/verify.h"
 #include "util/base/status.h"
+#include "util/fs/file_system.h"
 #include "util/kv/value_ref.h"
 
 namespace siftdb::internal {
@@ -97,6 +102,21 @@ void CheckLog(const LogScan& scan, Findings& findings) {
   }
 }
 
+// Those that only the change feed reads.
+absl::Status CheckKeptLogs(const std::string& path, const ManifestState& manifest,
+                           Findings& findings) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto directory, PosixFileSystem().OpenDirectory(path));
+  for (const auto& [number, kept] : manifest.kept_wals) {
+    const std::string name = FileName{FileKind::kWal, number, manifest.database}.ToString();
+    const StoredLog log{StoredFile::At(std::filesystem::path(path) / name),
+                        WalMetadata{number, kept.id, kept.size_bytes}};
+    if (!log.file.ok() && !MayBeListed(*directory, number)) continue;  // the writer has let it go
+    SIFTDB_ASSIGN_OR_RETURN(const auto scans, ScanLogs({&log, 1}));
+    CheckLog(scans.front(), findings);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 }  // namespace siftdb::internal
 
@@ -126,6 +146,8 @@ absl::StatusOr<Findings> VerifyDatabase(const std::string& path) {
   for (size_t log = 0; log < inventory.logs.size(); ++log) {
     if (!may_be_obsolete(inventory.logs[log])) internal::CheckLog(inventory.scans[log], findings);
   }
+  if (inventory.follows_manifest && inventory.manifest)
+    SIFTDB_RETURN_IF_ERROR(internal::CheckKeptLogs(path, *inventory.manifest, findings));
   if (!findings.damage.empty()) return findings;
 
   // Sound files may still not fit together.

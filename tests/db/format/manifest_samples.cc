@@ -60,7 +60,10 @@ ManifestEdit SampleEdit() {
             false,
             {{FileNumber{303}, 70'000, ValueFileId{8}}}},
            {.id = FamilyId{1}, .dropped = true},
-           {FamilyId{9}, "new\0"s, settings}}};
+           {FamilyId{9}, "new\0"s, settings}},
+          HistoryMarks{{1 << 20, 24h}, Sequence{10}, Sequence{500}},
+          {{FileNumber{7}, WalId{1}, 5000, Sequence{500}, Sequence{5}, WallTime(4h)}},
+          {{Sequence{20001}, FamilyId{1}, "other"}}};
 }
 
 std::string EncodeEdit(const ManifestEdit& edit) {

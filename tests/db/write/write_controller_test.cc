@@ -49,7 +49,7 @@ class WriteControllerTest : public testing::Test {
     ColumnFamily family(contents, tables.ledger());
 
     ColumnFamilySet families;
-    WalSet wals(tables.directory(), tables.file_numbers(), WriteMode::kPlain);
+    WalSet wals(tables.directory(), tables.file_numbers(), WriteMode::kPlain, false, {});
     const MemtableSwitch memtables(families, wals);
     SleepingClock clock;
     const EventListener events(nullptr);

@@ -46,6 +46,8 @@ class Output {
     Print(absl::StrFormat(format, args...));
   }
 
+  void Flush();
+
   // One escaped line on standard error, after all that has been printed so far.
   void Complain(std::string_view message);
   void Complain(const absl::Status& failure);
@@ -54,7 +56,6 @@ class Output {
   absl::Status Finish();
 
  private:
-  void Flush();
   void Fail();
 
   const std::string program_;

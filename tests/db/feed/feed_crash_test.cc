@@ -1,0 +1,112 @@
+// The change feed through power losses and failed I/O.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_split.h"
+#include "tests/db/features/fixture.h"
+#include "tests/support/feed_text.h"
+
+namespace siftdb::test {
+namespace {
+
+class FeedCrashTest : public FeatureTest {
+ protected:
+  // Each step adds to the sum, so that says how many have happened.
+  absl::Status TakeStep(int step) {
+    if (step % 7 == 6) SIFTDB_RETURN_IF_ERROR(db_->Flush());
+    if (step % 11 == 10) SIFTDB_RETURN_IF_ERROR(db_->CreateFamily(std::to_string(step)).status());
+    WriteBatch batch;
+    batch.Merge("sum", "1");
+    batch.Put("step", step % 3 == 0 ? std::string(3000, 'v') : std::to_string(step));
+    return db_->Write(batch, {.sync = step % 5 == 4});
+  }
+
+  static void ExpectFeedMatchesContents(DB& db, const std::string& told) {
+    const std::vector<absl::string_view> merges = absl::StrSplit(told, "merge sum");
+    const std::vector<absl::string_view> creations = absl::StrSplit(told, "create");
+    EXPECT_EQ(db.Get("sum").value_or("0"), std::to_string(merges.size() - 1));
+    EXPECT_EQ(db.ListFamilies().size(), creations.size());
+    EXPECT_THAT(told, testing::Not(testing::ContainsRegex("unlogged|[A-Z]")));
+  }
+
+  absl::StatusOr<std::unique_ptr<DB>> OpenSurvivor(SimulatedFileSystem& files, bool read_only) {
+    return internal::OpenDatabase(
+        "/db", {.read_only = read_only},
+        {.file_system = &files, .clock = &clock_, .executor = std::make_shared<InlineExecutor>()});
+  }
+};
+
+TEST_F(FeedCrashTest, NoPowerLossTakesBackWhatWasToldOrLeavesAHole) {
+  ASSERT_OK(Recreate({.merge_operator = CounterOperator(), .history_age = kForever}));
+  ASSERT_OK_AND_ASSIGN(const auto follower, OpenAt("/db", {.read_only = true}));
+  ASSERT_OK_AND_ASSIGN(ChangeFeed feed, follower->Changes({}));
+  std::string told;
+  uint64_t seed = 0;
+  files_.Observe([&](const Io& io) {
+    if (!IsChange(io)) return;
+    SimulatedFileSystem survivors =
+        ++seed % 2 == 0 ? files_.SyncedOnly() : files_.AfterPowerLoss(seed);
+    ASSERT_OK_AND_ASSIGN(const auto db, OpenSurvivor(survivors, seed % 3 == 0));
+    const std::string history = ChangesSince(*db, {});
+    EXPECT_TRUE(history.starts_with(told)) << io;
+    ExpectFeedMatchesContents(*db, history);
+  });
+  for (int step = 0; step < 30 && !HasFailure(); ++step) {
+    ASSERT_OK(TakeStep(step));
+    if (step % 4 == 0) told += Drain(feed);
+  }
+  files_.Observe(nullptr);
+  EXPECT_GT(seed, 150);
+}
+
+TEST_F(FeedCrashTest, WithoutHistoryItSyncsValueFilesToo) {
+  ASSERT_OK(db_->Put("before", std::string(3000, 'v')));
+  ASSERT_OK(db_->Put("told", "1"));
+  ASSERT_EQ(ChangesSince(*db_, SequenceNumber{1}), "2 put told 1\n");
+  ASSERT_OK(ReopenFrom(files_.SyncedOnly()));
+  EXPECT_EQ(db_->Get("told").value_or("lost"), "1");
+}
+
+TEST_F(FeedCrashTest, AConsumerOfUnsyncedCommitsLearnsThatTheyWereTakenBack) {
+  for (const uint64_t history_bytes : {0, 1 << 20}) {
+    ASSERT_OK(Recreate({.history_bytes = history_bytes}));
+    ASSERT_OK(db_->Put("safe", "1", {.sync = true}));
+    ASSERT_OK(db_->Put("lost", "2"));
+    ASSERT_EQ(ChangesSince(*db_, {}, {.sync = false}), "1 put safe 1\n2 put lost 2\n");
+    ASSERT_OK(ReopenFrom(files_.SyncedOnly()));
+    const SequenceNumber reopened = db_->LastSequence();
+    ASSERT_OK(db_->Put("new", "3"));
+    EXPECT_THAT(ChangesSince(*db_, SequenceNumber{2}),
+                testing::HasSubstr("has taken that commit back"));
+    for (const SequenceNumber since : {SequenceNumber{1}, reopened})
+      EXPECT_THAT(ChangesSince(*db_, since), testing::MatchesRegex("[0-9]+ put new 3\n"));
+  }
+}
+
+TEST_F(FeedCrashTest, AFailedCommitIsNeverToldAfterResume) {
+  for (uint64_t skip = 0;; ++skip) {
+    SCOPED_TRACE(skip);
+    ASSERT_OK(Recreate({.merge_operator = CounterOperator(), .history_age = kForever}));
+    files_.SetFault(Fault{IsChange, skip});
+    for (int step = 0; step < 13; ++step) {
+      if (TakeStep(step).ok()) continue;
+      ASSERT_OK(db_->Resume());
+    }
+    if (files_.counts().faults == 0) break;
+    files_.SetFault(std::nullopt);
+    // A log whose sync has failed cannot be kept.
+    const SequenceNumber oldest = db_->OldestSequence().value();
+    const std::string told = ChangesSince(*db_, oldest);
+    EXPECT_THAT(told, testing::Not(testing::ContainsRegex("unlogged|[A-Z]")));
+    if (oldest == SequenceNumber{}) ExpectFeedMatchesContents(*db_, told);
+  }
+}
+
+}  // namespace
+}  // namespace siftdb::test
