@@ -79,6 +79,7 @@ siftdb_add_layer(db
   read/reader.cc
   read/run_iterator.cc
   read/tracer.cc
+  read/value_read_ahead.cc
   recovery/commit_replay.cc
   recovery/database_builder.cc
   recovery/follower.cc
@@ -115,6 +116,7 @@ siftdb_add_layer(db
   wal/wal_tail.cc
   wal/wal_writer.cc
   write/commit_pipeline.cc
+  write/commit_turn.cc
   write/memtable_switch.cc
   write/precedence.cc
   write/precondition.cc

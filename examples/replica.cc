@@ -12,6 +12,7 @@
 #include <iostream>
 #include <string>
 #include <string_view>
+#include <thread>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -102,6 +103,9 @@ absl::Status StartOver(DB& source, const fs::path& path) {
   if (made.ok()) made = DB::Destroy(next);
   if (made.ok()) made = DB::Destroy(old);
   if (made.ok()) made = source.Checkpoint(next, &sequence);
+  // The writer has compacted a file away, or has yet to flush.
+  if (absl::IsAborted(made) || absl::IsUnavailable(made))
+    return absl::OutOfRangeError(made.message());
   if (made.ok()) made = MarkCheckpoint(next, sequence);
   if (!made.ok()) return made;
   std::error_code error;
@@ -116,9 +120,9 @@ absl::Status Replicate(const fs::path& from, const fs::path& to, bool follows) {
   for (bool is_stale = !fs::exists(to);; is_stale = true) {
     absl::Status outcome = is_stale ? StartOver(**source, to) : absl::OkStatus();
     if (outcome.ok()) outcome = CatchUp(**source, to, follows);
-    // The second is a compaction that has overtaken the checkpoint.
-    if (!absl::IsOutOfRange(outcome) && !absl::IsAborted(outcome)) return outcome;
+    if (!absl::IsOutOfRange(outcome)) return outcome;
     std::cerr << "starting over: " << outcome.message() << '\n';
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
 }
 

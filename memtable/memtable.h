@@ -30,6 +30,9 @@ class Memtable {
   bool MayContain(KeyHash hash) const { return filter_.MayContain(hash); }
   void Prefetch(KeyHash hash) const { filter_.Prefetch(hash); }
 
+  // For keys that are about to be added or found; as in `RecordTree`.
+  void Prefetch(std::span<const std::string_view> keys) const { tree_.Prefetch(keys); }
+
   // The key's entries, which may include some that are newer than the reader.
   RecordChain Find(std::string_view key) const { return RecordChain(tree_.Find(key)); }
 

@@ -1,5 +1,7 @@
 #include "memtable/record_tree.h"
 
+#include <cstddef>
+
 namespace siftdb::internal {
 namespace {
 
@@ -116,6 +118,25 @@ RecordTree::VersionedLeaf RecordTree::Descend(Goal goal, std::string_view key) c
       version = child_version;
     }
     if (on_course) return {static_cast<const Leaf*>(node), version};
+  }
+}
+
+// Only a hint, so a change under way does no harm.
+void RecordTree::Prefetch(std::span<const std::string_view> keys) const {
+  constexpr size_t kKeysThatStayCached = 1 << 15;
+  const size_t count = std::min(keys.size(), kMaxPrefetchedKeys);
+  // Keys that come in order find their way warm.
+  if (count < 2 || key_count() < kKeysThatStayCached || (count > 4 && std::ranges::is_sorted(keys)))
+    return;
+  std::array<const NodeHeader*, kMaxPrefetchedKeys> nodes;
+  nodes.fill(root_.get());
+  for (uint32_t height = nodes[0]->height; height > 0; --height) {
+    for (size_t i = 0; i < count; ++i) {
+      const auto& branch = static_cast<const Branch&>(*nodes[i]);
+      const uint32_t slot = ChildSlot(branch, Goal::kHolding, keys[i]);
+      nodes[i] = PrefetchedChild(branch, slot);
+      PrefetchLine(&branch.newest[slot]);
+    }
   }
 }
 

@@ -36,6 +36,11 @@ class RecordTree {
   // Returns the new record.
   const Record* Add(std::string_view key, const Entry& entry);
 
+  // Brings the way to each key into the processor's cache, a level at a time, so that the waits for
+  // memory overlap. It does nothing where that would not pay.
+  static constexpr size_t kMaxPrefetchedKeys = 16;
+  void Prefetch(std::span<const std::string_view> keys) const;
+
   // Null if the key was never added.
   const Record* Find(std::string_view key) const;
 

@@ -28,9 +28,14 @@ absl::StatusOr<std::optional<FeedEvent>> ChangeFeed::Next(std::chrono::milliseco
   constexpr milliseconds kLongestPause{8};
   if (reader_ == nullptr) return absl::FailedPreconditionError("the feed has been moved from");
   for (milliseconds pause{1};; pause = std::min(2 * pause, kLongestPause)) {
-    SIFTDB_ASSIGN_OR_RETURN(const internal::Sequence visible, engine_->SettleForFeed());
-    absl::StatusOr<std::optional<FeedEvent>> event = reader_->Next(visible);
-    if (!event.ok() || event->has_value() || wait.count() <= 0) return event;
+    SIFTDB_ASSIGN_OR_RETURN(internal::Sequence visible, engine_->SettleForFeed());
+    SIFTDB_RETURN_IF_ERROR(reader_->Fill(visible));
+    // Again, since a sync of the writer's may have failed just before the feed's own.
+    SIFTDB_ASSIGN_OR_RETURN(visible, engine_->SettleForFeed());
+    const std::optional<FeedEvent> event = reader_->Take(visible);
+    if (event.has_value()) return event;
+    if (!engine_->read_only()) SIFTDB_RETURN_IF_ERROR(engine_->error().status());
+    if (wait.count() <= 0) return event;
     engine_->clock().Sleep(std::min(pause, wait));
     wait -= pause;
   }

@@ -137,12 +137,19 @@ Transaction DB::Begin() {
 
 absl::Status DB::Transact(absl::FunctionRef<absl::Status(Transaction&)> body,
                           const WriteOptions& options) {
+  constexpr int kMaxExpiries = 16;
+  int expiries = 0;
   for (internal::Retries retries(engine_->precedence());;) {
     Transaction transaction = Begin();
     SIFTDB_RETURN_IF_ERROR(body(transaction));
     absl::Status outcome = transaction.Commit(options);
     if (!absl::IsAborted(outcome)) return outcome;
-    retries.AfterConflict(transaction.state_->Families());
+    // No pause and no precedence stops the clock.
+    if (!transaction.state_->has_expired()) {
+      retries.AfterConflict(transaction.state_->Families());
+    } else if (++expiries == kMaxExpiries) {
+      return outcome;
+    }
   }
 }
 
@@ -151,7 +158,8 @@ absl::StatusOr<ChangeFeed> DB::Changes(SequenceNumber since, const FeedOptions& 
   auto reader = std::make_unique<internal::FeedReader>(
       engine_->tables().directory(), engine_->tables().database(),
       internal::Sequence{internal::Raw(since)}, options);
-  SIFTDB_RETURN_IF_ERROR(reader->Start(visible));
+  SIFTDB_RETURN_IF_ERROR(
+      reader->Start(visible, engine_->read_only() ? visible : engine_->sequencer().visible()));
   return ChangeFeed(engine_, std::move(reader));
 }
 
@@ -185,7 +193,8 @@ absl::Status DB::WaitForCompactions() {
 }
 
 absl::Status DB::Checkpoint(const std::filesystem::path& path, SequenceNumber* sequence) {
-  SIFTDB_ASSIGN_OR_RETURN(const internal::Sequence last, internal::WriteCheckpoint(*engine_, path));
+  SIFTDB_ASSIGN_OR_RETURN(const internal::Sequence last,
+                          internal::WriteCheckpoint(*engine_, path, sequence != nullptr));
   if (sequence != nullptr) *sequence = internal::Public(last);
   return absl::OkStatus();
 }

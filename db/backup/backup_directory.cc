@@ -108,7 +108,8 @@ absl::Status BackupDirectory::ReadFile(const BackedUpFile& file, Directory* dest
                               : HashFile(stored, listener));
   if (hash == file.content.hash && stored.size_bytes == file.size_bytes) return absl::OkStatus();
   return absl::DataLossError(
-      absl::StrCat(stored.path.native(), ", the backup of ", file.name, ", is damaged"));
+      absl::StrCat(stored.path.native(), ", the backup of ", file.name,
+                   ", is damaged: remove it, or later backups will share it"));
 }
 
 bool BackupDirectory::Has(const ContentName& name, uint64_t size_bytes) const {

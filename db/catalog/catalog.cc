@@ -411,9 +411,11 @@ Retirement Catalog::RetirementFor(ManifestEdit& edit, Memtables leaving) const {
     if (wals_.keeps_history() && !wals_.Secure(wal).ok()) retirement.unreadable_through = wal.last;
   }
   for (const auto& memtable : leaving) {
-    if (memtable->referenced_bytes() > 0)
-      retirement.unreadable_through =
-          std::max(retirement.unreadable_through, memtable->last_sequence());
+    if (memtable->referenced_bytes() == 0) continue;
+    // Its own last write may be in the middle of a batch.
+    const Sequence end =
+        wals_.EndOfWalWith(memtable->last_sequence()).value_or(sequencer_.visible());
+    retirement.unreadable_through = std::max(retirement.unreadable_through, end);
   }
   return retirement;
 }

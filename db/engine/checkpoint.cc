@@ -131,14 +131,18 @@ absl::StatusOr<Sequence> FillCheckpoint(Engine& engine, const std::shared_ptr<Di
   return point.sequence;
 }
 
-absl::StatusOr<Sequence> WriteCheckpoint(Engine& engine, const std::filesystem::path& path) {
+absl::StatusOr<Sequence> WriteCheckpoint(Engine& engine, const std::filesystem::path& path,
+                                         bool must_be_complete) {
+  // Before and after, as another thread may refresh the database meanwhile.
+  const auto check = [&] { return must_be_complete ? engine.CheckComplete() : absl::OkStatus(); };
   SIFTDB_RETURN_IF_ERROR(engine.CheckOpen());
+  SIFTDB_RETURN_IF_ERROR(check());
   absl::StatusOr<Sequence> last;
   const auto fill = [&](const std::shared_ptr<Directory>& directory) {
     last = FillCheckpoint(engine, directory, [&](const FileSource& file) {
       return LinkOrCopy(engine.tables().directory(), file, *directory);
     });
-    return last.status();
+    return last.ok() ? check() : last.status();
   };
   SIFTDB_RETURN_IF_ERROR(MakeWholeDirectory(engine.file_system(), path, IfEmpty::kRefuse, fill));
   return last;

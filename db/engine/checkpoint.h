@@ -19,7 +19,8 @@
 namespace siftdb::internal {
 
 // These return the number of the last commit in it.
-absl::StatusOr<Sequence> WriteCheckpoint(Engine& engine, const std::filesystem::path& path);
+absl::StatusOr<Sequence> WriteCheckpoint(Engine& engine, const std::filesystem::path& path,
+                                         bool must_be_complete);
 
 // Writes the new files into an empty directory, and leaves those of the source to `share`.
 using ShareFile = absl::FunctionRef<absl::Status(const FileSource&)>;

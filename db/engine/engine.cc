@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "db/compaction/level_picker.h"
 #include "db/compaction/plan.h"
 #include "db/compaction/policy.h"
@@ -26,6 +27,8 @@ std::multimap<FamilyId, FileName> UnreadFiles(const Recovered& recovered) {
       files.insert({family.id, {FileKind::kTable, number, recovered.manifest.database}});
     for (const auto& [number, file] : stored.value_files)
       files.insert({family.id, {FileKind::kValues, number, recovered.manifest.database}});
+    for (const std::shared_ptr<ValueFile>& logged : family.value_files)
+      files.insert({family.id, {FileKind::kValues, logged->number(), recovered.manifest.database}});
   }
   return files;
 }
@@ -227,20 +230,20 @@ absl::Status Engine::Refresh() {
   const MutexLock lock(mutex_);
   if (closed_) return ClosedError();
   if (!read_only_) return absl::OkStatus();
+  if (!follower_.has_value()) return RecoverAgain();
   TableNotes notes;
-  const absl::StatusOr<bool> has_changed =
-      follower_.has_value() ? follower_->CatchUp(notes) : absl::UnknownError("");
-  if (!has_changed.ok()) {
-    SIFTDB_RETURN_IF_ERROR(RecoverAgain());
-  } else {
-    for (const auto& [family, error] : notes.damaged_filters) Report(error, family);
+  const absl::StatusOr<bool> has_changed = follower_->CatchUp(notes);
+  if (const absl::Status& failure = has_changed.status(); !failure.ok()) {
+    follower_.reset();
+    return absl::IsDataLoss(failure) || absl::IsAborted(failure) ? RecoverAgain() : failure;
   }
-  if (has_changed.value_or(true)) periodic_.FitMemory();  // tables that have gone leave room
+  for (const auto& [family, error] : notes.damaged_filters) Report(error, family);
+  if (*has_changed) periodic_.FitMemory();  // tables that have gone leave room
   return absl::OkStatus();
 }
 
 absl::Status Engine::RecoverAgain() {
-  follower_.reset();
+  const absl::Cleanup fit = [this] { periodic_.FitMemory(); };  // once the old tables have gone
   SIFTDB_ASSIGN_OR_RETURN(const Recovered recovered, RecoverAsFollower(tables_));
   // Snapshots must keep their answers, so a family that is being read stays readable.
   for (const FamilyContents& contents : recovered.families) {
@@ -260,7 +263,16 @@ absl::StatusOr<Sequence> Engine::SettleForFeed() {
   SIFTDB_RETURN_IF_ERROR(CheckOpen());
   if (read_only_) return kMaxSequence;
   pipeline_.MarkUnlogged().IgnoreError();  // it has become the background error
-  return sequencer_.visible();
+  const Sequence visible = sequencer_.visible();
+  return error_.ok() ? visible : pipeline_.last_synced();
+}
+
+absl::Status Engine::CheckComplete() {
+  if (!read_only_) return absl::OkStatus();
+  const MutexLock lock(mutex_);
+  if (follower_.has_value() && !follower_->may_lack_writes()) return absl::OkStatus();
+  return absl::UnavailableError(
+      "the writer may have writes that skipped the log: call Refresh once it has flushed");
 }
 
 absl::Status Engine::Close() {

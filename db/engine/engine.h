@@ -77,7 +77,12 @@ class Engine {
   // Unless it is closed, or this is a forked child.
   absl::Status CheckOpen() const;
 
+  // `Unavailable` if this is a read-only database that lacks some writes up to its last number.
+  absl::Status CheckComplete();
+
   // The number up to which a change feed may tell of commits, all of which the log then shows.
+  // After a failure that is only what was synced before it: later records may be of failed commits,
+  // or be lost though another sync succeeds.
   absl::StatusOr<Sequence> SettleForFeed();
 
   bool read_only() const { return read_only_; }

@@ -25,29 +25,22 @@ absl::Status NotInHistory(Sequence wanted, absl::string_view why, const Manifest
 
 }  // namespace
 
-absl::Status FeedReader::Start(Sequence visible) {
+absl::Status FeedReader::Start(Sequence visible, Sequence last) {
   const Sequence since = position_;
   SIFTDB_RETURN_IF_ERROR(Fill(visible));
   const ManifestState& manifest = manifest_.state();
   const bool is_closed = std::ranges::all_of(
       manifest.wals, [](const auto& wal) { return wal.second.final_size_bytes.has_value(); });
   if (is_closed && queue_.empty() && cursor_.has_value())
-    visible = std::max(cursor_->reached, manifest.counters.last_sequence);
-  return since <= visible
-             ? absl::OkStatus()
-             : NotInHistory(since, absl::StrCat("the last is ", Raw(visible)), manifest);
-}
-
-absl::StatusOr<std::optional<FeedEvent>> FeedReader::Next(Sequence visible) {
-  SIFTDB_RETURN_IF_ERROR(sync_failure_);
-  if (queue_.empty()) SIFTDB_RETURN_IF_ERROR(Fill(visible));
-  if (queue_.empty()) return std::nullopt;
-  return Present();
+    last = std::max(cursor_->reached, manifest.counters.last_sequence);
+  return since <= last ? absl::OkStatus()
+                       : NotInHistory(since, absl::StrCat("the last is ", Raw(last)), manifest);
 }
 
 // The writer may remove any file after the manifest has been read, which looks like damage. Real
 // damage is the same every time. What comes before an error is told first.
 absl::Status FeedReader::Fill(Sequence visible) {
+  if (!queue_.empty() || !sync_failure_.ok()) return sync_failure_;
   queued_bytes_ = 0;
   for (absl::Status earlier; queue_.empty();) {
     ManifestChanges unused;
@@ -222,16 +215,17 @@ std::string_view FeedReader::NameOf(FamilyId family) const {
   return dropped != manifest.dropped_families.end() ? std::string_view(dropped->name) : "";
 }
 
-FeedEvent FeedReader::Present() {
+std::optional<FeedEvent> FeedReader::Take(Sequence visible) {
+  if (queue_.empty() || queue_.front().sequence > visible) return std::nullopt;
   current_ = std::move(queue_.front());
   queue_.pop_front();
   if (current_.kind != FeedEvent::Kind::kBatch)
-    return {current_.kind, Public(current_.sequence), current_.contents};
+    return FeedEvent{current_.kind, Public(current_.sequence), current_.contents};
   mutations_.clear();
   ForEachChange(current_.contents, [&](const Change& change) {
     mutations_.push_back(change.ToMutation(NameOf(change.family)));
   });
-  return {current_.kind, Public(current_.sequence), {}, mutations_};
+  return FeedEvent{current_.kind, Public(current_.sequence), {}, mutations_};
 }
 
 }  // namespace siftdb::internal

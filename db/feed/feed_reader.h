@@ -39,11 +39,15 @@ class FeedReader {
         unsynced_(directory, database),
         position_(since) {}
 
-  // Fails at once for a number that is gone, or that the database has certainly not reached.
-  absl::Status Start(Sequence visible);
+  // Fails at once for a number that is gone, or after `last`, or that a closed database has not
+  // reached.
+  absl::Status Start(Sequence visible, Sequence last);
 
-  // Nothing if there is no further commit up to `visible` for now.
-  absl::StatusOr<std::optional<FeedEvent>> Next(Sequence visible);
+  // Reads on, up to `visible`, unless it has events to tell.
+  absl::Status Fill(Sequence visible);
+
+  // Nothing if it has none up to `visible`.
+  std::optional<FeedEvent> Take(Sequence visible);
 
  private:
   struct Pending {
@@ -58,7 +62,6 @@ class FeedReader {
     Sequence reached;
   };
 
-  absl::Status Fill(Sequence visible);
   absl::Status ReadLogs(Sequence visible);
   absl::Status PlaceCursor();
   absl::Status ReadKept(const KeptWal& kept);
@@ -74,7 +77,6 @@ class FeedReader {
 
   // Empty if it is not known.
   std::string_view NameOf(FamilyId family) const;
-  FeedEvent Present();
 
   Directory& directory_;
   ManifestTail manifest_;

@@ -1,8 +1,10 @@
 #include "db/read/db_iterator.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "db/files/live_table.h"
@@ -59,6 +61,7 @@ DbIterator::DbIterator(std::shared_ptr<const ReadState> state, const ReadContext
              context.access, {&range_tombstones_, point_.sequence}) {}
 
 void DbIterator::Seek(std::string_view key) {
+  loads_since_seek_ = 0;
   CountSeek();
   target_ = std::max<std::string_view>(key, bounds_.lower);
   merge_.Seek(target_);
@@ -66,6 +69,7 @@ void DbIterator::Seek(std::string_view key) {
 }
 
 void DbIterator::SeekBefore(std::optional<std::string_view> key) {
+  loads_since_seek_ = 0;
   CountSeek();
   if (!key.has_value() || (bounds_.upper.has_value() && *bounds_.upper < *key)) {
     merge_.SeekBefore(bounds_.upper);
@@ -89,9 +93,40 @@ void DbIterator::Prev() {
   Settle();
 }
 
+// The more values it has asked for, the further it is likely to go.
+void DbIterator::ReadValuesAhead() {
+  constexpr size_t kLoadsBeforeReadingAhead = 3;
+  if (++loads_since_seek_ < kLoadsBeforeReadingAhead) return;
+  if (scout_.iterator == nullptr) {
+    const ReadOptions bounds{.lower_bound = bounds_.lower, .upper_bound = bounds_.upper};
+    scout_ = {std::make_unique<DbIterator>(state_, ReadContext{*state_, point_, access_}, bounds),
+              std::make_unique<ValueReadAhead>(*state_)};
+  }
+  DbIterator& scout = *scout_.iterator;
+  const bool is_forward = merge_.direction() == Direction::kForward;
+  const bool is_new = loads_since_seek_ == kLoadsBeforeReadingAhead;
+  if (!is_new && (!scout.valid() || (is_forward ? key() < scout.key() : key() > scout.key())))
+    return;
+  if (is_new || scout.key() != key())
+    is_forward ? scout.Seek(key()) : scout.SeekBefore(KeyAfter(key()));
+
+  std::vector<ValueRef> refs;
+  uint64_t bytes = 0;
+  for (size_t left = std::min(2 * loads_since_seek_, ValueReadAhead::kMaxValues);
+       left > 0 && scout.valid() && bytes < ValueReadAhead::kMaxBytes; --left) {
+    const std::optional<ValueRef>& ref = scout.get_.unread();
+    if (ref.has_value() && (bytes += ref->stored_bytes) <= 2 * ValueReadAhead::kMaxBytes)
+      refs.push_back(*ref);
+    is_forward ? scout.Next() : scout.Prev();
+  }
+  scout_.values->Start(refs);
+}
+
 bool DbIterator::Load() {
+  ReadValuesAhead();
   // As for blocks, a scan must not push out what point reads have cached.
-  merge_.FailOn(get_.Load({std::min(access_.cache_use, CacheUse::kLookOnly), access_.counters}));
+  merge_.FailOn(get_.Load({std::min(access_.cache_use, CacheUse::kLookOnly), access_.counters},
+                          scout_.values.get()));
   return valid_ = merge_.valid();
 }
 

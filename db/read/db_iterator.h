@@ -51,6 +51,7 @@ class DbIterator {
 
  private:
   bool Load();
+  void ReadValuesAhead();
   void CountSeek() const;
   bool IsPastBound() const;
   // True if there is no need to go on: the merge's key has a value, or there is no key.
@@ -78,6 +79,14 @@ class DbIterator {
   std::string target_;  // a seek's key, copied in case it is this iterator's own
   std::string first_dead_key_;
   bool valid_ = false;
+
+  // For a scan that asks for one large value after another.
+  struct Scout {
+    std::unique_ptr<DbIterator> iterator;  // at the first key that has not been read ahead
+    std::unique_ptr<ValueReadAhead> values;
+  };
+  size_t loads_since_seek_ = 0;
+  Scout scout_;
 };
 
 }  // namespace siftdb::internal

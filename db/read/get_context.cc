@@ -41,9 +41,13 @@ bool GetContext::TakeForMerge(const Entry& entry) {
   return true;
 }
 
-absl::Status GetContext::Load(const BlockAccess& access) {
+absl::Status GetContext::Load(const BlockAccess& access, const ValueReadAhead* ahead) {
   if (is_loaded()) return absl::OkStatus();
-  SIFTDB_RETURN_IF_ERROR(ReadLargeValue(state_, key_, *unread_, {}, access, large_value_));
+  if (ahead != nullptr && ahead->Take(key_, *unread_, large_value_)) {
+    access.Count(ReadEvent::kLargeValue);
+  } else {
+    SIFTDB_RETURN_IF_ERROR(ReadLargeValue(state_, key_, *unread_, {}, access, large_value_));
+  }
   unread_.reset();
   value_ = large_value_;
   return Finish();

@@ -15,6 +15,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "db/format/key_errors.h"
+#include "db/read/value_read_ahead.h"
 #include "db/read/visibility.h"
 #include "db/version/merge_memo.h"
 #include "db/version/read_state.h"
@@ -66,7 +67,7 @@ class GetContext {
   // A large value is not read until someone asks for it.
   bool is_loaded() const { return !unread_.has_value(); }
   // The thread may hold no borrowed block. The key must be as it was.
-  absl::Status Load(const BlockAccess& access);
+  absl::Status Load(const BlockAccess& access, const ValueReadAhead* ahead = nullptr);
   const std::optional<ValueRef>& unread() const { return unread_; }
   // The same, unless operands apply to it.
   std::optional<ValueRef> plain_ref() const { return merging_ ? std::nullopt : unread_; }

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "db/format/key_errors.h"
 #include "db/read/get_context.h"
 #include "db/version/table_locator.h"
@@ -69,6 +70,14 @@ class Batch {
     } else {
       for (size_t i = 0; i < count; ++i) probes[i] = KeyProbe::Start(context_.state, keys[i]);
       maybes = ~uint32_t{0} >> (kMaxProbedKeys - count);
+    }
+    for (const auto& memtable : context_.state.memtables) {
+      absl::InlinedVector<std::string_view, kMaxProbedKeys> sought;
+      for (uint32_t rest = maybes; rest != 0; rest &= rest - 1) {
+        const int i = std::countr_zero(rest);
+        if (memtable->MayContain(probes[i].hash)) sought.push_back(keys[i]);
+      }
+      memtable->Prefetch(sought);
     }
     for (; maybes != 0; maybes &= maybes - 1) {
       const int i = std::countr_zero(maybes);

@@ -54,6 +54,7 @@ absl::Status CommitReplay::OpenValue(FamilyContents& family, std::string_view ke
 absl::Status CommitReplay::Take(const WalRecord& record) {
   const Sequence first{record.number};
   if (first <= last_sequence_ || first > kMaxSequence) return MalformedRecord();
+  if (first > last_sequence_ + 1) last_skipped_ = Sequence{Raw(first) - 1};
   if (record.type == WalRecordType::kBatch)
     return AddChanges(first, record.body) ? absl::OkStatus() : MalformedRecord();
   SIFTDB_ASSIGN_OR_RETURN(const WalEvent event, WalEvent::Decode(record.body));

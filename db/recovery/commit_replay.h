@@ -41,6 +41,8 @@ class CommitReplay {
   }
 
   Sequence last_sequence() const { return last_sequence_; }
+  // The last number that the records have passed over, or 0.
+  Sequence last_skipped() const { return last_skipped_; }
   bool has_deadlines() const { return has_deadlines_; }
 
  private:
@@ -54,6 +56,7 @@ class CommitReplay {
   TableCache& tables_;
   const ManifestCounters manifest_;
   Sequence last_sequence_;
+  Sequence last_skipped_{};
   bool has_deadlines_ = false;
   std::string value_;
 };

@@ -57,8 +57,10 @@ absl::Status DatabaseBuilder::Finish(const ManifestCounters& counters,
       const auto wal, WalWriter::Create(directory, tables_->file_numbers().NewName(FileKind::kWal),
                                         WriteMode::kPlain));
   SIFTDB_RETURN_IF_ERROR(wal->Finish());
+  state_.wals[wal->name().number] = wal->Metadata();
+  if (!state_.CheckWhole().ok()) return absl::InternalError("two files have the same number");
   return Manifest(directory, tables_->file_numbers(), state_)
-      .Write({counters, clock, {wal->Metadata()}}, Manifest::Turn::kLast);
+      .Write({counters, clock}, Manifest::Turn::kLast);
 }
 
 }  // namespace siftdb::internal

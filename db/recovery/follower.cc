@@ -58,7 +58,8 @@ Follower::Follower(const Recovered& recovered, const ColumnFamilySet& families,
       families_(families),
       sequencer_(sequencer),
       catalog_(catalog),
-      manifest_(tables_.directory(), recovered.manifest) {
+      manifest_(tables_.directory(), recovered.manifest),
+      last_unlogged_(recovered.last_unlogged) {
   if (!recovered.wals.empty())
     place_ = {recovered.wals.back().number, recovered.wals.back().size_bytes};
 }
@@ -69,20 +70,24 @@ absl::StatusOr<bool> Follower::CatchUp(TableNotes& notes) {
   const absl::Cleanup forget = [this] { drafts_.clear(); };
   ManifestChanges changes;
   absl::StatusOr<std::vector<OpenWal>> wals;
-  for (int attempt = 0; attempt < kMaxAttempts && !wals.ok(); ++attempt) {
+  int attempts = 0;
+  do {
     SIFTDB_RETURN_IF_ERROR(manifest_.CatchUp(changes));
     wals = Prepare(changes, notes);
-  }
+  } while (absl::IsDataLoss(wals.status()) && ++attempts < kMaxAttempts);
   SIFTDB_RETURN_IF_ERROR(wals.status());
-  SIFTDB_ASSIGN_OR_RETURN(const Sequence last, Replay(*wals, notes));
+  const absl::StatusOr<Sequence> last = Replay(*wals, notes);
+  const bool has_new_files = ShareNewValueFiles();
+  SIFTDB_RETURN_IF_ERROR(last.status());
   if (notes.has_deadlines) sequencer_.NoteDeadlines();
-  return Publish(changes, last);
+  return Publish(changes, *last) || has_new_files;
 }
 
 absl::StatusOr<std::vector<OpenWal>> Follower::Prepare(const ManifestChanges& changes,
                                                        TableNotes& notes) {
   const ManifestState& manifest = manifest_.state();
   if (manifest.wals.empty() || HasVersion1Writer(manifest)) return NeedsRecovery();
+  tables_.file_numbers().SkipTo(manifest.counters.next_file_number);  // for checkpoints
   const bool is_place_gone = !manifest.wals.contains(place_.wal);
   SIFTDB_ASSIGN_OR_RETURN(
       std::vector<OpenWal> wals,
@@ -162,8 +167,26 @@ absl::StatusOr<Sequence> Follower::Replay(std::span<const OpenWal> wals, TableNo
     if (record->type <= WalRecordType::kBatch) SIFTDB_RETURN_IF_ERROR(replay.Take(*record));
   }
   notes.has_deadlines |= replay.has_deadlines();
-  return std::max(
-      {replay.last_sequence(), manifest.history.live_after, manifest.counters.last_event_sequence});
+  Sequence stored = std::max(manifest.history.live_after, manifest.counters.last_event_sequence);
+  for (const auto& [id, draft] : drafts_)
+    stored = std::max(stored, draft.contents.flushed_sequence);
+  last_unlogged_ = std::max({last_unlogged_, replay.last_skipped(),
+                             stored > replay.last_sequence() ? stored : Sequence{}});
+  return std::max(replay.last_sequence(), stored);
+}
+
+// The present read states need them as soon as the records are visible, and after a failure a
+// recovery makes them so a moment before it replaces the states.
+bool Follower::ShareNewValueFiles() {
+  bool any = false;
+  for (const auto& [id, draft] : drafts_) {
+    for (const auto& file :
+         std::span(draft.contents.value_files).subspan(draft.known_value_files)) {
+      if (draft.family != nullptr) draft.family->AddValueFile(file, nullptr);
+      any = true;
+    }
+  }
+  return any;
 }
 
 bool Follower::Publish(const ManifestChanges& changes, Sequence last) {
@@ -173,20 +196,12 @@ bool Follower::Publish(const ManifestChanges& changes, Sequence last) {
     const std::shared_ptr<ColumnFamily> family = families_.Find(id);
     if (family != nullptr && !manifest.families.contains(id)) edit.dropped.push_back(family);
   }
-  bool has_new_state = !edit.dropped.empty();
   for (auto& [id, draft] : drafts_) {
-    if (!manifest.families.contains(id)) continue;
-    // The present read state needs them as soon as the records are visible.
-    for (const auto& file :
-         std::span(draft.contents.value_files).subspan(draft.known_value_files)) {
-      if (draft.family != nullptr) draft.family->AddValueFile(file, nullptr);
-      has_new_state = true;
-    }
-    edit.last_sequence = std::max(edit.last_sequence, draft.contents.flushed_sequence);
-    if (draft.needs_new_state) edit.changed.push_back(std::move(draft.contents));
+    if (draft.needs_new_state && manifest.families.contains(id))
+      edit.changed.push_back(std::move(draft.contents));
   }
   catalog_.Apply(edit);
-  return has_new_state || !edit.changed.empty();
+  return !edit.dropped.empty() || !edit.changed.empty();
 }
 
 }  // namespace siftdb::internal

@@ -38,8 +38,12 @@ class Follower {
            Catalog& catalog);
 
   // Whether any family has a new read state. After an error readers see no change, and the
-  // follower is of no more use: it takes a whole recovery to go on, or to say what is wrong.
+  // follower is of no more use. For `DataLoss` and `Aborted`, a whole recovery will say whether
+  // anything is really wrong.
   absl::StatusOr<bool> CatchUp(TableNotes& notes);
+
+  // Whether it has gone past writes that skipped the log, and that may not be in tables yet.
+  bool may_lack_writes() const { return last_unlogged_ > manifest_.state().history.live_after; }
 
  private:
   struct Draft {
@@ -58,6 +62,8 @@ class Follower {
   Draft* DraftOf(FamilyId id);
   // Returns the last sequence number.
   absl::StatusOr<Sequence> Replay(std::span<const OpenWal> wals, TableNotes& notes);
+  // Whether there were any.
+  bool ShareNewValueFiles();
   bool Publish(const ManifestChanges& changes, Sequence last);
 
   TableCache& tables_;
@@ -66,6 +72,7 @@ class Follower {
   Catalog& catalog_;
   ManifestTail manifest_;
   WalPlace place_;
+  Sequence last_unlogged_;
   std::map<FamilyId, Draft> drafts_;  // of the families that the present step has touched
 };
 

@@ -120,6 +120,8 @@ absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, Man
   }
   SIFTDB_ASSIGN_OR_RETURN(const Replayed replayed,
                           ReplayWals(wals, recovered.families, *tables, manifest.counters));
+  recovered.last_unlogged =
+      std::max(replayed.last_skipped, committed > replayed.last_sequence ? committed : Sequence{});
   recovered.wals = replayed.wals;
   if (!recovered.wals.empty())
     recovered.wals.back().last = committed = std::max(committed, recovered.wals.back().last);

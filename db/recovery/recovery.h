@@ -26,6 +26,7 @@ struct Recovered {
   std::vector<FamilyContents> families;  // by id
   Sequence last_sequence{};              // that may have been given
   Sequence last_committed{};             // that has taken effect
+  Sequence last_unlogged{};              // that no record has
   std::vector<KeptWal> wals;             // as in `Replayed`
   bool lacks_a_value = false;            // and so the logs' last records
   TableNotes notes;                      // also of the memtables' deadlines

@@ -29,6 +29,7 @@ class Replay {
 
   Replayed Finish() && {
     outcome_.last_sequence = commits_.last_sequence();
+    outcome_.last_skipped = commits_.last_skipped();
     outcome_.has_deadlines = commits_.has_deadlines();
     return std::move(outcome_);
   }

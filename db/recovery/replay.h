@@ -42,6 +42,7 @@ absl::Status SyncedRecordsMissing(const std::filesystem::path& path, uint64_t of
 
 struct Replayed {
   Sequence last_sequence{};
+  Sequence last_skipped{};  // as in `CommitReplay`
   bool has_deadlines = false;
   bool lacks_a_value = false;  // which is what ended the history
   // The logs that the history runs through, each up to its last commit that took effect.

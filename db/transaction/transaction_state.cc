@@ -175,15 +175,14 @@ absl::Status TransactionState::CommitAgainst(std::span<const FamilyReads> reads,
     const bool was_dropped = absl::IsFailedPrecondition(outcome) && engine_->error().ok();
     if (!absl::IsAborted(outcome) && !was_dropped) return outcome;
 
-    const ReadPoint present = engine_->sequencer().Present();
-    if (present.time >= first_deadline_)
-      return absl::AbortedError("a key has expired since the transaction read it");
+    const Sequence visible = engine_->sequencer().visible();
+    if (has_expired()) return absl::AbortedError("a key has expired since the transaction read it");
     for (const FamilyReads& each : reads) {
       absl::Status checked = CheckUnchanged(engine_->reader(), each, *snapshot_, untouched.as_of);
       if (!checked.ok()) return engine_->error().ok() ? checked : engine_->error().status();
     }
     if (was_dropped) return outcome;
-    untouched.as_of = present.sequence;
+    untouched.as_of = visible;
   }
 }
 

@@ -49,6 +49,8 @@ class TransactionState {
   absl::Status Commit(const WriteOptions& options);
   void Abandon() { snapshot_.reset(); }
 
+  // Whether a value that it has read has expired since.
+  bool has_expired() const { return engine_->sequencer().Present().time >= first_deadline_; }
   ColumnFamilies Families() const;
 
   // The rest is for its iterators.

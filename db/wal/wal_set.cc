@@ -1,5 +1,6 @@
 #include "db/wal/wal_set.h"
 
+#include <algorithm>
 #include <cassert>
 #include <string>
 #include <utility>
@@ -105,12 +106,25 @@ std::vector<KeptWal> WalSet::All(Sequence visible) const {
   return all;
 }
 
+std::optional<Sequence> WalSet::EndOfWalWith(Sequence sequence) const {
+  const MutexLock lock(mutex_);
+  const auto wal = std::ranges::lower_bound(older_, sequence, {}, &OlderWal::last_sequence);
+  return wal != older_.end() ? std::optional(wal->last_sequence) : std::nullopt;
+}
+
 absl::Status WalSet::Secure(const KeptWal& wal) {
-  if (const MutexLock lock(mutex_); finished_.contains(wal.number)) return absl::OkStatus();
-  for (const OlderWal& older : Unfinished()) {
-    const MutexLock lock(older_writers_mutex_);
-    if (older.writer->name().number == wal.number) return older.writer->Finish();
+  std::shared_ptr<WalWriter> writer;
+  {
+    const MutexLock lock(mutex_);
+    for (const OlderWal& older : older_) {
+      if (older.writer->name().number == wal.number) writer = older.writer;
+    }
   }
+  if (writer != nullptr) {
+    const MutexLock lock(older_writers_mutex_);
+    return writer->Finish();
+  }
+  // It is a restart, and so no writer is running.
   if (live_ != nullptr && live_->name().number == wal.number) {
     if (live_->synced_bytes() >= wal.size_bytes) return absl::OkStatus();
     SIFTDB_RETURN_IF_ERROR(live_->sync_failure());

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -87,6 +88,9 @@ class WalSet {
 
   // The older logs that are needless once everything up to `flushed` is in tables.
   std::vector<KeptWal> CoveredBy(Sequence flushed) const;
+
+  // The last number of the older log that has `sequence`, if one has.
+  std::optional<Sequence> EndOfWalWith(Sequence sequence) const;
 
   // Syncs a log that is no longer written, unless that has been done.
   absl::Status Secure(const KeptWal& wal);

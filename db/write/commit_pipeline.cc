@@ -1,6 +1,7 @@
 #include "db/write/commit_pipeline.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "db/format/batch_format.h"
+#include "db/write/commit_turn.h"
 #include "siftdb/limits.h"
 #include "util/base/coding.h"
 #include "util/base/hash.h"
@@ -21,6 +23,25 @@ constexpr size_t kMaxGroupBytes = size_t{1} << 20;
 
 // About what a memtable takes for an entry beside its key and value.
 constexpr size_t kEntryOverheadBytes = 32;
+
+// `ForEachChange`, with the memtable told of the keys a few at a time beforehand.
+template <typename Visit>
+[[gnu::noinline]] void ForEachPrefetched(std::string_view changes, const Memtable& memtable,
+                                         Visit visit) {
+  std::array<Change, RecordTree::kMaxPrefetchedKeys> group;
+  std::array<std::string_view, group.size()> keys;
+  size_t count = 0;
+  const auto visit_group = [&] {
+    memtable.Prefetch(std::span(keys).first(count));
+    std::for_each_n(group.begin(), std::exchange(count, 0), visit);
+  };
+  ForEachChange(changes, [&](const Change& change) {
+    keys[count] = change.key;
+    group[count++] = change;
+    if (count == group.size()) visit_group();
+  });
+  visit_group();
+}
 
 }  // namespace
 
@@ -40,7 +61,7 @@ CommitPipeline::Outcome CommitPipeline::ApplyUnreported(const Commit& commit) {
       if (absl::IsUnavailable(outcome.status())) continue;
       return outcome;
     }
-    const MutexLock lock(commit_mutex_);
+    const CommitTurn turn(commit_mutex_, sequencer_, sleepers_);
     if (absl::Status refusal = Check(commit, {}); !refusal.ok()) [[unlikely]] {
       if (absl::IsUnavailable(refusal)) continue;
       return refusal;
@@ -238,14 +259,20 @@ inline absl::Status CommitPipeline::NoteLogged(absl::Status outcome,
 inline Sequence CommitPipeline::Insert(const Commit& commit) noexcept {
   Sequence last = last_assigned_;
   auto family = commit.families.begin();
-  ForEachChange(commit.changes, [&](const Change& change) {
+  const auto add = [&](const Change& change) {
     if ((*family)->id() != change.family)
       family = std::ranges::lower_bound(commit.families, change.family, {}, &ColumnFamily::id);
     last = last + 1;
     if ((*family)->active_memtable().empty()) [[unlikely]]
       memtables_.NoteFirstWrite(last, **family);
     (*family)->Add(change.key, {last, change.kind, change.value});
-  });
+  };
+  constexpr size_t kLeastPrefetchedBytes = 512;
+  if (commit.changes.size() >= kLeastPrefetchedBytes && commit.families.size() == 1) {
+    ForEachPrefetched(commit.changes, (*family)->active_memtable(), add);
+  } else {
+    ForEachChange(commit.changes, add);
+  }
   memtables_.NoteWrite(commit.size_bytes() +
                        (Raw(last) - Raw(last_assigned_)) * kEntryOverheadBytes);
   return last_assigned_ = last;

@@ -5,10 +5,10 @@
 // becomes visible only when all up to it have been applied. And whoever holds the commit lock does
 // only its own work: every wait for a background job, and every callback, comes before or after.
 //
-// An unsynced commit just takes the lock, as the work inside is shorter than waking a queued thread
-// would be. Synced ones queue for a group commit: whoever finds none under way leads, and writes
-// all that are waiting with one sync. The next group starts only once the members of
-// the last have woken and left. Starting at once would keep the disk busier, but busy writers would
+// An unsynced commit takes a `CommitTurn`, as the work inside is shorter than waking a queued
+// thread would be. Synced ones queue for a group commit: whoever finds none under way leads, and
+// writes all that are waiting with one sync. The next group starts only once the members of the
+// last have woken and left. Starting at once would keep the disk busier, but busy writers would
 // then split into two groups that take turns, each paying for a sync of its own.
 
 #ifndef SIFTDB_DB_WRITE_COMMIT_PIPELINE_H_
@@ -125,6 +125,8 @@ class CommitPipeline {
   std::atomic<Sequence> last_unlogged_{};
   std::atomic<Sequence> last_synced_{};
   std::atomic<bool> has_unmarked_ = false;  // a write has skipped the log since its last record
+
+  std::atomic<int> sleepers_ = 0;
 
   Mutex queue_mutex_;
   std::deque<Waiter*> queue_ ABSL_GUARDED_BY(queue_mutex_);

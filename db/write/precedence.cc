@@ -9,6 +9,7 @@ namespace siftdb::internal {
 Precedence::Ticket Precedence::Claim(ColumnFamilies families, std::chrono::nanoseconds lease) {
   std::vector<std::weak_ptr<ColumnFamily>> claimed(families.begin(), families.end());
   const MutexLock lock(mutex_);
+  if (expiry_.has_value() && holder_ == std::this_thread::get_id()) EndTurn();
   const Ticket ticket = std::exchange(next_ticket_, Ticket{Raw(next_ticket_) + 1});
   while (turn_ != ticket) AwaitEndOfTurn();
   expiry_ = std::chrono::steady_clock::now() + lease;

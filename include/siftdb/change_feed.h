@@ -60,6 +60,7 @@ class SIFTDB_EXPORT ChangeFeed {
 
   // Nothing if no commit comes within `wait`. `OutOfRange`, with the oldest number that is left, if
   // the next is no longer kept, or if a crash has taken back the last. An error skips nothing.
+  // While the writer refuses writes after a failure, its own feeds give that error.
   absl::StatusOr<std::optional<FeedEvent>> Next(std::chrono::milliseconds wait = {});
 
  private:

@@ -9,7 +9,7 @@
 //   InvalidArgument     a bad option or snapshot, or a size over <siftdb/limits.h>
 //   FailedPrecondition  no database there, not one of ours, read-only, closed or dropped
 //   AlreadyExists       `error_if_exists`, and it does
-//   Unavailable         locked by another writer
+//   Unavailable         locked by another writer, or has to wait for it
 //   Aborted             a transaction has a conflict; or a read-only database needs a file that the
 //                       writer has removed, and so a `Refresh`
 //   OutOfRange          a change feed is asked for history that is not there
@@ -104,7 +104,8 @@ class SIFTDB_EXPORT DB final : public KeySpace {
 
   // Runs `body` and commits, again after each conflict, with growing pauses. After eight conflicts,
   // other threads' writes to its families wait for it, for about twice as long as it takes. An
-  // error from `body` abandons it.
+  // error from `body` abandons it. It is `Aborted` only if what it reads expires sixteen times
+  // over.
   absl::Status Transact(absl::FunctionRef<absl::Status(Transaction&)> body,
                         const WriteOptions& options = {});
 
@@ -136,7 +137,8 @@ class SIFTDB_EXPORT DB final : public KeySpace {
   // Makes a database of its own at `path` that holds all families as of one moment during the call.
   // Tables are hard-linked, or copied where they cannot be. The directory appears whole or not at
   // all. `AlreadyExists` if something has that name. `sequence` gets the number of its last commit,
-  // which is also its own `LastSequence`.
+  // which is also its own `LastSequence`. Asking a read-only database for that is `Unavailable`
+  // while the writer may have earlier writes that skipped the log and are not flushed.
   absl::Status Checkpoint(const std::filesystem::path& path, SequenceNumber* sequence = nullptr);
 
   // Adds a backup of one moment to `directory`, which must be missing, empty or one of backups. It

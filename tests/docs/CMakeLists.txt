@@ -1,6 +1,7 @@
 # At configuration, so that clang-tidy finds the result in a tree that was never built.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-  extract_samples.py ../support/pages.py ../../docs/using.md ../../docs/filters.md)
+  extract_samples.py ../support/pages.py ../../docs/using.md ../../docs/filters.md
+  ../../docs/transactions.md ../../docs/changes.md)
 execute_process(
   COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support
           ${SIFTDB_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/extract_samples.py manual_samples.inc

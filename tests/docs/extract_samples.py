@@ -1,6 +1,6 @@
 """Usage: extract_samples.py OUTPUT
 
-Turns the C++ samples of using.md and filters.md into functions, for manual_test.cc to include. A
+Turns the C++ samples of the manual's pages into functions, for manual_test.cc to include. A
 comment "// prints TEXT" is one line of a sample's expected output.
 """
 
@@ -24,7 +24,7 @@ def samples_in(name):
 
 def all_samples():
     (_, start), *samples = samples_in("using.md")  # its first sample is the start of the others
-    for place, code in samples:
+    for place, code in [*samples, *samples_in("transactions.md"), *samples_in("changes.md")]:
         yield place, f"{start}{code}static_cast<void>(check);\n"
     yield from samples_in("filters.md")
 

@@ -11,6 +11,8 @@ RUN_BY = {
     ("*", "console"): "docs/commands_test.py",
     ("README.md", "cpp"): "examples/examples_test.py",  # as examples/quick_start.cc
     ("using.md", "cpp"): "docs/manual_test.cc",
+    ("transactions.md", "cpp"): "docs/manual_test.cc",
+    ("changes.md", "cpp"): "docs/manual_test.cc",
     ("filters.md", "cpp"): "docs/manual_test.cc",
     ("filter-formats.md", "python"): "util/filter/formats_test.py",
     ("installing.md", "sh"): "cmake",

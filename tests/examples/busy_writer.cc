@@ -17,11 +17,12 @@ namespace {
 using siftdb::Family;
 
 absl::Status WriteForEver(const std::string& path, uint64_t seed) {
-  SIFTDB_ASSIGN_OR_RETURN(const auto db, siftdb::DB::Open(path, {.write_buffer_size = 1 << 17,
-                                                                 .history_bytes = 1 << 30}));
+  SIFTDB_ASSIGN_OR_RETURN(const auto db,
+                          siftdb::DB::Open(path, {.write_buffer_size = 1 << 17,
+                                                  .time_to_live = std::chrono::hours(1),
+                                                  .history_bytes = 1 << 30}));
   // A commit that is applied twice, or never, shows in these sums.
-  const siftdb::FamilyOptions counters{.time_to_live = std::chrono::hours(1),
-                                       .merge_operator = siftdb::CounterOperator()};
+  const siftdb::FamilyOptions counters{.merge_operator = siftdb::CounterOperator()};
   SIFTDB_ASSIGN_OR_RETURN(Family sums, db->OpenOrCreateFamily("sums", counters));
   std::mt19937_64 random(seed);
   for (uint64_t step = 1;; ++step) {

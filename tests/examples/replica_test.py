@@ -41,6 +41,7 @@ class BesideAWriterTest(ProgramTest):
             self.assertIsNone(writer.poll())
             self.kill(writer)
             if seed % 3 == 1:
+                self.kvtool("put", "source", "reopened", "")  # ends the wait for unlogged writes
                 self.run_program("REPLICA", "source", "copy")
                 self.assertEqual(self.everything("copy"), self.everything("source"))
         self.assertGreater(len(self.everything("copy")), 100)

@@ -45,9 +45,8 @@ bool FuzzFeed(std::string_view input) {
   const std::shared_ptr<Directory> directory = files.OpenDirectory("/db").value();
   FeedReader feed(*directory, {}, {}, {});
   for (SequenceNumber last{};;) {
-    const absl::StatusOr<std::optional<FeedEvent>> next = feed.Next(kMaxSequence);
-    if (!Accepted(next.status())) return false;
-    const std::optional<FeedEvent>& event = *next;
+    if (!Accepted(feed.Fill(kMaxSequence))) return false;
+    const std::optional<FeedEvent> event = feed.Take(kMaxSequence);
     if (!event.has_value()) return true;
     Require(event->sequence > std::exchange(last, event->sequence), "a feed's numbers rise");
     for (const Mutation& mutation : event->mutations)

@@ -21,6 +21,12 @@ class ABSL_LOCKABLE Mutex {
     NoteLocking(rank_);
     mutex_.lock();
   }
+  bool TryLock() ABSL_EXCLUSIVE_TRYLOCK_FUNCTION(true) {
+    if (!mutex_.try_lock()) return false;
+    NoteLocking(rank_);
+    return true;
+  }
+
   void Unlock() ABSL_UNLOCK_FUNCTION() {
     NoteUnlocking(rank_);
     mutex_.unlock();

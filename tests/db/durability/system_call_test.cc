@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -29,6 +30,8 @@ struct Kernel {
   std::vector<fs::path> synced;  // as each was named at the time
   int rename_flags_error = 0;
   int link_error = 0;
+  bool is_cold = false;
+  int advised_reads = 0;
   std::function<void()> before_next_lock;
 };
 
@@ -64,6 +67,15 @@ int linkat(int from_directory, const char* from, int to_directory, const char* t
            int flags) noexcept {
   if (kernel.link_error != 0) return Refuse(kernel.link_error);
   return static_cast<int>(syscall(SYS_linkat, from_directory, from, to_directory, to, flags));
+}
+
+ssize_t preadv2(int descriptor, const iovec* pieces, int count, off_t offset, int /*flags*/) {
+  return kernel.is_cold ? Refuse(EAGAIN) : preadv(descriptor, pieces, count, offset);
+}
+
+int posix_fadvise(int /*descriptor*/, off_t /*offset*/, off_t /*size*/, int /*advice*/) noexcept {
+  ++kernel.advised_reads;
+  return 0;
 }
 
 int flock(int descriptor, int operation) noexcept {
@@ -137,6 +149,25 @@ TEST_F(SystemCallTest, RenameToNewReplacesNothingWithoutTheKernelsHelp) {
       EXPECT_TRUE(fs::remove(root_ / "free"));
     }
     EXPECT_EQ(fs::file_size(root_ / "taken"), 0);
+  }
+}
+
+TEST_F(SystemCallTest, AScanReadsLargeValuesAheadOnlyIfItWantsThemAndTheyAreNotInMemory) {
+  ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(root_ / "db"));
+  for (char key = '0'; key <= 'z'; ++key) ASSERT_OK(db->Put({&key, 1}, std::string(5000, key)));
+  const auto count_advice = [&](bool is_cold, bool is_forward, bool wants_values) {
+    kernel = {.is_cold = is_cold};
+    Iterator it = db->NewIterator();
+    for (is_forward ? it.SeekToFirst() : it.SeekToLast(); it.Valid();
+         is_forward ? it.Next() : it.Prev())
+      EXPECT_TRUE(!wants_values || it.value() == std::string(5000, it.key()[0]));
+    return kernel.advised_reads;
+  };
+  for (const bool is_forward : {true, false}) {
+    EXPECT_THAT(count_advice(true, is_forward, true),
+                testing::AllOf(testing::Gt(70), testing::Lt(85)));
+    EXPECT_EQ(count_advice(true, is_forward, false), 0);
+    EXPECT_EQ(count_advice(false, is_forward, true), 0);
   }
 }
 

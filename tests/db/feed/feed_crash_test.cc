@@ -89,6 +89,14 @@ TEST_F(FeedCrashTest, AConsumerOfUnsyncedCommitsLearnsThatTheyWereTakenBack) {
   }
 }
 
+TEST_F(FeedCrashTest, NothingIsToldThatAFailedSyncHasLeftInDoubt) {
+  ASSERT_OK(db_->Put("safe", "1", {.sync = true}));
+  ASSERT_OK(db_->Put("doubtful", "2"));
+  files_.SetFault(Fault{[](const Io& io) { return io.kind == IoKind::kSyncFile; }});
+  ASSERT_FALSE(db_->Put("failed", "3", {.sync = true}).ok());
+  EXPECT_THAT(ChangesSince(*db_, {}), testing::StartsWith("1 put safe 1\nINTERNAL"));
+}
+
 TEST_F(FeedCrashTest, AFailedCommitIsNeverToldAfterResume) {
   for (uint64_t skip = 0;; ++skip) {
     SCOPED_TRACE(skip);

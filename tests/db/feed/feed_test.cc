@@ -86,6 +86,17 @@ TEST_F(FeedTest, LargeValuesAreThereForAsLongAsTheirCommits) {
   }
 }
 
+TEST_F(FeedTest, TheOldestNumberIsNeverInsideABatch) {
+  ASSERT_OK(Recreate());
+  ASSERT_OK_AND_ASSIGN(Family pages, db_->CreateFamily("pages"));
+  WriteBatch batch;
+  batch.In(pages).Put("k", std::string(5000, 'v'));
+  batch.Put("holds", "the log");
+  ASSERT_OK(db_->Write(batch));
+  ASSERT_OK(pages.Flush());
+  EXPECT_EQ(db_->OldestSequence().value(), SequenceNumber{3});
+}
+
 TEST_F(FeedTest, HistoryIsBoundedBySizeAndTheErrorGivesTheOldestNumber) {
   ASSERT_OK(Recreate({.history_bytes = 50'000}));
   ASSERT_OK_AND_ASSIGN(ChangeFeed slow, db_->Changes({}));

@@ -50,7 +50,7 @@ TEST_F(FollowerTest, ReadsOnlyWhatIsNewThroughEveryKindOfChange) {
               : round % 3 == 0 ? db_->SyncLog()
                                : db_->Flush());
     ASSERT_OK(round % 2 == 0 ? db_->CreateFamily("passing").status() : db_->DropFamily("passing"));
-    ASSERT_OK(db_->DeleteRange("k", "l"));
+    ASSERT_OK(db_->DeleteRange("k", "k0"));
     ASSERT_OK(Store("k", std::to_string(round)));
     Refresh();
     EXPECT_OK(CheckContents(*follower_, model_)) << round;
@@ -75,6 +75,25 @@ TEST_F(FollowerTest, KeepsWhatCameAfterAFlushThatItSeesLate) {
   Refresh();
   EXPECT_OK(CheckContents(*follower_, model_));
   EXPECT_LT(follower_->GetStats().memtable_bytes, 100'000);
+}
+
+TEST_F(FollowerTest, ItsCheckpointHasNewFileNumbersAndNoHoleBelowItsSequenceNumber) {
+  SequenceNumber number{};
+  ASSERT_OK(db_->Put("unlogged", model_["unlogged"] = "1", {.skip_log = true}));
+  ASSERT_OK(Store("logged", "2"));
+  Refresh();
+  EXPECT_TRUE(
+      HasCode(follower_->Checkpoint("/copy", &number), Code::kUnavailable, "skipped the log"));
+  EXPECT_TRUE(HasCode(OpenAt("/db", {.read_only = true}).value()->Checkpoint("/copy", &number),
+                      Code::kUnavailable));
+
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(Store("later", "3"));
+  Refresh();
+  ASSERT_OK(follower_->Checkpoint("/copy", &number));
+  EXPECT_EQ(number, db_->LastSequence());
+  ASSERT_OK_AND_ASSIGN(const auto copy, OpenAt("/copy", {}));
+  EXPECT_OK(CheckContents(*copy, model_));
 }
 
 TEST_F(FollowerTest, SnapshotsBetweenRefreshesShareTheirMemory) {

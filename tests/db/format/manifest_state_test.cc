@@ -45,6 +45,7 @@ TEST(ManifestState, ReadsVersion1) {
 
   ManifestState expected = SampleManifest();
   expected.counters.last_sequence = kMaxSequence;  // the most that a family has flushed
+  expected.history = {{}, kMaxSequence, kMaxSequence};
   expected.clock.reset();
   expected.edit_log.reset();
   for (auto& [number, table] : DefaultOf(expected).tables) {
@@ -100,10 +101,10 @@ TEST(ManifestState, AppliesEveryFieldOfAnEdit) {
   EXPECT_EQ(state.counters, edit.counters);
   EXPECT_EQ(state.clock, edit.clock);
   EXPECT_EQ(state.wals.at(FileNumber{299}).final_size_bytes, 28);
-  EXPECT_THAT(
-      state.ListedFiles(),
-      testing::ElementsAre(FileNumber{3}, FileNumber{5}, FileNumber{6}, FileNumber{8},
-                           FileNumber{299}, FileNumber{301}, FileNumber{302}, FileNumber{303}));
+  EXPECT_THAT(state.ListedFiles(),
+              testing::ElementsAre(FileNumber{3}, FileNumber{5}, FileNumber{6}, FileNumber{7},
+                                   FileNumber{8}, FileNumber{299}, FileNumber{301}, FileNumber{302},
+                                   FileNumber{303}));
   EXPECT_EQ(DefaultOf(state).tables.at(FileNumber{5}), edit.families[0].added_tables[0]);
   EXPECT_EQ(DefaultOf(state).settings, edit.families[0].settings);
   EXPECT_EQ(DefaultOf(state).flushed_sequence, edit.families[0].flushed_sequence);

@@ -141,5 +141,18 @@ TEST_F(TransactionTest, TransactRetriesConflictsButNotTheBodysErrors) {
   EXPECT_EQ(Listing(*db_), "k=spoilt runs=12");
 }
 
+TEST_F(TransactionTest, TransactEndsIfWhatItReadsAlwaysExpires) {
+  for (int life = 1; life < 100; ++life)
+    ASSERT_OK(db_->Put(NumberedKey(life), "", {.time_to_live = life * 1ms}));
+  int runs = 0;
+  const auto slow_scan = [&](Transaction& txn) {
+    ++runs;
+    clock_.Advance(1ms);
+    return txn.Scan({}, [](auto, auto) { return true; });
+  };
+  EXPECT_TRUE(HasCode(db_->Transact(slow_scan), Code::kAborted, "expired"));
+  EXPECT_EQ(runs, 16);
+}
+
 }  // namespace
 }  // namespace siftdb::test

@@ -52,7 +52,7 @@ class UsageTest(ProgramTest):
         self.write("completion", self.kvtool("completion"))
         script = 'source completion; COMP_WORDS=("$0" "$@") COMP_CWORD=$#; _kvtool; echo "${COMPREPLY[*]}"'
         for words, offered in [
-            ("re", "refilter repair"),
+            ("re", "refilter repair restore"),
             ("filter m", "merge"),
             ("scan db --re", "--reverse"),
             ("load db a --format l", "ldb lines"),
