@@ -29,7 +29,7 @@ require_newer_rocksdb() {
 # And what the tests run.
 require_test_packages() {
   require_build_packages libleveldb-dev librocksdb-dev rocksdb-tools wamerican-huge python3-snappy \
-    python3-xxhash pkgconf dpkg-dev lintian file time strace "$@"
+    python3-plyvel python3-xxhash pkgconf dpkg-dev lintian file time strace "$@"
   require_newer_rocksdb || echo "Only Debian's RocksDB will be tested" >&2
 }
 

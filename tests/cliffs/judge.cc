@@ -58,8 +58,8 @@ std::vector<Cost> CostsOf(const Scenario& scenario, const FamilyMix& mix,
       {"bytes written while idle", counts.bytes_written_while_idle, 1, 0},
       // Somebody has to find out that a key is dead, in each direction.
       {"dead keys for each seek", counts.dead_keys_skipped, counts.seeks, 32, 2 * counts.deaths},
-      {"table bytes for each live byte", counts.table_bytes, counts.live_bytes, kMaxDiskOverLive,
-       kBuffer / 2},
+      {"stored bytes for each live byte", counts.table_bytes + counts.value_file_bytes,
+       counts.live_bytes, kMaxDiskOverLive, kBuffer / 2},
       {"tables for each buffer of data", counts.tables, counts.table_bytes / kBuffer, 8, 12},
       // Twelve in all. Up to seven are a level 0 that is filling, which is no growth.
       {"sorted runs", counts.peak_runs, 1, 9, 3},

@@ -60,7 +60,7 @@ class SteppedClock final : public internal::Clock {
 };
 
 uint64_t TableBytesWritten(const Stats& stats) {
-  return stats.flush_bytes_written + stats.compaction_bytes_written;
+  return stats.flush_bytes_written + stats.compaction_bytes_written + stats.value_bytes_written;
 }
 
 class ScenarioRun {
@@ -180,6 +180,7 @@ class ScenarioRun {
     counts.table_bytes_written = TableBytesWritten(stats);
     counts.dead_keys_skipped = stats.dead_keys_skipped;
     counts.table_bytes = stats.table_bytes;
+    counts.value_file_bytes = stats.value_file_bytes;
     counts.tables = stats.tables;
     counts.index_and_filter_bytes = stats.index_bytes + stats.filter_bytes;
   }

@@ -20,13 +20,14 @@ struct FamilyCounts {
   uint64_t live_bytes = 0;
   uint64_t live_keys = 0;
 
-  uint64_t table_bytes_written = 0;
+  uint64_t table_bytes_written = 0;  // and those of value files
   uint64_t dead_keys_skipped = 0;
   uint64_t peak_memtable_bytes = 0;
   uint64_t peak_runs = 0;
 
   // At rest after a `Flush`, when all of the data is in tables.
   uint64_t table_bytes = 0;
+  uint64_t value_file_bytes = 0;
   uint64_t tables = 0;
   uint64_t index_and_filter_bytes = 0;
   uint64_t bytes_written_while_idle = 0;  // once it was at rest

@@ -156,7 +156,8 @@ TEST_F(SystemCallTest, AScanReadsLargeValuesAheadOnlyIfItWantsThemAndTheyAreNotI
   ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(root_ / "db"));
   for (char key = '0'; key <= 'z'; ++key) ASSERT_OK(db->Put({&key, 1}, std::string(5000, key)));
   const auto count_advice = [&](bool is_cold, bool is_forward, bool wants_values) {
-    kernel = {.is_cold = is_cold};
+    kernel.is_cold = is_cold;
+    kernel.advised_reads = 0;
     Iterator it = db->NewIterator();
     for (is_forward ? it.SeekToFirst() : it.SeekToLast(); it.Valid();
          is_forward ? it.Next() : it.Prev())
