@@ -1,0 +1,59 @@
+#include "bindings/valkey/storage/id_registry.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace siftdb::valkey {
+
+CollectionId IdRegistry::Allocate() {
+  const std::lock_guard lock(mutex_);
+  return *used_.insert(used_.end(), CollectionId{++last_});
+}
+
+void IdRegistry::Reserve(CollectionId id) {
+  const std::lock_guard lock(mutex_);
+  used_.insert(id);
+  last_ = std::max(last_, static_cast<uint64_t>(id));
+}
+
+void IdRegistry::Release(CollectionId id) {
+  const std::lock_guard lock(mutex_);
+  if (used_.erase(id) > 0) released_.push_back(id);
+}
+
+size_t IdRegistry::ReleaseAllBut(const std::vector<CollectionId>& kept) {
+  const std::lock_guard lock(mutex_);
+  return absl::erase_if(used_, [&](CollectionId id) {
+    if (std::ranges::binary_search(kept, id)) return false;
+    released_.push_back(id);
+    return true;
+  });
+}
+
+std::vector<IdRange> IdRegistry::TakeReleased() {
+  std::unique_lock lock(mutex_);
+  std::vector<CollectionId> released = std::exchange(released_, {});
+  lock.unlock();
+  std::ranges::sort(released);
+
+  std::vector<IdRange> ranges;
+  CollectionId next_used{};
+  for (const CollectionId id : released) {
+    if (id < next_used) {
+      ranges.back().last = id;
+      continue;
+    }
+    ranges.push_back({id, id});
+    const std::lock_guard brief_lock(mutex_);
+    const auto next = used_.upper_bound(id);
+    next_used = next != used_.end() ? *next : CollectionId{last_ + 1};
+  }
+  return ranges;
+}
+
+size_t IdRegistry::used_count() const {
+  const std::lock_guard lock(mutex_);
+  return used_.size();
+}
+
+}  // namespace siftdb::valkey

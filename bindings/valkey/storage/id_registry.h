@@ -1,0 +1,47 @@
+// Which collection ids are in use, and which have data that is waiting to be deleted. Any thread
+// may make any call, since the server also frees values in the background.
+
+#ifndef SIFTDB_BINDINGS_VALKEY_STORAGE_ID_REGISTRY_H_
+#define SIFTDB_BINDINGS_VALKEY_STORAGE_ID_REGISTRY_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "absl/container/btree_set.h"
+#include "bindings/valkey/storage/layout.h"
+
+namespace siftdb::valkey {
+
+// Both ends are included.
+struct IdRange {
+  CollectionId first;
+  CollectionId last;
+};
+
+class IdRegistry {
+ public:
+  CollectionId Allocate();
+  // For an id of an earlier run. Only ids above it are allocated from then on.
+  void Reserve(CollectionId id);
+  void Release(CollectionId id);
+  // Returns how many it released. `kept` is sorted.
+  size_t ReleaseAllBut(const std::vector<CollectionId>& kept);
+
+  // Those released since the last call, in the fewest ranges that hold no id in use. So a
+  // `FLUSHALL` of a million keys can be one deletion.
+  std::vector<IdRange> TakeReleased();
+
+  size_t used_count() const;
+
+ private:
+  mutable std::mutex mutex_;
+  uint64_t last_ = 0;
+  absl::btree_set<CollectionId> used_;
+  std::vector<CollectionId> released_;
+};
+
+}  // namespace siftdb::valkey
+
+#endif  // SIFTDB_BINDINGS_VALKEY_STORAGE_ID_REGISTRY_H_

@@ -1,0 +1,54 @@
+// The thread that does what would otherwise hold the server's: it deletes the data of keys that are
+// gone, and fills copies. What fails, as on a full disk, it tries again. Any thread may make any
+// call but `Stop`.
+
+#ifndef SIFTDB_BINDINGS_VALKEY_STORAGE_JANITOR_H_
+#define SIFTDB_BINDINGS_VALKEY_STORAGE_JANITOR_H_
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "bindings/valkey/storage/id_registry.h"
+#include "bindings/valkey/storage/pending_copy.h"
+#include "siftdb/db.h"
+
+namespace siftdb::valkey {
+
+class Janitor {
+ public:
+  Janitor(DB& db, IdRegistry& ids);
+  ~Janitor();
+
+  void Fill(std::shared_ptr<PendingCopy> copy);
+  // Some may be over already.
+  std::vector<std::shared_ptr<PendingCopy>> copies() const;
+
+  // Ends the thread, and does what is left in the caller's.
+  absl::Status Stop();
+
+ private:
+  void Run();
+  void Join();
+  absl::Status DeleteReleased();
+  // Whether any copy got further.
+  bool StepCopies();
+
+  DB& db_;
+  IdRegistry& ids_;
+  std::vector<IdRange> undeleted_;  // the thread's own
+
+  mutable std::mutex mutex_;
+  std::condition_variable woken_;
+  std::vector<std::shared_ptr<PendingCopy>> copies_;
+  bool is_stopping_ = false;
+
+  std::thread thread_;
+};
+
+}  // namespace siftdb::valkey
+
+#endif  // SIFTDB_BINDINGS_VALKEY_STORAGE_JANITOR_H_
