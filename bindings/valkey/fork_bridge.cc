@@ -62,8 +62,9 @@ absl::Status ServeChild(Channel& channel, const FrozenStore& frozen) {
   while (true) {
     SIFT_ASSIGN_OR_RETURN(const Message request, channel.Receive());
     const CollectionId id{Decoder(request.body).ReadOrdered()};
-    const absl::Status read = frozen.Read(id).Export(
-        [&](std::string_view chunk) { return channel.Send({Message::Kind::kChunk, chunk}); });
+    const absl::Status read = frozen.Read(id).Export([&](std::string_view chunk) {
+      return channel.Send({Message::Kind::kChunk, chunk});
+    });
     if (!read.ok()) bridge->on_error(read);
     SIFT_RETURN_IF_ERROR(channel.Send(read.ok() ? Message{Message::Kind::kEnd}
                                                 : Message{Message::Kind::kError, CauseOf(read)}));
@@ -71,7 +72,9 @@ absl::Status ServeChild(Channel& channel, const FrozenStore& frozen) {
   }
 }
 
-bool IsServerThread() { return !bridge->is_child && std::this_thread::get_id() == bridge->server_thread; }
+bool IsServerThread() {
+  return !bridge->is_child && std::this_thread::get_id() == bridge->server_thread;
+}
 
 void BeforeFork() {
   if (!IsServerThread()) return;

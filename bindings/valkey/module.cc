@@ -117,8 +117,9 @@ extern "C" [[gnu::visibility("default")]] int RedisModule_OnLoad(siftdb::valkey:
                                                                  siftdb::valkey::String** arguments,
                                                                  int count) {
   namespace valkey = siftdb::valkey;
-  const absl::Status status =
-      valkey::Guarded([&] { return valkey::Load(context, {arguments, arguments + count}); });
+  const absl::Status status = valkey::Guarded([&] {
+    return valkey::Load(context, {arguments, arguments + count});
+  });
   if (status.ok()) return valkey::kOk;
   if (valkey::api.log != nullptr) valkey::LogFailure("be loaded", status);
   return valkey::kFailed;

@@ -31,8 +31,8 @@ class Restart {
   // An empty collection, which has a fault while the files are skimmed.
   std::unique_ptr<Collection> NewCollection();
 
-  // Gives `collection` the kept data that has its stamp. False if there is none, or if the files are
-  // being skimmed.
+  // Gives `collection` the kept data that has its stamp. False if there is none, or if the files
+  // are being skimmed.
   bool Reuse(Collection& collection);
 
   // When the server has loaded its files, or turns out to have none. Deletes what was not reused.

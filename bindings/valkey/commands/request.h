@@ -23,7 +23,9 @@ struct Request {
   String* key_name;                         // null for a command without a key
   std::vector<std::string_view> arguments;  // those after the key
 
-  absl::StatusOr<OpenKey> Open(KeyMode mode) const { return OpenKey::Open(context, key_name, mode); }
+  absl::StatusOr<OpenKey> Open(KeyMode mode) const {
+    return OpenKey::Open(context, key_name, mode);
+  }
   // None if the key is absent.
   absl::StatusOr<std::optional<View>> Read() const;
 

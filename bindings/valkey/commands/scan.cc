@@ -1,5 +1,6 @@
-// `SIFT.SCAN`. A cursor is the place to go on from, so the server keeps nothing for it, and it stays
-// good on a replica or after a restart. Clients expect digits: it is a 1, then three for each byte.
+// `SIFT.SCAN`. A cursor is the place to go on from, so the server keeps nothing for it, and it
+// stays good on a replica or after a restart. Clients expect digits: it is a 1, then three for each
+// byte.
 
 #include <algorithm>
 #include <cstddef>

@@ -123,7 +123,8 @@ bool Register(Context* context, const Command& command) {
 absl::Status RegisterCommands(Context* context) {
   for (const Command& command : kCommands) {
     if (!Register(context, command))
-      return absl::AlreadyExistsError(absl::StrCat("the server refused the command ", command.name));
+      return absl::AlreadyExistsError(
+          absl::StrCat("the server refused the command ", command.name));
   }
   return absl::OkStatus();
 }

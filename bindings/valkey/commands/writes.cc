@@ -33,7 +33,8 @@ absl::StatusOr<Deadline> ParseDeadline(Members arguments) {
   const Deadline start = is_relative ? Now() : Deadline();
   const std::chrono::milliseconds step(is_seconds ? 1000 : 1);
   if (amount <= 0 || amount > (kLastDeadline - start) / step)
-    return absl::InvalidArgumentError("invalid expire time: it must be positive and before 10000 AD");
+    return absl::InvalidArgumentError(
+        "invalid expire time: it must be positive and before 10000 AD");
   return start + amount * step;
 }
 
@@ -65,8 +66,8 @@ absl::Status Commit(const Request& request, OpenKey& key, std::string_view chang
   SIFT_RETURN_IF_ERROR(collection.Apply(changes));
   collection.set_stamp(after);
   if (created != nullptr) key.Set(std::move(created));
-  const bool is_emptied = collection.summary().count == 0 &&
-                          collection.summary().next_deadline > Now();
+  const bool is_emptied =
+      collection.summary().count == 0 && collection.summary().next_deadline > Now();
   if (is_emptied) {
     key.Delete();
     api.replicate(request.context, "DEL", "s", request.key_name);

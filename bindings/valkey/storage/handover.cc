@@ -25,10 +25,9 @@ absl::StatusOr<Handover> TakeHandover(DB& db) {
   bool is_intact = true;
   const auto read = [&](std::string_view key, std::string_view stored) {
     Decoder decoder(stored);
-    handover.collections.push_back({CollectionId{Decoder(key.substr(kPrefixBytes)).ReadOrdered()},
-                                    Stamp::ReadFrom(decoder),
-                                    static_cast<int64_t>(decoder.ReadVarint()),
-                                    decoder.ReadDeadline()});
+    handover.collections.push_back(
+        {CollectionId{Decoder(key.substr(kPrefixBytes)).ReadOrdered()}, Stamp::ReadFrom(decoder),
+         static_cast<int64_t>(decoder.ReadVarint()), decoder.ReadDeadline()});
     return is_intact = decoder.ok();
   };
   SIFT_RETURN_IF_ERROR(db.Scan({.prefix = MembersOf(kHandoverId)}, read));

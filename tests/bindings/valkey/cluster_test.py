@@ -1,0 +1,151 @@
+"""`ClusterSet` on three primaries with a replica each, while the cluster changes under it."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+from datetime import timedelta
+
+import pytest
+import redis
+from local_servers import HOST, wait_until
+from support import ROOT, ClusterSet, UnconfirmedError, Writer, catch_up, contents, members
+
+KEY_COUNT = 32
+
+
+def held_by(nodes):
+    """Every member that the nodes have, as often as they have it."""
+    found = []
+    for node in nodes:
+        # One connection, so that READONLY lasts.
+        node.client = redis.Redis(HOST, node.port, single_connection_client=True)
+        node("READONLY")
+        for key in node("KEYS", "seen:[0-9]*"):
+            found += contents(node, key)
+    return sorted(found)
+
+
+def slots_of(node):
+    return sorted({node("CLUSTER", "KEYSLOT", key) for key in node("KEYS", "seen:*")})
+
+
+def move_slot(cluster, slot, source, target, writer):
+    source_id, target_id = source("CLUSTER", "MYID"), target("CLUSTER", "MYID")
+    target("CLUSTER", "SETSLOT", slot, "IMPORTING", source_id)
+    source("CLUSTER", "SETSLOT", slot, "MIGRATING", target_id)
+    keys = source("CLUSTER", "GETKEYSINSLOT", slot, 100)
+    source("MIGRATE", HOST, target.port, "", 0, 30_000, "KEYS", *keys)
+    writer.advance(2)  # these are sent on with ASK
+    for node in dict.fromkeys([target, source, *cluster.primaries]):
+        node("CLUSTER", "SETSLOT", slot, "NODE", target_id)
+
+
+def move_slots_atomically(slots, source, target):
+    ranges = [end for slot in slots for end in (slot, slot)]
+    source("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", *ranges, "NODE", target("CLUSTER", "MYID"))
+
+    def state():
+        job = source("CLUSTER", "GETSLOTMIGRATIONS")[0]
+        return job[job.index(b"state") + 1]
+
+    wait_until(lambda: state() in (b"success", b"failed"), "the migration")
+    assert state() == b"success", source.log()
+
+
+def test_the_class(cluster):
+    seen = ClusterSet(cluster.connect(), "seen", key_count=KEY_COUNT)
+    assert seen.put_many_if_absent(["é", b"b", "é".encode(), b""]) == [True, True, False, True]
+    assert seen.put_many_if_absent([]) == []
+    assert (
+        seen.put_many_if_absent(iter(members(0, 50_000) * 2)) == [True] * 50_000 + [False] * 50_000
+    )
+    assert all(node("DBSIZE") > 0 for node in cluster.primaries)
+
+    other = ClusterSet(cluster.connect(), "seen")
+    assert other.contains_many([b"b", b"c", "é", b"b"]) == [True, False, True, True]
+    assert other.delete_many([b"b", b"c"]) == [True, False]
+    assert other.put_if_absent("brief", time_to_live=timedelta(milliseconds=50))
+    wait_until(lambda: "brief" not in seen, "the member to expire")
+    assert (other.key_count, other.count()) == (KEY_COUNT, 50_002)
+
+    with pytest.raises(ValueError, match="over 32 keys, not 64"):
+        ClusterSet(cluster.connect(), "seen", key_count=64)
+    cluster.connect().set("odd:layout", "md5 8")
+    with pytest.raises(ValueError, match="md5 8"):
+        ClusterSet(cluster.connect(), "odd")
+    with pytest.raises(redis.ResponseError, match="over the limit"):
+        seen.put_if_absent(bytes(70_000))
+    with pytest.raises(TypeError, match="many keys"):
+        seen.contains_many("one")
+
+    # Not even a member that is already there is confirmed while no replica has it.
+    impatient = ClusterSet(cluster.connect(), "seen", timeout=0)
+    impatient.put_if_absent("first")
+    for replica in cluster.replicas:
+        replica.process.send_signal(signal.SIGSTOP)
+    assert ClusterSet(seen._router.client, "seen", replicas=0).put_if_absent("alone")
+    with pytest.raises(UnconfirmedError, match="0 of 1 replicas"):
+        impatient.put_if_absent("alone")
+
+
+@pytest.mark.parametrize("kind", ["classic", "atomic"])
+def test_moving_slots_and_adding_a_node_during_writes(request, flavour, kind):
+    if (flavour, kind) == ("redis", "atomic"):
+        pytest.skip("only Valkey moves slots atomically")
+    cluster = request.getfixturevalue("cluster")
+    seen = ClusterSet(cluster.connect(), "seen", key_count=KEY_COUNT)
+    older = members(-150_000, 0)  # so that a key has several chunks
+    seen.put_many_if_absent(older)
+    first, second, third = cluster.primaries
+    with Writer(seen.put_many_if_absent) as writer:
+        newcomer = cluster.add_node()
+        for source, target in ((first, second), (third, newcomer)):
+            slots = slots_of(source)[:3]
+            if kind == "atomic":
+                move_slots_atomically(slots, source, target)
+            else:
+                for slot in slots:
+                    move_slot(cluster, slot, source, target, writer)
+            writer.advance()
+            assert set(slots) <= set(slots_of(target)) - set(slots_of(source))
+
+    expected = sorted(older + writer.confirmed())
+    assert all(writer.flags)
+    assert held_by([*cluster.primaries, newcomer]) == expected
+    for replica, primary in zip(cluster.replicas, cluster.primaries, strict=True):
+        catch_up(replica, primary)
+    assert held_by([*cluster.replicas, newcomer]) == expected
+
+
+def test_killing_a_primary_loses_no_confirmed_member(cluster):
+    seen = ClusterSet(cluster.connect(), "seen", key_count=KEY_COUNT)
+    victim, heir = cluster.primaries[0], cluster.replicas[0]
+    with Writer(seen.put_many_if_absent) as writer:
+        writer.advance(50)
+        victim.kill()
+        wait_until(lambda: heir.info("replication")["role"] == "master", "the failover")
+        writer.advance()
+        wait_until(victim.start().is_in_sync, "the old primary to follow")
+        writer.advance()
+
+    expected = sorted(writer.confirmed())
+    # Only the batch whose reply died with the primary may report its own members as old.
+    assert len({i // Writer.BATCH for i, flag in enumerate(writer.flags) if not flag}) <= 1
+    assert all(seen.contains_many(expected))
+    assert not any(seen.contains_many(members(len(expected), len(expected) + 1000)))
+    catch_up(victim, heir)
+    for node in (heir, victim):
+        assert held_by([node, *cluster.primaries[1:]]) == expected
+
+
+def test_the_demonstration(tmp_path):
+    file = tmp_path / "lines.txt"
+    file.write_bytes(b"b\na\n\nb\n\xff\n\na\nc")
+    command = [ROOT / "tools/cluster_demo.sh", file, os.environ["SIFTDB_VALKEY_MODULE"]]
+    result = subprocess.run(command, capture_output=True, timeout=120, check=True)
+    assert result.stdout == b"b\na\n\n\xff\nc\n"
+    assert b"5 of 8 lines" in result.stderr
+    for port in re.findall(rb"\d{5}", result.stderr):
+        pytest.raises(ConnectionRefusedError, socket.create_connection, (HOST, int(port)))
