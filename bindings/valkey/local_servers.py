@@ -58,6 +58,7 @@ class Server:
         self.client = redis.Redis(HOST, self.port, retry=None, socket_timeout=120)
         self.process: subprocess.Popen[bytes] | None = None
         self._log = directory / f"{self.port}.log"
+        stack.callback(self.client.close)
         stack.callback(self.kill)
 
     def __call__(self, *words: object) -> Any:
@@ -97,7 +98,6 @@ class Server:
         if self.process is not None:
             self.process.kill()
             self.process.wait()
-        self.client.connection_pool.disconnect()
 
     def is_in_sync(self) -> bool:
         return self.info("replication").get("master_link_status") == "up"

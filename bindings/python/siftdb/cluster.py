@@ -86,8 +86,9 @@ class _Router:
         nodes: dict[str, Any] = {}
         shares: dict[str, list[_Command]] = defaultdict(list)
         for command in commands:
-            node = self.client.get_node(*command.ask) if command.ask else None
-            node = node or self.client.get_node_from_key(command.words[1])
+            node = self.client.get_node_from_key(command.words[1])
+            if command.ask:  # a node that has no slot yet is not in the client's map
+                node = self.client.get_node(*command.ask) or type(node)(*command.ask)
             nodes[node.name] = node
             shares[node.name].append(command)
 
