@@ -18,7 +18,7 @@ cd "$source_dir"
 sources=(bindings/python/siftdb/cluster.py bindings/valkey/*.py bench/valkey/*.py)
 ruff check --no-cache "${sources[@]}" tests/bindings/valkey
 # The class is checked as a module of its own, since it must need nothing else of its package.
-MYPYPATH=bindings/python/siftdb mypy --strict --explicit-package-bases \
+MYPYPATH=bindings/python/siftdb:bindings/valkey mypy --strict --explicit-package-bases \
   --cache-dir="$SIFTDB_BUILD_DIR/valkey/mypy" "${sources[@]}"
 # The tests mostly wait, so they get more processes than there are cores.
 pytest --quiet -p no:cacheprovider --numprocesses=$((jobs + 1)) tests/bindings/valkey "${@:2}"

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 HOST = "127.0.0.1"
 SLOT_COUNT = 16384
@@ -55,7 +57,7 @@ class Server:
         self.directory = directory
         self.port = reserve_port(stack)
         self.settings = {"bind": HOST, "port": self.port, "dir": directory} | settings
-        self.client = redis.Redis(HOST, self.port, retry=None, socket_timeout=120)
+        self.client = redis.Redis(HOST, self.port, retry=Retry(NoBackoff(), 0), socket_timeout=120)
         self.process: subprocess.Popen[bytes] | None = None
         self._log = directory / f"{self.port}.log"
         stack.callback(self.client.close)
