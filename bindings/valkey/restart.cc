@@ -62,7 +62,9 @@ absl::Status Restart::HandOver(Context* context) {
     return absl::OkStatus();
   }));
   std::ranges::sort(collections, {}, &Summary::id);
-  collections.erase(std::ranges::unique(collections, {}, &Summary::id).begin(), collections.end());
+  const auto is_same = [](const Summary& a, const Summary& b) { return a.id == b.id; };
+  collections.erase(std::unique(collections.begin(), collections.end(), is_same),
+                    collections.end());
 
   // Besides the faulty, the walk misses keys that are being freed or are arriving with a slot.
   std::vector<CollectionId> ids;

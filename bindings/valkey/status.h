@@ -15,10 +15,12 @@
 
 #define SIFT_PASTE(a, b) a##b
 #define SIFT_RESULT(line) SIFT_PASTE(sift_result_, line)
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot have them
 #define SIFT_ASSIGN_OR_RETURN(declaration, expression)                    \
   auto SIFT_RESULT(__LINE__) = (expression);                              \
   if (!SIFT_RESULT(__LINE__).ok()) return SIFT_RESULT(__LINE__).status(); \
   declaration = *std::move(SIFT_RESULT(__LINE__))
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace siftdb::valkey {
 
