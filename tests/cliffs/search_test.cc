@@ -56,7 +56,7 @@ TEST(CliffSearch, FindsTheSpaceThatALeakedSnapshotHolds) {
       .families = {{.value_bytes = 1000, .purge = Purge::kDeleteScattered, .purge_percent = 50}},
       .leaks_snapshot = true};
   const std::vector<std::string> cliffs = FindCliffs(scenario).value();
-  EXPECT_THAT(cliffs, Contains(StartsWith("table bytes for each live byte is over")));
+  EXPECT_THAT(cliffs, Contains(StartsWith("stored bytes for each live byte is over")));
   EXPECT_THAT(cliffs, Contains(StartsWith("disk for each live byte is over")));
 }
 

@@ -151,7 +151,8 @@ TEST_F(FilterBudgetTest, BothKindsLiveInOneTree) {
   ASSERT_OK(Load(kKeys / 2));
   MeasureMisses();
   const Stats stats = db_->GetStats();
-  EXPECT_NEAR(stats.levels.front().measured_false_positive_rate(), 0.035, 0.012);
+  // The newer run gets about eight bits a key, with which a Ribbon would pass 0.5%.
+  EXPECT_NEAR(stats.levels.front().measured_false_positive_rate(), 0.023, 0.006);
   EXPECT_NEAR(stats.levels.back().measured_false_positive_rate(), 0.01, 0.004);
   for (uint64_t i = 0; i < kKeys; ++i) ASSERT_TRUE(db_->Contains(Scattered(i)).value());
 }
