@@ -10,8 +10,8 @@
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/db_ttl.h>
 #include <rocksdb/utilities/optimistic_transaction_db.h>
-#include <rocksdb/utilities/transaction.h>
 #include <rocksdb/utilities/table_properties_collectors.h>
+#include <rocksdb/utilities/transaction.h>
 #include <rocksdb/version.h>
 
 #include <algorithm>

@@ -34,6 +34,7 @@ constexpr FeatureRow kFeatureRows[] = {
     {"range_reads", MeasureReadsAmongRangeDeletions},
     {"bulk_load", MeasureBulkLoad},
     {"codecs", MeasureCodecs},
+    {"large_value_size", MeasureLargeValueSize},
 };
 
 std::string FeatureUsage() {

@@ -33,6 +33,7 @@ void MeasureReadsAmongRangeDeletions(const Settings& settings);
 // tables.cc
 void MeasureBulkLoad(const Settings& settings);
 void MeasureCodecs(const Settings& settings);
+void MeasureLargeValueSize(const Settings& settings);
 
 }  // namespace siftdb::bench
 

@@ -1,4 +1,4 @@
-// Ways to make tables: in bulk, and with each codec.
+// Ways to make tables: in bulk, with each codec, and with or without their large values.
 
 #include <filesystem>
 #include <string>
@@ -77,6 +77,34 @@ void MeasureCodecs(const Settings& settings) {
       TimeByTurns(dataset.UniformReads(dataset.keys() / 10).steps(), uncached, none, snappy, zstd);
   PrintRatio("an uncached `Get`: Snappy / no compression", snappy_read, none_read);
   PrintRatio("an uncached `Get`: Zstandard / no compression", zstd_read, none_read);
+}
+
+// Where value files begin to pay, for 400 MB of values in a tree of a few levels.
+void MeasureLargeValueSize(const Settings& settings) {
+  for (const size_t value_bytes : {512, 1024, 2048, 4096}) {
+    Dataset dataset(settings.shape, settings.Scaled(400'000'000) / value_bytes + 100, value_bytes);
+    const Script fill = dataset.RandomFill();
+    const auto options = [](size_t from_bytes) {
+      return Options{.write_buffer_size = 8 << 20,
+                     .block_cache_size = 32 << 20,
+                     .large_value_size = from_bytes};
+    };
+    ScratchDatabase tables(settings, options(SIZE_MAX));
+    ScratchDatabase files(settings, options(kMinLargeValueBytes));
+    const auto load = [&](ScratchDatabase& db) {
+      const Stopwatch watch;
+      db.Load(fill.steps());
+      return Nanoseconds(watch.Elapsed() / dataset.keys());
+    };
+    const std::string title =
+        std::to_string(value_bytes) + "-byte values, in tables / in value files: ";
+    PrintRatio(title + "fill", load(tables), load(files));
+    const auto [table_read, file_read] =
+        TimeByTurns(dataset.UniformReads(dataset.keys() / 4).steps(), TimeSteps, tables, files);
+    PrintRatio(title + "`Get`", table_read, file_read);
+    const Script scan = dataset.FullScan();
+    PrintRatio(title + "scan", tables.Run(scan.steps()), files.Run(scan.steps()));
+  }
 }
 
 }  // namespace siftdb::bench

@@ -62,6 +62,7 @@ std::optional<CompactionPlan> CompactionPolicy::PickForShape(const Version& vers
     // The newest first, which is the shortest way to fewer runs.
     if (auto plan = due.has_value() ? Begin(*due, version, sizes, accept) : std::nullopt)
       return plan;
+    // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile views
     for (auto sweep = sweeps_.rbegin(); sweep != sweeps_.rend(); ++sweep) {
       if (CompactionPlan plan = PlanSweepStep(version, *sweep, sizes); accept(plan)) return plan;
     }

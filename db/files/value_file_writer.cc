@@ -50,8 +50,9 @@ absl::Status ValueFileWriter::EndRecords() {
   if (!failure_.ok() || builder_ == nullptr || layout_.has_value()) return failure_;
   absl::StatusOr<ValueFileLayout> layout = builder_->Finish();
   is_synced_ = false;
+  failure_ = layout.status();
   if (layout.ok()) layout_ = *std::move(layout);
-  return failure_ = layout_.has_value() ? absl::OkStatus() : layout.status();
+  return failure_;
 }
 
 absl::Status ValueFileWriter::Finish() {

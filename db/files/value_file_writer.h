@@ -59,8 +59,8 @@ class ValueFileWriter {
   absl::Status SyncWhatWasWritten();
 
  private:
-  static const absl::Status& StatusOf(const absl::Status& status) { return status; }
-  static const absl::Status& StatusOf(const absl::StatusOr<ValueRef>& ref) { return ref.status(); }
+  static absl::Status StatusOf(const absl::Status& status) { return status; }
+  static absl::Status StatusOf(const absl::StatusOr<ValueRef>& ref) { return ref.status(); }
 
   absl::Status SyncWith(absl::FunctionRef<absl::Status()> sync_contents)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);

@@ -115,8 +115,8 @@ void DbIterator::ReadValuesAhead() {
   for (size_t left = std::min(2 * loads_since_seek_, ValueReadAhead::kMaxValues);
        left > 0 && scout.valid() && bytes < ValueReadAhead::kMaxBytes; --left) {
     const std::optional<ValueRef>& ref = scout.get_.unread();
-    if (ref.has_value() && (bytes += ref->stored_bytes) <= 2 * ValueReadAhead::kMaxBytes)
-      refs.push_back(*ref);
+    bytes += ref.has_value() ? ref->stored_bytes : 0;
+    if (ref.has_value() && bytes <= 2 * ValueReadAhead::kMaxBytes) refs.push_back(*ref);
     is_forward ? scout.Next() : scout.Prev();
   }
   scout_.values->Start(refs);

@@ -39,7 +39,7 @@ absl::Status WriteForEver(const std::string& path, uint64_t seed) {
       SIFTDB_RETURN_IF_ERROR(seed % 2 == 0 ? extra.Put(key, "extra") : db->DropFamily(name));
     }
     if (step % 100 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    if (step == 400) std::cout << "going" << std::endl;
+    if (step == 400) std::cout << "going\n" << std::flush;
   }
 }
 

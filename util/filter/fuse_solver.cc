@@ -88,6 +88,7 @@ std::span<const uint32_t> FuseSolver::Peel() {
 void FuseSolver::Assign(std::span<const uint32_t> peeled) {
   const FuseShape shape = shape_;
   uint64_t* const sums = this->sums();
+  // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile views
   for (auto own = peeled.rbegin(); own != peeled.rend(); ++own) {
     const uint64_t draw = sums[*own];
     const auto [a, b, c, d] = shape.CellsOf(draw);

@@ -36,7 +36,7 @@ TEST_F(LargeValueTest, ReachTheDiskOnce) {
   ASSERT_OK(StoreLarge(500));
   ASSERT_OK(db_->Compact());
   const Stats stats = db_->GetStats();
-  EXPECT_NEAR(stats.value_bytes_written, LiveBytes(), LiveBytes() / 100);
+  EXPECT_NEAR(stats.value_bytes_written, LiveBytes(), LiveBytes() / 100.0);
   EXPECT_LT(stats.log_bytes_written + stats.flush_bytes_written + stats.compaction_bytes_written,
             LiveBytes() / 10);
   EXPECT_EQ(stats.value_file_bytes, BytesOnDisk(".blob"));

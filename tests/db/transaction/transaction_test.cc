@@ -76,6 +76,7 @@ TEST_F(TransactionTest, OnceEndedItRefusesEverythingAndHoldsNoSnapshot) {
   ASSERT_OK(db_->Compact());
   EXPECT_GT(db_->GetStats().tables, 0);
   Transaction moved = *std::move(txn);
+  // NOLINTNEXTLINE(bugprone-use-after-move)
   EXPECT_TRUE(HasCode(txn->Commit(), Code::kFailedPrecondition, "has ended"));
   moved = db_->Begin();
   EXPECT_TRUE(HasCode(part.Get("k"), Code::kFailedPrecondition, "has ended"));
