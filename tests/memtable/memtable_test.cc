@@ -237,15 +237,15 @@ void ReadBesideTheWriter(const Memtable& memtable, const std::vector<std::string
   ModelGenerator random(seed);
   for (size_t count = 0; count < keys.size();) {
     count = written;
-    const std::string& key = keys[count - 1 - random.Below(std::min<size_t>(count, 50))];
+    const size_t index = count - 1 - random.Below(std::min<size_t>(count, 50));
+    const std::string& key = keys[index];
     const std::optional<Entry> entry = NewestUpTo(memtable, key, kMaxSequence);
     ASSERT_TRUE(memtable.MayContain(HashKey(key)) && entry.has_value() && entry->value == key)
         << "seed " << seed;
 
+    // The entry may be of a write that is still under way, which need not count yet.
     for (const Direction direction : {Direction::kForward, Direction::kBackward}) {
-      ASSERT_EQ(memtable.FirstWrittenAfter(Sequence{Raw(entry->sequence) - 1}, {key, KeyAfter(key)},
-                                           direction),
-                key);
+      ASSERT_EQ(memtable.FirstWrittenAfter(Sequence{index}, {key, KeyAfter(key)}, direction), key);
     }
 
     // Walking away from a key and back must meet it again, and only keys in order on the way.
