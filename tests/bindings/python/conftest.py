@@ -1,11 +1,15 @@
 """These tests run against the installed package; tools/test_python.sh sets that up."""
 
+import signal
 import subprocess
 import sys
 import textwrap
 
 import pytest
 import siftdb
+
+# A shell starts a background job with Ctrl-C ignored, which the tests' children would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
