@@ -54,15 +54,16 @@ class PosixWritableFile final : public WritableFile {
 
   static constexpr size_t kMaxSmallSyncBytes = size_t{16} << 10;
   static constexpr uint64_t kSmallSyncsBeforeZeroing = 32;
-  static constexpr size_t kZeroedBytes = size_t{256} << 10;
+  static constexpr size_t kMaxZeroedBytes = size_t{256} << 10;
 
   // A sync that grows the file must store its new size too, which is a second trip to the disk. One
-  // that overwrites zeros need not. If this fails, appends grow the file as usual.
+  // that overwrites zeros need not. If this fails, appends grow the file as usual. The zeros at
+  // most double the file, since a short log may never get to use more.
   void ZeroAhead() {
-    if (size_ + kMaxSmallSyncBytes <= zeroed_end_) return;
+    if (size_ + (size_ - synced_size_) < zeroed_end_) return;
     // Page by page, or the kernel caches them as one piece, which each sync has to go through.
     static constexpr std::array<char, 4096> kZeros = {};
-    const uint64_t end = size_ + kZeroedBytes;
+    const uint64_t end = size_ + std::min<uint64_t>(size_, kMaxZeroedBytes);
     for (uint64_t offset = std::max(size_, zeroed_end_); offset < end;) {
       const ssize_t count =
           pwrite(descriptor_.number(), kZeros.data(), kZeros.size() - offset % kZeros.size(),

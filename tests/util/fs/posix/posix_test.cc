@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "tests/support/model_generator.h"
@@ -108,6 +109,20 @@ TEST_F(PosixTest, FrequentSyncsOverwriteZerosAndNeverData) {
   }
   ASSERT_OK(file->Trim());
   EXPECT_TRUE(Read("file") == expected);
+}
+
+TEST_F(PosixTest, ZerosAreInProportionToTheFileAndSeldomAdded) {
+  ASSERT_OK_AND_ASSIGN(const auto file, directory_->Create("file", WriteMode::kPlain));
+  const std::string record(100, 'r');
+  std::set<size_t> sizes;
+  for (size_t records = 1; records <= 100; ++records) {
+    ASSERT_OK(file->Append(record, {}));
+    ASSERT_OK(file->Sync());
+    const size_t size = Read("file").size();
+    EXPECT_LT(size, 2 * records * record.size() + 4096);  // they end with a page
+    if (records > 40) sizes.insert(size);
+  }
+  EXPECT_LE(sizes.size(), 3);
 }
 
 TEST_F(PosixTest, PlainAppends) { ExpectAppendsReachTheKernel(WriteMode::kPlain); }
