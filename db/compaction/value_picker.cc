@@ -35,9 +35,10 @@ std::vector<const ValueFileMember*> WorthCollecting(const ValueFileSet& files, d
 }
 
 // A join at least doubles the file that a value is in, so no value is joined more than a few times.
+// Earlier joins' files come first in a row, and are left until the rest are of their own size.
 std::optional<CompactionPlan> PickJoin(std::span<const ValueFileMember> members,
                                        const TargetSizes& sizes, PlanAcceptor accept) {
-  constexpr size_t kFilesWorthJoining = 16;
+  constexpr size_t kFilesWorthJoining = 32;
   size_t in_a_row = 0;
   for (size_t end = 1; end <= members.size(); ++end) {
     const ValueFileMember& last = members[end - 1];
@@ -48,7 +49,8 @@ std::optional<CompactionPlan> PickJoin(std::span<const ValueFileMember> members,
     const auto row = members.subspan(end - kFilesWorthJoining, kFilesWorthJoining);
     CompactionPlan plan = PlanCollection(row);
     const uint64_t largest = std::ranges::max(row, {}, &ValueFileMember::live_bytes).live_bytes();
-    if (2 * largest <= plan.output_bytes && accept(plan)) return plan;
+    const bool is_even = row.front().live_bytes() * (kFilesWorthJoining / 2) <= plan.output_bytes;
+    if (is_even && 2 * largest <= plan.output_bytes && accept(plan)) return plan;
   }
   return std::nullopt;
 }

@@ -140,7 +140,17 @@ TEST_F(LargeValueSpaceTest, TinyFilesAreJoined) {
     ASSERT_OK(db_->Flush());
   }
   EXPECT_LT(CountFiles(".blob"), 40);
-  EXPECT_LT(db_->GetStats().compaction_bytes_written, 4 * LiveBytes());
+  EXPECT_LT(db_->GetStats().compaction_bytes_written, 2 * LiveBytes());
+  ExpectLittleGarbage();
+}
+
+TEST_F(LargeValueSpaceTest, TinyFilesOfUnevenSizesAreJoined) {
+  ASSERT_OK(Recreate());
+  for (uint64_t i = 0; i < 100; ++i) {
+    ASSERT_OK(Store(NumberedKey(i), random_.Bytes(i % 4 == 0 ? 80'000 : 2048)));
+    ASSERT_OK(db_->Flush());
+  }
+  EXPECT_LT(CountFiles(".blob"), 40);
   ExpectLittleGarbage();
 }
 
