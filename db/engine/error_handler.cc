@@ -185,13 +185,16 @@ absl::StatusOr<Sequence> ErrorHandler::CommitWithoutWal(const OrderedEdit& edit)
 // A deletion on a full disk writes the manifest anew, and its family's table of range tombstones.
 absl::Status ErrorHandler::HoldReserve() {
   uint64_t tombstone_bytes = 0;
+  uint64_t stored_bytes = 0;
   for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
     const ReadStateGuard guard(*family);
     if (guard.get() == nullptr) continue;
-    if (const TableRef& file = guard.get()->version->range_tombstone_table().file)
+    const Version& version = *guard.get()->version;
+    stored_bytes += version.totals().bytes + version.value_files().record_bytes();
+    if (const TableRef& file = version.range_tombstone_table().file)
       tombstone_bytes = std::max(tombstone_bytes, file->file_bytes());
   }
-  return reserve_.Hold(manifest_.size_bytes() + tombstone_bytes);
+  return reserve_.Hold(manifest_.size_bytes() + tombstone_bytes, stored_bytes);
 }
 
 // Drops and rewrites what range tombstones cover and what has expired, as far as there is room.

@@ -55,7 +55,7 @@ class ErrorHandler {
   // a full disk is not the error.
   std::optional<absl::StatusOr<Sequence>> CommitOnFullDisk(const OrderedEdit& edit) noexcept;
 
-  // Once a period: keeps the reserve in step with the manifest, and on a full disk tries to resume.
+  // Once a period: keeps the reserve in step with the database, and on a full disk tries to resume.
   void Tend() noexcept;
 
   // Makes being closed the error for good, and returns the one before.

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <bit>
 #include <random>
 
 #include "util/base/coding.h"
@@ -10,36 +11,53 @@
 #include "util/base/status.h"
 
 namespace siftdb::internal {
+namespace {
 
-absl::Status DiskReserve::Hold(uint64_t deletion_bytes) {
-  if (least_bytes_ == 0) return absl::OkStatus();
+// A block each for a new manifest, its edit log, a table and two logs, and some to spare.
+constexpr uint64_t kLeastBytes = uint64_t{32} << 10;
+constexpr uint64_t kStoredBytesPerReservedByte = 256;
+// More than a database writes between two calls of `Hold`.
+constexpr uint64_t kRoomyDiskBytes = uint64_t{2} << 30;
+
+// Random, as a file system that compresses would give zeros no space.
+std::string Filler(uint64_t size_bytes) {
+  std::string filler;
+  for (std::mt19937_64 random(RandomBits()); filler.size() < size_bytes;)
+    AppendFixed(filler, uint64_t{random()});
+  filler.resize(size_bytes);
+  return filler;
+}
+
+}  // namespace
+
+absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes) {
+  if (usual_bytes_ == 0) return absl::OkStatus();
   if (!held_bytes_.has_value()) {
     const auto file = directory_.Open(name_, ReadMode::kCached);
     held_bytes_ = file.ok() ? (*file)->Size().value_or(0) : 0;
   }
-  if (*held_bytes_ >= least_bytes_ / 2 + 2 * deletion_bytes) return absl::OkStatus();
+  const uint64_t share_bytes =
+      std::max(kLeastBytes, std::bit_floor(stored_bytes / kStoredBytesPerReservedByte));
+  const uint64_t base_bytes =
+      directory_.FreeBytes() < kRoomyDiskBytes ? usual_bytes_ : std::min(share_bytes, usual_bytes_);
+  if (*held_bytes_ >= std::max(base_bytes, base_bytes / 2 + 2 * deletion_bytes))
+    return absl::OkStatus();
 
   // A write past the process's limit on a file's size would raise `SIGXFSZ` in the host.
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_FSIZE, &limit);
-  const uint64_t wanted_bytes =
-      std::min<uint64_t>(least_bytes_ + 3 * deletion_bytes, limit.rlim_cur);
+  const uint64_t wanted_bytes = std::min<uint64_t>(base_bytes + 3 * deletion_bytes, limit.rlim_cur);
   if (*held_bytes_ >= wanted_bytes) return absl::OkStatus();
 
-  // Random, as a file system that compresses would give zeros no space.
-  std::string filler;
-  for (std::mt19937_64 random(RandomBits()); filler.size() < wanted_bytes;)
-    AppendFixed(filler, uint64_t{random()});
-  filler.resize(wanted_bytes);
   Release();
   SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_.Create(name_, WriteMode::kPlain));
-  SIFTDB_RETURN_IF_ERROR(file->Append(filler, {}));
-  held_bytes_ = filler.size();
+  if (!file->Allocate(wanted_bytes)) SIFTDB_RETURN_IF_ERROR(file->Append(Filler(wanted_bytes), {}));
+  held_bytes_ = wanted_bytes;
   return absl::OkStatus();
 }
 
 void DiskReserve::Release() {
-  if (least_bytes_ > 0) directory_.Remove(name_).IgnoreError();
+  if (usual_bytes_ > 0) directory_.Remove(name_).IgnoreError();
   held_bytes_ = 0;
 }
 

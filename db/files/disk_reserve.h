@@ -1,6 +1,9 @@
 // A file that holds back a little of the disk. Making a database smaller takes a new manifest and
 // new logs, so on a full disk it could not be done without giving this up first. For one thread at
 // a time.
+//
+// A part of it is for deletions, and is always held. The rest is room to copy what is alive in a
+// small file. A small database does without that while the disk is far from full.
 
 #ifndef SIFTDB_DB_FILES_DISK_RESERVE_H_
 #define SIFTDB_DB_FILES_DISK_RESERVE_H_
@@ -17,20 +20,20 @@ namespace siftdb::internal {
 
 class DiskReserve {
  public:
-  // With a `least_bytes` of 0 there is no reserve.
-  DiskReserve(Directory& directory, DatabaseId database, uint64_t least_bytes)
+  // `usual_bytes` are held beside three times what a deletion writes. With 0 there is no reserve.
+  DiskReserve(Directory& directory, DatabaseId database, uint64_t usual_bytes)
       : directory_(directory),
         name_(FileName{FileKind::kReserve, {}, database}.ToString()),
-        least_bytes_(least_bytes) {}
+        usual_bytes_(usual_bytes) {}
 
-  // Makes sure of room for twice what one deletion has to write, beside the least.
-  absl::Status Hold(uint64_t deletion_bytes);
+  // Makes sure of room for twice what one deletion has to write, in a database of `stored_bytes`.
+  absl::Status Hold(uint64_t deletion_bytes, uint64_t stored_bytes);
   void Release();
 
  private:
   Directory& directory_;
   const std::string name_;
-  const uint64_t least_bytes_;
+  const uint64_t usual_bytes_;
   std::optional<uint64_t> held_bytes_;  // unknown until the first `Hold`
 };
 

@@ -57,6 +57,9 @@ class WritableFile {
   virtual absl::Status Append(std::string_view head, std::string_view tail) = 0;
   virtual absl::Status Sync() = 0;
 
+  // Makes an empty file take up so much of the disk without writing it. False if it may not have.
+  virtual bool Allocate(uint64_t /*size_bytes*/) { return false; }
+
   // Gives back space reserved ahead of the appends, which until then reads as trailing zeros.
   virtual absl::Status Trim() = 0;
 };

@@ -5,9 +5,11 @@
 #include "absl/strings/str_cat.h"
 #include "db/api/open.h"
 #include "db/compaction/tier_picker.h"
+#include "db/files/disk_reserve.h"
 #include "tests/db/durability/crash_check.h"
 #include "tests/db/durability/scripts.h"
 #include "tests/db/durability/workload.h"
+#include "tests/support/holding_executor.h"
 
 namespace siftdb::test {
 namespace {
@@ -135,6 +137,43 @@ TEST(FullDiskTest, DeletionsThatFreeNothingDoNotUseUpTheReserve) {
     ASSERT_TRUE(HasCode(workload.db()->Resume(), kDiskIsFull));
   }
   EXPECT_OK(workload.Run("drop@a put!"));
+}
+
+constexpr uint64_t kUsualReserveBytes = 256 << 10;
+
+uint64_t ReservedBytes(SimulatedFileSystem& files) {
+  return files.ReadFile(FilesEndingIn(files, ".reserve").at(0)).size();
+}
+
+TEST(FullDiskTest, TheReserveFollowsTheSizeOfTheDatabase) {
+  SimulatedFileSystem files;
+  ASSERT_OK(files.CreateDirectories(kDatabasePath));
+  ASSERT_OK_AND_ASSIGN(const auto directory, files.OpenDirectory(kDatabasePath));
+  internal::DiskReserve reserve(*directory, {}, kUsualReserveBytes);
+  for (const auto& [stored_mib, reserved_kib] :
+       {std::pair<uint64_t, uint64_t>(0, 32), {20, 64}, {64, 256}, {10'000, 256}}) {
+    ASSERT_OK(reserve.Hold(100, stored_mib << 20));
+    EXPECT_EQ(ReservedBytes(files), (reserved_kib << 10) + 300);
+  }
+}
+
+TEST(FullDiskTest, ASmallReserveGetsOutOfASuddenlyFullDiskAndThenGrows) {
+  SimulatedFileSystem files;
+  const auto executor = std::make_shared<HoldingExecutor>();
+  internal::Environment environment = EnvironmentOn(files, executor);
+  environment.disk_reserve_bytes = kUsualReserveBytes;
+  ASSERT_OK_AND_ASSIGN(const auto db, internal::OpenDatabase(kDatabasePath, {}, environment));
+  ASSERT_OK(db->Put("large", ModelGenerator(1).Bytes(400'000)));
+  ASSERT_OK(db->Flush());
+  executor->RunChore();
+  EXPECT_LT(ReservedBytes(files), 40'000);
+
+  files.SetCapacity(files.UsedBytes());
+  executor->RunChore();
+  ASSERT_TRUE(HasCode(db->Put("refused", std::string(10'000, 'x')), kDiskIsFull));
+  ASSERT_OK(db->DeleteRange("a", "z"));
+  EXPECT_OK(db->Put("key", "value", {.sync = true}));
+  EXPECT_GE(ReservedBytes(files), kUsualReserveBytes);
 }
 
 // Fills the disk again and again, and each time deletes all of its own. `kept` follows the family.

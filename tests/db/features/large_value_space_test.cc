@@ -157,12 +157,12 @@ TEST_F(LargeValueSpaceTest, TinyFilesOfUnevenSizesAreJoined) {
 TEST_F(LargeValueSpaceTest, OnAFullDisk) {
   constexpr uint64_t kCapacity = 16 << 20;
   db_.reset();
+  files_.SetCapacity(kCapacity);
   ASSERT_OK_AND_ASSIGN(db_, internal::OpenDatabase("/db", {.write_buffer_size = 4 << 20},
                                                    {.file_system = &files_,
                                                     .clock = &clock_,
                                                     .executor = std::make_shared<InlineExecutor>(),
                                                     .disk_reserve_bytes = 256 << 10}));
-  files_.SetCapacity(kCapacity);
   absl::Status status;
   for (uint64_t i = 0; status.ok(); ++i) {
     const std::string key = NumberedKey(i * 7919 % 10'000);

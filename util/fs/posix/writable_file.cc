@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -35,6 +36,14 @@ class PosixWritableFile final : public WritableFile {
     if (fdatasync(descriptor_.number()) != 0) return descriptor_.Error("sync");
     synced_size_ = size_;
     return absl::OkStatus();
+  }
+
+  // ZFS accepts the call and sets nothing aside, so the blocks are counted too.
+  bool Allocate(uint64_t size_bytes) override {
+    struct stat facts {};
+    return fallocate(descriptor_.number(), 0, 0, static_cast<off_t>(size_bytes)) == 0 &&
+           fstat(descriptor_.number(), &facts) == 0 &&
+           static_cast<uint64_t>(facts.st_blocks) * S_BLKSIZE >= size_bytes;
   }
 
   absl::Status Trim() override {

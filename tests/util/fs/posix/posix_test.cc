@@ -1,6 +1,7 @@
 // What only the real file system does: mapped appends, direct reads and syncs.
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -123,6 +124,16 @@ TEST_F(PosixTest, ZerosAreInProportionToTheFileAndSeldomAdded) {
     if (records > 40) sizes.insert(size);
   }
   EXPECT_LE(sizes.size(), 3);
+}
+
+TEST_F(PosixTest, AllocatedSpaceIsTakenFromTheDisk) {
+  constexpr size_t kBytes = 100'000;
+  ASSERT_OK_AND_ASSIGN(const auto file, directory_->Create("file", WriteMode::kPlain));
+  if (!file->Allocate(kBytes)) GTEST_SKIP() << "this file system cannot set space aside";
+  struct stat facts {};
+  ASSERT_EQ(stat((path_ / "file").c_str(), &facts), 0);
+  EXPECT_EQ(facts.st_size, kBytes);
+  EXPECT_GE(facts.st_blocks * S_BLKSIZE, kBytes);
 }
 
 TEST_F(PosixTest, PlainAppends) { ExpectAppendsReachTheKernel(WriteMode::kPlain); }
