@@ -22,17 +22,28 @@ class Checker {
     key_.resize(std::max(key_.size(), (*contents)->bytes().size()));
     char* const after_prefix = StoreBytes(key_.data(), rows.prefix());
     hashes_.clear();
+    std::string_view previous_suffix;
     for (size_t position = 0; position < rows.row_count(); ++position) {
       Row row;
       if (!rows.Read(position, row)) return table_.MalformedBlock(block);
       table_.ApplyGlobals(row);
       const std::string_view key(key_.data(), StoreBytes(after_prefix, row.suffix));
+      const bool is_in_order =
+          position > 0 ? CompareKeys(row.suffix, previous_suffix) > 0
+                       : seen_.key_count == 0 || CompareKeys(key, seen_.largest_key) > 0;
+      if (!is_in_order) return Fault("keys are out of order", block);
+      previous_suffix = row.suffix;
       if (const std::string_view fault = CheckRow(key, rows.fingerprint(position), row);
           !fault.empty())
         return Fault(fault, block);
-      // The keys between these two are in order, and so belong here too.
-      const bool is_edge = position == 0 || position + 1 == rows.row_count();
-      if (is_edge && table_.index().Find(key) != block)
+      // The keys between these two are in order, so they belong here too and are no table's bounds.
+      if (position > 0 && position + 1 < rows.row_count()) {
+        ++seen_.key_count;
+        seen_.key_bytes += key.size();
+        continue;
+      }
+      seen_.CountKey(key);
+      if (table_.index().Find(key) != block)
         return Fault("the index does not lead to a key's block", block);
     }
     for (const KeyHash hash : hashes_) {
@@ -50,12 +61,10 @@ class Checker {
   }
 
  private:
-  // Returns what is wrong with a row, or nothing. The filter is asked later, once its lines are in.
+  // Returns what is wrong with a row, or nothing. The filter is asked later, so that its loads
+  // overlap.
   std::string_view CheckRow(std::string_view key, uint8_t fingerprint, const Row& row) {
-    if (seen_.key_count > 0 && CompareKeys(key, seen_.largest_key) <= 0)
-      return "keys are out of order";
     const KeyHash hash = hashes_.emplace_back(HashKey(key));
-    if (filters_.keys.has_value()) filters_.keys->Prefetch(hash);
     if (fingerprint != Fingerprint(hash)) return "a key has the wrong fingerprint";
     if (filters_.prefixes.has_value() && filters_.MayHavePrefix(key) == false)
       return "the prefix filter denies a key that is present";
@@ -70,7 +79,6 @@ class Checker {
       return "a key has entries that TableWriter does not make";
     }
 
-    seen_.CountKey(key);
     Sequence newer = kMaxSequence + 1;
     const bool ordered = row.ForEachEntry([&](const Entry& entry) {
       seen_.CountEntry(entry);
