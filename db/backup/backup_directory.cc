@@ -103,9 +103,7 @@ absl::Status BackupDirectory::ReadFile(const BackedUpFile& file, Directory* dest
   SIFTDB_ASSIGN_OR_RETURN(const FileSource stored,
                           FileSource::Open(*directory_, file.content.ToString()));
   SIFTDB_ASSIGN_OR_RETURN(const ContentHash hash,
-                          destination != nullptr
-                              ? CopyFile(stored, *destination, file.name, listener)
-                              : HashFile(stored, listener));
+                          HashFile(stored, listener, destination, file.name));
   if (hash == file.content.hash && stored.size_bytes == file.size_bytes) return absl::OkStatus();
   return absl::DataLossError(
       absl::StrCat(stored.path.native(), ", the backup of ", file.name,
@@ -141,7 +139,7 @@ absl::StatusOr<ContentHash> BackupDirectory::CopyAndCheck(const FileSource& file
                                                           PieceListener listener) {
   SIFTDB_RETURN_IF_ERROR(directory_->Remove(kIncomingName));
   SIFTDB_ASSIGN_OR_RETURN(const ContentHash hash,
-                          CopyFile(file, *directory_, kIncomingName, listener));
+                          HashFile(file, listener, directory_.get(), kIncomingName));
   const auto no_progress = [&](uint64_t /*bytes*/) { return listener(0); };
   SIFTDB_ASSIGN_OR_RETURN(const FileSource copy, FileSource::Open(*directory_, kIncomingName));
   SIFTDB_ASSIGN_OR_RETURN(const ContentHash read_back, HashFile(copy, no_progress));

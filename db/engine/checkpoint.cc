@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -43,7 +44,7 @@ absl::Status LinkOrCopy(Directory& source, const FileSource& file, Directory& di
   // A read-only database may still have a file open whose name the writer has removed.
   if (linked.value_or(false) || (!linked.ok() && !absl::IsDataLoss(linked.status())))
     return linked.status();
-  return CopyFile(file, directory, name, [](uint64_t) { return absl::OkStatus(); }).status();
+  return CopyFile(file, directory, name, [](std::string_view) { return absl::OkStatus(); });
 }
 
 absl::Status ShareTable(ShareFile share, const LiveTable& table, RunId run, DatabaseBuilder& copy) {

@@ -10,19 +10,15 @@
 namespace siftdb::internal {
 namespace {
 
-absl::StatusOr<ContentHash> ForEachPiece(const FileSource& source,
-                                         absl::FunctionRef<absl::Status(std::string_view)> visit) {
+absl::Status ForEachPiece(const FileSource& source, PieceVisitor visit) {
   constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
-  XXH3_state_t hash;
-  XXH3_64bits_reset(&hash);
   std::string piece;
   for (uint64_t offset = 0; offset < source.size_bytes; offset += piece.size()) {
     piece.resize(std::min(kPieceBytes, source.size_bytes - offset));
     SIFTDB_RETURN_IF_ERROR(source.read(offset, piece));
-    XXH3_64bits_update(&hash, piece.data(), piece.size());
     SIFTDB_RETURN_IF_ERROR(visit(piece));
   }
-  return ContentHash{XXH3_64bits_digest(&hash)};
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -37,19 +33,27 @@ absl::StatusOr<FileSource> FileSource::Open(Directory& directory, const std::str
                     }};
 }
 
-absl::StatusOr<ContentHash> HashFile(const FileSource& source, PieceListener listener) {
-  return ForEachPiece(source, [&](std::string_view piece) { return listener(piece.size()); });
+absl::Status CopyFile(const FileSource& source, Directory& directory, const std::string& name,
+                      PieceVisitor visit) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto file, directory.Create(name, WriteMode::kBulk));
+  SIFTDB_RETURN_IF_ERROR(ForEachPiece(source, [&](std::string_view piece) {
+    SIFTDB_RETURN_IF_ERROR(file->Append(piece, {}));
+    return visit(piece);
+  }));
+  return file->Sync();
 }
 
-absl::StatusOr<ContentHash> CopyFile(const FileSource& source, Directory& directory,
-                                     const std::string& name, PieceListener listener) {
-  SIFTDB_ASSIGN_OR_RETURN(const auto file, directory.Create(name, WriteMode::kBulk));
-  SIFTDB_ASSIGN_OR_RETURN(const ContentHash hash, ForEachPiece(source, [&](std::string_view piece) {
-                            SIFTDB_RETURN_IF_ERROR(file->Append(piece, {}));
-                            return listener(piece.size());
-                          }));
-  SIFTDB_RETURN_IF_ERROR(file->Sync());
-  return hash;
+absl::StatusOr<ContentHash> HashFile(const FileSource& source, PieceListener listener,
+                                     Directory* directory, const std::string& name) {
+  XXH3_state_t hash;
+  XXH3_64bits_reset(&hash);
+  const auto add = [&](std::string_view piece) {
+    XXH3_64bits_update(&hash, piece.data(), piece.size());
+    return listener(piece.size());
+  };
+  SIFTDB_RETURN_IF_ERROR(directory != nullptr ? CopyFile(source, *directory, name, add)
+                                              : ForEachPiece(source, add));
+  return ContentHash{XXH3_64bits_digest(&hash)};
 }
 
 }  // namespace siftdb::internal

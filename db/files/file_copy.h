@@ -8,6 +8,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -29,14 +30,17 @@ struct FileSource {
   static absl::StatusOr<FileSource> Open(Directory& directory, const std::string& name);
 };
 
-// Is told the size of each piece. An error stops the work.
-using PieceListener = absl::FunctionRef<absl::Status(uint64_t bytes)>;
-
-absl::StatusOr<ContentHash> HashFile(const FileSource& source, PieceListener listener);
+// An error from either stops the work.
+using PieceVisitor = absl::FunctionRef<absl::Status(std::string_view piece)>;
+using PieceListener = absl::FunctionRef<absl::Status(uint64_t piece_bytes)>;
 
 // The copy's contents are synced, though not its name. A failure may leave part of it.
-absl::StatusOr<ContentHash> CopyFile(const FileSource& source, Directory& directory,
-                                     const std::string& name, PieceListener listener);
+absl::Status CopyFile(const FileSource& source, Directory& directory, const std::string& name,
+                      PieceVisitor visit);
+
+// Given a `directory`, it also copies the file there as it goes.
+absl::StatusOr<ContentHash> HashFile(const FileSource& source, PieceListener listener,
+                                     Directory* directory = nullptr, const std::string& name = {});
 
 }  // namespace siftdb::internal
 
