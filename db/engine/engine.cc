@@ -65,8 +65,11 @@ Engine::Engine(OpenedDatabase opened, const Options& options, Environment enviro
             options.map_log ? WriteMode::kMapped : WriteMode::kPlain,
             opened.recovered.manifest.history.limits.keeps_logs(),
             {opened.recovered.wals, opened.recovered.last_sequence}),
-      manifest_(tables_->directory(), tables_->file_numbers(), opened.recovered.manifest,
-                environment.least_edit_log_bytes),
+      // A follower starts from the same state.
+      manifest_(
+          tables_->directory(), tables_->file_numbers(),
+          read_only_ ? opened.recovered.manifest : std::exchange(opened.recovered.manifest, {}),
+          environment.least_edit_log_bytes),
       jobs_(catalog_, *snapshots_, *tables_, wals_, *environment.clock, *environment.executor,
             events_),
       scheduler_(jobs_, wals_, tables_->directory(), error_, *environment.executor, events_,
