@@ -29,10 +29,13 @@ absl::StatusOr<std::optional<FeedEvent>> ChangeFeed::Next(std::chrono::milliseco
   if (reader_ == nullptr) return absl::FailedPreconditionError("the feed has been moved from");
   for (milliseconds pause{1};; pause = std::min(2 * pause, kLongestPause)) {
     SIFTDB_ASSIGN_OR_RETURN(internal::Sequence visible, engine_->SettleForFeed());
-    SIFTDB_RETURN_IF_ERROR(reader_->Fill(visible));
-    // Again, since a sync of the writer's may have failed just before the feed's own.
-    SIFTDB_ASSIGN_OR_RETURN(visible, engine_->SettleForFeed());
-    const std::optional<FeedEvent> event = reader_->Take(visible);
+    std::optional<FeedEvent> event = reader_->Take(visible);
+    if (!event.has_value()) {
+      SIFTDB_RETURN_IF_ERROR(reader_->Fill(visible));
+      // Again, since a sync of the writer's may have failed just before the feed's own.
+      SIFTDB_ASSIGN_OR_RETURN(visible, engine_->SettleForFeed());
+      event = reader_->Take(visible);
+    }
     if (event.has_value()) return event;
     if (!engine_->read_only()) SIFTDB_RETURN_IF_ERROR(engine_->error().status());
     if (wait.count() <= 0) return event;

@@ -216,7 +216,8 @@ std::string_view FeedReader::NameOf(FamilyId family) const {
 }
 
 std::optional<FeedEvent> FeedReader::Take(Sequence visible) {
-  if (queue_.empty() || queue_.front().sequence > visible) return std::nullopt;
+  if (queue_.empty() || queue_.front().sequence > visible || !sync_failure_.ok())
+    return std::nullopt;
   current_ = std::move(queue_.front());
   queue_.pop_front();
   if (current_.kind != FeedEvent::Kind::kBatch)

@@ -46,7 +46,7 @@ class FeedReader {
   // Reads on, up to `visible`, unless it has events to tell.
   absl::Status Fill(Sequence visible);
 
-  // Nothing if it has none up to `visible`.
+  // Nothing if it has none up to `visible`, or has failed to sync them.
   std::optional<FeedEvent> Take(Sequence visible);
 
  private:

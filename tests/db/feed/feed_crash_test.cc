@@ -97,6 +97,14 @@ TEST_F(FeedCrashTest, NothingIsToldThatAFailedSyncHasLeftInDoubt) {
   EXPECT_THAT(ChangesSince(*db_, {}), testing::StartsWith("1 put safe 1\nINTERNAL"));
 }
 
+TEST_F(FeedCrashTest, NothingIsToldAfterTheFeedsOwnSyncHasFailed) {
+  ASSERT_OK_AND_ASSIGN(ChangeFeed feed, db_->Changes({}));
+  ASSERT_OK(db_->Put("doubtful", "1"));
+  files_.SetFault(Fault{[](const Io& io) { return io.kind == IoKind::kSyncFile; }});
+  for (int attempt = 0; attempt < 2; ++attempt)
+    EXPECT_TRUE(HasCode(feed.Next(), absl::StatusCode::kInternal));
+}
+
 TEST_F(FeedCrashTest, AFailedCommitIsNeverToldAfterResume) {
   for (uint64_t skip = 0;; ++skip) {
     SCOPED_TRACE(skip);
