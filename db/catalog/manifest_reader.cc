@@ -61,17 +61,22 @@ absl::Status ReadEdits(Directory& directory, ManifestState& state) {
 
 }  // namespace
 
-// A writer may replace the edit log, or append to it, while it is being read, which looks like
-// damage. Real damage is the same every time.
-absl::StatusOr<std::optional<ManifestState>> ReadManifest(Directory& directory) {
+absl::Status ReadBesideWriter(absl::FunctionRef<absl::Status()> read) {
   for (absl::Status earlier;;) {
-    auto state = ReadWholeManifest(directory);
-    if (!state.ok() || !state->has_value() || !(*state)->edit_log.has_value()) return state;
-    absl::Status read = ReadEdits(directory, **state);
-    if (read.ok()) return state;
-    if (!absl::IsDataLoss(read) || read == earlier) return read;
-    earlier = std::move(read);
+    absl::Status outcome = read();
+    if (!absl::IsDataLoss(outcome) || outcome == earlier) return outcome;
+    earlier = std::move(outcome);
   }
+}
+
+absl::StatusOr<std::optional<ManifestState>> ReadManifest(Directory& directory) {
+  std::optional<ManifestState> state;
+  SIFTDB_RETURN_IF_ERROR(ReadBesideWriter([&] {
+    SIFTDB_ASSIGN_OR_RETURN(state, ReadWholeManifest(directory));
+    return state.has_value() && state->edit_log.has_value() ? ReadEdits(directory, *state)
+                                                            : absl::OkStatus();
+  }));
+  return state;
 }
 
 absl::Status ApplyEditLog(std::string_view log, const std::filesystem::path& path,

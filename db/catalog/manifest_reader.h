@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "db/format/file_names.h"
@@ -15,6 +16,10 @@
 #include "util/fs/file_system.h"
 
 namespace siftdb::internal {
+
+// A writer may extend, replace or remove a file while it is being read, which looks like damage.
+// Real damage is the same every time, so this calls `read` until it has no new `DataLoss`.
+absl::Status ReadBesideWriter(absl::FunctionRef<absl::Status()> read);
 
 // The manifest of the database in `directory` with all of its edits, or nothing if a database could
 // be created there. `DataLoss` for our files without a sound manifest; `FailedPrecondition` for

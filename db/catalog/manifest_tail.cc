@@ -49,14 +49,8 @@ void NoteDifferences(const ManifestState& before, const ManifestState& after,
 
 }  // namespace
 
-// A writer may replace the edit log while it is being read, which looks like damage. Real damage is
-// the same every time.
 absl::Status ManifestTail::CatchUp(ManifestChanges& changes) {
-  for (absl::Status earlier;;) {
-    absl::Status outcome = TryToCatchUp(changes);
-    if (!absl::IsDataLoss(outcome) || outcome == earlier) return outcome;
-    earlier = std::move(outcome);
-  }
+  return ReadBesideWriter([&] { return TryToCatchUp(changes); });
 }
 
 absl::Status ManifestTail::TryToCatchUp(ManifestChanges& changes) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "db/catalog/manifest_reader.h"
 #include "db/format/batch_format.h"
 #include "db/format/key_errors.h"
 #include "db/format/manifest_state.h"
@@ -37,19 +38,17 @@ absl::Status FeedReader::Start(Sequence visible, Sequence last) {
                        : NotInHistory(since, absl::StrCat("the last is ", Raw(last)), manifest);
 }
 
-// The writer may remove any file after the manifest has been read, which looks like damage. Real
-// damage is the same every time. What comes before an error is told first.
+// What comes before an error is told first.
 absl::Status FeedReader::Fill(Sequence visible) {
   if (!queue_.empty() || !sync_failure_.ok()) return sync_failure_;
   queued_bytes_ = 0;
-  for (absl::Status earlier; queue_.empty();) {
+  SIFTDB_RETURN_IF_ERROR(ReadBesideWriter([&] {
     ManifestChanges unused;
     SIFTDB_RETURN_IF_ERROR(manifest_.CatchUp(unused));
-    absl::Status outcome = ReadLogs(visible);
-    if (queue_.empty() && (!absl::IsDataLoss(outcome) || outcome == earlier)) return outcome;
-    earlier = std::move(outcome);
-  }
-  if (!syncs_) return absl::OkStatus();
+    const absl::Status outcome = ReadLogs(visible);
+    return queue_.empty() ? outcome : absl::OkStatus();
+  }));
+  if (queue_.empty() || !syncs_) return absl::OkStatus();
   sync_failure_ = unsynced_.Sync();
   if (std::exchange(has_unsynced_event_, false)) sync_failure_.Update(manifest_.Sync());
   return sync_failure_;
