@@ -103,11 +103,8 @@ absl::Status Manifest::Rewrite(ManifestEdit& edit, Turn turn) {
   }
   next.Apply(edit);
   SIFTDB_RETURN_IF_ERROR(Replace(next));
-  if (const std::optional<WalMetadata>& old = state_.edit_log) {
-    // A file that stays is only clutter, and the next open removes it.
-    directory_.Remove(FileName{FileKind::kEditLog, old->number, state_.database}.ToString())
-        .IgnoreError();
-  }
+  // A file that stays is only clutter, and the next open removes it.
+  if (state_.edit_log.has_value()) directory_.Remove(state_.EditLogName()).IgnoreError();
   state_ = std::move(next);
   return absl::OkStatus();
 }

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "db/format/manifest_edit.h"
 #include "db/format/wal_format.h"
-#include "db/wal/wal_scanner.h"
+#include "db/wal/wal_tail.h"
 #include "util/base/envelope.h"
 #include "util/base/status.h"
 
@@ -50,13 +50,18 @@ absl::StatusOr<std::optional<ManifestState>> ReadWholeManifest(Directory& direct
   return std::nullopt;
 }
 
-absl::Status ReadEdits(Directory& directory, ManifestState& state) {
-  const std::string name =
-      FileName{FileKind::kEditLog, state.edit_log->number, state.database}.ToString();
-  SIFTDB_ASSIGN_OR_RETURN(const std::string log, ReadWholeFile(directory, name));
-  const std::filesystem::path path = directory.path() / name;
-  SIFTDB_RETURN_IF_ERROR(ApplyEditLog(log, path, state));
-  return InFile(state.CheckWhole(), path, 0);
+absl::Status ApplyEdits(WalTail& tail, ManifestState& state, uint64_t& offset,
+                        EditListener listener) {
+  for (;;) {
+    offset = tail.offset();
+    SIFTDB_ASSIGN_OR_RETURN(const std::optional<WalRecord> record, tail.Next());
+    if (!record.has_value()) return absl::OkStatus();
+    if (record->type != WalRecordType::kBatch) continue;
+    SIFTDB_ASSIGN_OR_RETURN(const ManifestEdit edit, ManifestEdit::Decode(record->body));
+    SIFTDB_RETURN_IF_ERROR(state.Check(edit));
+    listener(edit);
+    state.Apply(edit);
+  }
 }
 
 }  // namespace
@@ -73,25 +78,29 @@ absl::StatusOr<std::optional<ManifestState>> ReadManifest(Directory& directory) 
   std::optional<ManifestState> state;
   SIFTDB_RETURN_IF_ERROR(ReadBesideWriter([&] {
     SIFTDB_ASSIGN_OR_RETURN(state, ReadWholeManifest(directory));
-    return state.has_value() && state->edit_log.has_value() ? ReadEdits(directory, *state)
-                                                            : absl::OkStatus();
+    uint64_t offset = 0;
+    return state.has_value() ? ApplyEditLog(directory, *state, offset) : absl::OkStatus();
   }));
   return state;
 }
 
-absl::Status ApplyEditLog(std::string_view log, const std::filesystem::path& path,
-                          ManifestState& state) {
-  absl::StatusOr<WalScanner> scanner = WalScanner::Open(log, state.edit_log->id);
-  SIFTDB_RETURN_IF_ERROR(InFile(scanner.status(), path, 0));
-  uint64_t offset = scanner->offset();
-  for (; const std::optional<WalRecord> record = scanner->Next(); offset = scanner->offset()) {
-    if (record->type != WalRecordType::kBatch) continue;
-    const absl::StatusOr<ManifestEdit> edit = ManifestEdit::Decode(record->body);
-    SIFTDB_RETURN_IF_ERROR(InFile(edit.ok() ? state.Check(*edit) : edit.status(), path, offset));
-    state.Apply(*edit);
-  }
-  if (scanner->SyncedBytesClaimedAhead() <= offset) return absl::OkStatus();
-  return InFile(absl::DataLossError("synced edits of the manifest are damaged"), path, offset);
+absl::Status ApplyEditLog(Directory& directory, ManifestState& state, uint64_t& offset,
+                          EditListener listener) {
+  if (!state.edit_log.has_value()) return absl::OkStatus();
+  const std::string name = state.EditLogName();
+  SIFTDB_ASSIGN_OR_RETURN(const auto file, directory.Open(name, ReadMode::kCached));
+  const std::filesystem::path path = directory.path() / name;
+  const bool is_first = offset == 0;
+  WalTail tail(*file, state.edit_log->id, is_first ? kWalHeaderBytes : offset);
+  if (is_first) SIFTDB_RETURN_IF_ERROR(InFile(tail.CheckHeader(), path, 0));
+  const absl::Status applied = ApplyEdits(tail, state, offset, listener);
+  if (!applied.ok() || !is_first) return InFile(applied, path, offset);
+
+  // What was written before the reader came is checked in full. A writer may have gone on since.
+  SIFTDB_ASSIGN_OR_RETURN(const bool goes_on, tail.IsClaimedToGoOn());
+  if (goes_on && !tail.Next().value_or(std::nullopt).has_value())
+    return InFile(absl::DataLossError("synced edits of the manifest are damaged"), path, offset);
+  return InFile(state.CheckWhole(), path, 0);
 }
 
 bool MayBeListed(Directory& directory, FileNumber number) {

@@ -3,15 +3,16 @@
 #ifndef SIFTDB_DB_CATALOG_MANIFEST_READER_H_
 #define SIFTDB_DB_CATALOG_MANIFEST_READER_H_
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "db/format/file_names.h"
+#include "db/format/manifest_edit.h"
 #include "db/format/manifest_state.h"
 #include "util/fs/file_system.h"
 
@@ -26,10 +27,14 @@ absl::Status ReadBesideWriter(absl::FunctionRef<absl::Status()> read);
 // another store's.
 absl::StatusOr<std::optional<ManifestState>> ReadManifest(Directory& directory);
 
-// Applies the edits in `log`, the bytes of the state's edit log, up to a torn tail. After an error
-// the state has those before the damage. `path` is for messages.
-absl::Status ApplyEditLog(std::string_view log, const std::filesystem::path& path,
-                          ManifestState& state);
+// Is shown each edit just before the state changes.
+using EditListener = absl::FunctionRef<void(const ManifestEdit&)>;
+
+// Applies the edits in the state's edit log, if it has one, up to a torn tail. `offset` is 0 at
+// first, and then where to go on. After an error the state has the edits before the damage.
+absl::Status ApplyEditLog(
+    Directory& directory, ManifestState& state, uint64_t& offset,
+    EditListener listener = [](const ManifestEdit&) {});
 
 // True also if the manifest cannot be read.
 bool MayBeListed(Directory& directory, FileNumber number);

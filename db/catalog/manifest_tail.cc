@@ -5,16 +5,11 @@
 
 #include "absl/status/statusor.h"
 #include "db/catalog/manifest_reader.h"
-#include "db/wal/wal_tail.h"
 #include "util/base/envelope.h"
 #include "util/base/status.h"
 
 namespace siftdb::internal {
 namespace {
-
-std::string EditLogName(const ManifestState& state) {
-  return FileName{FileKind::kEditLog, state.edit_log->number, state.database}.ToString();
-}
 
 // Call before `state` changes. An earlier note of the same table stands.
 void NoteTable(const ManifestState& state, FamilyId id, FileNumber table,
@@ -58,8 +53,10 @@ absl::Status ManifestTail::TryToCatchUp(ManifestChanges& changes) {
   SIFTDB_ASSIGN_OR_RETURN(const uint64_t size_bytes, file->Size());
   std::string envelope(std::min<uint64_t>(size_bytes, kEnvelopeBytes), '\0');
   SIFTDB_RETURN_IF_ERROR(file->ReadAt(size_bytes - envelope.size(), envelope).status());
-  if (!envelope.empty() && envelope == envelope_)
-    return ReadEdits(state_, edit_log_offset_, changes);
+  if (!envelope.empty() && envelope == envelope_) {
+    return ApplyEditLog(directory_, state_, edit_log_offset_,
+                        [&](const ManifestEdit& edit) { NoteEdit(state_, edit, changes); });
+  }
   SIFTDB_RETURN_IF_ERROR(ReadWhole(*file, changes));
   envelope_ = std::move(envelope);
   return absl::OkStatus();
@@ -71,38 +68,18 @@ absl::Status ManifestTail::ReadWhole(const ReadableFile& file, ManifestChanges& 
   absl::StatusOr<ManifestState> next = ManifestState::Decode(bytes);
   SIFTDB_RETURN_IF_ERROR(InFile(next.status(), path, 0));
   if (next->database != state_.database) return DatabaseGoneError(directory_.path());
-  uint64_t offset = kWalHeaderBytes;
-  ManifestChanges since_the_whole;
-  SIFTDB_RETURN_IF_ERROR(ReadEdits(*next, offset, since_the_whole));
-  SIFTDB_RETURN_IF_ERROR(InFile(next->CheckWhole(), path, 0));
+  uint64_t offset = 0;
+  SIFTDB_RETURN_IF_ERROR(ApplyEditLog(directory_, *next, offset));
   NoteDifferences(state_, *next, changes);
   state_ = *std::move(next);
   edit_log_offset_ = offset;
   return absl::OkStatus();
 }
 
-absl::Status ManifestTail::ReadEdits(ManifestState& state, uint64_t& offset,
-                                     ManifestChanges& changes) {
-  if (!state.edit_log.has_value()) return absl::OkStatus();
-  const std::string name = EditLogName(state);
-  SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_.Open(name, ReadMode::kCached));
-  for (WalTail tail(*file, state.edit_log->id, offset);; offset = tail.offset()) {
-    const absl::StatusOr<std::optional<WalRecord>> record = tail.Next();
-    if (!record.ok()) return InFile(record.status(), directory_.path() / name, offset);
-    if (!record->has_value()) return absl::OkStatus();
-    if ((*record)->type != WalRecordType::kBatch) continue;
-    const absl::StatusOr<ManifestEdit> edit = ManifestEdit::Decode((*record)->body);
-    SIFTDB_RETURN_IF_ERROR(
-        InFile(edit.ok() ? state.Check(*edit) : edit.status(), directory_.path() / name, offset));
-    NoteEdit(state, *edit, changes);
-    state.Apply(*edit);
-  }
-}
-
 absl::Status ManifestTail::Sync() {
   if (state_.edit_log.has_value()) {
     // One that is gone has been replaced by a whole, which is synced before it gets its name.
-    absl::Status synced = directory_.SyncFile(EditLogName(state_));
+    absl::Status synced = directory_.SyncFile(state_.EditLogName());
     if (!synced.ok() && !absl::IsDataLoss(synced)) return synced;
   }
   return directory_.SyncShared();

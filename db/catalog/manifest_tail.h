@@ -14,7 +14,6 @@
 #include "db/format/file_names.h"
 #include "db/format/manifest_edit.h"
 #include "db/format/manifest_state.h"
-#include "db/format/wal_format.h"
 #include "util/fs/file_system.h"
 #include "util/kv/entry.h"
 
@@ -42,12 +41,11 @@ class ManifestTail {
  private:
   absl::Status TryToCatchUp(ManifestChanges& changes);
   absl::Status ReadWhole(const ReadableFile& file, ManifestChanges& changes);
-  absl::Status ReadEdits(ManifestState& state, uint64_t& offset, ManifestChanges& changes);
 
   Directory& directory_;
   ManifestState state_;
   std::string envelope_;  // of the whole that the state starts from, which its checksum identifies
-  uint64_t edit_log_offset_ = kWalHeaderBytes;
+  uint64_t edit_log_offset_ = 0;
 };
 
 }  // namespace siftdb::internal

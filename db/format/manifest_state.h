@@ -60,6 +60,11 @@ struct ManifestState {
 
   std::set<FileNumber> ListedFiles() const;
 
+  // It must have one.
+  std::string EditLogName() const {
+    return FileName{FileKind::kEditLog, edit_log->number, database}.ToString();
+  }
+
   std::string Encode() const;
   // Of either version, and without the edits in its edit log.
   static absl::StatusOr<ManifestState> Decode(std::string_view bytes);

@@ -34,26 +34,34 @@ std::optional<WalRecord> WalTail::TakeBuffered() {
 absl::Status WalTail::Refill() {
   constexpr size_t kMaxReadAheadBytes = size_t{1} << 20;
   read_ahead_bytes_ = std::min(2 * read_ahead_bytes_, kMaxReadAheadBytes);
-  SIFTDB_RETURN_IF_ERROR(Read(offset_, read_ahead_bytes_));
+  taken_bytes_ = 0;
+  SIFTDB_RETURN_IF_ERROR(Read(offset_, read_ahead_bytes_, buffer_));
   const uint64_t record_bytes = WalRecordBytes(buffer_, IdFrom(offset_)).value_or(0);
   if (record_bytes <= buffer_.size()) return absl::OkStatus();
   SIFTDB_ASSIGN_OR_RETURN(const uint64_t file_bytes, file_->Size());
-  return offset_ + record_bytes <= file_bytes ? Read(offset_, record_bytes) : absl::OkStatus();
+  return offset_ + record_bytes <= file_bytes ? Read(offset_, record_bytes, buffer_)
+                                              : absl::OkStatus();
 }
 
-absl::Status WalTail::Read(uint64_t offset, uint64_t size_bytes) {
-  taken_bytes_ = 0;
-  buffer_.resize(size_bytes);
-  const absl::StatusOr<size_t> count = file_->ReadAt(offset, buffer_);
-  buffer_.resize(count.value_or(0));
+absl::Status WalTail::Read(uint64_t offset, uint64_t size_bytes, std::string& bytes) const {
+  bytes.resize(size_bytes);
+  const absl::StatusOr<size_t> count = file_->ReadAt(offset, bytes);
+  bytes.resize(count.value_or(0));
   return count.status();
 }
 
-absl::StatusOr<bool> WalTail::IsClaimedToGoOn() {
+absl::Status WalTail::CheckHeader() const {
+  std::string header;
+  SIFTDB_RETURN_IF_ERROR(Read(0, kWalHeaderBytes, header));
+  return WalScanner::Open(header, id_).status();
+}
+
+absl::StatusOr<bool> WalTail::IsClaimedToGoOn() const {
   SIFTDB_ASSIGN_OR_RETURN(const uint64_t file_bytes, file_->Size());
   const uint64_t start = offset_ - kWalHeaderBytes;  // where a scanner expects a header
-  SIFTDB_RETURN_IF_ERROR(Read(start, std::max(file_bytes, offset_) - start));
-  return WalScanner(buffer_, IdFrom(start)).SyncedBytesClaimedAhead() > offset_;
+  std::string rest;
+  SIFTDB_RETURN_IF_ERROR(Read(start, std::max(file_bytes, offset_) - start, rest));
+  return WalScanner(rest, IdFrom(start)).SyncedBytesClaimedAhead() > offset_;
 }
 
 }  // namespace siftdb::internal

@@ -27,14 +27,19 @@ class WalTail {
   // one says that they went further. A record's body is good until the next call.
   absl::StatusOr<std::optional<WalRecord>> Next();
 
+  // `DataLoss`, without the file's name, unless it is the log with that id.
+  absl::Status CheckHeader() const;
+  // Whether a later record says that the log was synced past the offset. `Next` does not ask that
+  // of a stretch of zeros, since it takes reading all the rest of the file.
+  absl::StatusOr<bool> IsClaimedToGoOn() const;
+
   uint64_t offset() const { return offset_; }
 
  private:
   std::optional<WalRecord> TakeBuffered();
   // Reads afresh from the offset, enough for the record there.
   absl::Status Refill();
-  absl::Status Read(uint64_t offset, uint64_t size_bytes);
-  absl::StatusOr<bool> IsClaimedToGoOn();
+  absl::Status Read(uint64_t offset, uint64_t size_bytes, std::string& bytes) const;
   // Checksums are seeded with the id plus the offset, so this reads a log's rest as if it were all.
   WalId IdFrom(uint64_t offset) const { return WalId{Raw(id_) + offset}; }
 

@@ -7,6 +7,7 @@
 #include "tests/db/format/manifest_samples.h"
 #include "tests/db/wal/log_bytes.h"
 #include "tests/fuzz/targets.h"
+#include "tests/support/simulated_file_system.h"
 #include "tests/table/table_bytes.h"
 
 namespace siftdb::test {
@@ -82,7 +83,11 @@ bool FuzzEditLog(std::string_view input) {
   ManifestState state = SampleManifest();
   std::string log(input);
   RepairRecords(log, state.edit_log.value().id);
-  const bool accepted = Accepted(ApplyEditLog(log, "edits", state));
+  SimulatedFileSystem files;
+  Require(files.CreateDirectories("/db").ok(), "a directory can be made");
+  files.WriteFile("/db/" + state.EditLogName(), log);
+  uint64_t offset = 0;
+  const bool accepted = Accepted(ApplyEditLog(*files.OpenDirectory("/db").value(), state, offset));
   if (!Accepted(state.CheckWhole())) return false;
   RequireSound(state);  // also after damage, which a repair goes on from
   return accepted;

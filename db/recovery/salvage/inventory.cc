@@ -30,12 +30,10 @@ void SalvageManifest(Directory& directory, const absl::Status& failure, Inventor
   if (!state.ok() || !state->edit_log.has_value()) return;
   const auto files = ListFilesOf(state->database, directory);
   if (!files.ok() || files->empty()) return;  // it is another database's
-  const std::string name =
-      FileName{FileKind::kEditLog, state->edit_log->number, state->database}.ToString();
-  const std::filesystem::path path = directory.path() / name;
-  inventory.manifest_damage = DamageOf(path, failure);
+  inventory.manifest_damage = DamageOf(directory.path() / state->EditLogName(), failure);
   // This stops at the damage that `failure` tells of.
-  ApplyEditLog(ReadWholeFile(directory, name).value_or(""), path, *state).IgnoreError();
+  uint64_t offset = 0;
+  ApplyEditLog(directory, *state, offset).IgnoreError();
   inventory.manifest = *std::move(state);
 }
 

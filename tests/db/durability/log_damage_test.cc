@@ -170,6 +170,12 @@ TEST_F(EditLogDamageTest, AnEditThatRepeatsAFamilysNameIsDataLoss) {
   EXPECT_TRUE(RefusesToOpen(files_, absl::StatusCode::kDataLoss, path_));
 }
 
+TEST_F(EditLogDamageTest, ALongStretchOfZerosBeforeSyncedEditsIsDataLoss) {
+  const std::string log = log_ + std::string(2 << 20, '\0');
+  files_.WriteFile(path_, WithRecord(log, {internal::WalRecordType::kSyncMark, log.size(), 0, {}}));
+  EXPECT_TRUE(RefusesToOpen(files_, absl::StatusCode::kDataLoss, path_));
+}
+
 TEST_F(EditLogDamageTest, MissingOrSwappedIsDataLoss) {
   files_.WriteFile(path_, files_.ReadFile(LogsWithRecords(files_).at(0)));
   EXPECT_TRUE(RefusesToOpen(files_, absl::StatusCode::kDataLoss, path_));
