@@ -21,7 +21,6 @@
 #include "db/format/file_names.h"
 #include "db/format/history.h"
 #include "db/format/wal_format.h"
-#include "db/recovery/replay.h"
 #include "db/recovery/wal_chain.h"
 #include "siftdb/change_feed.h"
 #include "siftdb/mutation.h"

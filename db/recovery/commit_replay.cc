@@ -19,10 +19,12 @@ FamilyContents* CommitReplay::Unflushed(FamilyId id, Sequence sequence) const {
   return family != nullptr && sequence > family->flushed_sequence ? family : nullptr;
 }
 
-absl::Status CommitReplay::OpenValues(const WalRecord& batch, bool is_sealed) {
+absl::Status CommitReplay::OpenValues(const WalRecord& record, const WalMetadata& wal) {
   absl::Status outcome;
-  Sequence next{batch.number};
-  ForEachChange(batch.body, [&](const Change& change) {
+  if (record.type != WalRecordType::kBatch) return outcome;
+  const bool is_sealed = wal.final_size_bytes.has_value();
+  Sequence next{record.number};
+  ForEachChange(record.body, [&](const Change& change) {
     const Entry entry{std::exchange(next, next + 1), change.kind, change.value};
     FamilyContents* const family =
         entry.is_ref() ? Unflushed(change.family, entry.sequence) : nullptr;

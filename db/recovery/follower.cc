@@ -160,10 +160,7 @@ absl::StatusOr<Sequence> Follower::Replay(std::span<const OpenWal> wals, TableNo
   for (WalChain chain(wals, place_.offset);; place_ = chain.place()) {
     SIFTDB_ASSIGN_OR_RETURN(const std::optional<WalRecord> record, chain.Next());
     if (!record.has_value() || replay.IsVoid(*record)) break;
-    if (record->type == WalRecordType::kBatch) {
-      const bool is_sealed = chain.wal().listed.final_size_bytes.has_value();
-      SIFTDB_RETURN_IF_ERROR(replay.OpenValues(*record, is_sealed));
-    }
+    SIFTDB_RETURN_IF_ERROR(replay.OpenValues(*record, chain.wal().listed));
     if (record->type <= WalRecordType::kBatch) SIFTDB_RETURN_IF_ERROR(replay.Take(*record));
   }
   notes.has_deadlines |= replay.has_deadlines();

@@ -21,7 +21,6 @@
 #include "db/files/table_cache.h"
 #include "db/format/manifest_state.h"
 #include "db/recovery/recovery.h"
-#include "db/recovery/replay.h"
 #include "db/recovery/version_loader.h"
 #include "db/recovery/wal_chain.h"
 #include "db/state/sequencer.h"

@@ -13,6 +13,7 @@
 #include "db/format/manifest_edit.h"
 #include "db/format/wal_format.h"
 #include "db/recovery/replay.h"
+#include "db/recovery/wal_chain.h"
 #include "db/version/range_tombstone_table.h"
 #include "db/version/run.h"
 #include "db/version/version.h"

@@ -1,44 +1,24 @@
 // Reads a database's logs back into its families' memtables, and changes no file.
 //
-// History ends at the first record that is not intact or lacks one of its large values, or at the
-// first log that is shorter than its successor remembers. That is what a power loss does to
-// unsynced writes, and everything after it is dropped. But if anything that can still be read says
-// that the missing part had been synced, it is `DataLoss`.
+// History ends where the `WalChain` does, or at the first record that lacks one of its large
+// values. That is what a power loss does to unsynced writes, and everything after it is dropped.
+// But if anything that can still be read says that the missing part had been synced, it is
+// `DataLoss`.
 
 #ifndef SIFTDB_DB_RECOVERY_REPLAY_H_
 #define SIFTDB_DB_RECOVERY_REPLAY_H_
 
-#include <cstdint>
-#include <filesystem>
-#include <memory>
 #include <span>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "db/files/table_cache.h"
 #include "db/format/manifest_edit.h"
-#include "db/format/manifest_state.h"
+#include "db/recovery/wal_chain.h"
 #include "db/version/column_family.h"
-#include "util/fs/file_system.h"
 #include "util/kv/entry.h"
 
 namespace siftdb::internal {
-
-struct OpenWal {
-  WalMetadata listed;
-  std::filesystem::path path;
-  std::unique_ptr<ReadableFile> file;
-
-  static absl::StatusOr<OpenWal> Of(Directory& directory, DatabaseId database,
-                                    const WalMetadata& listed);
-};
-
-// A step of its own: once they are open, a writer can no longer take them away.
-absl::StatusOr<std::vector<OpenWal>> OpenWals(Directory& directory, const ManifestState& state,
-                                              FileNumber first = {});
-
-absl::Status SyncedRecordsMissing(const std::filesystem::path& path, uint64_t offset);
 
 struct Replayed {
   Sequence last_sequence{};

@@ -1,21 +1,52 @@
 #include "db/recovery/wal_chain.h"
 
+#include <string>
+#include <utility>
+
 #include "util/base/coding.h"
 #include "util/base/status.h"
 
 namespace siftdb::internal {
+namespace {
+
+absl::Status SyncedRecordsMissing(const OpenWal& wal, uint64_t offset) {
+  return InFile(absl::DataLossError("synced log records are damaged or missing"), wal.path, offset);
+}
+
+}  // namespace
+
+absl::StatusOr<OpenWal> OpenWal::Of(Directory& directory, DatabaseId database,
+                                    const WalMetadata& listed) {
+  const std::string name = FileName{FileKind::kWal, listed.number, database}.ToString();
+  SIFTDB_ASSIGN_OR_RETURN(auto file, directory.Open(name, ReadMode::kCached));
+  return OpenWal{listed, directory.path() / name, std::move(file)};
+}
+
+absl::StatusOr<std::vector<OpenWal>> OpenWals(Directory& directory, const ManifestState& state,
+                                              FileNumber first) {
+  std::vector<OpenWal> wals;
+  for (auto wal = state.wals.lower_bound(first); wal != state.wals.end(); ++wal) {
+    SIFTDB_ASSIGN_OR_RETURN(wals.emplace_back(),
+                            OpenWal::Of(directory, state.database, wal->second));
+  }
+  return wals;
+}
 
 absl::StatusOr<std::optional<WalRecord>> WalChain::Next() {
   for (;;) {
+    record_offset_ = tail_.offset();
     auto record = NextIn(wal(), tail_);
     if (!record.ok() || record->has_value()) return record;
     const uint64_t final_bytes = wal().listed.final_size_bytes.value_or(0);
     if (wals_.size() == 1 || tail_.offset() < final_bytes) return EndIfNotBefore(final_bytes);
 
     const OpenWal& next = wals_[1];
-    WalTail ahead(*next.file, next.listed.id, kWalHeaderBytes);
+    WalTail ahead = next.From();
     SIFTDB_ASSIGN_OR_RETURN(const std::optional<WalRecord> link, NextIn(next, ahead));
-    if (!link.has_value()) return std::nullopt;
+    if (!link.has_value()) {
+      if (next.listed.final_size_bytes.value_or(0) <= kWalHeaderBytes) return std::nullopt;
+      return SyncedRecordsMissing(next, kWalHeaderBytes);
+    }
     if (link->type == WalRecordType::kLink && link->number != tail_.offset()) {
       // The writer has added to this log since, unless a power loss has cut it short.
       record = NextIn(wal(), tail_);
@@ -23,8 +54,27 @@ absl::StatusOr<std::optional<WalRecord>> WalChain::Next() {
       return EndIfNotBefore(ByteReader(link->body).Varint());
     }
     wals_ = wals_.subspan(1);
-    tail_ = WalTail(*next.file, next.listed.id, kWalHeaderBytes);
+    tail_ = next.From();
   }
+}
+
+absl::Status WalChain::CheckEnd() {
+  SIFTDB_ASSIGN_OR_RETURN(const bool goes_on, IsSyncedPast(tail_.offset()));
+  if (!goes_on) return absl::OkStatus();
+  // A record now is the work of a writer, who came after the end was seen.
+  SIFTDB_ASSIGN_OR_RETURN(const std::optional<WalRecord> record, Next());
+  return record.has_value() ? absl::OkStatus() : SyncedRecordsMissing(wal(), tail_.offset());
+}
+
+// A log is synced only after all of those before it, so a claim in a later one counts too.
+absl::StatusOr<bool> WalChain::IsSyncedPast(uint64_t offset) const {
+  for (const OpenWal& wal : wals_) {
+    if (wal.listed.final_size_bytes.value_or(0) > offset) return true;
+    absl::StatusOr<bool> goes_on = wal.From(offset).IsClaimedToGoOn();
+    if (!goes_on.ok() || *goes_on) return goes_on;
+    offset = kWalHeaderBytes;
+  }
+  return false;
 }
 
 absl::StatusOr<std::optional<WalRecord>> WalChain::NextIn(const OpenWal& wal, WalTail& tail) {
@@ -35,7 +85,7 @@ absl::StatusOr<std::optional<WalRecord>> WalChain::NextIn(const OpenWal& wal, Wa
 
 absl::StatusOr<std::optional<WalRecord>> WalChain::EndIfNotBefore(uint64_t synced_bytes) const {
   if (tail_.offset() >= synced_bytes) return std::nullopt;
-  return SyncedRecordsMissing(wal().path, tail_.offset());
+  return SyncedRecordsMissing(wal(), tail_.offset());
 }
 
 }  // namespace siftdb::internal

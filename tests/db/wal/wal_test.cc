@@ -159,6 +159,15 @@ TEST_F(ReplayTest, DamageEndsHistoryUnlessItHadBeenSynced) {
   EXPECT_TRUE(LosesData({synced}, offset));
 }
 
+TEST_F(ReplayTest, ALongStretchOfZerosDoesNotHideThatItWasSynced) {
+  const size_t offset = Write(first_, "a").bytes().size();
+  const std::string value(2 << 20, 'v');
+  const size_t end = first_.Batch(2, {{EntryKind::kValue, "b", value}}).bytes().size();
+  StoredLog log = Stored(first_.Sync());
+  log.bytes.replace(offset, end - offset, end - offset, '\0');
+  EXPECT_TRUE(LosesData({log}, offset));
+}
+
 TEST_F(ReplayTest, AGapEndsHistoryUnlessALaterLogWasSynced) {
   const size_t offset = Write(first_, "a").bytes().size();
   Write(second_.Continue(Write(first_, "b")), "c");
