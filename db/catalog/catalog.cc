@@ -154,6 +154,11 @@ absl::Status Catalog::Apply(SettleEdit /*edit*/) {
   return manifest_.is_in_doubt() ? Store({}) : absl::OkStatus();
 }
 
+absl::Status Catalog::Apply(const EarlyTombstonesEdit& edit) {
+  const MutexLock lock(mutex_);
+  return ApplyOrdered(RangeTombstoneEdit{{&edit.family, 1}}, edit.newest + 1);
+}
+
 absl::Status Catalog::Apply(ExpireHistoryEdit /*edit*/) {
   if (!wals_.keeps_history() || !manifest_.HasStaleHistory(expiry_clock_.Now()))
     return absl::OkStatus();
@@ -319,7 +324,7 @@ absl::Status Catalog::ApplyOrdered(const RangeTombstoneEdit& edit, Sequence firs
     changes[family - edit.families.begin()].new_tombstones.push_back(
         {range.key, range.value, first + i});
   }
-  return Install(changes, EventAt(first + (edit.sequence_count() - 1)));
+  return Install(changes, EventAt(Sequence{Raw(first) + edit.range_deletions.size() - 1}));
 }
 
 std::optional<CatalogSnapshot> Catalog::Freeze() const {

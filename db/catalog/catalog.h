@@ -62,6 +62,7 @@ class Catalog {
   void Apply(const FilterEdit& edit);
   absl::Status Apply(SpareWalEdit edit);
   absl::Status Apply(SettleEdit edit);
+  absl::Status Apply(const EarlyTombstonesEdit& edit);
   absl::Status Apply(ExpireHistoryEdit edit);
   void Apply(const FollowEdit& edit) noexcept;
   // These three need the writers and the jobs to have stopped.

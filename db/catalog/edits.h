@@ -3,7 +3,6 @@
 #ifndef SIFTDB_DB_CATALOG_EDITS_H_
 #define SIFTDB_DB_CATALOG_EDITS_H_
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -82,6 +81,13 @@ struct FollowEdit {
   ColumnFamilies dropped = {};
 };
 
+// For a full disk, where memtables cannot be flushed: stores their range tombstones alone, of which
+// `newest` is the last. Writers must have stopped, and their logs be synced.
+struct EarlyTombstonesEdit {
+  ColumnFamily* family;
+  Sequence newest;
+};
+
 // Lets go of the logs that have been kept for long enough.
 struct ExpireHistoryEdit {};
 
@@ -112,13 +118,11 @@ struct DropFamilyEdit {
   ColumnFamily* family;
 };
 
-// For a full disk, where memtables cannot be flushed: stores the range tombstones of the families'
-// memtables alone, and with them some new ones, each of which takes a sequence number.
+// Does as `EarlyTombstonesEdit` for each family, and adds new range tombstones, each of which takes
+// a sequence number.
 struct RangeTombstoneEdit {
   std::span<ColumnFamily* const> families;  // by id
   std::vector<Change> range_deletions = {};
-
-  size_t sequence_count() const { return std::max<size_t>(range_deletions.size(), 1); }
 };
 
 using OrderedEdit = std::variant<IngestEdit, CreateFamilyEdit, DropFamilyEdit, RangeTombstoneEdit>;

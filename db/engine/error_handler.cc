@@ -203,11 +203,13 @@ void ErrorHandler::ReclaimSpace() {
     std::shared_ptr<const ReadState> state = family->state();
     if (state == nullptr) continue;
     const RangeTombstones all = state->RangeTombstonesWith(state->memtables);
-    const bool has_unstored = std::ranges::any_of(all.List(), [&](const RangeTombstone& each) {
-      return each.sequence > state->LastSequence();
-    });
-    if (has_unstored && CoversMuch(all, *state->version))
-      CommitWithoutWal(RangeTombstoneEdit{std::array{family.get()}}).IgnoreError();
+    Sequence newest{};
+    for (const RangeTombstone& each : all.List()) newest = std::max(newest, each.sequence);
+    if (newest > state->LastSequence() && CoversMuch(all, *state->version) &&
+        SecureEarlierWrites(RangeTombstoneEdit{std::array{family.get()}}).ok()) {
+      manifest_.ForgetFailure();
+      catalog_.Apply(EarlyTombstonesEdit{family.get(), newest}).IgnoreError();
+    }
 
     CompactionPolicy policy;
     for (absl::Status outcome; outcome.ok();) {

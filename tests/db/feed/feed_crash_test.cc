@@ -105,6 +105,26 @@ TEST_F(FeedCrashTest, NothingIsToldAfterTheFeedsOwnSyncHasFailed) {
     EXPECT_TRUE(HasCode(feed.Next(), absl::StatusCode::kInternal));
 }
 
+TEST_F(FeedCrashTest, ReclaimingSpaceOnAFullDiskIsNoCommit) {
+  db_.reset();
+  ASSERT_OK_AND_ASSIGN(db_, internal::OpenDatabase("/db", {.history_age = kForever},
+                                                   {.file_system = &files_,
+                                                    .clock = &clock_,
+                                                    .executor = std::make_shared<InlineExecutor>(),
+                                                    .disk_reserve_bytes = 8 << 10}));
+  ASSERT_OK(db_->Put("dead", random_.Bytes(100'000)));
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(db_->Put("more than the reserve", random_.Bytes(20'000)));
+  const SequenceNumber since = db_->LastSequence();
+  ASSERT_OK(db_->DeleteRange("d", "e"));
+  files_.SetCapacity(files_.UsedBytes());
+  ASSERT_FALSE(db_->Put("refused", std::string(10'000, 'x')).ok());
+  ASSERT_OK(db_->Resume());
+  ASSERT_OK(db_->Put("key", "value"));
+  EXPECT_THAT(ChangesSince(*db_, since),
+              testing::MatchesRegex("3 delete_range d e\n[0-9]+ put key value\n"));
+}
+
 TEST_F(FeedCrashTest, AFailedCommitIsNeverToldAfterResume) {
   for (uint64_t skip = 0;; ++skip) {
     SCOPED_TRACE(skip);
