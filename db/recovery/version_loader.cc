@@ -1,6 +1,7 @@
 #include "db/recovery/version_loader.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <string_view>
 
@@ -40,17 +41,38 @@ bool MakesARun(Run base, VersionEdit::Change& change) {
   return IsRun(PointersTo(change.added)) && std::ranges::all_of(change.added, has_room);
 }
 
+// `runs` are those of `base` after `edit`.
 absl::StatusOr<std::shared_ptr<const ValueFileSet>> LoadValueFiles(const FamilyState& stored,
+                                                                   const Version& base,
+                                                                   VersionEdit& edit,
                                                                    const SortedRuns& runs,
                                                                    TableCache& tables) {
-  if (stored.value_files.empty()) return std::make_shared<ValueFileSet>();
-  ValueFileSet::Change all;
-  for (const auto& [number, listed] : stored.value_files) {
-    SIFTDB_ASSIGN_OR_RETURN(all.new_files.emplace_back(), ValueFile::Open(tables, number, &listed));
+  const ValueFileSet& before = base.value_files();
+  std::map<FileNumber, ValueFileMetadata> added = stored.value_files;
+  for (const ValueFileSet::Member& member : before.members()) {
+    const auto listed = added.find(member.file->number());
+    if (listed != added.end() && listed->second == member.file->Metadata()) {
+      added.erase(listed);
+    } else {
+      edit.values.collected.push_back(member.file.get());
+    }
   }
-  for (const auto& run : runs)
-    std::ranges::copy(run->tables(), std::back_inserter(all.added_tables));
-  return std::make_shared<ValueFileSet>(ValueFileSet(), all, runs);
+  // A collection's copy is referred to by tables that have not changed, so all have to be asked.
+  ValueFiles copies;
+  for (const auto& [number, listed] : added) {
+    SIFTDB_ASSIGN_OR_RETURN(auto file, ValueFile::Open(tables, number, &listed));
+    const bool is_copy = std::ranges::any_of(edit.values.collected, [&](const ValueFile* old) {
+      return std::ranges::any_of(old->layout().extents, [&](const auto& extent) {
+        return file->layout().Holds(extent.first.origin);
+      });
+    });
+    (is_copy ? copies : edit.values.new_files).push_back(std::move(file));
+  }
+  std::shared_ptr<const ValueFileSet> files = base.ValueFilesAfter(edit, runs);
+  for (const std::shared_ptr<ValueFile>& copy : copies)
+    files =
+        std::make_shared<ValueFileSet>(*files, ValueFileSet::Change{.collected_into = copy}, runs);
+  return files;
 }
 
 }  // namespace
@@ -92,7 +114,7 @@ absl::StatusOr<std::shared_ptr<const Version>> LoadVersion(const FamilyState& st
     }
   }
   SortedRuns runs = base.RunsAfter(edit);
-  SIFTDB_ASSIGN_OR_RETURN(auto value_files, LoadValueFiles(stored, runs, tables));
+  SIFTDB_ASSIGN_OR_RETURN(auto value_files, LoadValueFiles(stored, base, edit, runs, tables));
   return std::make_shared<Version>(std::move(runs), std::move(tombstones), std::move(value_files));
 }
 

@@ -59,6 +59,19 @@ TEST_F(FollowerTest, ReadsOnlyWhatIsNewThroughEveryKindOfChange) {
   }
 }
 
+TEST_F(FollowerTest, CountsLargeValuesAsTheWriterDoesThroughCollections) {
+  for (int round = 0; round < 24; ++round) {
+    for (int i = 0; i < 4; ++i)
+      ASSERT_OK(Store("large" + std::to_string(random_.Below(20)), random_.Bytes(3000)));
+    ASSERT_OK(round % 5 == 4 ? db_->Compact() : db_->Flush());
+    if (round % 3 == 1) continue;
+    Refresh();
+    EXPECT_EQ(follower_->GetStats().value_files, db_->GetStats().value_files) << round;
+    EXPECT_EQ(follower_->GetStats().dead_value_bytes, db_->GetStats().dead_value_bytes) << round;
+  }
+  EXPECT_OK(CheckContents(*follower_, model_));
+}
+
 TEST_F(FollowerTest, KeepsWhatCameAfterAFlushThatItSeesLate) {
   ASSERT_OK_AND_ASSIGN(Family idle, db_->CreateFamily("idle"));
   ASSERT_OK(idle.Put("holds", "the log"));
