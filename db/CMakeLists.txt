@@ -62,6 +62,7 @@ siftdb_add_layer(db
   files/value_file_writer.cc
   files/value_mover.cc
   format/batch_format.cc
+  format/default_family.cc
   format/file_names.cc
   format/key_errors.cc
   format/manifest_edit.cc

@@ -13,30 +13,8 @@ using siftdb::c::Lend;
 using siftdb::c::OrDefaults;
 using siftdb::c::Required;
 
-namespace {
-
-// Calls `pair` with each of a family's settings, in the two structs that have it.
-template <typename Whole, typename Part, typename Pair>
-void PairSettings(Whole& whole, Part& part, Pair pair) {
-  pair(whole.write_buffer_size, part.write_buffer_size);
-  pair(whole.filter_bits_per_key, part.filter.bits_per_key);
-  pair(whole.filter_false_positive_rate, part.filter.false_positive_rate);
-  pair(whole.filter_kind, part.filter.kind);
-  pair(whole.prefix_length, part.filter.prefix_length);
-  pair(whole.prefix_delimiter, part.filter.prefix_delimiter);
-  pair(whole.compression, part.compression);
-  pair(whole.last_level_compression, part.last_level_compression);
-  pair(whole.time_to_live, part.time_to_live);
-  pair(whole.merge_operator, part.merge_operator);
-  pair(whole.large_value_size, part.large_value_size);
-}
-
-}  // namespace
-
 siftdb::FamilyOptions siftdb::c::FamilyOptionsIn(const siftdb_options* options) {
-  FamilyOptions part;
-  PairSettings(OrDefaults(options), part, [](const auto& from, auto& to) { to = from; });
-  return part;
+  return DefaultFamilyOptions(OrDefaults(options));
 }
 
 siftdb_error* siftdb_stored_options(const char* path, const siftdb_options* given,
@@ -52,7 +30,7 @@ siftdb_error* siftdb_family_options(const siftdb_db* db, siftdb_options** option
     const absl::StatusOr<siftdb::FamilyOptions> part = KeySpaceOf(db).GetFamilyOptions();
     if (!part.ok()) return part.status();
     siftdb::Options whole;
-    PairSettings(whole, *part, [](auto& to, const auto& from) { to = from; });
+    siftdb::SetDefaultFamilyOptions(*part, whole);
     return new siftdb_options{std::move(whole)};
   });
 }

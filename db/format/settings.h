@@ -51,10 +51,6 @@ absl::Status CheckFilterOptions(const FilterOptions& filter);
 absl::Status CheckFamilyOptions(const FamilyOptions& options);
 absl::Status CheckTimeToLive(std::chrono::milliseconds time_to_live);
 
-// The default family's part of a database's options.
-FamilyOptions DefaultFamilyOptions(const Options& options);
-void SetDefaultFamilyOptions(const FamilyOptions& family, Options& options);
-
 Codec CodecFor(const FamilyOptions& options, int level);
 // With the bits that a family of one run would get. A large run of level 0 may get another design:
 // see "db/compaction/filter_budget.h".

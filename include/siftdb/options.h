@@ -16,6 +16,7 @@
 #include <optional>
 #include <string>
 
+#include "siftdb/export.h"
 #include "siftdb/sequence_number.h"
 #include "siftdb/setting.h"
 
@@ -151,6 +152,10 @@ struct Options {
   Setting<uint64_t> history_bytes = Default<uint64_t>{0};
   Setting<std::chrono::milliseconds> history_age = Default<std::chrono::milliseconds>{};
 };
+
+// The default family's part of `options`. A setting that was left out stays so.
+SIFTDB_EXPORT FamilyOptions DefaultFamilyOptions(const Options& options);
+SIFTDB_EXPORT void SetDefaultFamilyOptions(const FamilyOptions& family, Options& options);
 
 struct WriteOptions {
   // Every acknowledged write survives the death of the process. With `sync`, it and all earlier

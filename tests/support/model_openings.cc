@@ -30,7 +30,7 @@ absl::StatusOr<std::unique_ptr<DB>> OpenForModel(ModelRun& run, const std::files
   options.compression = family.compression;
   options.last_level_compression = family.last_level_compression;
   options.time_to_live = family.time_to_live;
-  if (access == Access::kWritableAsStored) internal::SetDefaultFamilyOptions({}, options);
+  if (access == Access::kWritableAsStored) SetDefaultFamilyOptions({}, options);
   options.merge_operator = family.merge_operator;
   if (run.random.OneIn(3)) options.history_bytes = run.random.Below(2) << 18;
 
