@@ -6,13 +6,19 @@ namespace siftdb::internal {
 
 Memtable::Memtable(size_t expected_bytes) : filter_(expected_bytes), arena_(expected_bytes) {}
 
-void Memtable::Add(std::string_view key, const Entry& entry) {
+Memtable::Place Memtable::Approach(std::string_view key, Sequence sequence) {
+  const KeyHash hash = HashKey(key);
+  filter_.Prefetch(hash);
+  return {hash, &tree_.Approach(key, sequence)};
+}
+
+void Memtable::Add(std::string_view key, const Entry& entry, Place place) {
   assert(entry.sequence > last_sequence());
   if (entry.kind == EntryKind::kRangeDeletion) [[unlikely]] {
     const Record* const record = Record::Make(arena_, key, entry, nullptr);
     range_tombstones_.Add({record->key(), record->entry().value, entry.sequence});
   } else {
-    AddToTree(key, entry);
+    AddToTree(key, entry, place.leaf != nullptr ? place : Approach(key, entry.sequence));
   }
   if (entry.kind != EntryKind::kValue) {
     if (entry.kind != EntryKind::kValueRef) needs_sweeping_.set(true);
@@ -22,15 +28,11 @@ void Memtable::Add(std::string_view key, const Entry& entry) {
   last_sequence_.set(entry.sequence);
 }
 
-inline void Memtable::AddToTree(std::string_view key, const Entry& entry) {
+inline void Memtable::AddToTree(std::string_view key, const Entry& entry, Place place) {
   const size_t used_before = arena_.used_bytes();
   filter_.MakeRoom(used_before, tree_);
-  const KeyHash hash = HashKey(key);
-  MemtableFilter::Word& word = filter_.WordOf(hash);
-  PrefetchLine(&word);
-
-  const Record* const record = tree_.Add(key, entry);
-  MemtableFilter::Add(hash, word);
+  const Record* const record = tree_.Add(key, entry, *place.leaf);
+  filter_.Add(place.hash);
 
   if (entry.is_operand()) [[unlikely]] {
     operand_count_.set(operand_count() + 1);

@@ -25,7 +25,15 @@ class Memtable {
   // `expected_bytes` bounds the filter. A memtable that outgrows it still works.
   explicit Memtable(size_t expected_bytes);
 
-  void Add(std::string_view key, const Entry& entry);
+  // Where a key will go. It holds until the next `Add`.
+  struct Place {
+    KeyHash hash{};
+    Leaf* leaf = nullptr;  // null if it has not been looked for
+  };
+  // Starts loading what `Add` needs, so that the writer can do other work meanwhile.
+  Place Approach(std::string_view key, Sequence sequence);
+  void Add(std::string_view key, const Entry& entry, Place place);
+  void Add(std::string_view key, const Entry& entry) { Add(key, entry, {}); }
 
   bool MayContain(KeyHash hash) const { return filter_.MayContain(hash); }
   void Prefetch(KeyHash hash) const { filter_.Prefetch(hash); }
@@ -78,7 +86,7 @@ class Memtable {
     return range_tombstones_.count() * RangeTombstoneLog::kBytesPerDeletion;
   }
 
-  void AddToTree(std::string_view key, const Entry& entry);
+  void AddToTree(std::string_view key, const Entry& entry, Place place);
 
   // What every lookup reads is kept off the cache lines that every write changes.
   MemtableFilter filter_;

@@ -27,10 +27,8 @@ void MemtableFilter::Grow(size_t used_bytes, const RecordTree& keys) {
 
   LeafCopy leaf;
   for (keys.CopyLeaf(RecordTree::Goal::kHolding, "", leaf);; leaf.CopyFrom(*leaf.next)) {
-    for (const Record* const record : std::span(leaf.records).first(leaf.count)) {
-      const KeyHash hash = HashKey(record->key());
-      Add(hash, WordOf(hash));
-    }
+    for (const Record* const record : std::span(leaf.records).first(leaf.count))
+      Add(HashKey(record->key()));
     if (leaf.next == nullptr) break;
   }
   published_.store(writable_, std::memory_order_release);

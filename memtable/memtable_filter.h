@@ -46,9 +46,8 @@ class MemtableFilter {
       Grow(used_bytes, keys);
   }
 
-  // Adding takes two calls, so that the word can be fetched meanwhile.
-  Word& WordOf(KeyHash hash) { return writable_[IndexOf(hash, writable_)]; }
-  static void Add(KeyHash hash, Word& word) {
+  void Add(KeyHash hash) {
+    Word& word = writable_[IndexOf(hash, writable_)];
     word.store(word.load(std::memory_order_relaxed) | BitsOf(hash), std::memory_order_relaxed);
   }
 

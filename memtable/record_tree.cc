@@ -18,7 +18,10 @@ NodeHeader* PrefetchedChild(const Branch& branch, uint32_t slot) {
   if (branch.height == 1) {
     PrefetchBytes(bytes, sizeof(Leaf));
   } else if (branch.height == 2) {
-    PrefetchBytes(bytes, Branch::kSearchedBytes);
+    // Not its keys, which only a tie needs.
+    const auto& next = static_cast<const Branch&>(*child);
+    PrefetchBytes(bytes, sizeof(NodeHeader) + sizeof(Branch::heads));
+    PrefetchBytes(reinterpret_cast<const char*>(&next.children), sizeof(Branch::children));
   }
   return child;
 }
@@ -208,8 +211,19 @@ std::string_view RecordTree::KeyAtShare(double share) const {
   return static_cast<const Leaf&>(*node).keys[descend(node->count.get())].get()->key();
 }
 
-const Record* RecordTree::Add(std::string_view key, const Entry& entry) {
-  Leaf& leaf = LeafWithRoom(key, entry.sequence);
+Leaf& RecordTree::Approach(std::string_view key, Sequence sequence) {
+  NodeHeader* node = root_.get();
+  for (uint32_t height = node->height; height > 0; --height) {
+    auto& branch = static_cast<Branch&>(*node);
+    const uint32_t slot = ChildSlot(branch, Goal::kHolding, key);
+    node = PrefetchedChild(branch, slot);
+    branch.newest[slot].set(sequence);
+  }
+  return static_cast<Leaf&>(*node);
+}
+
+const Record* RecordTree::Add(std::string_view key, const Entry& entry, Leaf& approached) {
+  Leaf& leaf = IsFull(approached) ? LeafWithRoom(key, entry.sequence) : approached;
   const SlotSearch found = leaf.Search(key);
   if (found.exact) {
     Racy<const Record*>& newest = leaf.keys[found.slot];

@@ -33,8 +33,11 @@ class RecordTree {
 
   explicit RecordTree(Arena& arena);
 
+  // Adding takes two calls, so that the writer can do other work while the key's leaf is fetched.
+  // No other key may be added between them, but the second may be left out.
+  Leaf& Approach(std::string_view key, Sequence sequence);
   // Returns the new record.
-  const Record* Add(std::string_view key, const Entry& entry);
+  const Record* Add(std::string_view key, const Entry& entry, Leaf& approached);
 
   // Brings the way to each key into the processor's cache, a level at a time, so that the waits for
   // memory overlap. It does nothing where that would not pay.

@@ -175,8 +175,6 @@ struct alignas(kCacheLineBytes) Branch : KeyedNode<64, uint64_t> {
   // No entry under `children[i]` is after `newest[i]`. Every write changes one of these, so they
   // are kept off the cache lines that a search reads.
   alignas(kCacheLineBytes) std::array<Racy<Sequence>, kCapacity + 1> newest;
-
-  static constexpr size_t kSearchedBytes = sizeof(KeyedNode) + sizeof(children);
 };
 
 }  // namespace siftdb::internal

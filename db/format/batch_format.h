@@ -101,6 +101,12 @@ inline absl::Status CheckLimits(std::string_view family, std::string_view key,
   return CheckChange(family, {EntryKind::kValue, key, value});
 }
 
+inline std::string_view FirstKeyOf(std::string_view changes) {
+  ByteReader reader(changes);
+  reader.Varint();
+  return reader.String();
+}
+
 // Calls `visit` with each change. False, perhaps after some, if the bytes are malformed.
 template <typename Visit>
 bool ForEachChange(std::string_view changes, Visit visit) {

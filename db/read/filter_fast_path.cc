@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <memory>
+#include <utility>
 
 #include "absl/container/inlined_vector.h"
 #include "db/format/settings.h"
@@ -93,7 +94,19 @@ bool FindMaybe(LocatedKey& key, FilterCounters::Row& answers) {
   return false;
 }
 
-// Nothing is prefetched: the processor guesses that each filter says no, and runs on to the next.
+// How many of this thread's latest lookups in a row a filter has let through.
+constinit thread_local unsigned recent_passes = 0;
+
+// A key that is present takes both tests of some filter. This lets those two waits overlap.
+[[gnu::noinline]] void PrefetchBothTests(const LocatedKey& key) {
+  for (const Candidate& candidate : std::span(key.next, key.end))
+    candidate.PrefetchFirstTest(key.hash);
+  // The last run has most of the keys.
+  if (key.next != key.end) key.end[-1].PrefetchSecondTest(key.hash);
+}
+
+// A miss prefetches nothing: the processor guesses that each filter says no, and runs on to the
+// next.
 template <typename Processor>
 void ProbeKey(const ColumnFamily& family, std::string_view key, FilterFastPath::Search search) {
   ReadStateGuard guard(family);
@@ -102,9 +115,13 @@ void ProbeKey(const ColumnFamily& family, std::string_view key, FilterFastPath::
   const ReadState& state = *guard.get();
   FilterCounters::Row& answers = state.counts->filter_answers.RowOf(guard.slot());
   LocatedKey located = Locate<Processor>(state, key);
+  const unsigned passes = std::exchange(recent_passes, 0);
+  if (passes >= 2) [[unlikely]]
+    PrefetchBothTests(located);
   const bool in_memtables = MayBeInMemtables(state, located.hash);
   if (in_memtables || (FindFirstPass<Processor>(located, answers) &&
                        FindMaybe<Processor>(located, answers))) [[unlikely]] {
+    recent_passes = passes + 1;
     const KeyProbe probe = located.Probe(state, key, /*next_has_passed=*/!in_memtables);
     return search(guard, &probe);
   }

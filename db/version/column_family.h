@@ -108,10 +108,13 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
 
   // Under the commit lock, while the family is open.
 
-  void Add(std::string_view key, const Entry& entry) {
+  Memtable::Place Approach(std::string_view key, Sequence sequence) {
+    return active_->Approach(key, sequence);
+  }
+  void Add(std::string_view key, const Entry& entry, Memtable::Place place = {}) {
     if (buffer_charge_ == nullptr) [[unlikely]]
       buffer_charge_ = ledger_.ChargeBuffer();
-    active_->Add(key, entry);
+    active_->Add(key, entry, place);
     if (IsFull(*active_)) [[unlikely]]
       needs_switch_.store(true, std::memory_order_relaxed);
   }

@@ -43,6 +43,12 @@ template <typename Visit>
   visit_group();
 }
 
+// The wait for the memtable's leaf is the longest of a small commit, and logging fits inside it.
+Memtable::Place ApproachFirst(const Commit& commit, Sequence sequence) {
+  if (commit.families.size() != 1 || commit.changes.empty()) return {};
+  return commit.families.front()->Approach(FirstKeyOf(commit.changes), sequence);
+}
+
 }  // namespace
 
 CommitPipeline::Outcome CommitPipeline::ApplyUnreported(const Commit& commit) {
@@ -66,6 +72,7 @@ CommitPipeline::Outcome CommitPipeline::ApplyUnreported(const Commit& commit) {
       if (absl::IsUnavailable(refusal)) continue;
       return refusal;
     }
+    const Memtable::Place first = ApproachFirst(commit, last_assigned_ + 1);
     SIFTDB_RETURN_IF_ERROR(StoreValues(commit));
     const bool skips_log = commit.wal_use == WalUse::kSkip;
     if (!skips_log) {
@@ -74,7 +81,7 @@ CommitPipeline::Outcome CommitPipeline::ApplyUnreported(const Commit& commit) {
                      commit.changes.size()));
       wals_.NoteCommitted();
     }
-    const Sequence last = Insert(commit);
+    const Sequence last = Insert(commit, first);
     if (skips_log) {
       last_unlogged_.store(last, std::memory_order_relaxed);
       has_unmarked_.store(true, std::memory_order_relaxed);
@@ -181,7 +188,7 @@ void CommitPipeline::CommitGroup(std::span<Waiter* const> group) noexcept {
   }
   logged = NoteLogged(logged.ok() ? wals_.Sync() : logged, count);
   for (Waiter* waiter : writers)
-    waiter->outcome = logged.ok() ? Outcome(Insert(waiter->commit)) : logged;
+    waiter->outcome = logged.ok() ? Outcome(Insert(waiter->commit, {})) : logged;
   if (!logged.ok()) return;
   wals_.NoteCommitted();
   last_synced_ = last_assigned_;
@@ -256,7 +263,8 @@ inline absl::Status CommitPipeline::NoteLogged(absl::Status outcome,
   return error_.Record(std::move(outcome));
 }
 
-inline Sequence CommitPipeline::Insert(const Commit& commit) noexcept {
+[[gnu::always_inline]] inline Sequence CommitPipeline::Insert(const Commit& commit,
+                                                              Memtable::Place first) noexcept {
   Sequence last = last_assigned_;
   auto family = commit.families.begin();
   const auto add = [&](const Change& change) {
@@ -265,7 +273,7 @@ inline Sequence CommitPipeline::Insert(const Commit& commit) noexcept {
     last = last + 1;
     if ((*family)->active_memtable().empty()) [[unlikely]]
       memtables_.NoteFirstWrite(last, **family);
-    (*family)->Add(change.key, {last, change.kind, change.value});
+    (*family)->Add(change.key, {last, change.kind, change.value}, std::exchange(first, {}));
   };
   constexpr size_t kLeastPrefetchedBytes = 512;
   if (commit.changes.size() >= kLeastPrefetchedBytes && commit.families.size() == 1) {

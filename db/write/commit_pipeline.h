@@ -109,7 +109,8 @@ class CommitPipeline {
   // Returns `outcome`. A failure gives up at least the next `sequence_count` numbers.
   absl::Status NoteLogged(absl::Status outcome, size_t sequence_count) noexcept
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
-  Sequence Insert(const Commit& commit) noexcept ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
+  Sequence Insert(const Commit& commit, Memtable::Place first) noexcept
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
 
   Sequencer& sequencer_;
   WalSet& wals_;

@@ -3,6 +3,7 @@
 #ifndef SIFTDB_UTIL_BASE_PREFETCH_H_
 #define SIFTDB_UTIL_BASE_PREFETCH_H_
 
+#include <algorithm>
 #include <cstddef>
 
 namespace siftdb::internal {
@@ -17,6 +18,18 @@ template <typename T>
 void PrefetchLine(const T* address) {
   __builtin_prefetch(address);
   asm volatile("");
+}
+
+// Starts loading cache lines from `bytes` on. It is harmless to run past the end of an object.
+inline void PrefetchBytes(const char* bytes, size_t size) {
+  for (size_t at = 0; at < size; at += kCacheLineBytes) PrefetchLine(bytes + at);
+}
+
+// For an append of `size` bytes at `end`: starts loading the lines of one that comes a few later.
+// A store that misses the cache would hold up the next lock or unlock.
+inline void PrefetchAhead(const char* end, size_t size) {
+  constexpr size_t kDistanceBytes = 8 * kCacheLineBytes;
+  PrefetchBytes(end + kDistanceBytes, std::min(size, kDistanceBytes));
 }
 
 }  // namespace siftdb::internal

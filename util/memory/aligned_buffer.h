@@ -37,11 +37,6 @@ class AlignedBuffer {
   std::unique_ptr<char, Free> bytes_;
 };
 
-// Starts loading cache lines from `bytes` on. It is harmless to run past the end of an object.
-inline void PrefetchBytes(const char* bytes, size_t size) {
-  for (size_t at = 0; at < size; at += kCacheLineBytes) PrefetchLine(bytes + at);
-}
-
 }  // namespace siftdb::internal
 
 #endif  // SIFTDB_UTIL_MEMORY_ALIGNED_BUFFER_H_

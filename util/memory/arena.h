@@ -29,6 +29,7 @@ class Arena {
       Grow(size_bytes);
     }
     CountUse(size_bytes);
+    PrefetchAhead(low_, size_bytes);
     low_ += size_bytes;
     return low_ - size_bytes;
   }

@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "util/base/coding.h"
+#include "util/base/prefetch.h"
 #include "util/base/process.h"
 #include "util/fs/posix/descriptor.h"
 
@@ -35,6 +36,7 @@ class MappedWindow {
   bool Append(std::string_view head, std::string_view tail) {
     const size_t size = head.size() + tail.size();
     if (size > free_.size() || (CurrentTick() != populated_at_ && !Populate())) return false;
+    PrefetchAhead(free_.data(), size);
     StoreBytes(StoreBytes(free_.data(), head), tail);
     free_ = free_.subspan(size);
     return true;
