@@ -97,16 +97,17 @@ bool FindMaybe(LocatedKey& key, FilterCounters::Row& answers) {
 // How many of this thread's latest lookups in a row a filter has let through.
 constinit thread_local unsigned recent_passes = 0;
 
-// A key that is present takes both tests of some filter. This lets those two waits overlap.
-[[gnu::noinline]] void PrefetchBothTests(const LocatedKey& key) {
-  for (const Candidate& candidate : std::span(key.next, key.end))
-    candidate.PrefetchFirstTest(key.hash);
-  // The last run has most of the keys.
-  if (key.next != key.end) key.end[-1].PrefetchSecondTest(key.hash);
-}
+// The processor guesses that each filter says no and runs on to the next, but sees only so far.
+constexpr size_t kFiltersInSight = 2;
 
-// A miss prefetches nothing: the processor guesses that each filter says no, and runs on to the
-// next.
+// Lets the waits for all the filters overlap. A key that is present takes both tests of one, most
+// likely of the last.
+void PrefetchFilters(const LocatedKey& key, bool expects_key) {
+  const std::span candidates(key.next, key.end);
+  if (candidates.size() <= (expects_key ? 0 : kFiltersInSight)) return;
+  for (const Candidate& candidate : candidates) candidate.PrefetchFirstTest(key.hash);
+  if (expects_key) candidates.back().PrefetchSecondTest(key.hash);
+}
 template <typename Processor>
 void ProbeKey(const ColumnFamily& family, std::string_view key, FilterFastPath::Search search) {
   ReadStateGuard guard(family);
@@ -115,10 +116,10 @@ void ProbeKey(const ColumnFamily& family, std::string_view key, FilterFastPath::
   const ReadState& state = *guard.get();
   FilterCounters::Row& answers = state.counts->filter_answers.RowOf(guard.slot());
   LocatedKey located = Locate<Processor>(state, key);
-  const unsigned passes = std::exchange(recent_passes, 0);
-  if (passes >= 2) [[unlikely]]
-    PrefetchBothTests(located);
   const bool in_memtables = MayBeInMemtables(state, located.hash);
+  const unsigned passes = std::exchange(recent_passes, 0);
+  if (!in_memtables) [[likely]]
+    PrefetchFilters(located, /*expects_key=*/passes >= 2);
   if (in_memtables || (FindFirstPass<Processor>(located, answers) &&
                        FindMaybe<Processor>(located, answers))) [[unlikely]] {
     recent_passes = passes + 1;

@@ -52,8 +52,7 @@ class Block : public Guardable {
 
   // The cache's, under its shard's lock.
   CacheSlot* slot_ = nullptr;
-  Block* previous_ = nullptr;
-  Block* next_ = nullptr;
+  size_t place_ = 0;  // in the shard's ring
 
   const size_t size_bytes_;
   std::atomic<uint32_t> references_ = 1;

@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kMinShardBytes = size_t{4} << 20;
 constexpr size_t kMaxShards = 16;
-constexpr size_t kAllocatorOverheadBytes = 16;
+constexpr size_t kOverheadBytes = 24;  // in the allocator and in the ring
 // Remembers about a quarter as many refused blocks as the cache holds.
 constexpr size_t kBytesPerRefusal = size_t{16} << 10;
 
@@ -39,7 +39,7 @@ void BlockCache::Resize(size_t capacity_bytes) {
 
 size_t BlockCache::Charge(const Block& block) {
   return block.in_frame_ ? FramePool::kFrameBytes
-                         : sizeof(Block) + block.bytes().size() + kAllocatorOverheadBytes;
+                         : sizeof(Block) + block.bytes().size() + kOverheadBytes;
 }
 
 // A block that nearly fills a frame moves into one.
@@ -97,21 +97,17 @@ size_t BlockCache::used_bytes() const {
 
 void BlockCache::Shard::Add(CacheSlot& slot, BlockRef reference) {
   Block& block = *reference;
-  // Just behind the hand, so that the block has a whole sweep in which to be used.
-  if (hand == nullptr) hand = block.previous_ = &block;
-  block.next_ = hand;
-  block.previous_ = hand->previous_;
-  block.previous_->next_ = &block;
-  hand->previous_ = &block;
+  block.place_ = ring.size();
+  ring.push_back(&block);
   block.slot_ = &slot;
   used_bytes += Charge(block);
   slot.store(reference.release(), std::memory_order_release);
 }
 
 void BlockCache::Shard::Evict(Block& block) {
-  if (hand == &block) hand = block.next_ == &block ? nullptr : block.next_;
-  block.previous_->next_ = block.next_;
-  block.next_->previous_ = block.previous_;
+  ring.back()->place_ = block.place_;
+  ring[block.place_] = ring.back();
+  ring.pop_back();
   used_bytes -= Charge(block);
   evicted.emplace_back(block.slot_->exchange(nullptr));
   std::erase_if(evicted, [](const BlockRef& candidate) {
@@ -120,13 +116,17 @@ void BlockCache::Shard::Evict(Block& block) {
 }
 
 void BlockCache::Shard::EvictOne() {
+  constexpr size_t kLookAhead = 4;
   // Readers can mark blocks as fast as the hand clears them, so it stops after one sweep.
-  const Block* const last = hand->previous_;
-  while (hand != last && hand->used_.load(std::memory_order_relaxed)) {
-    hand->used_.store(false, std::memory_order_relaxed);
-    hand = hand->next_;
+  for (size_t left = ring.size();; --left) {
+    if (hand >= ring.size()) hand = 0;
+    if (hand + kLookAhead < ring.size()) PrefetchLine(ring[hand + kLookAhead]);
+    // The newest block takes the victim's place, just behind the hand, and so has a whole sweep in
+    // which to be used.
+    Block& block = *ring[hand++];
+    if (left == 1 || !block.used_.load(std::memory_order_relaxed)) return Evict(block);
+    block.used_.store(false, std::memory_order_relaxed);
   }
-  Evict(*hand);
 }
 
 }  // namespace siftdb::internal

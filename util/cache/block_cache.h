@@ -66,7 +66,9 @@ class BlockCache {
  private:
   struct alignas(kCacheLineBytes) Shard {
     Mutex mutex{LockRank::kCacheShard};
-    Block* hand ABSL_GUARDED_BY(mutex) = nullptr;          // in a ring of all the shard's blocks
+    // All its blocks. In an array, those ahead of the hand can be fetched before it gets there.
+    std::vector<Block*> ring ABSL_GUARDED_BY(mutex);
+    size_t hand ABSL_GUARDED_BY(mutex) = 0;
     std::atomic<size_t> used_bytes = 0;                    // changed only under the lock
     std::vector<BlockRef> evicted ABSL_GUARDED_BY(mutex);  // but still leased
 
