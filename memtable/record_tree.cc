@@ -129,7 +129,8 @@ void RecordTree::Prefetch(std::span<const std::string_view> keys) const {
   constexpr size_t kKeysThatStayCached = 1 << 15;
   const size_t count = std::min(keys.size(), kMaxPrefetchedKeys);
   // Keys that come in order find their way warm.
-  if (count < 2 || key_count() < kKeysThatStayCached || (count > 4 && std::ranges::is_sorted(keys)))
+  if (count == 0 || key_count() < kKeysThatStayCached ||
+      (count > 4 && std::ranges::is_sorted(keys)))
     return;
   std::array<const NodeHeader*, kMaxPrefetchedKeys> nodes;
   nodes.fill(root_.get());

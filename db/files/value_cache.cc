@@ -16,16 +16,16 @@ BlockRef ValueCache::Find(std::string_view key, const ValueRef& ref) {
 }
 
 void ValueCache::Offer(std::string_view key, const ValueRef& ref, std::string_view value) {
-  const MutexLock lock(mutex_);
-  if (slots_.size() >= prune_at_) {
-    std::erase_if(slots_, [](const auto& each) { return each.second.load() == nullptr; });
-    prune_at_ = 2 * slots_.size() + kSpareSlots;
-  }
-  const auto [slot, is_first_request] = slots_.try_emplace(NameOf(key, ref), nullptr);
-  if (is_first_request) return;
+  if (!cache_.Admits(ref.checksum, value.size())) return;
   const BlockRef copy = Block::Allocate(value.size());
   std::ranges::copy(value, copy->buffer().data());
-  cache_.Insert(slot->second, *copy);
+  const MutexLock lock(mutex_);
+  if (slots_.size() >= prune_at_) {
+    absl::erase_if(slots_, [](const auto& each) { return each.second.load() == nullptr; });
+    prune_at_ = 2 * slots_.size() + kSpareSlots;
+  }
+  cache_.Insert(slots_.try_emplace(NameOf(key, ref), nullptr).first->second, *copy,
+                Admission::kAlways);
 }
 
 }  // namespace siftdb::internal

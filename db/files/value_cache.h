@@ -7,11 +7,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
+
 #include <string_view>
 #include <tuple>
 
 #include "absl/base/thread_annotations.h"
+#include "absl/container/node_hash_map.h"
 #include "util/base/hash.h"
 #include "util/cache/block.h"
 #include "util/cache/block_cache.h"
@@ -31,7 +32,7 @@ class ValueCache {
 
   // Null unless the cache has that very key's value. The thread may hold no borrowed block.
   BlockRef Find(std::string_view key, const ValueRef& ref);
-  // A value enters on its second request, as copying it costs about as much as reading it did.
+
   void Offer(std::string_view key, const ValueRef& ref, std::string_view value);
 
  private:
@@ -41,11 +42,16 @@ class ValueCache {
     return {ref.address, ref.checksum, ref.size_bytes, HashKey(key)};
   }
 
+  // A reference's checksum is a hash of both the key and the value.
+  struct HashOfName {
+    size_t operator()(const Name& name) const { return std::get<uint64_t>(name); }
+  };
+
   static constexpr size_t kSpareSlots = 128;
 
   BlockCache& cache_;
   Mutex mutex_{LockRank::kValueCache};
-  std::map<Name, CacheSlot> slots_ ABSL_GUARDED_BY(mutex_);
+  absl::node_hash_map<Name, CacheSlot, HashOfName> slots_ ABSL_GUARDED_BY(mutex_);
   size_t prune_at_ ABSL_GUARDED_BY(mutex_) = kSpareSlots;
 };
 

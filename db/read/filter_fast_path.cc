@@ -100,15 +100,15 @@ constinit thread_local unsigned recent_passes = 0;
 // The processor guesses that each filter says no and runs on to the next, but sees only so far.
 constexpr size_t kFiltersInSight = 2;
 
-// Lets the waits for all the filters overlap. A key that is present takes both tests of one, most
-// likely of the last.
-void PrefetchFilters(const LocatedKey& key, bool expects_key) {
+// Lets the waits for the filters overlap, unless there are at most `in_sight`. A key that is
+// present takes both tests of one, most likely of the last.
+void PrefetchFilters(const LocatedKey& key, bool expects_key, size_t in_sight) {
   const std::span candidates(key.next, key.end);
-  if (candidates.size() <= (expects_key ? 0 : kFiltersInSight)) return;
+  if (candidates.size() <= (expects_key ? 0 : in_sight)) return;
   for (const Candidate& candidate : candidates) candidate.PrefetchFirstTest(key.hash);
   if (expects_key) candidates.back().PrefetchSecondTest(key.hash);
 }
-template <typename Processor>
+template <typename Processor, bool kWillWrite>
 void ProbeKey(const ColumnFamily& family, std::string_view key, FilterFastPath::Search search) {
   ReadStateGuard guard(family);
   if (guard.get() == nullptr || key.size() > kMaxKeyBytes) [[unlikely]]
@@ -119,7 +119,8 @@ void ProbeKey(const ColumnFamily& family, std::string_view key, FilterFastPath::
   const bool in_memtables = MayBeInMemtables(state, located.hash);
   const unsigned passes = std::exchange(recent_passes, 0);
   if (!in_memtables) [[likely]]
-    PrefetchFilters(located, /*expects_key=*/passes >= 2);
+    PrefetchFilters(located, /*expects_key=*/passes >= 2, kWillWrite ? 0 : kFiltersInSight);
+  if constexpr (kWillWrite) state.memtables.front()->Prefetch(std::span(&key, 1));
   if (in_memtables || (FindFirstPass<Processor>(located, answers) &&
                        FindMaybe<Processor>(located, answers))) [[unlikely]] {
     recent_passes = passes + 1;
@@ -171,15 +172,17 @@ uint32_t ProbeKeys(const ReadState& state, std::span<const std::string_view> key
   return maybes;
 }
 
+template <bool kWillWrite>
 [[gnu::flatten]] void ProbeKeyPortable(const ColumnFamily& family, std::string_view key,
                                        FilterFastPath::Search search) {
-  ProbeKey<Portable>(family, key, search);
+  ProbeKey<Portable, kWillWrite>(family, key, search);
 }
 
 #ifdef __x86_64__
+template <bool kWillWrite>
 SIFTDB_AVX2 void ProbeKeyAvx2(const ColumnFamily& family, std::string_view key,
                               FilterFastPath::Search search) {
-  ProbeKey<Avx2>(family, key, search);
+  ProbeKey<Avx2, kWillWrite>(family, key, search);
 }
 
 SIFTDB_AVX2 uint32_t ProbeKeysAvx2(const ReadState& state, std::span<const std::string_view> keys,
@@ -192,9 +195,9 @@ SIFTDB_AVX2 uint32_t ProbeKeysAvx2(const ReadState& state, std::span<const std::
 
 FilterFastPath FilterFastPath::For([[maybe_unused]] ProbeKind kind) {
 #ifdef __x86_64__
-  if (kind == ProbeKind::kAvx2) return {ProbeKeyAvx2, ProbeKeysAvx2};
+  if (kind == ProbeKind::kAvx2) return {ProbeKeyAvx2<false>, ProbeKeyAvx2<true>, ProbeKeysAvx2};
 #endif
-  return {ProbeKeyPortable, ProbeKeys<Portable>};
+  return {ProbeKeyPortable<false>, ProbeKeyPortable<true>, ProbeKeys<Portable>};
 }
 
 }  // namespace siftdb::internal

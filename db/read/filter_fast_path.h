@@ -42,7 +42,11 @@ struct FilterFastPath {
   using Search = absl::FunctionRef<void(ReadStateGuard& guard, const KeyProbe* probe)>;
 
   // Calls `search` unless every memtable's and every candidate's filter rules the key out.
-  void (*one)(const ColumnFamily& family, std::string_view key, Search search);
+  using One = void (*)(const ColumnFamily& family, std::string_view key, Search search);
+  One one;
+  // The same for a key that is likely to be written next. Its place in the active memtable is
+  // fetched during the wait for the filters.
+  One one_to_write;
 
   // For up to `kMaxProbedKeys` keys. Each that is not ruled out has a bit in the result, and its
   // probe at its position.

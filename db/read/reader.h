@@ -33,17 +33,20 @@ class Reader {
   Reader(const Sequencer& sequencer, const SnapshotList& snapshots)
       : sequencer_(sequencer), snapshots_(snapshots) {}
 
+  // Whether the caller is likely to write the key next. Only speed depends on it.
+  enum class Purpose { kRead, kWrite };
+
   // The result of `found(lookup)`, which may not use the database; or `NotFound`, or an error.
   // All that a plain miss does not need is out of line.
   template <typename Found>
   absl::Status Get(const ColumnFamily& family, std::string_view key, const ReadOptions& options,
-                   Found found) const {
+                   Found found, Purpose purpose = Purpose::kRead) const {
     absl::Status outcome = not_found_;
     const auto search = [&, key, found](ReadStateGuard& guard, const KeyProbe* probe) {
       outcome = Search(family, guard, key, probe, options, found);
     };
     if (options.use_filters && options.snapshot == nullptr && options.trace == nullptr) [[likely]] {
-      fast_path_.one(family, key, search);
+      (purpose == Purpose::kRead ? fast_path_.one : fast_path_.one_to_write)(family, key, search);
     } else {
       SearchUnprobed(family, search);
     }
@@ -51,8 +54,10 @@ class Reader {
   }
 
   absl::StatusOr<bool> Contains(const ColumnFamily& family, std::string_view key,
-                                const ReadOptions& options) const {
-    absl::Status status = Get(family, key, options, [](const Lookup&) { return absl::OkStatus(); });
+                                const ReadOptions& options,
+                                Purpose purpose = Purpose::kRead) const {
+    absl::Status status = Get(
+        family, key, options, [](const Lookup&) { return absl::OkStatus(); }, purpose);
     if (status == not_found_) return false;
     if (!status.ok()) [[unlikely]]
       return status;

@@ -48,7 +48,8 @@ absl::StatusOr<bool> PutIfAbsent(Engine& engine, ColumnFamily& family, std::stri
                                  std::string_view value, const WriteOptions& options) {
   SIFTDB_RETURN_IF_ERROR(CheckLimits(family.name(), key, value));
   return UntilUncontested(engine, family, options, [&](Sequence as_of) -> absl::StatusOr<bool> {
-    SIFTDB_ASSIGN_OR_RETURN(const bool present, engine.reader().Contains(family, key, {}));
+    SIFTDB_ASSIGN_OR_RETURN(const bool present,
+                            engine.reader().Contains(family, key, {}, Reader::Purpose::kWrite));
     if (present) return false;
     return WriteIfUntouched(engine, family, {EntryKind::kValue, key, value}, as_of, kNever,
                             options);

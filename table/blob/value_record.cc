@@ -1,6 +1,9 @@
 #include "table/blob/value_record.h"
 
 #include <algorithm>
+#include <array>
+#include <memory>
+#include <span>
 
 #include "absl/container/inlined_vector.h"
 #include "siftdb/limits.h"
@@ -63,20 +66,26 @@ class RecordReader {
 
   // With nothing compressed, the record is the value and then the list.
   absl::Status ReadInPlace(std::string& out) {
-    window_.swap(out);
-    SIFTDB_RETURN_IF_ERROR(Fetch(0, ref_.stored_bytes));
+    out.resize(ref_.stored_bytes);
+    SIFTDB_RETURN_IF_ERROR(FetchInto(out, 0));
     SIFTDB_RETURN_IF_ERROR(DecodeList(window_));
     for (const Chunk& chunk : chunks_) SIFTDB_RETURN_IF_ERROR(Checked(chunk).status());
-    window_.swap(out);
     out.resize(ref_.size_bytes);
     return absl::OkStatus();
   }
 
   absl::Status Fetch(uint64_t begin, uint64_t end) {
+    const size_t size = end - begin;
+    if (size <= small_.size()) return FetchInto({small_.data(), size}, begin);
+    large_ = std::make_unique_for_overwrite<char[]>(size);
+    return FetchInto({large_.get(), size}, begin);
+  }
+
+  absl::Status FetchInto(std::span<char> buffer, uint64_t begin) {
     window_start_ = begin;
-    window_.resize(end - begin);
+    window_ = {buffer.data(), buffer.size()};
     SIFTDB_ASSIGN_OR_RETURN(const size_t count,
-                            record_.file.ReadAt(record_.position + begin, window_));
+                            record_.file.ReadAt(record_.position + begin, buffer));
     return count == window_.size() ? absl::OkStatus()
                                    : Damage("the file ends inside a value", begin + count);
   }
@@ -104,7 +113,7 @@ class RecordReader {
   // The chunk must be in the window.
   absl::StatusOr<std::string_view> Checked(const Chunk& chunk) const {
     const std::string_view stored =
-        std::string_view(window_).substr(chunk.offset - window_start_, chunk.stored_bytes);
+        window_.substr(chunk.offset - window_start_, chunk.stored_bytes);
     if (Checksum(stored, 0) == chunk.checksum) return stored;
     return Damage("a value's checksum does not match", chunk.offset);
   }
@@ -140,7 +149,9 @@ class RecordReader {
   const ValueRef& ref_;
   const size_t list_bytes_;
   absl::InlinedVector<Chunk, 4> chunks_;
-  std::string window_;  // the record's bytes from `window_start_` on
+  std::array<char, 8192> small_;
+  std::unique_ptr<char[]> large_;
+  std::string_view window_;  // the record's bytes from `window_start_` on
   uint64_t window_start_ = 0;
 };
 

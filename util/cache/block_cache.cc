@@ -54,26 +54,28 @@ BlockRef BlockCache::Lodge(Block& block, const Shard& shard) {
   return copy;
 }
 
-BlockCache::Shard& BlockCache::ShardOf(const CacheSlot& slot) {
-  return shards_[(Mix(slot) >> 48) & (shards_.size() - 1)];
+BlockCache::Shard& BlockCache::ShardOf(uint64_t hash) {
+  return shards_[(hash >> 48) & (shards_.size() - 1)];
 }
 
-bool BlockCache::WasRequestedLately(const CacheSlot& slot) {
-  const uint64_t mixed = Mix(slot);
-  std::atomic<uint8_t>& place = refused_[(mixed >> 32) * refused_.size() >> 32];
-  const auto tag = static_cast<uint8_t>(mixed >> 24 | 1);
+bool BlockCache::WasRequestedLately(uint64_t hash) {
+  std::atomic<uint8_t>& place = refused_[(hash >> 32) * refused_.size() >> 32];
+  const auto tag = static_cast<uint8_t>(hash >> 24 | 1);
   if (place.load(std::memory_order_relaxed) == tag) return true;
   place.store(tag, std::memory_order_relaxed);
   return false;
 }
 
+bool BlockCache::Admits(uint64_t hash, size_t size_bytes, Admission admission) {
+  if (size_bytes > shard_capacity_bytes_) return false;
+  const bool full = ShardOf(hash).used_bytes + size_bytes > shard_capacity_bytes_;
+  if (full && admission == Admission::kWhileThereIsRoom) admission = when_full_;
+  return admission != Admission::kOnSecondRequest || WasRequestedLately(hash);
+}
+
 void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {
-  if (Charge(block) > shard_capacity_bytes_) return;
-  Shard& shard = ShardOf(slot);
-  const bool full = shard.used_bytes + Charge(block) > shard_capacity_bytes_;
-  const bool waits = admission == Admission::kOnSecondRequest ||
-                     (full && when_full_ == Admission::kOnSecondRequest);
-  if (waits && !WasRequestedLately(slot)) return;
+  if (!Admits(Mix(slot), Charge(block), admission)) return;
+  Shard& shard = ShardOf(Mix(slot));
   BlockRef kept = Lodge(block, shard);
   const MutexLock lock(shard.mutex);
   const size_t capacity = shard_capacity_bytes_;
@@ -84,7 +86,7 @@ void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {
 
 void BlockCache::Erase(CacheSlot& slot) {
   if (slot.load() == nullptr) return;
-  Shard& shard = ShardOf(slot);
+  Shard& shard = ShardOf(Mix(slot));
   const MutexLock lock(shard.mutex);
   if (Block* block = slot.load(); block != nullptr) shard.Evict(*block);
 }

@@ -20,7 +20,7 @@
 namespace siftdb::internal {
 
 // When a block may enter on its first request.
-enum class Admission { kWhileThereIsRoom, kOnSecondRequest };
+enum class Admission { kWhileThereIsRoom, kOnSecondRequest, kAlways };
 
 enum class CacheMemory { kHugePages, kHeap };
 
@@ -53,6 +53,10 @@ class BlockCache {
   // has to wait for its second request.
   void Insert(CacheSlot& slot, Block& block, Admission admission = Admission::kWhileThereIsRoom);
 
+  // The same choice for what has no slot or block yet, and is known by a hash. If it is true,
+  // insert with `kAlways`.
+  bool Admits(uint64_t hash, size_t size_bytes, Admission admission = Admission::kWhileThereIsRoom);
+
   // Must be called before a slot, or the cache, is destroyed.
   void Erase(CacheSlot& slot);
 
@@ -78,9 +82,9 @@ class BlockCache {
   };
 
   static size_t Charge(const Block& block);
-  Shard& ShardOf(const CacheSlot& slot);
+  Shard& ShardOf(uint64_t hash);
   BlockRef Lodge(Block& block, const Shard& shard);
-  bool WasRequestedLately(const CacheSlot& slot);
+  bool WasRequestedLately(uint64_t hash);
 
   const Admission when_full_;
   const std::shared_ptr<FramePool> frames_;  // null for the heap
