@@ -17,8 +17,8 @@ set(SIFTDB_FILTER_PUBLIC_LIBRARIES absl::status absl::statusor)
 set(SIFTDB_FILTER_PRIVATE_LIBRARIES absl::flat_hash_set absl::strings)
 set(SIFTDB_PUBLIC_LIBRARIES ${SIFTDB_FILTER_PUBLIC_LIBRARIES} absl::function_ref)
 set(SIFTDB_PRIVATE_LIBRARIES ${SIFTDB_FILTER_PRIVATE_LIBRARIES}
-  absl::btree absl::inlined_vector absl::node_hash_map absl::str_format siftdb::snappy siftdb::uring siftdb::zstd
-  Threads::Threads)
+  absl::btree absl::inlined_vector absl::node_hash_map absl::str_format
+  siftdb::snappy siftdb::uring siftdb::zstd Threads::Threads)
 
 # What a C++ compiler links and a C compiler does not, such as stdc++ and m.
 set(SIFTDB_CXX_RUNTIME ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})

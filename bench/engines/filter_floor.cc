@@ -20,9 +20,9 @@ FilterFloor::FilterFloor(const Stats& tree) {
     for (uint64_t run = 0; run < runs; ++run) {
       std::vector<internal::KeyHash> hashes(level.keys / runs);
       std::ranges::generate(hashes, [&] { return internal::KeyHash{random()}; });
-      filters_.push_back(internal::HashFilter::Build(internal::FilterDesign::kFuse, {&hashes, 1},
-                                                     Per(8 * level.filter_bytes, level.keys),
-                                                     random()));
+      filters_.push_back(
+          internal::HashFilter::Build(internal::FilterDesign::kFuse, internal::OnePiece(hashes),
+                                      Per(8 * level.filter_bytes, level.keys), random()));
     }
   }
 }

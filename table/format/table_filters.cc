@@ -1,5 +1,6 @@
 #include "table/format/table_filters.h"
 
+#include <cstddef>
 #include <utility>
 
 #include "siftdb/limits.h"
@@ -35,16 +36,25 @@ std::optional<bool> TableFilters::MayHavePrefix(std::string_view prefix) const {
   return prefixes->prefixes.MayContain(HashKey(*whole));
 }
 
+void FilterBuilder::Hashes::Grow() {
+  // A small table needs no mapping, and a mapping costs only the pages that are filled.
+  const size_t count = empty() ? size_t{1} << 11 : size_t{1} << 17;
+  end_ = reinterpret_cast<KeyHash*>(buffers_.emplace_back(count * sizeof(KeyHash)).data());
+  limit_ = end_ + count;
+  pieces_.emplace_back(end_, end_);
+}
+
 void FilterBuilder::AddPrefixOf(std::string_view key) {
   const std::optional<std::string_view> prefix = spec_.prefix.PrefixOf(key);
   if (!prefix.has_value()) return;
   const KeyHash hash = HashKey(*prefix);
-  if (prefix_hashes_.empty() || prefix_hashes_.back().back() != hash) Keep(hash, prefix_hashes_);
+  if (prefix_hashes_.empty() || prefix_hashes_.back() != hash) prefix_hashes_.Add(hash);
 }
 
 TableFilters FilterBuilder::Finish(uint64_t seed) {
   const auto build = [&](Hashes& hashes) {
-    return HashFilter::Build(spec_.design, std::exchange(hashes, {}), spec_.bits_per_key, seed);
+    return HashFilter::Build(spec_.design, std::exchange(hashes, {}).pieces(), spec_.bits_per_key,
+                             seed);
   };
   TableFilters filters;
   if (!key_hashes_.empty()) filters.keys.emplace(build(key_hashes_));

@@ -14,7 +14,9 @@
 #include "absl/status/statusor.h"
 #include "table/format/prefix_rule.h"
 #include "util/base/hash.h"
+#include "util/filter/draw_shards.h"
 #include "util/filter/hash_filter.h"
+#include "util/memory/aligned_buffer.h"
 
 namespace siftdb::internal {
 
@@ -57,23 +59,34 @@ class FilterBuilder {
   // Keys must rise.
   void Add(std::string_view key, KeyHash hash) {
     if (spec_.bits_per_key <= 0) return;
-    Keep(hash, key_hashes_);
+    key_hashes_.Add(hash);
     if (spec_.prefix.enabled()) AddPrefixOf(key);
   }
 
   TableFilters Finish(uint64_t seed);
 
  private:
-  // In pieces, because a list that grows by doubling leaves megabytes behind in the thread's heap.
-  using Hashes = std::vector<std::vector<KeyHash>>;
-  static constexpr size_t kHashesPerPiece = 4096;
-
-  static void Keep(KeyHash hash, Hashes& hashes) {
-    if (hashes.empty() || hashes.back().size() == kHashesPerPiece) [[unlikely]] {
-      hashes.emplace_back().reserve(kHashesPerPiece);
+  // Not in the heap, where each background thread would keep the megabytes of its largest table.
+  class Hashes {
+   public:
+    bool empty() const { return pieces_.empty(); }
+    KeyHash back() const { return pieces_.back().back(); }
+    void Add(KeyHash hash) {
+      if (end_ == limit_) [[unlikely]]
+        Grow();
+      *end_++ = hash;
+      pieces_.back() = {pieces_.back().data(), end_};
     }
-    hashes.back().push_back(hash);
-  }
+    HashPieces pieces() const { return pieces_; }
+
+   private:
+    void Grow();
+
+    std::vector<AlignedBuffer> buffers_;
+    std::vector<HashPiece> pieces_;  // the filled part of each
+    KeyHash* end_ = nullptr;
+    KeyHash* limit_ = nullptr;
+  };
 
   void AddPrefixOf(std::string_view key);
 

@@ -113,7 +113,7 @@ std::vector<std::string> FilterSeeds() {
   for (const double bits_per_key : {1.0, 10.0, 64.0}) {
     for (const FilterDesign design : {FilterDesign::kBloom, FilterDesign::kRibbon}) {
       seeds.push_back(
-          HashFilter::Build(design, {&hashes, 1}, bits_per_key, Raw(kTestTableId)).Encode());
+          HashFilter::Build(design, OnePiece(hashes), bits_per_key, Raw(kTestTableId)).Encode());
     }
   }
   // A built fuse filter has tens of kilobytes. This is the least that has both widths of cell.

@@ -94,7 +94,7 @@ TEST_F(VerifyTest, FindsAWrongFingerprint) {
 TEST_F(VerifyTest, FindsAKeyThatTheFilterDenies) {
   const std::vector<KeyHash> hashes = {HashKey("apple"), HashKey("melon")};
   const HashFilter lacking =
-      HashFilter::Build(FilterDesign::kBloom, {&hashes, 1}, 10, Raw(kTestTableId));
+      HashFilter::Build(FilterDesign::kBloom, OnePiece(hashes), 10, Raw(kTestTableId));
   Replace(sound_->ReadFilters()->keys.value().Encode(), lacking.Encode());
   ExpectFault(0, "the filter denies a key that is present");
 }

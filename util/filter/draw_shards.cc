@@ -20,7 +20,7 @@ uint32_t ShardCountFor(size_t draw_count, size_t mean_size) {
 
 size_t CountHashes(HashPieces pieces) {
   size_t count = 0;
-  for (const std::vector<KeyHash>& piece : pieces) count += piece.size();
+  for (const HashPiece piece : pieces) count += piece.size();
   return count;
 }
 
@@ -36,11 +36,11 @@ DrawShards::DrawShards(HashPieces pieces, uint64_t seed, size_t mean_size)
 // A counting sort.
 void DrawShards::Deal(HashPieces pieces, uint64_t seed, uint32_t shard_count) {
   bounds_.assign(shard_count + 1, 0);
-  for (const std::vector<KeyHash>& piece : pieces) {
+  for (const HashPiece piece : pieces) {
     for (const KeyHash hash : piece) ++bounds_[Pick(FirstDraw(hash, seed), shard_count)];
   }
   std::partial_sum(bounds_.begin(), bounds_.end(), bounds_.begin());
-  for (const std::vector<KeyHash>& piece : pieces) {
+  for (const HashPiece piece : pieces) {
     for (const KeyHash hash : piece) {
       const uint64_t draw = FirstDraw(hash, seed);
       draws()[--bounds_[Pick(draw, shard_count)]] = draw;

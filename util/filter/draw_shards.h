@@ -4,6 +4,7 @@
 #ifndef SIFTDB_UTIL_FILTER_DRAW_SHARDS_H_
 #define SIFTDB_UTIL_FILTER_DRAW_SHARDS_H_
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -13,8 +14,11 @@
 
 namespace siftdb::internal {
 
-// Hashes in several vectors, so that collecting them never has to move them all.
-using HashPieces = std::span<const std::vector<KeyHash>>;
+// Hashes in several pieces, so that collecting them never has to move them all.
+using HashPiece = std::span<const KeyHash>;
+using HashPieces = std::span<const HashPiece>;
+
+inline std::array<HashPiece, 1> OnePiece(HashPiece hashes) { return {hashes}; }
 
 size_t CountHashes(HashPieces pieces);
 

@@ -42,7 +42,7 @@ bool FuseSolver::AddKeys(HashPieces pieces, uint64_t seed) {
   uint64_t* const sums = this->sums();
   // A count sets its top bit on the way to overflowing.
   uint64_t bits_seen = 0;
-  for (const std::vector<KeyHash>& piece : pieces) {
+  for (const HashPiece piece : pieces) {
     for (size_t key = 0; key < piece.size(); ++key) {
       if (key + kLookAhead < piece.size())
         PrefetchCells(shape, FirstDraw(piece[key + kLookAhead], seed), sums);

@@ -28,7 +28,7 @@ HashFilter HashFilter::Build(FilterDesign design, HashPieces pieces, double bits
   }
   if (design != FilterDesign::kBloom) return HashFilter(Ribbon::Build(pieces, bits_per_key, seed));
   Bloom filter(BloomShape::For(CountHashes(pieces), bits_per_key), seed);
-  for (const std::vector<KeyHash>& piece : pieces) filter.Add(piece);
+  for (const HashPiece piece : pieces) filter.Add(piece);
   return HashFilter(std::move(filter));
 }
 

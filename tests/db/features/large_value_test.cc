@@ -132,7 +132,6 @@ TEST_F(LargeValueTest, AreCompressedWhereThatPaysAndThenCached) {
   EXPECT_LT(BytesOnDisk(".blob"), 20'000);
   const auto get = [&] { EXPECT_EQ(db_->Get("text").value_or(""), model_["text"]); };
   EXPECT_EQ(ValueReadsOf(get), 1);
-  EXPECT_EQ(ValueReadsOf(get), 1);
   EXPECT_EQ(ValueReadsOf(get), 0);
   EXPECT_GE(db_->GetStats().cache_bytes, 200'000);
 }

@@ -52,9 +52,10 @@ class FilterFastPathTest : public VersionFixture {
     const std::vector<std::string_view> views(keys.begin(), keys.end());
     for (const ProbeKind kind : {ProbeKind::kPortable, FastestProbeKind()}) {
       SCOPED_TRACE(Name(kind));
-      EXPECT_TRUE(AskEach(FilterFastPath::For(kind), family, views) == wanted);
+      EXPECT_TRUE(AskEach(FilterFastPath::For(kind).one, family, views) == wanted);
+      EXPECT_TRUE(AskEach(FilterFastPath::For(kind).one_to_write, family, views) == wanted);
       EXPECT_TRUE(AskTogether(FilterFastPath::For(kind), state, views) == wanted);
-      rounds += 2;
+      rounds += 3;
       for (size_t level = 0; level < negatives.size(); ++level) {
         EXPECT_EQ(state.counts->filter_answers.Total(FilterAnswer::kNegative, level),
                   rounds * negatives[level]);
@@ -80,13 +81,12 @@ class FilterFastPathTest : public VersionFixture {
     return {true, probe.next_has_passed ? probe.rest.Next()->table : nullptr};
   }
 
-  static std::vector<Stop> AskEach(FilterFastPath fast_path, const ColumnFamily& family,
+  static std::vector<Stop> AskEach(FilterFastPath::One ask, const ColumnFamily& family,
                                    std::span<const std::string_view> keys) {
     std::vector<Stop> stops;
     for (const std::string_view key : keys) {
       Stop& stop = stops.emplace_back();
-      fast_path.one(family, key,
-                    [&](ReadStateGuard&, const KeyProbe* probe) { stop = StopOf(*probe, key); });
+      ask(family, key, [&](ReadStateGuard&, const KeyProbe* probe) { stop = StopOf(*probe, key); });
     }
     return stops;
   }

@@ -114,6 +114,18 @@ TEST_F(BlockCacheTest, OnceFullIsNotEmptiedByBlocksAskedForOnce) {
   EXPECT_GE(hits, 8);
 }
 
+TEST_F(BlockCacheTest, AdmitsByHashAtOnceUntilItIsFullAndThenOnTheSecondRequest) {
+  const uint64_t hash = 0x1234'5678'9abc'def0;
+  EXPECT_TRUE(cache_.Admits(hash, kBlockBytes));
+  EXPECT_FALSE(cache_.Admits(hash, kCapacityBytes + 1, Admission::kAlways));
+  for (size_t number = 0; number < 20; ++number) Offer(number);
+  EXPECT_TRUE(cache_.Admits(hash, 2 * kBlockBytes, Admission::kAlways));
+  // Offering may have left one tag that any hash could match by chance.
+  cache_.Admits(hash ^ 0x4000'0000, 2 * kBlockBytes);
+  EXPECT_FALSE(cache_.Admits(hash, 2 * kBlockBytes));
+  EXPECT_TRUE(cache_.Admits(hash, 2 * kBlockBytes));
+}
+
 TEST_F(BlockCacheTest, TakesInANewWorkingSet) {
   for (size_t read = 0; read < 1000; ++read) Read(read % 50);
   for (size_t read = 0; read < 2000; ++read) Read(100 + read % 10);

@@ -18,7 +18,7 @@ namespace {
 using namespace internal;
 
 HashFilter AskForFuse(const std::vector<KeyHash>& hashes, double bits_per_key, uint64_t seed = 0) {
-  return HashFilter::Build(FilterDesign::kFuse, {&hashes, 1}, bits_per_key, seed);
+  return HashFilter::Build(FilterDesign::kFuse, OnePiece(hashes), bits_per_key, seed);
 }
 
 TEST(Fuse, HoldsItsKeysInTheBitsAskedAtTheRateExpected) {
@@ -89,8 +89,7 @@ TEST(Fuse, DependsOnTheSetOfKeysAndTheSeed) {
   std::vector<KeyHash> stored = NumberHashes(30'000);
   const HashFilter filter = AskForFuse(stored, 10, 1);
   std::ranges::sort(stored);
-  const std::vector<KeyHash> pieces[] = {
-      {stored.begin(), stored.begin() + 99}, {}, {stored.begin() + 99, stored.end()}};
+  const HashPiece pieces[] = {HashPiece(stored).first(99), {}, HashPiece(stored).subspan(99)};
   EXPECT_EQ(HashFilter::Build(FilterDesign::kFuse, pieces, 10, 1).Encode(), filter.Encode());
 
   std::vector<KeyHash> fooling = NumberHashes(400'000, kFirstAbsent);

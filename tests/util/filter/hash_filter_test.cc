@@ -27,7 +27,8 @@ TEST(HashFilter, BitsForRateAreJustEnough) {
 }
 
 TEST(HashFilter, AnswersTheSameOnceDecoded) {
-  const std::vector<KeyHash> pieces[] = {NumberHashes(4000), NumberHashes(6000, 4000)};
+  const std::vector<KeyHash> stored = NumberHashes(10'000);
+  const HashPiece pieces[] = {HashPiece(stored).first(4000), HashPiece(stored).subspan(4000)};
   const std::vector<KeyHash> absent = NumberHashes(50'000, kFirstAbsent);
   for (const FilterDesign design : kDesigns) {
     const HashFilter built = HashFilter::Build(design, pieces, BitsForRate(design, 0.02), 5);
@@ -36,7 +37,7 @@ TEST(HashFilter, AnswersTheSameOnceDecoded) {
     EXPECT_EQ(filter.bloom() != nullptr, design == FilterDesign::kBloom);
     EXPECT_EQ(filter.Encode(), built.Encode());
     EXPECT_NEAR(filter.size_bytes(), built.Encode().size(), 32);
-    EXPECT_EQ(CountPassed(filter, NumberHashes(10'000)), 10'000);
+    EXPECT_EQ(CountPassed(filter, stored), 10'000);
     EXPECT_NEAR(filter.ExpectedRate(), 0.02, 0.001);
     EXPECT_TRUE(IsAbout(CountPassed(filter, absent), 0.02 * absent.size()));
   }
@@ -45,7 +46,7 @@ TEST(HashFilter, AnswersTheSameOnceDecoded) {
 TEST(HashFilter, RefusesWrongLengthsAndUnknownDesigns) {
   const std::vector<KeyHash> stored = NumberHashes(100);
   for (const FilterDesign design : kDesigns) {
-    std::string bytes = HashFilter::Build(design, {&stored, 1}, 10, 0).Encode();
+    std::string bytes = HashFilter::Build(design, OnePiece(stored), 10, 0).Encode();
     for (size_t size = 0; size < bytes.size(); ++size) {
       EXPECT_TRUE(HasCode(HashFilter::Decode(bytes.substr(0, size)), absl::StatusCode::kDataLoss));
     }

@@ -13,7 +13,7 @@ namespace {
 using namespace internal;
 
 Ribbon RibbonOf(const std::vector<KeyHash>& hashes, double bits_per_key, uint64_t seed = 0) {
-  return Ribbon::Build({&hashes, 1}, bits_per_key, seed);
+  return Ribbon::Build(OnePiece(hashes), bits_per_key, seed);
 }
 
 std::string BytesOf(const Ribbon& filter) {
@@ -56,8 +56,10 @@ TEST(Ribbon, HoldsEveryKeyAtEverySmallSize) {
 
 TEST(Ribbon, DependsOnlyOnTheSetOfKeys) {
   const std::vector<KeyHash> stored = NumberHashes(3000);
-  std::vector<std::vector<KeyHash>> pieces = {stored, {}, stored, std::vector(20'000, stored[7])};
-  std::ranges::shuffle(pieces.front(), std::mt19937(1));
+  std::vector<KeyHash> shuffled = stored;
+  std::ranges::shuffle(shuffled, std::mt19937(1));
+  const std::vector repeats(20'000, stored[7]);
+  const HashPiece pieces[] = {shuffled, {}, stored, repeats};
   const Ribbon filter = Ribbon::Build(pieces, 9.5, 0);
   EXPECT_EQ(filter.key_count(), stored.size());
   EXPECT_EQ(BytesOf(filter), BytesOf(RibbonOf(stored, 9.5)));

@@ -37,7 +37,7 @@ absl::StatusOr<RibbonFilter> RibbonFilter::BuildWithBitsPerKey(FilterKeys keys, 
         for (const auto& key : all) hashes.push_back(HashOf(key));
       },
       keys);
-  return RibbonFilter(Ribbon::Build({&hashes, 1}, bits_per_key, seed));
+  return RibbonFilter(Ribbon::Build(OnePiece(hashes), bits_per_key, seed));
 }
 
 absl::StatusOr<RibbonFilter> RibbonFilter::Load(std::string_view bytes) {
