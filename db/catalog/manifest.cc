@@ -80,7 +80,7 @@ absl::Status Manifest::Append(const ManifestEdit& edit) {
       !edit.wals.empty() || std::ranges::any_of(edit.families, [](const FamilyEdit& family) {
         return !family.added_tables.empty();
       });
-  if (lists_files) SIFTDB_RETURN_IF_ERROR(directory_.SyncShared());
+  if (lists_files) SIFTDB_RETURN_IF_ERROR(directory_.SyncShared(failed_directory_syncs_));
 
   in_doubt_below_ = edit.counters.next_file_number;
   SIFTDB_RETURN_IF_ERROR(edit_log_->Append(WalRecordType::kBatch, 0, bytes));
@@ -117,15 +117,16 @@ absl::Status Manifest::Replace(const ManifestState& next) {
   SIFTDB_RETURN_IF_ERROR(file->Append(bytes, {}));
   SIFTDB_RETURN_IF_ERROR(file->Sync());
   // The rename must not overtake the files that the manifest lists.
-  SIFTDB_RETURN_IF_ERROR(directory_.SyncShared());
+  SIFTDB_RETURN_IF_ERROR(directory_.SyncShared(failed_directory_syncs_));
   in_doubt_below_ = next.counters.next_file_number;
   SIFTDB_RETURN_IF_ERROR(directory_.Rename(kNewManifestName, kManifestName));
-  return directory_.SyncShared();
+  return directory_.SyncShared(failed_directory_syncs_);
 }
 
 void Manifest::ForgetFailure() {
   const MutexLock lock(mutex_);
   failure_ = absl::OkStatus();
+  failed_directory_syncs_ = directory_.failed_syncs();
 }
 
 bool Manifest::is_in_doubt() const {

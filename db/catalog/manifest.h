@@ -82,6 +82,8 @@ class Manifest {
   std::unique_ptr<WalWriter> edit_log_ ABSL_GUARDED_BY(mutex_);
   uint64_t whole_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
   absl::Status failure_ ABSL_GUARDED_BY(mutex_);
+  // Those that came before every file that an edit may yet list.
+  uint64_t failed_directory_syncs_ ABSL_GUARDED_BY(mutex_) = directory_.failed_syncs();
   // Set until an edit of our own has succeeded, and after one that may have been stored though it
   // failed. The disk may then say other than `state_`, and list any file below this number.
   std::optional<FileNumber> in_doubt_below_ ABSL_GUARDED_BY(mutex_);

@@ -75,16 +75,11 @@ absl::Status ValueFileWriter::SyncWhatWasWritten() {
 absl::Status ValueFileWriter::SyncWith(absl::FunctionRef<absl::Status()> sync_contents) {
   if (is_synced_ || !sync_failure_.ok()) return sync_failure_;
   sync_failure_ = sync_contents();
-  if (sync_failure_.ok() && !std::exchange(has_durable_name_, true)) sync_failure_ = SyncName();
+  if (sync_failure_.ok() && !std::exchange(has_durable_name_, true))
+    sync_failure_ = directory_.SyncShared(failed_directory_syncs_);
   is_synced_ = sync_failure_.ok();
   failure_.Update(sync_failure_);
   return sync_failure_;
-}
-
-absl::Status ValueFileWriter::SyncName() {
-  SIFTDB_RETURN_IF_ERROR(directory_.SyncShared());
-  if (directory_.failed_syncs() == failed_directory_syncs_) return absl::OkStatus();
-  return SystemError(EIO, "sync the name of", file_->path());
 }
 
 absl::StatusOr<ValueRef> NewValueFiles::Add(std::string_view key, std::string_view value) {

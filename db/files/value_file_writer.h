@@ -65,8 +65,6 @@ class ValueFileWriter {
   absl::Status SyncWith(absl::FunctionRef<absl::Status()> sync_contents)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  absl::Status SyncName();
-
   Directory& directory_;
   const std::shared_ptr<ValueFile> file_;
   // These two are as of its creation.

@@ -12,6 +12,17 @@ absl::Status FileSystem::CheckReadMode(Directory& directory, const std::string& 
   return file->ReadAt(0, {&byte, 1}).status();
 }
 
+absl::Status Directory::SyncShared(std::optional<uint64_t> failed_before) {
+  const MutexLock lock(sync_mutex_);
+  if (failed_before.value_or(failed_syncs_) != failed_syncs_) return last_sync_failure_;
+  absl::Status synced = Sync();
+  if (!synced.ok()) {
+    last_sync_failure_ = synced;
+    ++failed_syncs_;
+  }
+  return synced;
+}
+
 absl::StatusOr<std::string> ReadWholeFile(Directory& directory, const std::string& name) {
   SIFTDB_ASSIGN_OR_RETURN(const auto file, directory.Open(name, ReadMode::kCached));
   return ReadAll(*file);

@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "siftdb/memory_file_system.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 
@@ -120,15 +122,15 @@ class Directory {
   virtual absl::StatusOr<std::unique_ptr<FileLock>> Lock(const std::string& name) = 0;
 
   // `Sync`, for a directory that several writers share. No later sync saves the names that a failed
-  // one has lost, so a file that outlives the failure must learn of it from the count.
-  absl::Status SyncShared() {
-    absl::Status synced = Sync();
-    failed_syncs_ += synced.ok() ? 0 : 1;
-    return synced;
-  }
+  // one has lost. So this fails too, in the same way, if any has failed since the caller took
+  // `failed_syncs`, which it does before it creates its files.
+  absl::Status SyncShared(std::optional<uint64_t> failed_before = std::nullopt);
   uint64_t failed_syncs() const { return failed_syncs_; }
 
  private:
+  // Held across a sync, or another could succeed and look at the count before this one raises it.
+  Mutex sync_mutex_{LockRank::kDirectorySync};
+  absl::Status last_sync_failure_ ABSL_GUARDED_BY(sync_mutex_);
   std::atomic<uint64_t> failed_syncs_ = 0;
 };
 

@@ -30,6 +30,7 @@ enum class LockRank : uint8_t {
   kCachedFile,
   kValueCache,
   kCacheShard,
+  kDirectorySync,
   kMemoryFiles,
 
   kLeaf,  // any lock under which no other is taken

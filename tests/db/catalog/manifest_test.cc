@@ -47,10 +47,10 @@ class ManifestTest : public testing::Test {
     ASSERT_OK(manifest_->Write({}));
   }
 
-  absl::Status AddTable() {
+  absl::Status AddTable(Manifest::Turn turn = Manifest::Turn::kOneOfMany) {
     const FileMetadata table = {.number = numbers_->NewName(FileKind::kTable).number,
                                 .bounds = {{"the first key", "the last key"}}};
-    return manifest_->Write({.families = {{.added_tables = {table}}}});
+    return manifest_->Write({.families = {{.added_tables = {table}}}}, turn);
   }
 
   ManifestState Stored() const { return ReadFrom(files_.SyncedOnly()).value(); }
@@ -103,6 +103,21 @@ TEST_F(ManifestTest, StoresUpdatesDurablyAndRefusesThemAfterAFailure) {
   manifest.ForgetFailure();
   ASSERT_OK(manifest.Write(drop_a_log));
   EXPECT_EQ(Stored().wals.size(), 0);
+}
+
+TEST_F(ManifestTest, ListsNoFileWhoseNameAnotherWritersFailedSyncMayHaveLost) {
+  for (const Manifest::Turn turn : {Manifest::Turn::kOneOfMany, Manifest::Turn::kLast}) {
+    files_ = {};
+    SetUp();
+    Start();
+    files_.SetFault(Fault{.error_number = ENOSPC});
+    ASSERT_FALSE(directory_->SyncShared().ok());
+    EXPECT_TRUE(HasCode(AddTable(turn), StatusCode::kResourceExhausted));
+    EXPECT_EQ(TableCount(Stored()), 0);
+    manifest_->ForgetFailure();
+    ASSERT_OK(AddTable(turn));
+    EXPECT_EQ(TableCount(Stored()), 1);
+  }
 }
 
 TEST_F(ManifestTest, LeavesOnlyAMoveForTheNextEditToSync) {
