@@ -22,8 +22,10 @@
 namespace siftdb::internal {
 namespace {
 
-ManifestEdit EventAt(Sequence last) {
-  return {.counters = {.last_sequence = last, .last_event_sequence = last}};
+ManifestEdit EventAt(Sequence last, bool is_logged) {
+  return {.counters = {.last_sequence = last,
+                       .last_event_sequence = last,
+                       .last_logged_event = is_logged ? last : Sequence{}}};
 }
 
 // Lists the added tables as well: from now on a manifest that has them may survive a crash, even if
@@ -156,7 +158,7 @@ absl::Status Catalog::Apply(SettleEdit /*edit*/) {
 
 absl::Status Catalog::Apply(const EarlyTombstonesEdit& edit) {
   const MutexLock lock(mutex_);
-  return ApplyOrdered(RangeTombstoneEdit{{&edit.family, 1}}, edit.newest + 1);
+  return ApplyOrdered(RangeTombstoneEdit{{&edit.family, 1}}, edit.newest + 1, /*is_logged=*/false);
 }
 
 absl::Status Catalog::Apply(ExpireHistoryEdit /*edit*/) {
@@ -250,13 +252,14 @@ absl::StatusOr<std::optional<WalEvent>> Catalog::Prepare(const OrderedEdit& edit
   return WalEvent{WalEvent::Kind::kDropFamily, family.id(), 1, family.name()};
 }
 
-absl::Status Catalog::Apply(const OrderedEdit& edit, Sequence first) {
-  return std::visit([&](const auto& each)
-                        ABSL_NO_THREAD_SAFETY_ANALYSIS { return ApplyOrdered(each, first); },
-                    edit);
+absl::Status Catalog::Apply(const OrderedEdit& edit, Sequence first, bool is_logged) {
+  return std::visit(
+      [&](const auto& each)
+          ABSL_NO_THREAD_SAFETY_ANALYSIS { return ApplyOrdered(each, first, is_logged); },
+      edit);
 }
 
-absl::Status Catalog::ApplyOrdered(const IngestEdit& edit, Sequence first) {
+absl::Status Catalog::ApplyOrdered(const IngestEdit& edit, Sequence first, bool is_logged) {
   FamilyChange change{edit.family, edit.family->state()};
   assert(change.before->memtables.size() == 1 && change.before->memtables.front()->empty());
   change.tables.values.new_files = edit.value_files;
@@ -272,12 +275,12 @@ absl::Status Catalog::ApplyOrdered(const IngestEdit& edit, Sequence first) {
       run.epoch = Epoch{Raw(run.epoch) + 1};
     change.tables.runs[run].added.push_back(table);
   }
-  return Install({&change, 1}, EventAt(change.flushed_sequence));
+  return Install({&change, 1}, EventAt(change.flushed_sequence, is_logged));
 }
 
-absl::Status Catalog::ApplyOrdered(const CreateFamilyEdit& edit, Sequence first) {
+absl::Status Catalog::ApplyOrdered(const CreateFamilyEdit& edit, Sequence first, bool is_logged) {
   const FamilyId id = manifest_.next_family_id();
-  ManifestEdit stored = EventAt(first);
+  ManifestEdit stored = EventAt(first, is_logged);
   stored.counters.next_family_id = FamilyId{Raw(id) + 1};
   stored.families = {{id, edit.name, edit.settings}};
   SIFTDB_RETURN_IF_ERROR(Store(std::move(stored)));
@@ -287,9 +290,9 @@ absl::Status Catalog::ApplyOrdered(const CreateFamilyEdit& edit, Sequence first)
   return absl::OkStatus();
 }
 
-absl::Status Catalog::ApplyOrdered(const DropFamilyEdit& edit, Sequence first) {
+absl::Status Catalog::ApplyOrdered(const DropFamilyEdit& edit, Sequence first, bool is_logged) {
   std::shared_ptr<const ReadState> state = edit.family->state();
-  ManifestEdit stored = EventAt(first);
+  ManifestEdit stored = EventAt(first, is_logged);
   stored.families = {{.id = edit.family->id(), .dropped = true}};
   stored.dropped_families = {{first, edit.family->id(), edit.family->name()}};
   SIFTDB_RETURN_IF_ERROR(
@@ -308,7 +311,7 @@ absl::Status Catalog::ApplyOrdered(const DropFamilyEdit& edit, Sequence first) {
   return absl::OkStatus();
 }
 
-absl::Status Catalog::ApplyOrdered(const RangeTombstoneEdit& edit, Sequence first) {
+absl::Status Catalog::ApplyOrdered(const RangeTombstoneEdit& edit, Sequence first, bool is_logged) {
   std::vector<FamilyChange> changes;
   std::deque<RangeTombstones> owners;
   for (ColumnFamily* family : edit.families) {
@@ -324,7 +327,8 @@ absl::Status Catalog::ApplyOrdered(const RangeTombstoneEdit& edit, Sequence firs
     changes[family - edit.families.begin()].new_tombstones.push_back(
         {range.key, range.value, first + i});
   }
-  return Install(changes, EventAt(Sequence{Raw(first) + edit.range_deletions.size() - 1}));
+  return Install(changes,
+                 EventAt(Sequence{Raw(first) + edit.range_deletions.size() - 1}, is_logged));
 }
 
 std::optional<CatalogSnapshot> Catalog::Freeze() const {

@@ -76,7 +76,8 @@ class Catalog {
   // Checks the edit, and says how the log is to tell of it. Nothing if it is not to.
   absl::StatusOr<std::optional<WalEvent>> Prepare(const OrderedEdit& edit)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::Status Apply(const OrderedEdit& edit, Sequence first) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status Apply(const OrderedEdit& edit, Sequence first, bool is_logged)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // Nothing if the database is closed.
   std::optional<CatalogSnapshot> Freeze() const;
@@ -95,13 +96,13 @@ class Catalog {
   };
 
   static FamilyChange ChangeFor(const FlushEdit& edit, std::shared_ptr<const ReadState> before);
-  absl::Status ApplyOrdered(const IngestEdit& edit, Sequence first)
+  absl::Status ApplyOrdered(const IngestEdit& edit, Sequence first, bool is_logged)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::Status ApplyOrdered(const CreateFamilyEdit& edit, Sequence first)
+  absl::Status ApplyOrdered(const CreateFamilyEdit& edit, Sequence first, bool is_logged)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::Status ApplyOrdered(const DropFamilyEdit& edit, Sequence first)
+  absl::Status ApplyOrdered(const DropFamilyEdit& edit, Sequence first, bool is_logged)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::Status ApplyOrdered(const RangeTombstoneEdit& edit, Sequence first)
+  absl::Status ApplyOrdered(const RangeTombstoneEdit& edit, Sequence first, bool is_logged)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   void Adopt(std::span<const FamilyContents> changed, const ColumnFamilies& dropped, Sequence last)

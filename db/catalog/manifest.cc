@@ -47,7 +47,8 @@ absl::Status Manifest::Write(ManifestEdit edit, Turn turn) {
   const ManifestCounters& old = state_.counters;
   edit.counters = {file_numbers_.next(), std::max(edit.counters.next_family_id, old.next_family_id),
                    std::max(edit.counters.last_sequence, old.last_sequence),
-                   std::max(edit.counters.last_event_sequence, old.last_event_sequence)};
+                   std::max(edit.counters.last_event_sequence, old.last_event_sequence),
+                   std::max(edit.counters.last_logged_event, old.last_logged_event)};
   if (edit.clock == state_.clock) edit.clock.reset();
   // Only its name is stored. Kept here, the operator would be destroyed under our callers' locks.
   for (FamilyEdit& family : edit.families) {

@@ -151,7 +151,7 @@ absl::StatusOr<bool> FeedReader::TakeEvent(const WalRecord& record, Sequence vis
   SIFTDB_ASSIGN_OR_RETURN(WalEvent event, WalEvent::Decode(record.body));
   const Sequence last = Sequence{record.number} + (event.sequence_count - 1);
   // Until the manifest has it, it may yet fail.
-  if (last > std::min(visible, manifest_.state().counters.last_event_sequence)) return false;
+  if (last > std::min(visible, manifest_.state().counters.last_logged_event)) return false;
   Reach(Sequence{record.number}, last);
   has_unsynced_event_ = true;
   Queue({event.kind == WalEvent::Kind::kIngest         ? FeedEvent::Kind::kIngest

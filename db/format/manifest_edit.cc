@@ -139,6 +139,8 @@ absl::Status ReadField(EditTag tag, ByteReader& field, ManifestEdit& edit) {
   if (tag == EditTag::kCounters) {
     edit.counters = {FileNumber{field.Varint()}, FamilyId{Saturated<uint32_t>(field.Varint())},
                      Sequence{field.Varint()}, Sequence{field.Varint()}};
+    edit.counters.last_logged_event =
+        field.empty() ? edit.counters.last_event_sequence : Sequence{field.Varint()};
   } else if (tag == EditTag::kClock) {
     edit.clock = {OffsetOf(field.Varint()), OffsetOf(field.Varint()), WallTimeOf(field.Varint())};
   } else if (tag == EditTag::kWal) {
@@ -178,8 +180,13 @@ absl::Status MalformedManifest() { return absl::DataLossError("the manifest is m
 
 void ManifestEdit::AppendTo(std::string& out) const {
   FieldWriter fields;
-  fields.Add(EditTag::kCounters, {Raw(counters.next_file_number), Raw(counters.next_family_id),
-                                  Raw(counters.last_sequence), Raw(counters.last_event_sequence)});
+  std::string last_logged_event;
+  if (counters.last_logged_event != counters.last_event_sequence)
+    AppendVarint(last_logged_event, Raw(counters.last_logged_event));
+  fields.Add(EditTag::kCounters,
+             {Raw(counters.next_file_number), Raw(counters.next_family_id),
+              Raw(counters.last_sequence), Raw(counters.last_event_sequence)},
+             last_logged_event);
   if (clock.has_value()) {
     fields.Add(EditTag::kClock,
                {OffsetBits(clock->trusted_offset), OffsetBits(clock->pending_offset),

@@ -73,6 +73,9 @@ struct ManifestCounters {
   // Of the last commit that changed the catalog. A reader that sees it change while it replays the
   // logs has a hole in its history.
   Sequence last_event_sequence{};
+  // The same, leaving out the deletions on a full disk, which skip the log. An event in the log
+  // after this one never happened.
+  Sequence last_logged_event{};
 
   bool operator==(const ManifestCounters&) const = default;
 };

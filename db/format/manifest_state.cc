@@ -18,7 +18,8 @@ namespace {
 bool HaveRisen(const ManifestCounters& from, const ManifestCounters& to) {
   return from.next_file_number <= to.next_file_number && from.next_family_id <= to.next_family_id &&
          from.last_sequence <= to.last_sequence && to.last_sequence <= kMaxSequence &&
-         from.last_event_sequence <= to.last_event_sequence;
+         from.last_event_sequence <= to.last_event_sequence &&
+         from.last_logged_event <= to.last_logged_event;
 }
 
 bool FitsFamily(const FamilyEdit& edit, const FamilyState& family) {
@@ -74,7 +75,8 @@ absl::StatusOr<ManifestEdit> ReadVersion1(ByteReader& reader) {
   ManifestCounters& counters = edit.counters;
   counters.next_file_number = FileNumber{reader.Varint()};
   counters.next_family_id = reader.Fixed<FamilyId>();
-  counters.last_sequence = counters.last_event_sequence = Sequence{reader.Varint()};
+  counters.last_sequence = counters.last_event_sequence = counters.last_logged_event =
+      Sequence{reader.Varint()};
   edit.wals.resize(reader.Count(10));
   for (WalMetadata& wal : edit.wals) {
     wal.number = FileNumber{reader.Varint()};

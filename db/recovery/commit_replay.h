@@ -37,7 +37,7 @@ class CommitReplay {
   // Whether the record is an event that the manifest lacks: it is under way, or was cut short.
   bool IsVoid(const WalRecord& record) const {
     return record.type == WalRecordType::kEvent &&
-           Sequence{record.number} > manifest_.last_event_sequence;
+           Sequence{record.number} > manifest_.last_logged_event;
   }
 
   Sequence last_sequence() const { return last_sequence_; }

@@ -213,7 +213,7 @@ CommitPipeline::Outcome CommitPipeline::ApplyEdit(const Commit& commit) noexcept
       last_assigned_ + (event.has_value()
                             ? event->sequence_count
                             : std::get<RangeTombstoneEdit>(*commit.edit).range_deletions.size());
-  if (absl::Status applied = catalog_.Apply(*commit.edit, first); !applied.ok())
+  if (absl::Status applied = catalog_.Apply(*commit.edit, first, is_logged); !applied.ok())
     return NoteLogged(std::move(applied), 0);
   if (is_logged) wals_.NoteCommitted();
   sequencer_.Publish(last_assigned_);

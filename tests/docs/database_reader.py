@@ -201,7 +201,7 @@ class Database:
     def _read_version_1(self, manifest: Fields) -> None:
         self.next_file_number = manifest.varint()
         (self.next_family_id,) = manifest.fixed("I")
-        self.last_event_sequence = manifest.varint()
+        self.last_event_sequence = self.last_logged_event = manifest.varint()
         for _ in range(manifest.varint()):
             number = manifest.varint()
             self.logs[number] = manifest.fixed("Q")[0], manifest.varint()
@@ -236,6 +236,10 @@ class Database:
                 case 1:
                     self.next_file_number, self.next_family_id = field.varints(2)
                     self.last_sequence, self.last_event_sequence = field.varints(2)
+                    rest = field.read()
+                    self.last_logged_event = (
+                        Fields(rest).varint() if rest else self.last_event_sequence
+                    )
                 case 2:
                     self.clock = field.varints(3)
                 case 3:
@@ -297,7 +301,7 @@ class Database:
         event = Event(record.number, kind, family, fields.varint(), fields.string())
         fields.end()
         require(kind in (1, 2, 3), "an event of an unknown kind")
-        if event.sequence <= self.last_event_sequence:
+        if event.sequence <= self.last_logged_event:
             self.events.append(event)
 
     def _take_batch(self, record: Record) -> None:

@@ -87,7 +87,7 @@ bool FuzzLog(std::string_view input) {
   }
   Memtable memtable(input.size());
   if (!Accepted(ReplayStored(logs, /*flushed=*/Sequence{2}, memtable,
-                             {.last_event_sequence = Sequence{16}})))
+                             {.last_logged_event = Sequence{16}})))
     return false;
   Require(memtable.key_count() <= changes, "replay invents nothing");
   Require(memtable.last_sequence() <= kMaxSequence, "sequence numbers fit their tags");

@@ -34,8 +34,9 @@ std::vector<std::string> FeedSeeds() {
 bool FuzzFeed(std::string_view input) {
   std::string log(input);
   RepairRecords(log, kFeedLogId);
-  ManifestState manifest{
-      .counters = {.last_sequence = kMaxSequence, .last_event_sequence = kMaxSequence}};
+  ManifestState manifest{.counters = {.last_sequence = kMaxSequence,
+                                      .last_event_sequence = kMaxSequence,
+                                      .last_logged_event = kMaxSequence}};
   manifest.wals[FileNumber{1}] = {FileNumber{1}, kFeedLogId, log.size()};
   SimulatedFileSystem files;
   Require(files.CreateDirectories("/db").ok(), "there is a directory");

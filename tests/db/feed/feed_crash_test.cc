@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "tests/db/features/fixture.h"
 #include "tests/support/feed_text.h"
@@ -123,6 +124,31 @@ TEST_F(FeedCrashTest, ReclaimingSpaceOnAFullDiskIsNoCommit) {
   ASSERT_OK(db_->Put("key", "value"));
   EXPECT_THAT(ChangesSince(*db_, since),
               testing::MatchesRegex("3 delete_range d e\n[0-9]+ put key value\n"));
+}
+
+TEST_F(FeedCrashTest, ADeletionOnAFullDiskDoesNotConfirmAnEventThatFailed) {
+  for (const bool drops : {false, true}) {
+    SCOPED_TRACE(drops);
+    ASSERT_OK(Recreate({.history_age = kForever}));
+    ASSERT_OK(db_->CreateFamily("old").status());
+    ASSERT_OK(db_->Put("key", "value"));
+    // The manifest takes no more edits, and no new log can be made.
+    const auto is_refused = [is_full = false](const Io& io) mutable {
+      const bool is_log = absl::EndsWith(io.path.string(), ".wal");
+      if (is_full) return is_log && io.kind == IoKind::kCreate;
+      return is_full = !is_log && io.kind == IoKind::kStartAppend;
+    };
+    files_.SetFault(Fault{.matches = is_refused, .persistent = true, .error_number = ENOSPC});
+    ASSERT_FALSE(db_->CreateFamily("never").ok());
+    ASSERT_OK(drops ? db_->DropFamily("old") : db_->DeleteRange("a", "z"));
+
+    SimulatedFileSystem files = files_.AfterKill();
+    ASSERT_OK_AND_ASSIGN(const auto reopened, OpenSurvivor(files, /*read_only=*/false));
+    const std::string told = ChangesSince(*reopened, {});
+    EXPECT_THAT(told, testing::HasSubstr("put key value"));
+    EXPECT_THAT(told, testing::HasSubstr("unlogged"));
+    EXPECT_THAT(told, testing::Not(testing::HasSubstr("never")));
+  }
 }
 
 TEST_F(FeedCrashTest, AFailedCommitIsNeverToldAfterResume) {

@@ -15,7 +15,7 @@ ManifestState SampleManifest() {
   const FamilyOptions unusual{
       1 << 20, {0, 0.01, FilterKind::kRibbon, 0, '/'}, Compression::kNone, Compression::kZstd, 1h};
   ManifestState state{DatabaseId{0xdeadbeef},
-                      {FileNumber{300}, FamilyId{9}, Sequence{20000}, Sequence{77}},
+                      {FileNumber{300}, FamilyId{9}, Sequence{20000}, Sequence{77}, Sequence{77}},
                       ClockHistory{-5s, 1000h, WallTime(1h)},
                       WalMetadata{FileNumber{8}, WalId{6}, std::nullopt}};
   state.wals = {{FileNumber{7}, {FileNumber{7}, WalId{1}, 5000}},
@@ -47,7 +47,7 @@ ManifestEdit SampleEdit() {
   const FileMetadata trimmed = {1, FileNumber{5}, 1000, TableId{4}, {}, kNever, {}, {{"m", "z"}}};
   const FileMetadata ingested = {
       0, FileNumber{302}, 9, TableId{7}, Sequence{20001}, WallTime(3h), Epoch{20001}};
-  return {{FileNumber{310}, FamilyId{10}, Sequence{30000}, Sequence{20001}},
+  return {{FileNumber{310}, FamilyId{10}, Sequence{30000}, Sequence{20001}, Sequence{99}},
           ClockHistory{-7s},
           {{FileNumber{299}, WalId{2}, 28}, {FileNumber{301}, WalId{3}, std::nullopt}},
           {FileNumber{7}},

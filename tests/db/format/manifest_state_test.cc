@@ -126,6 +126,7 @@ TEST(ManifestState, RefusesAnEditThatDoesNotFit) {
   next().counters.last_sequence = Sequence{19999};
   next().counters.last_sequence = kMaxSequence + 1;
   next().counters.last_event_sequence = Sequence{76};
+  next().counters.last_logged_event = Sequence{76};
   next().removed_wals = {FileNumber{8}};
   next().families[0].dropped = true;
   next().families[0].flushed_sequence = Sequence{20000};  // before its ingested table

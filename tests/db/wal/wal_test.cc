@@ -207,7 +207,7 @@ TEST_F(ReplayTest, RefusesAnIntactRecordThatMakesNoSense) {
 }
 
 TEST_F(ReplayTest, AnEventTakesItsSequenceNumbersAndAddsNoKey) {
-  manifest_.last_event_sequence = Sequence{4};
+  manifest_.last_logged_event = Sequence{4};
   Write(first_, "a").Event(2, {WalEvent::Kind::kIngest, FamilyId::kDefault, 3, "default"});
   const size_t offset = first_.bytes().size();
   LogBytes reusing = first_;
