@@ -286,10 +286,17 @@ absl::Status Scheduler::RunForegroundJob(absl::FunctionRef<absl::Status()> work)
     SIFTDB_RETURN_IF_ERROR(error_.status());
     ++foreground_jobs_;
   }
+  const uint64_t failed_syncs = directory_.failed_syncs();
   absl::Status outcome = work();
-  const MutexLock lock(mutex_);
-  --foreground_jobs_;
-  progress_.NotifyAll();
+  // The job's own files harm nobody, but a failed sync of the directory may lose others' names too.
+  const bool may_have_lost_names = directory_.failed_syncs() != failed_syncs;
+  if (may_have_lost_names) error_.Record(directory_.SyncShared(failed_syncs)).IgnoreError();
+  {
+    const MutexLock lock(mutex_);
+    --foreground_jobs_;
+    progress_.NotifyAll();
+  }
+  if (may_have_lost_names) ReportError();
   return outcome;
 }
 

@@ -41,17 +41,13 @@ absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
   SeparatedChanges::Pending value{&family, change.key, 0, nullptr};
   ValueRef ref;
   if (change.value.size() >= std::min<uint64_t>(kHugeValueBytes, family.value_buffer_bytes())) {
-    const uint64_t failed_syncs = tables_.directory().failed_syncs();
-    absl::Status stored = scheduler_.RunForegroundJob([&] {
+    SIFTDB_RETURN_IF_ERROR(scheduler_.RunForegroundJob([&] {
       NewValueFiles own(tables_, *codec, kMaxValueFileBytes);
       SIFTDB_ASSIGN_OR_RETURN(ref, own.Add(change.key, change.value));
       SIFTDB_ASSIGN_OR_RETURN(const ValueFiles finished, own.Finish());
       value.own_file = finished.front();
       return absl::OkStatus();
-    });
-    // A failed sync of the directory may have lost other files' names. Other failures harm none.
-    if (tables_.directory().failed_syncs() != failed_syncs) scheduler_.NoteOutcome(stored);
-    SIFTDB_RETURN_IF_ERROR(stored);
+    }));
   } else if (tables_.MayOpenValueWriter() || wals_.live_values()->WriterOf(family.id())) {
     if (out.records.empty()) out.records.reserve(change.value.size() + kValueChunkBytes / 2);
     SIFTDB_ASSIGN_OR_RETURN(ref, AppendValueRecord(change.key, change.value, *codec, out.records,
