@@ -14,17 +14,22 @@ add_library(siftdb-valkey MODULE
   info.cc
   keyspace.cc
   module.cc
+  primary_link.cc
   restart.cc
   server/api.cc
   settings.cc
   storage/change.cc
+  storage/change_batch.cc
   storage/collection.cc
   storage/handover.cc
   storage/id_registry.cc
   storage/janitor.cc
+  storage/overlay.cc
   storage/pending_copy.cc
+  storage/pressure.cc
   storage/view.cc
   sweeper.cc
+  throttle.cc
 )
 target_link_libraries(siftdb-valkey PRIVATE siftdb_engine absl::flat_hash_map)
 target_compile_options(siftdb-valkey PRIVATE -fexceptions)

@@ -20,6 +20,7 @@ void ReportInfo(InfoContext* info, int is_crash_report) {
     api.info_number(info, "keys", store.ids.used_count());
     api.info_number(info, "keys_reused", loaded->restart.reused_count());
     api.info_number(info, "keys_out_of_step", store.faulty_count);
+    api.info_number(info, "replication_held", loaded->primary_link.is_held() ? 1 : 0);
     api.info_number(info, "copies_pending", store.janitor.copies().size());
     api.info_number(info, "disk_bytes", stats.table_bytes + stats.value_file_bytes);
     api.info_number(info, "write_buffer_bytes", stats.memtable_bytes);
@@ -32,6 +33,7 @@ void ReportInfo(InfoContext* info, int is_crash_report) {
     api.info_number(info, "compaction_bytes_written", stats.compaction_bytes_written);
     api.info_number(info, "compaction_debt_bytes", stats.compaction_debt_bytes);
     api.info_number(info, "stall_ms", stats.stall_time / std::chrono::milliseconds(1));
+    api.info_number(info, "replies_delayed", loaded->throttle.held_count());
     api.info_number(info, "damaged", has_seen_damage ? 1 : 0);
     // Clients take a value with commas or equals signs for a list.
     const std::string error =

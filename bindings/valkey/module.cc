@@ -33,6 +33,7 @@ void OnTick(Context* context, void* /*data*/) {
   // Timers do not run while the server loads, so by now it has, or had nothing to load.
   TryTo("finish loading", [&] { return loaded->restart.Finish(context); });
   TryTo("sweep", [&] { return loaded->sweeper.Step(context); });
+  TryTo("follow the primary", [&] { return loaded->primary_link.Step(context); });
   api.create_timer(context, kTickMs, OnTick, nullptr);
 }
 
@@ -92,6 +93,7 @@ absl::Status Load(Context* context, std::span<String*> arguments) {
   SIFT_RETURN_IF_ERROR(RegisterCommands(context));
   SIFT_RETURN_IF_ERROR(BridgeForks(opened->store, NoteError));
   loaded = opened.release();
+  loaded->primary_link.Watch(context);
   api.register_info(context, ReportInfo);
   api.subscribe(context, kLoadingEvent, OnLoading);
   api.subscribe(context, kShutdownEvent, OnShutdown);

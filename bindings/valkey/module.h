@@ -5,22 +5,27 @@
 #define SIFTDB_BINDINGS_VALKEY_MODULE_H_
 
 #include <atomic>
+#include <cstddef>
 #include <memory>
 #include <utility>
 
 #include "absl/status/status.h"
+#include "bindings/valkey/primary_link.h"
 #include "bindings/valkey/restart.h"
 #include "bindings/valkey/settings.h"
 #include "bindings/valkey/storage/handover.h"
 #include "bindings/valkey/storage/stamp.h"
 #include "bindings/valkey/storage/store.h"
 #include "bindings/valkey/sweeper.h"
+#include "bindings/valkey/throttle.h"
 
 namespace siftdb::valkey {
 
 struct Module {
   Module(const Settings& given, std::unique_ptr<DB> db, const Handover& handover)
-      : settings(given), store(std::move(db)), restart(store, handover) {}
+      : settings(given),
+        store(std::move(db), size_t{given.write_buffer_mb} << 20),
+        restart(store, handover) {}
 
   Stamp NewStamp() {
     ++last_stamp.serial;
@@ -31,6 +36,8 @@ struct Module {
   Store store;
   Restart restart;
   Sweeper sweeper{store};
+  Throttle throttle{store.pressure};
+  PrimaryLink primary_link{store};
   Stamp last_stamp = Stamp::Random();
 };
 
@@ -44,7 +51,7 @@ inline void NoteError(const absl::Status& error) {
   if (absl::IsDataLoss(error)) has_seen_damage = true;
 }
 
-// For a write that the server has to obey but could not store. The server has no way to refuse it.
+// For a write that the server has to obey but could not store. On a replica a full sync follows.
 void MarkOutOfStep(Collection& collection, const absl::Status& cause);
 
 }  // namespace siftdb::valkey

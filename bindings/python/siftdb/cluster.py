@@ -115,16 +115,17 @@ class _Router:
                 command.ask = None
             places.append(len(pipeline))
             pipeline.execute_command(*command.words)
-        if wanted:
+        own_count = len(pipeline)
+        # Twice, since a replica acknowledges a full sync even if it could not store it. The second
+        # fence comes after that sync, and such a replica does not pass it.
+        for _ in range(2 if wanted else 0):
             pipeline.execute_command("SIFT.FENCE")
             pipeline.execute_command("WAIT", wanted, _WAIT_MS)
         replies = pipeline.execute(raise_on_error=False)
 
-        errors = [each for each in replies[-2:] if wanted and isinstance(each, Exception)]
-        if wanted and not errors and replies[-1] < wanted:
-            errors.append(
-                TimeoutError(f"{replies[-1]} of {wanted} replicas of {node.name} have it")
-            )
+        errors = [each for each in replies[own_count:] if isinstance(each, Exception)]
+        if wanted and not errors and (count := min(replies[-3], replies[-1])) < wanted:
+            errors.append(TimeoutError(f"{count} of {wanted} replicas of {node.name} have it"))
         is_confirmed = not errors
         for command, place in zip(commands, places, strict=True):
             reply: Any = replies[place]

@@ -27,9 +27,12 @@ absl::Status FindArguments(const Request& request,
 absl::Status HasCommand(const Request& request) {
   SIFT_RETURN_IF_ERROR(CheckMembers(request.arguments));
   SIFT_ASSIGN_OR_RETURN(const std::optional<View> view, request.Read());
-  if (!view.has_value()) return request.ReplyFlags(std::vector<bool>(request.arguments.size()));
-  SIFT_ASSIGN_OR_RETURN(const std::vector<bool> flags, view->Contains(request.arguments));
-  return request.ReplyFlags(flags);
+  std::vector<bool> flags(request.arguments.size());
+  if (view.has_value()) {
+    SIFT_ASSIGN_OR_RETURN(flags, view->Contains(request.arguments));
+  }
+  ReplyWithFlags(request.context, flags);
+  return absl::OkStatus();
 }
 
 absl::Status GetCommand(const Request& request) {

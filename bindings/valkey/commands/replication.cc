@@ -8,19 +8,19 @@
 namespace siftdb::valkey {
 namespace {
 
-// The primary, the append-only file, or a server that is handing over a slot.
-bool MustObey(Context* context) {
-  return (api.context_flags(context) & (kFromPrimary | kLoading)) != 0 ||
-         (api.must_obey_client != nullptr && api.must_obey_client(context) != 0);
-}
-
-absl::Status ApplyEffect(Collection& collection, std::string_view encoded) {
+absl::Status ApplyEffect(Context* context, Collection& collection, std::string_view encoded) {
   SIFT_ASSIGN_OR_RETURN(const Effect effect, Effect::Decode(encoded));
   const Stamp present = collection.summary().stamp;
   collection.set_stamp(effect.after);  // also after a fault, which is all that skimming does
   if (present != effect.before)
     return absl::FailedPreconditionError("it has missed a write, or had one of its own");
-  return collection.Apply(effect.changes);
+  absl::Status stored = collection.Apply(effect.changes);
+  // The replica will acknowledge this write whatever happens, though no later one until it has
+  // room.
+  const bool is_replicating = (api.context_flags(context) & (kOnReplica | kLoading)) == kOnReplica;
+  if (!is_replicating || !absl::IsResourceExhausted(stored)) return stored;
+  loaded->primary_link.NoteFullDisk(stored);
+  return collection.ApplyInMemory(effect.changes);
 }
 
 }  // namespace
@@ -28,12 +28,12 @@ absl::Status ApplyEffect(Collection& collection, std::string_view encoded) {
 absl::Status ApplyCommand(const Request& request) {
   if (!MustObey(request.context))
     return absl::PermissionDeniedError("SIFT.APPLY is only for replication; use SIFT.ADD");
-  SIFT_ASSIGN_OR_RETURN(OpenKey key, request.Open(kReadWrite));
+  SIFT_ASSIGN_OR_RETURN(OpenKey key, OpenKey::Open(request.context, request.key_name, kReadWrite));
   if (key.collection() == nullptr) key.Set(loaded->restart.NewCollection());
   Collection& collection = *key.collection();
   const bool had_fault = !collection.fault().ok();
   const absl::Status applied =
-      Guarded([&] { return ApplyEffect(collection, request.arguments[0]); });
+      Guarded([&] { return ApplyEffect(request.context, collection, request.arguments[0]); });
   if (!applied.ok()) MarkOutOfStep(collection, applied);
   if (applied.ok() && collection.summary().count == 0) loaded->sweeper.RequestRound();
 
@@ -48,7 +48,8 @@ absl::Status ApplyCommand(const Request& request) {
 }
 
 // `WAIT` covers only what its own connection has written. An add that finds all its members there
-// writes nothing, though no replica may have them yet.
+// writes nothing, though no replica may have them yet. And a replica that is out of step stops
+// here.
 absl::Status FenceCommand(const Request& request) {
   api.replicate_verbatim(request.context);
   api.reply_status(request.context, "OK");

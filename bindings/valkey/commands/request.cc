@@ -27,6 +27,11 @@ void ReplyWithFailure(Context* context, const absl::Status& error) {
 
 }  // namespace
 
+absl::StatusOr<OpenKey> Request::Open(KeyMode mode) const {
+  SIFT_RETURN_IF_ERROR(loaded->primary_link.CheckFollowing(context));
+  return OpenKey::Open(context, key_name, mode);
+}
+
 absl::StatusOr<std::optional<View>> Request::Read() const {
   SIFT_ASSIGN_OR_RETURN(const OpenKey key, Open(kRead));
   if (key.collection() == nullptr) return std::nullopt;
@@ -34,10 +39,9 @@ absl::StatusOr<std::optional<View>> Request::Read() const {
   return view;
 }
 
-absl::Status Request::ReplyFlags(const std::vector<bool>& flags) const {
+void ReplyWithFlags(Context* context, const std::vector<bool>& flags) {
   api.reply_array(context, std::ssize(flags));
   for (const bool flag : flags) api.reply_integer(context, flag ? 1 : 0);
-  return absl::OkStatus();
 }
 
 int Dispatch(Handler handler, Context* context, String** arguments, int count) noexcept {

@@ -23,19 +23,17 @@ struct Request {
   String* key_name;                         // null for a command without a key
   std::vector<std::string_view> arguments;  // those after the key
 
-  absl::StatusOr<OpenKey> Open(KeyMode mode) const {
-    return OpenKey::Open(context, key_name, mode);
-  }
+  absl::StatusOr<OpenKey> Open(KeyMode mode) const;
   // None if the key is absent.
   absl::StatusOr<std::optional<View>> Read() const;
-
-  absl::Status ReplyFlags(const std::vector<bool>& flags) const;
 };
 
 using Handler = absl::Status (*)(const Request&);
 
 // The server has checked the arity.
 int Dispatch(Handler handler, Context* context, String** arguments, int count) noexcept;
+
+void ReplyWithFlags(Context* context, const std::vector<bool>& flags);
 
 absl::Status CheckMembers(Members members);
 absl::StatusOr<int64_t> ParseInteger(std::string_view text);

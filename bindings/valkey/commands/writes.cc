@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "bindings/valkey/commands/handlers.h"
 #include "bindings/valkey/module.h"
@@ -49,10 +50,13 @@ absl::StatusOr<std::vector<std::optional<Deadline>>> FindDeadlines(const OpenKey
   return deadlines;
 }
 
-// Nothing can fail between storing the changes and replicating them.
+// Also replies. Nothing can fail between storing the changes and replicating them.
 absl::Status Commit(const Request& request, OpenKey& key, std::string_view changes,
-                    const char* event) {
-  if (changes.empty()) return absl::OkStatus();
+                    const char* event, absl::FunctionRef<void(Context*)> reply) {
+  if (changes.empty()) {
+    reply(request.context);
+    return absl::OkStatus();
+  }
   if (changes.size() > kMaxChangesBytes) {
     return absl::InvalidArgumentError(absl::StrCat(
         "a write of ", changes.size(), " bytes is over the limit of ", kMaxChangesBytes));
@@ -75,6 +79,8 @@ absl::Status Commit(const Request& request, OpenKey& key, std::string_view chang
     api.replicate(request.context, "SIFT.APPLY", "sb", request.key_name, effect.data(),
                   effect.size());
   }
+  // Ahead of the notifications, whose subscribers may remove the key.
+  loaded->throttle.Reply(request.context, is_emptied ? nullptr : &collection, reply);
   api.signal_change(request.context, request.key_name);
   api.notify(request.context, kModuleEvents, event, request.key_name);
   if (is_emptied) api.notify(request.context, kGenericEvents, "del", request.key_name);
@@ -97,8 +103,8 @@ absl::Status AddMembers(const Request& request, Members members, Deadline deadli
     is_new[i] = is_new[i] && added.insert(members[i]).second;
     if (is_new[i]) Change{members[i], Record{.deadline = deadline}}.AppendTo(changes);
   }
-  SIFT_RETURN_IF_ERROR(Commit(request, key, changes, "sift.add"));
-  return request.ReplyFlags(is_new);
+  return Commit(request, key, changes, "sift.add",
+                [&](Context* to) { ReplyWithFlags(to, is_new); });
 }
 
 absl::Status SetMembers(const Request& request, Members pairs, Deadline deadline) {
@@ -118,9 +124,8 @@ absl::Status SetMembers(const Request& request, Members pairs, Deadline deadline
     Change{members[i], Record{pairs[2 * i + 1], deadline}, old_deadlines[i]}.AppendTo(changes);
     if (!old_deadlines[i].has_value()) ++new_count;
   }
-  SIFT_RETURN_IF_ERROR(Commit(request, key, changes, "sift.set"));
-  api.reply_integer(request.context, new_count);
-  return absl::OkStatus();
+  return Commit(request, key, changes, "sift.set",
+                [&](Context* to) { api.reply_integer(to, new_count); });
 }
 
 }  // namespace
@@ -156,8 +161,8 @@ absl::Status DelCommand(const Request& request) {
     was_there[i] = old_deadlines[i].has_value() && removed.insert(members[i]).second;
     if (was_there[i]) Change{members[i], std::nullopt, old_deadlines[i]}.AppendTo(changes);
   }
-  SIFT_RETURN_IF_ERROR(Commit(request, key, changes, "sift.del"));
-  return request.ReplyFlags(was_there);
+  return Commit(request, key, changes, "sift.del",
+                [&](Context* to) { ReplyWithFlags(to, was_there); });
 }
 
 }  // namespace siftdb::valkey

@@ -51,6 +51,13 @@ absl::Status BindApi(Context* context) {
   require("ReplyWithStringBuffer", api.reply_bytes);
   require("ReplyWithNull", api.reply_null);
   require("ReplyWithArray", api.reply_array);
+  require("BlockClient", api.block_client);
+  require("UnblockClient", api.unblock_client);
+  require("RegisterCommandFilter", api.filter_commands);
+  require("CommandFilterArgGet", api.pending_argument);
+  require("GetDetachedThreadSafeContext", api.lasting_context);
+  require("GetThreadSafeContext", api.context_of_blocked);
+  require("FreeThreadSafeContext", api.free_context);
   require("Call", api.call);
   require("CallReplyArrayElement", api.call_element);
   require("CallReplyStringPtr", api.call_bytes);
@@ -73,6 +80,11 @@ absl::Status BindApi(Context* context) {
   find("ValkeyModule_MustObeyClient", &api.must_obey_client);
   api.is_valkey = find("ValkeyModule_Free", &api.free) == kOk;
   return status;
+}
+
+bool MustObey(Context* context) {
+  return (api.context_flags(context) & (kFromPrimary | kLoading)) != 0 ||
+         (api.must_obey_client != nullptr && api.must_obey_client(context) != 0);
 }
 
 void LogNotice(std::string_view text) {

@@ -14,11 +14,13 @@
 namespace siftdb::valkey {
 
 // Opaque, and owned by the server.
+struct BlockedClient;
 struct CallReply;
 struct CommandHandle;
 struct Context;
 struct InfoContext;
 struct KeyHandle;
+struct PendingCommand;
 struct ScanCursor;
 struct ServerInfo;
 struct Stream;
@@ -33,7 +35,16 @@ inline constexpr int kFailed = 1;
 enum KeyMode : int { kRead = 1, kReadWrite = 3 };
 inline constexpr int kAbsentKey = 0;  // from `key_type`
 
-enum ContextFlag : int { kOnReplica = 1 << 3, kFromPrimary = 1 << 12, kLoading = 1 << 13 };
+enum ContextFlag : int {
+  kInScript = 1 << 0,
+  kInTransaction = 1 << 1,
+  kOnReplica = 1 << 3,
+  kFromPrimary = 1 << 12,
+  kLoading = 1 << 13,
+  kDeniesBlocking = 1 << 21,
+};
+
+inline constexpr int kNotOwnCalls = 1;  // for `filter_commands`
 
 enum ModuleOption : int {
   kHandlesReadErrors = 1 << 0,
@@ -117,6 +128,17 @@ struct Api {
   int (*reply_null)(Context*);
   int (*reply_array)(Context*, long size);
 
+  // Null if Valkey will not have this client wait.
+  BlockedClient* (*block_client)(Context*, CommandCallback on_unblock, CommandCallback on_timeout,
+                                 void (*free_data)(Context*, void*), long long timeout_ms);
+  int (*unblock_client)(BlockedClient*, void* data);
+  Context* (*context_of_blocked)(BlockedClient*);
+  Context* (*lasting_context)(Context*);
+  void (*free_context)(Context*);
+
+  void* (*filter_commands)(Context*, void (*)(PendingCommand*), int flags);
+  const String* (*pending_argument)(PendingCommand*, int position);
+
   CallReply* (*call)(Context*, const char* command, const char* format, ...);
   CallReply* (*call_element)(CallReply*, size_t index);
   const char* (*call_bytes)(CallReply*, size_t* size);
@@ -154,6 +176,10 @@ inline std::string_view BytesOf(const String* string) {
   const char* const bytes = api.string_bytes(string, &size);
   return {bytes, size};
 }
+
+// Whether the command is from the primary, the append-only file, or a server that hands over a
+// slot.
+bool MustObey(Context* context);
 
 // To the server's log, from any thread.
 void LogNotice(std::string_view text);

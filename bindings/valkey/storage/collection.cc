@@ -7,10 +7,8 @@
 #include <string>
 #include <utility>
 
-#include "absl/container/btree_map.h"
 #include "absl/strings/numbers.h"
 #include "bindings/valkey/status.h"
-#include "bindings/valkey/storage/change.h"
 
 namespace siftdb::valkey {
 
@@ -54,37 +52,31 @@ absl::StatusOr<View> Collection::Read() const {
 
 absl::Status Collection::Apply(std::string_view changes) {
   SIFT_RETURN_IF_ERROR(fault_);
-  if (filling_ != nullptr) {
-    SIFT_RETURN_IF_ERROR(filling_->Finish());
-    filling_ = nullptr;
+  SIFT_ASSIGN_OR_RETURN(const ChangeBatch batch, ChangeBatch::For(summary_.id, changes));
+  // What keeps a copy from being filled, such as a full disk, refuses its writes too.
+  if (filling_ != nullptr && filling_->has_step_failed()) SIFT_RETURN_IF_ERROR(filling_->Step());
+  SIFT_ASSIGN_OR_RETURN(const bool is_deferred, Defer(changes, batch));
+  if (!is_deferred) {
+    SIFT_RETURN_IF_ERROR(store_.db->Write(batch.writes, kUnlogged));
+    store_.pressure.NoteWrite(batch.writes.ApproximateSize());
   }
+  AddToSummary(batch);
+  return absl::OkStatus();
+}
 
-  WriteBatch batch;
-  int64_t growth = 0;
-  absl::btree_map<Deadline, int64_t> tallies;
-  const auto tally = [&](Deadline deadline, int64_t step) {
-    growth += step;
-    if (deadline != kNoDeadline) tallies[deadline] += step;
-  };
-  std::string key = MembersOf(summary_.id);
-  std::string stored;
-  SIFT_RETURN_IF_ERROR(ForEachChange(changes, [&](const Change& change) {
-    key.resize(kPrefixBytes);
-    key += change.member;
-    if (change.replaces.has_value()) tally(*change.replaces, -1);
-    if (!change.record.has_value()) return batch.Delete(key);
-    const Deadline deadline = change.record->deadline;
-    tally(deadline, 1);
-    change.record->EncodeTo(stored);
-    if (deadline == kNoDeadline) return batch.Put(key, stored);
-    batch.Add({.key = key, .value = stored, .deadline = deadline});
-  }));
-  for (const auto& [deadline, step] : tallies)
-    batch.Merge(TallyKey(summary_.id, deadline), std::to_string(step));
-
-  SIFT_RETURN_IF_ERROR(store_.db->Write(batch, kUnlogged));
-  summary_.count += growth;
-  if (!tallies.empty()) SetNextDeadline(std::min(summary_.next_deadline, tallies.begin()->first));
+absl::Status Collection::ApplyInMemory(std::string_view changes) {
+  SIFT_RETURN_IF_ERROR(fault_);
+  SIFT_ASSIGN_OR_RETURN(const ChangeBatch batch, ChangeBatch::For(summary_.id, changes));
+  SIFT_ASSIGN_OR_RETURN(const bool is_deferred, Defer(changes, batch));
+  if (!is_deferred) {
+    const View own = {store_.db.get(), summary_.id,
+                      std::make_shared<Snapshot>(store_.db->GetSnapshot())};
+    auto pending = std::make_shared<PendingCopy>(own, summary_.id);
+    SIFT_RETURN_IF_ERROR(pending->Defer(changes, batch.tallies).status());
+    store_.janitor.Fill(pending);
+    filling_ = std::move(pending);
+  }
+  AddToSummary(batch);
   return absl::OkStatus();
 }
 
@@ -131,6 +123,7 @@ absl::StatusOr<Collection::DueTallies> Collection::FindDueTallies(size_t limit) 
     due.next_deadline = summary_.next_deadline;
     return due;
   }
+  if (view.overlay != nullptr) due.members = view.overlay->MembersDue(now);
   bool is_intact = true;
   const ReadOptions options = {.snapshot = view.snapshot.get(),
                                .lower_bound = TallyKey(view.id, summary_.next_deadline),
@@ -151,6 +144,19 @@ absl::StatusOr<Collection::DueTallies> Collection::FindDueTallies(size_t limit) 
   }));
   if (!is_intact) return absl::DataLossError("a tally of expiring members is not a number");
   return due;
+}
+
+absl::StatusOr<bool> Collection::Defer(std::string_view changes, const ChangeBatch& batch) {
+  if (filling_ == nullptr) return false;
+  SIFT_ASSIGN_OR_RETURN(const bool is_deferred, filling_->Defer(changes, batch.tallies));
+  if (!is_deferred) filling_ = nullptr;
+  return is_deferred;
+}
+
+void Collection::AddToSummary(const ChangeBatch& batch) {
+  summary_.count += batch.growth;
+  if (!batch.tallies.empty())
+    SetNextDeadline(std::min(summary_.next_deadline, batch.tallies.begin()->first));
 }
 
 void Collection::SetNextDeadline(Deadline deadline) {

@@ -14,6 +14,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "bindings/valkey/storage/change_batch.h"
 #include "bindings/valkey/storage/layout.h"
 #include "bindings/valkey/storage/pending_copy.h"
 #include "bindings/valkey/storage/stamp.h"
@@ -49,8 +50,10 @@ class Collection {
 
   absl::StatusOr<View> Read() const;
 
-  // All or nothing. If this is a copy that is not yet filled, it finishes that first.
+  // All or nothing.
   absl::Status Apply(std::string_view changes);
+  // The same, for a write that cannot be refused. It is stored when the disk has room.
+  absl::Status ApplyInMemory(std::string_view changes);
 
   // Takes up to `limit` tallies that are due off the count. True if no more are due.
   absl::StatusOr<bool> Settle(size_t limit);
@@ -58,11 +61,16 @@ class Collection {
 
   // Takes the same time however many members there are.
   std::unique_ptr<Collection> Copy() const;
+  // Null unless this is a copy or had a write in memory. It may be over by now.
+  std::shared_ptr<const PendingCopy> filling() const { return filling_; }
 
  private:
   struct DueTallies;
 
   absl::StatusOr<DueTallies> FindDueTallies(size_t limit) const;
+  // False if nothing is being filled, so that the changes have to be stored.
+  absl::StatusOr<bool> Defer(std::string_view changes, const ChangeBatch& batch);
+  void AddToSummary(const ChangeBatch& batch);
   void SetNextDeadline(Deadline deadline);
 
   Store& store_;

@@ -29,7 +29,8 @@ absl::Status DeleteCollections(DB& db, IdRange range) {
 
 }  // namespace
 
-Janitor::Janitor(DB& db, IdRegistry& ids) : db_(db), ids_(ids), thread_([this] { Run(); }) {}
+Janitor::Janitor(DB& db, IdRegistry& ids, Pressure& pressure)
+    : db_(db), ids_(ids), pressure_(pressure), thread_([this] { Run(); }) {}
 
 Janitor::~Janitor() { Join(); }
 
@@ -86,7 +87,15 @@ absl::Status Janitor::DeleteReleased() {
 
 bool Janitor::StepCopies() {
   bool has_advanced = false;
-  for (const std::shared_ptr<PendingCopy>& copy : copies()) has_advanced |= copy->Step().ok();
+  for (const std::shared_ptr<PendingCopy>& copy : copies()) {
+    if (pressure_.is_high()) {
+      std::this_thread::sleep_for(Pressure::kPause);
+      pressure_.Measure();
+      return true;
+    }
+    has_advanced |= copy->Step().ok();
+    pressure_.NoteWrite(PendingCopy::kStepBytes);
+  }
   return has_advanced;
 }
 

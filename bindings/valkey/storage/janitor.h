@@ -14,13 +14,14 @@
 #include "absl/status/status.h"
 #include "bindings/valkey/storage/id_registry.h"
 #include "bindings/valkey/storage/pending_copy.h"
+#include "bindings/valkey/storage/pressure.h"
 #include "siftdb/db.h"
 
 namespace siftdb::valkey {
 
 class Janitor {
  public:
-  Janitor(DB& db, IdRegistry& ids);
+  Janitor(DB& db, IdRegistry& ids, Pressure& pressure);
   ~Janitor();
 
   void Fill(std::shared_ptr<PendingCopy> copy);
@@ -34,11 +35,12 @@ class Janitor {
   void Run();
   void Join();
   absl::Status DeleteReleased();
-  // Whether any copy got further.
+  // Whether to go on at once. Filling at full speed would stall the server's own writes.
   bool StepCopies();
 
   DB& db_;
   IdRegistry& ids_;
+  Pressure& pressure_;
   std::vector<IdRange> undeleted_;  // the thread's own
 
   mutable std::mutex mutex_;

@@ -1,36 +1,62 @@
 #include "bindings/valkey/storage/pending_copy.h"
 
-#include <cstddef>
-#include <string_view>
 #include <utility>
 
 #include "bindings/valkey/status.h"
+#include "bindings/valkey/storage/change_batch.h"
 
 namespace siftdb::valkey {
 
 PendingCopy::PendingCopy(const View& original, CollectionId target)
-    : target_(target), next_key_(MembersOf(original.id)), original_(original) {}
+    : target_(target),
+      next_key_(original.id == target ? "" : MembersOf(original.id)),
+      original_(View{original.db, original.id, original.snapshot}),
+      overlay_(original.overlay != nullptr ? std::make_shared<Overlay>(*original.overlay)
+                                           : std::make_shared<Overlay>()) {}
 
 std::optional<View> PendingCopy::original() const {
   const std::lock_guard lock(original_mutex_);
-  return original_;
+  std::optional<View> view = original_;
+  if (view.has_value()) view->overlay = overlay_;
+  return view;
+}
+
+absl::StatusOr<bool> PendingCopy::Defer(std::string_view changes, const Tallies& tallies) {
+  const std::lock_guard lock(original_mutex_);
+  if (is_over_) return false;
+  // Each view that is still in use, as by a forked save, keeps the overlay that it was given.
+  if (overlay_.use_count() > 1) overlay_ = std::make_shared<Overlay>(*overlay_);
+  std::atomic_thread_fence(std::memory_order_acquire);  // `use_count` alone orders nothing
+  SIFT_RETURN_IF_ERROR(overlay_->Add(changes, tallies));
+  return true;
+}
+
+bool PendingCopy::is_crowded() const {
+  constexpr size_t kManyBytes = size_t{4} << 20;
+  const std::lock_guard lock(original_mutex_);
+  return !is_over_ && overlay_->log_bytes() >= kManyBytes;
 }
 
 absl::Status PendingCopy::Step() {
-  constexpr size_t kStepBytes = size_t{64} << 10;
   const std::lock_guard lock(step_mutex_);
-  const std::optional<View> from = original();
-  if (!from.has_value()) return absl::OkStatus();
+  // Changing `original_` takes both locks, so either is enough to read it.
+  if (!original_.has_value()) return absl::OkStatus();
+  absl::Status status = next_key_.empty() ? absl::OkStatus() : CopyOriginal(*original_);
+  if (status.ok() && next_key_.empty()) status = StoreOverlay(*original_->db);
+  has_step_failed_ = !status.ok();
+  return status;
+}
 
-  const std::string tallies = TalliesOf(from->id);
-  const ReadOptions options = {.snapshot = from->snapshot.get(),
+absl::Status PendingCopy::CopyOriginal(const View& from) {
+  const std::string tallies = TalliesOf(from.id);
+  const ReadOptions options = {.snapshot = from.snapshot.get(),
                                .lower_bound = next_key_,
-                               .upper_bound = EndOf(from->id),
+                               .upper_bound = EndOf(from.id),
                                .fill_cache = false};
   WriteBatch batch;
   std::string new_key;
   std::string first_left;
-  SIFT_RETURN_IF_ERROR(from->db->Scan(options, [&](std::string_view key, std::string_view stored) {
+  SIFT_RETURN_IF_ERROR(from.db->Scan(options, [&](std::string_view key, std::string_view stored) {
     if (batch.ApproximateSize() >= kStepBytes) {
       first_left = key;
       return false;
@@ -44,9 +70,26 @@ absl::Status PendingCopy::Step() {
     batch.Add(put);
     return true;
   }));
-  SIFT_RETURN_IF_ERROR(from->db->Write(batch, kUnlogged));
+  SIFT_RETURN_IF_ERROR(from.db->Write(batch, kUnlogged));
   next_key_ = std::move(first_left);
-  if (next_key_.empty()) End();
+  return absl::OkStatus();
+}
+
+absl::Status PendingCopy::StoreOverlay(DB& db) {
+  std::shared_ptr<Overlay> spent;  // freed after the lock is
+  std::unique_lock lock(original_mutex_);
+  std::string changes;
+  size_t end = stored_writes_;
+  for (; end < overlay_->log().size() && changes.size() < kStepBytes; ++end)
+    changes += *overlay_->log()[end];
+  if (changes.empty()) {
+    spent = End();
+    return absl::OkStatus();
+  }
+  lock.unlock();
+  SIFT_ASSIGN_OR_RETURN(const ChangeBatch batch, ChangeBatch::For(target_, changes));
+  SIFT_RETURN_IF_ERROR(db.Write(batch.writes, kUnlogged));
+  stored_writes_ = end;
   return absl::OkStatus();
 }
 
@@ -56,14 +99,14 @@ absl::Status PendingCopy::Finish() {
 }
 
 void PendingCopy::Cancel() {
-  const std::lock_guard lock(step_mutex_);
+  const std::scoped_lock lock(step_mutex_, original_mutex_);
   End();
 }
 
-void PendingCopy::End() {
-  const std::lock_guard lock(original_mutex_);
+std::shared_ptr<Overlay> PendingCopy::End() {
   original_.reset();
   is_over_ = true;
+  return std::move(overlay_);
 }
 
 }  // namespace siftdb::valkey

@@ -1,5 +1,6 @@
 #include "bindings/valkey/storage/view.h"
 
+#include <optional>
 #include <string>
 
 #include "bindings/valkey/status.h"
@@ -35,6 +36,11 @@ class MemberKeys {
   std::vector<std::string_view> keys_;
 };
 
+const Overlay::Records& RecordsOf(const Overlay* overlay) {
+  static const auto* const none = new Overlay::Records;
+  return overlay != nullptr ? overlay->records() : *none;
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<bool>> View::Contains(Members members) const {
@@ -48,9 +54,15 @@ absl::StatusOr<std::vector<bool>> View::Contains(Members members) const {
 absl::Status View::Find(Members members,
                         absl::FunctionRef<void(size_t index, const Record&)> found) const {
   const Deadline now = Now();
+  const Overlay::Records& newer = RecordsOf(overlay.get());
+  const auto offer = [&](size_t index, const std::optional<Record>& record) {
+    if (record.has_value() && record->deadline > now) found(index, *record);
+  };
+  for (size_t i = 0; i < members.size() && !newer.empty(); ++i) {
+    if (const auto match = newer.find(members[i]); match != newer.end()) offer(i, match->second);
+  }
   const auto decode = [&](size_t index, std::string_view stored) {
-    const Record record = Record::Decode(stored);
-    if (record.deadline > now) found(index, record);
+    if (!newer.contains(members[index])) offer(index, Record::Decode(stored));
   };
   return db->MultiGet(MemberKeys(id, members).keys(), decode, {.snapshot = snapshot.get()});
 }
@@ -63,10 +75,24 @@ absl::Status View::Walk(
                                .lower_bound = MembersOf(id).append(first),
                                .upper_bound = TalliesOf(id),
                                .fill_cache = false};
-  return db->Scan(options, [&](std::string_view key, std::string_view stored) {
-    const Record record = Record::Decode(stored);
-    return record.deadline <= now || visit(key.substr(kPrefixBytes), record);
-  });
+  const Overlay::Records& newer = RecordsOf(overlay.get());
+  auto next = newer.lower_bound(first);
+  bool goes_on = true;
+  const auto offer = [&](std::string_view member, const std::optional<Record>& record) {
+    if (record.has_value() && record->deadline > now) goes_on = visit(member, *record);
+  };
+  SIFT_RETURN_IF_ERROR(db->Scan(options, [&](std::string_view key, std::string_view stored) {
+    const std::string_view member = key.substr(kPrefixBytes);
+    bool is_hidden = false;
+    for (; goes_on && next != newer.end() && next->first <= member; ++next) {
+      is_hidden = next->first == member;
+      offer(next->first, next->second);
+    }
+    if (goes_on && !is_hidden) offer(member, Record::Decode(stored));
+    return goes_on;
+  }));
+  for (; goes_on && next != newer.end(); ++next) offer(next->first, next->second);
+  return absl::OkStatus();
 }
 
 absl::Status View::Export(ChunkSink sink) const {

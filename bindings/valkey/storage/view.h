@@ -14,6 +14,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "bindings/valkey/storage/layout.h"
+#include "bindings/valkey/storage/overlay.h"
 #include "siftdb/db.h"
 
 namespace siftdb::valkey {
@@ -27,6 +28,7 @@ struct View {
   DB* db;
   CollectionId id;
   std::shared_ptr<const Snapshot> snapshot = {};
+  std::shared_ptr<const Overlay> overlay = {};  // only with a snapshot
 
   absl::StatusOr<std::vector<bool>> Contains(Members members) const;
 

@@ -1,5 +1,6 @@
 """`ClusterSet` on three primaries with a replica each, while the cluster changes under it."""
 
+import contextlib
 import os
 import re
 import signal
@@ -10,7 +11,18 @@ from datetime import timedelta
 import pytest
 import redis
 from local_servers import HOST, wait_until
-from support import ROOT, ClusterSet, UnconfirmedError, Writer, catch_up, contents, members
+from support import (
+    ROOT,
+    ClusterSet,
+    UnconfirmedError,
+    Writer,
+    catch_up,
+    contents,
+    fill,
+    members,
+    start_on_a_small_disk,
+    stat,
+)
 
 KEY_COUNT = 32
 
@@ -51,7 +63,7 @@ def move_slots_atomically(slots, source, target):
         return job[job.index(b"state") + 1]
 
     wait_until(lambda: state() in (b"success", b"failed"), "the migration")
-    assert state() == b"success", source.log()
+    return state()
 
 
 def test_the_class(cluster):
@@ -104,7 +116,7 @@ def test_moving_slots_and_adding_a_node_during_writes(request, flavour, kind):
         for source, target in ((first, second), (third, newcomer)):
             slots = slots_of(source)[:3]
             if kind == "atomic":
-                move_slots_atomically(slots, source, target)
+                assert move_slots_atomically(slots, source, target) == b"success", source.log()
             else:
                 for slot in slots:
                     move_slot(cluster, slot, source, target, writer)
@@ -138,6 +150,43 @@ def test_killing_a_primary_loses_no_confirmed_member(cluster):
     catch_up(victim, heir)
     for node in (heir, victim):
         assert held_by([node, *cluster.primaries[1:]]) == expected
+
+
+def test_a_full_replica_confirms_nothing_and_keeps_what_it_did_confirm(pair):
+    victim, heir = pair.primaries[0], pair.replicas[0]
+    heir.shut_down("NOSAVE")
+    start_on_a_small_disk(heir)
+    wait_until(heir.is_in_sync, "the replica")
+    ClusterSet(pair.connect(), "seen", key_count=KEY_COUNT, replicas=1)
+    seen = ClusterSet(pair.connect(), "seen", replicas=1, timeout=0)
+    count = 0
+    while count < 1_000_000 and not stat(heir, "replication_held"):
+        with contextlib.suppress(UnconfirmedError):  # a busy machine may be late, too
+            seen.put_many_if_absent(members(count, count + 10_000))
+            count += 10_000
+    with pytest.raises(UnconfirmedError, match="0 of 1 replicas"):
+        seen.put_many_if_absent(members(count, count + 10_000))
+
+    victim.kill()
+    heir("CLUSTER", "FAILOVER", "TAKEOVER")
+    wait_until(lambda: heir.info("replication")["role"] == "master", "the failover")
+    assert count > 0 and all(ClusterSet(pair.connect(), "seen").contains_many(members(0, count)))
+
+
+def test_a_slot_stays_where_it_is_if_its_new_node_is_full(pair, flavour):
+    source, target = pair.primaries[0], pair.add_node()
+    target.shut_down("NOSAVE")
+    start_on_a_small_disk(target)
+    wait_until(lambda: b"cluster_state:ok" in target("CLUSTER", "INFO"), "the node")
+    expected = fill(source, "k", 120_000)
+    slot = source("CLUSTER", "KEYSLOT", "k")
+    if flavour == "valkey":
+        assert move_slots_atomically([slot], source, target) == b"failed"
+    else:
+        target("CLUSTER", "SETSLOT", slot, "IMPORTING", source("CLUSTER", "MYID"))
+        with pytest.raises(redis.ResponseError, match="Bad data"):
+            source("MIGRATE", HOST, target.port, "k", 0, 30_000)
+    assert contents(source, "k") == expected
 
 
 def test_the_demonstration(tmp_path):

@@ -47,5 +47,11 @@ def server(new_server):
 
 
 @pytest.fixture
+def pair(stack, command, tmp_path):
+    """A cluster of one primary and its replica."""
+    return Cluster(stack, command, tmp_path, primary_count=1, **DEFAULTS)
+
+
+@pytest.fixture
 def cluster(stack, command, tmp_path):
     return Cluster(stack, command, tmp_path, **DEFAULTS, cluster_node_timeout=2000)

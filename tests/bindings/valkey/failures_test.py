@@ -1,27 +1,19 @@
 """A full disk and damage give errors, and spoil neither an answer nor the server's own files."""
 
-import subprocess
-from pathlib import Path
-
 import pytest
 import redis
 from local_servers import wait_until
-from support import catch_up, contents, fill, follow, members, stat, table_files, wait_for_child
-
-OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
-
-
-def start_on_a_small_disk(server):
-    """Returns a file that takes up most of it. The server's own files are not on it."""
-    mount = 'mkdir -p "$0" && mount -t tmpfs -o size=24m tmpfs "$0" && exec "$@"'
-    launcher = [*OWN_MOUNTS, "sh", "-c", mount, str(server.directory / "siftdb")]
-    if subprocess.run([*launcher, "true"], capture_output=True, check=False).returncode != 0:
-        pytest.skip("this user may not mount a small disk")
-    server.command[:0] = launcher
-    server.start()
-    ballast = Path(f"/proc/{server.process.pid}/root{server.directory}/siftdb/ballast")
-    ballast.write_bytes(bytes(21 << 20))
-    return ballast
+from support import (
+    catch_up,
+    contents,
+    fill,
+    follow,
+    members,
+    start_on_a_small_disk,
+    stat,
+    table_files,
+    wait_for_child,
+)
 
 
 def is_accepted(server, *words):
@@ -51,33 +43,85 @@ def test_a_full_primary_refuses_writes_and_goes_on(new_server):
     assert contents(server, "copy") == expected
 
 
-def test_a_full_replica_says_so_and_a_restart_mends_it(server, new_server):
+def acknowledgements(server, *commands, wait_ms=100):
+    """How many replicas `WAIT` finds after the commands."""
+    with server.client.pipeline(transaction=False) as in_turn:
+        for words in (*commands, ("WAIT", 1, wait_ms)):
+            in_turn.execute_command(*words)
+        return in_turn.execute()[-1]
+
+
+def full_syncs(server):
+    return server.info("stats")["sync_full"]
+
+
+def test_a_full_replica_says_so_and_goes_on_when_it_has_room(server, new_server):
     replica = new_server()
-    command = list(replica.command)
-    start_on_a_small_disk(replica)
+    ballast = start_on_a_small_disk(replica)
     follow(replica, server)
-    expected = fill(server, "k", 250_000)
-    catch_up(replica, server)
+    expected = fill(server, "k", 120_000)
+    wait_until(lambda: stat(replica, "replication_held"), "the replica to fill up")
     with pytest.raises(redis.ResponseError, match="out of step.*No space"):
         replica("SIFT.HAS", "k", "a")
+    assert acknowledgements(server, ("SIFT.ADD", "k", "late")) == 0
+
+    ballast.unlink()
+    assert acknowledgements(server, ("SIFT.FENCE",), wait_ms=60_000) == 1
+    assert contents(replica, "k") == expected | {b"late": b""}
+    assert full_syncs(server) == 1
+
+
+def test_a_full_replica_keeps_the_write_that_did_not_fit(server, new_server):
+    replica = new_server(appendonly="yes")
+    ballast = start_on_a_small_disk(replica)
+    follow(replica, server)
+    with server.client.pipeline() as together:
+        for start in range(0, 120_000, 5000):
+            together.execute_command("SIFT.ADD", "k", *members(start, start + 5000))
+        together.execute()
+    assert acknowledgements(server, ("SIFT.FENCE",)) == 0
+    wait_until(lambda: stat(replica, "replication_held"), "the replica to stop")
+
+    replica("REPLICAOF", "NO", "ONE")
+    expected = dict.fromkeys(members(0, 120_000), b"")
+    assert contents(replica, "k") == expected
+    with pytest.raises(redis.ResponseError, match="No space"):
+        replica("SIFT.ADD", "other", "a")
+    ballast.unlink()
+    wait_until(lambda: stat(replica, "copies_pending") == 0, "the write to be stored")
+    assert contents(replica, "k") == expected
+
+
+@pytest.mark.parametrize("way", ["restore", "sync"])
+def test_a_full_replica_that_has_lost_a_key_syncs_again(server, new_server, way):
+    replica = new_server(appendonly="yes" if way == "restore" else "no")
+    ballast = start_on_a_small_disk(replica)
+    source = new_server().start() if way == "restore" else server
+    expected = fill(source, "k", 120_000)
+    follow(replica, server)
+    if way == "restore":
+        server("RESTORE", "k", 0, source.client.dump("k"))
+    server("SIFT.FENCE")
+    wait_until(lambda: stat(replica, "replication_held"), "the replica to stop")
+    assert acknowledgements(server, ("SIFT.FENCE",)) == 0
     assert stat(replica, "keys_out_of_step") == 1
     with pytest.raises(redis.ResponseError):
         replica("SAVE")
 
-    replica.shut_down("NOSAVE")
-    replica.command = command
-    assert contents(follow(replica.start(), server), "k") == expected
+    ballast.unlink()
+    assert acknowledgements(server, ("SIFT.FENCE",), wait_ms=60_000) == 1
+    assert full_syncs(server) == 2
+    assert contents(replica, "k") == expected
 
 
-def test_a_replica_notices_a_write_of_its_own(server, new_server):
+def test_a_replica_notices_a_write_of_its_own_and_syncs_again(server, new_server):
     replica = follow(new_server(replica_read_only="no").start(), server)
     server("SIFT.ADD", "k", "a")
     catch_up(replica, server)
     replica("SIFT.ADD", "k", "own")
-    server("SIFT.ADD", "k", "b")
-    catch_up(replica, server)
-    with pytest.raises(redis.ResponseError, match="out of step"):
-        replica("SIFT.COUNT", "k")
+    assert acknowledgements(server, ("SIFT.ADD", "k", "b"), ("SIFT.FENCE",), wait_ms=60_000) == 1
+    assert full_syncs(server) == 2
+    assert contents(replica, "k") == {b"a": b"", b"b": b""}
 
 
 def flip_a_byte(path, place):

@@ -2,16 +2,19 @@
 
 import hashlib
 import runpy
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from local_servers import HOST, wait_until
 
 ROOT = Path(__file__).parents[3]
 # Loaded alone, which also shows that it needs nothing else of its package.
 _module = runpy.run_path(str(ROOT / "bindings/python/siftdb/cluster.py"))
 ClusterSet, UnconfirmedError = _module["ClusterSet"], _module["UnconfirmedError"]
+OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 
 
 def members(start, stop):
@@ -57,6 +60,19 @@ def disk_bytes(server):
         except FileNotFoundError:
             continue
     return total
+
+
+def start_on_a_small_disk(server):
+    """Returns a file that takes up most of it. The server's own files are not on it."""
+    mount = 'mkdir -p "$0" && mount -t tmpfs -o size=24m tmpfs "$0" && exec "$@"'
+    launcher = [*OWN_MOUNTS, "sh", "-c", mount, str(server.directory / "siftdb")]
+    if subprocess.run([*launcher, "true"], capture_output=True, check=False).returncode != 0:
+        pytest.skip("this user may not mount a small disk")
+    server.command[:0] = launcher
+    server.start()
+    ballast = Path(f"/proc/{server.process.pid}/root{server.directory}/siftdb/ballast")
+    ballast.write_bytes(bytes(22 << 20))
+    return ballast
 
 
 def wait_for_child(server):
