@@ -27,6 +27,7 @@ add_library(siftdb-valkey MODULE
   storage/overlay.cc
   storage/pending_copy.cc
   storage/pressure.cc
+  storage/small_collections.cc
   storage/view.cc
   sweeper.cc
   throttle.cc

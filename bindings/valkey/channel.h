@@ -16,7 +16,13 @@
 namespace siftdb::valkey {
 
 struct Message {
-  enum class Kind : uint8_t { kRequest, kChunk, kEnd, kError };
+  enum class Kind : uint8_t {
+    kRequest,   // an id, answered with its chunks
+    kAllSmall,  // answered with a chunk for each small collection, which begins with its id
+    kChunk,
+    kEnd,
+    kError,
+  };
 
   Kind kind;
   std::string_view body = {};

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -14,6 +15,7 @@
 #include "bindings/valkey/server/api.h"
 #include "bindings/valkey/status.h"
 #include "bindings/valkey/storage/coding.h"
+#include "bindings/valkey/storage/small_collections.h"
 
 namespace siftdb::valkey {
 namespace {
@@ -35,6 +37,17 @@ class FrozenStore {
     return found != unfilled_.end() ? found->second : View{db_, id, snapshot_};
   }
 
+  // Each chunk is an id and that whole collection.
+  absl::Status ExportSmall(ChunkSink sink) const {
+    std::string chunk;
+    return ExportSmallCollections(*db_, *snapshot_, [&](CollectionId id, std::string_view changes) {
+      if (unfilled_.contains(id)) return absl::OkStatus();
+      chunk.clear();
+      AppendOrdered(chunk, static_cast<uint64_t>(id));
+      return sink(chunk.append(changes));
+    });
+  }
+
  private:
   DB* db_;
   std::shared_ptr<const Snapshot> snapshot_;
@@ -53,6 +66,10 @@ struct Bridge {
   std::optional<FrozenStore> frozen = {};
   std::optional<Channel> parent_end = {};
   std::optional<Channel> child_end = {};
+
+  // The child's. It asks for all the small collections when it has spent about as long on some.
+  int64_t small_trips_left = 0;
+  absl::flat_hash_map<CollectionId, std::string> small = {};
 };
 
 constinit Bridge* bridge = nullptr;
@@ -61,10 +78,13 @@ constinit Bridge* bridge = nullptr;
 absl::Status ServeChild(Channel& channel, const FrozenStore& frozen) {
   while (true) {
     SIFT_ASSIGN_OR_RETURN(const Message request, channel.Receive());
-    const CollectionId id{Decoder(request.body).ReadOrdered()};
-    const absl::Status read = frozen.Read(id).Export([&](std::string_view chunk) {
+    const auto send = [&](std::string_view chunk) {
       return channel.Send({Message::Kind::kChunk, chunk});
-    });
+    };
+    const absl::Status read =
+        request.kind == Message::Kind::kAllSmall
+            ? frozen.ExportSmall(send)
+            : frozen.Read(CollectionId{Decoder(request.body).ReadOrdered()}).Export(send);
     if (!read.ok()) bridge->on_error(read);
     SIFT_RETURN_IF_ERROR(channel.Send(read.ok() ? Message{Message::Kind::kEnd}
                                                 : Message{Message::Kind::kError, CauseOf(read)}));
@@ -81,6 +101,7 @@ void BeforeFork() {
   bridge->setup = Guarded([] {
     SIFT_ASSIGN_OR_RETURN(auto ends, Channel::CreatePair());
     bridge->frozen.emplace(bridge->store);
+    bridge->small_trips_left = 16 + static_cast<int64_t>(bridge->store.ids.used_count() / 32);
     bridge->parent_end.emplace(std::move(ends.first));
     bridge->child_end.emplace(std::move(ends.second));
     return absl::OkStatus();
@@ -107,6 +128,20 @@ void AfterForkInChild() {
   bridge->parent_end.reset();  // or the child would not notice the parent's death
 }
 
+absl::Status AskParent(const Message& request, ChunkSink sink) {
+  SIFT_RETURN_IF_ERROR(bridge->setup);
+  if (!bridge->child_end.has_value()) return absl::UnavailableError("the parent offers no data");
+  Channel& channel = *bridge->child_end;
+  SIFT_RETURN_IF_ERROR(channel.Send(request));
+  SIFT_RETURN_IF_ERROR(channel.Flush());
+  while (true) {
+    SIFT_ASSIGN_OR_RETURN(const Message reply, channel.Receive());
+    if (reply.kind == Message::Kind::kEnd) return absl::OkStatus();
+    if (reply.kind != Message::Kind::kChunk) return absl::InternalError(std::string(reply.body));
+    SIFT_RETURN_IF_ERROR(sink(reply.body));
+  }
+}
+
 }  // namespace
 
 absl::Status BridgeForks(Store& store, void (*on_error)(const absl::Status&)) {
@@ -118,19 +153,25 @@ absl::Status BridgeForks(Store& store, void (*on_error)(const absl::Status&)) {
 bool IsForkedChild() { return bridge != nullptr && bridge->is_child; }
 
 absl::Status ExportFromParent(CollectionId id, ChunkSink sink) {
-  SIFT_RETURN_IF_ERROR(bridge->setup);
-  if (!bridge->child_end.has_value()) return absl::UnavailableError("the parent offers no data");
-  Channel& channel = *bridge->child_end;
+  if (const auto known = bridge->small.find(id); known != bridge->small.end())
+    return sink(known->second);
   std::string request;
   AppendOrdered(request, static_cast<uint64_t>(id));
-  SIFT_RETURN_IF_ERROR(channel.Send({Message::Kind::kRequest, request}));
-  SIFT_RETURN_IF_ERROR(channel.Flush());
-  while (true) {
-    SIFT_ASSIGN_OR_RETURN(const Message reply, channel.Receive());
-    if (reply.kind == Message::Kind::kEnd) return absl::OkStatus();
-    if (reply.kind != Message::Kind::kChunk) return absl::InternalError(std::string(reply.body));
-    SIFT_RETURN_IF_ERROR(sink(reply.body));
-  }
+  size_t size_bytes = 0;
+  SIFT_RETURN_IF_ERROR(AskParent({Message::Kind::kRequest, request}, [&](std::string_view chunk) {
+    size_bytes += chunk.size();
+    return sink(chunk);
+  }));
+  if (size_bytes > kSmallCollectionBytes || --bridge->small_trips_left != 0)
+    return absl::OkStatus();
+  // If this fails, the damage may be in no key that is saved. The others are asked for one by one.
+  AskParent({Message::Kind::kAllSmall}, [](std::string_view chunk) {
+    Decoder decoder(chunk);
+    const CollectionId owner{decoder.ReadOrdered()};
+    bridge->small.emplace(owner, decoder.rest());
+    return absl::OkStatus();
+  }).IgnoreError();
+  return absl::OkStatus();
 }
 
 }  // namespace siftdb::valkey

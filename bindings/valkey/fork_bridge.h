@@ -4,6 +4,9 @@
 // snapshot just before it forks, and a thread of its own sends the child each collection that it
 // asks for, over a socket. A checkpoint for the child to open would also be exact, but would hold
 // the server while it wrote out the write buffers, and would fail on a full disk.
+//
+// The server saves keys in an order of its own, so each costs a round trip and a seek. A child that
+// meets many small ones asks for all of those at once.
 
 #ifndef SIFTDB_BINDINGS_VALKEY_FORK_BRIDGE_H_
 #define SIFTDB_BINDINGS_VALKEY_FORK_BRIDGE_H_

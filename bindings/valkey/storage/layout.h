@@ -38,6 +38,9 @@ inline std::string Prefix(CollectionId id, uint64_t part) {
 inline std::string MembersOf(CollectionId id) { return Prefix(id, 0); }
 inline std::string TalliesOf(CollectionId id) { return Prefix(id, 1); }
 inline std::string EndOf(CollectionId id) { return Prefix(id, 2); }
+inline CollectionId OwnerOf(std::string_view key) {
+  return CollectionId{Decoder(key).ReadOrdered() / 2};
+}
 
 inline std::string TallyKey(CollectionId id, Deadline deadline) {
   std::string key = TalliesOf(id);

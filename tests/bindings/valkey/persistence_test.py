@@ -42,6 +42,27 @@ def test_a_child_saves_the_moment_of_its_fork_into_a_file_that_stands_alone(serv
     assert everything(server.start()) == expected
 
 
+def test_a_child_saves_many_small_keys_among_others(server):
+    with server.client.pipeline(transaction=False) as writes:
+        for i in range(400):
+            lifetime = ("PXAT", 4_000_000_000_000 + i) if i % 3 == 0 else None
+            add = ("SIFT.ADDEX", i, *lifetime) if lifetime else ("SIFT.ADD", i)
+            writes.execute_command(*add, *members(i, i + 1 + i % 40))
+            writes.execute_command("SIFT.ADDEX", i, "PXAT", 1, "expired")
+            writes.execute_command("SIFT.SET", i, "", bytes(i % 7 * 100))
+        writes.execute()
+    expected = everything(server)
+    with server.client.pipeline(transaction=False) as at_once:
+        at_once.execute_command("BGSAVE")
+        for key in expected:
+            at_once.execute_command("SIFT.ADD", key, "late")
+        at_once.execute()
+    assert wait_for_child(server)["rdb_last_bgsave_status"] == "ok"
+    server.kill()
+    assert everything(server.start()) == expected
+    assert [min(server("SIFT.PTTL", i, *members(i, i + 1))[0], 1) for i in (3, 4)] == [1, -1]
+
+
 @pytest.mark.parametrize("way", WAYS)
 def test_a_clean_restart_reuses_the_files(new_server, way):
     server = new_server(**WAYS[way]).start()
