@@ -32,7 +32,7 @@ _MAX_PAUSE_SECONDS = 0.5
 _PASSING_ERRORS = frozenset(
     {"AskError", "BusyLoadingError", "ClusterDownError", "ConnectionError", "MasterDownError"}
     | {"MovedError", "ReadOnlyError", "RedisClusterException", "SlotNotCoveredError"}
-    | {"TimeoutError", "TryAgainError"}
+    | {"TimeoutError", "TryAgainError", "ValkeyClusterException"}
 )
 
 Member = bytes | str
