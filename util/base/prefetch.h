@@ -26,10 +26,11 @@ inline void PrefetchBytes(const char* bytes, size_t size) {
 }
 
 // For an append of `size` bytes at `end`: starts loading the lines of one that comes a few later.
-// A store that misses the cache would hold up the next lock or unlock.
+// A store that misses the cache would hold up the next lock or unlock. With no bytes, `end` may be
+// null.
 inline void PrefetchAhead(const char* end, size_t size) {
   constexpr size_t kDistanceBytes = 8 * kCacheLineBytes;
-  PrefetchBytes(end + kDistanceBytes, std::min(size, kDistanceBytes));
+  if (size > 0) PrefetchBytes(end + kDistanceBytes, std::min(size, kDistanceBytes));
 }
 
 }  // namespace siftdb::internal
