@@ -35,6 +35,7 @@ constexpr FeatureRow kFeatureRows[] = {
     {"bulk_load", MeasureBulkLoad},
     {"codecs", MeasureCodecs},
     {"large_value_size", MeasureLargeValueSize},
+    {"large_value_batches", MeasureLargeValueBatches},
 };
 
 std::string FeatureUsage() {

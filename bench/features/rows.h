@@ -34,6 +34,7 @@ void MeasureReadsAmongRangeDeletions(const Settings& settings);
 void MeasureBulkLoad(const Settings& settings);
 void MeasureCodecs(const Settings& settings);
 void MeasureLargeValueSize(const Settings& settings);
+void MeasureLargeValueBatches(const Settings& settings);
 
 }  // namespace siftdb::bench
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "bench/compare/batch_session.h"
+#include "bench/engines/siftdb_client.h"
 #include "bench/features/rows.h"
 #include "bench/features/scratch_database.h"
 #include "bench/support/arithmetic.h"
@@ -105,6 +107,30 @@ void MeasureLargeValueSize(const Settings& settings) {
     const Script scan = dataset.FullScan();
     PrintRatio(title + "scan", tables.Run(scan.steps()), files.Run(scan.steps()));
   }
+}
+
+void MeasureLargeValueBatches(const Settings& settings) {
+  constexpr size_t kRounds = 7;
+  constexpr size_t kValueBytes = 4096;
+  const ReadOptions uncached{.fill_cache = false};
+  Dataset dataset(settings.shape, settings.Scaled(400'000'000) / kValueBytes + 100, kValueBytes);
+  ScratchDatabase db(settings);
+  db.Load(dataset.RandomFill().steps());
+  const auto compare = [&](const std::string& source, bool is_cold, Target target) {
+    const auto next_reads = [&] {
+      if (is_cold) db.directory().EvictPages();
+      return dataset.UniformReads(dataset.keys() / 50);
+    };
+    BatchSession<SiftDbClient> batches(*db, uncached, WriteOptions());
+    const auto [alone, batched] = Interleave(
+        kRounds, [&](size_t) { return db.Run(next_reads().steps(), uncached); },
+        [&](size_t) { return TimeAll(batches, next_reads().steps()); });
+    PrintRatio("4 KiB values " + source + ": `Get` / `MultiGet`", alone, batched, target);
+  };
+  compare("in the page cache", /*is_cold=*/false, {});
+  compare("on the device", /*is_cold=*/true, AtLeast(3));
+  db.Reopen({.direct_reads = true});
+  compare("by direct reads", /*is_cold=*/false, AtLeast(3));
 }
 
 }  // namespace siftdb::bench

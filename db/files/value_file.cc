@@ -1,6 +1,8 @@
 #include "db/files/value_file.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <span>
 #include <utility>
 
 #include "table/blob/value_record.h"
@@ -8,6 +10,23 @@
 #include "util/cache/block.h"
 
 namespace siftdb::internal {
+namespace {
+
+// One record, as a file of its own.
+class RecordInMemory final : public ReadableFile {
+ public:
+  explicit RecordInMemory(std::string_view bytes) : bytes_(bytes) {}
+
+  absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
+    return bytes_.copy(buffer.data(), buffer.size(), std::min<uint64_t>(offset, bytes_.size()));
+  }
+  absl::StatusOr<uint64_t> Size() const override { return bytes_.size(); }
+
+ private:
+  const std::string_view bytes_;
+};
+
+}  // namespace
 
 absl::StatusOr<std::shared_ptr<ValueFile>> ValueFile::Open(TableCache& cache, FileNumber number,
                                                            const ValueFileMetadata* listed) {
@@ -41,13 +60,17 @@ ValueFile::~ValueFile() {
   cache_->Release(name_, listed_);
 }
 
-absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePart part,
-                             CacheUse cache_use, std::string& out) const {
-  // The page cache serves a value that is stored as it is about as fast as ours would.
+// The page cache serves a value that is stored as it is about as fast as ours would.
+bool ValueFile::UsesCache(const ValueRef& ref, CacheUse cache_use) const {
   constexpr size_t kMaxCachedBytes = size_t{4} << 20;
-  const bool is_worth_caching = cache_use != CacheUse::kNone && ref.size_bytes <= kMaxCachedBytes &&
-                                (IsCompressed(ref) || cache_->read_mode() == ReadMode::kDirect);
-  if (const BlockRef cached = is_worth_caching ? cached_.Find(key, ref) : nullptr) {
+  return cache_use != CacheUse::kNone && ref.size_bytes <= kMaxCachedBytes &&
+         (IsCompressed(ref) || is_direct());
+}
+
+absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePart part,
+                             CacheUse cache_use, std::string& out, std::string_view fetched) const {
+  const bool uses_cache = UsesCache(ref, cache_use);
+  if (const BlockRef cached = uses_cache ? cached_.Find(key, ref) : nullptr) {
     out.assign(part.Of(cached->bytes()));
     return absl::OkStatus();
   }
@@ -55,8 +78,10 @@ absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePar
   const std::optional<uint64_t> position = PositionOf(ref);
   if (!position.has_value())
     return InFile(absl::DataLossError("the value file lacks the value"), path_, 0);
-  SIFTDB_RETURN_IF_ERROR((ValueRecord{*file_, path_, *position, key, ref}.Read(part, out)));
-  if (is_worth_caching && cache_use == CacheUse::kFill && out.size() == ref.size_bytes)
+  if (fetched.empty() ||
+      !ValueRecord{RecordInMemory(fetched), path_, 0, key, ref}.Read(part, out).ok())
+    SIFTDB_RETURN_IF_ERROR((ValueRecord{*file_, path_, *position, key, ref}.Read(part, out)));
+  if (uses_cache && cache_use == CacheUse::kFill && out.size() == ref.size_bytes)
     cached_.Offer(key, ref, out);
   return absl::OkStatus();
 }

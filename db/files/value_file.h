@@ -47,10 +47,15 @@ class ValueFile {
   const std::filesystem::path& path() const { return path_; }
   const ReadableFile& bytes() const { return *file_; }
   bool IsOf(const TableCache& cache) const { return cache_.get() == &cache; }
+  bool is_direct() const { return cache_->read_mode() == ReadMode::kDirect; }
 
-  // As for `ValueRecord::Read`. With the cache, the thread may hold no borrowed block.
+  // As for `ValueRecord::Read`. With the cache, the thread may hold no borrowed block. `fetched` is
+  // the record, if that was read ahead; unless it is sound, the file is read all the same.
   absl::Status Read(std::string_view key, const ValueRef& ref, ValuePart part, CacheUse cache_use,
-                    std::string& out) const;
+                    std::string& out, std::string_view fetched = {}) const;
+  bool IsCached(std::string_view key, const ValueRef& ref, CacheUse cache_use) const {
+    return UsesCache(ref, cache_use) && cached_.Find(key, ref) != nullptr;
+  }
   // Nothing if the file lacks that record.
   std::optional<uint64_t> PositionOf(const ValueRef& ref) const {
     return ref.address.origin == origin() ? ref.address.offset : layout().PositionOf(ref);
@@ -74,6 +79,8 @@ class ValueFile {
   void NoteCollectionFailed() const { resists_collection_ = true; }
 
  private:
+  bool UsesCache(const ValueRef& ref, CacheUse cache_use) const;
+
   const std::shared_ptr<TableCache> cache_;
   const FileName name_;
   const std::filesystem::path path_;

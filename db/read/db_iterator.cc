@@ -97,12 +97,12 @@ void DbIterator::Prev() {
 void DbIterator::ReadValuesAhead() {
   constexpr size_t kLoadsBeforeReadingAhead = 3;
   if (++loads_since_seek_ < kLoadsBeforeReadingAhead) return;
-  if (scout_.iterator == nullptr) {
+  if (scout_ == nullptr) {
     const ReadOptions bounds{.lower_bound = bounds_.lower, .upper_bound = bounds_.upper};
-    scout_ = {std::make_unique<DbIterator>(state_, ReadContext{*state_, point_, access_}, bounds),
-              std::make_unique<ValueReadAhead>(*state_)};
+    scout_ = std::make_unique<Scout>(
+        std::make_unique<DbIterator>(state_, ReadContext{*state_, point_, access_}, bounds));
   }
-  DbIterator& scout = *scout_.iterator;
+  DbIterator& scout = *scout_->iterator;
   const bool is_forward = merge_.direction() == Direction::kForward;
   const bool is_new = loads_since_seek_ == kLoadsBeforeReadingAhead;
   if (!is_new && (!scout.valid() || (is_forward ? key() < scout.key() : key() > scout.key())))
@@ -110,23 +110,21 @@ void DbIterator::ReadValuesAhead() {
   if (is_new || scout.key() != key())
     is_forward ? scout.Seek(key()) : scout.SeekBefore(KeyAfter(key()));
 
-  std::vector<ValueRef> refs;
-  uint64_t bytes = 0;
-  for (size_t left = std::min(2 * loads_since_seek_, ValueReadAhead::kMaxValues);
-       left > 0 && scout.valid() && bytes < ValueReadAhead::kMaxBytes; --left) {
-    const std::optional<ValueRef>& ref = scout.get_.unread();
-    bytes += ref.has_value() ? ref->stored_bytes : 0;
-    if (ref.has_value() && bytes <= 2 * ValueReadAhead::kMaxBytes) refs.push_back(*ref);
+  ValueReadAhead& values = scout_->values;
+  values.Clear();
+  for (size_t left = std::min(2 * loads_since_seek_, ReadQueue::kMaxReads);
+       left > 0 && scout.valid() && !values.is_full(); --left) {
+    if (const std::optional<ValueRef>& ref = scout.get_.unread()) values.Add(*ref);
     is_forward ? scout.Next() : scout.Prev();
   }
-  scout_.values->Start(refs);
+  values.Read();
 }
 
 bool DbIterator::Load() {
   ReadValuesAhead();
   // As for blocks, a scan must not push out what point reads have cached.
   merge_.FailOn(get_.Load({std::min(access_.cache_use, CacheUse::kLookOnly), access_.counters},
-                          scout_.values.get()));
+                          scout_ != nullptr ? scout_->values.RecordOf(*get_.unread()) : ""));
   return valid_ = merge_.valid();
 }
 

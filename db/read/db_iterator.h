@@ -9,15 +9,18 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "db/read/get_context.h"
 #include "db/read/key_bounds.h"
 #include "db/read/lookup.h"
 #include "db/read/merging_iterator.h"
+#include "db/read/value_read_ahead.h"
 #include "db/version/read_state.h"
 #include "siftdb/options.h"
 #include "util/base/clock.h"
+#include "util/fs/read_queue.h"
 #include "util/kv/entry.h"
 #include "util/kv/range_tombstones.h"
 
@@ -82,11 +85,15 @@ class DbIterator {
 
   // For a scan that asks for one large value after another.
   struct Scout {
+    explicit Scout(std::unique_ptr<DbIterator> own)
+        : iterator(std::move(own)), values(*iterator->state_, rings) {}
+
     std::unique_ptr<DbIterator> iterator;  // at the first key that has not been read ahead
-    std::unique_ptr<ValueReadAhead> values;
+    ReadRings rings;
+    ValueReadAhead values;
   };
   size_t loads_since_seek_ = 0;
-  Scout scout_;
+  std::unique_ptr<Scout> scout_;
 };
 
 }  // namespace siftdb::internal

@@ -1,11 +1,10 @@
 #include "db/read/get_context.h"
 
-#include "db/read/large_value.h"
-
 #include <algorithm>
 #include <utility>
 
 #include "db/format/batch_format.h"
+#include "db/read/large_value.h"
 #include "siftdb/limits.h"
 #include "table/read/block_access.h"
 #include "util/base/status.h"
@@ -41,13 +40,9 @@ bool GetContext::TakeForMerge(const Entry& entry) {
   return true;
 }
 
-absl::Status GetContext::Load(const BlockAccess& access, const ValueReadAhead* ahead) {
+absl::Status GetContext::Load(const BlockAccess& access, std::string_view fetched) {
   if (is_loaded()) return absl::OkStatus();
-  if (ahead != nullptr && ahead->Take(key_, *unread_, large_value_)) {
-    access.Count(ReadEvent::kLargeValue);
-  } else {
-    SIFTDB_RETURN_IF_ERROR(ReadLargeValue(state_, key_, *unread_, {}, access, large_value_));
-  }
+  SIFTDB_RETURN_IF_ERROR(ReadLargeValue(state_, key_, *unread_, {}, access, large_value_, fetched));
   unread_.reset();
   value_ = large_value_;
   return Finish();

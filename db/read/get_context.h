@@ -15,13 +15,14 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "db/format/key_errors.h"
-#include "db/read/value_read_ahead.h"
 #include "db/read/visibility.h"
 #include "db/version/merge_memo.h"
 #include "db/version/read_state.h"
 #include "siftdb/merge_operator.h"
+#include "table/read/block_access.h"
 #include "util/base/clock.h"
 #include "util/kv/entry.h"
+#include "util/kv/value_ref.h"
 
 namespace siftdb::internal {
 
@@ -66,8 +67,8 @@ class GetContext {
   bool found() const { return found_; }
   // A large value is not read until someone asks for it.
   bool is_loaded() const { return !unread_.has_value(); }
-  // The thread may hold no borrowed block. The key must be as it was.
-  absl::Status Load(const BlockAccess& access, const ValueReadAhead* ahead = nullptr);
+  // As for `ValueFile::Read`. The key must be as it was.
+  absl::Status Load(const BlockAccess& access, std::string_view fetched = {});
   const std::optional<ValueRef>& unread() const { return unread_; }
   // The same, unless operands apply to it.
   std::optional<ValueRef> plain_ref() const { return merging_ ? std::nullopt : unread_; }

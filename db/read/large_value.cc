@@ -15,10 +15,11 @@ const ValueFile* FindValueFile(const ReadState& state, ValueOrigin origin) {
 }
 
 absl::Status ReadLargeValue(const ReadState& state, std::string_view key, const ValueRef& ref,
-                            ValuePart part, const BlockAccess& access, std::string& out) {
+                            ValuePart part, const BlockAccess& access, std::string& out,
+                            std::string_view fetched) {
   const ValueFile* const file = FindValueFile(state, ref.address.origin);
   access.Count(ReadEvent::kLargeValue);
-  return AboutKey(file != nullptr ? file->Read(key, ref, part, access.cache_use, out)
+  return AboutKey(file != nullptr ? file->Read(key, ref, part, access.cache_use, out, fetched)
                                   : absl::DataLossError(
                                         absl::StrCat("no value file has what was written to file ",
                                                      Raw(ref.address.origin))),

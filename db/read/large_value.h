@@ -19,7 +19,8 @@ const ValueFile* FindValueFile(const ReadState& state, ValueOrigin origin);
 
 // As for `ValueFile::Read`.
 absl::Status ReadLargeValue(const ReadState& state, std::string_view key, const ValueRef& ref,
-                            ValuePart part, const BlockAccess& access, std::string& out);
+                            ValuePart part, const BlockAccess& access, std::string& out,
+                            std::string_view fetched = {});
 
 }  // namespace siftdb::internal
 

@@ -10,6 +10,8 @@
 #include "absl/container/inlined_vector.h"
 #include "db/format/key_errors.h"
 #include "db/read/get_context.h"
+#include "db/read/large_value.h"
+#include "db/read/value_read_ahead.h"
 #include "db/version/table_locator.h"
 #include "table/read/block_batch.h"
 #include "util/base/status.h"
@@ -17,6 +19,7 @@
 #include "util/cache/block_cache.h"
 #include "util/kv/entry.h"
 #include "util/kv/key_index.h"
+#include "util/kv/value_ref.h"
 
 namespace siftdb::internal {
 namespace {
@@ -38,6 +41,12 @@ struct Visit {
   auto place() const { return std::pair(table, block); }
 };
 
+// A key whose value is in a value file.
+struct LargeValue {
+  size_t index;
+  ValueRef ref;
+};
+
 class Batch {
  public:
   // The answers go to `found` or to `present`. The other is null.
@@ -48,7 +57,8 @@ class Batch {
         keys_(keys),
         found_(found),
         present_(present),
-        blocks_(context_.access, lookup.rings) {}
+        blocks_(context_.access, lookup.rings),
+        values_(context_.state, lookup.rings) {}
 
   absl::Status Run() {
     std::array<KeyProbe, kMaxProbedKeys> probes;
@@ -57,7 +67,7 @@ class Batch {
     // A suspect that its table lacks comes back for the next one.
     while (!suspects_.empty()) SIFTDB_RETURN_IF_ERROR(SearchTables(std::exchange(suspects_, {})));
     for (const size_t index : alone_) SIFTDB_RETURN_IF_ERROR(LookUpAlone(index));
-    return absl::OkStatus();
+    return ReadLargeValues();
   }
 
  private:
@@ -164,13 +174,38 @@ class Batch {
   }
 
   void Conclude(size_t index, KeyProbe probe, bool wants_older) {
-    if (get_.merging() || (found_ != nullptr && !get_.is_loaded())) return alone_.push_back(index);
+    if (get_.merging()) return alone_.push_back(index);
+    if (found_ != nullptr && !get_.is_loaded()) return large_.push_back({index, *get_.unread()});
     if (get_.found()) return Report(index, found_ != nullptr ? get_.value() : "");
     if (!wants_older) return;
     while (const Candidate* candidate = probe.rest.Next()) {
       if (!context_.RulesOut(*candidate, probe))
         return suspects_.push_back({index, probe, candidate});
     }
+  }
+
+  absl::Status ReadLargeValues() {
+    std::string value;
+    for (std::span<const LargeValue> rest = large_; !rest.empty(); values_.Clear()) {
+      size_t count = 0;
+      for (; count < rest.size() && !values_.is_full(); ++count) {
+        if (!IsCached(rest[count])) values_.Add(rest[count].ref);
+      }
+      values_.Read();
+      for (const auto& [index, ref] : rest.first(count)) {
+        SIFTDB_RETURN_IF_ERROR(ReadLargeValue(context_.state, keys_[index], ref, {},
+                                              context_.access, value, values_.RecordOf(ref)));
+        Report(index, value);
+      }
+      rest = rest.subspan(count);
+    }
+    return absl::OkStatus();
+  }
+
+  bool IsCached(const LargeValue& value) const {
+    const ValueFile* const file = FindValueFile(context_.state, value.ref.address.origin);
+    return file != nullptr &&
+           file->IsCached(keys_[value.index], value.ref, context_.access.cache_use);
   }
 
   absl::Status LookUpAlone(size_t index) const {
@@ -198,8 +233,10 @@ class Batch {
   std::vector<bool>* const present_;
   GetContext get_{context_.state, context_.point};
   BlockBatch blocks_;
+  ValueReadAhead values_;
   std::vector<Suspect> suspects_;
-  std::vector<size_t> alone_;  // keys with operands, or with a value in a value file
+  std::vector<size_t> alone_;  // keys with operands
+  std::vector<LargeValue> large_;
 };
 
 }  // namespace

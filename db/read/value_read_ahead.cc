@@ -2,67 +2,67 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
-#include "absl/status/statusor.h"
 #include "db/files/value_file.h"
 #include "db/read/large_value.h"
-#include "table/blob/value_record.h"
 
 namespace siftdb::internal {
-namespace {
 
-// One record, as a file of its own.
-class RecordInMemory final : public ReadableFile {
- public:
-  explicit RecordInMemory(std::span<const char> bytes) : bytes_(bytes.data(), bytes.size()) {}
+void ValueReadAhead::Add(const ValueRef& ref) {
+  // A larger one keeps the device busy by itself.
+  if (ref.stored_bytes > kMaxBytes) return;
+  refs_.push_back(ref);
+  bytes_ += ref.stored_bytes;
+}
 
-  absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
-    return bytes_.copy(buffer.data(), buffer.size(), std::min<uint64_t>(offset, bytes_.size()));
+void ValueReadAhead::Read() {
+  constexpr size_t kSampleSize = 4;
+  const auto sample = std::span(refs_).first(std::min(refs_.size(), kSampleSize));
+  if (refs_.size() < 2 ||
+      std::ranges::all_of(sample, [&](const ValueRef& ref) { return IsInPageCache(ref); }))
+    return;
+  if (bytes_ > capacity_bytes_) {
+    buffer_ = std::make_unique_for_overwrite<char[]>(bytes_);
+    capacity_bytes_ = bytes_;
   }
-  absl::StatusOr<uint64_t> Size() const override { return bytes_.size(); }
-
- private:
-  const std::string_view bytes_;
-};
-
-}  // namespace
-
-void ValueReadAhead::Start(std::span<const ValueRef> refs) {
-  refs_.clear();
-  if (refs.empty()) return;
-  {
-    char byte = 0;
-    BatchedRead probe{.buffer = {&byte, 1}};
-    ReadQueue queue(rings_);
-    if (!StartRead(refs.front(), probe, queue) || probe.done) return;
-  }
-  refs_.assign(refs.begin(), refs.end());
-  reads_.assign(refs.size(), {});
-  uint64_t bytes = 0;
-  for (const ValueRef& ref : refs) bytes += ref.stored_bytes;
-  buffer_.resize(std::max<uint64_t>(bytes, buffer_.size()));
-
+  reads_.assign(refs_.size(), {});
   ReadQueue queue(rings_);
-  char* next = buffer_.data();
-  for (size_t i = 0; i < refs.size(); next += refs[i++].stored_bytes) {
-    reads_[i].buffer = {next, refs[i].stored_bytes};
-    StartRead(refs[i], reads_[i], queue);
+  char* next = buffer_.get();
+  for (size_t i = 0; i < refs_.size(); next += refs_[i++].stored_bytes) {
+    reads_[i].buffer = {next, refs_[i].stored_bytes};
+    StartRead(refs_[i], reads_[i], queue);
   }
 }
 
-bool ValueReadAhead::StartRead(const ValueRef& ref, BatchedRead& read, ReadQueue& queue) const {
+std::string_view ValueReadAhead::RecordOf(const ValueRef& ref) const {
+  const size_t index = std::ranges::find(refs_, ref.address, &ValueRef::address) - refs_.begin();
+  if (index >= reads_.size() || !reads_[index].done) return {};
+  return {reads_[index].buffer.data(), reads_[index].buffer.size()};
+}
+
+void ValueReadAhead::Clear() {
+  refs_.clear();
+  reads_.clear();
+  bytes_ = 0;
+}
+
+bool ValueReadAhead::IsInPageCache(const ValueRef& ref) const {
+  const ValueFile* const file = FindValueFile(state_, ref.address.origin);
+  if (file == nullptr || file->is_direct()) return false;
+  char byte = 0;
+  BatchedRead probe{.buffer = {&byte, 1}};
+  ReadQueue queue(rings_);
+  StartRead(ref, probe, queue);
+  return probe.done;
+}
+
+void ValueReadAhead::StartRead(const ValueRef& ref, BatchedRead& read, ReadQueue& queue) const {
   const ValueFile* const file = FindValueFile(state_, ref.address.origin);
   const std::optional<uint64_t> position = file != nullptr ? file->PositionOf(ref) : std::nullopt;
-  if (!position.has_value()) return false;
+  if (!position.has_value()) return;
   read.offset = *position;
   file->bytes().StartReads({&read, 1}, queue);
-  return true;
-}
-
-bool ValueReadAhead::Take(std::string_view key, const ValueRef& ref, std::string& value) const {
-  const size_t index = std::ranges::find(refs_, ref.address, &ValueRef::address) - refs_.begin();
-  return index < refs_.size() && reads_[index].done &&
-         ValueRecord{RecordInMemory(reads_[index].buffer), {}, 0, key, ref}.Read({}, value).ok();
 }
 
 }  // namespace siftdb::internal

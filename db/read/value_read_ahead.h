@@ -1,13 +1,13 @@
-// Has the device fetch the next large values of a scan together. They lie in the order of their
-// writing and not of their keys, so the kernel's own read-ahead cannot. For one thread at a time.
+// Has the device fetch many large values together, for a scan or a batch of lookups. They lie in
+// the order of their writing and not of their keys, so the kernel's own read-ahead cannot. For one
+// thread at a time.
 
 #ifndef SIFTDB_DB_READ_VALUE_READ_AHEAD_H_
 #define SIFTDB_DB_READ_VALUE_READ_AHEAD_H_
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <string>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -20,27 +20,33 @@ namespace siftdb::internal {
 
 class ValueReadAhead {
  public:
-  static constexpr size_t kMaxValues = ReadQueue::kMaxReads;
-  static constexpr uint64_t kMaxBytes = uint64_t{4} << 20;
+  // Both must outlive it.
+  ValueReadAhead(const ReadState& state, ReadRings& rings) : state_(state), rings_(rings) {}
 
-  // `state` must outlive it.
-  explicit ValueReadAhead(const ReadState& state) : state_(state) {}
+  // A lot is bounded in values and in bytes.
+  bool is_full() const { return refs_.size() == ReadQueue::kMaxReads || bytes_ >= kMaxBytes; }
 
-  // Forgets the last lot. Does nothing more if the first of these is in the page cache.
-  void Start(std::span<const ValueRef> refs);
-
-  // False if the value is not here, whole and sound, and so has to be read as usual.
-  bool Take(std::string_view key, const ValueRef& ref, std::string& value) const;
+  void Add(const ValueRef& ref);
+  // Starts the reads, and waits for those that go straight into the lot's memory. It does nothing
+  // if the first few are in the page cache, where reading ahead would only cost a copy.
+  void Read();
+  // The value's record, unchecked. Empty if it is not here, and so has to be read as usual.
+  std::string_view RecordOf(const ValueRef& ref) const;
+  void Clear();
 
  private:
-  // False if the file lacks it.
-  bool StartRead(const ValueRef& ref, BatchedRead& read, ReadQueue& queue) const;
+  static constexpr uint64_t kMaxBytes = uint64_t{4} << 20;
+
+  bool IsInPageCache(const ValueRef& ref) const;
+  void StartRead(const ValueRef& ref, BatchedRead& read, ReadQueue& queue) const;
 
   const ReadState& state_;
-  ReadRings rings_;
-  std::string buffer_;
+  ReadRings& rings_;
   std::vector<ValueRef> refs_;
-  std::vector<BatchedRead> reads_;  // for each of those
+  uint64_t bytes_ = 0;
+  std::vector<BatchedRead> reads_;  // for each of `refs_`, after `Read`
+  std::unique_ptr<char[]> buffer_;
+  uint64_t capacity_bytes_ = 0;
 };
 
 }  // namespace siftdb::internal

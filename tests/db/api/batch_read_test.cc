@@ -38,17 +38,17 @@ class BatchReadTest : public RealFilesFixture, public testing::WithParamInterfac
     keys_.push_back(keys_.front());
   }
 
-  std::vector<std::filesystem::path> Tables() const {
-    std::vector<std::filesystem::path> tables;
+  std::vector<std::filesystem::path> Files(std::string_view extension) const {
+    std::vector<std::filesystem::path> files;
     for (const auto& file : std::filesystem::directory_iterator(path_)) {
-      if (file.path().extension() == ".sst") tables.push_back(file.path());
+      if (file.path().extension() == extension) files.push_back(file.path());
     }
-    return tables;
+    return files;
   }
 
-  void EvictPages() const {
-    for (const std::filesystem::path& table : Tables()) {
-      const int descriptor = open(table.c_str(), O_RDONLY);
+  void EvictPages(std::string_view extension = ".sst") const {
+    for (const std::filesystem::path& file : Files(extension)) {
+      const int descriptor = open(file.c_str(), O_RDONLY);
       EXPECT_EQ(posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED), 0);
       close(descriptor);
     }
@@ -73,6 +73,27 @@ TEST_P(BatchReadTest, FindsBlocksOnTheDeviceInThePageCacheAndInTheBlockCache) {
   EXPECT_OK(CheckMultiGet(*db_, model_, keys_));
   EXPECT_OK(CheckMultiGet(*db_, model_, keys_, {.use_filters = false}));
   EXPECT_EQ(db_->MultiContains({}).value().size(), 0);
+}
+
+TEST_P(BatchReadTest, ReadsLargeValuesInSeveralLotsAndReportsADamagedOne) {
+  ASSERT_OK(Reopen({.direct_reads = GetParam()}));
+  for (uint64_t i = 0; i < 200; ++i) {
+    const size_t size = i == 101 ? 5'000'000 : i % 40 == 1 ? 1'500'000 : 3000 + 7 * i;
+    ASSERT_OK(Store(keys_.emplace_back(NumberedKey(i)),
+                    i % 2 == 1 ? random_.Bytes(size) : std::string(size, static_cast<char>(i))));
+    if (i == 150) {
+      ASSERT_OK(db_->Flush());
+    }
+  }
+  keys_.push_back(keys_.back());
+  EvictPages(".blob");
+  EXPECT_OK(CheckMultiGet(*db_, model_, keys_, {.fill_cache = false}));
+
+  for (const std::filesystem::path& file : Files(".blob")) {
+    std::fstream(file, std::ios::in | std::ios::out | std::ios::binary).seekp(10'000)
+        << "not what was written";
+  }
+  EXPECT_TRUE(HasCode(db_->MultiGet(views()), Code::kDataLoss, ".blob"));
 }
 
 TEST_P(BatchReadTest, ThreadsShareOneDescriptorAndCloseLeavesNone) {
@@ -107,7 +128,7 @@ TEST_P(BatchReadTest, ACallbackMayReadABatchItself) {
 
 TEST_P(BatchReadTest, ReportsADamagedBlockAndATableCutShort) {
   ASSERT_NO_FATAL_FAILURE(Load());
-  const std::filesystem::path table = Tables().front();
+  const std::filesystem::path table = Files(".sst").front();
   std::fstream(table, std::ios::in | std::ios::out | std::ios::binary) << "not what was written";
   const auto error = [&] { return db_->MultiContains(views(), {.use_filters = false}).status(); };
   EXPECT_TRUE(HasCode(error(), Code::kDataLoss));

@@ -13,6 +13,7 @@
 #include <functional>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -170,6 +171,28 @@ TEST_F(SystemCallTest, AScanReadsLargeValuesAheadOnlyIfItWantsThemAndTheyAreNotI
     EXPECT_EQ(count_advice(true, is_forward, false), 0);
     EXPECT_EQ(count_advice(false, is_forward, true), 0);
   }
+}
+
+TEST_F(SystemCallTest, ABatchAsksForAllItsColdLargeValuesBeforeItWaitsForOne) {
+  ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(root_ / "db"));
+  const std::vector<std::string_view> keys = {"a", "b", "c", "d", "e"};
+  for (const std::string_view key : keys) ASSERT_OK(db->Put(key, std::string(5000, key[0])));
+  const auto advice_at_each_value = [&](bool is_cold, bool fill_cache) {
+    kernel.is_cold = is_cold;
+    kernel.advised_reads = 0;
+    std::vector<int> counts;
+    const auto found = [&](size_t index, std::string_view value) {
+      EXPECT_TRUE(value == std::string(5000, keys[index][0]));
+      counts.push_back(kernel.advised_reads);
+    };
+    EXPECT_OK(db->MultiGet(keys, found, {.fill_cache = fill_cache}));
+    return counts;
+  };
+  EXPECT_EQ(advice_at_each_value(false, false), std::vector(5, 0));
+  // One for the look at the page cache, and one for each value.
+  EXPECT_EQ(advice_at_each_value(true, true), std::vector(5, 6));
+  // The block cache has them now.
+  EXPECT_EQ(advice_at_each_value(true, true), std::vector(5, 0));
 }
 
 TEST_F(SystemCallTest, ALockOnAFileThatHasLostItsNameIsTakenAgain) {
