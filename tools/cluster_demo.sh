@@ -2,7 +2,7 @@
 # Usage: tools/cluster_demo.sh [FILE [MODULE]]
 # Starts three Valkey primaries and three replicas on loopback, prints each line of FILE the first
 # time that they see it, and stops them. Without FILE, or for -, it reads standard input. Installs
-# what is missing, and builds the module unless it is given. Lines are compared as bytes.
+# what is missing, and builds the module unless it is given. FILE is UTF-8; blank lines are skipped.
 set -euo pipefail
 # shellcheck source=bindings/valkey/environment.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/../bindings/valkey/environment.sh"

@@ -191,10 +191,18 @@ def test_a_slot_stays_where_it_is_if_its_new_node_is_full(pair, flavour):
 
 def test_the_demonstration(tmp_path):
     file = tmp_path / "lines.txt"
-    file.write_bytes(b"b\na\n\nb\n\xff\n\na\nc")
+    file.write_bytes("\ufeffb\r\na\n\nb\né\r\n \na\r\nc".encode())
     command = [ROOT / "tools/cluster_demo.sh", file, os.environ["SIFTDB_VALKEY_MODULE"]]
     result = subprocess.run(command, capture_output=True, timeout=120, check=True)
-    assert result.stdout == b"b\na\n\n\xff\nc\n"
-    assert b"5 of 8 lines" in result.stderr
+    assert result.stdout.decode() == "b\na\né\nc\n"
+    assert b"4 of 6 lines" in result.stderr
     for port in re.findall(rb"\d{5}", result.stderr):
         pytest.raises(ConnectionRefusedError, socket.create_connection, (HOST, int(port)))
+
+
+def test_the_demonstration_refuses_what_is_not_utf8():
+    command = [ROOT / "tools/cluster_demo.sh", "-", os.environ["SIFTDB_VALKEY_MODULE"]]
+    text = "a\nb\n".encode("utf-16-le")
+    result = subprocess.run(command, input=text, capture_output=True, timeout=120, check=False)
+    assert (result.returncode, result.stdout) == (1, b"")
+    assert b"must be UTF-8 text: line 1" in result.stderr
