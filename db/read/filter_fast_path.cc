@@ -139,7 +139,9 @@ uint32_t ProbeKeys(const ReadState& state, std::span<const std::string_view> key
   const auto large_runs = state.version->large_runs();
   std::array<LocatedKey, kMaxProbedKeys> located;
   for (size_t i = 0; i < keys.size(); ++i) {
-    const auto [hash, first, end] = located[i] = Locate<Processor>(state, keys[i]);
+    // In this order: reading `located[i]` back in one piece would wait for its three stores.
+    const auto [hash, first, end] = Locate<Processor>(state, keys[i]);
+    located[i] = {hash, first, end};
     for (const auto& memtable : state.memtables) memtable->Prefetch(hash);
     for (const Candidate& candidate : std::span(first, end)) candidate.PrefetchFirstTest(hash);
     for (const auto& run : large_runs) {
