@@ -7,18 +7,26 @@
 #include <string>
 #include <utility>
 
+#include "bench/compare/timing.h"
 #include "bench/engines/siftdb_suites.h"
 #include "bench/support/arithmetic.h"
 
 namespace siftdb::bench {
 namespace {
 
-// Each call takes its own half of `reads`, so that neither warms the cache for the other.
+// They take turns, since the reads may set off a merge. Each has its own parts of `reads`, so that
+// neither warms the cache for the other.
 void CompareWithGet(Fixture& fixture, const std::string& name, Session& other,
                     const Script& reads) {
-  fixture.trial().Record(name + "_get",
-                         fixture.MedianRead(*fixture.NewSession(), Part(reads.steps(), 0, 2)));
-  fixture.trial().Record(name, fixture.MedianRead(other, Part(reads.steps(), 1, 2)));
+  constexpr size_t kRounds = 9;
+  const auto time = [&](Session& session, size_t part) {
+    return TimeReads(session, Part(reads.steps(), part, 2 * kRounds));
+  };
+  const auto [single, batched] = Interleave(
+      kRounds, [&](size_t round) { return time(*fixture.NewSession(), 2 * round); },
+      [&](size_t round) { return time(other, 2 * round + 1); });
+  fixture.trial().Record(name + "_get", single);
+  fixture.trial().Record(name, batched);
 }
 
 // Missing keys that no filter passes, so that no block is read.
@@ -61,8 +69,10 @@ void RunCallsSuite(Trial& trial) {
     CompareWithGet(fixture, "multi_missing", *batches, fixture.MissingReads());
     CompareWithGet(fixture, "multi_rejected", *batches, RejectedReads(fixture));
   }
-  if (fixture.Begin("hot_after_scan"))
+  if (fixture.Begin("hot_after_scan")) {
+    fixture.store().WaitForCompactions();  // a merge would take the hot blocks' tables away
     trial.Record("hot_evicted_percent", CacheMissPercent(fixture, fixture.HotReadsAfterScan()));
+  }
   if (fixture.Begin("hot_after_compaction")) {
     trial.Record("hot_evicted_by_compaction_percent",
                  CacheMissPercent(fixture, fixture.HotReadsAfterCompactions()));

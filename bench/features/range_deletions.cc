@@ -81,7 +81,7 @@ void MeasureDeleteRange(const Settings& settings) {
   ExpectKeyCount(wide, 2 * least_margin);
 }
 
-// The ranges are spread evenly, and each hides a stored key, so none can be dropped.
+// The ranges are spread evenly, and each hides a key that a snapshot keeps, so none can be dropped.
 void MeasureReadsAmongRangeDeletions(const Settings& settings) {
   constexpr size_t kKeysPerRange = 100;
   const size_t ranges = settings.Scaled(10'000);
@@ -90,6 +90,7 @@ void MeasureReadsAmongRangeDeletions(const Settings& settings) {
   ScratchDatabase with(settings);
   with.Load(dataset.RandomFill().steps());
   ScratchDatabase without(settings, *with);
+  const Snapshot keeper = with->GetSnapshot();
   for (size_t first = 0; first < dataset.keys(); first += kKeysPerRange) {
     StoredRange(keys, first, first + 1).DeleteFrom(*with);
   }
