@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "util/base/status.h"
+#include "util/memory/aligned_buffer.h"
 
 namespace siftdb::internal {
 
@@ -54,6 +55,7 @@ absl::Status TableOutput::WriteFullChunks() {
 
 absl::Status TableOutput::Sync() {
   SIFTDB_RETURN_IF_ERROR(WriteOut(unwritten_.size()));
+  DiscardPages({unwritten_.data(), unwritten_.capacity()});
   unwritten_.shrink_to_fit();
   return file_->Sync();
 }

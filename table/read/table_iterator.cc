@@ -114,14 +114,15 @@ absl::StatusOr<BlockRef> TableIterator::ReadAhead(const BlockHandle& handle, Dir
     const uint64_t size =
         std::min({handle.size * blocks_walked_, kMaxReadAheadBytes,
                   forward ? table_->index().data_bytes() - handle.offset : handle.end()});
-    if (ahead_capacity_ < size) {
-      ahead_capacity_ = std::bit_ceil(size);
-      ahead_ = std::make_unique_for_overwrite<char[]>(ahead_capacity_);
+    if (ahead_.size() < size) {
+      // A compaction's buffers, one for each run, would stay in its thread's heap.
+      ahead_ = access_.cache_use == CacheUse::kNone ? AlignedBuffer(kMaxReadAheadBytes)
+                                                    : AlignedBuffer::OnHeap(std::bit_ceil(size));
     }
     ahead_span_ = {forward ? handle.offset : handle.end() - size, size};
-    SIFTDB_RETURN_IF_ERROR(file.ReadStored(ahead_span_.offset, {ahead_.get(), size}));
+    SIFTDB_RETURN_IF_ERROR(file.ReadStored(ahead_span_.offset, {ahead_.data(), size}));
   }
-  return file.DecodeBlock({ahead_.get() + (handle.offset - ahead_span_.offset), handle.size},
+  return file.DecodeBlock({ahead_.data() + (handle.offset - ahead_span_.offset), handle.size},
                           handle.offset);
 }
 

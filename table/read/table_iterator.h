@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "table/read/table.h"
+#include "util/memory/aligned_buffer.h"
 
 namespace siftdb::internal {
 
@@ -103,8 +104,7 @@ class TableIterator {
   size_t sought_block_ = 0;
 
   size_t blocks_walked_ = 0;  // since the last seek
-  std::unique_ptr<char[]> ahead_;
-  size_t ahead_capacity_ = 0;
+  AlignedBuffer ahead_;
   BlockHandle ahead_span_;  // the part of the file that `ahead_` holds
 };
 

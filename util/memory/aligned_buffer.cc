@@ -1,6 +1,7 @@
 #include "util/memory/aligned_buffer.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdint>
 
@@ -40,16 +41,29 @@ char* MapPages(size_t size_bytes) {
 AlignedBuffer::AlignedBuffer(size_t size_bytes, size_t alignment) {
   if (char* const mapped = size_bytes >= kMinMappedBytes ? MapPages(size_bytes) : nullptr) {
     bytes_ = {mapped, {size_bytes, nullptr}};
-    return;
+  } else {
+    *this = OnHeap(size_bytes, alignment);
   }
+}
+
+AlignedBuffer AlignedBuffer::OnHeap(size_t size_bytes, size_t alignment) {
   // Aligned here, as glibc's aligned allocation cannot reuse a freed buffer of the same size.
   char* const start = new char[size_bytes + alignment];
-  bytes_ = {start + GapToAlign(start, alignment), {size_bytes, start}};
+  AlignedBuffer buffer;
+  buffer.bytes_ = {start + GapToAlign(start, alignment), {size_bytes, start}};
+  return buffer;
 }
 
 void AlignedBuffer::Free::operator()(char* bytes) const {
   if (heap_start == nullptr) munmap(bytes, MappedBytes(size_bytes));
   delete[] heap_start;
+}
+
+void DiscardPages(std::span<char> buffer) {
+  const auto page_bytes = static_cast<size_t>(getpagesize());
+  const size_t lead = GapToAlign(buffer.data(), page_bytes);
+  if (buffer.size() < lead + page_bytes) return;
+  madvise(buffer.data() + lead, (buffer.size() - lead) / page_bytes * page_bytes, MADV_DONTNEED);
 }
 
 }  // namespace siftdb::internal

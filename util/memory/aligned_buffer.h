@@ -21,6 +21,8 @@ class AlignedBuffer {
   // but leaves no holes in the heap. One that can hold a huge page asks for them: random access to
   // memtables otherwise spends as long on address translation as on the memory itself.
   explicit AlignedBuffer(size_t size_bytes, size_t alignment = kCacheLineBytes);
+  // For one that is too short-lived to pay for page faults.
+  static AlignedBuffer OnHeap(size_t size_bytes, size_t alignment = kCacheLineBytes);
 
   char* data() const { return bytes_.get(); }
   size_t size() const { return bytes_.get_deleter().size_bytes; }
@@ -36,6 +38,10 @@ class AlignedBuffer {
 
   std::unique_ptr<char, Free> bytes_;
 };
+
+// Gives the system the whole pages of a heap buffer that is about to be freed. `malloc` would keep
+// them for that thread, and so for every thread that has ever run a job.
+void DiscardPages(std::span<char> buffer);
 
 }  // namespace siftdb::internal
 

@@ -1,5 +1,7 @@
 // Buffers, the arena and the frame pool.
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <span>
 #include <vector>
@@ -17,6 +19,17 @@ using namespace internal;
 
 bool IsAligned(const char* address, size_t alignment) {
   return reinterpret_cast<uintptr_t>(address) % alignment == 0;
+}
+
+TEST(DiscardPages, TakesOnlyThePagesThatLieWhollyInTheBuffer) {
+  const auto page_bytes = static_cast<size_t>(getpagesize());
+  const AlignedBuffer pages = AlignedBuffer::OnHeap(4 * page_bytes, page_bytes);
+  std::ranges::fill(pages.span(), 'x');
+  DiscardPages(pages.span().subspan(1, page_bytes));
+  EXPECT_EQ(std::ranges::count(pages.span(), 'x'), 4 * page_bytes);
+  DiscardPages(pages.span().subspan(1, 4 * page_bytes - 2));
+  EXPECT_EQ(std::ranges::count(pages.span(), 'x'), 2 * page_bytes);
+  EXPECT_EQ(std::ranges::count(pages.span().subspan(page_bytes, 2 * page_bytes), 'x'), 0);
 }
 
 TEST(AlignedBuffer, IsAlignedAtAnySize) {
