@@ -55,6 +55,11 @@ def full_syncs(server):
     return server.info("stats")["sync_full"]
 
 
+def wait_for_old_keys_to_go(replica):
+    """Valkey frees what a full sync replaced on another thread, and until then it still counts."""
+    wait_until(lambda: stat(replica, "keys_out_of_step") == 0, "the old keys to be freed")
+
+
 def test_a_full_replica_says_so_and_goes_on_when_it_has_room(server, new_server):
     replica = new_server()
     ballast = start_on_a_small_disk(replica)
@@ -110,6 +115,7 @@ def test_a_full_replica_that_has_lost_a_key_syncs_again(server, new_server, way)
 
     ballast.unlink()
     assert acknowledgements(server, ("SIFT.FENCE",), wait_ms=60_000) == 1
+    wait_for_old_keys_to_go(replica)
     assert full_syncs(server) == 2
     assert contents(replica, "k") == expected
 
@@ -120,6 +126,7 @@ def test_a_replica_notices_a_write_of_its_own_and_syncs_again(server, new_server
     catch_up(replica, server)
     replica("SIFT.ADD", "k", "own")
     assert acknowledgements(server, ("SIFT.ADD", "k", "b"), ("SIFT.FENCE",), wait_ms=60_000) == 1
+    wait_for_old_keys_to_go(replica)
     assert full_syncs(server) == 2
     assert contents(replica, "k") == {b"a": b"", b"b": b""}
 
