@@ -22,13 +22,10 @@ void ValueReadAhead::Read() {
   if (refs_.size() < 2 ||
       std::ranges::all_of(sample, [&](const ValueRef& ref) { return IsInPageCache(ref); }))
     return;
-  if (bytes_ > capacity_bytes_) {
-    buffer_ = std::make_unique_for_overwrite<char[]>(bytes_);
-    capacity_bytes_ = bytes_;
-  }
+  if (buffer_.size() < bytes_) buffer_ = AlignedBuffer::OnHeap(bytes_);
   reads_.assign(refs_.size(), {});
   ReadQueue queue(rings_);
-  char* next = buffer_.get();
+  char* next = buffer_.data();
   for (size_t i = 0; i < refs_.size(); next += refs_[i++].stored_bytes) {
     reads_[i].buffer = {next, refs_[i].stored_bytes};
     StartRead(refs_[i], reads_[i], queue);

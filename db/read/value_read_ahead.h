@@ -7,7 +7,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +14,7 @@
 #include "util/fs/file_system.h"
 #include "util/fs/read_queue.h"
 #include "util/kv/value_ref.h"
+#include "util/memory/aligned_buffer.h"
 
 namespace siftdb::internal {
 
@@ -45,8 +45,7 @@ class ValueReadAhead {
   std::vector<ValueRef> refs_;
   uint64_t bytes_ = 0;
   std::vector<BatchedRead> reads_;  // for each of `refs_`, after `Read`
-  std::unique_ptr<char[]> buffer_;
-  uint64_t capacity_bytes_ = 0;
+  AlignedBuffer buffer_;
 };
 
 }  // namespace siftdb::internal
