@@ -22,7 +22,9 @@ std::vector<FileNumber> FilesOf(const CompactionPlan& plan) {
 std::optional<TableReservations::Passage> TableReservations::PassageOf(const CompactionPlan& plan) {
   if (plan.inputs.empty()) return std::nullopt;
   const int first_level = plan.inputs.front().id.level;
-  if (plan.output.id.level <= first_level) return std::nullopt;
+  const bool is_join =
+      plan.inputs.front().id == plan.output.id && plan.inputs.front().tables.size() > 1;
+  if (plan.output.id.level <= first_level && !is_join) return std::nullopt;
   KeyRange keys = RangeOf(plan.inputs.front().tables);
   for (const LiveTable* table : plan.tables()) keys = keys.Joined(table->range());
   if (plan.end.has_value()) keys.largest = std::min<std::string_view>(keys.largest, *plan.end);

@@ -3,7 +3,8 @@
 //
 // Two plans conflict if they share a file. Two that take keys down also conflict if both their key
 // ranges and their spans of levels meet: they could write overlapping tables into one level, or the
-// newer keys could overtake the older.
+// newer keys could overtake the older. A join counts as one of those, as it fills the gaps between
+// its tables.
 
 #ifndef SIFTDB_DB_BACKGROUND_TABLE_RESERVATIONS_H_
 #define SIFTDB_DB_BACKGROUND_TABLE_RESERVATIONS_H_
@@ -34,7 +35,7 @@ class TableReservations {
   }
 
  private:
-  // Where a plan takes keys down.
+  // Where a plan takes keys down, or joins them.
   struct Passage {
     KeyRange keys;
     int first_level;

@@ -369,6 +369,8 @@ absl::Status Catalog::Install(std::span<FamilyChange> changes, ManifestEdit edit
 
 absl::Status Catalog::BuildVersion(FamilyChange& change) const {
   const Version& before = *change.before->version;
+  if (!before.HasRoomFor(change.tables))
+    return absl::InternalError("an edit was refused: the tables of a level would overlap");
   SortedRuns runs = before.RunsAfter(change.tables);
   RangeTombstoneTable tombstones = before.range_tombstone_table();
   const bool removes_tables = std::ranges::any_of(

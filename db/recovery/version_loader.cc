@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <string_view>
 
 #include "db/files/live_table.h"
@@ -27,18 +26,6 @@ const LiveTable* FindListed(const Version& version, const FileMetadata& listed) 
   const std::string_view first_key = listed.bounds->first;
   const Run found = Overlapping(version.TablesOf(RunOf(listed)), {first_key, first_key});
   return !found.empty() && found.front()->number() == listed.number ? found.front() : nullptr;
-}
-
-// Sorts what is added.
-bool MakesARun(Run base, VersionEdit::Change& change) {
-  std::ranges::sort(change.added, {},
-                    [](const TableRef& table) { return table->range().smallest; });
-  const std::set<const LiveTable*> removed(change.removed.begin(), change.removed.end());
-  const auto has_room = [&](const TableRef& table) {
-    return std::ranges::all_of(Overlapping(base, table->range()),
-                               [&](const LiveTable* other) { return removed.contains(other); });
-  };
-  return IsRun(PointersTo(change.added)) && std::ranges::all_of(change.added, has_room);
 }
 
 // `runs` are those of `base` after `edit`.
@@ -104,9 +91,9 @@ absl::StatusOr<std::shared_ptr<const Version>> LoadVersion(const FamilyState& st
       SIFTDB_ASSIGN_OR_RETURN(tombstones, RangeTombstoneTable::Read(std::move(table)));
     }
   }
-  for (auto& [id, change] : edit.runs) {
-    if (!MakesARun(base.TablesOf(id), change))
-      return WrongManifest(tables.directory(), "the tables of a level overlap");
+  if (!base.HasRoomFor(edit))
+    return WrongManifest(tables.directory(), "the tables of a level overlap");
+  for (const auto& [id, change] : edit.runs) {
     for (const TableRef& table : change.added) {
       absl::Status loaded = table->handle()->LoadFilters();
       if (!absl::IsDataLoss(loaded)) SIFTDB_RETURN_IF_ERROR(loaded);

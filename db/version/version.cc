@@ -1,5 +1,7 @@
 #include "db/version/version.h"
 
+#include <set>
+
 #include "util/base/hash.h"
 
 namespace siftdb::internal {
@@ -35,6 +37,20 @@ Version::Version(SortedRuns runs, RangeTombstoneTable range_tombstones,
     level0_count_ += run->id().level == 0 ? 1 : 0;
     totals_.Add(run->totals());
   }
+}
+
+bool Version::HasRoomFor(const VersionEdit& edit) const {
+  for (const auto& [id, change] : edit.runs) {
+    std::vector<const LiveTable*> added = PointersTo(change.added);
+    std::ranges::sort(added, {}, [](const LiveTable* table) { return table->range().smallest; });
+    if (!IsRun(added)) return false;
+    const std::set<const LiveTable*> removed(change.removed.begin(), change.removed.end());
+    for (const LiveTable* table : added) {
+      for (const LiveTable* other : Overlapping(TablesOf(id), table->range()))
+        if (!removed.contains(other)) return false;
+    }
+  }
+  return true;
 }
 
 SortedRuns Version::RunsAfter(const VersionEdit& edit) const {

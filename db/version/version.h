@@ -78,6 +78,8 @@ class Version {
   Version(const Version&) = delete;
   Version& operator=(const Version&) = delete;
 
+  // Whether no tables of a run would overlap after the edit. `RunsAfter` relies on that.
+  bool HasRoomFor(const VersionEdit& edit) const;
   SortedRuns RunsAfter(const VersionEdit& edit) const;
   // `runs` are the result of that.
   std::shared_ptr<const ValueFileSet> ValueFilesAfter(const VersionEdit& edit,

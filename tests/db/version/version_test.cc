@@ -74,6 +74,24 @@ TEST_F(VersionTest, AnEditPutsTablesInTheirPlace) {
   EXPECT_EQ(after({0, 1, 2}, {3}, {}), "6: a-c s-z");
 }
 
+TEST_F(VersionTest, HasNoRoomForTablesThatWouldOverlap) {
+  const auto version = MakeVersion("6: a-c s-z");
+  const auto has_room = [&](const std::string& added, size_t removed_count) {
+    VersionEdit edit;
+    const auto removed = version->TablesOf({6}).first(removed_count);
+    edit.runs[{6}].removed.assign(removed.begin(), removed.end());
+    const auto source = MakeVersion("0: " + added);
+    for (const auto& run : source->runs())
+      edit.runs[{6}].added.push_back(run->tables()[0]->shared_from_this());
+    return version->HasRoomFor(edit);
+  };
+  EXPECT_TRUE(has_room("k-m d-e", 0));
+  EXPECT_FALSE(has_room("k-m d-k", 0));
+  EXPECT_FALSE(has_room("c-e", 0));
+  EXPECT_TRUE(has_room("c-e", 1));
+  EXPECT_FALSE(has_room("c-s", 1));
+}
+
 TEST_F(VersionTest, ALargeRunStaysRightThroughEditsAndSharesWhatTheyLeaveAlone) {
   constexpr uint64_t kTables = 1500;
   std::vector<TableRef> all;
