@@ -45,28 +45,34 @@ std::span<const KeySample> SamplesOf(const LiveTable& table) {
 }
 
 // A few large values can outweigh all the rest of a table, so its index does not tell their share.
-// This takes every sample in the blocks of those keys.
-double LargeValueShare(const LiveTable& table, const KeySpan& keys) {
+// This goes by the samples in the blocks that the spans reach the end of. At rest it takes every
+// block that they touch, which misses no large value but may take its neighbours for it.
+double LargeValueShare(const LiveTable& table, std::span<const KeySpan> spans, bool is_at_rest) {
   const TableProperties& properties = table.properties();
-  if (properties.referenced_bytes == 0) return 0;
+  if (properties.referenced_bytes == 0 || spans.empty()) return 0;
   const BlockIndex& index = table.table().index();
-  const size_t first = index.Find(keys.begin);
-  const size_t last = keys.end.has_value() ? index.Find(*keys.end) : index.block_count();
+  std::vector<bool> is_taken(index.block_count() + 1);
+  for (const KeySpan& keys : spans) {
+    const bool goes_on = !keys.end.has_value() || *keys.end > properties.largest_key;
+    const size_t end = goes_on ? index.block_count() : index.Find(*keys.end) + (is_at_rest ? 1 : 0);
+    for (size_t block = index.Find(keys.begin); block < end; ++block) is_taken[block] = true;
+  }
   uint64_t bytes = 0;
   for (const KeySample& sample : SamplesOf(table))
-    bytes += first <= sample.block && sample.block <= last ? sample.weight_bytes : 0;
-  return static_cast<double>(bytes) /
+    bytes += sample.block < is_taken.size() && is_taken[sample.block] ? sample.weight_bytes : 0;
+  return static_cast<double>(std::min(bytes, properties.referenced_bytes)) /
          Weighed(properties.key_bytes + properties.value_bytes, properties.referenced_bytes);
 }
 
 // What range tombstones have yet to take from a table.
 struct Cover {
   double share = 0;
-  double large_value_share = 0;
-  size_t stretches = 0;
+  std::vector<KeySpan> stretches;
   bool whole = true;
 
-  bool is_much() const { return std::max(share, large_value_share) >= kShareWorthRewriting; }
+  bool IsMuchOf(const LiveTable& table, bool is_at_rest) const {
+    return std::max(share, LargeValueShare(table, stretches, is_at_rest)) >= kShareWorthRewriting;
+  }
 };
 
 Cover CoverOf(const LiveTable& table, const RangeTombstones& tombstones, Sequence limit) {
@@ -77,8 +83,7 @@ Cover CoverOf(const LiveTable& table, const RangeTombstones& tombstones, Sequenc
     cover.whole &= coverage.sequence > table.properties().largest_sequence;
     if (MayHideInTable(coverage.sequence, table.properties())) {
       cover.share += table.ShareWithin(coverage);
-      cover.large_value_share += LargeValueShare(table, coverage);
-      ++cover.stretches;
+      cover.stretches.push_back(coverage);
     }
     key = coverage.end;
   }
@@ -87,8 +92,9 @@ Cover CoverOf(const LiveTable& table, const RangeTombstones& tombstones, Sequenc
 
 // The trimmed front of a table keeps its large values from being known as dead.
 bool HasTrimmedManyValues(const LiveTable& table) {
+  const std::array front = {KeySpan{"", table.range().smallest}};
   return table.is_trimmed() &&
-         LargeValueShare(table, {"", table.range().smallest}) >= kShareWorthRewriting;
+         LargeValueShare(table, front, /*is_at_rest=*/true) >= kShareWorthRewriting;
 }
 
 double RawBytes(const LiveTable& table) {
@@ -141,12 +147,12 @@ void FindDeadTables(const Version& version, ReadPoint horizon, bool is_at_rest,
                             1 - std::max(cover.share, ExpiredShare(*table, horizon.time))};
       if (cover.whole) {
         found.push_back({Garbage::Remedy::kDrop, rewrite.table, 0});
-      } else if (cover.is_much() || cover.share + trimmed >= kShareWorthRewriting ||
+      } else if (cover.IsMuchOf(*table, is_at_rest) || cover.share + trimmed >= kShareWorthRewriting ||
                  (is_at_rest && run->id().level > 0 && HasTrimmedManyValues(*table)) ||
                  table->properties().stale_at <= horizon.time ||
                  HasReleasedEntries(*table, run->id().level, horizon)) {
         found.push_back(rewrite);
-      } else if (const double per_byte = static_cast<double>(cover.stretches) / RawBytes(*table);
+      } else if (const double per_byte = static_cast<double>(cover.stretches.size()) / RawBytes(*table);
                  per_byte > most_stretches_per_byte) {
         most_stretches_per_byte = per_byte;
         most_ranges = rewrite;
@@ -205,48 +211,73 @@ void ForEachSample(const Version& version, size_t turn, Visit visit) {
   }
 }
 
-// Whether, by its filter, the table has replaced or deleted the sampled key for every reader.
+// Whether, by its filter, the table has an entry for the sampled key that every reader sees.
 bool Shadows(const LiveTable& newer, const KeySample& sample, ReadPoint horizon) {
   const TableProperties& properties = newer.properties();
-  const uint64_t operands = properties.statistics ? properties.statistics->operand_count : 0;
-  if (properties.largest_sequence > horizon.sequence || properties.filter_rate > 0.05 ||
-      operands > properties.entry_count / 2)
-    return false;
+  if (properties.largest_sequence > horizon.sequence || properties.filter_rate > 0.05) return false;
   const std::shared_ptr<const TableFilters> filters = newer.handle()->filters();
   return filters != nullptr && filters->MayContain(sample.hash);
 }
 
+bool IsMostlyOperands(const LiveTable& table) {
+  const TableProperties& properties = table.properties();
+  return properties.statistics && properties.statistics->operand_count > properties.entry_count / 2;
+}
+
+using PlacedTable = std::pair<RunId, const LiveTable*>;
+
+// A table that is newer than the sample's and shadows it: one of values if there is one.
+std::optional<PlacedTable> ShadowOver(const Version& version, const SortedRun& run,
+                                      const LiveTable& table, const KeySample& sample,
+                                      ReadPoint horizon) {
+  const BlockIndex& index = table.table().index();
+  if (&run == version.runs().front().get() || sample.block >= index.block_count())
+    return std::nullopt;
+  const std::string last = index.separator(sample.block);
+  const std::string first(sample.block > 0 ? index.separator(sample.block - 1)
+                                           : table.range().smallest);
+  if (last < table.range().smallest) return std::nullopt;
+  std::optional<PlacedTable> found;
+  for (auto newer = version.runs().begin(); newer->get() != &run; ++newer) {
+    const Run near = Overlapping((*newer)->tables(), {first, last});
+    // Each further filter is one more that could be fooled.
+    for (const LiveTable* candidate : near.first(std::min<size_t>(near.size(), 3))) {
+      if (!Shadows(*candidate, sample, horizon)) continue;
+      found = {(*newer)->id(), candidate};
+      if (!IsMostlyOperands(*candidate)) return found;
+    }
+  }
+  return found;
+}
+
 // Counting keys would miss a few large values under many small ones, so this counts bytes: it asks
-// the newer tables' filters about the older tables' samples.
-void FindShadows(const Version& version, ReadPoint horizon, double dead_share, size_t turn,
-                 std::vector<Garbage>& found) {
-  std::map<std::pair<RunId, const LiveTable*>, double> shadowed_bytes;
-  double dead_bytes = 0;
+// the newer tables' filters about the older tables' samples. What has expired adds to the same sum.
+void FindDeadBytes(const Version& version, ReadPoint horizon, double dead_share, size_t turn,
+                   std::vector<Garbage>& found) {
+  std::map<std::pair<Garbage::Remedy, PlacedTable>, double> freed_bytes;
   ForEachSample(
       version, turn,
       [&](const SortedRun& run, const LiveTable& table, const KeySample& sample, double bytes) {
-        const BlockIndex& index = table.table().index();
-        if (&run == version.runs().front().get() || sample.block >= index.block_count()) return;
-        const std::string last = index.separator(sample.block);
-        const std::string first(sample.block > 0 ? index.separator(sample.block - 1)
-                                                 : table.range().smallest);
-        if (last < table.range().smallest) return;
-        for (auto newer = version.runs().begin(); newer->get() != &run; ++newer) {
-          const Run near = Overlapping((*newer)->tables(), {first, last});
-          // Each further filter is one more that could be fooled.
-          for (const LiveTable* candidate : near.first(std::min<size_t>(near.size(), 3))) {
-            if (!Shadows(*candidate, sample, horizon)) continue;
-            shadowed_bytes[{(*newer)->id(), candidate}] += bytes;
-            dead_bytes += bytes;
-            return;
-          }
+        if (sample.deadline <= horizon.time) {
+          freed_bytes[{Garbage::Remedy::kRewrite, {run.id(), &table}}] += bytes;
+        } else if (const auto newer = ShadowOver(version, run, table, sample, horizon)) {
+          freed_bytes[{Garbage::Remedy::kPushDown, *newer}] += bytes;
         }
       });
+  double dead_bytes = 0;
+  for (auto& [cure, bytes] : freed_bytes) {
+    // Operands may free nothing, or their own bytes, and values among them more. Counting their own
+    // keeps the cost of the merge in proportion to what was written.
+    const LiveTable& table = *cure.second.second;
+    if (cure.first == Garbage::Remedy::kPushDown && IsMostlyOperands(table))
+      bytes = std::min(bytes, static_cast<double>(table.size_bytes()));
+    dead_bytes += bytes;
+  }
   if (dead_bytes <= dead_share * WeighedBytes(version)) return;
-  for (const auto& [table, bytes] : shadowed_bytes) {
-    // Those that only a false positive has named are not worth their merge.
-    if (bytes * 2 * static_cast<double>(shadowed_bytes.size()) >= dead_bytes)
-      found.push_back({Garbage::Remedy::kPushDown, {table.first, *table.second}});
+  for (const auto& [cure, bytes] : freed_bytes) {
+    // Those that only a false positive or a stray deadline has named are not worth their merge.
+    if (bytes * 2 * static_cast<double>(freed_bytes.size()) >= dead_bytes)
+      found.push_back({cure.first, {cure.second.first, *cure.second.second}});
   }
 }
 
@@ -255,12 +286,14 @@ void FindScraps(const Version& version, std::vector<Garbage>& found) {
   constexpr size_t kScrapsWorthJoining = 4;
   // Small at any size of write buffer, so that a join takes them all.
   const uint64_t scrap_bytes = TargetSizes(kMinWriteBufferBytes).small_bytes();
-  const Run tables = version.TablesOf({kLastLevel});
-  size_t in_a_row = 0;
-  for (size_t i = 0; i < tables.size(); ++i) {
-    in_a_row = tables[i]->file_bytes() < scrap_bytes ? in_a_row + 1 : 0;
-    if (in_a_row == kScrapsWorthJoining)
-      found.push_back({Garbage::Remedy::kJoin, {{kLastLevel}, *tables[i + 1 - in_a_row]}});
+  for (const auto& run : version.runs()) {
+    const Run tables = run->tables();
+    size_t in_a_row = 0;
+    for (size_t i = 0; i < tables.size(); ++i) {
+      in_a_row = tables[i]->file_bytes() < scrap_bytes ? in_a_row + 1 : 0;
+      if (in_a_row == kScrapsWorthJoining)
+        found.push_back({Garbage::Remedy::kJoin, {run->id(), *tables[i + 1 - in_a_row]}});
+    }
   }
 }
 
@@ -275,7 +308,7 @@ std::vector<Garbage> FindGarbage(const Version& version, ReadPoint horizon, doub
     FindDeadTables(version, horizon, dead_share <= kDeadShareAtRest, found);
     FindDeletions(version, found);
   }
-  if (found.empty() && dead_share < 1) FindShadows(version, horizon, dead_share, turn, found);
+  if (found.empty() && dead_share < 1) FindDeadBytes(version, horizon, dead_share, turn, found);
   if (found.empty() && dead_share < 1) FindScraps(version, found);
   std::ranges::stable_sort(found, {}, [](const Garbage& garbage) {
     return std::pair(garbage.remedy, garbage.live_share);
@@ -293,14 +326,14 @@ bool HasAnyGarbage(const LiveTable& table, const Version& version, ReadPoint hor
                          properties.entry_count > properties.key_count;
   return table.is_trimmed() || (has_spare && !is_held) ||
          std::min(statistics.first_deadline, properties.stale_at) <= horizon.time ||
-         CoverOf(table, version.range_tombstones(), horizon.sequence).stretches > 0;
+         !CoverOf(table, version.range_tombstones(), horizon.sequence).stretches.empty();
 }
 
 bool CoversMuch(const RangeTombstones& tombstones, const Version& version) {
   return std::ranges::any_of(version.runs(), [&](const auto& run) {
     return std::ranges::any_of(run->tables(), [&](const LiveTable* table) {
       const Cover cover = CoverOf(*table, tombstones, kMaxSequence);
-      return cover.whole || cover.is_much();
+      return cover.whole || cover.IsMuchOf(*table, /*is_at_rest=*/true);
     });
   });
 }

@@ -28,7 +28,7 @@ struct Garbage {
     kDrop,      // range tombstones cover all of the table
     kRewrite,   // much of it is covered, has expired, or was kept for a snapshot that is gone
     kPushDown,  // it hides much in the tables below
-    kJoin,      // it is the first of several scraps in a row, in the last level
+    kJoin,      // it is the first of several scraps in a row
   };
 
   Remedy remedy;
@@ -36,8 +36,8 @@ struct Garbage {
   double live_share = 1;
 };
 
-// In the order of the remedies, and then the least alive first. Overwritten and deleted bytes count
-// once they are `dead_share` of all. `turn` says which to sample of many tables.
+// In the order of the remedies, and then the least alive first. Overwritten, deleted and expired
+// bytes count once they are `dead_share` of all. `turn` says which to sample of many tables.
 std::vector<Garbage> FindGarbage(const Version& version, ReadPoint horizon, double dead_share,
                                  size_t turn);
 

@@ -68,7 +68,8 @@ std::optional<std::string> EndOfStep(std::span<const RunSlice> upper, Run lower,
   return EndByUpperBytes(upper, start, sizes.table_bytes);
 }
 
-// Merges a table with the small ones that follow it, up to about one table's bytes.
+}  // namespace
+
 CompactionPlan PlanJoin(const Version& version, const RunSlice& table, const TargetSizes& sizes) {
   const Run rest = Within(version.TablesOf(table.id), {table.tables.front()->range().smallest, {}});
   uint64_t bytes = rest.front()->size_bytes();
@@ -78,8 +79,6 @@ CompactionPlan PlanJoin(const Version& version, const RunSlice& table, const Tar
     bytes += rest[count++]->size_bytes();
   return {.inputs = {{table.id, rest.first(count)}}, .output = {table.id}, .output_bytes = bytes};
 }
-
-}  // namespace
 
 int LevelBelow(int level, const Version& version, const TargetSizes& sizes) {
   const LevelTargets targets = Targets(version, sizes);
@@ -138,7 +137,6 @@ std::vector<RunSlice> PushDownCandidates(const Version& version, int level, size
 
 CompactionPlan PlanPushDown(const Version& version, const RunSlice& table,
                             const TargetSizes& sizes) {
-  if (table.id.level == kLastLevel) return PlanJoin(version, table, sizes);
   const int level = LevelBelow(table.id.level, version, sizes);
   if (CanMove(version, *table.tables.front(), table.id, table.id, level, sizes))
     return {{table}, {{level}}, CompactionAction::kMove};

@@ -49,10 +49,12 @@ uint64_t CompactionDebtBytes(const Version& version, const TargetSizes& sizes);
 std::vector<RunSlice> PushDownCandidates(const Version& version, int level, size_t turn,
                                          const TargetSizes& sizes);
 
-// The first step of taking one such table to the next level in use. A table of the last level can
-// go no further, and is joined with the small tables after it.
+// The first step of taking one such table to the next level in use.
 CompactionPlan PlanPushDown(const Version& version, const RunSlice& table,
                             const TargetSizes& sizes);
+
+// Merges a table with the small ones that follow it in its run, up to about one table's bytes.
+CompactionPlan PlanJoin(const Version& version, const RunSlice& table, const TargetSizes& sizes);
 
 // The tables of `run` that a merge of those keys into it takes. Small neighbours of a gap are among
 // them, or every step into it would leave one more.

@@ -1,6 +1,7 @@
 #include "db/compaction/policy.h"
 
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -19,6 +20,9 @@ constexpr size_t kTablesSearchedPerPick = 64;
 
 // While a family is written to, its levels mostly bound the dead share by themselves.
 constexpr double kDeadShareWhileBusy = 0.5;
+
+// How often the expired bytes of an unchanged family are counted.
+constexpr std::chrono::minutes kExpiryInterval{1};
 
 // Less than this is not worth a table of its own.
 constexpr size_t kLeastFlushBytes = size_t{256} << 10;
@@ -111,13 +115,16 @@ void CompactionPolicy::LookForGarbage(const Version& version, ReadPoint horizon)
       ++picks_since_search_ * kTablesSearchedPerPick >= version.totals().tables;
   if (!is_affordable && (scrutiny_ == Scrutiny::kAfterChange || !garbage_.empty())) return;
 
-  const Search search{version.runs().empty() ? nullptr : version.runs().front(),
-                      version.totals().bytes, horizon.sequence, scrutiny_};
+  const WallTime stale_at = version.totals().stale_at;
+  const Search search{
+      version.runs().empty() ? nullptr : version.runs().front(), version.totals().bytes,
+      horizon.sequence, scrutiny_,
+      stale_at == kNever ? kNever : std::min<WallTime>(stale_at, horizon.time + kExpiryInterval)};
   const bool is_known = fruitless_.has_value() && fruitless_->bytes == search.bytes &&
                         fruitless_->newest_run.lock() == search.newest_run.lock() &&
                         fruitless_->horizon == search.horizon &&
                         fruitless_->scrutiny >= scrutiny_ &&
-                        version.totals().stale_at > horizon.time;
+                        std::min(fruitless_->good_until, stale_at) > horizon.time;
   if (!is_known) {
     const double dead_share = scrutiny_ == Scrutiny::kAtRest     ? kDeadShareAtRest
                               : scrutiny_ == Scrutiny::kPeriodic ? kDeadShareWhileBusy
@@ -153,6 +160,8 @@ std::optional<CompactionPlan> CompactionPolicy::PickGarbage(const Version& versi
       CompactionPlan plan = CompactionPlan::InPlace(*table, CompactionAction::kMerge);
       plan.output_bytes = std::llround(static_cast<double>(plan.output_bytes) * garbage.live_share);
       if (accept(plan)) return plan;
+    } else if (garbage.remedy == Garbage::Remedy::kJoin) {
+      if (CompactionPlan plan = PlanJoin(version, *table, sizes); accept(plan)) return plan;
     } else if (table->id.level == 0) {
       if (!sweeps_.empty()) continue;
       if (auto plan = Begin({version.level0().front()->id().epoch}, version, sizes, accept))

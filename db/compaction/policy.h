@@ -84,6 +84,7 @@ class CompactionPolicy {
     uint64_t bytes = 0;
     Sequence horizon{};
     Scrutiny scrutiny = Scrutiny::kAfterChange;
+    WallTime good_until = kNever;  // more will have expired by then
   };
   std::optional<Search> fruitless_;
 

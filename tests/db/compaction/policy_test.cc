@@ -224,6 +224,24 @@ TEST_F(PolicyTest, CompactionsConflictOnlyWhereTheirKeysAndLevelsMeet) {
   EXPECT_FALSE(reservations.Conflicts(push(5, 0, 6)));
 }
 
+TEST_F(PolicyTest, NothingMovesIntoAGapThatAJoinFills) {
+  const auto version = MakeVersion("5: e-f x-z 6: a-b*0 k-l*0");
+  const auto move = [&](size_t table) {
+    return PlanPushDown(*version, {{5}, version->TablesOf({5}).subspan(table, 1)}, sizes_);
+  };
+  const CompactionPlan join = PlanJoin(*version, {{6}, version->TablesOf({6}).first(1)}, sizes_);
+  const CompactionPlan into_gap = move(0);
+  ASSERT_EQ(InWords(join), "merge a-b k-l into 6");
+  ASSERT_EQ(InWords(into_gap), "move e-f into 6");
+  TableReservations reservations;
+  reservations.Reserve(join);
+  EXPECT_TRUE(reservations.Conflicts(into_gap));
+  EXPECT_FALSE(reservations.Conflicts(move(1)));
+  reservations.Release(join);
+  reservations.Reserve(into_gap);
+  EXPECT_TRUE(reservations.Conflicts(join));
+}
+
 TEST_F(PolicyTest, PushesDownTheTableThatCostsLeast) {
   EXPECT_EQ(Pick("5: a-c*9 k-m*9 x-z*9 6: a-d*6 j-n y-z*4"), "merge k-m / j-n into 6");
 }
