@@ -161,6 +161,7 @@ absl::Status FamilyDriver::Pop() {
     SIFTDB_RETURN_IF_ERROR(Expect(iterator, key));
     if (!key.has_value()) return absl::OkStatus();
     SIFTDB_RETURN_IF_ERROR(Delete(*key));
+    ++popped_keys_;
     if (popped == mix_.burst_keys) return absl::OkStatus();
     mix_.pops_last ? iterator.Prev() : iterator.Next();
   }

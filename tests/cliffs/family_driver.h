@@ -48,6 +48,7 @@ class FamilyDriver {
   const LiveData& live() const { return live_; }
   uint64_t bytes_put() const { return bytes_put_; }
   uint64_t seeks() const { return seeks_; }
+  uint64_t popped_keys() const { return popped_keys_; }
 
  private:
   uint64_t Below(uint64_t limit) { return random_() % limit; }
@@ -73,6 +74,7 @@ class FamilyDriver {
   LiveData live_;
   uint64_t bytes_put_ = 0;
   uint64_t seeks_ = 0;
+  uint64_t popped_keys_ = 0;
 };
 
 }  // namespace siftdb::test

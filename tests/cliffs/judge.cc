@@ -52,12 +52,16 @@ bool OnlyAppends(const Scenario& scenario, const FamilyMix& mix) {
 
 std::vector<Cost> CostsOf(const Scenario& scenario, const FamilyMix& mix,
                           const FamilyCounts& counts) {
+  // Keys in random order land among the dead, so each that is popped has a stretch of its own
+  // before it. An iterator walks a few keys of any stretch, as that is quicker than a leap.
+  const uint64_t steps_before_leaps = mix.is_ordered() ? 0 : 8 * counts.popped_keys;
   return {
       {"bytes written for each byte put", counts.table_bytes_written, counts.bytes_put,
        OnlyAppends(scenario, mix) ? kMaxWrittenByAppends : kMaxWritten, kBuffer},
       {"bytes written while idle", counts.bytes_written_while_idle, 1, 0},
       // Somebody has to find out that a key is dead, in each direction.
-      {"dead keys for each seek", counts.dead_keys_skipped, counts.seeks, 32, 2 * counts.deaths},
+      {"dead keys for each seek", counts.dead_keys_skipped, counts.seeks, 32,
+       2 * counts.deaths + steps_before_leaps},
       {"stored bytes for each live byte", counts.table_bytes + counts.value_file_bytes,
        counts.live_bytes, kMaxDiskOverLive, kBuffer / 2},
       {"tables for each buffer of data", counts.tables, counts.table_bytes / kBuffer, 8, 12},

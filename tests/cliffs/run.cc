@@ -174,6 +174,7 @@ class ScenarioRun {
     const Stats stats = driver.family().GetStats();
     counts.bytes_put = driver.bytes_put();
     counts.seeks = driver.seeks();
+    counts.popped_keys = driver.popped_keys();
     counts.deaths = driver.live().deaths();
     counts.live_bytes = driver.live().TotalBytes();
     counts.live_keys = driver.live().keys().size();

@@ -16,6 +16,7 @@ namespace siftdb::test {
 struct FamilyCounts {
   uint64_t bytes_put = 0;
   uint64_t seeks = 0;
+  uint64_t popped_keys = 0;
   uint64_t deaths = 0;  // of keys, by deletion or expiry
   uint64_t live_bytes = 0;
   uint64_t live_keys = 0;
