@@ -23,8 +23,8 @@ std::optional<Sequence> NextToFlush(const ColumnFamily& family) {
 
 bool HasOtherTombstones(const ColumnFamily& family, const ReadState& earlier) {
   const ReadStateGuard guard(family);
-  return guard.get() != nullptr && guard.get()->version->range_tombstone_table().newest() >
-                                       earlier.version->range_tombstone_table().newest();
+  return guard.get() != nullptr && guard.get()->version->tombstone_tables().newest() >
+                                       earlier.version->tombstone_tables().newest();
 }
 
 std::shared_ptr<const ReadState> TablesOf(const ColumnFamily& family) {

@@ -40,11 +40,10 @@ FamilyEdit Describe(const VersionEdit& tables, const Version& before, const Vers
     for (const LiveTable* table : change.removed) edit.removed_tables.push_back(table->number());
     for (const TableRef& table : change.added) add(*table, run);
   }
-  const TableRef& old_file = before.range_tombstone_table().file;
-  if (const TableRef& file = after.range_tombstone_table().file; file != old_file) {
-    if (old_file != nullptr) edit.removed_tables.push_back(old_file->number());
-    if (file != nullptr) add(*file, {kRangeTombstoneLevel});
-  }
+  for (const TableRef& file : before.tombstone_tables().Without(after.tombstone_tables()))
+    edit.removed_tables.push_back(file->number());
+  for (const TableRef& file : after.tombstone_tables().Without(before.tombstone_tables()))
+    add(*file, {kRangeTombstoneLevel});
   for (const auto& file : after.value_files().Without(before.value_files())) {
     file->SetListed(true);
     edit.added_value_files.push_back(file->Metadata());
@@ -64,9 +63,8 @@ void UnlistRemoved(const VersionEdit& tables, const Version& before, const Versi
       if (!staying.contains(table->number())) table->handle()->SetListed(false);
     }
   }
-  const TableRef& old_file = before.range_tombstone_table().file;
-  if (old_file != nullptr && old_file != after.range_tombstone_table().file)
-    old_file->handle()->SetListed(false);
+  for (const TableRef& file : before.tombstone_tables().Without(after.tombstone_tables()))
+    file->handle()->SetListed(false);
   for (const auto& file : before.value_files().Without(after.value_files())) file->SetListed(false);
 }
 
@@ -372,31 +370,39 @@ absl::Status Catalog::BuildVersion(FamilyChange& change) const {
   if (!before.HasRoomFor(change.tables))
     return absl::InternalError("an edit was refused: the tables of a level would overlap");
   SortedRuns runs = before.RunsAfter(change.tables);
-  RangeTombstoneTable tombstones = before.range_tombstone_table();
-  const bool removes_tables = std::ranges::any_of(
-      change.tables.runs, [](const auto& run) { return !run.second.removed.empty(); });
-  if (removes_tables || !change.new_tombstones.empty() ||
-      tombstones.newest() > change.before->flushed_sequence) {
-    std::vector<RangeTombstone> kept = before.range_tombstones().List();
-    const auto is_spent = [&](const RangeTombstone& tombstone) {
-      return tombstone.sequence <= change.flushed_sequence && !MayHideAnything(tombstone, runs);
-    };
-    const size_t spent = std::erase_if(kept, is_spent);
-    const size_t old_count = kept.size();
-    std::ranges::remove_copy_if(change.new_tombstones, std::back_inserter(kept), is_spent);
-    // Spent ones do no harm, so a few are not worth writing all the others again.
-    if (kept.size() > old_count || spent > old_count / 8) {
-      SIFTDB_ASSIGN_OR_RETURN(
-          tombstones, RangeTombstoneTable::Write(std::move(kept), change.family->id(), tables_));
-      WorkCounters& work = change.family->work_counters();
-      (change.flushed_memtables > 0 ? work.flush_bytes : work.compaction_bytes) +=
-          tombstones.file != nullptr ? tombstones.file->file_bytes() : 0;
-    }
-  }
+  SIFTDB_ASSIGN_OR_RETURN(RangeTombstoneTables tombstones, TombstonesAfter(change, runs));
+  WorkCounters& work = change.family->work_counters();
+  for (const TableRef& file : tombstones.Without(before.tombstone_tables()))
+    (change.flushed_memtables > 0 ? work.flush_bytes : work.compaction_bytes) += file->file_bytes();
   std::shared_ptr<const ValueFileSet> value_files = before.ValueFilesAfter(change.tables, runs);
   change.after =
       std::make_shared<Version>(std::move(runs), std::move(tombstones), std::move(value_files));
   return absl::OkStatus();
+}
+
+// `runs` are the family's after the change.
+absl::StatusOr<RangeTombstoneTables> Catalog::TombstonesAfter(const FamilyChange& change,
+                                                              const SortedRuns& runs) const {
+  const RangeTombstoneTables& before = change.before->version->tombstone_tables();
+  const auto is_spent = [&](const RangeTombstone& tombstone) {
+    return tombstone.sequence <= change.flushed_sequence && !MayHideAnything(tombstone, runs);
+  };
+  std::vector<RangeTombstone> added;
+  std::ranges::remove_copy_if(change.new_tombstones, std::back_inserter(added), is_spent);
+  const bool removes_tables = std::ranges::any_of(
+      change.tables.runs, [](const auto& run) { return !run.second.removed.empty(); });
+  // Those that were stored ahead of their flush come again, and only one table can drop repeats.
+  const bool has_early = before.newest() > change.before->flushed_sequence;
+  if (removes_tables || has_early) {
+    std::vector<RangeTombstone> kept = before.tombstones().List();
+    const size_t spent = std::erase_if(kept, is_spent);
+    // Spent ones do no harm, so a few are not worth writing all the others again.
+    if (spent > kept.size() / 8 || (has_early && !added.empty())) {
+      kept.insert(kept.end(), added.begin(), added.end());
+      return RangeTombstoneTables().With(std::move(kept), change.family->id(), tables_);
+    }
+  }
+  return before.With(std::move(added), change.family->id(), tables_);
 }
 
 // No write up to the result is in any memtable but those `leaving`.

@@ -112,6 +112,8 @@ class Catalog {
   absl::Status Install(std::span<FamilyChange> changes, ManifestEdit edit)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status BuildVersion(FamilyChange& change) const;
+  absl::StatusOr<RangeTombstoneTables> TombstonesAfter(const FamilyChange& change,
+                                                       const SortedRuns& runs) const;
   Sequence FlushedThrough(Memtables leaving) const;
   absl::Status Store(ManifestEdit edit, Memtables leaving = {},
                      Manifest::Turn turn = Manifest::Turn::kOneOfMany)

@@ -147,12 +147,14 @@ void FindDeadTables(const Version& version, ReadPoint horizon, bool is_at_rest,
                             1 - std::max(cover.share, ExpiredShare(*table, horizon.time))};
       if (cover.whole) {
         found.push_back({Garbage::Remedy::kDrop, rewrite.table, 0});
-      } else if (cover.IsMuchOf(*table, is_at_rest) || cover.share + trimmed >= kShareWorthRewriting ||
+      } else if (cover.IsMuchOf(*table, is_at_rest) ||
+                 cover.share + trimmed >= kShareWorthRewriting ||
                  (is_at_rest && run->id().level > 0 && HasTrimmedManyValues(*table)) ||
                  table->properties().stale_at <= horizon.time ||
                  HasReleasedEntries(*table, run->id().level, horizon)) {
         found.push_back(rewrite);
-      } else if (const double per_byte = static_cast<double>(cover.stretches.size()) / RawBytes(*table);
+      } else if (const double per_byte =
+                     static_cast<double>(cover.stretches.size()) / RawBytes(*table);
                  per_byte > most_stretches_per_byte) {
         most_stretches_per_byte = per_byte;
         most_ranges = rewrite;

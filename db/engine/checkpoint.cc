@@ -98,9 +98,9 @@ absl::Status CopyFamily(ShareFile share, FamilyId id, const ReadState& state, Re
   std::erase_if(tombstones,
                 [&](const RangeTombstone& each) { return each.sequence > point.sequence; });
   if (tombstones.empty()) {
-    const TableRef& file = version.range_tombstone_table().file;
-    return file != nullptr ? ShareTable(share, *file, {kRangeTombstoneLevel}, copy)
-                           : absl::OkStatus();
+    for (const RangeTombstoneTable& table : version.tombstone_tables().tables())
+      SIFTDB_RETURN_IF_ERROR(ShareTable(share, *table.file, {kRangeTombstoneLevel}, copy));
+    return absl::OkStatus();
   }
   std::ranges::copy(version.range_tombstones().List(), std::back_inserter(tombstones));
   SIFTDB_ASSIGN_OR_RETURN(const RangeTombstoneTable all,

@@ -182,7 +182,7 @@ absl::StatusOr<Sequence> ErrorHandler::CommitWithoutWal(const OrderedEdit& edit)
   return pipeline_.Apply({.wal_use = WalUse::kUnavailable, .edit = &edit});
 }
 
-// A deletion on a full disk writes the manifest anew, and its family's table of range tombstones.
+// A deletion on a full disk may write the manifest anew, and its family's range tombstones.
 absl::Status ErrorHandler::HoldReserve() {
   uint64_t tombstone_bytes = 0;
   uint64_t stored_bytes = 0;
@@ -191,8 +191,7 @@ absl::Status ErrorHandler::HoldReserve() {
     if (guard.get() == nullptr) continue;
     const Version& version = *guard.get()->version;
     stored_bytes += version.totals().bytes + version.value_files().record_bytes();
-    if (const TableRef& file = version.range_tombstone_table().file)
-      tombstone_bytes = std::max(tombstone_bytes, file->file_bytes());
+    tombstone_bytes = std::max(tombstone_bytes, version.tombstone_tables().file_bytes());
   }
   return reserve_.Hold(manifest_.size_bytes() + tombstone_bytes, stored_bytes);
 }

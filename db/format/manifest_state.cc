@@ -147,10 +147,7 @@ absl::Status ManifestState::CheckWhole() const {
   std::set<std::string_view> names;
   size_t file_count = wals.size() + kept_wals.size() + (edit_log.has_value() ? 1 : 0);
   for (const auto& [id, family] : families) {
-    const auto tombstone_tables = std::ranges::count_if(family.tables, [](const auto& table) {
-      return table.second.level == kRangeTombstoneLevel;
-    });
-    if (tombstone_tables > 1 || !names.insert(family.name).second) return MalformedManifest();
+    if (!names.insert(family.name).second) return MalformedManifest();
     file_count += family.tables.size() + family.value_files.size();
   }
   const bool sound = families.contains(FamilyId::kDefault) && ListedFiles().size() == file_count;

@@ -57,8 +57,8 @@ absl::Status LoadFamily(FamilyState& stored, TableCache& tables, Recovered& reco
     for (const LiveTable* table : run->tables())
       stored.tables[table->number()] = table->Metadata(run->id().level, run->id().epoch);
   }
-  if (const TableRef& file = version->range_tombstone_table().file)
-    stored.tables[file->number()] = file->Metadata(kRangeTombstoneLevel);
+  for (const RangeTombstoneTable& table : version->tombstone_tables().tables())
+    stored.tables[table.file->number()] = table.file->Metadata(kRangeTombstoneLevel);
   recovered.families.push_back(FamilyContents::Empty(stored, tables.ledger()));
   recovered.families.back().version = std::move(version);
   return absl::OkStatus();

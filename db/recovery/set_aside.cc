@@ -60,21 +60,11 @@ void ListTable(const LiveTable& table, RunId run, FamilyState& family) {
 }
 
 absl::Status SaveRangeTombstones(const Memtable& logged, TableCache& tables, FamilyState& family) {
-  RangeTombstones all;
   const auto indexed = logged.range_tombstones().Indexed();
-  if (!indexed) return absl::OkStatus();
-  const auto listed = std::ranges::find_if(
-      family.tables, [](const auto& table) { return table.second.level == kRangeTombstoneLevel; });
-  if (listed != family.tables.end()) {
-    SIFTDB_ASSIGN_OR_RETURN(TableRef file, tables.Open(listed->second));
-    SIFTDB_ASSIGN_OR_RETURN(RangeTombstoneTable stored, RangeTombstoneTable::Read(std::move(file)));
-    all = std::move(stored.tombstones);
-    family.tables.erase(listed);
-  }
-  all.Add(*indexed);
-  SIFTDB_ASSIGN_OR_RETURN(const RangeTombstoneTable merged,
-                          RangeTombstoneTable::Write(all.List(), family.id, tables));
-  ListTable(*merged.file, {kRangeTombstoneLevel}, family);
+  if (!indexed || indexed->empty()) return absl::OkStatus();
+  SIFTDB_ASSIGN_OR_RETURN(const RangeTombstoneTable saved,
+                          RangeTombstoneTable::Write(indexed->List(), family.id, tables));
+  ListTable(*saved.file, {kRangeTombstoneLevel}, family);
   return absl::OkStatus();
 }
 

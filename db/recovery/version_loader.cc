@@ -69,8 +69,9 @@ absl::StatusOr<std::shared_ptr<const Version>> LoadVersion(const FamilyState& st
                                                            const TableChanges& changes,
                                                            TableCache& tables, TableNotes& notes) {
   VersionEdit edit;
-  RangeTombstoneTable tombstones = base.range_tombstone_table();
-  if (tombstones.file != nullptr && changes.contains(tombstones.file->number())) tombstones = {};
+  RangeTombstoneTables tombstones;
+  for (const RangeTombstoneTable& table : base.tombstone_tables().tables())
+    if (!changes.contains(table.file->number())) tombstones.Add(table);
   for (const auto& [number, before] : changes) {
     const auto listed = stored.tables.find(number);
     const bool is_listed = listed != stored.tables.end();
@@ -85,10 +86,9 @@ absl::StatusOr<std::shared_ptr<const Version>> LoadVersion(const FamilyState& st
     notes.has_deadlines |= table->properties().has_deadlines;
     if (listed->second.level != kRangeTombstoneLevel) {
       edit.runs[RunOf(listed->second)].added.push_back(std::move(table));
-    } else if (tombstones.file != nullptr) {
-      return WrongManifest(tables.directory(), "a family has two tables of range deletions");
     } else {
-      SIFTDB_ASSIGN_OR_RETURN(tombstones, RangeTombstoneTable::Read(std::move(table)));
+      SIFTDB_ASSIGN_OR_RETURN(auto read, RangeTombstoneTable::Read(std::move(table)));
+      tombstones.Add(std::move(read));
     }
   }
   if (!base.HasRoomFor(edit))

@@ -67,6 +67,17 @@ std::optional<DeadSpan> DeadSpans::Find(std::string_view key, const Vantage& rea
   return std::nullopt;
 }
 
+std::vector<std::string> DeadSpans::BeginsWithin(const KeyRange& range) const {
+  const MutexLock lock(mutex_);
+  std::vector<std::string> begins;
+  if (layers_.empty()) return begins;
+  const Layer& layer = layers_.front();
+  for (auto span = layer.lower_bound(range.smallest);
+       span != layer.end() && span->begin <= range.largest; ++span)
+    begins.push_back(span->begin);
+  return begins;
+}
+
 void DeadSpans::CarryOver(Sequence from, Sequence to, Memtables leaving,
                           std::span<const KeyRange> ingested) {
   size_t cut_budget = 0;

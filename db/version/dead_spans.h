@@ -51,6 +51,9 @@ class DeadSpans {
   // One that holds `key`, and that `reader` can use if it checks the writes after `flushed`.
   std::optional<DeadSpan> Find(std::string_view key, const Vantage& reader, Sequence flushed) const;
 
+  // Where the spans for readers of the present begin, in order.
+  std::vector<std::string> BeginsWithin(const KeyRange& range) const;
+
   // The writes after `from` and up to `to` are about to be in tables. They are those of `leaving`,
   // and any in the ranges `ingested`. Takes the spans that they miss, or parts of them, up to `to`.
   void CarryOver(Sequence from, Sequence to, Memtables leaving, std::span<const KeyRange> ingested);

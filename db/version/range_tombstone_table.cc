@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <deque>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -35,7 +36,6 @@ absl::StatusOr<RangeTombstoneTable> RangeTombstoneTable::Read(TableRef file) {
 
 absl::StatusOr<RangeTombstoneTable> RangeTombstoneTable::Write(
     std::vector<RangeTombstone> tombstones, FamilyId family, TableCache& cache) {
-  if (tombstones.empty()) return RangeTombstoneTable{};
   std::ranges::sort(tombstones, [](const RangeTombstone& a, const RangeTombstone& b) {
     return std::tie(a.begin, b.sequence) < std::tie(b.begin, a.sequence);
   });
@@ -56,6 +56,48 @@ absl::StatusOr<RangeTombstoneTable> RangeTombstoneTable::Write(
   RangeTombstoneTable table{files.front()};
   table.tombstones.Add(std::move(tombstones));
   return table;
+}
+
+uint64_t RangeTombstoneTables::file_bytes() const {
+  uint64_t bytes = 0;
+  for (const RangeTombstoneTable& table : tables_) bytes += table.file->file_bytes();
+  return bytes;
+}
+
+std::vector<TableRef> RangeTombstoneTables::Without(const RangeTombstoneTables& other) const {
+  std::vector<TableRef> files;
+  for (const RangeTombstoneTable& table : tables_) {
+    if (std::ranges::count(other.tables_, table.file, &RangeTombstoneTable::file) == 0)
+      files.push_back(table.file);
+  }
+  return files;
+}
+
+void RangeTombstoneTables::Add(RangeTombstoneTable table) {
+  tombstones_.Add(table.tombstones);
+  newest_ = std::max(newest_, table.file->properties().largest_sequence);
+  tables_.push_back(std::move(table));
+}
+
+absl::StatusOr<RangeTombstoneTables> RangeTombstoneTables::With(std::vector<RangeTombstone> added,
+                                                                FamilyId family,
+                                                                TableCache& cache) const {
+  // Each table is one more search for every read that a filter lets through.
+  constexpr size_t kSizeRatio = 4;
+  constexpr size_t kLeastInOwnTable = 32;
+  if (added.empty()) return *this;
+  size_t kept = tables_.size();
+  for (; kept > 0; --kept) {
+    const RangeTombstones& last = tables_[kept - 1].tombstones;
+    if (last.count() > std::max(kSizeRatio * added.size(), kLeastInOwnTable)) break;
+    std::ranges::copy(last.List(), std::back_inserter(added));
+  }
+  RangeTombstoneTables next;
+  for (const RangeTombstoneTable& table : tables().first(kept)) next.Add(table);
+  SIFTDB_ASSIGN_OR_RETURN(RangeTombstoneTable written,
+                          RangeTombstoneTable::Write(std::move(added), family, cache));
+  next.Add(std::move(written));
+  return next;
 }
 
 }  // namespace siftdb::internal

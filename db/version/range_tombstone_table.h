@@ -1,11 +1,12 @@
-// A family's flushed range tombstones: in memory, and in one table beside the levels.
+// A family's flushed range tombstones: in memory, and in a few tables beside the levels.
 //
-// A row's key is where ranges begin, and each entry's value where one ends. The table is written
-// anew whenever a flush brings more or a compaction leaves some with nothing to hide.
+// A row's key is where ranges begin, and each entry's value where one ends.
 
 #ifndef SIFTDB_DB_VERSION_RANGE_TOMBSTONE_TABLE_H_
 #define SIFTDB_DB_VERSION_RANGE_TOMBSTONE_TABLE_H_
 
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -17,17 +18,36 @@
 namespace siftdb::internal {
 
 struct RangeTombstoneTable {
-  TableRef file = nullptr;  // null while there are none
+  TableRef file;
   RangeTombstones tombstones = {};
 
-  Sequence newest() const {
-    return file != nullptr ? file->properties().largest_sequence : Sequence{};
-  }
-
   static absl::StatusOr<RangeTombstoneTable> Read(TableRef file);
-  // `tombstones` may have repeats.
+  // There must be some `tombstones`, and they may have repeats.
   static absl::StatusOr<RangeTombstoneTable> Write(std::vector<RangeTombstone> tombstones,
                                                    FamilyId family, TableCache& cache);
+};
+
+class RangeTombstoneTables {
+ public:
+  std::span<const RangeTombstoneTable> tables() const { return tables_; }  // oldest first
+  const RangeTombstones& tombstones() const { return tombstones_; }
+  Sequence newest() const { return newest_; }
+  uint64_t file_bytes() const;
+
+  // The files that `other` lacks.
+  std::vector<TableRef> Without(const RangeTombstoneTables& other) const;
+
+  void Add(RangeTombstoneTable table);
+
+  // Writes `added` along with the newest tables, as far as those are not much larger. So the tables
+  // stay few, and a small flush does not rewrite a large one.
+  absl::StatusOr<RangeTombstoneTables> With(std::vector<RangeTombstone> added, FamilyId family,
+                                            TableCache& cache) const;
+
+ private:
+  std::vector<RangeTombstoneTable> tables_;
+  RangeTombstones tombstones_;
+  Sequence newest_{};
 };
 
 }  // namespace siftdb::internal

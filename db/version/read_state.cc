@@ -1,12 +1,38 @@
 #include "db/version/read_state.h"
 
+#include <deque>
+#include <string>
+
 #include "siftdb/limits.h"
+#include "table/read/table_iterator.h"
 
 namespace siftdb::internal {
+namespace {
+
+// Adds the table's range, less the gaps in it at which spans begin. A table that feeds several
+// queues spans the dead keys between them. `keys` holds the ranges' ends.
+void AddRangesAround(const DeadSpans& spans, const LiveTable& table, std::deque<std::string>& keys,
+                     std::vector<KeyRange>& ranges) {
+  KeyRange rest = table.range();
+  TableIterator rows({CacheUse::kLookOnly});
+  for (const std::string& begin : spans.BeginsWithin(rest)) {
+    if (begin <= rest.smallest) continue;
+    rows.SeekBefore(table.table(), begin);
+    if (!rows.valid()) break;
+    const std::string_view before = keys.emplace_back(rows.key());
+    rows.Next();
+    if (!rows.valid()) break;
+    ranges.push_back({rest.smallest, before});
+    rest.smallest = keys.emplace_back(rows.key());
+  }
+  ranges.push_back(rest);
+}
+
+}  // namespace
 
 Sequence ReadState::LastSequence(Memtables some) const {
   // On a full disk, range tombstones reach their table ahead of the memtables.
-  Sequence last = std::max(flushed_sequence, version->range_tombstone_table().newest());
+  Sequence last = std::max(flushed_sequence, version->tombstone_tables().newest());
   for (const auto& memtable : some) last = std::max(last, memtable->last_sequence());
   return last;
 }
@@ -49,11 +75,12 @@ void ReadState::CarryHintsOver(const Version& next, Sequence next_flushed,
   hints->merge_memo.Prune(MergeMemoLimitBytes());
   hints->dead_spans.Prune(MostDeadKeys());
   if (next_flushed <= flushed_sequence || hints->dead_spans.empty()) return;
+  std::deque<std::string> keys;
   std::vector<KeyRange> ingested;
   for (const auto& run : next.runs()) {
     for (const LiveTable* table : run->tables()) {
       if (table->properties().global_sequence() > flushed_sequence)
-        ingested.push_back(table->range());
+        AddRangesAround(hints->dead_spans, *table, keys, ingested);
     }
   }
   hints->dead_spans.CarryOver(flushed_sequence, next_flushed,

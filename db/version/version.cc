@@ -26,12 +26,12 @@ std::vector<RunSlice> SlicesOf(std::span<const std::shared_ptr<const SortedRun>>
 
 }  // namespace
 
-Version::Version(SortedRuns runs, RangeTombstoneTable range_tombstones,
+Version::Version(SortedRuns runs, RangeTombstoneTables tombstone_tables,
                  std::shared_ptr<const ValueFileSet> value_files)
     : runs_(std::move(runs)),
       large_runs_(std::span(runs_).subspan(CountSmallRuns(runs_))),
       locator_(SlicesOf(std::span(runs_).first(runs_.size() - large_runs_.size()))),
-      range_tombstones_(std::move(range_tombstones)),
+      tombstone_tables_(std::move(tombstone_tables)),
       value_files_(std::move(value_files)) {
   for (const auto& run : runs_) {
     level0_count_ += run->id().level == 0 ? 1 : 0;
@@ -85,7 +85,7 @@ std::shared_ptr<const Version> Version::WithPresentFilters() const {
     for (const LiveTable* table : run->tables())
       edit.runs[run->id()].added.push_back(table->shared_from_this());
   }
-  return std::make_shared<Version>(Version().RunsAfter(edit), range_tombstones_, value_files_);
+  return std::make_shared<Version>(Version().RunsAfter(edit), tombstone_tables_, value_files_);
 }
 
 const SortedRun* Version::Find(RunId id) const {

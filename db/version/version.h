@@ -73,7 +73,7 @@ class Version {
  public:
   // `runs` are newest first, and none is empty.
   explicit Version(
-      SortedRuns runs = {}, RangeTombstoneTable range_tombstones = {},
+      SortedRuns runs = {}, RangeTombstoneTables tombstone_tables = {},
       std::shared_ptr<const ValueFileSet> value_files = std::make_shared<ValueFileSet>());
   Version(const Version&) = delete;
   Version& operator=(const Version&) = delete;
@@ -104,8 +104,8 @@ class Version {
   const RunTotals& totals() const { return totals_; }
   const ValueFileSet& value_files() const { return *value_files_; }
 
-  const RangeTombstoneTable& range_tombstone_table() const { return range_tombstones_; }
-  const RangeTombstones& range_tombstones() const { return range_tombstones_.tombstones; }
+  const RangeTombstoneTables& tombstone_tables() const { return tombstone_tables_; }
+  const RangeTombstones& range_tombstones() const { return tombstone_tables_.tombstones(); }
 
   // One search finds a key's tables in all runs but the large ones, which are the oldest. Each of
   // those takes a search of its own, so that no edit has to rebuild more than a small locator.
@@ -120,7 +120,7 @@ class Version {
   const SortedRuns runs_;
   const std::span<const std::shared_ptr<const SortedRun>> large_runs_;
   const TableLocator locator_;
-  const RangeTombstoneTable range_tombstones_;
+  const RangeTombstoneTables tombstone_tables_;
   const std::shared_ptr<const ValueFileSet> value_files_;
   size_t level0_count_ = 0;
   RunTotals totals_;

@@ -128,7 +128,7 @@ void NoteTableLosses(const FamilyRemains& family, bool follows_manifest, Repaire
       loss.family = family.state.name;
       bool may_return = true;
       if (tables[index]->holds_range_deletions()) {
-        loss.problem += ", in the table of range deletions";
+        loss.problem += ", in a table of range deletions";
         loss.last_key.reset();  // a range ends anywhere after it begins
         loss.before_key.reset();
       } else if (follows_manifest) {

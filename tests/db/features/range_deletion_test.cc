@@ -144,5 +144,39 @@ TEST_F(RangeDeletionTest, ThousandsLiveAtOnceAndGoWithWhatTheyHide) {
   EXPECT_OK(MatchesModel());
 }
 
+TEST_F(RangeDeletionTest, ASmallFlushDoesNotWriteTheEarlierOnesAgain) {
+  constexpr uint64_t kRanges = 1000;
+  ASSERT_OK(Fill(0, 30 * kRanges));
+  ASSERT_OK(db_->Flush());
+  const auto erase = [&](uint64_t range) {
+    model_.erase(NumberedKey(30 * range));
+    return db_->DeleteRange(NumberedKey(30 * range), NumberedKey(30 * range + 1));
+  };
+  const auto flushed_by = [&](uint64_t first, uint64_t end) {
+    const uint64_t before = db_->GetStats().flush_bytes_written;
+    for (uint64_t range = first; range < end; ++range) EXPECT_OK(erase(range));
+    EXPECT_OK(db_->Flush());
+    return db_->GetStats().flush_bytes_written - before;
+  };
+  const uint64_t large = flushed_by(0, 800);
+  ASSERT_OK_AND_ASSIGN(const auto follower, OpenAt("/db", {.read_only = true}));
+  uint64_t small = 0;
+  for (uint64_t range = 800; range < 900; ++range) small += flushed_by(range, range + 1);
+  EXPECT_LT(small / 100, large / 8);
+  EXPECT_EQ(db_->GetStats().range_deletions, 900);
+  EXPECT_LE(CountFiles(".sst"), 5);
+
+  const std::string listing = Listing(*db_);
+  ASSERT_OK(follower->Refresh());
+  EXPECT_TRUE(Listing(*follower) == listing);
+  ASSERT_OK(db_->Checkpoint("/copy"));
+  EXPECT_TRUE(Listing(*OpenAt("/copy", {}).value()) == listing);
+  ASSERT_OK(Reopen());
+  EXPECT_OK(MatchesModel());
+  ASSERT_OK(db_->Compact());
+  EXPECT_EQ(CountFiles(".sst"), 1);
+  EXPECT_OK(MatchesModel());
+}
+
 }  // namespace
 }  // namespace siftdb::test

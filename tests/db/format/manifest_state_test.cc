@@ -72,7 +72,7 @@ TEST(ManifestState, RefusesAPayloadOfAnyOtherLength) {
 }
 
 TEST(ManifestState, RefusesFieldsOutOfRange) {
-  std::vector<ManifestState> wrong(12, SampleManifest());
+  std::vector<ManifestState> wrong(11, SampleManifest());
   wrong[0].families.clear();
   wrong[1].families.erase(FamilyId::kDefault);
   DefaultOf(wrong[2]).tables[FileNumber{3}].level = kLevelCount;
@@ -80,11 +80,10 @@ TEST(ManifestState, RefusesFieldsOutOfRange) {
   DefaultOf(wrong[4]).settings.options.filter.bits_per_key = -1;
   DefaultOf(wrong[5]).settings.options.filter.bits_per_key = kMaxFilterBitsPerKey + 1;
   DefaultOf(wrong[6]).settings.options.filter.bits_per_key = std::nan("");
-  DefaultOf(wrong[7]).tables[FileNumber{3}].level = kRangeTombstoneLevel;
+  wrong[7].wals[FileNumber{3}].number = FileNumber{3};
   wrong[8].counters.next_family_id = FamilyId{1};
   wrong[9].families[FamilyId{1}].name = kDefaultFamily;
   wrong[10].families[FamilyId{1}].tables = DefaultOf(wrong[10]).tables;
-  wrong[11].wals[FileNumber{3}].number = FileNumber{3};
   for (size_t i = 0; i < wrong.size(); ++i) {
     EXPECT_TRUE(HasCode(ManifestState::Decode(wrong[i].Encode()), StatusCode::kDataLoss)) << i;
     EXPECT_TRUE(HasCode(ThroughVersion1(wrong[i]), StatusCode::kDataLoss)) << i;
@@ -146,13 +145,19 @@ TEST(ManifestState, RefusesAnEditThatDoesNotFit) {
     EXPECT_TRUE(HasCode(SampleManifest().Check(wrong[i]), StatusCode::kDataLoss)) << i;
 }
 
+TEST(ManifestState, OnlyVersion2HasSeveralTablesOfRangeDeletions) {
+  ManifestState state = SampleManifest();
+  DefaultOf(state).tables[FileNumber{3}].level = kRangeTombstoneLevel;
+  EXPECT_TRUE(ManifestState::Decode(state.Encode()).ok());
+  EXPECT_TRUE(HasCode(ThroughVersion1(state), StatusCode::kDataLoss));
+}
+
 TEST(ManifestState, RefusesWhatAnEditListsASecondTime) {
-  std::vector<ManifestEdit> wrong(5, SampleEdit());
+  std::vector<ManifestEdit> wrong(4, SampleEdit());
   wrong[0].families[2].created_as = kDefaultFamily;
   wrong[1].families[2].added_tables = {{.number = FileNumber{3}}};
   wrong[2].wals[1].number = FileNumber{3};
   wrong[3].wals[1].number = FileNumber{8};  // the edit log's
-  wrong[4].families[0].added_tables[0].level = kRangeTombstoneLevel;
   for (size_t i = 0; i < wrong.size(); ++i) {
     ManifestState state = SampleManifest();
     state.Apply(wrong[i]);
