@@ -27,9 +27,11 @@ constexpr std::chrono::minutes kExpiryInterval{1};
 // Less than this is not worth a table of its own.
 constexpr size_t kLeastFlushBytes = size_t{256} << 10;
 // A memtable of this size, and of an eighth of its buffer, gives back its memory and its log once
-// writes have paused for a few periods.
+// writes have paused for a few periods. While readers are finding keys it stays longer, as it
+// serves them faster than a table would.
 constexpr size_t kLeastIdleFlushBytes = size_t{8} << 20;
 constexpr int kIdlePeriodsBeforeFlush = 2;
+constexpr int kPeriodsOfReadsBeforeFlush = 30;
 
 }  // namespace
 
@@ -214,9 +216,12 @@ bool FlushPolicy::IsDue(const ColumnFamily& family, const ReadState& state, Wall
   is_at_rest_ = std::exchange(last_sequence_, last) == last;
   if (!is_at_rest_) idle_periods_ = 0;
   if (memtable.empty()) return false;
+  const ReadCounters& events = family.counts().events;
+  const uint64_t blocks = events.Total(ReadEvent::kCacheHit) + events.Total(ReadEvent::kCacheMiss);
+  const bool is_read = std::exchange(blocks_read_, blocks) != blocks;
   if (is_at_rest_ && !someone_waits &&
       memtable.used_bytes() >= std::max(kLeastIdleFlushBytes, family.write_buffer_bytes() / 8) &&
-      ++idle_periods_ >= kIdlePeriodsBeforeFlush)
+      ++idle_periods_ >= (is_read ? kPeriodsOfReadsBeforeFlush : kIdlePeriodsBeforeFlush))
     return true;
   const ReadLoss loss = ReadLoss::Of(family);
   if (std::exchange(first_sequence_, memtable.first_sequence()) != memtable.first_sequence()) {

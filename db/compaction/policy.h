@@ -109,6 +109,7 @@ class FlushPolicy {
   Sequence last_sequence_{};
   bool is_at_rest_ = false;
   int idle_periods_ = 0;
+  uint64_t blocks_read_ = 0;
   Sequence weighed_through_{};
   std::weak_ptr<const Version> weighed_against_;
   size_t tombstones_weighed_ = 0;

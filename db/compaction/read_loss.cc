@@ -66,10 +66,11 @@ std::optional<Sweep> SweepPaidFor(const ReadLoss& loss, const Version& version, 
   const Epoch newest = runs.front()->id().epoch;
   if (to_runs + loss.dead_entries >= down) return Sweep{newest};
 
-  // Over a far larger level, making level 0 one run gives most of the gain for little.
-  constexpr int kFarLarger = 4;
-  const auto count = static_cast<int64_t>(runs.size());
-  if (down >= kFarLarger * alone && to_runs / count * (count - 1) >= alone)
+  // Making level 0 one run gives most of the gain. That comes first if it is also the better buy,
+  // by enough to make up for rewriting those runs twice.
+  constexpr double kBetterBuy = 1.5;
+  const double gain = 1 - 1 / static_cast<double>(runs.size());
+  if (gain * down >= kBetterBuy * alone && gain * to_runs >= alone)
     return Sweep{newest, runs.back()->id().epoch};
   return std::nullopt;
 }

@@ -206,6 +206,19 @@ TEST_F(PolicyTest, ReadsPayForASweepAndPayLessAtRest) {
   }
 }
 
+TEST_F(PolicyTest, ReadsFirstMakeLevel0OneRunIfThatIsTheBetterBuy) {
+  const auto first_sweep = [&](const std::string& script) {
+    const auto version = MakeVersion(script);
+    std::optional<Sweep> sweep;
+    for (ReadLoss loss; !sweep.has_value(); loss.seeks += std::chrono::microseconds(100))
+      sweep = SweepPaidFor(loss, *version, false);
+    return sweep->into.has_value() ? "in level 0" : "down";
+  };
+  EXPECT_STREQ(first_sweep("0: a-z a-z a-z a-z 6: a-z*1200"), "in level 0");
+  EXPECT_STREQ(first_sweep("0: a-z a-z a-z a-z 6: a-z*4"), "down");
+  EXPECT_STREQ(first_sweep("0: a-z 6: a-z*1200"), "down");
+}
+
 TEST_F(PolicyTest, CompactionsConflictOnlyWhereTheirKeysAndLevelsMeet) {
   const auto version = MakeVersion("4: c-d 5: a-b e-f m-n 6: a-f k-l");
   const auto push = [&](int level, size_t table, int to) {

@@ -176,6 +176,14 @@ TEST(FlushPolicyTest, ALargeMemtableIsDueOnceWritesHavePaused) {
   EXPECT_EQ(answers(2, false), "nn");
   put(1);
   EXPECT_EQ(answers(3, false), "nny");
+
+  put(1);
+  std::string while_read;
+  for (int period = 0; period <= 30; ++period) {
+    family->state()->counts->events.Add(ReadEvent::kCacheHit);
+    while_read += answers(1, false);
+  }
+  EXPECT_EQ(while_read, std::string(30, 'n') + 'y');
 }
 
 TEST_F(CompactionTest, LookupsBetweenFlushesMergeNothing) {
