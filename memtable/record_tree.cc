@@ -212,12 +212,18 @@ std::string_view RecordTree::KeyAtShare(double share) const {
   return static_cast<const Leaf&>(*node).keys[descend(node->count.get())].get()->key();
 }
 
+inline bool RecordTree::IsAppend(std::string_view key) const {
+  return appended_to_ != nullptr &&
+         CompareKeys(key, appended_to_->keys[appended_to_->count.get() - 1].get()->key()) > 0;
+}
+
 Leaf& RecordTree::Approach(std::string_view key, Sequence sequence) {
+  const bool is_append = IsAppend(key);
   NodeHeader* node = root_.get();
   for (uint32_t height = node->height; height > 0; --height) {
     auto& branch = static_cast<Branch&>(*node);
-    const uint32_t slot = ChildSlot(branch, Goal::kHolding, key);
-    node = PrefetchedChild(branch, slot);
+    const uint32_t slot = is_append ? branch.count.get() : ChildSlot(branch, Goal::kHolding, key);
+    node = is_append ? branch.children[slot].get() : PrefetchedChild(branch, slot);
     branch.newest[slot].set(sequence);
   }
   return static_cast<Leaf&>(*node);
@@ -225,7 +231,10 @@ Leaf& RecordTree::Approach(std::string_view key, Sequence sequence) {
 
 const Record* RecordTree::Add(std::string_view key, const Entry& entry, Leaf& approached) {
   Leaf& leaf = IsFull(approached) ? LeafWithRoom(key, entry.sequence) : approached;
-  const SlotSearch found = leaf.Search(key);
+  const SlotSearch found = &leaf == appended_to_ && IsAppend(key)
+                               ? SlotSearch{leaf.count.get(), false}
+                               : leaf.Search(key);
+  appended_to_ = leaf.next.get() == nullptr && found.slot == leaf.count.get() ? &leaf : nullptr;
   if (found.exact) {
     Racy<const Record*>& newest = leaf.keys[found.slot];
     newest.set(Record::Make(arena_, key, entry, newest.get()));

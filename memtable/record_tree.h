@@ -69,6 +69,7 @@ class RecordTree {
   };
 
   VersionedLeaf Descend(Goal goal, std::string_view key) const;
+  bool IsAppend(std::string_view key) const;
   Leaf& LeafWithRoom(std::string_view key, Sequence sequence);
   Branch& NewRoot(Sequence newest);
   void Split(Branch* parent, uint32_t slot, NodeHeader& child, std::string_view key);
@@ -78,6 +79,8 @@ class RecordTree {
   Arena& arena_;
   Racy<NodeHeader*> root_;
   Racy<size_t> key_count_;
+  // The last leaf, if the latest key went to its end. Then the next probably will too.
+  const Leaf* appended_to_ = nullptr;
 };
 
 }  // namespace siftdb::internal
