@@ -38,6 +38,7 @@ struct Visit {
   const Suspect* suspect;
   size_t number_in_batch = 0;
 
+  const CacheSlot& slot() const { return table->index().cache_slot(block); }
   auto place() const { return std::pair(table, block); }
 };
 
@@ -98,7 +99,7 @@ class Batch {
 
   absl::Status SearchTables(const std::vector<Suspect>& suspects) {
     std::vector<Visit> visits = FindBlocks(suspects);
-    std::ranges::sort(visits, {}, &Visit::place);
+    std::ranges::sort(visits, {}, [](const Visit& visit) { return visit.place(); });
     for (std::span<Visit> rest = visits; !rest.empty();) {
       const size_t count = FillBatch(rest);
       blocks_.Read();
@@ -119,19 +120,25 @@ class Batch {
       if (i >= searches.size()) {
         const Suspect& earlier = suspects[i - searches.size()];
         visits.push_back({earlier.candidate->table, search.LowerBound(), &earlier});
-        BlockCache::Prefetch(visits.back().table->index().cache_slot(visits.back().block));
+        PrefetchLine(&visits.back().slot());
       }
-      if (i < suspects.size())
-        search = suspects[i].candidate->table->index().Approach(keys_[suspects[i].index]);
+      if (i < suspects.size()) {
+        search = suspects[i].candidate->table->index().ApproachSeparators(keys_[suspects[i].index]);
+      }
     }
     return visits;
   }
 
   // Returns how many of the visits have their blocks in the batch.
   size_t FillBatch(std::span<Visit> visits) {
+    constexpr size_t kBlocksAhead = 4;
+    for (const Visit& visit : visits.first(std::min(kBlocksAhead, visits.size())))
+      BlockCache::Prefetch(visit.slot());
     const Block* cached = nullptr;
     size_t count = 0;
     for (size_t added = 0; count < visits.size(); ++count) {
+      if (count + kBlocksAhead < visits.size())
+        BlockCache::Prefetch(visits[count + kBlocksAhead].slot());
       Visit& visit = visits[count];
       if (count == 0 || visit.place() != visits[count - 1].place()) {
         if (blocks_.is_full()) break;

@@ -32,20 +32,25 @@ DataBlock::Match DataBlock::Find(std::string_view key, KeyHash hash, Row& row) c
   }
   key.remove_prefix(prefix_.size());
   const uint64_t head = KeyHead(key, 0);
+  bool is_sound = true;
   // With no branch on the order, since that would be guessed wrong half the time.
-  position = 0;
-  for (size_t left = row_count_ + 1; left > 1; left -= left / 2) {
-    const size_t row = position + left / 2 - 1;
+  const auto step_if_before = [&](size_t row, size_t step) -> size_t {
     const uint64_t row_head = SuffixHead(row).value_or(head);
-    if (row_head != head) [[likely]] {
-      position += StepIfBelow(row_head, head, left / 2);
-      continue;
-    }
+    if (row_head != head) [[likely]]
+      return StepIfBelow(row_head, head, step);
     std::string_view suffix;
-    if (!ReadSuffix(row, suffix)) return false;
-    if (CompareKeys(suffix, key) < 0) position += left / 2;
-  }
-  return true;
+    is_sound &= ReadSuffix(row, suffix);
+    return CompareKeys(suffix, key) < 0 ? step : 0;
+  };
+  size_t part = 0;
+  for (size_t step = kParts / 2; step > 0; step /= 2)
+    part += step_if_before(Pivot(part + step), step);
+
+  position = Pivot(part);
+  Prefetch(position, kPrefetchedPartBytes);
+  for (size_t left = Pivot(part + 1) - position + 1; left > 1; left -= left / 2)
+    position += step_if_before(position + left / 2 - 1, left / 2);
+  return is_sound;
 }
 
 }  // namespace siftdb::internal

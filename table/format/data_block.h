@@ -108,17 +108,21 @@ class DataBlock {
     if (position != std::string_view::npos) Prefetch(position, kPrefetchedRowBytes);
   }
 
-  // Each step of `LowerBound` would wait for memory, and a scan reads these rows next.
-  void PrefetchRows() const {
-    const size_t stride = row_count_ / kPrefetchedRows + 1;
-    for (size_t row = 0; row < row_count_; row += stride) Prefetch(row, 1);
+  // The rows that `LowerBound` looks at first. Processors drop most of a larger burst.
+  void PrefetchPivots() const {
+    for (size_t part = 1; part < kParts; ++part) Prefetch(Pivot(part), 1);
   }
   // The position of the first row at or after `key`, or `row_count()`.
   [[nodiscard]] bool LowerBound(std::string_view key, size_t& position) const;
 
  private:
   static constexpr size_t kPrefetchedRowBytes = 3 * kCacheLineBytes;
-  static constexpr size_t kPrefetchedRows = 48;
+  // A search first finds one of so many parts of the block.
+  static constexpr size_t kParts = 8;
+  // That part, and the rows that a scan reads next.
+  static constexpr size_t kPrefetchedPartBytes = 12 * kCacheLineBytes;
+
+  size_t Pivot(size_t part) const { return part * row_count_ / kParts; }
 
   static bool IsWellFormed(EntryList entries);
 

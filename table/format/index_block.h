@@ -55,6 +55,11 @@ class BlockIndex {
     return search;
   }
 
+  // The same with fewer cache lines, for a caller that can also wait for the block's slot.
+  KeyIndex::Search ApproachSeparators(std::string_view key) const {
+    return separators_.Approach(key);
+  }
+
   std::string separator(size_t block) const { return separators_.key(block); }
   BlockHandle handle(size_t block) const {
     return {places_[block].offset, places_[block + 1].offset - places_[block].offset};

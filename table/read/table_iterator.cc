@@ -54,7 +54,7 @@ bool TableIterator::Open(size_t block) {
   if (!status_.ok()) return false;
   if (block_ != nullptr && block == block_number_) return true;
   if (!Load(block, Direction::kForward)) return false;
-  rows_.PrefetchRows();
+  rows_.PrefetchPivots();
   return true;
 }
 
