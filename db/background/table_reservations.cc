@@ -20,15 +20,13 @@ std::vector<FileNumber> FilesOf(const CompactionPlan& plan) {
 }  // namespace
 
 std::optional<TableReservations::Passage> TableReservations::PassageOf(const CompactionPlan& plan) {
-  if (plan.inputs.empty()) return std::nullopt;
-  const int first_level = plan.inputs.front().id.level;
-  const bool is_join =
-      plan.inputs.front().id == plan.output.id && plan.inputs.front().tables.size() > 1;
-  if (plan.output.id.level <= first_level && !is_join) return std::nullopt;
-  KeyRange keys = RangeOf(plan.inputs.front().tables);
+  if (plan.inputs.empty() || plan.action == CompactionAction::kDrop) return std::nullopt;
+  const RunSlice& first = plan.inputs.front();
+  if (first.id == plan.output.id && first.tables.size() == 1) return std::nullopt;
+  KeyRange keys = RangeOf(first.tables);
   for (const LiveTable* table : plan.tables()) keys = keys.Joined(table->range());
   if (plan.end.has_value()) keys.largest = std::min<std::string_view>(keys.largest, *plan.end);
-  return Passage{keys, first_level, plan.output.id.level};
+  return Passage{keys, first.id, plan.output.id};
 }
 
 bool TableReservations::Conflicts(const CompactionPlan& plan) const {
@@ -38,8 +36,8 @@ bool TableReservations::Conflicts(const CompactionPlan& plan) const {
   const std::optional<Passage> mine = PassageOf(plan);
   return mine.has_value() && std::ranges::any_of(running_, [&](const auto& each) {
            const std::optional<Passage>& other = each.second.passage;
-           return other.has_value() && mine->first_level <= other->last_level &&
-                  other->first_level <= mine->last_level && mine->keys.Overlaps(other->keys);
+           return other.has_value() && mine->newest <= other->oldest &&
+                  other->newest <= mine->oldest && mine->keys.Overlaps(other->keys);
          });
 }
 

@@ -2,7 +2,7 @@
 // thread at a time.
 //
 // Two plans conflict if they share a file. Two that take keys down also conflict if both their key
-// ranges and their spans of levels meet: they could write overlapping tables into one level, or the
+// ranges and their spans of runs meet: they could write overlapping tables into one run, or the
 // newer keys could overtake the older. A join counts as one of those, as it fills the gaps between
 // its tables.
 
@@ -17,6 +17,7 @@
 
 #include "db/compaction/plan.h"
 #include "db/format/file_names.h"
+#include "db/version/run.h"
 #include "util/kv/key.h"
 
 namespace siftdb::internal {
@@ -38,8 +39,8 @@ class TableReservations {
   // Where a plan takes keys down, or joins them.
   struct Passage {
     KeyRange keys;
-    int first_level;
-    int last_level;
+    RunId newest;
+    RunId oldest;
   };
 
   struct Running {

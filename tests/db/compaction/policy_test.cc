@@ -255,6 +255,18 @@ TEST_F(PolicyTest, NothingMovesIntoAGapThatAJoinFills) {
   EXPECT_TRUE(reservations.Conflicts(join));
 }
 
+TEST_F(PolicyTest, MergesWithinLevel0ConflictOnlyWhereTheirRunsMeet) {
+  const auto version = MakeVersion("0: a-z a-z a-z a-z");
+  const auto merge = [&](size_t from, size_t into) {
+    return CompactionPlan{{version->level0()[from]->slice()}, {version->level0()[into]->id()}};
+  };
+  const CompactionPlan running = merge(2, 3);
+  TableReservations reservations;
+  reservations.Reserve(running);
+  EXPECT_FALSE(reservations.Conflicts(merge(0, 1)));
+  EXPECT_TRUE(reservations.Conflicts(merge(1, 3)));
+}
+
 TEST_F(PolicyTest, PushesDownTheTableThatCostsLeast) {
   EXPECT_EQ(Pick("5: a-c*9 k-m*9 x-z*9 6: a-d*6 j-n y-z*4"), "merge k-m / j-n into 6");
 }
