@@ -24,8 +24,22 @@ bool EndsAfter(const DeadSpan& span, std::string_view key) {
   return !span.end.has_value() || CompareKeys(key, *span.end) < 0;
 }
 
+// The same keys, in order and with no overlap.
+std::vector<KeyRange> Disjoint(std::vector<KeyRange> ranges) {
+  std::ranges::sort(ranges, {}, &KeyRange::smallest);
+  std::vector<KeyRange> joined;
+  for (const KeyRange& range : ranges) {
+    if (!joined.empty() && joined.back().Overlaps(range)) {
+      joined.back() = joined.back().Joined(range);
+    } else {
+      joined.push_back(range);
+    }
+  }
+  return joined;
+}
+
 // The stretches of `span` that may have been written since, in order of their first keys. Nothing
-// if the memtables have more than `most` such keys.
+// if the memtables have more than `most` such keys. `ingested` are disjoint.
 std::optional<std::vector<KeyRange>> WrittenInto(const DeadSpan& span, Memtables memtables,
                                                  std::span<const KeyRange> ingested, size_t most) {
   std::vector<KeyRange> written;
@@ -38,9 +52,10 @@ std::optional<std::vector<KeyRange>> WrittenInto(const DeadSpan& span, Memtables
       next = KeyAfter(*key);
     }
   }
-  for (const KeyRange& range : ingested) {
-    if (range.largest >= span.begin && EndsAfter(span, range.smallest)) written.push_back(range);
-  }
+  for (auto range =
+           std::ranges::lower_bound(ingested, std::string_view(span.begin), {}, &KeyRange::largest);
+       range != ingested.end() && EndsAfter(span, range->smallest); ++range)
+    written.push_back(*range);
   std::ranges::sort(written, {}, &KeyRange::smallest);
   return written;
 }
@@ -80,6 +95,7 @@ std::vector<std::string> DeadSpans::BeginsWithin(const KeyRange& range) const {
 
 void DeadSpans::CarryOver(Sequence from, Sequence to, Memtables leaving,
                           std::span<const KeyRange> ingested) {
+  const std::vector<KeyRange> ranges = Disjoint({ingested.begin(), ingested.end()});
   size_t cut_budget = 0;
   for (const auto& memtable : leaving) cut_budget += memtable->key_count() / kMinKeys;
 
@@ -90,7 +106,7 @@ void DeadSpans::CarryOver(Sequence from, Sequence to, Memtables leaving,
         ++next;
         continue;
       }
-      const auto written = WrittenInto(*next, leaving, ingested, kFreeCuts + cut_budget);
+      const auto written = WrittenInto(*next, leaving, ranges, kFreeCuts + cut_budget);
       if (!written.has_value()) {
         // It stays as it is, for snapshots.
         cut_budget = 0;

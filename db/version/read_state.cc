@@ -13,12 +13,15 @@ namespace {
 // queues spans the dead keys between them. `keys` holds the ranges' ends.
 void AddRangesAround(const DeadSpans& spans, const LiveTable& table, std::deque<std::string>& keys,
                      std::vector<KeyRange>& ranges) {
+  // Writers wait for this, so it reads only a small part of what the ingest has just read.
+  size_t blocks_left = 64 + table.table().index().block_count() / 256;
   KeyRange rest = table.range();
   TableIterator rows({CacheUse::kLookOnly});
   for (const std::string& begin : spans.BeginsWithin(rest)) {
     if (begin <= rest.smallest) continue;
+    const size_t block = rows.block_number();
     rows.SeekBefore(table.table(), begin);
-    if (!rows.valid()) break;
+    if (!rows.valid() || (rows.block_number() != block && blocks_left-- == 0)) break;
     const std::string_view before = keys.emplace_back(rows.key());
     rows.Next();
     if (!rows.valid()) break;
