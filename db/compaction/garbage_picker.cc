@@ -253,14 +253,15 @@ std::optional<PlacedTable> ShadowOver(const Version& version, const SortedRun& r
 }
 
 // Counting keys would miss a few large values under many small ones, so this counts bytes: it asks
-// the newer tables' filters about the older tables' samples. What has expired adds to the same sum.
+// the newer tables' filters about the older tables' samples. At rest, what has expired adds to the
+// same sum, or the two kinds could each stay just under a limit of their own.
 void FindDeadBytes(const Version& version, ReadPoint horizon, double dead_share, size_t turn,
                    std::vector<Garbage>& found) {
   std::map<std::pair<Garbage::Remedy, PlacedTable>, double> freed_bytes;
   ForEachSample(
       version, turn,
       [&](const SortedRun& run, const LiveTable& table, const KeySample& sample, double bytes) {
-        if (sample.deadline <= horizon.time) {
+        if (sample.deadline <= horizon.time && dead_share <= kDeadShareAtRest) {
           freed_bytes[{Garbage::Remedy::kRewrite, {run.id(), &table}}] += bytes;
         } else if (const auto newer = ShadowOver(version, run, table, sample, horizon)) {
           freed_bytes[{Garbage::Remedy::kPushDown, *newer}] += bytes;

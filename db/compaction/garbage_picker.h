@@ -36,8 +36,8 @@ struct Garbage {
   double live_share = 1;
 };
 
-// In the order of the remedies, and then the least alive first. Overwritten, deleted and expired
-// bytes count once they are `dead_share` of all. `turn` says which to sample of many tables.
+// In the order of the remedies, and then the least alive first. Overwritten and deleted bytes count
+// once they are `dead_share` of all. `turn` says which to sample of many tables.
 std::vector<Garbage> FindGarbage(const Version& version, ReadPoint horizon, double dead_share,
                                  size_t turn);
 
