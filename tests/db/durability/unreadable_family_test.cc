@@ -138,10 +138,16 @@ TEST_P(UnreadableFamilyTest, TheDefaultOneAnswersNothing) {
 // Its logged range deletion could be stored only in place of that table.
 TEST_P(UnreadableFamilyTest, ItsDamagedRangeDeletionsAreNotReplaced) {
   const std::filesystem::path deletions = FilesEndingIn(files_, ".sst").back();
+  const std::string sound = files_.ReadFile(deletions);
   Spoil(deletions);
-  const auto before = files_.Files();
-  EXPECT_TRUE(HasCode(OpenOn(files_), kDamaged, deletions));
-  EXPECT_TRUE(files_.Files() == before);
+  {
+    ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files_));
+    EXPECT_TRUE(HasCode(db->OpenFamily("sick"), kDamaged, deletions));
+    EXPECT_EQ(db->Get("well").value_or(""), "yes");
+  }
+  EXPECT_EQ(files_.Exists(deletions), GetParam() != Harm::kMissing);
+  files_.WriteFile(deletions, sound);
+  EXPECT_TRUE(Holds(OpenAndReadAll(files_, kWritable), whole_));
 }
 
 TEST_P(UnreadableFamilyTest, AnUnlistedTableStaysAndANewerOneStopsTheWriter) {

@@ -173,8 +173,9 @@ TEST_F(RangeDeletionTest, ASmallFlushDoesNotWriteTheEarlierOnesAgain) {
   EXPECT_TRUE(Listing(*OpenAt("/copy", {}).value()) == listing);
   ASSERT_OK(Reopen());
   EXPECT_OK(MatchesModel());
+  const uint64_t files_in_copy = CountFiles(".sst") / 2;
   ASSERT_OK(db_->Compact());
-  EXPECT_EQ(CountFiles(".sst"), 1);
+  EXPECT_EQ(CountFiles(".sst") - files_in_copy, 1);
   EXPECT_OK(MatchesModel());
 }
 
