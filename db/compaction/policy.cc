@@ -15,8 +15,9 @@
 namespace siftdb::internal {
 namespace {
 
-// A search for garbage may look at this many tables for each pick since the last.
-constexpr size_t kTablesSearchedPerPick = 64;
+// A search for garbage may look at this many tables and range tombstones for each pick since the
+// last.
+constexpr size_t kSearchedPerPick = 64;
 
 // While a family is written to, its levels mostly bound the dead share by themselves.
 constexpr double kDeadShareWhileBusy = 0.5;
@@ -113,8 +114,10 @@ std::optional<CompactionPlan> CompactionPolicy::PickForSpace(const Version& vers
 // Leaves at the front of `garbage_` a table that is in the version, if any.
 void CompactionPolicy::LookForGarbage(const Version& version, ReadPoint horizon) {
   while (!garbage_.empty() && !garbage_.front().table.FindIn(version)) garbage_.pop_front();
+  // Each run's tables meet the tombstones anew.
+  const size_t tombstones = version.range_tombstones().count() * version.runs().size();
   const bool is_affordable =
-      ++picks_since_search_ * kTablesSearchedPerPick >= version.totals().tables;
+      ++picks_since_search_ * kSearchedPerPick >= version.totals().tables + tombstones;
   if (!is_affordable && (scrutiny_ == Scrutiny::kAfterChange || !garbage_.empty())) return;
 
   const WallTime stale_at = version.totals().stale_at;

@@ -28,7 +28,7 @@
 
 namespace siftdb::internal {
 
-// How hard to look for garbage, which takes time by the number of tables.
+// How hard to look for garbage, which takes time by the number of tables and range tombstones.
 enum class Scrutiny {
   kAfterChange,  // now and then, so that the cost of a step does not grow with the family
   kPeriodic,     // now
