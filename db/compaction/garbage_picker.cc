@@ -293,7 +293,11 @@ void FindScraps(const Version& version, std::vector<Garbage>& found) {
     const Run tables = run->tables();
     size_t in_a_row = 0;
     for (size_t i = 0; i < tables.size(); ++i) {
-      in_a_row = tables[i]->file_bytes() < scrap_bytes ? in_a_row + 1 : 0;
+      // Ingested tables were made that small, and on their way down they are merged anyway.
+      const bool is_ingested = tables[i]->properties().global_sequence() != Sequence{};
+      const bool is_scrap =
+          tables[i]->file_bytes() < scrap_bytes && (!is_ingested || run->id().level == kLastLevel);
+      in_a_row = is_scrap ? in_a_row + 1 : 0;
       if (in_a_row == kScrapsWorthJoining)
         found.push_back({Garbage::Remedy::kJoin, {run->id(), *tables[i + 1 - in_a_row]}});
     }
