@@ -9,6 +9,7 @@ siftdb_add_layer(table
   build/table_copier.cc
   build/table_output.cc
   format/block_frame.cc
+  format/columns.cc
   format/data_block.cc
   format/footer.cc
   format/index_block.cc

@@ -43,6 +43,8 @@ class DataBlockBuilder {
     uint8_t fingerprint;
   };
 
+  // Whether the last row is as long as the first, and all between them are too.
+  bool AreRowsEqual() const;
   // Room for `size` more bytes of `waiting_`.
   char* Reserve(size_t size);
   void AppendEntry(char* to, const Entry& entry);
@@ -50,6 +52,7 @@ class DataBlockBuilder {
   const size_t target_bytes_;
   std::string first_key_;
   std::vector<WaitingRow> rows_;
+  bool are_equal_but_last_ = true;
   size_t shared_total_ = 0;
   std::string waiting_;
   size_t waiting_size_ = 0;

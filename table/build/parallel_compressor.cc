@@ -40,7 +40,7 @@ void ParallelCompressor::Batch::Frame(Codec codec, TableId table, uint64_t offse
   std::string_view rest = contents;
   for (size_t& size : sizes) {
     const size_t start = frames.size();
-    AppendFrame(rest.substr(0, size), codec, table, offset + start, frames);
+    AppendDataFrame(rest.substr(0, size), codec, table, offset + start, frames);
     rest.remove_prefix(std::exchange(size, frames.size() - start));
   }
 }

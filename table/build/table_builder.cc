@@ -67,7 +67,7 @@ void TableBuilder::FinishDataBlock(std::string_view next_key) {
   ++finished_blocks_;
   index_.AddSeparator(properties_.largest_key, next_key);
   if (compressor_.has_value()) return compressor_->Add(block_.Finish());
-  index_.AddSize(output_.AddBlock(block_.Finish(), properties_.codec).size);
+  index_.AddSize(output_.AddDataBlock(block_.Finish(), properties_.codec).size);
 }
 
 }  // namespace siftdb::internal

@@ -27,6 +27,12 @@ BlockHandle TableOutput::AddBlock(std::string_view contents, Codec codec) {
   return {offset, size_bytes() - offset};
 }
 
+BlockHandle TableOutput::AddDataBlock(std::string_view contents, Codec codec) {
+  const uint64_t offset = size_bytes();
+  AppendDataFrame(contents, codec, footer_.id, offset, unwritten_);
+  return {offset, size_bytes() - offset};
+}
+
 BlockHandle TableOutput::AddFrameCopy(std::string_view frame) {
   const uint64_t offset = size_bytes();
   AppendFrameCopy(frame, footer_.id, offset, unwritten_);

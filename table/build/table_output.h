@@ -28,6 +28,7 @@ class TableOutput {
   Footer& footer() { return footer_; }
 
   BlockHandle AddBlock(std::string_view contents, Codec codec);
+  BlockHandle AddDataBlock(std::string_view contents, Codec codec);
   // Frames that were made for this very place.
   void AddFrames(std::string_view frames) { unwritten_.append(frames); }
   // A frame of another table that has been checked, without compressing it again.

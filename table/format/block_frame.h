@@ -1,6 +1,7 @@
 // How every block of a table is stored:
 //
 //   | contents, perhaps compressed | codec u8 | checksum u64 |
+//   | contents in columns, compressed | height u16 | width u8 | 4 + codec u8 | checksum u64 |
 //
 // The checksum is seeded with the table's id plus the block's offset, so a sound block in the wrong
 // place, or from another table, fails too.
@@ -36,8 +37,15 @@ struct BlockHandle {
 void AppendFrame(std::string_view contents, Codec codec, TableId table, uint64_t offset,
                  std::string& out);
 
+// The same for a data block, which goes in columns if that halves it.
+void AppendDataFrame(std::string_view contents, Codec codec, TableId table, uint64_t offset,
+                     std::string& out);
+
 // The same for a block that is already framed, with a checksum for its new place.
 void AppendFrameCopy(std::string_view frame, TableId table, uint64_t offset, std::string& out);
+
+// Whether this release could have written that byte before a checksum.
+bool IsKnownEncoding(uint8_t codec_byte);
 
 absl::Status CheckFrame(std::string_view frame, TableId table, uint64_t offset);
 

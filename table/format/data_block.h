@@ -1,6 +1,7 @@
 // Reads a data block: a few dozen rows in key order, each a key with all of its entries.
 //
 //   block:  | row count | shared prefix | fingerprint u8 each | row offset u16 each | rows |
+//      or:  | 0 | size of each row but the last | row count | prefix | fingerprints | rows |
 //   row:    | the key after the prefix | entries, newest first |
 //   entry:  | tag varint | value size varint, if an older entry follows | value |
 //
@@ -75,15 +76,22 @@ class DataBlock {
 
   [[nodiscard]] bool Parse(std::string_view bytes) {
     ByteReader reader(bytes);
+    row_bytes_ = 0;
     row_count_ = reader.Count(3);
+    if (row_count_ == 0) {
+      row_bytes_ = reader.Fixed<uint16_t>();
+      row_count_ = row_bytes_ > 0 ? reader.Count(3) : 0;
+    }
     prefix_ = reader.String();
     fingerprints_ = reader.Bytes(row_count_);
-    offsets_ = reader.Bytes(row_count_ * sizeof(uint16_t)).data();
+    offsets_ = reader.Bytes(row_bytes_ > 0 ? 0 : row_count_ * sizeof(uint16_t)).data();
     rows_ = reader.Rest();
     return reader.ok() && row_count_ > 0;
   }
 
   size_t row_count() const { return row_count_; }
+  // Of each row but the last, or 0 if they differ.
+  size_t row_bytes() const { return row_bytes_; }
   std::string_view prefix() const { return prefix_; }
   uint8_t fingerprint(size_t position) const { return fingerprints_[position]; }
 
@@ -131,6 +139,7 @@ class DataBlock {
   }
 
   size_t Offset(size_t position) const {
+    if (row_bytes_ > 0) return position * row_bytes_;
     return LoadFixed<uint16_t>(offsets_ + position * sizeof(uint16_t));
   }
   // The `KeyHead` of a row's suffix, if one load can tell.
@@ -155,6 +164,7 @@ class DataBlock {
   }
 
   size_t row_count_ = 0;
+  size_t row_bytes_ = 0;
   std::string_view prefix_;
   std::string_view fingerprints_;
   const char* offsets_ = nullptr;

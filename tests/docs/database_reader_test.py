@@ -35,7 +35,7 @@ class GoldenDatabasesTest(ProgramTest):
                 self.assertTrue(rows, name)
 
     def test_it_finds_what_kvtool_scans_before_and_after_a_writer(self):
-        for name in *DATABASES, *(f"v2/{name}" for name in DATABASES), "v2/values":
+        for name in *DATABASES, *(f"v2/{name}" for name in DATABASES), "v2/sets", "v2/values":
             with self.subTest(name):
                 path = self.copy(name)
                 self.assertEqual(Database(path).version, 2 if name.startswith("v2") else 1)
@@ -78,6 +78,16 @@ class GoldenDatabasesTest(ProgramTest):
         self.assertEqual(max(runs.values()), 2)
         roles = {database.table(table).properties["role"] for table in tables if table.deadline_ms}
         self.assertEqual(roles, {1, 2})
+
+    def test_the_sets_have_blocks_in_columns_and_two_tables_of_range_deletions(self):
+        database = Database(GOLDEN / "v2/sets")
+        listed = by_name(database)[b"default"].tables.values()
+        self.assertEqual(sum(table.level == 255 for table in listed), 2)
+        codecs = set()
+        for table in map(database.table, listed):
+            table.rows(len(table.blocks) - 1)
+            codecs |= table.codecs
+        self.assertLessEqual({5, 6}, codecs)
 
     def test_the_tables_account_for_the_value_files(self):
         database = Database(GOLDEN / "v2/values")

@@ -15,6 +15,7 @@ from xxhash import xxh3_64_intdigest as xxh3
 import pages
 
 FOOTER_BYTES = 76
+IN_COLUMNS = 4
 PREFIX_FILTER = 1
 INGESTED_COPY = 2
 NEVER = 2**63 - 1
@@ -66,6 +67,11 @@ def decompress_zstandard(frame):
     return contents.raw
 
 
+def from_columns(contents, height, width):
+    start = len(contents) - height * width
+    return contents[:start] + b"".join(contents[start + line :: height] for line in range(height))
+
+
 def open_envelope(envelope, magic):
     require(xxh3(envelope[:-8]) == int.from_bytes(envelope[-8:], "little"), "envelope checksum")
     version, found_magic = struct.unpack("<I8s", envelope[-20:-8])
@@ -108,8 +114,12 @@ def read_statistics(block):
 
 def read_rows(block):
     """{key: its entries, newest first}"""
-    count, prefix = block.varint(), block.string()
-    fingerprints, starts, rows = block.read(count), block.fixed(f"{count}H"), block.read()
+    count, row_size = block.varint(), None
+    if count == 0:
+        (row_size,), count = block.fixed("H"), block.varint()
+    prefix, fingerprints = block.string(), block.read(count)
+    starts = range(0, count * row_size, row_size) if row_size else block.fixed(f"{count}H")
+    rows = block.read()
     found = {}
     for fingerprint, start, end in zip(fingerprints, starts, (*starts[1:], len(rows))):
         row = Fields(rows[start:end])
@@ -170,7 +180,10 @@ class Table:
         checksum = xxh3(frame[:-8], (self.id + offset) % 2**64)
         require(checksum == int.from_bytes(frame[-8:], "little"), f"block checksum at {offset}")
         self.codecs.add(frame[-9])
-        return Fields((bytes, snappy.uncompress, decompress_zstandard)[frame[-9]](frame[:-9]))
+        decompress = (bytes, snappy.uncompress, decompress_zstandard)[frame[-9] & ~IN_COLUMNS]
+        if frame[-9] & IN_COLUMNS:
+            return Fields(from_columns(decompress(frame[:-12]), *Fields(frame[-12:]).fixed("HB")))
+        return Fields(decompress(frame[:-9]))
 
     def _read_index(self, block):
         prefix, offset = block.string(), 0

@@ -31,10 +31,13 @@ std::vector<EntryModel> SeedModels() {
 // A frame without its checksum.
 std::vector<std::string> BlockSeeds() {
   std::vector<std::string> seeds;
-  for (const EntryModel& model : SeedModels()) {
+  std::vector<EntryModel> models = SeedModels();
+  EntryModel& in_columns = models.emplace_back();
+  for (uint64_t i = 0; i < 100; ++i) in_columns[NumberedKey(i)] = {{1, ""}};
+  for (const EntryModel& model : models) {
     for (const Codec codec : {Codec::kNone, Codec::kSnappy, Codec::kZstd}) {
       std::string& frame = seeds.emplace_back();
-      AppendFrame(BuildDataBlock(model), codec, kTestTableId, 0, frame);
+      AppendDataFrame(BuildDataBlock(model), codec, kTestTableId, 0, frame);
       frame.resize(frame.size() - sizeof(uint64_t));
     }
   }

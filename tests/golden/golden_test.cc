@@ -11,6 +11,7 @@
 #include "tests/golden/golden_families.h"
 #include "tests/golden/golden_feed.h"
 #include "tests/golden/golden_history.h"
+#include "tests/golden/golden_sets.h"
 #include "tests/golden/golden_values.h"
 #include "tests/support/feed_text.h"
 #include "tests/support/manual_clock.h"
@@ -139,6 +140,19 @@ TEST(GoldenValuesTest, AreReadBeforeAndAfterAWriter) {
     if (read_only) continue;
     ASSERT_OK(db->Compact());
     EXPECT_OK(CheckContents(*db, GoldenValues()));
+  }
+}
+
+TEST(GoldenSetsTest, AreReadBeforeAndAfterAWriter) {
+  const TempDirectory directory;
+  const std::filesystem::path path = directory.path() / "db";
+  std::filesystem::copy(std::filesystem::path(SIFTDB_GOLDEN_DATA) / "v2/sets", path);
+  for (const bool read_only : {true, false}) {
+    ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(path, {.read_only = read_only}));
+    EXPECT_OK(CheckContents(*db, GoldenSets()));
+    if (read_only) continue;
+    ASSERT_OK(db->Compact());
+    EXPECT_OK(CheckContents(*db, GoldenSets()));
   }
 }
 

@@ -1,5 +1,5 @@
 // Usage: write_golden DIRECTORY
-// Writes the golden databases, `closed`, `crashed`, `layered`, `values` and `history`, and
+// Writes the golden databases, `closed`, `crashed`, `layered`, `sets`, `values` and `history`, and
 // `backups` and `table.sst`. Those that are checked in stay for good: a new format version adds its
 // own beside them.
 
@@ -13,6 +13,7 @@
 #include "tests/golden/golden_feed.h"
 #include "tests/golden/golden_history.h"
 #include "tests/golden/golden_layers.h"
+#include "tests/golden/golden_sets.h"
 #include "tests/golden/golden_values.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/manual_clock.h"
@@ -126,6 +127,7 @@ int main(int argc, char** argv) {
   const std::filesystem::path directory = argv[1];
   absl::Status status = siftdb::test::WriteGoldenDatabases(directory);
   status.Update(siftdb::test::WriteLayeredDatabase(directory / "layered"));
+  status.Update(siftdb::test::WriteGoldenSets(directory / "sets"));
   status.Update(siftdb::test::WriteGoldenValues(directory / "values"));
   status.Update(siftdb::test::WriteGoldenFeed(directory / "history", directory / "backups"));
   if (!status.ok()) std::cerr << status << '\n';

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "table/build/data_block_builder.h"
+#include "table/format/columns.h"
 #include "table/format/data_block.h"
 #include "table/format/table_filters.h"
 #include "tests/support/status_matchers.h"
@@ -52,6 +53,57 @@ TEST(BlockFrame, TellsAnUnknownCodecFromDamage) {
   EXPECT_TRUE(HasCode(DecodeFrame(frame, kTestTableId, 0), StatusCode::kUnimplemented));
 }
 
+TEST(Columns, TakeEachRowsBytesInTurnAndGiveThemBack) {
+  ModelGenerator random(1);
+  for (uint8_t width = 0; width <= 25; ++width) {
+    for (const uint16_t height : {0, 1, 7, 8, 9, 300}) {
+      const Grid grid{height, width};
+      const size_t head = random.Below(3);
+      const std::string rows = random.Bytes(head + grid.size_bytes());
+      std::string expected = rows.substr(0, head);
+      for (size_t column = 0; column < width; ++column) {
+        for (size_t at = head + column; at < rows.size(); at += width) expected += rows[at];
+      }
+      std::string columns(rows.size(), '?');
+      ToColumns(rows, grid, columns.data());
+      ASSERT_EQ(columns, expected) << height << " by " << int{width};
+      std::string again(rows.size(), '?');
+      FromColumns(columns, grid, again.data());
+      ASSERT_EQ(again, rows) << height << " by " << int{width};
+    }
+  }
+}
+
+TEST(BlockFrame, PutsTinyEqualRowsInColumnsOnlyIfThatHalvesThem) {
+  ModelGenerator random(1);
+  EntryModel ordered;
+  EntryModel scattered;
+  for (uint64_t i = 0; i < 300; ++i) {
+    ordered[NumberedKey(i)] = {{5000 + i, ""}};
+    scattered[random.Bytes(8)] = {{5000 + i, ""}};
+  }
+  for (const Codec codec : {Codec::kNone, Codec::kSnappy, Codec::kZstd}) {
+    for (const EntryModel* model : {&ordered, &scattered}) {
+      const std::string contents = BuildDataBlock(*model);
+      std::string plain;
+      std::string frame;
+      AppendFrame(contents, codec, kTestTableId, 0, plain);
+      AppendDataFrame(contents, codec, kTestTableId, 0, frame);
+      ASSERT_OK_AND_ASSIGN(const BlockRef block, DecodeFrame(frame, kTestTableId, 0));
+      EXPECT_EQ(block->bytes(), contents);
+      EXPECT_TRUE(IsKnownEncoding(frame[frame.size() - kBlockTrailerBytes]));
+      if (codec == Codec::kNone || model == &scattered) {
+        EXPECT_EQ(frame, plain);
+        continue;
+      }
+      EXPECT_LT(frame.size(), contents.size() / 3);
+      frame[frame.size() - kBlockTrailerBytes - 1] = 99;  // the width
+      RepairFrame(frame, {0, frame.size()}, kTestTableId);
+      EXPECT_TRUE(HasCode(DecodeFrame(frame, kTestTableId, 0), StatusCode::kDataLoss, "fit"));
+    }
+  }
+}
+
 void ExpectBlockHolds(std::string_view bytes, const EntryModel& model, ModelGenerator& random) {
   DataBlock block;
   ASSERT_TRUE(block.Parse(bytes));
@@ -96,6 +148,32 @@ TEST(DataBlock, HoldsWhatItsBuilderWasGiven) {
   }
 }
 
+TEST(DataBlock, HasNoOffsetsIfAllRowsButTheLastAreEqual) {
+  constexpr uint64_t kRows = 20;
+  ModelGenerator random(1);
+  const auto row_bytes = [&](const EntryModel& model) {
+    const std::string bytes = BuildDataBlock(model);
+    ExpectBlockHolds(bytes, model, random);
+    DataBlock block;
+    return block.Parse(bytes) ? block.row_bytes() : SIZE_MAX;
+  };
+  EntryModel equal;
+  for (uint64_t i = 0; i < kRows; ++i) equal[NumberedKey(i)] = {{7, "value"}};
+  EXPECT_EQ(row_bytes(equal), 1 + 2 + 1 + 5);
+  for (uint64_t odd = 0; odd < kRows; ++odd) {
+    const std::pair<std::string, Entries> changes[] = {{"", {{7, "longer"}}},
+                                                       {"", {{8, "value"}}},  // a longer tag
+                                                       {"", {{7, "value"}, {6, ""}}},
+                                                       {"+", {{7, "value"}}}};
+    for (const auto& [tail, entries] : changes) {
+      EntryModel model = equal;
+      model.erase(NumberedKey(odd));
+      model[NumberedKey(odd) + tail] = entries;
+      EXPECT_EQ(row_bytes(model), odd + 1 == kRows ? row_bytes(equal) : 0) << odd;
+    }
+  }
+}
+
 // Without their prefix these rows would overflow the block's 16-bit offsets.
 TEST(DataBlock, RefusesAKeyThatWouldCostItsLongPrefix) {
   constexpr size_t kTarget = DataBlockBuilder::kMaxTargetBytes;
@@ -123,6 +201,9 @@ TEST(DataBlock, NoticesMalformedRows) {
   EXPECT_FALSE(can_read("\0\0\1k\x17v"s)) << "an unknown kind";
   EXPECT_FALSE(can_read("\0\0\1k\x29\1v"s)) << "the older entry is missing";
   EXPECT_FALSE(DataBlock().Parse("\0\0"s)) << "no rows";
+  EXPECT_TRUE(DataBlock().Parse("\0\4\0\1\0?\1k\x11v"s));
+  EXPECT_FALSE(DataBlock().Parse("\0\0\0\1\0?\1k\x11v"s)) << "equal rows of no size";
+  EXPECT_FALSE(DataBlock().Parse("\0\4\0\0\0?\1k\x11v"s)) << "no equal rows";
 }
 
 void AddBlock(IndexBuilder& index, uint64_t size_bytes, std::string_view last_key,

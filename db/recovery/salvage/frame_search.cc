@@ -9,7 +9,7 @@ namespace siftdb::internal {
 namespace {
 
 bool CouldEndFrame(std::string_view file, size_t end) {
-  return LoadFixed<Codec>(&file[end - kBlockTrailerBytes]) <= Codec::kZstd &&
+  return IsKnownEncoding(file[end - kBlockTrailerBytes]) &&
          // No checksum has this many zeros, but damage and the footer do.
          LoadFixed<uint32_t>(&file[end - sizeof(uint32_t)]) != 0;
 }
