@@ -226,12 +226,18 @@ bool IsMostlyOperands(const LiveTable& table) {
   return properties.statistics && properties.statistics->operand_count > properties.entry_count / 2;
 }
 
-using PlacedTable = std::pair<RunId, const LiveTable*>;
+// What would free some dead bytes.
+struct Cure {
+  Garbage::Remedy remedy;
+  RunId run;
+  const LiveTable* table;
 
-// A table that is newer than the sample's and shadows it: one of values if there is one.
-std::optional<PlacedTable> ShadowOver(const Version& version, const SortedRun& run,
-                                      const LiveTable& table, const KeySample& sample,
-                                      ReadPoint horizon) {
+  auto operator<=>(const Cure&) const = default;
+};
+
+// Pushing down a newer table that shadows the sample: one of values if there is one.
+std::optional<Cure> ShadowOver(const Version& version, const SortedRun& run, const LiveTable& table,
+                               const KeySample& sample, ReadPoint horizon) {
   const BlockIndex& index = table.table().index();
   if (&run == version.runs().front().get() || sample.block >= index.block_count())
     return std::nullopt;
@@ -239,13 +245,13 @@ std::optional<PlacedTable> ShadowOver(const Version& version, const SortedRun& r
   const std::string first(sample.block > 0 ? index.separator(sample.block - 1)
                                            : table.range().smallest);
   if (last < table.range().smallest) return std::nullopt;
-  std::optional<PlacedTable> found;
+  std::optional<Cure> found;
   for (auto newer = version.runs().begin(); newer->get() != &run; ++newer) {
     const Run near = Overlapping((*newer)->tables(), {first, last});
     // Each further filter is one more that could be fooled.
     for (const LiveTable* candidate : near.first(std::min<size_t>(near.size(), 3))) {
       if (!Shadows(*candidate, sample, horizon)) continue;
-      found = {(*newer)->id(), candidate};
+      found = {Garbage::Remedy::kPushDown, (*newer)->id(), candidate};
       if (!IsMostlyOperands(*candidate)) return found;
     }
   }
@@ -257,30 +263,29 @@ std::optional<PlacedTable> ShadowOver(const Version& version, const SortedRun& r
 // same sum, or the two kinds could each stay just under a limit of their own.
 void FindDeadBytes(const Version& version, ReadPoint horizon, double dead_share, size_t turn,
                    std::vector<Garbage>& found) {
-  std::map<std::pair<Garbage::Remedy, PlacedTable>, double> freed_bytes;
+  std::map<Cure, double> freed_bytes;
   ForEachSample(
       version, turn,
       [&](const SortedRun& run, const LiveTable& table, const KeySample& sample, double bytes) {
         if (sample.deadline <= horizon.time && dead_share <= kDeadShareAtRest) {
-          freed_bytes[{Garbage::Remedy::kRewrite, {run.id(), &table}}] += bytes;
-        } else if (const auto newer = ShadowOver(version, run, table, sample, horizon)) {
-          freed_bytes[{Garbage::Remedy::kPushDown, *newer}] += bytes;
+          freed_bytes[{Garbage::Remedy::kRewrite, run.id(), &table}] += bytes;
+        } else if (const auto push_down = ShadowOver(version, run, table, sample, horizon)) {
+          freed_bytes[*push_down] += bytes;
         }
       });
   double dead_bytes = 0;
   for (auto& [cure, bytes] : freed_bytes) {
     // Operands may free nothing, or their own bytes, and values among them more. Counting their own
     // keeps the cost of the merge in proportion to what was written.
-    const LiveTable& table = *cure.second.second;
-    if (cure.first == Garbage::Remedy::kPushDown && IsMostlyOperands(table))
-      bytes = std::min(bytes, static_cast<double>(table.size_bytes()));
+    if (cure.remedy == Garbage::Remedy::kPushDown && IsMostlyOperands(*cure.table))
+      bytes = std::min(bytes, static_cast<double>(cure.table->size_bytes()));
     dead_bytes += bytes;
   }
   if (dead_bytes <= dead_share * WeighedBytes(version)) return;
   for (const auto& [cure, bytes] : freed_bytes) {
     // Those that only a false positive or a stray deadline has named are not worth their merge.
     if (bytes * 2 * static_cast<double>(freed_bytes.size()) >= dead_bytes)
-      found.push_back({cure.first, {cure.second.first, *cure.second.second}});
+      found.push_back({cure.remedy, {cure.run, *cure.table}});
   }
 }
 
