@@ -1,5 +1,6 @@
 #include "db/background/scheduler.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <utility>
@@ -129,9 +130,11 @@ void Scheduler::CompactOnce(const std::shared_ptr<FamilyJobs>& jobs) {
   const std::optional<CompactionPlan> plan = PickInBackground(*jobs, *state);
   if (plan.has_value()) {
     ++compactions_.busy;
+    subcompactions_ += plan->splits.size();
     Enqueue(jobs);  // it may have more that can run beside this
     RunReserved(*jobs, *state, *plan).IgnoreError();
     CleanUp(*jobs->family, std::move(state));
+    subcompactions_ -= plan->splits.size();
     --compactions_.busy;
     Enqueue(jobs);
   } else {
@@ -162,8 +165,8 @@ std::optional<CompactionPlan> Scheduler::PickInBackground(FamilyJobs& jobs,
   if (const uint64_t dead_bytes = state.version->value_files().dead_bytes();
       dead_bytes > 0 && dead_bytes > directory_.FreeBytes())
     jobs.policy.Scrutinize(Scrutiny::kAtRest);
-  std::optional<CompactionPlan> plan =
-      jobs.policy.Pick(family, *state.version, jobs_.Horizon(state), accept);
+  std::optional<CompactionPlan> plan = jobs.policy.Pick(
+      family, *state.version, jobs_.Horizon(state), accept, ThreadsForStep(is_urgent));
   // What other compactions have been promised will come back when they end.
   if (!is_damaged && (family.has_compaction_error() || !shortage.ok()))
     family.SetCompactionError(plan.has_value() || promised_bytes_ > 0 ? absl::OkStatus()
@@ -171,6 +174,14 @@ std::optional<CompactionPlan> Scheduler::PickInBackground(FamilyJobs& jobs,
   if (!plan.has_value() && !shortage.ok() && promised_bytes_ > 0)
     short_of_space_.insert(family.id());
   return plan;
+}
+
+// Half of the idle cores are left to the program, unless it is waiting for compactions.
+size_t Scheduler::ThreadsForStep(bool is_urgent) const {
+  // Each takes about a table's worth of the disk until the whole step has landed.
+  constexpr int kMaxThreads = 4;
+  const int idle = threads_ - flushes_.busy - compactions_.busy - static_cast<int>(subcompactions_);
+  return std::clamp(is_urgent || idle_waiters_ > 0 ? idle : idle / 2, 1, kMaxThreads);
 }
 
 // A compaction that ran the disk full would stop the writers of every family. So it must leave the
@@ -342,9 +353,14 @@ absl::Status Scheduler::WaitForRunningCompactions(const ColumnFamily& family) {
 }
 
 absl::Status Scheduler::WaitUntilIdle() {
-  return WaitUntil([this]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
+  AssertNoLockFrom(LockRank::kCatalog);
+  const MutexLock lock(mutex_);
+  ++idle_waiters_;
+  absl::Status outcome = Await([this]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
     return flushes_.workers + compactions_.workers + manual_compactions_ == 0 && !is_making_spare_;
   });
+  --idle_waiters_;
+  return outcome;
 }
 
 absl::Status Scheduler::Await(absl::FunctionRef<bool()> condition) {

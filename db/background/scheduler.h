@@ -116,6 +116,7 @@ class Scheduler {
   void CompactOnce(const std::shared_ptr<FamilyJobs>& jobs) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   std::optional<CompactionPlan> PickInBackground(FamilyJobs& jobs, const ReadState& state)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  size_t ThreadsForStep(bool is_urgent) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status CheckSpace(const ColumnFamily& family, const CompactionPlan& plan)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status RunReserved(FamilyJobs& jobs, const ReadState& state, const CompactionPlan& plan)
@@ -143,6 +144,8 @@ class Scheduler {
   bool is_making_spare_ ABSL_GUARDED_BY(mutex_) = false;
   uint64_t promised_bytes_ ABSL_GUARDED_BY(mutex_) = 0;  // what running compactions will write
   std::set<FamilyId> short_of_space_ ABSL_GUARDED_BY(mutex_);  // until one of those ends
+  size_t subcompactions_ ABSL_GUARDED_BY(mutex_) = 0;  // running, beyond the first of each step
+  int idle_waiters_ ABSL_GUARDED_BY(mutex_) = 0;
   int foreground_jobs_ ABSL_GUARDED_BY(mutex_) = 0;
   int manual_compactions_ ABSL_GUARDED_BY(mutex_) = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <future>
 #include <iterator>
 #include <memory>
 #include <string>
@@ -25,6 +26,7 @@
 #include "table/format/table_filters.h"
 #include "util/base/status.h"
 #include "util/kv/key.h"
+#include "util/sync/beside.h"
 
 namespace siftdb::internal {
 namespace {
@@ -47,7 +49,7 @@ class MergeStep {
   MergeStep(const JobContext& job, const CompactionPlan& plan, const FilterSpec& filter)
       : job_(job), plan_(plan), filter_(filter) {}
 
-  absl::Status Run(VersionEdit& edit) {
+  absl::Status Run(Executor& executor, VersionEdit& edit) {
     for (const RunSlice& input : plan_.inputs) runs_.push_back(input.tables);
     SIFTDB_RETURN_IF_ERROR(ChooseLowerTables());
     runs_.emplace_back(lower_);
@@ -56,17 +58,11 @@ class MergeStep {
     const SortedRuns& all = job_.state.version->runs();
     const Version older(
         SortedRuns(std::ranges::upper_bound(all, plan_.output.id, {}, &SortedRun::id), all.end()));
-    SIFTDB_ASSIGN_OR_RETURN(MergeOutput written, WriteMerged(job_, {{},
-                                                                    runs_,
-                                                                    plan_.end,
-                                                                    older,
-                                                                    plan_.output.id.level,
-                                                                    filter_,
-                                                                    TableBytes(),
-                                                                    cuts_,
-                                                                    plan_.is_manual}));
-    std::ranges::move(written.tables, std::back_inserter(edit.runs[plan_.output.id].added));
-    std::ranges::move(written.value_files, std::back_inserter(edit.values.new_files));
+    for (absl::StatusOr<MergeOutput>& written : RunSubcompactions(older, executor)) {
+      SIFTDB_RETURN_IF_ERROR(written.status());
+      std::ranges::move(written->tables, std::back_inserter(edit.runs[plan_.output.id].added));
+      std::ranges::move(written->value_files, std::back_inserter(edit.values.new_files));
+    }
     for (const RunSlice& input : plan_.inputs) SIFTDB_RETURN_IF_ERROR(Consume(input, edit));
     return Consume({plan_.output.id, lower_}, edit);
   }
@@ -74,6 +70,31 @@ class MergeStep {
  private:
   DeletedRanges deleted() const {
     return {&job_.state.version->range_tombstones(), job_.readers.front().sequence};
+  }
+
+  // In key order. The first runs in this thread, and all have ended on return.
+  std::vector<absl::StatusOr<MergeOutput>> RunSubcompactions(const Version& older,
+                                                             Executor& executor) const {
+    const auto write = [&](size_t part) {
+      KeySpan keys{"", plan_.end};
+      if (part > 0) keys.begin = plan_.splits[part - 1];
+      if (part < plan_.splits.size()) keys.end = plan_.splits[part];
+      return WriteMerged(job_, {.runs = runs_,
+                                .keys = keys,
+                                .older = older,
+                                .level = plan_.output.id.level,
+                                .filter = filter_,
+                                .table_bytes = TableBytes(keys),
+                                .cuts = cuts_,
+                                .is_manual = plan_.is_manual});
+    };
+    std::vector<std::future<absl::StatusOr<MergeOutput>>> others;
+    for (size_t part = 1; part <= plan_.splits.size(); ++part)
+      others.push_back(RunBeside(executor, [&write, part] { return write(part); }));
+    std::vector<absl::StatusOr<MergeOutput>> outputs;
+    outputs.push_back(write(0));
+    for (auto& other : others) outputs.push_back(other.get());
+    return outputs;
   }
 
   // The plan goes by ranges. A table in whose range the inputs have no key stays as it is, and the
@@ -122,10 +143,10 @@ class MergeStep {
   }
 
   // Parts of one size, so that no sliver is left over.
-  uint64_t TableBytes() const {
+  uint64_t TableBytes(const KeySpan& keys) const {
     if (plan_.output.id.level == 0) return NewRun::kAnySize;
     uint64_t bytes = 0;
-    for (const auto run : runs_) bytes += BytesWithin(run, {"", plan_.end});
+    for (const auto run : runs_) bytes += BytesWithin(run, keys);
     const uint64_t usual = job_.sizes.table_bytes;
     const uint64_t parts = bytes / (usual + usual / 4) + 1;
     return parts == 1 ? usual + usual / 2 : bytes / parts + bytes / parts / 8;
@@ -168,7 +189,7 @@ absl::StatusOr<VersionEdit> RunCompaction(const JobContext& job, const Compactio
   const int level = plan.output.id.level;
   const FilterSpec filter = FilterForCompaction(options.filter, plan, *job.state.version);
   if (plan.action == CompactionAction::kMerge) {
-    SIFTDB_RETURN_IF_ERROR(MergeStep(job, plan, filter).Run(edit));
+    SIFTDB_RETURN_IF_ERROR(MergeStep(job, plan, filter).Run(executor, edit));
     return edit;
   }
 
@@ -177,7 +198,7 @@ absl::StatusOr<VersionEdit> RunCompaction(const JobContext& job, const Compactio
     const bool is_move = plan.action == CompactionAction::kMove;
     if (is_move && table->properties().codec != CodecFor(options, level)) {
       const CompactionPlan alone{{input}, {plan.output.id}};
-      SIFTDB_RETURN_IF_ERROR(MergeStep(job, alone, filter).Run(edit));
+      SIFTDB_RETURN_IF_ERROR(MergeStep(job, alone, filter).Run(executor, edit));
       continue;
     }
     edit.runs[input.id].removed.push_back(table.get());

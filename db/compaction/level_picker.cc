@@ -68,6 +68,13 @@ std::optional<std::string> EndOfStep(std::span<const RunSlice> upper, Run lower,
   return EndByUpperBytes(upper, start, sizes.table_bytes);
 }
 
+// Whether nearly all bytes there are one upper run's, so that its tables may yet move unwritten.
+bool IsMostlyOneRun(std::span<const RunSlice> upper, Run lower, const KeySpan& keys) {
+  const uint64_t all = UpperBytes(upper, keys) + BytesWithin(lower, keys);
+  return std::ranges::any_of(
+      upper, [&](const RunSlice& run) { return BytesWithin(run.tables, keys) >= all - all / 8; });
+}
+
 }  // namespace
 
 CompactionPlan PlanJoin(const Version& version, const RunSlice& table, const TargetSizes& sizes) {
@@ -162,7 +169,7 @@ Run WithSmallNeighbours(Run run, const KeySpan& keys, const TargetSizes& sizes) 
 
 CompactionPlan PlanMergeStep(const Version& version, RunId newest, std::string_view start,
                              const std::optional<std::string>& limit, RunId target,
-                             const TargetSizes& sizes) {
+                             const TargetSizes& sizes, size_t threads) {
   // A table takes its earlier keys along, and nothing older may be left above them. So the step
   // widens to the left on the way down.
   std::vector<RunSlice> upper;
@@ -176,11 +183,18 @@ CompactionPlan PlanMergeStep(const Version& version, RunId newest, std::string_v
 
   const Run lower = WithSmallNeighbours(version.TablesOf(target), {start, limit}, sizes);
   CompactionPlan plan{.inputs = {}, .output = {target}};
-  plan.end = EndOfStep(upper, Within(lower, {start, {}}), start, sizes);
-  if (limit.has_value()) {
-    std::string furthest =
-        lower.empty() ? *limit : std::max(*limit, KeyAfter(RangeOf(lower).largest));
-    if (!plan.end.has_value() || furthest < *plan.end) plan.end = std::move(furthest);
+  std::optional<std::string> furthest = limit;
+  if (limit.has_value() && !lower.empty())
+    furthest = std::max(*limit, KeyAfter(RangeOf(lower).largest));
+  const auto end_after = [&](std::string_view key) {
+    std::optional<std::string> end = EndOfStep(upper, Within(lower, {key, {}}), key, sizes);
+    return furthest.has_value() && (!end.has_value() || *furthest < *end) ? furthest : end;
+  };
+  plan.end = end_after(start);
+  while (plan.splits.size() + 1 < threads && plan.end.has_value() && plan.end != furthest) {
+    std::optional<std::string> next = end_after(*plan.end);
+    if (IsMostlyOneRun(upper, lower, {*plan.end, next})) break;
+    plan.splits.push_back(*std::exchange(plan.end, std::move(next)));
   }
   plan.output.tables = Within(lower, {"", plan.end});
   for (const RunSlice& run : upper) {

@@ -62,10 +62,10 @@ Run WithSmallNeighbours(Run run, const KeySpan& keys, const TargetSizes& sizes);
 
 // A step that takes the keys from `start` on, of the run `newest` and of all older ones above
 // `target`, to that run. Of `newest` it takes no table from `limit` on. `start` is the first key
-// of one of their tables.
+// of one of their tables. It writes about a table for each of the `threads`.
 CompactionPlan PlanMergeStep(const Version& version, RunId newest, std::string_view start,
                              const std::optional<std::string>& limit, RunId target,
-                             const TargetSizes& sizes);
+                             const TargetSizes& sizes, size_t threads = 1);
 
 // Whether a table of `run` can go to `level` as it is. Only the runs from `newest` on count.
 bool CanMove(const Version& version, const LiveTable& table, RunId run, RunId newest, int level,

@@ -45,8 +45,8 @@ absl::StatusOr<MergeOutput> WriteMerged(const JobContext& job, const MergeSpec& 
   constexpr uint64_t kKeysBetweenChecks = 64;
   MergingIterator input(merge.memtables, merge.runs, {}, {&tombstones, horizon});
   uint64_t keys = 0;
-  for (input.Seek(""); input.valid(); input.Advance()) {
-    if (merge.end.has_value() && CompareKeys(input.key(), *merge.end) >= 0) break;
+  for (input.Seek(merge.keys.begin); input.valid(); input.Advance()) {
+    if (merge.keys.end.has_value() && CompareKeys(input.key(), *merge.keys.end) >= 0) break;
     if (keys++ % kKeysBetweenChecks == 0) SIFTDB_RETURN_IF_ERROR(job.interruption());
     std::span<const Entry> entries = survivors.Select(input);
 

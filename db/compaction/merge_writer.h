@@ -6,10 +6,8 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -21,13 +19,14 @@
 #include "db/version/version.h"
 #include "memtable/memtable.h"
 #include "table/format/table_filters.h"
+#include "util/kv/key.h"
 
 namespace siftdb::internal {
 
 struct MergeSpec {
   Memtables memtables = {};  // the read state's oldest
   std::span<const Run> runs = {};
-  std::optional<std::string_view> end = {};
+  KeySpan keys = {};
   const Version& older;  // what lies under the inputs
 
   int level = 0;

@@ -47,6 +47,8 @@ struct CompactionPlan {
   CompactionAction action = CompactionAction::kMerge;
   // A merge takes only the keys before this one. A table that goes on past it loses its front.
   std::optional<std::string> end = {};
+  // Where a merge divides into subcompactions, which run side by side. They ascend.
+  std::vector<std::string> splits = {};
   // About how much it will write.
   uint64_t output_bytes = 0;
   // It is one of the steps that make the whole family one run.
@@ -66,7 +68,10 @@ struct CompactionPlan {
 
   // For one table, which stays in its run.
   static CompactionPlan InPlace(const RunSlice& table, CompactionAction action) {
-    return {{table}, {table.id}, action, {}, table.tables.front()->size_bytes()};
+    return {.inputs = {table},
+            .output = {table.id},
+            .action = action,
+            .output_bytes = table.tables.front()->size_bytes()};
   }
 };
 

@@ -38,8 +38,9 @@ constexpr int kPeriodsOfReadsBeforeFlush = 30;
 
 std::optional<CompactionPlan> CompactionPolicy::Pick(const ColumnFamily& family,
                                                      const Version& version, ReadPoint horizon,
-                                                     Acceptor accept) {
+                                                     Acceptor accept, size_t threads) {
   const TargetSizes sizes(family.write_buffer_bytes());
+  threads_ = threads;
   collects_as_at_rest_ |= scrutiny_ == Scrutiny::kAtRest;
   LookForGarbage(version, horizon);
   if (auto plan = PlanDrops(version); plan.has_value() && accept(*plan)) return plan;
@@ -71,7 +72,7 @@ std::optional<CompactionPlan> CompactionPolicy::PickForShape(const Version& vers
       return plan;
     // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile views
     for (auto sweep = sweeps_.rbegin(); sweep != sweeps_.rend(); ++sweep) {
-      if (CompactionPlan plan = PlanSweepStep(version, *sweep, sizes); accept(plan)) return plan;
+      if (auto plan = NextStep(*sweep, version, sizes, accept)) return plan;
     }
   }
 }
@@ -197,11 +198,21 @@ std::optional<Epoch> CompactionPolicy::busy_epoch() const {
   return sweeps_.empty() ? std::nullopt : std::optional(sweeps_.back().newest);
 }
 
+// A step for one thread needs less space, and is in the way of fewer other compactions.
+std::optional<CompactionPlan> CompactionPolicy::NextStep(const Sweep& sweep, const Version& version,
+                                                         const TargetSizes& sizes,
+                                                         Acceptor accept) const {
+  CompactionPlan plan = PlanSweepStep(version, sweep, sizes, threads_);
+  if (accept(plan)) return plan;
+  if (plan.splits.empty()) return std::nullopt;
+  plan = PlanSweepStep(version, sweep, sizes);
+  return accept(plan) ? std::optional(std::move(plan)) : std::nullopt;
+}
+
 std::optional<CompactionPlan> CompactionPolicy::Begin(const Sweep& sweep, const Version& version,
                                                       const TargetSizes& sizes, Acceptor accept) {
-  CompactionPlan plan = PlanSweepStep(version, sweep, sizes);
-  if (!accept(plan)) return std::nullopt;
-  sweeps_.push_back(sweep);
+  std::optional<CompactionPlan> plan = NextStep(sweep, version, sizes, accept);
+  if (plan.has_value()) sweeps_.push_back(sweep);
   return plan;
 }
 

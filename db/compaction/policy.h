@@ -46,9 +46,9 @@ class CompactionPolicy {
   }
 
   // The most urgent compaction that `accept` takes. `horizon` is the earliest point that anyone can
-  // still read at.
+  // still read at. A step of a sweep may use so many `threads`.
   std::optional<CompactionPlan> Pick(const ColumnFamily& family, const Version& version,
-                                     ReadPoint horizon, Acceptor accept);
+                                     ReadPoint horizon, Acceptor accept, size_t threads = 1);
 
   // The same, of those that keep the levels in shape.
   std::optional<CompactionPlan> PickForShape(const Version& version, const TargetSizes& sizes,
@@ -68,10 +68,13 @@ class CompactionPolicy {
                                              const TargetSizes& sizes, Acceptor accept);
   void NoteSweeps(const Version& version);
   std::optional<Epoch> busy_epoch() const;
+  std::optional<CompactionPlan> NextStep(const Sweep& sweep, const Version& version,
+                                         const TargetSizes& sizes, Acceptor accept) const;
   std::optional<CompactionPlan> Begin(const Sweep& sweep, const Version& version,
                                       const TargetSizes& sizes, Acceptor accept);
 
   std::vector<Sweep> sweeps_;  // those under way, each of newer runs than the one before
+  size_t threads_ = 1;
   size_t turn_ = 0;
 
   std::deque<Garbage> garbage_;

@@ -96,7 +96,8 @@ uint64_t BytesInSweep(const Version& version, const Sweep& sweep) {
   return bytes;
 }
 
-CompactionPlan PlanSweepStep(const Version& version, const Sweep& sweep, const TargetSizes& sizes) {
+CompactionPlan PlanSweepStep(const Version& version, const Sweep& sweep, const TargetSizes& sizes,
+                             size_t threads) {
   const RunId newest{0, sweep.newest};
   const RunId base{LevelBelow(0, version, sizes)};
   CompactionPlan move{.inputs = {}, .output = {base}, .action = CompactionAction::kMove};
@@ -114,7 +115,7 @@ CompactionPlan PlanSweepStep(const Version& version, const Sweep& sweep, const T
   }
   if (!move.inputs.empty()) return move;
   return PlanMergeStep(version, newest, all->smallest, KeyAfter(all->largest),
-                       sweep.into.has_value() ? RunId{0, *sweep.into} : base, sizes);
+                       sweep.into.has_value() ? RunId{0, *sweep.into} : base, sizes, threads);
 }
 
 }  // namespace siftdb::internal

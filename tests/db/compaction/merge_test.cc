@@ -84,7 +84,8 @@ class MergeTest : public VersionFixture {
   }
 
   // With a snapshot before every write, all survives.
-  absl::StatusOr<std::vector<TableRef>> MergeAll(uint64_t write_count, Interruption interruption) {
+  absl::StatusOr<std::vector<TableRef>> MergeAll(uint64_t write_count, Interruption interruption,
+                                                 size_t threads) {
     std::vector<ReadPoint> readers(write_count + 1);
     for (uint64_t moment = 0; moment <= write_count; ++moment)
       readers[moment].sequence = Sequence{moment};
@@ -110,7 +111,8 @@ class MergeTest : public VersionFixture {
         if (run->id().level < kLastLevel) start = std::min(start, RangeOf(run->tables()).smallest);
       }
       const CompactionPlan step =
-          PlanMergeStep(*state.version, {0}, start, std::nullopt, {kLastLevel}, job.sizes);
+          PlanMergeStep(*state.version, {0}, start, std::nullopt, {kLastLevel}, job.sizes, threads);
+      subcompactions_ = std::max(subcompactions_, step.splits.size() + 1);
       SIFTDB_ASSIGN_OR_RETURN(const VersionEdit edit, RunCompaction(job, step, executor));
       state.version = std::make_shared<Version>(state.version->RunsAfter(edit));
     }
@@ -120,6 +122,7 @@ class MergeTest : public VersionFixture {
     return tables;
   }
 
+  size_t subcompactions_ = 0;  // the most in one step
   std::vector<std::shared_ptr<const Memtable>> memtables_;
   std::vector<std::vector<TableRef>> runs_;
   std::vector<std::vector<const LiveTable*>> pointers_;
@@ -151,12 +154,17 @@ TEST_F(MergeTest, AnErrorInOneSourceStopsTheCursorForGood) {
   EXPECT_TRUE(HasCode(cursor.status(), absl::StatusCode::kDataLoss, PathOf(victim->number())));
 }
 
-TEST_F(MergeTest, WritesOneRunWithoutSplittingAKey) {
+// The parameter is how many threads a step may use.
+class MergeStepsTest : public MergeTest, public testing::WithParamInterface<size_t> {};
+
+TEST_P(MergeStepsTest, WritesOneRunWithoutSplittingAKey) {
   ModelGenerator random(1);
   const EntryModel model = RandomEntries(random, 1000);
   Spread(model, random);
   ASSERT_OK_AND_ASSIGN(const std::vector<TableRef> tables,
-                       MergeAll(1000, [] { return absl::OkStatus(); }));
+                       MergeAll(
+                           1000, [] { return absl::OkStatus(); }, GetParam()));
+  EXPECT_EQ(subcompactions_, GetParam());
   EXPECT_GT(tables.size(), 2);
   ASSERT_TRUE(IsRun(PointersTo(tables)));
   memtables_.clear();
@@ -165,16 +173,22 @@ TEST_F(MergeTest, WritesOneRunWithoutSplittingAKey) {
   EXPECT_TRUE(WalksLike(cursor, model, random));
 }
 
-TEST_F(MergeTest, AnInterruptedMergeLeavesNoFile) {
+TEST_P(MergeStepsTest, AnInterruptedMergeLeavesNoFile) {
   ModelGenerator random(1);
   Spread(RandomEntries(random, 1000), random);
   const size_t file_count = files_.Files().size();
-  const auto result = MergeAll(1000, [&] {
-    return files_.Files().size() > file_count + 2 ? absl::CancelledError() : absl::OkStatus();
-  });
+  const auto result = MergeAll(
+      1000,
+      [&] {
+        return files_.Files().size() > file_count + 2 ? absl::CancelledError() : absl::OkStatus();
+      },
+      GetParam());
   EXPECT_TRUE(HasCode(result, absl::StatusCode::kCancelled));
   EXPECT_EQ(files_.Files().size(), file_count);
 }
+
+INSTANTIATE_TEST_SUITE_P(Widths, MergeStepsTest, testing::Values(1, 2, 3),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace siftdb::test

@@ -189,6 +189,19 @@ TEST_F(PolicyTest, ATierIsMergedInStepsAndAnotherPolicyFinishesIt) {
   EXPECT_EQ(version->TablesOf({kLastLevel}).front(), base);
 }
 
+TEST_F(PolicyTest, AStepWidensOnlyWhereRunsInterleave) {
+  const auto splits = [&](const std::string& script) {
+    const auto version = MakeVersion(script);
+    const CompactionPlan plan =
+        PlanSweepStep(*version, {version->level0().front()->id().epoch}, sizes_, /*threads=*/3);
+    ExpectSafe(plan, *version);
+    return plan.splits.size();
+  };
+  EXPECT_EQ(splits("0: a-z*0 6: a-f g-l m-r s-z"), 2);
+  EXPECT_EQ(splits("0: a-f*0 6: a-f g-l m-r s-z"), 0);
+  EXPECT_EQ(splits("0: a-z*0 g-l*9 6: a-f"), 0) << "g-l may move once a-z has lost its front";
+}
+
 TEST_F(PolicyTest, ReadsPayForASweepAndPayLessAtRest) {
   const auto version = MakeVersion("0: a-z a-z 6: a-z*9");
   const Sweep down{version->level0().front()->id().epoch};

@@ -123,6 +123,15 @@ TEST(ScriptTest, StepsTrimsTables) {
       4);
 }
 
+TEST(ScriptTest, StepsSideBySideTakesFewerSteps) {
+  const auto steps_of = [](const Script& script) {
+    Workload workload(script.steps);
+    EXPECT_OK(workload.Run());
+    return workload.db()->GetStats().compactions;
+  };
+  EXPECT_LE(2 * steps_of(kWideStepsScript), steps_of(kStepsScript));
+}
+
 TEST(ScriptTest, LaggingKeepsWritesInThreeLogs) {
   Workload workload(kLaggingScript.steps);
   size_t most_logs = 0;

@@ -87,6 +87,13 @@ inline constexpr Script kStepsScript = {
     "pile@a flush merge@a!",
     5};
 
+// The same in subcompactions, whose tables must land together or not at all.
+inline constexpr Script kWideStepsScript = {
+    "StepsSideBySide",
+    "cores open create@a pile@a flush pile@a flush pile@a flush pile@a flush pile@a flush pile@a "
+    "flush pile@a flush merge@a!",
+    10};
+
 // Value files under synced and unsynced writes. They are kept over a close, synced for the flush of
 // another family, copied by a checkpoint, collected, and dropped.
 inline constexpr Script kValuesScript = {
@@ -101,10 +108,10 @@ inline constexpr Script kMoreValuesScript = {
     "open create@v ingest@v hold huge@v batch@v overtake batch@v put! batch@v release brief@v wait",
     5};
 
-inline constexpr std::array kScripts = {kSmallScript,    kLargeScript,    kLaggingScript,
-                                        kFamiliesScript, kLopsidedScript, kEntriesScript,
-                                        kUnloggedScript, kCopiesScript,   kRollingScript,
-                                        kStepsScript,    kValuesScript,   kMoreValuesScript};
+inline constexpr std::array kScripts = {
+    kSmallScript,     kLargeScript,    kLaggingScript,   kFamiliesScript, kLopsidedScript,
+    kEntriesScript,   kUnloggedScript, kCopiesScript,    kRollingScript,  kStepsScript,
+    kWideStepsScript, kValuesScript,   kMoreValuesScript};
 
 }  // namespace siftdb::test
 

@@ -93,7 +93,8 @@ absl::Status Workload::RunStep(std::string_view verb, const std::string& family,
   if (verb == "wait" || verb == "age") return LetTimePass(verb == "wait");
   if (verb == "rolling") environment_.least_edit_log_bytes = 0;
   if (verb == "reserve") environment_.disk_reserve_bytes = kReserveBytes;
-  if (verb == "rolling" || verb == "reserve") return absl::OkStatus();
+  if (verb == "cores") environment_.background_threads = 8;
+  if (verb == "rolling" || verb == "reserve" || verb == "cores") return absl::OkStatus();
   if (verb == "create") return CreateOrDrop(Change::Kind::kCreateFamily, family);
   if (verb == "drop") return CreateOrDrop(Change::Kind::kDropFamily, family);
   if (verb == "flush" || verb == "refilter") {

@@ -7,6 +7,7 @@
 //   wait        time passes, and what was brief expires
 //   age         the same, but only the periodic tasks notice
 //   rolling     from the next open on, the manifest is written anew after a few edits
+//   cores       from the next open on, a step of a merge has several subcompactions
 //   reserve     from the next open on, a little of the disk is held back
 //
 //   put, delete
