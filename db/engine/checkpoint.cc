@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -94,18 +94,18 @@ absl::Status CopyFamily(ShareFile share, FamilyId id, const ReadState& state, Re
     copy.AddTable(*table, version.NewestRunId(point.sequence));
   for (const auto& file : flushed.value_files) copy.AddValueFile(*file);
 
-  std::vector<RangeTombstone>& tombstones = flushed.range_tombstones;
-  std::erase_if(tombstones,
-                [&](const RangeTombstone& each) { return each.sequence > point.sequence; });
-  if (tombstones.empty()) {
-    for (const RangeTombstoneTable& table : version.tombstone_tables().tables())
-      SIFTDB_RETURN_IF_ERROR(ShareTable(share, *table.file, {kRangeTombstoneLevel}, copy));
-    return absl::OkStatus();
-  }
-  std::ranges::copy(version.range_tombstones().List(), std::back_inserter(tombstones));
-  SIFTDB_ASSIGN_OR_RETURN(const RangeTombstoneTable all,
-                          RangeTombstoneTable::Write(tombstones, id, copy.tables()));
-  copy.AddTable(*all.file, {kRangeTombstoneLevel});
+  const RangeTombstoneTables& stored = version.tombstone_tables();
+  for (const RangeTombstoneTable& table : stored.tables())
+    SIFTDB_RETURN_IF_ERROR(ShareTable(share, *table.file, {kRangeTombstoneLevel}, copy));
+  // On a full disk, some of a memtable's are stored ahead of it.
+  std::erase_if(flushed.range_tombstones, [&](const RangeTombstone& each) {
+    return each.sequence <= stored.newest() || each.sequence > point.sequence;
+  });
+  if (flushed.range_tombstones.empty()) return absl::OkStatus();
+  SIFTDB_ASSIGN_OR_RETURN(
+      const RangeTombstoneTable added,
+      RangeTombstoneTable::Write(std::move(flushed.range_tombstones), id, copy.tables()));
+  copy.AddTable(*added.file, {kRangeTombstoneLevel});
   return absl::OkStatus();
 }
 

@@ -59,6 +59,22 @@ TEST_F(CheckpointTest, SharesTablesByLinkAndThenGoesItsOwnWay) {
   EXPECT_EQ(Listing(*db_), "");
 }
 
+TEST_F(CheckpointTest, SharesStoredRangeDeletionsBesideNewOnes) {
+  const auto cut = [&](uint64_t first) {
+    model_.erase(model_.find(NumberedKey(first)), model_.find(NumberedKey(first + 2)));
+    return db_->DeleteRange(NumberedKey(first), NumberedKey(first + 2));
+  };
+  const Snapshot keeps_what_they_hide = db_->GetSnapshot();
+  ASSERT_OK(cut(10));
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(cut(20));
+  const auto before = FilesOnDisk();
+  ASSERT_OK(db_->Checkpoint(copy_));
+  for (const auto& [name, contents] : before)
+    EXPECT_EQ(fs::hard_link_count(path_ / name), name.ends_with(".sst") ? 2 : 1) << name;
+  EXPECT_OK(HoldsModel(copy_));
+}
+
 TEST_F(CheckpointTest, CopiesToAnotherFileSystem) {
   const TempDirectory elsewhere;
   if (DeviceOf(elsewhere.path()) == DeviceOf(path_)) GTEST_SKIP() << "only one file system";
