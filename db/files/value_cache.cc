@@ -8,11 +8,10 @@ ValueCache::~ValueCache() {
   for (auto& [name, slot] : slots_) cache_.Erase(slot);
 }
 
-BlockRef ValueCache::Find(std::string_view key, const ValueRef& ref) {
+bool ValueCache::Find(std::string_view key, const ValueRef& ref, BlockLease& lease) {
   const MutexLock lock(mutex_);
   const auto slot = slots_.find(NameOf(key, ref));
-  BlockLease lease;
-  return slot != slots_.end() && BlockCache::Find(slot->second, lease) ? lease.Keep() : nullptr;
+  return slot != slots_.end() && BlockCache::Find(slot->second, lease);
 }
 
 void ValueCache::Offer(std::string_view key, const ValueRef& ref, std::string_view value) {

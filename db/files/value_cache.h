@@ -30,8 +30,9 @@ class ValueCache {
   ValueCache& operator=(const ValueCache&) = delete;
   ~ValueCache();
 
-  // Null unless the cache has that very key's value. The thread may hold no borrowed block.
-  BlockRef Find(std::string_view key, const ValueRef& ref);
+  // True if the cache has that very key's value, which `lease` then holds. The thread may hold no
+  // other borrowed block.
+  bool Find(std::string_view key, const ValueRef& ref, BlockLease& lease);
 
   void Offer(std::string_view key, const ValueRef& ref, std::string_view value);
 

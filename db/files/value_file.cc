@@ -70,8 +70,8 @@ bool ValueFile::UsesCache(const ValueRef& ref, CacheUse cache_use) const {
 absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePart part,
                              CacheUse cache_use, std::string& out, std::string_view fetched) const {
   const bool uses_cache = UsesCache(ref, cache_use);
-  if (const BlockRef cached = uses_cache ? cached_.Find(key, ref) : nullptr) {
-    out.assign(part.Of(cached->bytes()));
+  if (BlockLease cached; uses_cache && cached_.Find(key, ref, cached)) {
+    out.assign(part.Of(cached.block()->bytes()));
     return absl::OkStatus();
   }
 

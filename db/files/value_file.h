@@ -54,7 +54,8 @@ class ValueFile {
   absl::Status Read(std::string_view key, const ValueRef& ref, ValuePart part, CacheUse cache_use,
                     std::string& out, std::string_view fetched = {}) const;
   bool IsCached(std::string_view key, const ValueRef& ref, CacheUse cache_use) const {
-    return UsesCache(ref, cache_use) && cached_.Find(key, ref) != nullptr;
+    BlockLease lease;
+    return UsesCache(ref, cache_use) && cached_.Find(key, ref, lease);
   }
   // Nothing if the file lacks that record.
   std::optional<uint64_t> PositionOf(const ValueRef& ref) const {
