@@ -63,6 +63,7 @@ void StepAmongManyTables(Experiment& run) {
     for (size_t i = 0; i < kBatch; ++i) tables[i] = run.MakeTable("b", (first + i) * 10, 10, 1000);
     run.db().Ingest(tables);
   }
+  run.Reopen();  // or a rewrite of the manifest that the ingests owe may fall among the steps
   Experiment::Report("a step, over one in a small database", TimeSteps(run, "c") / small);
   Experiment::Report("tables", static_cast<double>(run.db().CountTables()));
 }
