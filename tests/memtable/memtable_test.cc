@@ -100,6 +100,8 @@ void ExpectHoldsInAnyOrder(const std::function<std::string(uint64_t)>& key_of) {
   const size_t size = keys.size();
   const std::pair<std::string_view, std::function<size_t(size_t)>> arrivals[] = {
       {"ascending", [&](size_t rank) { return rank; }},
+      // Appends take a path of their own, which must survive being left and entered again.
+      {"mostly ascending", [&](size_t rank) { return 2 * rank + (rank % 37 == 0 ? 101 : 0); }},
       {"descending", [&](size_t rank) { return size - rank; }},
       {"outwards",
        [&](size_t rank) {
