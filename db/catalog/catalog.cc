@@ -139,7 +139,8 @@ absl::Status Catalog::Apply(const SettingsEdit& edit) {
 void Catalog::Apply(const FilterEdit& edit) {
   const MutexLock lock(mutex_);
   if (const std::shared_ptr<const ReadState> state = edit.family->state())
-    edit.family->InstallVersion(state->version->WithPresentFilters(), state->flushed_sequence, 0);
+    edit.family->InstallVersion(state->version->WithPresentFilters(), state->flushed_sequence, 0,
+                                {});
 }
 
 absl::Status Catalog::Apply(SpareWalEdit edit) {
@@ -260,6 +261,8 @@ absl::Status Catalog::Apply(const OrderedEdit& edit, Sequence first, bool is_log
 absl::Status Catalog::ApplyOrdered(const IngestEdit& edit, Sequence first, bool is_logged) {
   FamilyChange change{edit.family, edit.family->state()};
   assert(change.before->memtables.size() == 1 && change.before->memtables.front()->empty());
+  assert(edit.ranges.size() >= edit.tables.size());
+  change.ingested = edit.ranges;
   change.tables.values.new_files = edit.value_files;
   RunId run = change.before->version->NewestRunId(first);
   for (size_t i = 0; i < edit.tables.size(); ++i) {
@@ -357,7 +360,8 @@ absl::Status Catalog::Install(std::span<FamilyChange> changes, ManifestEdit edit
   }
   SIFTDB_RETURN_IF_ERROR(Store(std::move(edit), leaving));
   for (const FamilyChange& change : changes) {
-    change.family->InstallVersion(change.after, change.flushed_sequence, change.flushed_memtables);
+    change.family->InstallVersion(change.after, change.flushed_sequence, change.flushed_memtables,
+                                  change.ingested);
     UnlistRemoved(change.tables, *change.before->version, *change.after);
     UnlistValueFilesOf(change.before->immutable().last(change.flushed_memtables), *change.before,
                        *change.after);

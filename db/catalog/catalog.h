@@ -91,6 +91,7 @@ class Catalog {
     Sequence flushed_sequence = before->flushed_sequence;
     size_t flushed_memtables = 0;
     std::vector<RangeTombstone> new_tombstones = {};
+    std::span<const KeyRange> ingested = {};
 
     std::shared_ptr<const Version> after = nullptr;
   };

@@ -106,6 +106,8 @@ struct IngestEdit {
   std::vector<TableRef> tables;
   WallTime deadline;
   ValueFiles value_files = {};
+  // They hold every key of the tables. Readers' hints of dead keys stay true between them.
+  std::vector<KeyRange> ranges = {};
 };
 
 struct CreateFamilyEdit {

@@ -2,6 +2,8 @@
 
 #include <deque>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -15,10 +17,12 @@
 #include "db/engine/arrival.h"
 #include "db/engine/families.h"
 #include "db/files/live_table.h"
+#include "db/version/dead_spans.h"
 #include "db/version/read_state.h"
 #include "db/write/write_controller.h"
 #include "siftdb/limits.h"
 #include "siftdb/options.h"
+#include "table/read/table_iterator.h"
 #include "util/base/status.h"
 #include "util/kv/entry.h"
 
@@ -41,6 +45,25 @@ absl::Status BringInAll(Engine& engine, std::span<const std::filesystem::path> p
   return checked.ok() ? brought : checked;
 }
 
+// Adds the table's range, less the gaps in it at which spans begin. A table that feeds several
+// queues spans the dead keys between them. `keys` holds the ranges' ends.
+void AddRangesAround(const DeadSpans& spans, const LiveTable& table, std::deque<std::string>& keys,
+                     std::vector<KeyRange>& ranges) {
+  KeyRange rest = table.range();
+  TableIterator rows({CacheUse::kLookOnly});
+  for (const std::string& begin : spans.BeginsWithin(rest)) {
+    if (begin <= rest.smallest) continue;
+    rows.SeekBefore(table.table(), begin);
+    if (!rows.valid()) break;
+    const std::string_view before = keys.emplace_back(rows.key());
+    rows.Next();
+    if (!rows.valid()) break;
+    ranges.push_back({rest.smallest, before});
+    rest.smallest = keys.emplace_back(rows.key());
+  }
+  ranges.push_back(rest);
+}
+
 // With the family paused.
 absl::StatusOr<std::vector<TableRef>> CommitArrivals(Engine& engine,
                                                      const std::shared_ptr<ColumnFamily>& family,
@@ -52,6 +75,11 @@ absl::StatusOr<std::vector<TableRef>> CommitArrivals(Engine& engine,
   Sequence sequence = engine.sequencer().visible();
   for (Arrival& arrival : arrivals)
     SIFTDB_RETURN_IF_ERROR(arrival.Finish(sequence = sequence + 1, edit));
+  std::deque<std::string> range_ends;
+  if (const std::shared_ptr<const ReadState> state = family->state()) {
+    for (const TableRef& table : edit.tables)
+      AddRangesAround(state->hints->dead_spans, *table, range_ends, edit.ranges);
+  }
   const OrderedEdit ordered = edit;
   SIFTDB_ASSIGN_OR_RETURN(sequence, engine.pipeline().Apply({.edit = &ordered}));
   if (number != nullptr) *number = Public(sequence);

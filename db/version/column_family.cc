@@ -98,9 +98,9 @@ void ColumnFamily::ForgetUnflushedValueFiles() {
 }
 
 void ColumnFamily::InstallVersion(std::shared_ptr<const Version> version, Sequence flushed_sequence,
-                                  size_t flushed_memtables) {
+                                  size_t flushed_memtables, std::span<const KeyRange> ingested) {
   if (const std::shared_ptr<const ReadState> before = state())
-    before->CarryHintsOver(*version, flushed_sequence, flushed_memtables);
+    before->CarryHintsOver(flushed_sequence, flushed_memtables, ingested);
   Change([&](ReadState& state) {
     state.version = std::move(version);
     state.version_number = VersionNumber{Raw(state.version_number) + 1};

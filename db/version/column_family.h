@@ -126,9 +126,10 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
 
   // For the catalog. All but the last do nothing once the family is closed.
 
-  // `version` holds the so many oldest memtables too, and all writes up to `flushed_sequence`.
+  // `version` holds the so many oldest memtables too, and all writes up to `flushed_sequence`. Any
+  // keys that it has from an ingest lie in the ranges `ingested`.
   void InstallVersion(std::shared_ptr<const Version> version, Sequence flushed_sequence,
-                      size_t flushed_memtables);
+                      size_t flushed_memtables, std::span<const KeyRange> ingested);
   void InstallSettings(const FamilySettings& settings);
   // Once the memtables are empty and the logs gone: those of a commit that failed.
   void ForgetUnflushedValueFiles();

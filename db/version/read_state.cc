@@ -1,37 +1,8 @@
 #include "db/version/read_state.h"
 
-#include <deque>
-#include <string>
-
 #include "siftdb/limits.h"
-#include "table/read/table_iterator.h"
 
 namespace siftdb::internal {
-namespace {
-
-// Adds the table's range, less the gaps in it at which spans begin. A table that feeds several
-// queues spans the dead keys between them. `keys` holds the ranges' ends.
-void AddRangesAround(const DeadSpans& spans, const LiveTable& table, std::deque<std::string>& keys,
-                     std::vector<KeyRange>& ranges) {
-  // Writers wait for this, so it reads only a small part of what the ingest has just read.
-  size_t blocks_left = 64 + table.table().index().block_count() / 256;
-  KeyRange rest = table.range();
-  TableIterator rows({CacheUse::kLookOnly});
-  for (const std::string& begin : spans.BeginsWithin(rest)) {
-    if (begin <= rest.smallest) continue;
-    const size_t block = rows.block_number();
-    rows.SeekBefore(table.table(), begin);
-    if (!rows.valid() || (rows.block_number() != block && blocks_left-- == 0)) break;
-    const std::string_view before = keys.emplace_back(rows.key());
-    rows.Next();
-    if (!rows.valid()) break;
-    ranges.push_back({rest.smallest, before});
-    rest.smallest = keys.emplace_back(rows.key());
-  }
-  ranges.push_back(rest);
-}
-
-}  // namespace
 
 Sequence ReadState::LastSequence(Memtables some) const {
   // On a full disk, range tombstones reach their table ahead of the memtables.
@@ -73,19 +44,11 @@ size_t ReadState::MergeMemoLimitBytes() const {
   return std::min<uint64_t>(kMaxHintBytes, kLeastBytes + kHintBytesPerByte * data_bytes);
 }
 
-void ReadState::CarryHintsOver(const Version& next, Sequence next_flushed,
-                               size_t flushed_memtables) const {
+void ReadState::CarryHintsOver(Sequence next_flushed, size_t flushed_memtables,
+                               std::span<const KeyRange> ingested) const {
   hints->merge_memo.Prune(MergeMemoLimitBytes());
   hints->dead_spans.Prune(MostDeadKeys());
   if (next_flushed <= flushed_sequence || hints->dead_spans.empty()) return;
-  std::deque<std::string> keys;
-  std::vector<KeyRange> ingested;
-  for (const auto& run : next.runs()) {
-    for (const LiveTable* table : run->tables()) {
-      if (table->properties().global_sequence() > flushed_sequence)
-        AddRangesAround(hints->dead_spans, *table, keys, ingested);
-    }
-  }
   hints->dead_spans.CarryOver(flushed_sequence, next_flushed,
                               Memtables(memtables).last(flushed_memtables), ingested);
 }

@@ -78,7 +78,8 @@ struct ReadState : Guardable, std::enable_shared_from_this<ReadState> {
   size_t MostDeadKeys() const;
   size_t MergeMemoLimitBytes() const;
   // Call before a state takes this one's place, with the arguments of `InstallVersion`.
-  void CarryHintsOver(const Version& next, Sequence next_flushed, size_t flushed_memtables) const;
+  void CarryHintsOver(Sequence next_flushed, size_t flushed_memtables,
+                      std::span<const KeyRange> ingested) const;
 
   // The same family with no data.
   std::shared_ptr<const ReadState> Emptied() const;
