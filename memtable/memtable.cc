@@ -1,10 +1,12 @@
 #include "memtable/memtable.h"
 
 #include <cassert>
+#include <utility>
 
 namespace siftdb::internal {
 
-Memtable::Memtable(size_t expected_bytes) : filter_(expected_bytes), arena_(expected_bytes) {}
+Memtable::Memtable(size_t expected_bytes, std::shared_ptr<SparePages> spare)
+    : filter_(expected_bytes), arena_(expected_bytes, std::move(spare)) {}
 
 Memtable::Place Memtable::Approach(std::string_view key, Sequence sequence) {
   const KeyHash hash = HashKey(key);

@@ -23,7 +23,7 @@ namespace siftdb::internal {
 class Memtable {
  public:
   // `expected_bytes` bounds the filter. A memtable that outgrows it still works.
-  explicit Memtable(size_t expected_bytes);
+  explicit Memtable(size_t expected_bytes, std::shared_ptr<SparePages> spare = nullptr);
 
   // Where a key will go. It holds until the next `Add`.
   struct Place {

@@ -190,6 +190,7 @@ void Engine::RunPeriodicTasks() {
   TendHistory();
   periodic_.FitMemory();
   tables_->ledger().cache().ReleaseSomeIdleMemory();
+  tables_->ledger().spare_pages()->Release(SparePages::Keep::kAsManyAsTaken);
   periodic_.ScheduleCompactions(/*someone_waits=*/false);
 }
 
@@ -222,6 +223,7 @@ absl::Status Engine::WaitForCompactions() {
   return scheduler_.RunForegroundJob([this] {
     TendHistory();
     periodic_.FitMemory();
+    tables_->ledger().spare_pages()->Release(SparePages::Keep::kNone);
     absl::Status outcome;
     for (const auto& family : families_.all()) outcome.Update(family->compaction_error());
     return outcome;
@@ -291,6 +293,7 @@ absl::Status Engine::Close() {
     outcome.Update(error_handler_.SaveMemtables());
   outcome.Update(catalog_.Apply(CloseEdit{}));
   families_.ReleaseOldStates();
+  tables_->ledger().spare_pages()->Release(SparePages::Keep::kNoneEver);
   reader_.CloseRings();
   wals_.RemoveRetired();
   tables_->NoteUnlocked();

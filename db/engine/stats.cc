@@ -95,6 +95,7 @@ Stats DatabaseStats(Engine& engine) {
   RunsPerLevel runs = {};
   for (const std::shared_ptr<ColumnFamily>& family : engine.families().all())
     AddShape(*family, runs, stats);
+  stats.memtable_bytes += engine.tables().ledger().spare_pages()->size_bytes();
   AddShared(engine, stats);
   return stats;
 }

@@ -35,7 +35,8 @@ FamilyContents FamilyContents::Empty(const FamilyState& stored, const MemoryLedg
           stored.settings,
           stored.flushed_sequence,
           std::make_shared<Version>(),
-          std::make_shared<Memtable>(WriteBufferBytes(stored.settings.options, ledger))};
+          std::make_shared<Memtable>(WriteBufferBytes(stored.settings.options, ledger),
+                                     ledger.spare_pages())};
 }
 
 ColumnFamily::ColumnFamily(const FamilyContents& contents, MemoryLedger& ledger)
@@ -78,7 +79,8 @@ void ColumnFamily::SetCompactionError(absl::Status error) {
 }
 
 void ColumnFamily::SwitchMemtable() {
-  active_ = std::make_shared<Memtable>(std::min(write_buffer_bytes(), ledger_.buffer_bytes()));
+  active_ = std::make_shared<Memtable>(std::min(write_buffer_bytes(), ledger_.buffer_bytes()),
+                                       ledger_.spare_pages());
   buffer_charge_.reset();
   needs_switch_ = false;
   Change([&](ReadState& state) { state.memtables.insert(state.memtables.begin(), active_); });

@@ -36,6 +36,7 @@ MemoryLedger::MemoryLedger(std::optional<size_t> limit_bytes, size_t cache_bytes
       lone_buffer_bytes_(BufferShare(limit_bytes.value_or(kBoundless)) / kBuffersPerFamily),
       cache_(cache_bytes, Admission::kOnSecondRequest,
              limit_bytes.has_value() ? CacheMemory::kHeap : CacheMemory::kHugePages) {
+  if (limit_bytes.has_value()) spare_pages_->Release(SparePages::Keep::kNoneEver);
   const MutexLock lock(mutex_);
   Change({}, 0);
 }

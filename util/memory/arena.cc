@@ -5,6 +5,10 @@
 
 namespace siftdb::internal {
 
+Arena::~Arena() {
+  if (!borrowed_.empty()) spare_->Give(std::move(borrowed_));
+}
+
 void Arena::Grow(size_t least_bytes) {
   constexpr size_t kLeastPieceBytes = 512;
   least_bytes = std::max(least_bytes, kLeastPieceBytes);
@@ -22,6 +26,8 @@ char* Arena::AllocateAlone(size_t size_bytes) {
 
 char* Arena::NewChunk(size_t size_bytes) {
   reserved_bytes_.store(reserved_bytes() + size_bytes, std::memory_order_relaxed);
+  if (size_bytes == kHugePageBytes && spare_ != nullptr)
+    return borrowed_.emplace_back(spare_->Take()).data();
   return chunks_.emplace_back(size_bytes).data();
 }
 

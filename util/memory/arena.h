@@ -9,18 +9,25 @@
 #include <atomic>
 #include <bit>
 #include <cstddef>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "util/memory/aligned_buffer.h"
+#include "util/memory/spare_pages.h"
 
 namespace siftdb::internal {
 
 class Arena {
  public:
   // Chunks stay small beside `expected_bytes`, since the unused end of one is lost.
-  explicit Arena(size_t expected_bytes = 32 * kHugePageBytes)
+  // Those of a huge page come from `spare` and go back there, unless it is null.
+  explicit Arena(size_t expected_bytes = 32 * kHugePageBytes,
+                 std::shared_ptr<SparePages> spare = nullptr)
       : max_chunk_bytes_(std::clamp(std::bit_floor(expected_bytes / 16), 2 * kMaxSharedPieceBytes,
-                                    kHugePageBytes)) {}
+                                    kHugePageBytes)),
+        spare_(std::move(spare)) {}
+  ~Arena();
 
   // Unaligned.
   char* Allocate(size_t size_bytes) {
@@ -58,9 +65,11 @@ class Arena {
   char* NewChunk(size_t size_bytes);
 
   const size_t max_chunk_bytes_;
+  const std::shared_ptr<SparePages> spare_;
   char* low_ = nullptr;
   char* high_ = nullptr;
   std::vector<AlignedBuffer> chunks_;
+  std::vector<AlignedBuffer> borrowed_;  // from `spare_`
   std::atomic<size_t> used_bytes_ = 0;
   std::atomic<size_t> reserved_bytes_ = 0;
 };

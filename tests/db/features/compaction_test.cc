@@ -30,12 +30,17 @@ class CompactionTest : public FeatureTest {
 
   absl::Status IngestUnder(KeySpace& space, const std::string& prefix, uint64_t count,
                            bool link = false) {
+    std::vector<std::string> keys(count);
+    for (uint64_t i = 0; i < count; ++i) keys[i] = prefix + NumberedKey(i);
+    return IngestKeys(space, keys, link);
+  }
+
+  absl::Status IngestKeys(KeySpace& space, const std::vector<std::string>& keys,
+                          bool link = false) {
     const auto memory = std::make_shared<MemoryFileSystem>();
     SIFTDB_ASSIGN_OR_RETURN(TableWriter writer, TableWriter::Create("/t", {.file_system = memory}));
-    for (uint64_t i = 0; i < count; ++i) {
-      const std::string key = prefix + NumberedKey(i);
+    for (const std::string& key : keys)
       SIFTDB_RETURN_IF_ERROR(writer.Put(key, model_[key] = random_.Bytes(100)));
-    }
     SIFTDB_RETURN_IF_ERROR(writer.Finish());
     const std::string path = "/in/" + std::to_string(++files_ingested_);
     files_.WriteFile(
@@ -332,6 +337,93 @@ TEST_F(HeldCompactionTest, AStoppedWriterHoldsUpNoOtherFamilysAndIsToldWhy) {
   EXPECT_OK(writer.get());
   EXPECT_GT(db_->GetStats().compaction_stall_time.count(), 0);
   EXPECT_GT(owed_when_stopped_, 0);
+}
+
+// On real threads, with level 0 one flush short of being swept.
+class SubcompactionThreadsTest : public SimulatedFixture {
+ protected:
+  void SetUp() override {
+    ASSERT_OK_AND_ASSIGN(db_,
+                         internal::OpenDatabase("/db", {.write_buffer_size = kMinWriteBufferBytes},
+                                                {.file_system = &files_, .background_threads = 8}));
+    for (uint64_t run = 0; run < internal::kLevel0CompactionRuns; ++run) {
+      ASSERT_OK(db_->Flush());
+      ASSERT_OK(Fill(run, 300, internal::kLevel0CompactionRuns));
+    }
+    ASSERT_EQ(db_->GetStats().compactions, 0);
+  }
+
+  static bool CreatesTable(const Io& io) {
+    return io.kind == IoKind::kCreate && io.path.extension() == ".sst";
+  }
+};
+
+TEST_F(SubcompactionThreadsTest, OthersGoOnWhileOneIsHeldAndNoneLandsAlone) {
+  std::atomic<int> created = 0;
+  IoGate gate(files_, [&](const Io& io) { return CreatesTable(io) && ++created == 2; });
+  ASSERT_OK(db_->Flush());
+  while (created < 4) std::this_thread::sleep_for(1ms);
+  EXPECT_OK(MatchesModel());
+  EXPECT_EQ(db_->GetStats().compactions, 0);
+  gate.Open();
+  ASSERT_OK(db_->WaitForCompactions());
+  EXPECT_EQ(db_->GetStats().sorted_runs, 1);
+  EXPECT_OK(MatchesModel());
+  db_.reset();
+}
+
+TEST_F(SubcompactionThreadsTest, OneThatFailsTakesTheOthersTablesWithIt) {
+  files_.SetFault(Fault{.matches = CreatesTable, .skip = 2});
+  db_->Flush().IgnoreError();  // the compaction may fail before it returns
+  EXPECT_FALSE(db_->WaitForCompactions().ok());
+  EXPECT_OK(MatchesModel());
+  db_.reset();
+  const auto is_table = [](const auto& file) { return file.first.extension() == ".sst"; };
+  EXPECT_EQ(std::ranges::count_if(files_.Files(), is_table), internal::kLevel0CompactionRuns);
+}
+
+TEST_F(CompactionTest, AFlushedMemtablesPagesServeTheNextUntilSomeoneWaits) {
+  constexpr uint64_t kMegabyte = 1 << 20;
+  ASSERT_OK(Recreate({.large_value_size = SIZE_MAX}));
+  const auto memory_after_puts = [&](uint64_t count) {
+    for (uint64_t i = 0; i < count; ++i)
+      EXPECT_OK(db_->Put(NumberedKey(i), std::string(10'000, 'v'), {.skip_log = true}));
+    return db_->GetStats().memtable_bytes;
+  };
+  const uint64_t full = memory_after_puts(1600);
+  ASSERT_OK(db_->Flush());
+  EXPECT_GT(memory_after_puts(0), 12 * kMegabyte);
+  EXPECT_EQ(memory_after_puts(1600), full);
+  ASSERT_OK(Settle());
+  EXPECT_LT(memory_after_puts(0), kMegabyte);
+}
+
+TEST_F(CompactionTest, AnIngestThatFeedsManyQueuesKeepsAllTheirHints) {
+  constexpr uint64_t kQueues = 200;
+  constexpr uint64_t kDead = 100;
+  const auto job = [](uint64_t queue, uint64_t turn) {
+    return NumberedKey(queue) + NumberedKey(turn);
+  };
+  const auto steps_to_the_heads = [&] {
+    const uint64_t before = db_->GetStats().dead_keys_skipped;
+    for (uint64_t queue = 0; queue < kQueues; ++queue) {
+      Iterator head = db_->NewIterator({.prefix = NumberedKey(queue)});
+      head.SeekToFirst();
+      EXPECT_TRUE(head.Valid() && head.key() == job(queue, kDead));
+    }
+    return db_->GetStats().dead_keys_skipped - before;
+  };
+  for (uint64_t i = 0; i < kQueues * (kDead + 1); ++i)
+    ASSERT_OK(db_->Put(job(i % kQueues, i / kQueues), ""));
+  const Snapshot keeps_the_dead = db_->GetSnapshot();
+  for (uint64_t i = 0; i < kQueues * kDead; ++i)
+    ASSERT_OK(db_->Delete(job(i % kQueues, i / kQueues)));
+  EXPECT_GE(steps_to_the_heads(), kQueues * kDead);
+
+  std::vector<std::string> keys;  // more than a block for each queue
+  for (uint64_t i = 0; i < kQueues * 50; ++i) keys.push_back(job(i / 50, kDead + 1 + i % 50));
+  ASSERT_OK(IngestKeys(*db_, keys));
+  EXPECT_LT(steps_to_the_heads(), kQueues * kDead / 5);
 }
 
 TEST_F(CompactionTest, ManyFamiliesShareOneBoundOnTheirWriteBuffers) {

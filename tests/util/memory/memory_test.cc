@@ -70,6 +70,30 @@ TEST(Arena, HandsOutPiecesThatNeverOverlapOrMove) {
   EXPECT_LE(arena.reserved_bytes(), 3 * total);
 }
 
+TEST(SparePages, PassFromOneArenaToTheNextWhileTheyAreWanted) {
+  const auto spare = std::make_shared<SparePages>();
+  const auto fill = [&](size_t pages) {
+    auto arena = std::make_unique<Arena>(32 * kHugePageBytes, spare);
+    // The smaller chunks that come first add up to one page.
+    while (arena->reserved_bytes() < (pages + 1) * kHugePageBytes) arena->Allocate(500);
+    return arena;
+  };
+  const auto spare_pages = [&] { return spare->size_bytes() / kHugePageBytes; };
+  fill(5);
+  EXPECT_EQ(spare_pages(), 5);
+  spare->Release(SparePages::Keep::kAsManyAsTaken);
+  auto second = fill(2);
+  EXPECT_EQ(spare_pages(), 3);
+  spare->Release(SparePages::Keep::kAsManyAsTaken);
+  EXPECT_EQ(spare_pages(), 2);
+  spare->Release(SparePages::Keep::kAsManyAsTaken);
+  EXPECT_EQ(spare_pages(), 0);
+
+  spare->Release(SparePages::Keep::kNoneEver);
+  second.reset();
+  EXPECT_EQ(spare_pages(), 0);
+}
+
 TEST(FramePoolTest, HandsOutAReturnedFrameAgain) {
   const auto pool = std::make_shared<FramePool>();
   char* const first = pool->Take();
