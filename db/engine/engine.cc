@@ -42,7 +42,11 @@ absl::StatusOr<std::shared_ptr<Engine>> Engine::Open(const std::filesystem::path
                           OpenDirectory(*environment.file_system, path, options));
   const bool is_new = opened.is_new;
   auto engine = std::make_shared<Engine>(std::move(opened), options, std::move(environment));
-  if (engine->read_only()) return engine;
+  if (engine->read_only()) {
+    // It has no periodic task that would give them back.
+    engine->tables().ledger().spare_pages()->Release(SparePages::Keep::kNoneEver);
+    return engine;
+  }
   absl::Status started = engine->Start();
   SIFTDB_RETURN_IF_ERROR(engine->executor().TakeFailure());
   if (!started.ok() && (is_new || !absl::IsResourceExhausted(started))) return started;

@@ -18,6 +18,7 @@ AlignedBuffer SparePages::Take() {
 }
 
 void SparePages::Give(std::vector<AlignedBuffer> pages) {
+  if (fork_.in_child()) return;  // a thread of the parent may have held the lock
   const MutexLock lock(mutex_);
   lent_ -= pages.size();
   if (keeps_) std::ranges::move(pages, std::back_inserter(pages_));

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "util/base/process.h"
 #include "util/memory/aligned_buffer.h"
 #include "util/sync/mutex.h"
 
@@ -30,6 +31,7 @@ class SparePages {
   size_t size_bytes() const;
 
  private:
+  const ForkDetector fork_;
   mutable Mutex mutex_;
   std::vector<AlignedBuffer> pages_ ABSL_GUARDED_BY(mutex_);
   size_t lent_ ABSL_GUARDED_BY(mutex_) = 0;
