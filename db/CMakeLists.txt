@@ -30,6 +30,7 @@ siftdb_add_layer(db
   compaction/filter_allotment.cc
   compaction/filter_budget.cc
   compaction/flush_job.cc
+  compaction/insertions.cc
   compaction/garbage_picker.cc
   compaction/level_picker.cc
   compaction/manual_picker.cc

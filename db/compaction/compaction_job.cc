@@ -1,6 +1,7 @@
 #include "db/compaction/compaction_job.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <future>
 #include <iterator>
@@ -11,6 +12,7 @@
 
 #include "absl/status/status.h"
 #include "db/compaction/filter_budget.h"
+#include "db/compaction/insertions.h"
 #include "db/compaction/job_context.h"
 #include "db/compaction/value_collection.h"
 #include "db/files/live_table.h"
@@ -52,13 +54,20 @@ class MergeStep {
   absl::Status Run(Executor& executor, VersionEdit& edit) {
     for (const RunSlice& input : plan_.inputs) runs_.push_back(input.tables);
     SIFTDB_RETURN_IF_ERROR(ChooseLowerTables());
+    SIFTDB_RETURN_IF_ERROR(CutAtInsertions());
+    KeepCutsOfFlushes();
+    std::ranges::sort(cuts_);
     runs_.emplace_back(lower_);
-    AddCutsAtInsertions();
 
     const SortedRuns& all = job_.state.version->runs();
     const Version older(
         SortedRuns(std::ranges::upper_bound(all, plan_.output.id, {}, &SortedRun::id), all.end()));
-    for (absl::StatusOr<MergeOutput>& written : RunSubcompactions(older, executor)) {
+    std::vector<absl::StatusOr<MergeOutput>> outputs = RunSubcompactions(older, executor);
+    // Damage stops only this family's compactions, so it must not hide a failure that stops all.
+    for (const absl::StatusOr<MergeOutput>& written : outputs) {
+      if (!absl::IsDataLoss(written.status())) SIFTDB_RETURN_IF_ERROR(written.status());
+    }
+    for (absl::StatusOr<MergeOutput>& written : outputs) {
       SIFTDB_RETURN_IF_ERROR(written.status());
       std::ranges::move(written->tables, std::back_inserter(edit.runs[plan_.output.id].added));
       std::ranges::move(written->value_files, std::back_inserter(edit.values.new_files));
@@ -114,32 +123,38 @@ class MergeStep {
     return upper.status();
   }
 
-  // Whether the table's keys all lie between two neighbouring keys of a lower table, by its index.
-  bool IsInsertedIntoLower(const LiveTable& table) const {
-    const auto near = Overlapping(lower_, table.range());
-    return near.size() == 1 && near.front()->range().smallest < table.range().smallest &&
-           near.front()->range().largest > table.range().largest &&
-           BytesWithin(near, {table.range().smallest, table.range().largest}) <
-               table.file_bytes() / 8;
+  // Flushes that were each too small to be cut may add up to a long insertion. The largest input
+  // stands for them all.
+  absl::Status CutAtInsertions() {
+    if (lower_.empty()) return absl::OkStatus();
+    const auto bytes_of = [&](internal::Run run) { return BytesWithin(run, {"", plan_.end}); };
+    const internal::Run largest = *std::ranges::max_element(runs_, {}, bytes_of);
+    uint64_t all_bytes = 1;
+    for (const internal::Run run : runs_) all_bytes += bytes_of(run);
+    const uint64_t part_bytes = job_.sizes.small_bytes() * bytes_of(largest) / all_bytes;
+    std::vector<std::string> marks;
+    for (std::optional<std::string> mark(RangeOf(largest).smallest);
+         mark.has_value() && (!plan_.end.has_value() || *mark < *plan_.end);
+         mark = KeyBytesAfter(largest, marks.back(), part_bytes))
+      marks.push_back(*std::move(mark));
+    SIFTDB_ASSIGN_OR_RETURN(std::vector<std::string> cuts,
+                            FindInsertions(marks, std::array{plan_.output.tables}));
+    std::ranges::move(cuts, std::back_inserter(cuts_));
+    return absl::OkStatus();
   }
 
-  // Cuts where keys are being inserted, which is also where a flush has cut its run. That leaves
-  // gaps that the next flushes fit into.
-  void AddCutsAtInsertions() {
+  // Cuts where a flush has cut its run. That leaves gaps that the next flushes fit into.
+  void KeepCutsOfFlushes() {
     for (const auto& [id, tables] : plan_.inputs) {
       // A run that is larger than any flush was cut only by size.
       const RunTotals& run = job_.state.version->Find(id)->totals();
-      const bool was_cut =
-          id.level == 0 && run.tables > 1 && run.bytes / 3 < job_.sizes.table_bytes;
+      if (id.level > 0 || run.tables == 1 || run.bytes / 3 >= job_.sizes.table_bytes) continue;
       for (const LiveTable* table : tables) {
-        if (table->file_bytes() < job_.sizes.small_bytes() ||
-            !(was_cut || IsInsertedIntoLower(*table)))
-          continue;
+        if (table->file_bytes() < job_.sizes.small_bytes()) continue;
         if (!table->is_trimmed()) cuts_.emplace_back(table->range().smallest);
         cuts_.push_back(KeyAfter(table->range().largest));
       }
     }
-    std::ranges::sort(cuts_);
   }
 
   // Parts of one size, so that no sliver is left over.

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
-#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "db/compaction/filter_budget.h"
+#include "db/compaction/insertions.h"
 #include "db/compaction/merge_writer.h"
 #include "db/compaction/plan.h"
 #include "db/format/settings.h"
@@ -19,7 +18,6 @@
 #include "db/version/value_file_set.h"
 #include "db/version/version.h"
 #include "siftdb/options.h"
-#include "table/format/index_block.h"
 #include "util/base/status.h"
 #include "util/kv/entry.h"
 #include "util/kv/key.h"
@@ -27,51 +25,19 @@
 namespace siftdb::internal {
 namespace {
 
-// A flush reads older tables only to spare later work, so damage there must not stop it.
-absl::Status UnlessDamage(absl::Status status) {
-  return absl::IsDataLoss(status) ? absl::OkStatus() : std::move(status);
-}
-
-// Splits the memtable into parts, and looks for those in which no older table has a key. Indexes
-// rule out most parts, so a flush of scattered keys reads nothing.
-absl::StatusOr<std::vector<std::string>> FindInsertions(const Memtable& memtable,
-                                                        const Version& version,
-                                                        const TargetSizes& sizes) {
+absl::StatusOr<std::vector<std::string>> InsertionsOf(const Memtable& memtable,
+                                                      const Version& version,
+                                                      const TargetSizes& sizes) {
   constexpr size_t kMaxParts = 128;
   const size_t parts = std::min({kMaxParts, memtable.key_count() / 2,
                                  static_cast<size_t>(memtable.used_bytes() / sizes.small_bytes())});
-  std::vector<std::string> cuts;
-  if (parts < 2) return cuts;
+  if (parts < 2) return std::vector<std::string>();
+  std::vector<std::string> marks(parts + 1);
+  for (size_t i = 0; i <= parts; ++i)
+    marks[i] = memtable.KeyAtShare(static_cast<double>(i) / static_cast<double>(parts));
   auto runs = version.TablesOfEachRun();
   for (Run& run : runs) run = Overlapping(run, memtable.range());
-  MergingIterator older({}, runs, {}, {});
-  for (size_t part = 0; part < parts; ++part) {
-    const std::string_view first =
-        memtable.KeyAtShare(static_cast<double>(part) / static_cast<double>(parts));
-    const std::string_view last =
-        memtable.KeyAtShare(static_cast<double>(part + 1) / static_cast<double>(parts));
-    const auto has_blocks_between = [&](Run run) {
-      const Run near = Within(run, {first, last});
-      return std::ranges::any_of(near, [&](const LiveTable* table) {
-        // A gap may straddle the end of one block, but not of two.
-        const BlockIndex& index = table->table().index();
-        return near.size() > 2 || index.Find(last) > index.Find(first) + 1;
-      });
-    };
-    if ((!cuts.empty() && first < cuts.back()) || std::ranges::any_of(runs, has_blocks_between))
-      continue;
-    older.Seek(first);
-    SIFTDB_RETURN_IF_ERROR(UnlessDamage(older.status()));
-    const std::optional<std::string> next =
-        older.valid() ? std::optional<std::string>(older.key()) : std::nullopt;
-    if (next.has_value() && *next <= last) continue;
-    older.SeekBefore(first);
-    SIFTDB_RETURN_IF_ERROR(UnlessDamage(older.status()));
-    if (older.valid()) cuts.push_back(KeyAfter(older.key()));
-    if (!next.has_value()) break;
-    cuts.push_back(*next);
-  }
-  return cuts;
+  return FindInsertions(marks, runs);
 }
 
 // Programs often delete a range just in case. Each such tombstone would make some table look worth
@@ -98,7 +64,7 @@ absl::StatusOr<FlushOutput> RunFlush(const JobContext& job, Memtables memtables,
   const Version& version = *job.state.version;
   std::vector<std::string> insertions;
   if (cuts == FlushCuts::kAtInsertions && memtables.size() == 1) {
-    SIFTDB_ASSIGN_OR_RETURN(insertions, FindInsertions(*memtables.front(), version, job.sizes));
+    SIFTDB_ASSIGN_OR_RETURN(insertions, InsertionsOf(*memtables.front(), version, job.sizes));
   }
   // Tables that will move to the last level as they are do not count as a small run.
   const FilterOptions& filter = job.state.options().filter;

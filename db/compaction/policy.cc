@@ -54,7 +54,7 @@ std::optional<CompactionPlan> CompactionPolicy::PickForShape(const Version& vers
                                                              const TargetSizes& sizes,
                                                              Acceptor accept) {
   NoteSweeps(version);
-  const std::optional<Sweep> due = DueSweep(version, busy_epoch(), sizes);
+  const std::optional<Sweep> due = DueSweep(version, busy_epoch(), sizes, base_rewrite_);
   std::array<double, kLastLevel> scores = LevelScores(version, sizes);
   if (due.has_value() || !sweeps_.empty())
     scores[0] = std::max(1.0, static_cast<double>(version.level0().size()) / kLevel0CompactionRuns);
@@ -82,7 +82,7 @@ std::optional<CompactionPlan> CompactionPolicy::PickForReads(const ColumnFamily&
                                                              const TargetSizes& sizes,
                                                              Acceptor accept) {
   const ReadLoss loss = ReadLoss::Of(family);
-  if (version.level0().empty() || (!sweeps_.empty() && !sweeps_.front().into.has_value())) {
+  if (version.level0().empty() || is_sweeping_down()) {
     loss_settled_ = loss;
     return std::nullopt;
   }
@@ -190,6 +190,7 @@ std::optional<CompactionPlan> CompactionPolicy::PickValueFiles(const ValueFileSe
 
 void CompactionPolicy::NoteSweeps(const Version& version) {
   std::erase_if(sweeps_, [&](const Sweep& sweep) { return BytesInSweep(version, sweep) == 0; });
+  if (!is_sweeping_down()) base_rewrite_.NoteEnded(version);
   if (const std::optional<Sweep> unfinished = UnfinishedSweep(version, busy_epoch()))
     sweeps_.push_back(*unfinished);
 }
@@ -212,7 +213,9 @@ std::optional<CompactionPlan> CompactionPolicy::NextStep(const Sweep& sweep, con
 std::optional<CompactionPlan> CompactionPolicy::Begin(const Sweep& sweep, const Version& version,
                                                       const TargetSizes& sizes, Acceptor accept) {
   std::optional<CompactionPlan> plan = NextStep(sweep, version, sizes, accept);
-  if (plan.has_value()) sweeps_.push_back(sweep);
+  if (!plan.has_value()) return plan;
+  sweeps_.push_back(sweep);
+  if (!sweep.into.has_value()) base_rewrite_.NoteBegun(version, sizes);
   return plan;
 }
 

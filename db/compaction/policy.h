@@ -68,12 +68,14 @@ class CompactionPolicy {
                                              const TargetSizes& sizes, Acceptor accept);
   void NoteSweeps(const Version& version);
   std::optional<Epoch> busy_epoch() const;
+  bool is_sweeping_down() const { return !sweeps_.empty() && !sweeps_.front().into.has_value(); }
   std::optional<CompactionPlan> NextStep(const Sweep& sweep, const Version& version,
                                          const TargetSizes& sizes, Acceptor accept) const;
   std::optional<CompactionPlan> Begin(const Sweep& sweep, const Version& version,
                                       const TargetSizes& sizes, Acceptor accept);
 
   std::vector<Sweep> sweeps_;  // those under way, each of newer runs than the one before
+  BaseRewrite base_rewrite_;
   size_t threads_ = 1;
   size_t turn_ = 0;
 

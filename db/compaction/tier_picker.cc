@@ -1,10 +1,12 @@
 #include "db/compaction/tier_picker.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <memory>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "db/compaction/level_picker.h"
 #include "db/files/live_table.h"
@@ -30,9 +32,9 @@ Runs RunsAfter(const Version& version, std::optional<Epoch> busy) {
   return runs;
 }
 
-// What taking level 0 down would rewrite of the base level: the tables that it overlaps, and the
-// small ones beside them.
-uint64_t BaseBytesInTheWay(const Version& version, const TargetSizes& sizes) {
+// What taking level 0 down may rewrite of the base level: the tables in its ranges, and the small
+// ones beside them.
+std::set<const LiveTable*> BaseTablesInTheWay(const Version& version, const TargetSizes& sizes) {
   const Run base = version.TablesOf({LevelBelow(0, version, sizes)});
   std::set<const LiveTable*> taken;
   for (const auto& run : version.level0()) {
@@ -42,15 +44,37 @@ uint64_t BaseBytesInTheWay(const Version& version, const TargetSizes& sizes) {
       taken.insert(near.begin(), near.end());
     }
   }
-  uint64_t bytes = 0;
-  for (const LiveTable* table : taken) bytes += table->size_bytes();
-  return bytes;
+  return taken;
 }
 
 }  // namespace
 
+uint64_t BaseRewrite::ExpectedBytes(const Version& version, const TargetSizes& sizes) const {
+  uint64_t bytes = 0;
+  for (const LiveTable* table : BaseTablesInTheWay(version, sizes)) bytes += table->size_bytes();
+  return std::llround(share_ * static_cast<double>(bytes));
+}
+
+void BaseRewrite::NoteBegun(const Version& version, const TargetSizes& sizes) {
+  const RunId base{LevelBelow(0, version, sizes)};
+  for (const LiveTable* table : BaseTablesInTheWay(version, sizes)) {
+    in_the_way_.emplace_back(base, *table);
+    bytes_in_the_way_ += table->size_bytes();
+  }
+}
+
+void BaseRewrite::NoteEnded(const Version& version) {
+  if (bytes_in_the_way_ == 0) return;
+  uint64_t spared_bytes = 0;
+  for (const TableTicket& table : std::exchange(in_the_way_, {})) {
+    if (const auto spared = table.FindIn(version)) spared_bytes += TotalsOf(spared->tables).bytes;
+  }
+  share_ = 1 - static_cast<double>(spared_bytes) /
+                   static_cast<double>(std::exchange(bytes_in_the_way_, 0));
+}
+
 std::optional<Sweep> DueSweep(const Version& version, std::optional<Epoch> busy,
-                              const TargetSizes& sizes) {
+                              const TargetSizes& sizes, const BaseRewrite& base) {
   const Runs runs = RunsAfter(version, busy);
   if (runs.size() < kLevel0CompactionRuns) return std::nullopt;
 
@@ -68,7 +92,7 @@ std::optional<Sweep> DueSweep(const Version& version, std::optional<Epoch> busy,
     if (i + 1 >= kLeastRunsInSweep) consider(runs[i]->id().epoch, runs[i]->totals().bytes);
     newer_bytes += runs[i]->totals().bytes;
   }
-  if (!busy.has_value()) consider(std::nullopt, BaseBytesInTheWay(version, sizes));
+  if (!busy.has_value()) consider(std::nullopt, base.ExpectedBytes(version, sizes));
   if (best_share > kOutweighedShare && runs.size() < kMostUnmergedRuns) return std::nullopt;
   return best;
 }

@@ -1,4 +1,4 @@
-// Decides which runs of level 0 merge, and where to. Pure functions of a version.
+// Decides which runs of level 0 merge, and where to.
 //
 // Level 0 is tiered. Taking it down whenever it has a few runs would rewrite the base level for
 // each few flushes. So once it is full, its newest runs merge into the oldest run that they
@@ -17,6 +17,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "db/compaction/plan.h"
 #include "db/format/manifest_edit.h"
@@ -44,9 +45,26 @@ struct Sweep {
   bool operator==(const Sweep&) const = default;
 };
 
+// How much a sweep to the base level rewrites there. Level 0 spans all tables between two ordered
+// streams, but has keys only at their ends. Ranges cannot tell that from scattered keys, so this
+// expects the same share of the tables in the way as the last such sweep took.
+class BaseRewrite {
+ public:
+  uint64_t ExpectedBytes(const Version& version, const TargetSizes& sizes) const;
+
+  void NoteBegun(const Version& version, const TargetSizes& sizes);
+  // Does nothing unless one has begun since the last call.
+  void NoteEnded(const Version& version);
+
+ private:
+  double share_ = 1;
+  std::vector<TableTicket> in_the_way_;
+  uint64_t bytes_in_the_way_ = 0;
+};
+
 // The sweep that is due among the runs after `busy`. Those up to it are in other sweeps.
 std::optional<Sweep> DueSweep(const Version& version, std::optional<Epoch> busy,
-                              const TargetSizes& sizes);
+                              const TargetSizes& sizes, const BaseRewrite& base = {});
 
 // One among those runs that was cut short, by `Close` or otherwise, as trimmed tables show.
 std::optional<Sweep> UnfinishedSweep(const Version& version, std::optional<Epoch> busy);

@@ -382,6 +382,24 @@ TEST_F(SubcompactionThreadsTest, OneThatFailsTakesTheOthersTablesWithIt) {
   EXPECT_EQ(std::ranges::count_if(files_.Files(), is_table), internal::kLevel0CompactionRuns);
 }
 
+TEST_F(CompactionTest, StreamsThatAreFlushedInSmallLotsCostNoMoreAsTheyGrow) {
+  for (uint64_t i = 1; i <= 30'000; ++i) {
+    ASSERT_OK(Store(std::to_string(i % 3) + NumberedKey(i), random_.Bytes(100)));
+    ASSERT_OK(i % 80 == 0 ? db_->Flush() : absl::OkStatus());
+  }
+  EXPECT_LT(rewritten(), 1.6 * flushed());
+  EXPECT_OK(MatchesModel());
+}
+
+TEST_F(CompactionTest, AReaderKeepsNoPagesOfAMemtableThatHasBeenFlushed) {
+  ASSERT_OK(Recreate({.large_value_size = SIZE_MAX}));
+  for (uint64_t i = 0; i < 1000; ++i) ASSERT_OK(db_->Put(NumberedKey(i), std::string(10'000, 'v')));
+  ASSERT_OK_AND_ASSIGN(const auto reader, OpenAt("/db", {.read_only = true}));
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(reader->Refresh());
+  EXPECT_LT(reader->GetStats().memtable_bytes, 1 << 20);
+}
+
 TEST_F(CompactionTest, AFlushedMemtablesPagesServeTheNextUntilSomeoneWaits) {
   constexpr uint64_t kMegabyte = 1 << 20;
   ASSERT_OK(Recreate({.large_value_size = SIZE_MAX}));
