@@ -38,18 +38,19 @@ std::vector<KeyRange> Disjoint(std::vector<KeyRange> ranges) {
   return joined;
 }
 
-// The stretches of `span` that may have been written since, in order of their first keys. Nothing
-// if the memtables have more than `most` such keys. `ingested` are disjoint.
-std::optional<std::vector<KeyRange>> WrittenInto(const DeadSpan& span, Memtables memtables,
-                                                 std::span<const KeyRange> ingested, size_t most) {
+// The stretches of `span` that may have been written since, in order of their first keys. After
+// `most` single keys, all the rest of a memtable's are one stretch. `ingested` are disjoint.
+std::vector<KeyRange> WrittenInto(const DeadSpan& span, Memtables memtables,
+                                  std::span<const KeyRange> ingested, size_t most) {
   std::vector<KeyRange> written;
   for (const auto& memtable : memtables) {
     std::string next = span.begin;
-    while (const auto key = memtable->FirstWrittenAfter(span.through, {next, span.keys().end},
-                                                        Direction::kForward)) {
-      if (written.size() == most) return std::nullopt;
-      written.push_back({*key, *key});
-      next = KeyAfter(*key);
+    const auto nearest = [&](Direction direction) {
+      return memtable->FirstWrittenAfter(span.through, {next, span.keys().end}, direction);
+    };
+    while (const std::optional<std::string_view> key = nearest(Direction::kForward)) {
+      written.push_back({*key, written.size() < most ? *key : *nearest(Direction::kBackward)});
+      next = KeyAfter(written.back().largest);
     }
   }
   for (auto range =
@@ -107,16 +108,10 @@ void DeadSpans::CarryOver(Sequence from, Sequence to, Memtables leaving,
         continue;
       }
       const auto written = WrittenInto(*next, leaving, ranges, kFreeCuts + cut_budget);
-      if (!written.has_value()) {
-        // It stays as it is, for snapshots.
-        cut_budget = 0;
-        ++next;
-        continue;
-      }
-      cut_budget -= std::min(cut_budget, written->size() - std::min(written->size(), kFreeCuts));
+      cut_budget -= std::min(cut_budget, written.size() - std::min(written.size(), kFreeCuts));
       DeadSpan rest = Remove(layer, next);
       rest.through = to;
-      for (const KeyRange& cut : *written) {
+      for (const KeyRange& cut : written) {
         if (rest.begin < cut.smallest)
           Insert(layer, next, {rest.begin, std::string(cut.smallest), rest.from, to});
         rest.begin = std::max(rest.begin, KeyAfter(cut.largest));

@@ -36,7 +36,7 @@ INSTANTIATE_TEST_SUITE_P(RareShapes, SeededSearch, ::testing::Values(9, 99, 151,
 // In turn: scraps in level 0, expired large values, short range deletions near large values, many
 // range deletions under tiny flushes, ingests around queues, and values among operands.
 INSTANTIATE_TEST_SUITE_P(RareMixes, SeededSearch,
-                         ::testing::Values(5112, 5282, 5400, 7011, 7103, 1364377285),
+                         ::testing::Values(5112, 5282, 5400, 7011, 7103, 40178, 1364377285),
                          ::testing::PrintToStringParamName());
 
 // Its costs can differ a little: each table's filter has a random seed, and a false positive can

@@ -132,6 +132,20 @@ TEST_F(DeadKeysTest, ScatteredDeadKeysAreWalkedAboutOnce) {
   EXPECT_LT(Skipped(), kKeys + kSeeks * kFewSteps / 2);
 }
 
+TEST_F(DeadKeysTest, AStreamThatGrowsIntoTheEndOfADeadSpanLeavesTheRestOfIt) {
+  for (uint64_t i = 0; i < 2000; ++i) ASSERT_OK(db_->Put("a" + NumberedKey(i), ""));
+  const Snapshot keeps_the_dead = db_->GetSnapshot();
+  for (uint64_t i = 0; i < 2000; ++i) ASSERT_OK(db_->Delete("a" + NumberedKey(i)));
+  ASSERT_EQ(FirstOf(db_->NewIterator(), true), "none");
+  const uint64_t before = Skipped();
+  for (uint64_t newest = 1000; newest > 0;) {
+    for (int i = 0; i < 200; ++i) ASSERT_OK(db_->Put("b" + NumberedKey(--newest), ""));
+    ASSERT_OK(db_->Flush());
+    ASSERT_EQ(FirstOf(db_->NewIterator(), true), "b" + NumberedKey(newest));
+  }
+  EXPECT_LT(Skipped() - before, 5 * kFewSteps);
+}
+
 TEST_F(DeadKeysTest, ARangeDeletedInTheMemtableIsLeaptAtFirstSight) {
   for (uint64_t i = 0; i < 5000; ++i) ASSERT_OK(db_->Put(NumberedKey(i), ""));
   ASSERT_OK(db_->DeleteRange(NumberedKey(0), NumberedKey(5000)));
