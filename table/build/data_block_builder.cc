@@ -1,5 +1,6 @@
 #include "table/build/data_block_builder.h"
 
+#include <algorithm>
 #include <cassert>
 
 #include "table/format/data_block.h"
@@ -10,6 +11,10 @@ namespace {
 
 // A fingerprint and, mostly, one byte for the suffix's size.
 constexpr size_t kRowOverheadBytes = 2;
+
+// Tiny rows count as this large, which is 256 to a usual block. More would share fingerprints, and
+// make a lookup wait for them all to be decompressed.
+constexpr size_t kLeastRowBytes = 16;
 
 }  // namespace
 
@@ -25,7 +30,8 @@ bool DataBlockBuilder::TryAdd(std::string_view key, KeyHash hash, const Entry& e
   const bool are_equal = AreRowsEqual();
   const size_t overhead = kRowOverheadBytes + (are_equal ? 0 : sizeof(uint16_t));
   const size_t size_so_far =
-      waiting_size_ + shared_total_ + rows_.size() * overhead - rows_.size() * shared;
+      std::max(waiting_size_ + shared_total_ + rows_.size() * overhead - rows_.size() * shared,
+               rows_.size() * kLeastRowBytes);
   if (!empty() && size_so_far + rest.size() + entry.value.size() > target_bytes_) return false;
 
   are_equal_but_last_ = are_equal;
