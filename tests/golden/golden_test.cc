@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_replace.h"
 #include "db/api/open.h"
 #include "siftdb/db.h"
@@ -128,42 +129,42 @@ INSTANTIATE_TEST_SUITE_P(Databases, GoldenTest,
                          testing::Values("closed", "crashed", "v2/closed", "v2/crashed"),
                          GoldenTestName);
 
-TEST(GoldenValuesTest, AreReadBeforeAndAfterAWriter) {
+// Opens a copy of a golden database read-only, and then for writing.
+void AsReaderThenWriter(const std::string& name,
+                        absl::FunctionRef<void(DB& db, bool read_only)> check) {
   const TempDirectory directory;
   const std::filesystem::path path = directory.path() / "db";
-  std::filesystem::copy(std::filesystem::path(SIFTDB_GOLDEN_DATA) / "v2/values", path);
+  std::filesystem::copy(std::filesystem::path(SIFTDB_GOLDEN_DATA) / name, path);
   for (const bool read_only : {true, false}) {
     ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(path, {.read_only = read_only}));
-    EXPECT_OK(CheckContents(*db, GoldenValues()));
-    EXPECT_EQ(db->GetFamilyOptions().value().large_value_size, kMinLargeValueBytes);
-    EXPECT_GE(db->GetStats().value_files, 3);
-    if (read_only) continue;
-    ASSERT_OK(db->Compact());
-    EXPECT_OK(CheckContents(*db, GoldenValues()));
+    check(*db, read_only);
   }
+}
+
+TEST(GoldenValuesTest, AreReadBeforeAndAfterAWriter) {
+  AsReaderThenWriter("v2/values", [](DB& db, bool read_only) {
+    EXPECT_OK(CheckContents(db, GoldenValues()));
+    EXPECT_EQ(db.GetFamilyOptions().value().large_value_size, kMinLargeValueBytes);
+    EXPECT_GE(db.GetStats().value_files, 3);
+    if (read_only) return;
+    ASSERT_OK(db.Compact());
+    EXPECT_OK(CheckContents(db, GoldenValues()));
+  });
 }
 
 TEST(GoldenSetsTest, AreReadBeforeAndAfterAWriter) {
-  const TempDirectory directory;
-  const std::filesystem::path path = directory.path() / "db";
-  std::filesystem::copy(std::filesystem::path(SIFTDB_GOLDEN_DATA) / "v2/sets", path);
-  for (const bool read_only : {true, false}) {
-    ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(path, {.read_only = read_only}));
-    EXPECT_OK(CheckContents(*db, GoldenSets()));
-    if (read_only) continue;
-    ASSERT_OK(db->Compact());
-    EXPECT_OK(CheckContents(*db, GoldenSets()));
-  }
+  AsReaderThenWriter("v2/sets", [](DB& db, bool read_only) {
+    EXPECT_OK(CheckContents(db, GoldenSets()));
+    if (read_only) return;
+    ASSERT_OK(db.Compact());
+    EXPECT_OK(CheckContents(db, GoldenSets()));
+  });
 }
 
 TEST(GoldenFeedTest, IsToldBeforeAndAfterAWriter) {
-  const TempDirectory directory;
-  const std::filesystem::path path = directory.path() / "db";
-  std::filesystem::copy(std::filesystem::path(SIFTDB_GOLDEN_DATA) / "v2/history", path);
-  for (const bool read_only : {true, false}) {
-    ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(path, {.read_only = read_only}));
-    EXPECT_EQ(ChangesSince(*db, {}), kGoldenFeed);
-  }
+  AsReaderThenWriter("v2/history", [](DB& db, bool /*read_only*/) {
+    EXPECT_EQ(ChangesSince(db, {}), kGoldenFeed);
+  });
 }
 
 TEST(GoldenFeedTest, EachBackupIsRestored) {
