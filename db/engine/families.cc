@@ -15,7 +15,6 @@
 #include "db/format/settings.h"
 #include "db/version/read_state.h"
 #include "db/version/run.h"
-#include "db/write/memtable_switch.h"
 #include "siftdb/limits.h"
 #include "util/base/status.h"
 #include "util/kv/entry.h"
@@ -116,9 +115,8 @@ absl::Status DeleteRange(Engine& engine, const std::shared_ptr<ColumnFamily>& fa
   return absl::OkStatus();
 }
 
-absl::Status Flush(Engine& engine, const ColumnFamilies& families) {
-  SIFTDB_RETURN_IF_ERROR(
-      engine.pipeline().SwitchMemtables(PointersTo(families), MemtableSwitch::When::kNow));
+absl::Status Flush(Engine& engine, const ColumnFamilies& families, MemtableSwitch::When when) {
+  SIFTDB_RETURN_IF_ERROR(engine.pipeline().SwitchMemtables(PointersTo(families), when));
   for (const std::shared_ptr<ColumnFamily>& family : families)
     SIFTDB_RETURN_IF_ERROR(engine.scheduler().WaitUntilFlushed(*family));
   return absl::OkStatus();

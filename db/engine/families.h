@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "db/engine/engine.h"
 #include "db/version/column_family.h"
+#include "db/write/memtable_switch.h"
 #include "siftdb/key_space.h"
 #include "siftdb/options.h"
 #include "util/kv/key.h"
@@ -26,7 +27,8 @@ absl::Status DropFamily(Engine& engine, std::string_view name);
 absl::Status DeleteRange(Engine& engine, const std::shared_ptr<ColumnFamily>& family,
                          std::string_view begin, std::string_view end, const WriteOptions& options);
 
-absl::Status Flush(Engine& engine, const ColumnFamilies& families);
+absl::Status Flush(Engine& engine, const ColumnFamilies& families,
+                   MemtableSwitch::When when = MemtableSwitch::When::kNow);
 // Passes over families that are dropped meanwhile, if there are several.
 absl::Status Compact(Engine& engine, const ColumnFamilies& families, const KeySpan& keys,
                      const ProgressListener& listener);

@@ -19,6 +19,7 @@
 #include "db/files/live_table.h"
 #include "db/version/dead_spans.h"
 #include "db/version/read_state.h"
+#include "db/write/memtable_switch.h"
 #include "db/write/write_controller.h"
 #include "siftdb/limits.h"
 #include "siftdb/options.h"
@@ -69,7 +70,7 @@ absl::StatusOr<std::vector<TableRef>> CommitArrivals(Engine& engine,
                                                      const std::shared_ptr<ColumnFamily>& family,
                                                      std::deque<Arrival>& arrivals,
                                                      SequenceNumber* number) {
-  SIFTDB_RETURN_IF_ERROR(Flush(engine, {family}));
+  SIFTDB_RETURN_IF_ERROR(Flush(engine, {family}, MemtableSwitch::When::kBeforeSync));
   IngestEdit edit{family.get(), {}, engine.sequencer().DeadlineAfter(family->time_to_live())};
   // The manifest will have the real sequence numbers. For a repair, any from now on will do.
   Sequence sequence = engine.sequencer().visible();
@@ -90,7 +91,7 @@ absl::Status CommitAndPlace(Engine& engine, const std::shared_ptr<ColumnFamily>&
                             std::deque<Arrival>& arrivals, SequenceNumber* number) {
   Scheduler& scheduler = engine.scheduler();
   // Most of what is in memory is flushed, and level 0 has room, before any writer has to pause.
-  SIFTDB_RETURN_IF_ERROR(Flush(engine, {family}));
+  SIFTDB_RETURN_IF_ERROR(Flush(engine, {family}, MemtableSwitch::When::kBeforeSync));
   SIFTDB_RETURN_IF_ERROR(scheduler.WaitUntil(
       [&] { return family->level0_runs() < kLevel0StopRuns || family->has_compaction_error(); }));
   SIFTDB_RETURN_IF_ERROR(WriteController::Refusal(*family));

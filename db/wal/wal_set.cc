@@ -44,6 +44,11 @@ absl::Status WalSet::Rotate(Sequence last) {
   return AppendRecord(WalRecordType::kLink, size_bytes, synced_bytes);
 }
 
+bool WalSet::IsShort() const {
+  constexpr uint64_t kShortBytes = 256 << 10;
+  return live_value_bytes_ == 0 && live_->size_bytes() <= kShortBytes && Unfinished().empty();
+}
+
 Sequence WalSet::EndOfExcess(size_t max_count, uint64_t max_bytes) const {
   const MutexLock lock(mutex_);
   uint64_t bytes = 0;

@@ -22,7 +22,6 @@ constexpr uint64_t kMaxOlderWalBuffers = 3;
 constexpr size_t kLeastMaxOlderWals = 16;
 
 constexpr size_t kMaxEventsInWal = 1 << 14;
-
 }  // namespace
 
 bool MemtableSwitch::HasRoom(const ColumnFamily& family, When when) const {
@@ -73,17 +72,21 @@ absl::StatusOr<std::optional<ColumnFamilies>> MemtableSwitch::Try(
     AddLargest(due);
     wants_new_wal_ |= wals_.live_bytes() >= unit_bytes() + unit_bytes() / 4;
   }
-  const bool rotates = !due.empty() || wants_new_wal_;
+  const bool rotates =
+      wants_new_wal_ || (!due.empty() && (when != When::kBeforeSync || !wals_.IsShort()));
   if (rotates && !wals_.has_spare()) return std::nullopt;
   is_due_ = wants_new_wal_ = false;
   unchecked_bytes_ = 0;
-  if (!rotates) return ColumnFamilies();
 
-  // So an immutable memtable's writes are all in older logs, which a flush can sync beside the
-  // writer.
-  SIFTDB_RETURN_IF_ERROR(wals_.Rotate(last));
-  events_in_wal_ = 0;
-  AddHoldersOfOldWals(due);
+  // So an immutable memtable's writes are either synced or all in older logs, which a flush can
+  // sync beside the writer.
+  if (rotates) {
+    SIFTDB_RETURN_IF_ERROR(wals_.Rotate(last));
+    events_in_wal_ = 0;
+    AddHoldersOfOldWals(due);
+  } else if (!due.empty()) {
+    SIFTDB_RETURN_IF_ERROR(wals_.Sync());
+  }
   ColumnFamilies switched;
   for (ColumnFamily* family : due) {
     families_.NoteImmutable(family->active_memtable());

@@ -28,6 +28,7 @@ class MemtableSwitch {
     kIfFull,
     kNow,
     kIfThereIsRoom,  // passes over the families that have none
+    kBeforeSync,     // now, for a caller that is about to sync the log anyway
   };
 
   MemtableSwitch(ColumnFamilySet& families, WalSet& wals) : families_(families), wals_(wals) {}

@@ -65,7 +65,7 @@ inline constexpr Script kEntriesScript = {
 // What gets around the log. The first ingest finds nothing to flush, and the second does.
 inline constexpr Script kUnloggedScript = {
     "Unlogged",
-    "open create@a put ingest@a quick put! span quick@a sync put ingest@a quick flush quick@a put "
+    "open create@a put ingest@a quick put! span quick@a sync span ingest@a quick flush quick@a put "
     "close",
     5};
 

@@ -201,6 +201,29 @@ TEST_F(IngestTest, ADatabasesOwnTablesAreRefused) {
   EXPECT_TRUE(HasCode(db_->Ingest({path_ / table->first}), Code::kFailedPrecondition));
 }
 
+TEST_F(IngestTest, ItsFlushKeepsALogThatIsShortAndHasNoValueFile) {
+  Write("table", EvenRows(100));
+  const auto logs = [&] {
+    std::vector<std::string> names;
+    for (const auto& [name, contents] : FilesOnDisk()) {
+      if (name.ends_with(".wal")) names.push_back(name);
+    }
+    return names;
+  };
+  const auto keeps_log_after = [&](uint64_t puts, size_t value_bytes) {
+    const std::vector<std::string> before = logs();
+    for (uint64_t i = 0; i < puts; ++i)
+      EXPECT_OK(db_->Put("put" + NumberedKey(i), random_.Bytes(value_bytes)));
+    EXPECT_OK(db_->Ingest({table_}));
+    EXPECT_OK(db_->WaitForCompactions());
+    return logs() == before;
+  };
+  EXPECT_TRUE(keeps_log_after(10, 100));
+  EXPECT_FALSE(keeps_log_after(300, 1000));
+  EXPECT_FALSE(keeps_log_after(1, 10'000));
+  EXPECT_TRUE(keeps_log_after(10, 100));
+}
+
 TEST_F(IngestTest, ManyIngestionsAreCompactedLikeFlushes) {
   Write("table", EvenRows(100));
   for (int i = 0; i < 30; ++i) ASSERT_OK(db_->Ingest({table_}));
