@@ -18,9 +18,6 @@
 namespace siftdb::internal {
 namespace {
 
-// Stepping over a few dead keys is cheaper than asking how many follow.
-constexpr size_t kStepsBetweenLeaps = 8;
-
 bool LacksPrefix(const LiveTable& table, std::string_view prefix, const BlockAccess& access) {
   if (!table.properties().prefix_filter.has_value()) return false;
   const std::shared_ptr<const TableFilters> filters = table.handle()->filters();
@@ -157,13 +154,18 @@ void DbIterator::Settle() {
 void DbIterator::PassDeadKeys() {
   first_dead_key_ = key();
   size_t steps = 0;
-  bool leapt = false;
+  size_t leaps = 0;
+  size_t next_try = steps_before_leap_;
   do {
-    if (++steps % kStepsBetweenLeaps != 0) {
+    if (++steps < next_try) {
       merge_.Advance();
     } else if (LeapOverKnownSpan()) {
-      leapt = true;
+      ++leaps;
+      // One long stretch is a sign of more, but only a walk can show that they have become short.
+      steps_before_leap_ = steps_before_leap_ > 2 ? steps_before_leap_ / 2 : kMostStepsBeforeLeap;
+      next_try = steps + steps_before_leap_;
     } else {
+      next_try = steps + kMostStepsBeforeLeap;
       const Coverage coverage = coverage_.At(key());
       // Not sooner, so that what is leapt over is also remembered for after the flush.
       if (steps >= DeadSpans::kMinKeys && LeapOverRangeTombstone(coverage)) continue;
@@ -172,9 +174,10 @@ void DbIterator::PassDeadKeys() {
     }
   } while (!Resolve());
   state_->counts->events.Add(ReadEvent::kDeadKey, steps);
+  if (leaps == 0) steps_before_leap_ = kMostStepsBeforeLeap;
   // After a leap, the span is renewed as soon as that will save the next reader a few steps.
-  if (steps >= (leapt ? 2 * kStepsBetweenLeaps : DeadSpans::kMinKeys) && status().ok())
-    RememberDeadSpan();
+  const size_t least_steps = leaps > 0 ? 2 * kMostStepsBeforeLeap : DeadSpans::kMinKeys;
+  if ((leaps > 1 || steps >= least_steps) && status().ok()) RememberDeadSpan();
 }
 
 // The point may lie far beyond the family's last write.

@@ -53,6 +53,9 @@ class DbIterator {
   const absl::Status& status() const { return merge_.status(); }
 
  private:
+  // Stepping over a few dead keys is cheaper than asking how many follow.
+  static constexpr size_t kMostStepsBeforeLeap = 8;
+
   bool Load();
   void ReadValuesAhead();
   void CountSeek() const;
@@ -81,6 +84,7 @@ class DbIterator {
   GetContext get_{*state_, point_};
   std::string target_;  // a seek's key, copied in case it is this iterator's own
   std::string first_dead_key_;
+  size_t steps_before_leap_ = kMostStepsBeforeLeap;
   bool valid_ = false;
 
   // For a scan that asks for one large value after another.

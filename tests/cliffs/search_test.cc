@@ -39,6 +39,10 @@ INSTANTIATE_TEST_SUITE_P(RareMixes, SeededSearch,
                          ::testing::Values(5112, 5282, 5400, 7011, 7103, 40178, 1364377285),
                          ::testing::PrintToStringParamName());
 
+// Quiet families beside ingests, and operands among a stack's dead keys.
+INSTANTIATE_TEST_SUITE_P(RareNeighbours, SeededSearch, ::testing::Values(8024, 40339, 30123),
+                         ::testing::PrintToStringParamName());
+
 // Its costs can differ a little: each table's filter has a random seed, and a false positive can
 // start a compaction.
 TEST(CliffSearch, ASeedGivesEachFamilyTheSameWorkEveryTime) {

@@ -146,6 +146,21 @@ TEST_F(DeadKeysTest, AStreamThatGrowsIntoTheEndOfADeadSpanLeavesTheRestOfIt) {
   EXPECT_LT(Skipped() - before, 5 * kFewSteps);
 }
 
+TEST_F(DeadKeysTest, AScanThatKeepsLeapingWalksLessBeforeEachLeap) {
+  constexpr uint64_t kRevived = 90;
+  constexpr uint64_t kApart = 50;
+  for (uint64_t i = 0; i < kRevived * kApart; ++i) ASSERT_OK(db_->Delete(NumberedKey(i)));
+  ASSERT_EQ(FirstOf(db_->NewIterator(), true), "none");
+  for (uint64_t i = 0; i < kRevived; ++i) ASSERT_OK(db_->Put(NumberedKey(i * kApart), ""));
+  const uint64_t before = Skipped();
+  uint64_t found = 0;
+  Iterator iterator = db_->NewIterator();
+  for (iterator.SeekToFirst(); iterator.Valid(); iterator.Next())
+    ASSERT_EQ(iterator.key(), NumberedKey(found++ * kApart));
+  EXPECT_EQ(found, kRevived);
+  EXPECT_LE(Skipped() - before, 5 * kRevived);
+}
+
 TEST_F(DeadKeysTest, ARangeDeletedInTheMemtableIsLeaptAtFirstSight) {
   for (uint64_t i = 0; i < 5000; ++i) ASSERT_OK(db_->Put(NumberedKey(i), ""));
   ASSERT_OK(db_->DeleteRange(NumberedKey(0), NumberedKey(5000)));
