@@ -46,7 +46,7 @@ absl::Status WalSet::Rotate(Sequence last) {
 
 bool WalSet::IsShort() const {
   constexpr uint64_t kShortBytes = 256 << 10;
-  return live_value_bytes_ == 0 && live_->size_bytes() <= kShortBytes && Unfinished().empty();
+  return live_bytes() <= kShortBytes && Unfinished().empty();
 }
 
 Sequence WalSet::EndOfExcess(size_t max_count, uint64_t max_bytes) const {

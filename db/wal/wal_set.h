@@ -71,8 +71,7 @@ class WalSet {
   // With its value files, as in all bounds on the logs.
   uint64_t live_bytes() const { return live_->size_bytes() + live_value_bytes_; }
   void NoteValueBytes(uint64_t bytes) { live_value_bytes_ += bytes; }
-  // Whether a sync is less work than making and listing another log. The live one must have no value
-  // files, as a memtable needs its own.
+  // Whether a sync is less work than making and listing another log.
   bool IsShort() const;
   // The last sequence number of the older logs that are too many or too large to keep, or 0.
   Sequence EndOfExcess(size_t max_count, uint64_t max_bytes) const;

@@ -85,6 +85,7 @@ CommitPipeline::Outcome CommitPipeline::ApplyUnreported(const Commit& commit) {
     if (skips_log) {
       last_unlogged_.store(last, std::memory_order_relaxed);
       has_unmarked_.store(true, std::memory_order_relaxed);
+      memtables_.NoteUnlogged();
     }
     sequencer_.Publish(last);
     return last;

@@ -73,7 +73,7 @@ absl::StatusOr<std::optional<ColumnFamilies>> MemtableSwitch::Try(
     wants_new_wal_ |= wals_.live_bytes() >= unit_bytes() + unit_bytes() / 4;
   }
   const bool rotates =
-      wants_new_wal_ || (!due.empty() && (when != When::kBeforeSync || !wals_.IsShort()));
+      wants_new_wal_ || (!due.empty() && (when != When::kBeforeSync || !MayKeepWal(due)));
   if (rotates && !wals_.has_spare()) return std::nullopt;
   is_due_ = wants_new_wal_ = false;
   unchecked_bytes_ = 0;
@@ -83,6 +83,7 @@ absl::StatusOr<std::optional<ColumnFamilies>> MemtableSwitch::Try(
   if (rotates) {
     SIFTDB_RETURN_IF_ERROR(wals_.Rotate(last));
     events_in_wal_ = 0;
+    wal_lacks_writes_ = false;
     AddHoldersOfOldWals(due);
   } else if (!due.empty()) {
     SIFTDB_RETURN_IF_ERROR(wals_.Sync());
@@ -102,6 +103,15 @@ bool MemtableSwitch::CanBeForced(const ColumnFamily& family) const {
   const ReadStateGuard guard(family);
   return guard.get() != nullptr && guard.get()->immutable().empty() &&
          !family.active_memtable().empty();
+}
+
+// A memtable's value files end with its log. And only the end of a log tells its readers that the
+// writes which skipped it are in tables.
+bool MemtableSwitch::MayKeepWal(const std::set<ColumnFamily*>& due) const {
+  const auto has_large_values = [](const ColumnFamily* family) {
+    return family->active_memtable().referenced_bytes() > 0;
+  };
+  return wals_.IsShort() && !wal_lacks_writes_ && std::ranges::none_of(due, has_large_values);
 }
 
 void MemtableSwitch::WeighActiveMemtables() {

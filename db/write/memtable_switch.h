@@ -49,6 +49,7 @@ class MemtableSwitch {
     if (unchecked_bytes_ >= kBytesBetweenChecks) [[unlikely]]
       is_due_.store(true, std::memory_order_relaxed);
   }
+  void NoteUnlogged() { wal_lacks_writes_ = true; }
   // The live log may now hold little that any memtable needs, and so would never be changed.
   void NoteEvent(const WalEvent& event);
 
@@ -62,6 +63,7 @@ class MemtableSwitch {
 
   uint64_t unit_bytes() const { return unit_bytes_.load(std::memory_order_relaxed); }
   bool CanBeForced(const ColumnFamily& family) const;
+  bool MayKeepWal(const std::set<ColumnFamily*>& due) const;
   void WeighActiveMemtables();
   void AddLargest(std::set<ColumnFamily*>& due) const;
   void AddHoldersOfOldWals(std::set<ColumnFamily*>& due) const;
@@ -76,6 +78,7 @@ class MemtableSwitch {
   std::atomic<bool> is_due_ = false;
   size_t unchecked_bytes_ = 0;
   size_t events_in_wal_ = 0;
+  bool wal_lacks_writes_ = false;
   bool wants_new_wal_ = false;
 };
 

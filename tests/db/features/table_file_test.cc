@@ -201,7 +201,7 @@ TEST_F(IngestTest, ADatabasesOwnTablesAreRefused) {
   EXPECT_TRUE(HasCode(db_->Ingest({path_ / table->first}), Code::kFailedPrecondition));
 }
 
-TEST_F(IngestTest, ItsFlushKeepsALogThatIsShortAndHasNoValueFile) {
+TEST_F(IngestTest, ItsFlushKeepsAShortLogThatHoldsAllOfItsWrites) {
   Write("table", EvenRows(100));
   const auto logs = [&] {
     std::vector<std::string> names;
@@ -210,10 +210,11 @@ TEST_F(IngestTest, ItsFlushKeepsALogThatIsShortAndHasNoValueFile) {
     }
     return names;
   };
-  const auto keeps_log_after = [&](uint64_t puts, size_t value_bytes) {
+  const auto keeps_log_after = [&](uint64_t puts, size_t value_bytes, bool skip_log = false) {
     const std::vector<std::string> before = logs();
     for (uint64_t i = 0; i < puts; ++i)
-      EXPECT_OK(db_->Put("put" + NumberedKey(i), random_.Bytes(value_bytes)));
+      EXPECT_OK(
+          db_->Put("put" + NumberedKey(i), random_.Bytes(value_bytes), {.skip_log = skip_log}));
     EXPECT_OK(db_->Ingest({table_}));
     EXPECT_OK(db_->WaitForCompactions());
     return logs() == before;
@@ -221,7 +222,17 @@ TEST_F(IngestTest, ItsFlushKeepsALogThatIsShortAndHasNoValueFile) {
   EXPECT_TRUE(keeps_log_after(10, 100));
   EXPECT_FALSE(keeps_log_after(300, 1000));
   EXPECT_FALSE(keeps_log_after(1, 10'000));
+  EXPECT_FALSE(keeps_log_after(1, 100, /*skip_log=*/true));
   EXPECT_TRUE(keeps_log_after(10, 100));
+}
+
+TEST_F(IngestTest, AReaderCanCopyTheUnloggedWritesThatItHasFlushed) {
+  ASSERT_OK(db_->Put("unlogged", "1", {.skip_log = true}));
+  ASSERT_OK(db_->Ingest({Write("table", {{"ingested", "2"}})}));
+  ASSERT_OK_AND_ASSIGN(const auto reader, DB::Open(path_, {.read_only = true}));
+  SequenceNumber sequence{};
+  ASSERT_OK(reader->Checkpoint(directory_.path() / "copy", &sequence));
+  EXPECT_EQ(Listing(*DB::Open(directory_.path() / "copy").value()), "ingested=2 unlogged=1");
 }
 
 TEST_F(IngestTest, ManyIngestionsAreCompactedLikeFlushes) {
