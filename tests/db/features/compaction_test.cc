@@ -382,6 +382,19 @@ TEST_F(SubcompactionThreadsTest, OneThatFailsTakesTheOthersTablesWithIt) {
   EXPECT_EQ(std::ranges::count_if(files_.Files(), is_table), internal::kLevel0CompactionRuns);
 }
 
+TEST_F(SubcompactionThreadsTest, DamageInTheFirstDoesNotHideAnothersFailedWrite) {
+  for (auto [path, bytes] : files_.Files()) {
+    if (path.extension() != ".sst") continue;
+    bytes[10] ^= 1;
+    files_.WriteFile(path, bytes);
+  }
+  files_.SetFault(Fault{.matches = CreatesTable, .skip = 1});
+  db_->Flush().IgnoreError();  // the compaction may fail before it returns
+  db_->WaitForCompactions().IgnoreError();
+  EXPECT_TRUE(HasCode(db_->GetStats().write_error, Code::kInternal, "Input/output error"));
+  db_.reset();
+}
+
 TEST_F(CompactionTest, StreamsThatAreFlushedInSmallLotsCostNoMoreAsTheyGrow) {
   for (uint64_t i = 1; i <= 30'000; ++i) {
     ASSERT_OK(Store(std::to_string(i % 3) + NumberedKey(i), random_.Bytes(100)));
