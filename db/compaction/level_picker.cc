@@ -188,7 +188,11 @@ CompactionPlan PlanMergeStep(const Version& version, RunId newest, std::string_v
     furthest = std::max(*limit, KeyAfter(RangeOf(lower).largest));
   const auto end_after = [&](std::string_view key) {
     std::optional<std::string> end = EndOfStep(upper, Within(lower, {key, {}}), key, sizes);
-    return furthest.has_value() && (!end.has_value() || *furthest < *end) ? furthest : end;
+    if (!end.has_value() || (furthest.has_value() && *furthest < *end)) return furthest;
+    // A last few keys are not worth a step, and a table, of their own.
+    const KeySpan rest{*end, furthest};
+    return UpperBytes(upper, rest) + BytesWithin(lower, rest) < sizes.small_bytes() ? furthest
+                                                                                    : end;
   };
   plan.end = end_after(start);
   while (plan.splits.size() + 1 < threads && plan.end.has_value() && plan.end != furthest) {

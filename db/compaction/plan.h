@@ -22,6 +22,8 @@ struct TargetSizes {
   explicit TargetSizes(size_t write_buffer_bytes) : table_bytes(write_buffer_bytes / 2) {}
 
   uint64_t table_bytes;
+  // How many tables a step of a sweep may write, each on a thread of its own.
+  size_t sweep_step_tables = 1;
 
   // A table under this size is not worth keeping apart from its neighbours.
   uint64_t small_bytes() const {

@@ -34,13 +34,23 @@ constexpr size_t kLeastIdleFlushBytes = size_t{8} << 20;
 constexpr int kIdlePeriodsBeforeFlush = 2;
 constexpr int kPeriodsOfReadsBeforeFlush = 30;
 
+// A step for one thread needs less space, and is in the way of fewer other compactions.
+std::optional<CompactionPlan> NextStep(const Sweep& sweep, const Version& version,
+                                       TargetSizes sizes, PlanAcceptor accept) {
+  CompactionPlan plan = PlanSweepStep(version, sweep, sizes);
+  if (accept(plan)) return plan;
+  if (plan.splits.empty()) return std::nullopt;
+  sizes.sweep_step_tables = 1;
+  return NextStep(sweep, version, sizes, accept);
+}
+
 }  // namespace
 
 std::optional<CompactionPlan> CompactionPolicy::Pick(const ColumnFamily& family,
                                                      const Version& version, ReadPoint horizon,
                                                      Acceptor accept, size_t threads) {
-  const TargetSizes sizes(family.write_buffer_bytes());
-  threads_ = threads;
+  TargetSizes sizes(family.write_buffer_bytes());
+  sizes.sweep_step_tables = threads;
   collects_as_at_rest_ |= scrutiny_ == Scrutiny::kAtRest;
   LookForGarbage(version, horizon);
   if (auto plan = PlanDrops(version); plan.has_value() && accept(*plan)) return plan;
@@ -83,13 +93,15 @@ std::optional<CompactionPlan> CompactionPolicy::PickForReads(const ColumnFamily&
                                                              Acceptor accept) {
   const ReadLoss loss = ReadLoss::Of(family);
   if (version.level0().empty() || is_sweeping_down()) {
-    loss_settled_ = loss;
+    loss_settled_ = loss_at_last_sweep_ = loss;
     return std::nullopt;
   }
   // A lookup loses so little to a run that a merge pays only if no new runs keep coming.
   const Epoch newest = version.level0().front()->id().epoch;
-  if (std::exchange(newest_epoch_, newest) < newest && !is_at_rest_)
-    loss_settled_.lookups = loss.lookups;
+  if (std::exchange(newest_epoch_, newest) < newest) {
+    if (!is_at_rest_) loss_at_last_sweep_.lookups = loss.lookups;
+    loss_settled_ = loss_at_last_sweep_;
+  }
 
   const std::optional<Sweep> sweep = SweepPaidFor(loss - loss_settled_, version, is_at_rest_);
   if (!sweep.has_value() || !sweeps_.empty()) return std::nullopt;
@@ -98,7 +110,11 @@ std::optional<CompactionPlan> CompactionPolicy::PickForReads(const ColumnFamily&
       is_at_rest_ && state.get() != nullptr && !state.get()->immutable().empty())
     return std::nullopt;
   std::optional<CompactionPlan> plan = Begin(*sweep, version, sizes, accept);
-  if (plan.has_value()) loss_settled_ = loss;
+  if (!plan.has_value()) return plan;
+  // Making level 0 one run is a stopgap. Until a new run comes, the same loss also counts towards
+  // taking it down.
+  loss_at_last_sweep_ = loss;
+  if (!sweep->into.has_value()) loss_settled_ = loss;
   return plan;
 }
 
@@ -197,17 +213,6 @@ void CompactionPolicy::NoteSweeps(const Version& version) {
 
 std::optional<Epoch> CompactionPolicy::busy_epoch() const {
   return sweeps_.empty() ? std::nullopt : std::optional(sweeps_.back().newest);
-}
-
-// A step for one thread needs less space, and is in the way of fewer other compactions.
-std::optional<CompactionPlan> CompactionPolicy::NextStep(const Sweep& sweep, const Version& version,
-                                                         const TargetSizes& sizes,
-                                                         Acceptor accept) const {
-  CompactionPlan plan = PlanSweepStep(version, sweep, sizes, threads_);
-  if (accept(plan)) return plan;
-  if (plan.splits.empty()) return std::nullopt;
-  plan = PlanSweepStep(version, sweep, sizes);
-  return accept(plan) ? std::optional(std::move(plan)) : std::nullopt;
 }
 
 std::optional<CompactionPlan> CompactionPolicy::Begin(const Sweep& sweep, const Version& version,

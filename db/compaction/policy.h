@@ -69,14 +69,11 @@ class CompactionPolicy {
   void NoteSweeps(const Version& version);
   std::optional<Epoch> busy_epoch() const;
   bool is_sweeping_down() const { return !sweeps_.empty() && !sweeps_.front().into.has_value(); }
-  std::optional<CompactionPlan> NextStep(const Sweep& sweep, const Version& version,
-                                         const TargetSizes& sizes, Acceptor accept) const;
   std::optional<CompactionPlan> Begin(const Sweep& sweep, const Version& version,
                                       const TargetSizes& sizes, Acceptor accept);
 
   std::vector<Sweep> sweeps_;  // those under way, each of newer runs than the one before
   BaseRewrite base_rewrite_;
-  size_t threads_ = 1;
   size_t turn_ = 0;
 
   std::deque<Garbage> garbage_;
@@ -95,6 +92,7 @@ class CompactionPolicy {
 
   bool is_at_rest_ = false;
   ReadLoss loss_settled_;  // what no further sweep is owed for
+  ReadLoss loss_at_last_sweep_;
   Epoch newest_epoch_{};
 };
 

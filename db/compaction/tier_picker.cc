@@ -120,8 +120,7 @@ uint64_t BytesInSweep(const Version& version, const Sweep& sweep) {
   return bytes;
 }
 
-CompactionPlan PlanSweepStep(const Version& version, const Sweep& sweep, const TargetSizes& sizes,
-                             size_t threads) {
+CompactionPlan PlanSweepStep(const Version& version, const Sweep& sweep, const TargetSizes& sizes) {
   const RunId newest{0, sweep.newest};
   const RunId base{LevelBelow(0, version, sizes)};
   CompactionPlan move{.inputs = {}, .output = {base}, .action = CompactionAction::kMove};
@@ -139,7 +138,8 @@ CompactionPlan PlanSweepStep(const Version& version, const Sweep& sweep, const T
   }
   if (!move.inputs.empty()) return move;
   return PlanMergeStep(version, newest, all->smallest, KeyAfter(all->largest),
-                       sweep.into.has_value() ? RunId{0, *sweep.into} : base, sizes, threads);
+                       sweep.into.has_value() ? RunId{0, *sweep.into} : base, sizes,
+                       sizes.sweep_step_tables);
 }
 
 }  // namespace siftdb::internal

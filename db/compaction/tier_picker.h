@@ -73,8 +73,7 @@ std::optional<Sweep> UnfinishedSweep(const Version& version, std::optional<Epoch
 uint64_t BytesInSweep(const Version& version, const Sweep& sweep);
 
 // Its next step, which there must be bytes for.
-CompactionPlan PlanSweepStep(const Version& version, const Sweep& sweep, const TargetSizes& sizes,
-                             size_t threads = 1);
+CompactionPlan PlanSweepStep(const Version& version, const Sweep& sweep, const TargetSizes& sizes);
 
 }  // namespace siftdb::internal
 

@@ -192,8 +192,10 @@ TEST_F(PolicyTest, ATierIsMergedInStepsAndAnotherPolicyFinishesIt) {
 TEST_F(PolicyTest, AStepWidensOnlyWhereRunsInterleave) {
   const auto splits = [&](const std::string& script) {
     const auto version = MakeVersion(script);
+    TargetSizes sizes = sizes_;
+    sizes.sweep_step_tables = 3;
     const CompactionPlan plan =
-        PlanSweepStep(*version, {version->level0().front()->id().epoch}, sizes_, /*threads=*/3);
+        PlanSweepStep(*version, {version->level0().front()->id().epoch}, sizes);
     ExpectSafe(plan, *version);
     return plan.splits.size();
   };
@@ -230,6 +232,34 @@ TEST_F(PolicyTest, ReadsFirstMakeLevel0OneRunIfThatIsTheBetterBuy) {
   EXPECT_STREQ(first_sweep("0: a-z a-z a-z a-z 6: a-z*1200"), "in level 0");
   EXPECT_STREQ(first_sweep("0: a-z a-z a-z a-z 6: a-z*4"), "down");
   EXPECT_STREQ(first_sweep("0: a-z 6: a-z*1200"), "down");
+}
+
+TEST_F(PolicyTest, WhatReadsPaidToMakeLevel0OneRunCountsTowardsTakingItDown) {
+  const FamilySettings settings =
+      FamilySettings().With({.write_buffer_size = kMinWriteBufferBytes}).value();
+  const ColumnFamily family(FamilyContents::Empty({{}, "family", settings}, cache_->ledger()),
+                            cache_->ledger());
+  auto version = MakeVersion("0: a-z a-z a-z a-z 6: a-z*1200");
+  const auto price = TimeToRewrite(version->totals().keys, version->totals().bytes);
+  CompactionPolicy policy;
+  for (;;) {
+    family.state()->counts->events.Add(ReadEvent::kLevel0Seek, 1000);
+    const auto plan = policy.Pick(family, *version, {}, Always);
+    if (!plan.has_value()) continue;
+    if (plan->output.id.level > 0) break;
+    version = After(*plan, version);
+  }
+  EXPECT_EQ(version->level0().size(), 1);
+  EXPECT_LT(ReadLoss::Of(family).seeks, price * 1.1);
+}
+
+TEST_F(PolicyTest, ALastFewKeysGoAlongWithTheStepBefore) {
+  const auto end_of_step = [&](const std::string& script) {
+    const auto version = MakeVersion(script);
+    return PlanSweepStep(*version, {version->level0().front()->id().epoch}, sizes_).end;
+  };
+  EXPECT_GT(end_of_step("0: a-z*0 6: a-f"), "z");
+  EXPECT_LT(end_of_step("0: a-z*0 6: a-f g-l"), "g");
 }
 
 TEST_F(PolicyTest, CompactionsConflictOnlyWhereTheirKeysAndLevelsMeet) {
