@@ -49,6 +49,7 @@ absl::StatusOr<ValueFileLayout> ValueFileBuilder::Finish() {
   const std::string tail = layout_.EncodeTail();
   layout_.size_bytes = record_bytes() + key_list_.size() + tail.size();
   SIFTDB_RETURN_IF_ERROR(file_->Append(key_list_, tail));
+  SIFTDB_RETURN_IF_ERROR(file_->Trim());  // readers look for the footer at the file's end
   return layout_;
 }
 

@@ -78,6 +78,7 @@ class SimulatedWriter final : public internal::WritableFile, SimulatedDescriptor
   absl::Status Sync() override {
     absl::Status status = Perform(IoKind::kSyncFile, [&] {
       file_->Sync();
+      ++syncs_;
       return 0;
     });
     const std::lock_guard lock(disk_->mutex);
@@ -109,11 +110,11 @@ class SimulatedWriter final : public internal::WritableFile, SimulatedDescriptor
         file_->Append(bytes.substr(0, bytes.size() - (growth - free_bytes)));
         return ENOSPC;
       }
-      // A mapped file starts to reserve space once it has shown that it is in use.
-      if (mode_ == internal::WriteMode::kMapped && appends_ > 2 && growth > 0 &&
-          growth + kReserveBytes <= free_bytes) {
-        file_->Reserve(end + kReserveBytes);
-      }
+      // A file starts to reserve space once it has shown that it is in use.
+      const bool is_mapped = mode_ == internal::WriteMode::kMapped && appends_ > 2;
+      const size_t ahead = is_mapped ? kReserveBytes : std::min(end, kReserveBytes);
+      if ((is_mapped || syncs_ > 2) && growth > 0 && growth + ahead <= free_bytes)
+        file_->Reserve(end + ahead);
       file_->Append(bytes);
       return 0;
     });
@@ -121,6 +122,7 @@ class SimulatedWriter final : public internal::WritableFile, SimulatedDescriptor
 
   const internal::WriteMode mode_;
   size_t appends_ = 0;
+  size_t syncs_ = 0;
   bool sync_failed_ = false;
 };
 

@@ -62,7 +62,9 @@ class WritableFile {
   // Makes an empty file take up so much of the disk without writing it. False if it may not have.
   virtual bool Allocate(uint64_t /*size_bytes*/) { return false; }
 
-  // Gives back space reserved ahead of the appends, which until then reads as trailing zeros.
+  // Gives back space reserved ahead of the appends, which until then reads as trailing zeros. A
+  // file may have some if it is mapped or, in any mode, once it has been synced more than twice.
+  // A `Sync` that follows adds none.
   virtual absl::Status Trim() = 0;
 };
 

@@ -126,6 +126,7 @@ class EditLogDamageTest : public testing::Test {
     files_ = workload_.files().AfterKill();
     path_ = FilesEndingIn(files_, ".edits").at(0);
     log_ = files_.ReadFile(path_);
+    log_.resize(RecordSpans(log_).back().end);
   }
 
   Workload workload_{"open put flush create@a span cut@a flush ingest@a create@b span drop@b put!"};

@@ -98,8 +98,8 @@ inline constexpr Script kWideStepsScript = {
 // another family, copied by a checkpoint, collected, and dropped.
 inline constexpr Script kValuesScript = {
     "Values",
-    "open create@v create@a batch@v batch@v! batch@v span flush@a batch@v open batch@v merge@v "
-    "checkpoint cut@v compact batch@v drop@v put close",
+    "open create@v create@a batch@v batch@v! batch@v! batch@v span flush@a batch@v open batch@v "
+    "merge@v checkpoint cut@v compact batch@v drop@v put close",
     5};
 
 // The other ways into a value file, and files of logs that have not been flushed.

@@ -331,9 +331,26 @@ TEST_F(LargeValueTest, MoreFamiliesThanDescriptorsStillWork) {
   for (Family& family : families) EXPECT_EQ(family.Get("key").value_or(""), value);
 }
 
-class LargeValueIngestTest : public RealFilesFixture {};
+class LargeValueOnDiskTest : public RealFilesFixture {};
 
-TEST_F(LargeValueIngestTest, ACopyMovesThemOutAndALinkLeavesThatToCompact) {
+// Both make a file reserve space past its end: a long burst, and many small syncs.
+TEST_F(LargeValueOnDiskTest, AFinishedFileEndsWithItsFooter) {
+  for (const bool sync : {false, true}) {
+    for (const bool flush : {false, true}) {
+      path_ += "+";
+      ASSERT_OK(Reopen());
+      for (uint64_t i = 0; i < 100; ++i) {
+        const std::string key = NumberedKey(i);
+        ASSERT_OK(db_->Put(key, model_[key] = random_.Bytes(5000), {.sync = sync}));
+      }
+      ASSERT_OK(flush ? db_->Flush() : absl::OkStatus());
+      ASSERT_OK(Reopen());
+      EXPECT_OK(MatchesModel());
+    }
+  }
+}
+
+TEST_F(LargeValueOnDiskTest, AnIngestedCopyMovesThemOutAndALinkLeavesThatToCompact) {
   const std::filesystem::path table = directory_.path() / "table";
   ASSERT_OK_AND_ASSIGN(TableWriter writer, TableWriter::Create(table));
   for (uint64_t i = 0; i < 40; ++i)

@@ -48,7 +48,7 @@ class PosixWritableFile final : public WritableFile {
 
   absl::Status Trim() override {
     window_.Unmap();
-    zeroed_end_ = 0;
+    small_syncs_ = zeroed_end_ = 0;  // or the last sync would add zeros again
     const auto trim = [&] { return ftruncate(descriptor_.number(), static_cast<off_t>(size_)); };
     return Uninterrupted(trim) == 0 ? absl::OkStatus() : descriptor_.Error("truncate");
   }

@@ -108,8 +108,10 @@ TEST_F(PosixTest, FrequentSyncsOverwriteZerosAndNeverData) {
     EXPECT_GT(seen.size(), expected.size());
     EXPECT_EQ(seen.find_first_not_of('\0', expected.size()), std::string::npos);
   }
+  ASSERT_OK(file->Append("end", {}));
   ASSERT_OK(file->Trim());
-  EXPECT_TRUE(Read("file") == expected);
+  ASSERT_OK(file->Sync());
+  EXPECT_TRUE(Read("file") == expected + "end");
 }
 
 TEST_F(PosixTest, ZerosAreInProportionToTheFileAndSeldomAdded) {
