@@ -80,7 +80,7 @@ class IoFailureTest : public testing::TestWithParam<Script> {
     EXPECT_TRUE(Holds(ReadAll(*db), workload.history().contents()));
     if (db->GetStats().write_error.ok()) {
       // A compaction that would not fit is refused before it can stop the writers.
-      if (workload.verb() == "compact" && workload.files().counts().faults == 0) return;
+      if (workload.verb() == "compact" && HasCode(failure, code, "cannot compact")) return;
       // These can fail in files that the database does not depend on, or for a compaction that
       // waits.
       EXPECT_THAT(workload.verb(),
