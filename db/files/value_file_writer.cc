@@ -11,11 +11,12 @@
 
 namespace siftdb::internal {
 
-absl::StatusOr<std::shared_ptr<ValueFileWriter>> ValueFileWriter::Create(TableCache& cache) {
+absl::StatusOr<std::shared_ptr<ValueFileWriter>> ValueFileWriter::Create(TableCache& cache,
+                                                                         WriteMode mode) {
   const FileName name = cache.file_numbers().NewName(FileKind::kValues);
   std::shared_ptr<ValueFile> file = ValueFile::Unfinished(cache, name.number);
   const uint64_t failed_syncs = cache.directory().failed_syncs();
-  SIFTDB_ASSIGN_OR_RETURN(auto output, cache.directory().Create(name.ToString(), WriteMode::kBulk));
+  SIFTDB_ASSIGN_OR_RETURN(auto output, cache.directory().Create(name.ToString(), mode));
   file->SetListed(false);
   return std::make_shared<ValueFileWriter>(cache, std::move(file), std::move(output), failed_syncs);
 }

@@ -30,7 +30,8 @@ inline constexpr uint64_t kLeastFullValueFileBytes = uint64_t{128} << 10;
 
 class ValueFileWriter {
  public:
-  static absl::StatusOr<std::shared_ptr<ValueFileWriter>> Create(TableCache& cache);
+  static absl::StatusOr<std::shared_ptr<ValueFileWriter>> Create(TableCache& cache,
+                                                                 WriteMode mode = WriteMode::kBulk);
 
   ValueFileWriter(TableCache& cache, std::shared_ptr<ValueFile> file,
                   std::unique_ptr<WritableFile> output, uint64_t failed_directory_syncs);

@@ -54,6 +54,7 @@ class WalSet {
   // Whether logs stay for the change feed, and so must be durable and hold their values.
   bool keeps_history() const { return keeps_history_; }
 
+  WriteMode mode() const { return mode_; }
   const WalCounters& counters() const { return counters_; }
 
   // Under the commit lock.

@@ -1,6 +1,7 @@
 #include "db/write/value_separator.h"
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <optional>
 #include <string_view>
@@ -86,6 +87,8 @@ absl::Status ValueSeparator::Store(SeparatedChanges& commit) const noexcept {
     wals_.NoteValueBytes(ref.stored_bytes);
     value.family->work_counters().value_bytes += ref.stored_bytes;
   }
+  // Both files may be mapped, and another process must not see the log's record first.
+  std::atomic_thread_fence(std::memory_order_release);
   return absl::OkStatus();
 }
 
@@ -98,7 +101,7 @@ absl::StatusOr<std::shared_ptr<ValueFileWriter>> ValueSeparator::WriterFor(
     return writer;
   // Now, while the disk still has room. A file without its end would have to be copied.
   if (writer != nullptr) SIFTDB_RETURN_IF_ERROR(writer->EndRecords());
-  SIFTDB_ASSIGN_OR_RETURN(writer, ValueFileWriter::Create(tables_));
+  SIFTDB_ASSIGN_OR_RETURN(writer, ValueFileWriter::Create(tables_, wals_.mode()));
   log->Add(family.id(), writer);
   family.AddValueFile(writer->file(), writer);
   return writer;

@@ -113,8 +113,9 @@ struct Options {
   // the process's limit. -1 is no limit.
   int max_open_files = 0;
 
-  // Appends bursts of unsynced writes to the log through a memory mapping, on file systems where
-  // reserved space stays reserved. `false` makes a system call of every write, which is slower.
+  // Appends bursts of unsynced writes to the log and its value files through a memory mapping, on
+  // file systems where reserved space stays reserved. `false` makes a system call of every write,
+  // which is slower.
   bool map_log = true;
 
   // Reads tables past the operating system's page cache (`O_DIRECT`).

@@ -39,7 +39,8 @@ Options RandomOptions(ModelGenerator& random) {
           .direct_reads = random.OneIn(8),
           .filter_kind = static_cast<FilterKind>(random.Below(4)),
           .prefix_length = random.OneIn(2) ? 0 : random.Below(12),
-          .compression = static_cast<Compression>(random.Below(3))};
+          .compression = static_cast<Compression>(random.Below(3)),
+          .large_value_size = kMinLargeValueBytes << random.Below(8)};
 }
 
 absl::Status SoakModel(const Trial& trial, Totals& totals) {

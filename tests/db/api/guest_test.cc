@@ -162,6 +162,19 @@ TEST_F(GuestTest, ALogThatAnotherProgramEmptiesRaisesNoSignal) {
   });
 }
 
+TEST_F(GuestTest, AValueFileThatAnotherProgramEmptiesRaisesNoSignal) {
+  InChild([&] {
+    ASSERT_OK(Reopen({.large_value_size = kMinLargeValueBytes}));
+    ASSERT_OK(Fill(0, kKeysToMapTheLog));
+    ASSERT_OK(Shell("truncate -s 0 db/*.blob"));
+    std::this_thread::sleep_for(kPause);
+    const std::string value = random_.Bytes(100);
+    ASSERT_OK(db_->Put("key", value));
+    EXPECT_EQ(db_->Get("key").value_or(""), value);
+    EXPECT_TRUE(HasCode(db_->Get(NumberedKey(0)), Code::kDataLoss, ".blob"));
+  });
+}
+
 TEST_F(GuestTest, AnOverlayIsNotMapped) {
   const auto mount_overlay = [&] {
     return Mount(

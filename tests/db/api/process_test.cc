@@ -24,6 +24,10 @@ TEST_F(KillTest, LosesNothingWithAMappedLog) { KillRepeatedly({}); }
 
 TEST_F(KillTest, LosesNothingWithAnUnmappedLog) { KillRepeatedly({.map_log = false}); }
 
+TEST_F(KillTest, LosesNothingWithMappedValueFiles) {
+  KillRepeatedly({.large_value_size = kMinLargeValueBytes});
+}
+
 TEST_F(KillTest, LosesNothingDuringFlushesAndCompactions) {
   KillRepeatedly({.write_buffer_size = kMinWriteBufferBytes});
 }

@@ -119,10 +119,10 @@ class DescriptorTest : public RealFilesFixture {
     return descriptors;
   }
 
-  static bool IsALogMapped() {
+  static bool IsMapped(std::string_view extension) {
     std::ostringstream mappings;
     mappings << std::ifstream("/proc/self/maps").rdbuf();
-    return mappings.str().find(".wal") != std::string::npos;
+    return mappings.str().find(extension) != std::string::npos;
   }
 
   absl::Status OpenAndReadTables(const Options& options) {
@@ -181,16 +181,17 @@ TEST_F(DescriptorTest, DirectReadsBypassThePageCache) {
   EXPECT_OK(db_->Close());
 }
 
-TEST_F(DescriptorTest, ALogIsMappedOnlyIfAllowed) {
-  ASSERT_OK(Reopen({.map_log = false}));
+TEST_F(DescriptorTest, ALogAndItsValueFileAreMappedOnlyIfAllowed) {
+  ASSERT_OK(Reopen({.map_log = false, .large_value_size = kMinLargeValueBytes}));
   ASSERT_OK(Fill(0, 10'000));
-  EXPECT_FALSE(IsALogMapped());
+  EXPECT_FALSE(IsMapped(".wal") || IsMapped(".blob"));
 
   ASSERT_OK(Reopen());
   ASSERT_OK(Fill(0, 10'000));
-  if (!IsALogMapped()) GTEST_SKIP() << "this file system cannot reserve space for a mapping";
+  if (!IsMapped(".wal")) GTEST_SKIP() << "this file system cannot reserve space for a mapping";
+  EXPECT_TRUE(IsMapped(".blob"));
   ASSERT_OK(db_->Close());
-  EXPECT_FALSE(IsALogMapped());
+  EXPECT_FALSE(IsMapped(".wal") || IsMapped(".blob"));
 }
 
 TEST_F(DescriptorTest, SixtyFourServeThousandsOfTables) {

@@ -88,4 +88,14 @@ absl::Status Descriptor::Error(std::string_view action) const {
   return fork_.in_child() ? InheritedError(path_) : SystemError(errno, action, path_);
 }
 
+void WriteZeros(const Descriptor& file, uint64_t begin, uint64_t end, size_t piece_bytes) {
+  static std::array<char, kMaxZerosPerWrite> zeros;  // not const, or the library would store them
+  while (begin < end) {
+    const ssize_t count = pwrite(file.number(), zeros.data(), piece_bytes - begin % piece_bytes,
+                                 static_cast<off_t>(begin));
+    if (count <= 0) return;
+    begin += count;
+  }
+}
+
 }  // namespace siftdb::internal

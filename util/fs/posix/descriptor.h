@@ -7,6 +7,8 @@
 #define SIFTDB_UTIL_FS_POSIX_DESCRIPTOR_H_
 
 #include <cerrno>
+#include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -56,6 +58,13 @@ auto Uninterrupted(Call call) {
     if (result != -1 || errno != EINTR) return result;
   }
 }
+
+// Larger pieces measure slower in a virtual machine, whose host takes large free ones away.
+inline constexpr size_t kMaxZerosPerWrite = size_t{128} << 10;
+
+// From `begin` up to `end`, rounded up to a multiple of `piece_bytes`. A kernel that can will cache
+// each such piece as one. It is only for speed, so it stops without a word if a write fails.
+void WriteZeros(const Descriptor& file, uint64_t begin, uint64_t end, size_t piece_bytes);
 
 }  // namespace siftdb::internal
 

@@ -27,11 +27,14 @@ bool MappedWindow::IsSafeFor(const Descriptor& file) {
   return facts.f_type == EXT4_SUPER_MAGIC || facts.f_type == TMPFS_MAGIC;
 }
 
-bool MappedWindow::Map(const Descriptor& file, uint64_t offset, size_t size_bytes) {
+bool MappedWindow::Map(const Descriptor& file, uint64_t offset, uint64_t end) {
   Unmap();
   const size_t lead = offset % static_cast<size_t>(getpagesize());
   const auto start = static_cast<off_t>(offset - lead);
+  const size_t size_bytes = end - start;
   if (fallocate(file.number(), 0, start, static_cast<off_t>(size_bytes)) != 0) return false;
+  // Large pieces are quicker to map and to free than pages that are faulted in one by one.
+  WriteZeros(file, offset, end, kMaxZerosPerWrite);
   auto* const pages = static_cast<char*>(
       mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), start));
   if (pages == MAP_FAILED) return false;

@@ -28,8 +28,9 @@ class MappedWindow {
   MappedWindow& operator=(const MappedWindow&) = delete;
   ~MappedWindow() { Unmap(); }
 
-  // Reserves and maps about `size_bytes` from `offset` on. A forked child inherits none of it.
-  bool Map(const Descriptor& file, uint64_t offset, size_t size_bytes);
+  // Reserves and maps the file from `offset`, where its contents end, up to `end`, which is that of
+  // a page. A forked child inherits none of it.
+  bool Map(const Descriptor& file, uint64_t offset, uint64_t end);
   void Unmap();
 
   // False if it does not fit, or the pages can no longer be written.

@@ -59,7 +59,7 @@ class PosixWritableFile final : public WritableFile {
   static constexpr size_t kMinWindowBytes = size_t{256} << 10;
   static constexpr size_t kMaxWindowBytes = size_t{1} << 20;
   // Larger appends are as fast by a system call, which need not zero the pages first.
-  static constexpr size_t kMaxMappedAppendBytes = size_t{2} << 10;
+  static constexpr size_t kMaxMappedAppendBytes = size_t{16} << 10;
 
   static constexpr size_t kMaxSmallSyncBytes = size_t{16} << 10;
   static constexpr uint64_t kSmallSyncsBeforeZeroing = 32;
@@ -70,16 +70,9 @@ class PosixWritableFile final : public WritableFile {
   // most double the file, since a short log may never get to use more.
   void ZeroAhead() {
     if (size_ + (size_ - synced_size_) < zeroed_end_) return;
-    // Page by page, or the kernel caches them as one piece, which each sync has to go through.
-    static constexpr std::array<char, 4096> kZeros = {};
     const uint64_t end = size_ + std::min<uint64_t>(size_, kMaxZeroedBytes);
-    for (uint64_t offset = std::max(size_, zeroed_end_); offset < end;) {
-      const ssize_t count =
-          pwrite(descriptor_.number(), kZeros.data(), kZeros.size() - offset % kZeros.size(),
-                 static_cast<off_t>(offset));
-      if (count <= 0) break;
-      offset += count;
-    }
+    // Page by page, since each sync has to go through the whole of a piece.
+    WriteZeros(descriptor_, std::max(size_, zeroed_end_), end, 4096);
     zeroed_end_ = end;
   }
 
@@ -89,9 +82,10 @@ class PosixWritableFile final : public WritableFile {
     if (!may_map_ || burst_bytes < kMinWindowBytes || append_bytes > kMaxMappedAppendBytes) {
       return false;
     }
+    // The kernel's pieces are aligned to their size, so the window ends at a multiple of its own.
+    const uint64_t step = std::min(std::bit_floor(burst_bytes), kMaxWindowBytes);
     // Whatever stops the mapping, `Write` either works or reports the cause.
-    may_map_ =
-        window_.Map(descriptor_, size_, std::min(std::bit_floor(burst_bytes), kMaxWindowBytes));
+    may_map_ = window_.Map(descriptor_, size_, (size_ + step + step / 2) / step * step);
     return may_map_;
   }
 
