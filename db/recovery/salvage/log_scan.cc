@@ -41,6 +41,7 @@ class LogScanner {
   LogScan Finish(const LogLink& next, bool commits_follow) && {
     const uint64_t sealed = log_.listed ? log_.listed->final_size_bytes.value_or(0) : 0;
     const uint64_t synced = std::max({synced_bytes_, sealed, next.synced_bytes});
+    scan_.synced_bytes = synced;
     const uint64_t size = std::max({written_bytes_, sealed, next.size_bytes});
     if (scan_.bytes != nullptr && size > end_) holes_.push_back({end_, size - end_});
     for (const Hole& hole : holes_) {

@@ -36,7 +36,11 @@ struct LogScan {
   std::vector<WalRecord> batches;  // they point into those
   std::vector<LoggedEvent> events;
   std::vector<LogGap> gaps;
+  uint64_t synced_bytes = 0;
 
+  bool WasSynced(const WalRecord& batch) const {
+    return batch.body.data() < bytes->data() + synced_bytes;
+  }
   void ForEachChange(absl::FunctionRef<void(const Change&, Sequence)> visit) const;
 };
 

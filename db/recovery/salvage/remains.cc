@@ -4,7 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
+#include "db/recovery/salvage/damage.h"
 #include "util/base/status.h"
 
 namespace siftdb::internal {
@@ -12,7 +14,8 @@ namespace {
 
 class Gatherer {
  public:
-  explicit Gatherer(const Inventory& inventory) : inventory_(inventory) {}
+  Gatherer(const Inventory& inventory, const SalvagedValues& values)
+      : inventory_(inventory), values_(values) {}
 
   absl::StatusOr<Remains> Run() && {
     if (inventory_.manifest) {
@@ -25,12 +28,12 @@ class Gatherer {
     if (!inventory_.follows_manifest) ApplyEvents();
     SIFTDB_RETURN_IF_ERROR(AddTables());
     for (const LogScan& log : inventory_.scans) {
-      log.ForEachChange([&](const Change& change, Sequence sequence) {
-        remains_.last_sequence = std::max(remains_.last_sequence, sequence);
-        FamilyRemains* const family = Find(change.family);
-        if (family != nullptr && sequence > family->state.flushed_sequence)
-          family->rows.AddChange(change, sequence);
-      });
+      for (const WalRecord& batch : log.batches) {
+        if (!log.WasSynced(batch) && NoteMissingValues(batch)) continue;
+        ForEachUnflushed(batch, [](FamilyRemains& family, const Change& change, Sequence sequence) {
+          family.rows.AddChange(change, sequence);
+        });
+      }
     }
     AddStrays();
     return std::move(remains_);
@@ -52,6 +55,35 @@ class Gatherer {
         (inventory_.manifest && id < inventory_.manifest->counters.next_family_id))
       return nullptr;
     return &Add({.id = id, .name = inventory_.NameOf(id)});
+  }
+
+  void ForEachUnflushed(const WalRecord& batch,
+                        absl::FunctionRef<void(FamilyRemains&, const Change&, Sequence)> visit) {
+    Sequence next{batch.number};
+    ForEachChange(batch.body, [&](const Change& change) {
+      const Sequence sequence = std::exchange(next, next + 1);
+      remains_.last_sequence = std::max(remains_.last_sequence, sequence);
+      FamilyRemains* const family = Find(change.family);
+      if (family != nullptr && sequence > family->state.flushed_sequence)
+        visit(*family, change, sequence);
+    });
+  }
+
+  // A power loss may keep an unsynced batch without its large values. It must then not hide the
+  // values before it, which may have been synced.
+  bool NoteMissingValues(const WalRecord& batch) {
+    const size_t known = remains_.losses.size();
+    std::string value;
+    ForEachUnflushed(batch, [&](FamilyRemains& family, const Change& change, Sequence sequence) {
+      const Entry entry{sequence, change.kind, change.value};
+      if (!entry.is_ref()) return;
+      const auto failure = values_.Read(change.key, entry.ref(), value);
+      if (!failure.has_value() || !IsDamage(failure->cause)) return;
+      remains_.losses
+          .emplace_back(DamageOfValue(failure->file, failure->cause, family.state.name, change.key))
+          .problem += ", so its batch, which was never synced, is left out";
+    });
+    return remains_.losses.size() > known;
   }
 
   // A family that the manifest does not know stays under its number: its settings are lost, and a
@@ -127,6 +159,7 @@ class Gatherer {
   }
 
   const Inventory& inventory_;
+  const SalvagedValues& values_;
   Remains remains_;
   std::set<FamilyId> dropped_;
   std::map<FamilyId, Sequence> newest_;  // of the tables so far
@@ -135,8 +168,8 @@ class Gatherer {
 
 }  // namespace
 
-absl::StatusOr<Remains> Remains::Gather(const Inventory& inventory) {
-  return Gatherer(inventory).Run();
+absl::StatusOr<Remains> Remains::Gather(const Inventory& inventory, const SalvagedValues& values) {
+  return Gatherer(inventory, values).Run();
 }
 
 }  // namespace siftdb::internal

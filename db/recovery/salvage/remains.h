@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "db/recovery/salvage/family_salvage.h"
 #include "db/recovery/salvage/inventory.h"
+#include "db/recovery/salvage/salvaged_values.h"
 
 namespace siftdb::internal {
 
@@ -21,13 +22,13 @@ struct FamilyRemains {
 struct Remains {
   std::map<FamilyId, FamilyRemains> families;
   Sequence last_sequence{};  // that the manifest or a log has
-  // Tables that belong nowhere any more.
+  // Tables that belong nowhere any more, and batches that a crash has torn.
   std::vector<Damage> losses;
   // What had to be guessed.
   std::vector<std::string> warnings;
 
   // `inventory` must outlive the result.
-  static absl::StatusOr<Remains> Gather(const Inventory& inventory);
+  static absl::StatusOr<Remains> Gather(const Inventory& inventory, const SalvagedValues& values);
 };
 
 }  // namespace siftdb::internal

@@ -180,14 +180,14 @@ void NoteLogLosses(const LogScan& log, Repaired& repaired) {
 absl::Status RepairInto(const Inventory& inventory, const std::filesystem::path& source,
                         const std::filesystem::path& path, Interruption interruption,
                         Repaired& repaired) {
-  SIFTDB_ASSIGN_OR_RETURN(Remains remains, Remains::Gather(inventory));
+  const SalvagedValues values(inventory.value_files);
+  SIFTDB_ASSIGN_OR_RETURN(Remains remains, Remains::Gather(inventory, values));
   repaired.warnings = ManifestWarnings(inventory);
   repaired.warnings.insert(repaired.warnings.end(), remains.warnings.begin(),
                            remains.warnings.end());
 
   SIFTDB_ASSIGN_OR_RETURN(const auto directory, PosixFileSystem().OpenDirectory(path));
   DatabaseBuilder builder(directory, static_cast<DatabaseId>(RandomBits()), FileNumber{1});
-  const SalvagedValues values(inventory.value_files);
   for (auto& [id, family] : remains.families) {
     SIFTDB_RETURN_IF_ERROR(Rebuild(family, values, builder, interruption, repaired));
     NoteTableLosses(family, inventory.follows_manifest, repaired);

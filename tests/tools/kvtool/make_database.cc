@@ -178,6 +178,19 @@ absl::Status Trimmed(const std::string& path, int /*unused*/) {
   });
 }
 
+// Dies with a synced value under each key, and then an unsynced batch whose values are in part
+// large.
+absl::Status UnsyncedValues(const std::string& path, int /*unused*/) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto db, DB::Open(path));
+  SIFTDB_RETURN_IF_ERROR(db->Put("large", "synced"));
+  SIFTDB_RETURN_IF_ERROR(db->Put("small", "synced", {.sync = true}));
+  WriteBatch batch;
+  batch.Put("large", std::string(10'000, 'v'));
+  batch.Put("small", "v");
+  SIFTDB_RETURN_IF_ERROR(db->Write(batch));
+  std::_Exit(0);
+}
+
 // Flushes and compacts all the time, for as long as its parent lives. Prints a line once it has
 // written every row.
 absl::Status Churn(const std::string& path, int rows) {
@@ -202,6 +215,7 @@ int main(int argc, char** argv) {
       {"expiring-operands", test::ExpiringOperands},
       {"standalone", test::Standalone},
       {"crashed", test::Crashed},
+      {"unsynced-values", test::UnsyncedValues},
       {"runs", test::Runs},
       {"trimmed", test::Trimmed},
       {"churn", test::Churn}};

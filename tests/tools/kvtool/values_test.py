@@ -72,6 +72,15 @@ class ValueFilesTest(ProgramTest):
         self.report("verify", "db", status=1)
         self.assertEqual(len(self.repair(1)), 18)
 
+    def test_an_unsynced_batch_without_its_value_hides_no_synced_one(self):
+        self.make("unsynced-values", "torn")
+        self.kvtool("repair", "torn", "--out", "whole")
+        self.assertEqual(self.contents("whole"), {b"large": b"v" * 10_000, b"small": b"v"})
+        next(self.home.glob("torn/*.blob")).write_bytes(b"")
+        (loss,) = self.report("repair", "torn", "--out", "saved", status=1)["lost"]
+        self.assertEqual(as_bytes(loss["first_key"]), b"large")
+        self.assertEqual(self.contents("saved"), {b"large": b"synced", b"small": b"synced"})
+
     def test_repair_needs_neither_the_end_of_a_file_nor_the_manifest(self):
         self.collected.write_bytes(self.collected.read_bytes()[:-65])
         self.report("verify", "db", status=1)
