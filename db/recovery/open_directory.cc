@@ -103,6 +103,7 @@ absl::StatusOr<OpenedDatabase> OpenForWriting(FileSystem& file_system,
       std::make_shared<TableCache>(directory, found->database, options, MayBeListed);
   std::vector<TableRef> opened;
   SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, Recover(tables, *std::move(found), opened));
+  SIFTDB_RETURN_IF_ERROR(recovered.manifest_lag);
   SIFTDB_RETURN_IF_ERROR(SetAsideUnreadableFamilies(recovered));
   const auto& wals = recovered.manifest.wals;
   if (std::ranges::any_of(wals, [](const auto& wal) { return !wal.second.final_size_bytes; }) &&

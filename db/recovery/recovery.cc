@@ -79,8 +79,7 @@ absl::Status LoadOrMarkUnreadable(FamilyState& stored, bool is_alone, TableCache
   return absl::OkStatus();
 }
 
-// Logs that are read after an ingest or a change to the families do not go with a manifest from
-// before it. A version 1 writer gives the latter no sequence number.
+// A version 1 writer gives a change to the families no sequence number.
 bool HaveSameEvents(const ManifestState& a, const ManifestState& b) {
   return a.counters.last_event_sequence == b.counters.last_event_sequence &&
          a.counters.next_family_id == b.counters.next_family_id &&
@@ -130,6 +129,7 @@ absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, Man
       std::max({committed, manifest.counters.last_sequence, replayed.last_sequence});
   recovered.notes.has_deadlines |= replayed.has_deadlines;
   recovered.lacks_a_value = replayed.lacks_a_value;
+  recovered.manifest_lag = replayed.manifest_lag;
   recovered.tables = tables;
   recovered.manifest = std::move(manifest);
   return recovered;
@@ -152,7 +152,7 @@ absl::StatusOr<Recovered> RecoverAsFollower(const std::shared_ptr<TableCache>& t
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     const std::vector<TableRef> reusable = std::exchange(opened, {});
     absl::StatusOr<Recovered> recovered = Recover(tables, manifest, opened);
-    const absl::Status& status = recovered.status();
+    absl::Status status = recovered.status();
     if (!status.ok() && !absl::IsDataLoss(status) && !absl::IsAborted(status)) return recovered;
 
     SIFTDB_ASSIGN_OR_RETURN(ManifestState now, PresentManifest(*tables));
@@ -161,9 +161,14 @@ absl::StatusOr<Recovered> RecoverAsFollower(const std::shared_ptr<TableCache>& t
       manifest = std::move(now);
       continue;
     }
-    if (status.ok() ? HaveSameEvents(now, manifest) && IsDamageReal(*recovered, manifest, now)
-                    : status == earlier && now == manifest)
+    // The replay has stopped at the first new event. Starting again might never catch up, but
+    // without an edit log the writer may be of version 1, whose logs have no events.
+    const bool has_new_events = !HaveSameEvents(now, manifest);
+    if (status.ok() && !has_new_events) status = recovered->manifest_lag;
+    if (status.ok() && (!has_new_events || manifest.edit_log.has_value()) &&
+        IsDamageReal(*recovered, manifest, now))
       return recovered;
+    if (!status.ok() && status == earlier && now == manifest) return status;
     if (opened.size() < reusable.size())
       opened.insert(opened.end(), reusable.begin(), reusable.end());
     earlier = status;

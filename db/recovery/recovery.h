@@ -29,6 +29,7 @@ struct Recovered {
   Sequence last_unlogged{};              // that no record has
   std::vector<KeptWal> wals;             // as in `Replayed`
   bool lacks_a_value = false;            // and so the logs' last records
+  absl::Status manifest_lag;             // as in `Replayed`: damage, unless a writer is running
   TableNotes notes;                      // also of the memtables' deadlines
 };
 

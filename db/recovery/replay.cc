@@ -23,17 +23,19 @@ absl::Status ReplayChain(WalChain chain, CommitReplay& commits, Replayed& outcom
     SIFTDB_ASSIGN_OR_RETURN(const std::optional<WalRecord> record, chain.Next());
     if (!record.has_value()) return chain.CheckEnd();
     if (record->type > WalRecordType::kBatch) continue;
+    // No commit is made after an event that was cut short, so this one has taken effect.
+    if (has_void_event) {
+      outcome.manifest_lag = InFile(absl::DataLossError("the manifest is older than this log"),
+                                    chain.wal().path, chain.record_offset());
+      return absl::OkStatus();
+    }
     if (absl::Status values = commits.OpenValues(*record, chain.wal().listed); !values.ok()) {
       if (!absl::IsDataLoss(values) && !absl::IsAborted(values)) return values;
       outcome.lacks_a_value = true;
       SIFTDB_ASSIGN_OR_RETURN(const bool was_synced, chain.IsSyncedPast(chain.record_offset()));
       return was_synced ? values : absl::OkStatus();
     }
-    // An event that the manifest lacks was cut short, and no commit is made after one that failed.
-    const absl::Status taken = has_void_event
-                                   ? absl::DataLossError("the manifest is older than this log")
-                                   : commits.Take(*record);
-    if (!taken.ok()) return InFile(taken, chain.wal().path, chain.record_offset());
+    SIFTDB_RETURN_IF_ERROR(InFile(commits.Take(*record), chain.wal().path, chain.record_offset()));
     has_void_event = commits.IsVoid(*record);
   }
 }

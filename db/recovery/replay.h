@@ -25,6 +25,8 @@ struct Replayed {
   Sequence last_skipped{};  // as in `CommitReplay`
   bool has_deadlines = false;
   bool lacks_a_value = false;  // which is what ended the history
+  // An error if a commit follows an event that the manifest lacks. The history ends at the event.
+  absl::Status manifest_lag = {};
   // The logs that the history runs through, each up to its last commit that took effect.
   std::vector<KeptWal> wals = {};
 };

@@ -1,6 +1,7 @@
 // A read-only database beside a writer, with one of them stopped at each of its I/Os.
 
 #include <optional>
+#include <string>
 
 #include "tests/db/durability/workload.h"
 #include "tests/support/status_matchers.h"
@@ -102,6 +103,24 @@ TEST(StoppedReaderTest, OpenRetriesWhenFilesVanishOrGrow) {
       return absl::OkStatus();
     });
   }
+}
+
+TEST(StoppedReaderTest, OpenEndsThoughTheWriterMakesAnEventAtEachOfItsReads) {
+  Workload workload(kBeforeTheReader);
+  ASSERT_OK(workload.Run());
+  const size_t promised = workload.history().acknowledged();
+  int events = 0;
+  workload.Observe([&](const Io& io) {
+    if (io.kind != IoKind::kRead || io.path.extension() != ".wal" || events == 100) return;
+    EXPECT_OK(workload.Run("create@" + std::to_string(++events) + " put"));
+  });
+  const auto reader = OpenOn(workload.files(), kReadOnly);
+  workload.Observe(nullptr);
+  ASSERT_OK(reader);
+  EXPECT_LT(events, 20);
+  EXPECT_TRUE(workload.history().AllowsSince(ReadAll(**reader).value(), promised));
+  ASSERT_OK((*reader)->Refresh());
+  EXPECT_TRUE(Holds(ReadAll(**reader), workload.history().contents()));
 }
 
 TEST(StoppedReaderTest, RefreshRetriesWhenFilesVanishOrGrow) {

@@ -77,7 +77,9 @@ absl::Status ReplayStored(const std::vector<StoredLog>& logs, Sequence flushed, 
   family.flushed_sequence = flushed;
   family.memtable = {std::shared_ptr<Memtable>(), &memtable};
   const auto tables = std::make_shared<TableCache>(directory, state.database, Options());
-  return ReplayWals(opened, {&family, 1}, *tables, counters).status();
+  SIFTDB_ASSIGN_OR_RETURN(const Replayed replayed,
+                          ReplayWals(opened, {&family, 1}, *tables, counters));
+  return replayed.manifest_lag;
 }
 
 }  // namespace siftdb::test
