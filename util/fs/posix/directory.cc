@@ -116,8 +116,9 @@ class PosixDirectory final : public Directory {
 
   absl::Status SyncFile(const std::string& name) override {
     SIFTDB_ASSIGN_OR_RETURN(const Descriptor file, OpenChild(name, O_RDONLY | O_NONBLOCK));
-    // EINVAL is from a file system that has nothing to sync, such as a read-only image.
-    const bool synced = fdatasync(file.number()) == 0 || errno == EINVAL || errno == EROFS;
+    // EINVAL is from a file system that has nothing to sync, such as a read-only image. EROFS is
+    // from one that has failed.
+    const bool synced = fdatasync(file.number()) == 0 || errno == EINVAL;
     return synced ? absl::OkStatus() : file.Error("sync");
   }
 
