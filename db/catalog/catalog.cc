@@ -222,9 +222,13 @@ void Catalog::Adopt(std::span<const FamilyContents> changed, const ColumnFamilie
 }
 
 absl::Status Catalog::Apply(CloseEdit /*edit*/) {
+  // The states own the writers of the value files that have yet to be finished.
+  std::vector<std::shared_ptr<const ReadState>> states;
   const MutexLock lock(mutex_);
-  for (const std::shared_ptr<ColumnFamily>& family : families_.all())
+  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
+    states.push_back(family->state());
     family->Close(ColumnFamily::End::kClosed);
+  }
   SIFTDB_ASSIGN_OR_RETURN(std::vector<WalMetadata> wals, wals_.FinishAll());
   if (wals.empty()) return absl::OkStatus();  // it was never written to
   return Store({.wals = std::move(wals)}, {}, Manifest::Turn::kLast);

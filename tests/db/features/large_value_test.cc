@@ -1,7 +1,10 @@
 // Large values are written once, outside the tables, and read only when they are asked for.
 
 #include <string>
+#include <thread>
 
+#include "db/engine/engine.h"
+#include "db/engine/families.h"
 #include "siftdb/merge_operator.h"
 #include "siftdb/table_file.h"
 #include "tests/db/features/large_value_fixture.h"
@@ -329,6 +332,25 @@ TEST_F(LargeValueTest, MoreFamiliesThanDescriptorsStillWork) {
   EXPECT_LT(files_.counts().peak_open_files, 30);
   EXPECT_EQ(db_->GetStats().value_files, 100);
   for (Family& family : families) EXPECT_EQ(family.Get("key").value_or(""), value);
+}
+
+// As `OpenFamily` does on another thread, just after it has let go of the catalog's lock.
+TEST_F(LargeValueTest, TidyingUpBesideCloseLeavesNoFileUnfinished) {
+  using namespace internal;
+  db_.reset();
+  ASSERT_OK_AND_ASSIGN(const auto engine, Engine::Open("/db", {}, {.file_system = &files_}));
+  const ColumnFamilies families = {engine->families().Find(kDefaultFamily),
+                                   CreateFamily(*engine, "other", {}).value()};
+  const std::string value = random_.Bytes(10'000);
+  for (const auto& family : families)
+    ASSERT_OK(engine->writer().Write(*family, {EntryKind::kValue, "key", value}, {}));
+  files_.Observe([&](const Io& io) {
+    if (io.path.extension() == ".blob") std::jthread([&] { families.back()->ReleaseOldStates(); });
+  });
+  ASSERT_OK(engine->Close());
+  files_.Observe(nullptr);
+  ASSERT_OK(Reopen());
+  EXPECT_EQ(db_->OpenFamily("other").value().Get("key").value_or(""), value);
 }
 
 class LargeValueOnDiskTest : public RealFilesFixture {};
