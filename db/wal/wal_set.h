@@ -54,7 +54,9 @@ class WalSet {
   // Whether logs stay for the change feed, and so must be durable and hold their values.
   bool keeps_history() const { return keeps_history_; }
 
-  WriteMode mode() const { return mode_; }
+  WriteMode value_file_mode() const {
+    return MayMap(mode_) ? WriteMode::kMappedBulk : WriteMode::kBulk;
+  }
   const WalCounters& counters() const { return counters_; }
 
   // Under the commit lock.

@@ -101,7 +101,7 @@ absl::StatusOr<std::shared_ptr<ValueFileWriter>> ValueSeparator::WriterFor(
     return writer;
   // Now, while the disk still has room. A file without its end would have to be copied.
   if (writer != nullptr) SIFTDB_RETURN_IF_ERROR(writer->EndRecords());
-  SIFTDB_ASSIGN_OR_RETURN(writer, ValueFileWriter::Create(tables_, wals_.mode()));
+  SIFTDB_ASSIGN_OR_RETURN(writer, ValueFileWriter::Create(tables_, wals_.value_file_mode()));
   log->Add(family.id(), writer);
   family.AddValueFile(writer->file(), writer);
   return writer;

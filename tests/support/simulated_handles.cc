@@ -111,7 +111,7 @@ class SimulatedWriter final : public internal::WritableFile, SimulatedDescriptor
         return ENOSPC;
       }
       // A file starts to reserve space once it has shown that it is in use.
-      const bool is_mapped = mode_ == internal::WriteMode::kMapped && appends_ > 2;
+      const bool is_mapped = MayMap(mode_) && appends_ > 2;
       const size_t ahead = is_mapped ? kReserveBytes : std::min(end, kReserveBytes);
       if ((is_mapped || syncs_ > 2) && growth > 0 && growth + ahead <= free_bytes)
         file_->Reserve(end + ahead);

@@ -78,9 +78,14 @@ enum class ReadMode { kCached, kDirect };
 
 enum class WriteMode {
   kPlain,
-  kBulk,    // large appends that will all be synced: start writing them out at once
-  kMapped,  // many small appends: may go through a mapping
+  kBulk,        // large appends that will all be synced: start writing them out at once
+  kMapped,      // many small appends: may go through a mapping
+  kMappedBulk,  // both
 };
+
+constexpr bool MayMap(WriteMode mode) {
+  return mode == WriteMode::kMapped || mode == WriteMode::kMappedBulk;
+}
 
 // An open directory, which stays the same one if it is renamed. Safe to share between threads.
 class Directory {

@@ -17,8 +17,8 @@ class PosixWritableFile final : public WritableFile {
  public:
   PosixWritableFile(Descriptor descriptor, WriteMode mode)
       : descriptor_(std::move(descriptor)),
-        bulk_(mode == WriteMode::kBulk),
-        may_map_(mode == WriteMode::kMapped && MappedWindow::IsSafeFor(descriptor_)) {}
+        bulk_(mode == WriteMode::kBulk || mode == WriteMode::kMappedBulk),
+        may_map_(MayMap(mode) && MappedWindow::IsSafeFor(descriptor_)) {}
 
   absl::Status Append(std::string_view head, std::string_view tail) override {
     const size_t size = head.size() + tail.size();
@@ -26,6 +26,7 @@ class PosixWritableFile final : public WritableFile {
       SIFTDB_RETURN_IF_ERROR(Write(head, tail));
     }
     size_ += size;
+    if (bulk_) StartWriteback(static_cast<off_t>(size_));
     return absl::OkStatus();
   }
 
@@ -102,7 +103,6 @@ class PosixWritableFile final : public WritableFile {
       tail.remove_prefix(count - of_head);
       offset += count;
     }
-    if (bulk_) StartWriteback(offset);
     return absl::OkStatus();
   }
 
