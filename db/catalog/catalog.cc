@@ -88,6 +88,15 @@ Catalog::FamilyChange Catalog::ChangeFor(const FlushEdit& edit,
   return change;
 }
 
+// Another edit may have retired a log while it was being finished.
+void Catalog::DropRetired(std::vector<WalMetadata>& finished) const {
+  if (finished.empty()) return;
+  const std::vector<FileNumber> listed = manifest_.ListedWals();
+  std::erase_if(finished, [&](const WalMetadata& wal) {
+    return !std::ranges::binary_search(listed, wal.number);
+  });
+}
+
 absl::Status Catalog::Apply(const FlushEdit& edit) {
   std::shared_ptr<const ReadState> state = edit.family->state();
   if (state == nullptr) return absl::OkStatus();
@@ -101,10 +110,7 @@ absl::Status Catalog::Apply(const FlushEdit& edit) {
 
   const MutexLock lock(mutex_);
   if (!edit.family->is_open()) return absl::OkStatus();
-  const std::vector<FileNumber> listed = manifest_.ListedWals();
-  std::erase_if(stored.wals, [&](const WalMetadata& wal) {
-    return !std::ranges::binary_search(listed, wal.number);
-  });
+  DropRetired(stored.wals);
   FamilyChange change = ChangeFor(edit, edit.family->state());
   return Install({&change, 1}, std::move(stored));
 }
@@ -144,8 +150,15 @@ void Catalog::Apply(const FilterEdit& edit) {
 }
 
 absl::Status Catalog::Apply(SpareWalEdit edit) {
+  // Flushes finish logs, but logs also change where nothing is flushed.
+  ManifestEdit stored;
+  if (const std::optional<Sequence> through = wals_.EndOfTooManyUnfinished()) {
+    SIFTDB_ASSIGN_OR_RETURN(stored.wals, wals_.FinishOlder(Sequence{}, *through));
+  }
   const MutexLock lock(mutex_);
-  SIFTDB_RETURN_IF_ERROR(Store({.wals = {edit.wal->Metadata()}}));
+  DropRetired(stored.wals);
+  stored.wals.push_back(edit.wal->Metadata());
+  SIFTDB_RETURN_IF_ERROR(Store(std::move(stored)));
   wals_.SetSpare(std::move(edit.wal));
   return absl::OkStatus();
 }

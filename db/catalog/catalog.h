@@ -115,6 +115,7 @@ class Catalog {
   absl::Status BuildVersion(FamilyChange& change) const;
   absl::StatusOr<RangeTombstoneTables> TombstonesAfter(const FamilyChange& change,
                                                        const SortedRuns& runs) const;
+  void DropRetired(std::vector<WalMetadata>& finished) const;
   Sequence FlushedThrough(Memtables leaving) const;
   absl::Status Store(ManifestEdit edit, Memtables leaving = {},
                      Manifest::Turn turn = Manifest::Turn::kOneOfMany)

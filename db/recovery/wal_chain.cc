@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "util/base/coding.h"
+#include "util/base/process.h"
 #include "util/base/status.h"
 
 namespace siftdb::internal {
@@ -13,21 +14,44 @@ absl::Status SyncedRecordsMissing(const OpenWal& wal, uint64_t offset) {
   return InFile(absl::DataLossError("synced log records are damaged or missing"), wal.path, offset);
 }
 
+class UnheldFile final : public ReadableFile {
+ public:
+  UnheldFile(Directory& directory, std::string name)
+      : directory_(directory), name_(std::move(name)) {}
+
+  absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
+    SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_.Open(name_, ReadMode::kCached));
+    return file->ReadAt(offset, buffer);
+  }
+  absl::StatusOr<uint64_t> Size() const override {
+    SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_.Open(name_, ReadMode::kCached));
+    return file->Size();
+  }
+
+ private:
+  Directory& directory_;
+  const std::string name_;
+};
+
 }  // namespace
 
 absl::StatusOr<OpenWal> OpenWal::Of(Directory& directory, DatabaseId database,
-                                    const WalMetadata& listed) {
+                                    const WalMetadata& listed, bool holds_descriptor) {
   const std::string name = FileName{FileKind::kWal, listed.number, database}.ToString();
+  if (!holds_descriptor)
+    return OpenWal{listed, directory.path() / name, std::make_unique<UnheldFile>(directory, name)};
   SIFTDB_ASSIGN_OR_RETURN(auto file, directory.Open(name, ReadMode::kCached));
   return OpenWal{listed, directory.path() / name, std::move(file)};
 }
 
 absl::StatusOr<std::vector<OpenWal>> OpenWals(Directory& directory, const ManifestState& state,
                                               FileNumber first) {
+  const uint64_t most_held = DescriptorLimit() / 8;
   std::vector<OpenWal> wals;
   for (auto wal = state.wals.lower_bound(first); wal != state.wals.end(); ++wal) {
+    const bool holds = wals.size() < most_held;
     SIFTDB_ASSIGN_OR_RETURN(wals.emplace_back(),
-                            OpenWal::Of(directory, state.database, wal->second));
+                            OpenWal::Of(directory, state.database, wal->second, holds));
   }
   return wals;
 }

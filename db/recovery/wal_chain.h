@@ -30,13 +30,15 @@ struct OpenWal {
   std::filesystem::path path;
   std::unique_ptr<ReadableFile> file;
 
+  // Unless it `holds_descriptor`, each read opens the file, and `directory` must outlive it.
   static absl::StatusOr<OpenWal> Of(Directory& directory, DatabaseId database,
-                                    const WalMetadata& listed);
+                                    const WalMetadata& listed, bool holds_descriptor = true);
 
   WalTail From(uint64_t offset = kWalHeaderBytes) const { return {*file, listed.id, offset}; }
 };
 
-// A step of its own: once they are open, a writer can no longer take them away.
+// A step of its own: once they are open, a writer can no longer take them away. Many families can
+// keep more logs than there are descriptors, so that holds only for the oldest, which go first.
 absl::StatusOr<std::vector<OpenWal>> OpenWals(Directory& directory, const ManifestState& state,
                                               FileNumber first = {});
 

@@ -91,6 +91,13 @@ absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishOlder(Sequence after, Seq
   return finished;
 }
 
+std::optional<Sequence> WalSet::EndOfTooManyUnfinished() const {
+  constexpr size_t kMaxUnfinished = 8;
+  const std::vector<OlderWal> unfinished = Unfinished();
+  if (unfinished.size() <= kMaxUnfinished) return std::nullopt;
+  return unfinished[unfinished.size() - kMaxUnfinished - 1].last_sequence;
+}
+
 std::vector<KeptWal> WalSet::CoveredBy(Sequence flushed) const {
   std::vector<KeptWal> covered;
   const MutexLock lock(mutex_);

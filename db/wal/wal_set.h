@@ -91,6 +91,10 @@ class WalSet {
   // to list those that had no final size before.
   absl::StatusOr<std::vector<WalMetadata>> FinishOlder(Sequence after, Sequence through);
 
+  // Each older log has a descriptor until it is finished. This is the last sequence number of those
+  // that are too many, or nothing.
+  std::optional<Sequence> EndOfTooManyUnfinished() const;
+
   // The older logs that are needless once everything up to `flushed` is in tables.
   std::vector<KeptWal> CoveredBy(Sequence flushed) const;
 

@@ -163,6 +163,28 @@ TEST_F(DescriptorTest, MaxOpenFilesBoundsThoseOfTables) {
   EXPECT_LE(Descriptors().size(), without_tables + 3);
 }
 
+TEST_F(DescriptorTest, QuietFamiliesMayKeepMoreLogsThanThereAreDescriptors) {
+  constexpr int kDescriptors = 64;
+  const ScopedLimit limit(RLIMIT_NOFILE, kDescriptors);
+  ASSERT_OK(Reopen());
+  for (int i = 0; i < kDescriptors; ++i)
+    ASSERT_OK(db_->CreateFamily("quiet" + std::to_string(i)).value().Put("k", "v"));
+  for (int i = 0; i < 2 * kDescriptors; ++i) {
+    ASSERT_OK(Store(NumberedKey(i), "v"));
+    ASSERT_OK(db_->CreateFamily("brief"));
+    ASSERT_OK(db_->DropFamily("brief"));
+    ASSERT_OK(db_->WaitForCompactions());
+  }
+  ASSERT_OK(db_->Close());
+  const auto is_log = [](const auto& file) { return file.first.ends_with(".wal"); };
+  EXPECT_GT(std::ranges::count_if(FilesOnDisk(), is_log), kDescriptors);
+  for (const bool read_only : {true, false}) {
+    ASSERT_OK(Reopen({.read_only = read_only}));
+    EXPECT_OK(MatchesModel());
+    EXPECT_EQ(db_->OpenFamily("quiet0").value().Get("k").value_or(""), "v");
+  }
+}
+
 TEST_F(DescriptorTest, DirectReadsBypassThePageCache) {
   const TempDirectory on_disk;
   path_ = on_disk.path();
