@@ -92,18 +92,13 @@ absl::Status JobRunner::Restart(const ColumnFamilies& families) {
   const FileNumber first_new = tables_.file_numbers().next();
   std::deque<FlushOutput> outputs;
   RestartEdit edit;
-  // First for all families, as it gives back reserved space. A flush copies what one that fails
-  // holds.
-  for (const std::shared_ptr<ColumnFamily>& family : families) {
-    if (const auto state = family->state())
-      FinishValueFiles(*state, state->memtables).IgnoreError();
-  }
   for (const std::shared_ptr<ColumnFamily>& family : families) {
     if (family->is_unreadable()) continue;
     if (!family->active_memtable().empty()) family->SwitchMemtable();
     const std::shared_ptr<const ReadState> state = family->state();
     const Memtables all = state->immutable();
     if (state->LastSequence(all) == state->flushed_sequence) continue;
+    FinishValueFiles(*state, all).IgnoreError();  // the flush copies what such a file holds
     SIFTDB_ASSIGN_OR_RETURN(outputs.emplace_back(), RunFlush(ContextFor(*family, *state, never),
                                                              all, FlushCuts::kAtInsertions));
     edit.flushes.push_back(EditFor(*family, all, state->LastSequence(all), outputs.back()));
