@@ -38,11 +38,14 @@ class LogScanner {
 
   bool has_commits() const { return last_commit_.has_value(); }
 
-  LogScan Finish(const LogLink& next, bool commits_follow) && {
-    const uint64_t sealed = log_.listed ? log_.listed->final_size_bytes.value_or(0) : 0;
+  // A log is synced only after all of those before it.
+  bool has_been_synced() const { return synced_bytes_ > 0 || sealed_bytes() > kWalHeaderBytes; }
+
+  LogScan Finish(const LogLink& next, bool commits_follow, bool is_synced_later) && {
+    const uint64_t sealed = sealed_bytes();
     const uint64_t synced = std::max({synced_bytes_, sealed, next.synced_bytes});
-    scan_.synced_bytes = synced;
     const uint64_t size = std::max({written_bytes_, sealed, next.size_bytes});
+    scan_.synced_bytes = is_synced_later ? end_ : synced;
     if (scan_.bytes != nullptr && size > end_) holes_.push_back({end_, size - end_});
     for (const Hole& hole : holes_) {
       const std::string changes =
@@ -64,6 +67,10 @@ class LogScanner {
     uint64_t size;
     std::optional<uint64_t> changes = {};
   };
+
+  uint64_t sealed_bytes() const {
+    return log_.listed ? log_.listed->final_size_bytes.value_or(0) : 0;
+  }
 
   // Damage to the header seldom touches the id, and the manifest has it too.
   absl::Status FindId(std::string_view bytes) {
@@ -146,9 +153,10 @@ absl::StatusOr<std::vector<LogScan>> ScanLogs(std::span<const StoredLog> logs) {
     decltype(earlier) places;
     for (size_t i = 0; i < logs.size(); ++i) {
       const LogLink next = i + 1 < logs.size() ? scanners[i + 1].link() : LogLink();
-      const bool commits_follow =
-          std::ranges::any_of(std::span(scanners).subspan(i + 1), &LogScanner::has_commits);
-      scans.push_back(std::move(scanners[i]).Finish(next, commits_follow));
+      const auto later = std::span(scanners).subspan(i + 1);
+      const bool commits_follow = std::ranges::any_of(later, &LogScanner::has_commits);
+      const bool is_synced_later = std::ranges::any_of(later, &LogScanner::has_been_synced);
+      scans.push_back(std::move(scanners[i]).Finish(next, commits_follow, is_synced_later));
       for (const LogGap& gap : scans.back().gaps) {
         if (!gap.is_torn_end) places.emplace_back(gap.damage.file, gap.damage.offset);
       }

@@ -36,7 +36,7 @@ struct LogScan {
   std::vector<WalRecord> batches;  // they point into those
   std::vector<LoggedEvent> events;
   std::vector<LogGap> gaps;
-  uint64_t synced_bytes = 0;
+  uint64_t synced_bytes = 0;  // as this log, the manifest or a later log shows
 
   bool WasSynced(const WalRecord& batch) const {
     return batch.body.data() < bytes->data() + synced_bytes;

@@ -29,7 +29,9 @@ class Gatherer {
     SIFTDB_RETURN_IF_ERROR(AddTables());
     for (const LogScan& log : inventory_.scans) {
       for (const WalRecord& batch : log.batches) {
-        if (!log.WasSynced(batch) && NoteMissingValues(batch)) continue;
+        // Without the manifest, a value may be missing because it was flushed and has since died.
+        if (inventory_.follows_manifest && !log.WasSynced(batch) && NoteMissingValues(batch))
+          continue;
         ForEachUnflushed(batch, [](FamilyRemains& family, const Change& change, Sequence sequence) {
           family.rows.AddChange(change, sequence);
         });

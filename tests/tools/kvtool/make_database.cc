@@ -178,9 +178,8 @@ absl::Status Trimmed(const std::string& path, int /*unused*/) {
   });
 }
 
-// Dies with a synced value under each key, and then an unsynced batch whose values are in part
-// large.
-absl::Status UnsyncedValues(const std::string& path, int /*unused*/) {
+// Dies with a synced value under each of two keys, and then a batch that makes one of them large.
+absl::Status LoggedValues(const std::string& path, int is_synced) {
   SIFTDB_ASSIGN_OR_RETURN(const auto db, DB::Open(path));
   SIFTDB_RETURN_IF_ERROR(db->Put("large", "synced"));
   SIFTDB_RETURN_IF_ERROR(db->Put("small", "synced", {.sync = true}));
@@ -188,6 +187,7 @@ absl::Status UnsyncedValues(const std::string& path, int /*unused*/) {
   batch.Put("large", std::string(10'000, 'v'));
   batch.Put("small", "v");
   SIFTDB_RETURN_IF_ERROR(db->Write(batch));
+  if (is_synced != 0) SIFTDB_RETURN_IF_ERROR(db->SyncLog());
   std::_Exit(0);
 }
 
@@ -215,7 +215,7 @@ int main(int argc, char** argv) {
       {"expiring-operands", test::ExpiringOperands},
       {"standalone", test::Standalone},
       {"crashed", test::Crashed},
-      {"unsynced-values", test::UnsyncedValues},
+      {"logged-values", test::LoggedValues},
       {"runs", test::Runs},
       {"trimmed", test::Trimmed},
       {"churn", test::Churn}};

@@ -73,13 +73,22 @@ class ValueFilesTest(ProgramTest):
         self.assertEqual(len(self.repair(1)), 18)
 
     def test_an_unsynced_batch_without_its_value_hides_no_synced_one(self):
-        self.make("unsynced-values", "torn")
+        self.make("logged-values", "torn")
         self.kvtool("repair", "torn", "--out", "whole")
         self.assertEqual(self.contents("whole"), {b"large": b"v" * 10_000, b"small": b"v"})
         next(self.home.glob("torn/*.blob")).write_bytes(b"")
         (loss,) = self.report("repair", "torn", "--out", "saved", status=1)["lost"]
         self.assertEqual(as_bytes(loss["first_key"]), b"large")
         self.assertEqual(self.contents("saved"), {b"large": b"synced", b"small": b"synced"})
+
+    def test_a_batch_that_may_be_durable_loses_only_its_missing_value(self):
+        for name, syncs in ("synced", 1), ("unlisted", 0):
+            self.make("logged-values", name, syncs)
+            next(self.home.glob(name + "/*.blob")).unlink()
+            if not syncs:
+                (self.home / name / "MANIFEST").unlink()
+            self.report("repair", name, "--out", name + "-saved", status=1)
+            self.assertEqual(self.contents(name + "-saved"), {b"small": b"v"})
 
     def test_repair_needs_neither_the_end_of_a_file_nor_the_manifest(self):
         self.collected.write_bytes(self.collected.read_bytes()[:-65])
