@@ -134,12 +134,14 @@ class LogScanner {
 
 }  // namespace
 
+void ForEachChangeOf(const WalRecord& batch,
+                     absl::FunctionRef<void(const Change&, Sequence)> visit) {
+  uint64_t sequence = batch.number;
+  ForEachChange(batch.body, [&](const Change& change) { visit(change, Sequence{sequence++}); });
+}
+
 void LogScan::ForEachChange(absl::FunctionRef<void(const Change&, Sequence)> visit) const {
-  for (const WalRecord& batch : batches) {
-    uint64_t sequence = batch.number;
-    internal::ForEachChange(batch.body,
-                            [&](const Change& change) { visit(change, Sequence{sequence++}); });
-  }
+  for (const WalRecord& batch : batches) ForEachChangeOf(batch, visit);
 }
 
 absl::StatusOr<std::vector<LogScan>> ScanLogs(std::span<const StoredLog> logs) {

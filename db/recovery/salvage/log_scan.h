@@ -31,6 +31,9 @@ struct LoggedEvent : WalEvent {
   bool is_confirmed = false;
 };
 
+void ForEachChangeOf(const WalRecord& batch,
+                     absl::FunctionRef<void(const Change&, Sequence)> visit);
+
 struct LogScan {
   std::shared_ptr<const std::string> bytes;
   std::vector<WalRecord> batches;  // they point into those

@@ -61,9 +61,7 @@ class Gatherer {
 
   void ForEachUnflushed(const WalRecord& batch,
                         absl::FunctionRef<void(FamilyRemains&, const Change&, Sequence)> visit) {
-    Sequence next{batch.number};
-    ForEachChange(batch.body, [&](const Change& change) {
-      const Sequence sequence = std::exchange(next, next + 1);
+    ForEachChangeOf(batch, [&](const Change& change, Sequence sequence) {
       remains_.last_sequence = std::max(remains_.last_sequence, sequence);
       FamilyRemains* const family = Find(change.family);
       if (family != nullptr && sequence > family->state.flushed_sequence)
