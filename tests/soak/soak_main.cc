@@ -17,6 +17,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "tests/cliffs/judge.h"
+#include "tests/cliffs/scenario.h"
 #include "tests/soak/follower_check.h"
 #include "tests/soak/kill_check.h"
 #include "tests/soak/thread_checks.h"
@@ -64,6 +66,15 @@ absl::Status SoakKills(const Trial& trial, Totals& totals) {
   return absl::OkStatus();
 }
 
+absl::Status SoakCliffs(const Trial& trial, Totals& /*totals*/) {
+  for (uint64_t round = 0; round < trial.rounds; ++round) {
+    SIFTDB_ASSIGN_OR_RETURN(const auto cliffs,
+                            FindCliffs(Scenario::FromSeed(trial.seed * trial.rounds + round)));
+    if (!cliffs.empty()) return absl::InternalError(cliffs.front());
+  }
+  return absl::OkStatus();
+}
+
 template <absl::Status (*Check)(const Trial&)>
 absl::Status SoakThreads(const Trial& trial, Totals& /*totals*/) {
   return Check(trial);
@@ -75,7 +86,7 @@ struct Stage {
   absl::Status (*run)(const Trial&, Totals&);
 };
 
-constexpr std::array<Stage, 9> kStages = {{
+constexpr std::array<Stage, 10> kStages = {{
     {"model steps", 20'000, SoakModel},
     {"PutIfAbsent races", 2000, SoakThreads<CheckOneRacerWins>},
     {"PutIfAbsent races with Put", 2000, SoakThreads<CheckPutIfAbsentAgainstPut>},
@@ -85,6 +96,7 @@ constexpr std::array<Stage, 9> kStages = {{
     {"read-only opens beside a writer", 200, SoakThreads<CheckReadersBesideAWriter>},
     {"checkpoints beside a writer", 50, SoakThreads<CheckCheckpointsBesideAWriter>},
     {"kill rounds", 30, SoakKills},
+    {"mixes searched for cliffs", 20, SoakCliffs},
 }};
 
 bool SoakOneSeed(uint64_t seed, Totals& totals) {
