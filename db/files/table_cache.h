@@ -17,6 +17,7 @@
 #include "db/files/file_numbers.h"
 #include "db/files/live_table.h"
 #include "db/files/table_handle.h"
+#include "db/files/value_cache.h"
 #include "db/format/file_names.h"
 #include "db/format/manifest_edit.h"
 #include "siftdb/options.h"
@@ -70,6 +71,7 @@ class TableCache : public std::enable_shared_from_this<TableCache> {
   ReadMode read_mode() const { return read_mode_; }
   FileNumbers& file_numbers() { return file_numbers_; }
   MemoryLedger& ledger() const { return *ledger_; }
+  ValueCache& values() { return values_; }
   FileName NameOf(FileNumber table) const { return {FileKind::kTable, table, database_}; }
 
  private:
@@ -87,6 +89,7 @@ class TableCache : public std::enable_shared_from_this<TableCache> {
   DescriptorCache own_descriptors_;
   DescriptorCache& descriptors_;
   const std::shared_ptr<MemoryLedger> ledger_;
+  ValueCache values_{ledger_->cache()};
   const WriterCount value_writers_ = std::make_shared<char>();
 
   mutable Mutex mutex_{LockRank::kTableCache};

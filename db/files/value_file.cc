@@ -52,8 +52,7 @@ ValueFile::ValueFile(std::shared_ptr<TableCache> cache, FileNumber number)
     : cache_(std::move(cache)),
       name_{FileKind::kValues, number, cache_->database()},
       path_(cache_->directory().path() / name_.ToString()),
-      file_(cache_->ReaderOf(name_)),
-      cached_(cache_->ledger().cache()) {}
+      file_(cache_->ReaderOf(name_)) {}
 
 ValueFile::~ValueFile() {
   file_.reset();
@@ -70,8 +69,9 @@ bool ValueFile::UsesCache(const ValueRef& ref, CacheUse cache_use) const {
 absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePart part,
                              CacheUse cache_use, std::string& out, std::string_view fetched) const {
   const bool uses_cache = UsesCache(ref, cache_use);
-  if (BlockLease cached; uses_cache && cached_.Find(key, ref, cached)) {
-    out.assign(part.Of(cached.block()->bytes()));
+  if (BlockLease lease;
+      const auto cached = uses_cache ? cache_->values().Find(key, ref, lease) : std::nullopt) {
+    out.assign(part.Of(*cached));
     return absl::OkStatus();
   }
 
@@ -82,7 +82,7 @@ absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePar
       !ValueRecord{RecordInMemory(fetched), path_, 0, key, ref}.Read(part, out).ok())
     SIFTDB_RETURN_IF_ERROR((ValueRecord{*file_, path_, *position, key, ref}.Read(part, out)));
   if (uses_cache && cache_use == CacheUse::kFill && out.size() == ref.size_bytes)
-    cached_.Offer(key, ref, out);
+    cache_->values().Offer(key, ref, out);
   return absl::OkStatus();
 }
 

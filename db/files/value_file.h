@@ -16,7 +16,6 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "db/files/table_cache.h"
-#include "db/files/value_cache.h"
 #include "db/format/file_names.h"
 #include "db/format/manifest_edit.h"
 #include "table/blob/value_file_format.h"
@@ -55,7 +54,7 @@ class ValueFile {
                     std::string& out, std::string_view fetched = {}) const;
   bool IsCached(std::string_view key, const ValueRef& ref, CacheUse cache_use) const {
     BlockLease lease;
-    return UsesCache(ref, cache_use) && cached_.Find(key, ref, lease);
+    return UsesCache(ref, cache_use) && cache_->values().Find(key, ref, lease).has_value();
   }
   // Nothing if the file lacks that record.
   std::optional<uint64_t> PositionOf(const ValueRef& ref) const {
@@ -86,7 +85,6 @@ class ValueFile {
   const FileName name_;
   const std::filesystem::path path_;
   std::unique_ptr<ReadableFile> file_;
-  mutable ValueCache cached_;
 
   absl::Status sync_failure_;
   ValueFileLayout layout_;

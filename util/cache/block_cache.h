@@ -35,9 +35,9 @@ class BlockCache {
 
   // Starts loading the front of the block, where every reader begins. A prefetch cannot fault, so
   // it does not matter if the block is being freed.
-  static void Prefetch(const CacheSlot& slot) {
+  static void Prefetch(const CacheSlot& slot, size_t size_bytes = 4 * kCacheLineBytes) {
     if (const Block* block = slot.load(std::memory_order_relaxed); block != nullptr)
-      PrefetchBytes(reinterpret_cast<const char*>(block), 4 * kCacheLineBytes);
+      PrefetchBytes(reinterpret_cast<const char*>(block), size_bytes);
   }
 
   // On a hit, `lease` holds the block.

@@ -28,7 +28,6 @@ enum class LockRank : uint8_t {
   kMemoryLedger,
   kDescriptorCache,
   kCachedFile,
-  kValueCache,
   kCacheShard,
   kDirectorySync,
   kMemoryFiles,
