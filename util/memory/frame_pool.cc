@@ -66,9 +66,4 @@ void FramePool::ReleaseSomeIdlePages() {
   page_count_ -= count;
 }
 
-size_t FramePool::idle_bytes() const {
-  const MutexLock lock(mutex_);
-  return idle_.size() * kHugePageBytes;
-}
-
 }  // namespace siftdb::internal

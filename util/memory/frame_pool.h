@@ -29,12 +29,11 @@ class FramePool : public std::enable_shared_from_this<FramePool> {
   // next reads fill again, and a new one holds its reader up for as long as fifty reads take. Each
   // call gives a few of them back to the system.
   void ReleaseSomeIdlePages();
-  size_t idle_bytes() const;
 
  private:
   struct Page;
 
-  mutable Mutex mutex_;
+  Mutex mutex_;
   std::vector<Page*> with_room_ ABSL_GUARDED_BY(mutex_);
   std::vector<AlignedBuffer> idle_ ABSL_GUARDED_BY(mutex_);
   size_t page_count_ ABSL_GUARDED_BY(mutex_) = 0;

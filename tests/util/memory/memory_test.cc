@@ -1,8 +1,10 @@
 // Buffers, the arena and the frame pool.
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -109,15 +111,19 @@ TEST(FramePoolTest, HandsOutAReturnedFrameAgain) {
 TEST(FramePoolTest, UsesEmptyPagesAgainAndGivesThemBackByDegrees) {
   const auto pool = std::make_shared<FramePool>();
   std::vector<char*> frames(3 * kHugePageBytes / FramePool::kFrameBytes - 10);
+  std::set<char*> pages;
+  const auto is_mapped = [](char* page) { return msync(page, kHugePageBytes, MS_ASYNC) == 0; };
   for (int round = 0; round < 2; ++round) {
-    for (char*& frame : frames) frame = pool->Take();
-    EXPECT_EQ(pool->idle_bytes(), 0);
+    for (char*& frame : frames) {
+      frame = pool->Take();
+      pages.insert(frame - reinterpret_cast<uintptr_t>(frame) % kHugePageBytes);
+    }
     for (char* frame : frames) FramePool::Return(frame);
-    EXPECT_EQ(pool->idle_bytes(), 3 * kHugePageBytes);
+    EXPECT_EQ(std::ranges::count_if(pages, is_mapped), 3);
   }
-  for (const size_t left : {2, 1, 0, 0}) {
+  for (const int left : {2, 1, 0, 0}) {
     pool->ReleaseSomeIdlePages();
-    EXPECT_EQ(pool->idle_bytes(), left * kHugePageBytes);
+    EXPECT_EQ(std::ranges::count_if(pages, is_mapped), left);
   }
 }
 
