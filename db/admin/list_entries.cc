@@ -65,10 +65,8 @@ absl::StatusOr<Unlisted> ListValues(const internal::StoredValueFile& stored, Ent
 absl::StatusOr<Unlisted> ListLog(const internal::StoredLog& stored, EntryVisitor visit) {
   SIFTDB_ASSIGN_OR_RETURN(const auto scans, internal::ScanLogs({&stored, 1}));
   absl::Status visited;
-  scans.front().ForEachChange([&](const internal::Change& change, internal::Sequence sequence) {
-    if (!visited.ok()) return;
-    visited = Visit(visit, change.key, {sequence, change.kind, change.value},
-                    internal::Raw(change.family));
+  scans.front().ForEachChange([&](const internal::Change& change, const internal::Entry& entry) {
+    if (visited.ok()) visited = Visit(visit, change.key, entry, internal::Raw(change.family));
   });
   SIFTDB_RETURN_IF_ERROR(visited);
   Unlisted unlisted;

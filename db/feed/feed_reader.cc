@@ -128,14 +128,13 @@ absl::StatusOr<bool> FeedReader::TakeBatch(const WalRecord& record, Sequence vis
   Sequence last{record.number - 1};
   bool has_refs = false;
   bool is_named = true;
-  const bool decoded = ForEachChange(record.body, [&](const Change& change) {
-    last = last + 1;
+  const auto note = [&](const Change& change, const Entry& entry) {
+    last = entry.sequence;
     is_named &= !NameOf(change.family).empty();
-    if (const Entry entry{last, change.kind, change.value}; entry.is_ref()) {
-      has_refs = true;
-      unsynced_.NoteValue(entry.ref());
-    }
-  });
+    has_refs |= entry.is_ref();
+    if (entry.is_ref()) unsynced_.NoteValue(entry.ref());
+  };
+  const bool decoded = ForEachLoggedChange(record.body, Sequence{record.number}, note);
   if (last > visible) return false;
   const bool is_wanted = last > position_ && !record.body.empty();
   if (!decoded || (is_wanted && !is_named)) return MalformedRecord();

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "db/format/key_errors.h"
@@ -126,6 +127,15 @@ bool ForEachChange(std::string_view changes, Visit visit) {
     visit(change);
   }
   return true;
+}
+
+// The same for logged changes, which have a sequence number each, from `first` on. `visit` also
+// gets the entry that the change makes.
+template <typename Visit>
+bool ForEachLoggedChange(std::string_view changes, Sequence first, Visit visit) {
+  return ForEachChange(changes, [&](const Change& change) {
+    visit(change, Entry{std::exchange(first, first + 1), change.kind, change.value});
+  });
 }
 
 }  // namespace siftdb::internal

@@ -23,9 +23,8 @@ absl::Status CommitReplay::OpenValues(const WalRecord& record, const WalMetadata
   absl::Status outcome;
   if (record.type != WalRecordType::kBatch) return outcome;
   const bool is_sealed = wal.final_size_bytes.has_value();
-  Sequence next{record.number};
-  ForEachChange(record.body, [&](const Change& change) {
-    const Entry entry{std::exchange(next, next + 1), change.kind, change.value};
+  const Sequence first{record.number};
+  ForEachLoggedChange(record.body, first, [&](const Change& change, const Entry& entry) {
     FamilyContents* const family =
         entry.is_ref() ? Unflushed(change.family, entry.sequence) : nullptr;
     if (family != nullptr && outcome.ok())
@@ -64,20 +63,18 @@ absl::Status CommitReplay::Take(const WalRecord& record) {
   return last_sequence_ <= kMaxSequence ? absl::OkStatus() : MalformedRecord();
 }
 
-bool CommitReplay::AddChanges(Sequence sequence, std::string_view changes) {
+bool CommitReplay::AddChanges(Sequence first, std::string_view changes) {
   bool sound = true;
-  const bool decoded = ForEachChange(changes, [&](const Change& change) {
-    sound = sound && change.family < manifest_.next_family_id && sequence <= kMaxSequence;
+  const auto add = [&](const Change& change, const Entry& entry) {
+    sound = sound && change.family < manifest_.next_family_id && entry.sequence <= kMaxSequence;
     if (!sound) return;
-    const Entry entry{sequence, change.kind, change.value};
-    if (const FamilyContents* const family = Unflushed(change.family, sequence)) {
+    if (const FamilyContents* const family = Unflushed(change.family, entry.sequence)) {
       family->memtable->Add(change.key, entry);
       has_deadlines_ |= entry.expires();
     }
-    last_sequence_ = sequence;
-    sequence = sequence + 1;
-  });
-  return decoded && sound;
+    last_sequence_ = entry.sequence;
+  };
+  return ForEachLoggedChange(changes, first, add) && sound;
 }
 
 }  // namespace siftdb::internal

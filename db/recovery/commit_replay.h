@@ -50,7 +50,7 @@ class CommitReplay {
   FamilyContents* Unflushed(FamilyId id, Sequence sequence) const;
   absl::Status OpenValue(FamilyContents& family, std::string_view key, const ValueRef& ref,
                          bool is_sealed);
-  bool AddChanges(Sequence sequence, std::string_view changes);
+  bool AddChanges(Sequence first, std::string_view changes);
 
   const FamilyFinder find_;
   TableCache& tables_;

@@ -22,6 +22,7 @@ constexpr uint64_t kMaxOlderWalBuffers = 3;
 constexpr size_t kLeastMaxOlderWals = 16;
 
 constexpr size_t kMaxEventsInWal = 1 << 14;
+
 }  // namespace
 
 bool MemtableSwitch::HasRoom(const ColumnFamily& family, When when) const {

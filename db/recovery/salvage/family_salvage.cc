@@ -88,11 +88,11 @@ class FamilySalvage::LoggedRows final : public RowSource {
   std::span<const Logged> rest_;
 };
 
-void FamilySalvage::AddChange(const Change& change, Sequence sequence) {
-  if (change.kind == EntryKind::kRangeDeletion) {
-    logged_deletions_.push_back({change.key, change.value, sequence});
+void FamilySalvage::AddChange(std::string_view key, const Entry& entry) {
+  if (entry.kind == EntryKind::kRangeDeletion) {
+    logged_deletions_.push_back({key, entry.value, entry.sequence});
   } else {
-    logged_.push_back({change.key, {sequence, change.kind, change.value}});
+    logged_.push_back({key, entry});
   }
 }
 

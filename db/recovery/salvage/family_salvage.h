@@ -10,7 +10,6 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "db/format/batch_format.h"
 #include "db/recovery/salvage/salvaged_table.h"
 #include "util/kv/range_tombstones.h"
 
@@ -25,7 +24,7 @@ class FamilySalvage {
 
   void AddTable(std::unique_ptr<SalvagedTable> table) { tables_.push_back(std::move(table)); }
   // After the tables, oldest first. The change's bytes must outlive this.
-  void AddChange(const Change& change, Sequence sequence);
+  void AddChange(std::string_view key, const Entry& entry);
 
   const std::vector<std::unique_ptr<SalvagedTable>>& tables() const { return tables_; }
 

@@ -170,11 +170,10 @@ void Inventory::ForEachLoggedRef(
     absl::FunctionRef<void(const Change&, const ValueRef&, bool is_sealed)> visit) const {
   for (size_t log = 0; manifest && log < scans.size(); ++log) {
     const bool is_sealed = logs[log].listed && logs[log].listed->final_size_bytes;
-    scans[log].ForEachChange([&](const Change& change, Sequence sequence) {
-      const Entry entry{sequence, change.kind, change.value};
+    scans[log].ForEachChange([&](const Change& change, const Entry& entry) {
       const auto family = manifest->families.find(change.family);
       if (entry.is_ref() && family != manifest->families.end() &&
-          sequence > family->second.flushed_sequence)
+          entry.sequence > family->second.flushed_sequence)
         visit(change, entry.ref(), is_sealed);
     });
   }

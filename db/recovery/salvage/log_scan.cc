@@ -134,14 +134,9 @@ class LogScanner {
 
 }  // namespace
 
-void ForEachChangeOf(const WalRecord& batch,
-                     absl::FunctionRef<void(const Change&, Sequence)> visit) {
-  uint64_t sequence = batch.number;
-  ForEachChange(batch.body, [&](const Change& change) { visit(change, Sequence{sequence++}); });
-}
-
-void LogScan::ForEachChange(absl::FunctionRef<void(const Change&, Sequence)> visit) const {
-  for (const WalRecord& batch : batches) ForEachChangeOf(batch, visit);
+void LogScan::ForEachChange(absl::FunctionRef<void(const Change&, const Entry&)> visit) const {
+  for (const WalRecord& batch : batches)
+    ForEachLoggedChange(batch.body, Sequence{batch.number}, visit);
 }
 
 absl::StatusOr<std::vector<LogScan>> ScanLogs(std::span<const StoredLog> logs) {

@@ -31,9 +31,6 @@ struct LoggedEvent : WalEvent {
   bool is_confirmed = false;
 };
 
-void ForEachChangeOf(const WalRecord& batch,
-                     absl::FunctionRef<void(const Change&, Sequence)> visit);
-
 struct LogScan {
   std::shared_ptr<const std::string> bytes;
   std::vector<WalRecord> batches;  // they point into those
@@ -44,7 +41,7 @@ struct LogScan {
   bool WasSynced(const WalRecord& batch) const {
     return batch.body.data() < bytes->data() + synced_bytes;
   }
-  void ForEachChange(absl::FunctionRef<void(const Change&, Sequence)> visit) const;
+  void ForEachChange(absl::FunctionRef<void(const Change&, const Entry&)> visit) const;
 };
 
 // `logs` are one database's, oldest first; a writer may be appending to them. An error is one that

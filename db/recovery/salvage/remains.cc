@@ -32,9 +32,8 @@ class Gatherer {
         // Without the manifest, a value may be missing because it was flushed and has since died.
         if (inventory_.follows_manifest && !log.WasSynced(batch) && NoteMissingValues(batch))
           continue;
-        ForEachUnflushed(batch, [](FamilyRemains& family, const Change& change, Sequence sequence) {
-          family.rows.AddChange(change, sequence);
-        });
+        ForEachUnflushed(batch, [](FamilyRemains& family, std::string_view key,
+                                   const Entry& entry) { family.rows.AddChange(key, entry); });
       }
     }
     AddStrays();
@@ -59,13 +58,15 @@ class Gatherer {
     return &Add({.id = id, .name = inventory_.NameOf(id)});
   }
 
-  void ForEachUnflushed(const WalRecord& batch,
-                        absl::FunctionRef<void(FamilyRemains&, const Change&, Sequence)> visit) {
-    ForEachChangeOf(batch, [&](const Change& change, Sequence sequence) {
-      remains_.last_sequence = std::max(remains_.last_sequence, sequence);
+  void ForEachUnflushed(
+      const WalRecord& batch,
+      absl::FunctionRef<void(FamilyRemains&, std::string_view key, const Entry&)> visit) {
+    const Sequence first{batch.number};
+    ForEachLoggedChange(batch.body, first, [&](const Change& change, const Entry& entry) {
+      remains_.last_sequence = std::max(remains_.last_sequence, entry.sequence);
       FamilyRemains* const family = Find(change.family);
-      if (family != nullptr && sequence > family->state.flushed_sequence)
-        visit(*family, change, sequence);
+      if (family != nullptr && entry.sequence > family->state.flushed_sequence)
+        visit(*family, change.key, entry);
     });
   }
 
@@ -74,13 +75,12 @@ class Gatherer {
   bool NoteMissingValues(const WalRecord& batch) {
     const size_t known = remains_.losses.size();
     std::string value;
-    ForEachUnflushed(batch, [&](FamilyRemains& family, const Change& change, Sequence sequence) {
-      const Entry entry{sequence, change.kind, change.value};
+    ForEachUnflushed(batch, [&](FamilyRemains& family, std::string_view key, const Entry& entry) {
       if (!entry.is_ref()) return;
-      const auto failure = values_.Read(change.key, entry.ref(), value);
+      const auto failure = values_.Read(key, entry.ref(), value);
       if (!failure.has_value() || !IsDamage(failure->cause)) return;
       remains_.losses
-          .emplace_back(DamageOfValue(failure->file, failure->cause, family.state.name, change.key))
+          .emplace_back(DamageOfValue(failure->file, failure->cause, family.state.name, key))
           .problem += ", so its batch, which was never synced, is left out";
     });
     return remains_.losses.size() > known;
