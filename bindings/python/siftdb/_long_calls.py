@@ -25,6 +25,7 @@ def _settle(outcome: futures.Future[T], call: Callable[[], T]) -> None:
         outcome.set_result(call())
     except BaseException as error:  # noqa: BLE001 - the waiting thread raises it
         outcome.set_exception(error)
+        del outcome, call  # the traceback holds this frame, and a cycle would hold the database
 
 
 def _start(call: Callable[[], T]) -> futures.Future[T]:
@@ -71,7 +72,10 @@ def cancellable(call: Callable[[_core.Control], T], progress: Progress | None) -
         control.cancel()
         futures.wait([outcome])
         raise
-    result = outcome.result()
+    else:
+        result = outcome.result()
+    finally:
+        del outcome
     if progress is not None:
         progress(*control.progress())
     return result

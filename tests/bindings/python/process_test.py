@@ -194,6 +194,23 @@ def test_exit_handlers_and_late_destructors(run_python):
     """).split() == ["open", "closed", "closed"]
 
 
+@pytest.mark.parametrize("call", ["db.ingest('absent')", "db.backup('db/MANIFEST')"])
+def test_a_failed_call_does_not_keep_the_database(run_python, call):
+    assert "reopened" in run_python(f"""
+        import contextlib, gc, threading, siftdb
+        gc.disable()
+        def use():
+            db = siftdb.open("db")
+            with contextlib.suppress(siftdb.Error):
+                {call}
+        use()
+        for thread in set(threading.enumerate()) - {{threading.current_thread()}}:
+            thread.join()
+        siftdb.open("db").close()
+        print("reopened")
+    """)
+
+
 def test_a_killed_writer_loses_nothing(run_python):
     assert "1000" in run_python("""
         import os, signal, siftdb
