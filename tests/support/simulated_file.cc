@@ -35,12 +35,16 @@ void SimulatedFile::Reserve(size_t size_bytes) {
 
 void SimulatedFile::Trim() { contents_.resize(written_bytes_); }
 
+void SimulatedFile::Rewrite() { is_rewritten_ = true; }
+
 void SimulatedFile::Sync() {
+  if (std::exchange(is_rewritten_, false)) abandoned_.clear();
   clean_bytes_ = written_bytes_;
   durable_size_ = contents_.size();
 }
 
 void SimulatedFile::FailSync() {
+  is_rewritten_ = false;
   abandoned_.push_back({clean_bytes_, written_bytes_});
   clean_bytes_ = written_bytes_;
 }

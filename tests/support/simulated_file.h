@@ -48,6 +48,8 @@ class SimulatedFile {
   void Sync();
   // As Linux does, counts the unsynced bytes as written out, so that no later sync saves them.
   void FailSync();
+  // Writes what those have left out again, so that the next sync does save it.
+  void Rewrite();
 
   // Unsynced sectors survive independently of each other and of the size.
   SimulatedFile AfterPowerLoss(Luck& luck) const;
@@ -63,6 +65,7 @@ class SimulatedFile {
   size_t clean_bytes_ = 0;  // a sync has been through these, with or without success
   size_t durable_size_ = 0;
   std::vector<Range> abandoned_;
+  bool is_rewritten_ = false;  // since the last sync
 };
 
 }  // namespace siftdb::test

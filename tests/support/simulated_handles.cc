@@ -244,6 +244,15 @@ class DirectoryHandle final : public internal::Directory {
     return status;
   }
 
+  absl::Status RewriteInPlace(const std::string& name) override {
+    return disk_->Perform({IoKind::kFinishAppend, path_ / name}, [&] {
+      std::shared_ptr<SimulatedFile> file;
+      const int error = FindFile(name, file);
+      if (error == 0) file->Rewrite();
+      return error;
+    });
+  }
+
   uint64_t FreeBytes() override {
     const std::lock_guard lock(disk_->mutex);
     const uint64_t capacity = disk_->capacity_bytes.value_or(~uint64_t{0});

@@ -122,6 +122,10 @@ class Directory {
   // Syncs the contents of a file that is not open, or whose last append has failed.
   virtual absl::Status SyncFile(const std::string& name) = 0;
 
+  // Writes a file's bytes over themselves, so that its next sync covers them all. Most file systems
+  // need no room for that.
+  virtual absl::Status RewriteInPlace(const std::string& name) = 0;
+
   // How much more can be written. The most there is, if that is not known.
   virtual uint64_t FreeBytes() = 0;
 

@@ -138,6 +138,7 @@ class MemoryDirectory final : public Directory {
   absl::Status Sync() override { return absl::OkStatus(); }
 
   absl::Status SyncFile(const std::string& /*name*/) override { return absl::OkStatus(); }
+  absl::Status RewriteInPlace(const std::string& /*name*/) override { return absl::OkStatus(); }
   uint64_t FreeBytes() override { return ~uint64_t{0}; }
 
   absl::StatusOr<std::unique_ptr<FileLock>> Lock(const std::string& name) override {

@@ -122,11 +122,28 @@ class PosixDirectory final : public Directory {
     return synced ? absl::OkStatus() : file.Error("sync");
   }
 
+  absl::Status RewriteInPlace(const std::string& name) override {
+    SIFTDB_ASSIGN_OR_RETURN(const Descriptor file, OpenChild(name, O_RDWR | O_NONBLOCK));
+    std::string piece(size_t{1} << 20, '\0');
+    for (off_t offset = 0;;) {
+      const ssize_t got =
+          Uninterrupted([&] { return pread(file.number(), piece.data(), piece.size(), offset); });
+      if (got <= 0) return got == 0 ? absl::OkStatus() : file.Error("read");
+      const ssize_t put =
+          Uninterrupted([&] { return pwrite(file.number(), piece.data(), got, offset); });
+      if (put < 0) return file.Error("write");
+      offset += put;
+    }
+  }
+
   uint64_t FreeBytes() override {
     struct statvfs space = {};
     if (fstatvfs(descriptor_.number(), &space) != 0 || space.f_blocks == 0)
       return std::numeric_limits<uint64_t>::max();
-    return uint64_t{geteuid() == 0 ? space.f_bfree : space.f_bavail} * space.f_frsize;
+    // Root has more than others, but not the fiftieth of its device that ext4 keeps for itself.
+    const uint64_t kept = std::min<uint64_t>({space.f_blocks / 40, 4096, space.f_bfree});
+    const uint64_t for_root = geteuid() == 0 ? space.f_bfree - kept : 0;
+    return std::max<uint64_t>(space.f_bavail, for_root) * space.f_frsize;
   }
 
   absl::Status Sync() override {
