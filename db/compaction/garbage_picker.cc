@@ -209,17 +209,58 @@ void ForEachSample(const Version& version, size_t turn, Visit visit) {
                            RawBytes(*table);
       for (const KeySample& sample : SamplesOf(*table))
         visit(*run, *table, sample, scale * static_cast<double>(sample.weight_bytes));
+      // One that is too small for samples may still replace much in the tables of version 1.
+      if (version.totals().unsampled_tables == 0 || !table->properties().statistics ||
+          !SamplesOf(*table).empty())
+        continue;
+      for (const std::string_view key : {table->range().smallest, table->range().largest}) {
+        const auto block = static_cast<uint32_t>(table->table().index().Find(key));
+        visit(*run, *table, KeySample{.hash = HashKey(key), .block = block},
+              scale * RawBytes(*table) / 2);
+      }
     }
   }
 }
 
-// Whether, by its filter, the table has an entry for the sampled key that every reader sees.
-bool Shadows(const LiveTable& newer, const KeySample& sample, ReadPoint horizon) {
-  const TableProperties& properties = newer.properties();
-  if (properties.largest_sequence > horizon.sequence || properties.filter_rate > 0.05) return false;
-  const std::shared_ptr<const TableFilters> filters = newer.handle()->filters();
-  return filters != nullptr && filters->MayContain(sample.hash);
+bool LikelyHas(const LiveTable& table, KeyHash hash) {
+  if (table.properties().filter_rate > 0.05) return false;
+  const std::shared_ptr<const TableFilters> filters = table.handle()->filters();
+  return filters != nullptr && filters->MayContain(hash);
 }
+
+bool IsSeenByAll(const LiveTable& table, ReadPoint horizon) {
+  return table.properties().largest_sequence <= horizon.sequence;
+}
+
+// The tables of `run` that may have the key which was sampled in `table`. Only a few, as each
+// further filter is one more that could be fooled.
+Run NearSample(const SortedRun& run, const LiveTable& table, const KeySample& sample) {
+  const BlockIndex& index = table.table().index();
+  if (sample.block >= index.block_count()) return {};
+  const std::string last = index.separator(sample.block);
+  const std::string first(sample.block > 0 ? index.separator(sample.block - 1)
+                                           : table.range().smallest);
+  if (last < table.range().smallest) return {};
+  const Run near = Overlapping(run.tables(), {first, last});
+  return near.first(std::min<size_t>(near.size(), 3));
+}
+
+double BytesPerKey(const LiveTable& table) {
+  return static_cast<double>(table.file_bytes() + table.properties().referenced_bytes) /
+         static_cast<double>(table.properties().key_count + 1);
+}
+
+// Tables of version 1 have no samples, so for them the newer keys are sampled instead. This is what
+// the key has in the first of `older` that is such a table and seems to have it.
+double UnsampledBytesOf(KeyHash hash, Run older) {
+  const auto has_key = [&](const LiveTable* table) {
+    return !table->properties().statistics.has_value() && LikelyHas(*table, hash);
+  };
+  const auto found = std::ranges::find_if(older, has_key);
+  return found != older.end() ? BytesPerKey(**found) : 0;
+}
+
+bool HasUnsampled(const SortedRun& run) { return run.totals().unsampled_tables > 0; }
 
 bool IsMostlyOperands(const LiveTable& table) {
   const TableProperties& properties = table.properties();
@@ -238,19 +279,10 @@ struct Cure {
 // Pushing down a newer table that shadows the sample: one of values if there is one.
 std::optional<Cure> ShadowOver(const Version& version, const SortedRun& run, const LiveTable& table,
                                const KeySample& sample, ReadPoint horizon) {
-  const BlockIndex& index = table.table().index();
-  if (&run == version.runs().front().get() || sample.block >= index.block_count())
-    return std::nullopt;
-  const std::string last = index.separator(sample.block);
-  const std::string first(sample.block > 0 ? index.separator(sample.block - 1)
-                                           : table.range().smallest);
-  if (last < table.range().smallest) return std::nullopt;
   std::optional<Cure> found;
   for (auto newer = version.runs().begin(); newer->get() != &run; ++newer) {
-    const Run near = Overlapping((*newer)->tables(), {first, last});
-    // Each further filter is one more that could be fooled.
-    for (const LiveTable* candidate : near.first(std::min<size_t>(near.size(), 3))) {
-      if (!Shadows(*candidate, sample, horizon)) continue;
+    for (const LiveTable* candidate : NearSample(**newer, table, sample)) {
+      if (!IsSeenByAll(*candidate, horizon) || !LikelyHas(*candidate, sample.hash)) continue;
       found = {Garbage::Remedy::kPushDown, (*newer)->id(), candidate};
       if (!IsMostlyOperands(*candidate)) return found;
     }
@@ -272,6 +304,12 @@ void FindDeadBytes(const Version& version, ReadPoint horizon, double dead_share,
         } else if (const auto push_down = ShadowOver(version, run, table, sample, horizon)) {
           freed_bytes[*push_down] += bytes;
         }
+        for (auto older = version.runs().rbegin(); older->get() != &run; ++older) {
+          if (!HasUnsampled(**older) || !IsSeenByAll(table, horizon)) continue;
+          if (const double each = UnsampledBytesOf(sample.hash, NearSample(**older, table, sample)))
+            freed_bytes[{Garbage::Remedy::kPushDown, run.id(), &table}] +=
+                each * bytes / BytesPerKey(table);
+        }
       });
   double dead_bytes = 0;
   for (auto& [cure, bytes] : freed_bytes) {
@@ -287,6 +325,20 @@ void FindDeadBytes(const Version& version, ReadPoint horizon, double dead_share,
     if (bytes * 2 * static_cast<double>(freed_bytes.size()) >= dead_bytes)
       found.push_back({cure.remedy, {cure.run, *cure.table}});
   }
+}
+
+double UnsampledBytesUnder(const Memtable& memtable, const Version& version) {
+  const auto keys = static_cast<double>(memtable.key_count());
+  const auto samples = static_cast<int>(std::min(keys, 64.0));
+  double bytes = 0;
+  for (const auto& run : version.runs()) {
+    for (int i = 0; HasUnsampled(*run) && i < samples; ++i) {
+      const std::string_view key = memtable.KeyAtShare((i + 0.5) / samples);
+      bytes +=
+          UnsampledBytesOf(HashKey(key), Overlapping(run->tables(), {key, key})) * keys / samples;
+    }
+  }
+  return bytes;
 }
 
 // When most keys have died, each table leaves a scrap, which nothing else would ever merge.
@@ -365,6 +417,7 @@ double DeadShareUnder(const Memtable& memtable, const Version& version) {
                   [&](const SortedRun&, const LiveTable&, const KeySample& sample, double bytes) {
                     if (memtable.MayContain(sample.hash)) dead_bytes += bytes;
                   });
+    dead_bytes += UnsampledBytesUnder(memtable, version);
   }
   return dead_bytes / (WeighedBytes(version) + WeighedBytes(memtable) + 1);
 }

@@ -16,6 +16,7 @@ void RunTotals::Add(const RunTotals& other) {
   keys += other.keys;
   filter_bytes += other.filter_bytes;
   trimmed_tables += other.trimmed_tables;
+  unsampled_tables += other.unsampled_tables;
   spare_entries += other.spare_entries;
   stale_at = std::min(stale_at, other.stale_at);
 }
@@ -25,7 +26,7 @@ RunTotals TotalsOf(Run tables) {
   for (const LiveTable* table : tables) {
     const TableProperties& whole = table->properties();
     totals.Add({1, table->size_bytes(), table->key_count(), table->filter_bytes(),
-                table->is_trimmed() ? 1U : 0U,
+                table->is_trimmed() ? 1U : 0U, whole.statistics.has_value() ? 0U : 1U,
                 whole.deletion_count + whole.entry_count - whole.key_count, whole.stale_at});
   }
   return totals;

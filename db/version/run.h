@@ -54,8 +54,9 @@ struct RunTotals {
   uint64_t keys = 0;
   uint64_t filter_bytes = 0;
   uint64_t trimmed_tables = 0;
-  uint64_t spare_entries = 0;  // deletions, and those that are not their key's newest
-  WallTime stale_at = kNever;  // the first of any table
+  uint64_t unsampled_tables = 0;  // those of version 1
+  uint64_t spare_entries = 0;     // deletions, and those that are not their key's newest
+  WallTime stale_at = kNever;     // the first of any table
 
   void Add(const RunTotals& other);
 };
