@@ -161,8 +161,8 @@ std::optional<CompactionPlan> Scheduler::PickInBackground(FamilyJobs& jobs,
     shortage.Update(space);
     return space.ok();
   };
-  // With less room left than dead values take, they cannot wait for the writers to rest.
-  if (const uint64_t dead_bytes = state.version->value_files().dead_bytes();
+  // With less room left than dead values may take, they cannot wait for the writers to rest.
+  if (const uint64_t dead_bytes = MostDeadValueBytes(state);
       dead_bytes > 0 && dead_bytes > directory_.FreeBytes())
     jobs.policy.Scrutinize(Scrutiny::kAtRest);
   std::optional<CompactionPlan> plan = jobs.policy.Pick(

@@ -8,7 +8,6 @@
 #include "db/files/output_path.h"
 #include "db/format/file_names.h"
 #include "table/blob/value_file_format.h"
-#include "table/blob/value_record.h"
 #include "table/read/table.h"
 #include "table/read/verify.h"
 #include "util/base/coding.h"
@@ -34,12 +33,10 @@ absl::Status CheckInside(std::unique_ptr<ReadableFile> copy, const std::filesyst
     return FirstFault(*table, interruption);
   }
   if (!name.has_value() || name->kind != FileKind::kValues) return absl::OkStatus();
-  SIFTDB_ASSIGN_OR_RETURN(const ValueFileLayout layout, ValueFileLayout::Read(*copy, path));
-  SIFTDB_ASSIGN_OR_RETURN(const std::vector<ListedValue> values, layout.ReadKeyList(*copy, path));
-  std::string value;
-  for (const auto& [key, ref, position] : values)
-    SIFTDB_RETURN_IF_ERROR((ValueRecord{*copy, path, position, key, ref}.Read({}, value)));
-  return absl::OkStatus();
+  absl::Status checked = ValueFileLayout::Verify(*copy, path).status();
+  if (!absl::IsDataLoss(checked)) return checked;
+  return absl::DataLossError(
+      absl::StrCat(checked.message(), " (Compact removes a damaged value that has been replaced)"));
 }
 
 }  // namespace

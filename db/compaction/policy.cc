@@ -80,11 +80,18 @@ std::optional<CompactionPlan> CompactionPolicy::PickForShape(const Version& vers
     // The newest first, which is the shortest way to fewer runs.
     if (auto plan = due.has_value() ? Begin(*due, version, sizes, accept) : std::nullopt)
       return plan;
-    // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile views
-    for (auto sweep = sweeps_.rbegin(); sweep != sweeps_.rend(); ++sweep) {
-      if (auto plan = NextStep(*sweep, version, sizes, accept)) return plan;
-    }
+    if (auto plan = ContinueSweeps(version, sizes, accept)) return plan;
   }
+}
+
+std::optional<CompactionPlan> CompactionPolicy::ContinueSweeps(const Version& version,
+                                                               const TargetSizes& sizes,
+                                                               Acceptor accept) const {
+  // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile views
+  for (auto sweep = sweeps_.rbegin(); sweep != sweeps_.rend(); ++sweep) {
+    if (auto plan = NextStep(*sweep, version, sizes, accept)) return plan;
+  }
+  return std::nullopt;
 }
 
 std::optional<CompactionPlan> CompactionPolicy::PickForReads(const ColumnFamily& family,
@@ -119,13 +126,26 @@ std::optional<CompactionPlan> CompactionPolicy::PickForReads(const ColumnFamily&
 }
 
 std::optional<CompactionPlan> CompactionPolicy::PickForSpace(const Version& version,
-                                                             ReadPoint horizon) {
-  Scrutinize(Scrutiny::kPeriodic);
+                                                             ReadPoint horizon,
+                                                             const TargetSizes& sizes,
+                                                             Acceptor accept) {
+  const bool has_values = version.value_files().record_bytes() > 0;
+  Scrutinize(has_values ? Scrutiny::kAtRest : Scrutiny::kPeriodic);
   LookForGarbage(version, horizon);
   if (auto plan = PlanDrops(version)) return plan;
-  if (garbage_.empty() || garbage_.front().remedy != Garbage::Remedy::kRewrite)
-    return PickCollectionForSpace(version.value_files());
-  return CompactionPlan::InPlace(*garbage_.front().table.FindIn(version), CompactionAction::kMerge);
+  if (!garbage_.empty() && garbage_.front().remedy == Garbage::Remedy::kRewrite)
+    return CompactionPlan::InPlace(*garbage_.front().table.FindIn(version),
+                                   CompactionAction::kMerge);
+  if (!has_values) return std::nullopt;
+  NoteSweeps(version);
+  if (auto plan = ContinueSweeps(version, sizes, accept)) return plan;
+  // Whatever the samples say: a table's few can miss a tenth of its keys.
+  if (sweeps_.empty() && !version.level0().empty() && version.runs().size() > 1) {
+    if (auto plan = Begin({version.level0().front()->id().epoch}, version, sizes, accept))
+      return plan;
+  }
+  if (auto plan = PickGarbage(version, sizes, accept)) return plan;
+  return PickCollectionForSpace(version.value_files());
 }
 
 // Leaves at the front of `garbage_` a table that is in the version, if any.

@@ -54,8 +54,10 @@ class CompactionPolicy {
   std::optional<CompactionPlan> PickForShape(const Version& version, const TargetSizes& sizes,
                                              Acceptor accept);
 
-  // The same, of those that only give space back and need none to spare.
-  std::optional<CompactionPlan> PickForSpace(const Version& version, ReadPoint horizon);
+  // The same, of those that only give space back. `accept` is asked about the merges that show
+  // large values to be dead. The others need no room to spare.
+  std::optional<CompactionPlan> PickForSpace(const Version& version, ReadPoint horizon,
+                                             const TargetSizes& sizes, Acceptor accept);
 
  private:
   void LookForGarbage(const Version& version, ReadPoint horizon);
@@ -66,6 +68,8 @@ class CompactionPolicy {
                                                Acceptor accept);
   std::optional<CompactionPlan> PickForReads(const ColumnFamily& family, const Version& version,
                                              const TargetSizes& sizes, Acceptor accept);
+  std::optional<CompactionPlan> ContinueSweeps(const Version& version, const TargetSizes& sizes,
+                                               Acceptor accept) const;
   void NoteSweeps(const Version& version);
   std::optional<Epoch> busy_epoch() const;
   bool is_sweeping_down() const { return !sweeps_.empty() && !sweeps_.front().into.has_value(); }

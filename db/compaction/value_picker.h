@@ -3,11 +3,13 @@
 #ifndef SIFTDB_DB_COMPACTION_VALUE_PICKER_H_
 #define SIFTDB_DB_COMPACTION_VALUE_PICKER_H_
 
+#include <cstdint>
 #include <optional>
 
 #include "absl/functional/function_ref.h"
 #include "db/compaction/plan.h"
 #include "db/format/file_names.h"
+#include "db/version/read_state.h"
 #include "db/version/value_file_set.h"
 
 namespace siftdb::internal {
@@ -28,6 +30,13 @@ inline bool IsTooDead(const ValueFileSet& files, double dead_share) {
 // that are too small to keep apart.
 std::optional<CompactionPlan> PickCollection(const ValueFileSet& files, double dead_share,
                                              const TargetSizes& sizes, PlanAcceptor accept);
+
+// What may be dead by now: a value counts as alive until the tables over it have been merged.
+uint64_t MostDeadValueBytes(const ReadState& state);
+
+// The free space that those merges need. New value files leave it alone, or overwritten values
+// could fill the disk for good.
+uint64_t RoomToFindDeadValues(const ReadState& state);
 
 // For a full disk: the file that takes least room to collect, of those that are worth it.
 std::optional<CompactionPlan> PickCollectionForSpace(const ValueFileSet& files);

@@ -74,6 +74,17 @@ absl::Status SyncValueFiles(const ColumnFamilySet& families) {
   return absl::OkStatus();
 }
 
+// A flush copies the values of any other, and there may be no room for that.
+void FinishRecoveredValueFiles(const ColumnFamilySet& families) {
+  for (const std::shared_ptr<ColumnFamily>& family : families.all()) {
+    const std::shared_ptr<const ReadState> state = family->state();
+    if (state == nullptr) continue;
+    for (const auto& [memtable, file, writer] : state->unflushed_value_files) {
+      if (writer == nullptr && !file->is_finished()) file->FinishRecovered().IgnoreError();
+    }
+  }
+}
+
 }  // namespace
 
 constexpr int kMaxPeriodsBetweenAttempts = 16;
@@ -146,6 +157,7 @@ absl::Status ErrorHandler::Restart() {
     RemoveLeftovers();
     manifest_.ForgetFailure();
     if (catalog_.Apply(SettleEdit{}).ok()) RemoveLeftovers();
+    FinishRecoveredValueFiles(families_);
     ReclaimSpace();
     outcome = TryRestart();
   }
@@ -196,7 +208,8 @@ absl::Status ErrorHandler::HoldReserve() {
   return reserve_.Hold(manifest_.size_bytes() + tombstone_bytes, stored_bytes);
 }
 
-// Drops and rewrites what range tombstones cover and what has expired, as far as there is room.
+// Drops and rewrites what range tombstones cover and what has expired, and frees dead large values,
+// as far as there is room.
 void ErrorHandler::ReclaimSpace() {
   for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
     std::shared_ptr<const ReadState> state = family->state();
@@ -214,11 +227,14 @@ void ErrorHandler::ReclaimSpace() {
     for (absl::Status outcome; outcome.ok();) {
       state = TablesOnly(*family->state());
       jobs_.CleanUp(*family);
+      const bool lacks_room = LacksRoomToCollect(*family, tables_.directory());
+      const auto accept = [&](const CompactionPlan& merge) {
+        return lacks_room && merge.output_bytes <= tables_.directory().FreeBytes();
+      };
       const std::optional<CompactionPlan> plan =
-          policy.PickForSpace(*state->version, jobs_.Horizon(*state));
-      if (!plan.has_value() || (plan->action == CompactionAction::kCollect &&
-                                !LacksRoomToCollect(*family, tables_.directory())))
-        break;
+          policy.PickForSpace(*state->version, jobs_.Horizon(*state),
+                              TargetSizes(family->write_buffer_bytes()), accept);
+      if (!plan.has_value() || (plan->action == CompactionAction::kCollect && !lacks_room)) break;
       manifest_.ForgetFailure();
       outcome = jobs_.Compact(*family, *state, *plan, [] { return absl::OkStatus(); });
     }

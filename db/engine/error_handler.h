@@ -37,7 +37,6 @@ class ErrorHandler {
                Catalog& catalog, JobRunner& jobs, Scheduler& scheduler, CommitPipeline& pipeline,
                BackgroundError& error, uint64_t reserve_bytes)
       : families_(families),
-
         tables_(tables),
         wals_(wals),
         manifest_(manifest),
@@ -74,7 +73,6 @@ class ErrorHandler {
   void RemoveLeftovers();
 
   ColumnFamilySet& families_;
-
   TableCache& tables_;
   WalSet& wals_;
   Manifest& manifest_;

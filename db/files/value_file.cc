@@ -92,6 +92,16 @@ absl::Status ValueFile::SyncRecovered() {
   return sync_failure_;
 }
 
+// That process may have seen a sync fail, after which only a new write gets the pages to the disk.
+absl::Status ValueFile::FinishRecovered() {
+  SIFTDB_RETURN_IF_ERROR(ValueFileLayout::Read(*file_, path_).status());
+  SIFTDB_RETURN_IF_ERROR(cache_->directory().RewriteInPlace(name_.ToString()));
+  SIFTDB_RETURN_IF_ERROR(SyncRecovered());
+  SIFTDB_ASSIGN_OR_RETURN(ValueFileLayout layout, ValueFileLayout::Verify(*file_, path_));
+  SetFinished(std::move(layout));
+  return absl::OkStatus();
+}
+
 void ValueFile::SetFinished(ValueFileLayout layout) {
   layout_ = std::move(layout);
   layout_.extents.shrink_to_fit();

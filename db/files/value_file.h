@@ -64,6 +64,8 @@ class ValueFile {
   bool is_finished() const { return is_finished_; }
   // For one that an earlier process left unfinished. A failure is final. For one thread at a time.
   absl::Status SyncRecovered();
+  // The same, and then it is finished. It must have its end, and no damage.
+  absl::Status FinishRecovered();
   // Once all of it is durable.
   void SetFinished(ValueFileLayout layout);
   // These need it to be finished.

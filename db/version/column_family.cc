@@ -94,6 +94,14 @@ void ColumnFamily::AddValueFile(std::shared_ptr<ValueFile> file,
   });
 }
 
+void ColumnFamily::RemoveValueFile(ValueFile& file) {
+  file.SetListed(false);
+  Change([&](ReadState& state) {
+    std::erase_if(state.unflushed_value_files,
+                  [&](const UnflushedValueFile& each) { return each.file.get() == &file; });
+  });
+}
+
 void ColumnFamily::ForgetUnflushedValueFiles() {
   if (!is_open() || state()->unflushed_value_files.empty()) return;
   Change([](ReadState& state) { state.unflushed_value_files.clear(); });

@@ -120,6 +120,8 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
   }
   // Before a log record or an entry of the active memtable refers to it. `writer` may be null.
   void AddValueFile(std::shared_ptr<ValueFile> file, std::shared_ptr<ValueFileWriter> writer);
+  // Takes that back, as nothing has come to refer to it.
+  void RemoveValueFile(ValueFile& file);
   const Memtable& active_memtable() const { return *active_; }
   // Makes the active memtable immutable.
   void SwitchMemtable();

@@ -4,6 +4,7 @@
 #define SIFTDB_DB_WRITE_COMMIT_H_
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "db/catalog/edits.h"
+#include "db/files/table_cache.h"
 #include "db/files/value_file.h"
 #include "db/version/column_family.h"
 #include "db/write/precondition.h"
@@ -31,13 +33,16 @@ struct SeparatedChanges {
   struct Pending {
     ColumnFamily* family;
     std::string_view key;
-    size_t ref_at;                        // in `changes`
-    std::shared_ptr<ValueFile> own_file;  // without one, its record is the next in `records`
+    size_t ref_at;                             // in `changes`
+    std::shared_ptr<ValueFile> own_file = {};  // without one, its record is the next in `records`
+    std::shared_ptr<ValueFile> new_file = {};  // the one that the family gained for it, once stored
   };
 
   std::string changes;
   std::string records;
   std::vector<Pending> values;
+  // For the families that have no value file open yet.
+  std::map<FamilyId, TableCache::WriterCount> promised_writers;
 };
 
 struct Commit {

@@ -49,6 +49,10 @@ Memtable::Place ApproachFirst(const Commit& commit, Sequence sequence) {
   return commit.families.front()->Approach(FirstKeyOf(commit.changes), sequence);
 }
 
+void AbandonValues(const Commit& commit) {
+  if (commit.large_values != nullptr) ValueSeparator::Abandon(*commit.large_values);
+}
+
 }  // namespace
 
 CommitPipeline::Outcome CommitPipeline::ApplyUnreported(const Commit& commit) {
@@ -76,9 +80,11 @@ CommitPipeline::Outcome CommitPipeline::ApplyUnreported(const Commit& commit) {
     SIFTDB_RETURN_IF_ERROR(StoreValues(commit));
     const bool skips_log = commit.wal_use == WalUse::kSkip;
     if (!skips_log) {
-      SIFTDB_RETURN_IF_ERROR(
-          NoteLogged(Append(WalRecordType::kBatch, last_assigned_ + 1, commit.changes),
-                     commit.changes.size()));
+      if (absl::Status logged = Append(WalRecordType::kBatch, last_assigned_ + 1, commit.changes);
+          !logged.ok()) [[unlikely]] {
+        AbandonValues(commit);
+        return NoteLogged(std::move(logged), commit.changes.size());
+      }
       wals_.NoteCommitted();
     }
     const Sequence last = Insert(commit, first);
@@ -187,6 +193,9 @@ void CommitPipeline::CommitGroup(std::span<Waiter* const> group) noexcept {
     if (logged.ok()) logged = Append(WalRecordType::kBatch, last_assigned_ + count + 1, changes);
     ForEachChange(changes, [&](const Change&) { ++count; });
   }
+  for (const Waiter* waiter : writers) {
+    if (!logged.ok()) AbandonValues(waiter->commit);
+  }
   logged = NoteLogged(logged.ok() ? wals_.Sync() : logged, count);
   for (Waiter* waiter : writers)
     waiter->outcome = logged.ok() ? Outcome(Insert(waiter->commit, {})) : logged;
@@ -241,7 +250,9 @@ inline absl::Status CommitPipeline::Check(const Commit& commit,
 inline absl::Status CommitPipeline::StoreValues(const Commit& commit) {
   if (commit.large_values == nullptr) [[likely]]
     return absl::OkStatus();
-  return error_.Record(values_.Store(*commit.large_values));
+  absl::Status stored = values_.Store(*commit.large_values);
+  if (!stored.ok()) AbandonValues(commit);
+  return error_.Record(std::move(stored));
 }
 
 inline absl::Status CommitPipeline::Append(WalRecordType type, Sequence first,

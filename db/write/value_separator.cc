@@ -2,11 +2,13 @@
 
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <cstddef>
 #include <optional>
 #include <string_view>
 #include <utility>
 
+#include "db/compaction/value_picker.h"
 #include "db/files/value_file.h"
 #include "db/format/settings.h"
 #include "db/wal/value_log.h"
@@ -39,7 +41,7 @@ absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
   }();
   if (!codec.has_value()) return family.ClosedStatus();
 
-  SeparatedChanges::Pending value{&family, change.key, 0, nullptr};
+  SeparatedChanges::Pending value{&family, change.key, 0};
   ValueRef ref;
   if (change.value.size() >= std::min<uint64_t>(kHugeValueBytes, family.value_buffer_bytes())) {
     SIFTDB_RETURN_IF_ERROR(scheduler_.RunForegroundJob([&] {
@@ -49,7 +51,7 @@ absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
       value.own_file = finished.front();
       return absl::OkStatus();
     }));
-  } else if (tables_.MayOpenValueWriter() || wals_.live_values()->WriterOf(family.id())) {
+  } else if (ClaimWriter(family.id(), out)) {
     if (out.records.empty()) out.records.reserve(change.value.size() + kValueChunkBytes / 2);
     SIFTDB_ASSIGN_OR_RETURN(ref, AppendValueRecord(change.key, change.value, *codec, out.records,
                                                    [] { return absl::OkStatus(); }));
@@ -69,15 +71,23 @@ absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
   return absl::OkStatus();
 }
 
+bool ValueSeparator::ClaimWriter(FamilyId family, SeparatedChanges& commit) const {
+  if (commit.promised_writers.contains(family) || wals_.live_values()->WriterOf(family))
+    return true;
+  if (!tables_.MayOpenValueWriter()) return false;
+  commit.promised_writers[family] = tables_.CountValueWriter();
+  return true;
+}
+
 absl::Status ValueSeparator::Store(SeparatedChanges& commit) const noexcept {
   std::string_view records = commit.records;
-  for (const SeparatedChanges::Pending& value : commit.values) {
+  for (SeparatedChanges::Pending& value : commit.values) {
     char* const encoded = &commit.changes[value.ref_at];
     ValueRef ref = ValueRef::Decode({encoded, ValueRef::kBytes});
     if (value.own_file != nullptr) {
-      value.family->AddValueFile(value.own_file, nullptr);
+      value.family->AddValueFile(value.new_file = value.own_file, nullptr);
     } else {
-      SIFTDB_ASSIGN_OR_RETURN(const auto writer, WriterFor(*value.family));
+      SIFTDB_ASSIGN_OR_RETURN(const auto writer, WriterFor(value));
       SIFTDB_ASSIGN_OR_RETURN(ref, writer->With([&](ValueFileBuilder& builder) {
         return builder.AddRecord(value.key, ref, records.substr(0, ref.stored_bytes));
       }));
@@ -92,8 +102,17 @@ absl::Status ValueSeparator::Store(SeparatedChanges& commit) const noexcept {
   return absl::OkStatus();
 }
 
+// A log that has failed is never sealed or synced again. So if the record is there after all,
+// recovery takes it for an unsynced one that lacks its values, and ends before it.
+void ValueSeparator::Abandon(const SeparatedChanges& commit) noexcept {
+  for (const SeparatedChanges::Pending& value : commit.values) {
+    if (value.new_file != nullptr) value.family->RemoveValueFile(*value.new_file);
+  }
+}
+
 absl::StatusOr<std::shared_ptr<ValueFileWriter>> ValueSeparator::WriterFor(
-    ColumnFamily& family) const {
+    SeparatedChanges::Pending& value) const {
+  ColumnFamily& family = *value.family;
   const std::shared_ptr<ValueLog> log = wals_.live_values();
   std::shared_ptr<ValueFileWriter> writer = log->WriterOf(family.id());
   // The memtable is switched before the file is this large, unless one batch is.
@@ -101,9 +120,11 @@ absl::StatusOr<std::shared_ptr<ValueFileWriter>> ValueSeparator::WriterFor(
     return writer;
   // Now, while the disk still has room. A file without its end would have to be copied.
   if (writer != nullptr) SIFTDB_RETURN_IF_ERROR(writer->EndRecords());
+  if (tables_.directory().FreeBytes() < RoomToFindDeadValues(*family.state()))
+    return SystemError(ENOSPC, "add a value file to", tables_.directory().path());
   SIFTDB_ASSIGN_OR_RETURN(writer, ValueFileWriter::Create(tables_, wals_.value_file_mode()));
   log->Add(family.id(), writer);
-  family.AddValueFile(writer->file(), writer);
+  family.AddValueFile(value.new_file = writer->file(), writer);
   return writer;
 }
 

@@ -40,9 +40,15 @@ class ValueSeparator {
   // records, and gives the references their addresses. An error is as bad as one of the log.
   absl::Status Store(SeparatedChanges& commit) const noexcept;
 
+  // Under the same hold of the lock, if storing or appending to the log has failed. Gives up the
+  // files that the commit began, which may be what has filled the disk.
+  static void Abandon(const SeparatedChanges& commit) noexcept;
+
  private:
   absl::Status AddLarge(ColumnFamily& family, Change change, SeparatedChanges& out) const;
-  absl::StatusOr<std::shared_ptr<ValueFileWriter>> WriterFor(ColumnFamily& family) const;
+  bool ClaimWriter(FamilyId family, SeparatedChanges& commit) const;
+  absl::StatusOr<std::shared_ptr<ValueFileWriter>> WriterFor(
+      SeparatedChanges::Pending& value) const;
 
   TableCache& tables_;
   WalSet& wals_;

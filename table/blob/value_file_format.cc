@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "table/blob/value_record.h"
 #include "util/base/coding.h"
 #include "util/base/hash.h"
 #include "util/base/status.h"
@@ -74,6 +75,16 @@ absl::StatusOr<ValueFileLayout> ValueFileLayout::Read(const ReadableFile& file,
                           ReadChecked(file, path, extents_at, footer_at - extents_at, layout.id,
                                       reader.Fixed<uint64_t>()));
   if (!DecodeExtents(extents, layout)) return MalformedValueFile(path, extents_at);
+  return layout;
+}
+
+absl::StatusOr<ValueFileLayout> ValueFileLayout::Verify(const ReadableFile& file,
+                                                        const std::filesystem::path& path) {
+  SIFTDB_ASSIGN_OR_RETURN(ValueFileLayout layout, Read(file, path));
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<ListedValue> values, layout.ReadKeyList(file, path));
+  std::string value;
+  for (const auto& [key, ref, position] : values)
+    SIFTDB_RETURN_IF_ERROR((ValueRecord{file, path, position, key, ref}.Read({}, value)));
   return layout;
 }
 

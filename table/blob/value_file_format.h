@@ -57,6 +57,9 @@ struct ValueFileLayout {
   // `path` is only for messages.
   static absl::StatusOr<ValueFileLayout> Read(const ReadableFile& file,
                                               const std::filesystem::path& path);
+  // The same, after reading all of the file and finding no damage.
+  static absl::StatusOr<ValueFileLayout> Verify(const ReadableFile& file,
+                                                const std::filesystem::path& path);
   // All that follows the key list.
   std::string EncodeTail() const;
 

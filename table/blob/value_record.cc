@@ -14,7 +14,6 @@
 namespace siftdb::internal {
 namespace {
 
-constexpr size_t kChunkEntryBytes = 13;
 constexpr size_t kMaxReadBytes = size_t{1} << 20;
 
 size_t ChunkListBytes(uint64_t value_bytes) {

@@ -25,6 +25,7 @@
 namespace siftdb::internal {
 
 inline constexpr size_t kValueChunkBytes = size_t{64} << 10;
+inline constexpr size_t kChunkEntryBytes = 13;
 
 // Appends the record to `out`, and returns a reference that has no address yet. `drain` is called
 // after each chunk, and may write `out` out and clear it.

@@ -185,6 +185,20 @@ TEST_F(DescriptorTest, QuietFamiliesMayKeepMoreLogsThanThereAreDescriptors) {
   }
 }
 
+TEST_F(DescriptorTest, OneBatchMayHaveLargeValuesForMoreFamiliesThanThereAreDescriptors) {
+  constexpr int kDescriptors = 64;
+  const ScopedLimit limit(RLIMIT_NOFILE, kDescriptors);
+  ASSERT_OK(Reopen());
+  const std::string value = random_.Bytes(5000);
+  WriteBatch batch;
+  for (int i = 0; i < 2 * kDescriptors; ++i)
+    batch.In(db_->CreateFamily(std::to_string(i)).value()).Put("k", value);
+  for (int round = 0; round < 2; ++round) ASSERT_OK(db_->Write(batch));
+  ASSERT_OK(Reopen());
+  for (int i = 0; i < 2 * kDescriptors; ++i)
+    EXPECT_EQ(db_->OpenFamily(std::to_string(i)).value().Get("k").value_or(""), value);
+}
+
 TEST_F(DescriptorTest, DirectReadsBypassThePageCache) {
   const TempDirectory on_disk;
   path_ = on_disk.path();

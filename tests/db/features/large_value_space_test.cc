@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "db/api/open.h"
 #include "tests/db/features/large_value_fixture.h"
@@ -154,30 +155,6 @@ TEST_F(LargeValueSpaceTest, TinyFilesOfUnevenSizesAreJoined) {
   ExpectLittleGarbage();
 }
 
-TEST_F(LargeValueSpaceTest, OnAFullDisk) {
-  constexpr uint64_t kCapacity = 16 << 20;
-  db_.reset();
-  files_.SetCapacity(kCapacity);
-  ASSERT_OK_AND_ASSIGN(db_, internal::OpenDatabase("/db", {.write_buffer_size = 4 << 20},
-                                                   {.file_system = &files_,
-                                                    .clock = &clock_,
-                                                    .executor = std::make_shared<InlineExecutor>(),
-                                                    .disk_reserve_bytes = 256 << 10}));
-  absl::Status status;
-  for (uint64_t i = 0; status.ok(); ++i) {
-    const std::string key = NumberedKey(i * 7919 % 10'000);
-    const std::string value = random_.Bytes(kValueBytes);
-    if (status = db_->Put(key, value); status.ok()) model_[key] = value;
-  }
-  ASSERT_TRUE(HasCode(status, Code::kResourceExhausted));
-  EXPECT_GT(LiveBytes(), kCapacity * 9 / 10);
-
-  ASSERT_OK(Erase(0, 5000));
-  ASSERT_OK(db_->Resume());
-  ASSERT_OK(StoreLarge(10));
-  ExpectLittleGarbage();
-}
-
 TEST_F(LargeValueSpaceTest, DamageStopsNoOtherFileFromBeingCollected) {
   ASSERT_OK(StoreLarge(kKeys));
   ASSERT_OK(db_->Flush());
@@ -197,6 +174,98 @@ TEST_F(LargeValueSpaceTest, DamageStopsNoOtherFileFromBeingCollected) {
   ASSERT_OK(Erase(0, kKeys));
   ASSERT_OK(db_->Compact());
   EXPECT_EQ(CountFiles(".blob"), 0);
+}
+
+class LargeValueFullDiskTest : public LargeValueSpaceTest {
+ protected:
+  static constexpr uint64_t kCapacity = 16 << 20;
+
+  void SetUp() override { ASSERT_OK(OpenOnSmallDisk({.write_buffer_size = 4 << 20})); }
+
+  absl::Status OpenOnSmallDisk(const Options& options) {
+    db_.reset();
+    files_.SetCapacity(kCapacity);
+    SIFTDB_ASSIGN_OR_RETURN(db_,
+                            internal::OpenDatabase("/db", options,
+                                                   {.file_system = &files_,
+                                                    .clock = &clock_,
+                                                    .executor = std::make_shared<InlineExecutor>(),
+                                                    .disk_reserve_bytes = 256 << 10}));
+    return absl::OkStatus();
+  }
+
+  absl::Status StoreIfItFits(uint64_t number, size_t bytes = kValueBytes) {
+    const std::string value = random_.Bytes(bytes);
+    SIFTDB_RETURN_IF_ERROR(db_->Put(NumberedKey(number), value));
+    model_[NumberedKey(number)] = value;
+    return absl::OkStatus();
+  }
+
+  absl::Status FillDisk() {
+    for (uint64_t i = 0;; ++i) SIFTDB_RETURN_IF_ERROR(StoreIfItFits(i * 7919 % 10'000));
+  }
+};
+
+TEST_F(LargeValueFullDiskTest, ARangeDeletionGivesRoom) {
+  ASSERT_TRUE(HasCode(FillDisk(), Code::kResourceExhausted));
+  EXPECT_GT(LiveBytes(), kCapacity * 9 / 10);
+
+  ASSERT_OK(Erase(0, 5000));
+  ASSERT_OK(db_->Resume());
+  ASSERT_OK(StoreLarge(10));
+  ExpectLittleGarbage();
+}
+
+// The earlier process's sync of its first value file has failed, and a power loss follows.
+TEST_F(LargeValueFullDiskTest, AlsoWhereAnEarlierProcessLeftThemUnflushed) {
+  ASSERT_OK(OpenOnSmallDisk({.write_buffer_size = 64 << 20}));
+  for (uint64_t i = 0; i < 1800; ++i) ASSERT_OK(StoreIfItFits(i));
+  files_.SetFault(Fault{[](const Io& io) { return io.kind == IoKind::kSyncFile; }});
+  ASSERT_FALSE(db_->SyncLog().ok());
+  SimulatedFileSystem survivors = files_.AfterKill();
+  db_.reset();
+  files_ = std::move(survivors);
+  ASSERT_OK(OpenOnSmallDisk({}));
+
+  ASSERT_OK(Erase(300, 1500));
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(ReopenFrom(files_.SyncedOnly()));
+  ExpectLittleGarbage();
+}
+
+TEST_F(LargeValueFullDiskTest, OverwritesNeverFillItForGood) {
+  constexpr size_t kBytes = 2500;
+  for (const uint64_t percent_alive : {40, 80}) {
+    SCOPED_TRACE(percent_alive);
+    ASSERT_OK(Recreate());
+    ASSERT_OK(OpenOnSmallDisk({}));
+    const uint64_t keys = kCapacity * percent_alive / 100 / kBytes;
+    for (uint64_t i = 0; i < 3 * kCapacity / kBytes; ++i) {
+      const uint64_t number = i * 7919 % keys;
+      if (StoreIfItFits(number, kBytes).ok()) continue;
+      ASSERT_OK(db_->Resume());
+      ASSERT_OK(StoreIfItFits(number, kBytes));
+    }
+    EXPECT_OK(MatchesModel());
+  }
+}
+
+TEST_F(LargeValueFullDiskTest, ABatchThatDoesNotFitKeepsNoRoom) {
+  // Either its values or its log record are too much.
+  for (const auto& [large_count, small_count] : {std::pair(200, 0), std::pair(120, 4000)}) {
+    for (const bool sync : {false, true}) {
+      ASSERT_OK(Recreate());
+      ASSERT_OK(OpenOnSmallDisk({}));
+      for (uint64_t i = 0; i < 1000; ++i) ASSERT_OK(StoreIfItFits(i, 1000));
+      WriteBatch batch;
+      for (int i = 0; i < large_count + small_count; ++i)
+        batch.Put(NumberedKey(i), random_.Bytes(i < large_count ? 100'000 : 1000));
+      ASSERT_TRUE(HasCode(db_->Write(batch, {.sync = sync}), Code::kResourceExhausted));
+      ASSERT_OK(db_->Resume());
+      EXPECT_EQ(CountFiles(".blob"), 0);
+      ExpectLittleGarbage();
+    }
+  }
 }
 
 }  // namespace
