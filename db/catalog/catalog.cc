@@ -165,7 +165,9 @@ absl::Status Catalog::Apply(SpareWalEdit edit) {
 
 absl::Status Catalog::Apply(SettleEdit /*edit*/) {
   const MutexLock lock(mutex_);
-  return manifest_.is_in_doubt() ? Store({}) : absl::OkStatus();
+  const bool frees_files =
+      manifest_.is_in_doubt() || manifest_.HasStaleHistory(expiry_clock_.Now());
+  return frees_files ? Store({}) : absl::OkStatus();
 }
 
 absl::Status Catalog::Apply(const EarlyTombstonesEdit& edit) {

@@ -6,8 +6,9 @@
 namespace siftdb::internal {
 namespace {
 
-bool IsTooOld(const KeptWal& wal, const HistoryLimits& limits, WallTime now) {
-  return limits.age.count() > 0 && wal.kept_since <= now - limits.age;
+bool IsBeyond(const HistoryLimits& limits, const KeptWal& wal, uint64_t later_bytes, WallTime now) {
+  return !limits.keeps_logs() || (limits.bytes > 0 && later_bytes >= limits.bytes) ||
+         (limits.age.count() > 0 && wal.kept_since <= now - limits.age);
 }
 
 // So that many tiny logs are bounded too.
@@ -45,9 +46,7 @@ std::vector<FileNumber> Retain(const ManifestState& state, const Retirement& ret
   for (const KeptWal& wal : kept) later_bytes += WeightOf(wal);
   for (const KeptWal& wal : kept) {
     later_bytes -= WeightOf(wal);
-    if (!limits.keeps_logs() || (limits.bytes > 0 && later_bytes >= limits.bytes) ||
-        IsTooOld(wal, limits, now))
-      marks.start = std::max(marks.start, wal.last);
+    if (IsBeyond(limits, wal, later_bytes, now)) marks.start = std::max(marks.start, wal.last);
   }
   for (const KeptWal& wal : kept) {
     if (wal.last <= marks.start) {
@@ -61,8 +60,12 @@ std::vector<FileNumber> Retain(const ManifestState& state, const Retirement& ret
 }
 
 bool HasStaleHistory(const ManifestState& state, WallTime now) {
-  return !state.kept_wals.empty() &&
-         IsTooOld(state.kept_wals.begin()->second, state.history.limits, now);
+  if (state.kept_wals.empty()) return false;
+  const HistoryLimits& limits = state.history.limits;
+  const KeptWal& oldest = state.kept_wals.begin()->second;
+  uint64_t bytes = 0;
+  for (const auto& [number, wal] : state.kept_wals) bytes += WeightOf(wal);
+  return IsBeyond(limits, oldest, bytes - WeightOf(oldest), now);
 }
 
 }  // namespace siftdb::internal

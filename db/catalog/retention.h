@@ -25,7 +25,7 @@ struct Retirement {
 std::vector<FileNumber> Retain(const ManifestState& state, const Retirement& retirement,
                                WallTime now, ManifestEdit& edit);
 
-// Whether a kept log has grown too old.
+// Whether a kept log is beyond the limits: it has grown too old, or `Open` has lowered them.
 bool HasStaleHistory(const ManifestState& state, WallTime now);
 
 }  // namespace siftdb::internal

@@ -14,6 +14,7 @@
 #include "db/catalog/catalog.h"
 #include "db/compaction/flush_job.h"
 #include "db/compaction/plan.h"
+#include "db/engine/families.h"
 #include "db/files/live_table.h"
 #include "db/files/output_path.h"
 #include "db/files/table_cache.h"
@@ -129,6 +130,10 @@ absl::StatusOr<Sequence> FillCheckpoint(Engine& engine, const std::shared_ptr<Di
   SIFTDB_RETURN_IF_ERROR(copy.Finish(
       {.next_family_id = engine.manifest().next_family_id(), .last_sequence = point.sequence},
       engine.expiry_clock().history(), engine.manifest().history_limits()));
+  // A feed goes on from here, and could not tell if a crash had taken these from the source alone.
+  // A source that cannot be written is all the more in need of a copy.
+  if (engine.manifest().history_limits().keeps_logs() && engine.HasUnloggedWrites())
+    Flush(engine, engine.families().all()).IgnoreError();
   return point.sequence;
 }
 

@@ -293,8 +293,7 @@ absl::Status Engine::Close() {
   executor_->Repeat({}, nullptr);
   pipeline_.Drain();
 
-  if (families_.FirstUnflushed({}) <= pipeline_.last_unlogged())
-    outcome.Update(error_handler_.SaveMemtables());
+  if (HasUnloggedWrites()) outcome.Update(error_handler_.SaveMemtables());
   outcome.Update(catalog_.Apply(CloseEdit{}));
   families_.ReleaseOldStates();
   tables_->ledger().spare_pages()->Release(SparePages::Keep::kNoneEver);

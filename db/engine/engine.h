@@ -76,6 +76,10 @@ class Engine {
 
   // Unless it is closed, or this is a forked child.
   absl::Status CheckOpen() const;
+  // Whether writes that skipped the log may be in memory alone.
+  bool HasUnloggedWrites() const {
+    return families_.FirstUnflushed({}) <= pipeline_.last_unlogged();
+  }
 
   // `Unavailable` if this is a read-only database that lacks some writes up to its last number.
   absl::Status CheckComplete();

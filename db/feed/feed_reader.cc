@@ -30,9 +30,7 @@ absl::Status FeedReader::Start(Sequence visible, Sequence last) {
   const Sequence since = position_;
   SIFTDB_RETURN_IF_ERROR(Fill(visible));
   const ManifestState& manifest = manifest_.state();
-  const bool is_closed = std::ranges::all_of(
-      manifest.wals, [](const auto& wal) { return wal.second.final_size_bytes.has_value(); });
-  if (is_closed && queue_.empty() && cursor_.has_value())
+  if (manifest.IsClosed() && queue_.empty() && cursor_.has_value())
     last = std::max(cursor_->reached, manifest.counters.last_sequence);
   return since <= last ? absl::OkStatus()
                        : NotInHistory(since, absl::StrCat("the last is ", Raw(last)), manifest);
@@ -57,6 +55,11 @@ absl::Status FeedReader::Fill(Sequence visible) {
 absl::Status FeedReader::ReadLogs(Sequence visible) {
   const ManifestState& manifest = manifest_.state();
   if (manifest.wals.empty()) return absl::OkStatus();  // the database is still being created
+  if (manifest.is_version1) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(directory_.path().native(),
+                     " is of format version 1, and has no history until it is opened for writing"));
+  }
   while (!is_full()) {
     SIFTDB_RETURN_IF_ERROR(PlaceCursor());
     const auto kept = manifest.kept_wals.find(cursor_->place.wal);
@@ -97,7 +100,7 @@ absl::Status FeedReader::PlaceCursor() {
 absl::Status FeedReader::ReadKept(const KeptWal& kept) {
   SIFTDB_ASSIGN_OR_RETURN(const OpenWal wal, OpenWal::Of(directory_, manifest_.state().database,
                                                          {kept.number, kept.id, kept.size_bytes}));
-  SIFTDB_RETURN_IF_ERROR(ReadRecords({&wal, 1}, kept.size_bytes, kMaxSequence));
+  SIFTDB_RETURN_IF_ERROR(ReadRecords({&wal, 1}, kept.size_bytes, kept.last));
   if (cursor_->place.offset >= kept.size_bytes) {
     Reach(kept.last + 1, kept.last);
   } else if (!is_full()) {
@@ -135,7 +138,9 @@ absl::StatusOr<bool> FeedReader::TakeBatch(const WalRecord& record, Sequence vis
     if (entry.is_ref()) unsynced_.NoteValue(entry.ref());
   };
   const bool decoded = ForEachLoggedChange(record.body, Sequence{record.number}, note);
-  if (last > visible) return false;
+  // A crash may have taken back the unlogged writes that an empty record marks.
+  if (last > visible)
+    return record.body.empty() && manifest_.state().kept_wals.contains(cursor_->place.wal);
   const bool is_wanted = last > position_ && !record.body.empty();
   if (!decoded || (is_wanted && !is_named)) return MalformedRecord();
   SIFTDB_ASSIGN_OR_RETURN(std::string changes, is_wanted && has_refs

@@ -154,6 +154,11 @@ absl::Status ManifestState::CheckWhole() const {
   return sound ? absl::OkStatus() : MalformedManifest();
 }
 
+bool ManifestState::IsClosed() const {
+  return std::ranges::all_of(
+      wals, [](const auto& wal) { return wal.second.final_size_bytes.has_value(); });
+}
+
 std::set<FileNumber> ManifestState::ListedFiles() const {
   std::set<FileNumber> listed;
   if (edit_log.has_value()) listed.insert(edit_log->number);
@@ -193,6 +198,7 @@ absl::StatusOr<ManifestState> ManifestState::Decode(std::string_view bytes) {
   ByteReader reader(payload);
   ManifestState state{.database = reader.Fixed<DatabaseId>(), .families = {}};
   state.counters.next_family_id = FamilyId::kDefault;
+  state.is_version1 = is_version1;
   if (const uint64_t number = is_version1 ? 0 : reader.Varint(); number != 0)
     state.edit_log = {FileNumber{number}, reader.Fixed<WalId>(), std::nullopt};
   SIFTDB_ASSIGN_OR_RETURN(const ManifestEdit edit,

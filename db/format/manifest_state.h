@@ -49,6 +49,8 @@ struct ManifestState {
   HistoryMarks history = {};
   std::map<FileNumber, KeptWal> kept_wals = {};
   std::vector<DroppedFamily> dropped_families = {};
+  // Whether it was decoded from one. Its logs then lack all events, and so tell no history.
+  bool is_version1 = false;
 
   // `DataLoss` unless the edit fits this state. Both take time by the size of the edit alone.
   absl::Status Check(const ManifestEdit& edit) const;
@@ -59,6 +61,9 @@ struct ManifestState {
   absl::Status CheckWhole() const;
 
   std::set<FileNumber> ListedFiles() const;
+
+  // Whether its last writer has closed it, which seals every log.
+  bool IsClosed() const;
 
   // It must have one.
   std::string EditLogName() const {

@@ -23,9 +23,7 @@ absl::Status NeedsRecovery() { return absl::AbortedError("the writer has taken a
 
 // It may have replaced its manifest at any moment, and has no record of its events in the logs.
 bool HasVersion1Writer(const ManifestState& manifest) {
-  return !manifest.edit_log.has_value() && std::ranges::any_of(manifest.wals, [](const auto& wal) {
-    return !wal.second.final_size_bytes.has_value();
-  });
+  return !manifest.edit_log.has_value() && !manifest.IsClosed();
 }
 
 // Oldest first.

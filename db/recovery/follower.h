@@ -42,7 +42,9 @@ class Follower {
   absl::StatusOr<bool> CatchUp(TableNotes& notes);
 
   // Whether it has gone past writes that skipped the log, and that may not be in tables yet.
-  bool may_lack_writes() const { return last_unlogged_ > manifest_.state().history.live_after; }
+  bool may_lack_writes() const {
+    return last_unlogged_ > manifest_.state().history.live_after && !manifest_.state().IsClosed();
+  }
 
  private:
   struct Draft {

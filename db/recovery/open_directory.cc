@@ -105,14 +105,14 @@ absl::StatusOr<OpenedDatabase> OpenForWriting(FileSystem& file_system,
   SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, Recover(tables, *std::move(found), opened));
   SIFTDB_RETURN_IF_ERROR(recovered.manifest_lag);
   SIFTDB_RETURN_IF_ERROR(SetAsideUnreadableFamilies(recovered));
-  const auto& wals = recovered.manifest.wals;
-  if (std::ranges::any_of(wals, [](const auto& wal) { return !wal.second.final_size_bytes; }) &&
-      Raw(recovered.last_sequence) < Raw(kMaxSequence) / 2)
+  if (!recovered.manifest.IsClosed() && Raw(recovered.last_sequence) < Raw(kMaxSequence) / 2)
     recovered.last_sequence = recovered.last_sequence + kSequenceGapAfterCrash;
+  if (std::exchange(recovered.manifest.is_version1, false))
+    recovered.manifest.history.start = recovered.last_sequence;
 
   // Until it lists a log, the database is still being created, perhaps by an attempt that died
   // before its syncs. The manifest comes before any other file, or those would look like damage.
-  const bool is_new = wals.empty();
+  const bool is_new = recovered.manifest.wals.empty();
   if (is_new) {
     SIFTDB_RETURN_IF_ERROR(file_system.CreateDirectories(directory->path()));
     SIFTDB_RETURN_IF_ERROR(Manifest(*directory, tables->file_numbers(), recovered.manifest)

@@ -18,6 +18,7 @@
 #include "db/recovery/open_directory.h"
 #include "siftdb/db.h"
 #include "tests/golden/golden_layers.h"
+#include "tests/support/feed_text.h"
 #include "tests/support/inline_executor.h"
 #include "tests/support/manual_clock.h"
 #include "tests/support/simulated_file_system.h"
@@ -45,8 +46,10 @@ class LayeredTest : public testing::TestWithParam<int> {
     }
   }
 
-  absl::StatusOr<std::unique_ptr<DB>> Open(SimulatedFileSystem& files, bool read_only = false) {
+  absl::StatusOr<std::unique_ptr<DB>> Open(SimulatedFileSystem& files, bool read_only = false,
+                                           uint64_t history_bytes = 0) {
     Options options = LayersOptions();
+    if (history_bytes > 0) options.history_bytes = history_bytes;
     options.create_if_missing = false;
     options.read_only = read_only;
     return OpenDatabase("/db", options,
@@ -95,6 +98,8 @@ class LayeredTest : public testing::TestWithParam<int> {
   ManualClock clock_;
   const std::map<std::string, Model> contents_ = LayersContents(GetParam(), {});
 };
+
+class LayeredVersion1Test : public LayeredTest {};
 
 TEST_P(LayeredTest, HasWhatItWasMadeToShow) {
   ASSERT_OK_AND_ASSIGN(const ManifestState manifest, ReadManifestAt(stored_, "/db"));
@@ -250,6 +255,32 @@ TEST_P(LayeredTest, Version1IsStoppedAtTheManifestOrFindsItsOwnFiles) {
   EXPECT_TRUE(HasCode(refusal(), absl::StatusCode::kUnimplemented, "version 2"));
 }
 
+TEST_P(LayeredVersion1Test, OverwrittenTablesGoThoughTheyHaveNoSamples) {
+  ASSERT_OK_AND_ASSIGN(const auto db, Open(stored_));
+  ASSERT_OK_AND_ASSIGN(Family family, db->OpenFamily("tuned"));
+  const auto runs_after_putting = [&](const std::string& suffix) {
+    for (const auto& [key, value] : contents_.at("tuned")) EXPECT_OK(family.Put(key + suffix, ""));
+    EXPECT_OK(family.Flush());
+    EXPECT_OK(db->WaitForCompactions());
+    return family.GetStats().sorted_runs;
+  };
+  EXPECT_GT(runs_after_putting(" and a new key"), 1);
+  EXPECT_EQ(runs_after_putting(""), 1);
+}
+
+TEST_P(LayeredVersion1Test, ItsHistoryBeginsWithTheMigration) {
+  EXPECT_TRUE(HasCode(Open(stored_, /*read_only=*/true).value()->Changes({}),
+                      absl::StatusCode::kFailedPrecondition, "version 1"));
+  ASSERT_OK_AND_ASSIGN(const auto db,
+                       Open(stored_, /*read_only=*/false, /*history_bytes=*/1 << 20));
+  ASSERT_OK(db->Put("first", "1"));
+  EXPECT_TRUE(HasCode(db->Changes({}), absl::StatusCode::kOutOfRange));
+  EXPECT_THAT(ChangesSince(*db, db->OldestSequence().value()),
+              testing::MatchesRegex("[0-9]+ put first 1\n"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Versions, LayeredVersion1Test, testing::Values(1),
+                         testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Versions, LayeredTest, testing::Values(1, 2),
                          testing::PrintToStringParamName());
 

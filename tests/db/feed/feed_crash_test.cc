@@ -36,6 +36,17 @@ class FeedCrashTest : public FeatureTest {
     EXPECT_THAT(told, testing::Not(testing::ContainsRegex("unlogged|[A-Z]")));
   }
 
+  absl::Status ReopenWithReserve(const Options& options) {
+    db_.reset();
+    SIFTDB_ASSIGN_OR_RETURN(db_,
+                            internal::OpenDatabase("/db", options,
+                                                   {.file_system = &files_,
+                                                    .clock = &clock_,
+                                                    .executor = std::make_shared<InlineExecutor>(),
+                                                    .disk_reserve_bytes = 8 << 10}));
+    return absl::OkStatus();
+  }
+
   absl::StatusOr<std::unique_ptr<DB>> OpenSurvivor(SimulatedFileSystem& files, bool read_only) {
     return internal::OpenDatabase(
         "/db", {.read_only = read_only},
@@ -90,6 +101,49 @@ TEST_F(FeedCrashTest, AConsumerOfUnsyncedCommitsLearnsThatTheyWereTakenBack) {
   }
 }
 
+TEST_F(FeedCrashTest, ItReadsPastTheMarkOfUnloggedWritesThatACrashTookBack) {
+  ASSERT_OK(Recreate({.history_age = kForever}));
+  ASSERT_OK(db_->Put("before", "1"));
+  ASSERT_OK(db_->Put("lost", "2", {.skip_log = true}));
+  ASSERT_EQ(ChangesSince(*db_, {}), "1 put before 1\n2 unlogged\n");
+  ASSERT_OK(ReopenFrom(files_.AfterKill()));
+  ASSERT_OK(db_->Put("after", "3"));
+  EXPECT_THAT(ChangesSince(*db_, {}),
+              testing::MatchesRegex("1 put before 1\n[0-9]+ put after 3\n"));
+  EXPECT_THAT(ChangesSince(*db_, SequenceNumber{2}), testing::HasSubstr("taken that commit back"));
+}
+
+TEST_F(FeedCrashTest, NoCrashTakesAnUnloggedWriteFromTheSourceOfACheckpoint) {
+  ASSERT_OK(Recreate({.history_age = kForever}));
+  ASSERT_OK(db_->Put("unlogged", "1", {.skip_log = true}));
+  ASSERT_OK(db_->Checkpoint("/copy"));
+  ASSERT_OK(db_->Put("later", "2"));
+  ASSERT_OK(ReopenFrom(files_.AfterKill()));
+  EXPECT_EQ(Listing(*db_), "later=2 unlogged=1");
+}
+
+TEST_F(FeedCrashTest, HistoryBeyondItsLimitsGoesOnAFullDisk) {
+  const auto fill = [&](const Options& options) {
+    ASSERT_OK(Recreate());
+    ASSERT_OK(ReopenWithReserve(options));
+    for (int i = 0; i < 10; ++i) {
+      ASSERT_OK(db_->Put("key", random_.Bytes(100'000)));
+      ASSERT_OK(Settle());
+    }
+    files_.SetCapacity(files_.UsedBytes() + 100'000);
+    for (uint64_t i = 0; db_->Put(NumberedKey(i), random_.Bytes(1000)).ok();) ++i;
+    ASSERT_TRUE(HasCode(db_->Resume(), Code::kResourceExhausted));
+  };
+  fill({.history_age = 1000ms});
+  clock_.Advance(1000ms);
+  EXPECT_OK(db_->Resume());
+  for (const uint64_t bytes : {0, 1}) {
+    fill({.history_bytes = 1 << 30});
+    ASSERT_OK(ReopenWithReserve({.history_bytes = bytes}));
+    EXPECT_OK(db_->Put("key", "value")) << bytes;
+  }
+}
+
 TEST_F(FeedCrashTest, NothingIsToldThatAFailedSyncHasLeftInDoubt) {
   ASSERT_OK(db_->Put("safe", "1", {.sync = true}));
   ASSERT_OK(db_->Put("doubtful", "2"));
@@ -107,12 +161,7 @@ TEST_F(FeedCrashTest, NothingIsToldAfterTheFeedsOwnSyncHasFailed) {
 }
 
 TEST_F(FeedCrashTest, ReclaimingSpaceOnAFullDiskIsNoCommit) {
-  db_.reset();
-  ASSERT_OK_AND_ASSIGN(db_, internal::OpenDatabase("/db", {.history_age = kForever},
-                                                   {.file_system = &files_,
-                                                    .clock = &clock_,
-                                                    .executor = std::make_shared<InlineExecutor>(),
-                                                    .disk_reserve_bytes = 8 << 10}));
+  ASSERT_OK(ReopenWithReserve({.history_age = kForever}));
   ASSERT_OK(db_->Put("dead", random_.Bytes(100'000)));
   ASSERT_OK(db_->Flush());
   ASSERT_OK(db_->Put("more than the reserve", random_.Bytes(20'000)));

@@ -109,6 +109,18 @@ TEST_F(FollowerTest, ItsCheckpointHasNewFileNumbersAndNoHoleBelowItsSequenceNumb
   EXPECT_OK(CheckContents(*copy, model_));
 }
 
+TEST_F(FollowerTest, AClosedDatabaseLacksNoUnloggedWrite) {
+  ASSERT_OK_AND_ASSIGN(Family other, db_->CreateFamily("other"));
+  ASSERT_OK(other.Put("unlogged", "1", {.skip_log = true}));
+  ASSERT_OK(Store("keeps", "the log"));
+  ASSERT_OK(other.Flush());
+  ASSERT_OK(db_->Close());
+  Refresh();
+  SequenceNumber number{};
+  ASSERT_OK(follower_->Checkpoint("/copy", &number));
+  EXPECT_EQ(OpenAt("/copy", {}).value()->OpenFamily("other").value().Get("unlogged").value(), "1");
+}
+
 TEST_F(FollowerTest, SnapshotsBetweenRefreshesShareTheirMemory) {
   std::vector<Snapshot> snapshots;
   for (int i = 0; i < 50; ++i) {

@@ -46,6 +46,7 @@ TEST(ManifestState, ReadsVersion1) {
   ManifestState expected = SampleManifest();
   expected.counters.last_sequence = kMaxSequence;  // the most that a family has flushed
   expected.history = {{}, kMaxSequence, kMaxSequence};
+  expected.is_version1 = true;
   expected.clock.reset();
   expected.edit_log.reset();
   for (auto& [number, table] : DefaultOf(expected).tables) {
