@@ -10,6 +10,7 @@ add_library(siftdb_admin STATIC EXCLUDE_FROM_ALL
   ../recovery/salvage/salvaged_table.cc
   ../recovery/salvage/salvaged_values.cc
   ../recovery/salvage/stored_file.cc
+  ../recovery/salvage/unlisted_records.cc
   ../recovery/salvage/verify.cc
   basics.cc
   build_database.cc

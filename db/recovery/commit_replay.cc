@@ -42,12 +42,22 @@ absl::Status CommitReplay::OpenValue(FamilyContents& family, std::string_view ke
   const auto known = std::ranges::find(family.value_files, number, &ValueFile::number);
   const bool is_new = known == family.value_files.end();
   std::shared_ptr<ValueFile> file = is_new ? nullptr : *known;
+  absl::Status read;
   if (is_new) {
     tables_.file_numbers().SkipTo(FileNumber{Raw(number) + 1});  // also if a power loss took it
-    SIFTDB_ASSIGN_OR_RETURN(file, is_sealed ? ValueFile::Open(tables_, number, nullptr)
-                                            : ValueFile::Unfinished(tables_, number));
+    const auto opened = is_sealed ? ValueFile::Open(tables_, number, nullptr)
+                                  : ValueFile::Unfinished(tables_, number);
+    read = opened.status();
+    file = opened.value_or(nullptr);
   }
-  if (!is_sealed) SIFTDB_RETURN_IF_ERROR(file->Read(key, ref, {}, CacheUse::kNone, value_));
+  if (read.ok() && !is_sealed) read = file->Read(key, ref, {}, CacheUse::kNone, value_);
+  // No manifest lists it before its flush, so that is no sign that a writer has removed it.
+  if (absl::IsAborted(read)) {
+    const FileName name{FileKind::kValues, number, tables_.database()};
+    return absl::DataLossError((tables_.directory().path() / name.ToString()).native() +
+                               " is missing");
+  }
+  SIFTDB_RETURN_IF_ERROR(read);
   if (is_new) family.value_files.push_back(std::move(file));
   return absl::OkStatus();
 }

@@ -28,7 +28,7 @@ class CommitReplay {
                Sequence after)
       : find_(find), tables_(tables), manifest_(manifest), last_sequence_(after) {}
 
-  // Call before taking a record. `DataLoss` or `Aborted` if one of its large values is missing.
+  // Call before taking a record. `DataLoss` if one of its large values is missing.
   absl::Status OpenValues(const WalRecord& record, const WalMetadata& wal);
 
   // Of a batch or an event.

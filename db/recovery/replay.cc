@@ -30,7 +30,7 @@ absl::Status ReplayChain(WalChain chain, CommitReplay& commits, Replayed& outcom
       return absl::OkStatus();
     }
     if (absl::Status values = commits.OpenValues(*record, chain.wal().listed); !values.ok()) {
-      if (!absl::IsDataLoss(values) && !absl::IsAborted(values)) return values;
+      if (!absl::IsDataLoss(values)) return values;
       outcome.lacks_a_value = true;
       SIFTDB_ASSIGN_OR_RETURN(const bool was_synced, chain.IsSyncedPast(chain.record_offset()));
       return was_synced ? values : absl::OkStatus();

@@ -47,6 +47,7 @@ std::optional<BlockHandle> FrameAfterDamage(std::string_view file, TableId table
         break;
       }
     }
+    if (first.has_value() && first->offset - damage <= max_size) break;
   }
   return first;
 }

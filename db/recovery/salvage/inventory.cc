@@ -16,6 +16,7 @@
 #include "db/wal/wal_scanner.h"
 #include "siftdb/family.h"
 #include "util/base/coding.h"
+#include "util/base/process.h"
 #include "util/base/status.h"
 #include "util/fs/file_system.h"
 
@@ -37,24 +38,31 @@ void SalvageManifest(Directory& directory, const absl::Status& failure, Inventor
   inventory.manifest = *std::move(state);
 }
 
-StoredFile OpenStored(Directory& directory, const FileName& name) {
-  return {directory.path() / name.ToString(), name.number,
-          directory.Open(name.ToString(), ReadMode::kCached)};
+// An open file is safe from a writer's compactions, so as many stay open as there is room for.
+StoredFile OpenStored(Directory& directory, const Inventory& inventory, const FileName& name) {
+  StoredFile stored{directory.path() / name.ToString(), name.number,
+                    directory.Open(name.ToString(), ReadMode::kCached)};
+  const size_t count =
+      inventory.logs.size() + inventory.tables.size() + inventory.value_files.size();
+  if (count >= DescriptorLimit() / 2) stored.GiveUpDescriptor();
+  return stored;
 }
 
 void AddListedFiles(Directory& directory, const ManifestState& manifest, Inventory& inventory) {
   for (const auto& [number, log] : manifest.wals) {
     inventory.logs.push_back(
-        {OpenStored(directory, {FileKind::kWal, number, manifest.database}), log});
+        {OpenStored(directory, inventory, {FileKind::kWal, number, manifest.database}), log});
   }
   for (const auto& [id, family] : manifest.families) {
     for (const auto& [number, file] : family.value_files) {
       inventory.value_files.push_back(
-          {OpenStored(directory, {FileKind::kValues, number, manifest.database}), file, id});
+          {OpenStored(directory, inventory, {FileKind::kValues, number, manifest.database}), file,
+           id});
     }
     for (const auto& [number, table] : family.tables) {
       inventory.tables.push_back(
-          {OpenStored(directory, {FileKind::kTable, number, manifest.database}), table, id});
+          {OpenStored(directory, inventory, {FileKind::kTable, number, manifest.database}), table,
+           id});
     }
   }
   // Version 1 has no bounds, and its epochs give the order within every level.
@@ -96,8 +104,8 @@ void AddLoggedValueFiles(Directory& directory, Inventory& inventory) {
     numbers.insert(FileNumber{Raw(ref.address.origin)});
   });
   for (const FileNumber number : numbers)
-    inventory.value_files.push_back(
-        {OpenStored(directory, {FileKind::kValues, number, inventory.manifest->database})});
+    inventory.value_files.push_back({OpenStored(
+        directory, inventory, {FileKind::kValues, number, inventory.manifest->database})});
 }
 
 // A crash leaves unlisted files beside a sound manifest too, so that alone shows nothing. But a log
@@ -128,10 +136,12 @@ bool EventsAreNewer(const Inventory& inventory) {
 absl::Status AddUnlistedFiles(Directory& directory, const std::vector<FileName>& unlisted,
                               Inventory& inventory) {
   for (const FileName& name : unlisted) {
-    if (name.kind == FileKind::kWal) inventory.logs.push_back({OpenStored(directory, name)});
-    if (name.kind == FileKind::kTable) inventory.tables.push_back({OpenStored(directory, name)});
+    if (name.kind == FileKind::kWal)
+      inventory.logs.push_back({OpenStored(directory, inventory, name)});
+    if (name.kind == FileKind::kTable)
+      inventory.tables.push_back({OpenStored(directory, inventory, name)});
     if (name.kind == FileKind::kValues)
-      inventory.value_files.push_back({OpenStored(directory, name)});
+      inventory.value_files.push_back({OpenStored(directory, inventory, name)});
   }
   std::ranges::sort(inventory.logs, {}, &StoredLog::number);
   SIFTDB_ASSIGN_OR_RETURN(inventory.scans, ScanLogs(inventory.logs));

@@ -135,6 +135,10 @@ void NoteTableLosses(const FamilyRemains& family, bool follows_manifest, Repaire
         NarrowByNeighbours(tables, index, loss);
         may_return = HasOlderTableUnder(tables, index, loss);
       }
+      if (!family.state.settings.merge_operator_name.empty()) {
+        loss.problem += ", so a merged value there may lack some of its parts";
+        may_return = true;
+      }
       repaired.losses.push_back({std::move(loss), may_return});
     }
   }
@@ -144,8 +148,8 @@ std::vector<std::string> ManifestWarnings(const Inventory& inventory) {
   if (inventory.follows_manifest) return {};
   const std::string doubt =
       ", so every table and log was used: if a crash or an unfinished compaction left obsolete "
-      "entries, older or deleted values may have come back, and a file that is missing goes "
-      "unnoticed";
+      "entries, older or deleted values may have come back or merges count twice, and a file that "
+      "is missing goes unnoticed";
   if (inventory.manifest) {
     return {(inventory.manifest_damage ? "the manifest's edit log is missing or damaged"
                                        : "the manifest does not match the files") +

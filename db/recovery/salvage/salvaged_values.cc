@@ -1,5 +1,6 @@
 #include "db/recovery/salvage/salvaged_values.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <iterator>
 #include <utility>
@@ -85,6 +86,8 @@ SalvagedValues::SalvagedValues(std::span<const StoredValueFile> files) {
     } else {
       for (const ListedValue& value : SearchForKeyList(stored))
         extents.push_back({value.ref.address, value.position});
+      if (extents.empty())
+        unlisted_.try_emplace(&stored, stored.ReadWhatCanBe().value_or(ReadableContents()).bytes);
     }
     for (const auto& [first, position] : extents) {
       if (Raw(first.origin) != Raw(stored.number))
@@ -111,12 +114,20 @@ std::optional<SalvagedValues::Failure> SalvagedValues::Read(std::string_view key
 
   Failure failure{"", absl::DataLossError(absl::StrCat(
                           "no value file has what was written to file ", Raw(origin)))};
-  for (const auto& [stored, position] : places) {
+  const auto read_at = [&](const Place& place) {
+    const auto& [stored, position] = place;
     const std::filesystem::path path = stored->path;
     failure = {path, stored->file.ok()
                          ? ValueRecord{**stored->file, path, position, key, ref}.Read({}, value)
                          : stored->file.status()};
-    if (failure.cause.ok()) return std::nullopt;
+    return failure.cause.ok();
+  };
+  if (std::ranges::any_of(places, read_at)) return std::nullopt;
+  for (auto& [file, records] : unlisted_) {
+    // A collection's file is newer than any that it has copied from.
+    if (Raw(file->number) <= Raw(origin)) continue;
+    const std::optional<uint64_t> position = records.PositionOf(key, ref);
+    if (position.has_value() && read_at({file, *position})) return std::nullopt;
   }
   return failure;
 }

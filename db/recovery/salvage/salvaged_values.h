@@ -14,6 +14,7 @@
 
 #include "absl/status/status.h"
 #include "db/recovery/salvage/stored_file.h"
+#include "db/recovery/salvage/unlisted_records.h"
 #include "util/kv/value_ref.h"
 
 namespace siftdb::internal {
@@ -43,6 +44,7 @@ class SalvagedValues {
   std::map<ValueOrigin, const StoredValueFile*> originals_;
   // Where each extent of the others starts. Without a manifest, several files may have a record.
   std::map<ValueOrigin, std::map<const StoredValueFile*, std::map<uint32_t, uint64_t>>> copies_;
+  mutable std::map<const StoredValueFile*, UnlistedRecords> unlisted_;
 };
 
 }  // namespace siftdb::internal

@@ -25,12 +25,39 @@ class SharedFile final : public ReadableFile {
   const std::shared_ptr<const ReadableFile> file_;
 };
 
+class ReopenedFile final : public ReadableFile {
+ public:
+  explicit ReopenedFile(std::string path) : path_(std::move(path)) {}
+
+  absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
+    SIFTDB_ASSIGN_OR_RETURN(const auto file, Open());
+    return file->ReadAt(offset, buffer);
+  }
+  absl::StatusOr<uint64_t> Size() const override {
+    SIFTDB_ASSIGN_OR_RETURN(const auto file, Open());
+    return file->Size();
+  }
+
+ private:
+  absl::StatusOr<std::shared_ptr<const ReadableFile>> Open() const {
+    auto file = StoredFile::At(path_).file;
+    if (!absl::IsDataLoss(file.status())) return file;
+    return absl::AbortedError("a writer has compacted " + path_ + " away");
+  }
+
+  const std::string path_;
+};
+
 }  // namespace
 
 StoredFile StoredFile::At(const std::string& path) {
   absl::StatusOr<Descriptor> opened = Descriptor::Open(AT_FDCWD, path, O_RDONLY, path);
   if (!opened.ok()) return {path, {}, opened.status()};
   return {path, {}, NewPosixReadableFile(*std::move(opened), ReadMode::kCached)};
+}
+
+void StoredFile::GiveUpDescriptor() {
+  if (file.ok()) file = std::make_shared<ReopenedFile>(path);
 }
 
 absl::StatusOr<ReadableContents> StoredFile::ReadWhatCanBe() const {

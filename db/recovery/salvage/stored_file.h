@@ -29,6 +29,9 @@ struct StoredFile {
   // One that the user has named, outside any database.
   static StoredFile At(const std::string& path);
 
+  // From now on each read opens the file again, and is `Aborted` if that has gone.
+  void GiveUpDescriptor();
+
   absl::StatusOr<ReadableContents> ReadWhatCanBe() const;
 };
 

@@ -61,6 +61,14 @@ class RepairTest(ProgramTest):
             self.assertEqual(self.changed_keys(), set())
             self.assertEqual(self.contents("saved", "--family", "family-3"), {b"fresh": b"yes"})
 
+    def test_it_says_that_a_merged_value_may_have_lost_its_start(self):
+        (table,) = self.report("inspect", "db", "--family", "lists")["tables"]
+        flip_bits(self.home / "db" / table["file"], 3)
+        (loss,) = self.repair(1)["lost"]
+        self.assertTrue(loss["older_values_may_return"])
+        self.assertRegex(loss["problem"], "a merged value there may lack")
+        self.assertEqual(self.contents("saved", "--family", "lists"), {b"list": b"b"})
+
     def test_a_manifest_that_is_older_than_the_files(self):
         old = (self.home / "db/MANIFEST").read_bytes()
         self.kvtool("compact", "db")

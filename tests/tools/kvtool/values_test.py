@@ -2,6 +2,7 @@
 
 import json
 import random
+import resource
 import shutil
 
 from programs import ProgramTest, as_bytes, flip_bits, json_lines
@@ -89,6 +90,41 @@ class ValueFilesTest(ProgramTest):
                 (self.home / name / "MANIFEST").unlink()
             self.report("repair", name, "--out", name + "-saved", status=1)
             self.assertEqual(self.contents(name + "-saved"), {b"small": b"v"})
+
+    def test_verify_and_repair_take_more_files_than_there_are_descriptors(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+
+        for name in map(str, range(20)):
+            self.kvtool("family", "create", "db", name)
+            self.kvtool("put", "db", "key", name * 5000, "--family", name)
+        self.assertGreater(len(list((self.home / "db").iterdir())), 40)
+        self.kvtool("verify", "db", preexec_fn=limit)
+        self.kvtool("repair", "db", "--out", "saved", preexec_fn=limit)
+        for family in "default", "19":
+            self.assertEqual(*(self.contents(db, "--family", family) for db in ("saved", "db")))
+
+    def test_a_synced_value_whose_file_is_missing_is_damage_and_no_writers_doing(self):
+        self.make("logged-values", "synced", 1)
+        next(self.home.glob("synced/*.blob")).unlink()
+        (damage,) = self.report("verify", "synced", status=1)["damage"]
+        self.assertRegex(damage["file"], "blob$")
+        self.assert_fails(["get", "synced", "small"], 1, "blob is missing")
+
+    def test_repair_needs_no_key_list_of_a_collected_file(self):
+        noise = random.Random(2)
+        for number in range(12):
+            size = (1100, 40_000, 100_000)[number % 3]
+            self.rows[b"%02d" % (number * 5 % 12)] = noise.randbytes(size).hex().encode()
+        lines = (json.dumps({"key": k.decode(), "value": v.decode()}) for k, v in self.rows.items())
+        self.kvtool("load", "db", self.write("more.jsonl", "\n".join(lines).encode()))
+        for key in b"01", b"10":
+            self.kvtool("delete", "db", key)
+            del self.rows[key]
+        self.kvtool("compact", "db")
+        collected = max(self.home.glob("db/*.blob"), key=lambda file: file.stat().st_size)
+        collected.write_bytes(collected.read_bytes()[:-512] + bytes(512))
+        self.assertEqual(self.repair(0), [])
 
     def test_repair_needs_neither_the_end_of_a_file_nor_the_manifest(self):
         self.collected.write_bytes(self.collected.read_bytes()[:-65])
