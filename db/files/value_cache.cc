@@ -88,6 +88,7 @@ std::optional<std::string_view> ValueCache::Find(std::string_view key, const Val
       if (bytes.size() == sizeof label + ref.size_bytes &&
           std::memcmp(bytes.data(), &label, sizeof label) == 0)
         return bytes.substr(sizeof label);
+      lease.Reset();
     }
   }
   return std::nullopt;

@@ -68,9 +68,7 @@ bool ValueFile::UsesCache(const ValueRef& ref, CacheUse cache_use) const {
 
 absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePart part,
                              CacheUse cache_use, std::string& out, std::string_view fetched) const {
-  const bool uses_cache = UsesCache(ref, cache_use);
-  if (BlockLease lease;
-      const auto cached = uses_cache ? cache_->values().Find(key, ref, lease) : std::nullopt) {
+  if (BlockLease lease; const auto cached = FindCached(key, ref, cache_use, lease)) {
     out.assign(part.Of(*cached));
     return absl::OkStatus();
   }
@@ -81,7 +79,7 @@ absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePar
   if (fetched.empty() ||
       !ValueRecord{RecordInMemory(fetched), path_, 0, key, ref}.Read(part, out).ok())
     SIFTDB_RETURN_IF_ERROR((ValueRecord{*file_, path_, *position, key, ref}.Read(part, out)));
-  if (uses_cache && cache_use == CacheUse::kFill && out.size() == ref.size_bytes)
+  if (UsesCache(ref, cache_use) && cache_use == CacheUse::kFill && out.size() == ref.size_bytes)
     cache_->values().Offer(key, ref, out);
   return absl::OkStatus();
 }

@@ -52,9 +52,10 @@ class ValueFile {
   // the record, if that was read ahead; unless it is sound, the file is read all the same.
   absl::Status Read(std::string_view key, const ValueRef& ref, ValuePart part, CacheUse cache_use,
                     std::string& out, std::string_view fetched = {}) const;
-  bool IsCached(std::string_view key, const ValueRef& ref, CacheUse cache_use) const {
-    BlockLease lease;
-    return UsesCache(ref, cache_use) && cache_->values().Find(key, ref, lease).has_value();
+  // As for `ValueCache::Find`.
+  std::optional<std::string_view> FindCached(std::string_view key, const ValueRef& ref,
+                                             CacheUse cache_use, BlockLease& lease) const {
+    return UsesCache(ref, cache_use) ? cache_->values().Find(key, ref, lease) : std::nullopt;
   }
   // Nothing if the file lacks that record.
   std::optional<uint64_t> PositionOf(const ValueRef& ref) const {

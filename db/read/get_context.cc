@@ -43,9 +43,7 @@ bool GetContext::TakeForMerge(const Entry& entry) {
 absl::Status GetContext::Load(const BlockAccess& access, std::string_view fetched) {
   if (is_loaded()) return absl::OkStatus();
   SIFTDB_RETURN_IF_ERROR(ReadLargeValue(state_, key_, *unread_, {}, access, large_value_, fetched));
-  unread_.reset();
-  value_ = large_value_;
-  return Finish();
+  return LoadFrom(large_value_);
 }
 
 void GetContext::StartMerge(const Entry& newest) {

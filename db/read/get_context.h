@@ -69,6 +69,12 @@ class GetContext {
   bool is_loaded() const { return !unread_.has_value(); }
   // As for `ValueFile::Read`. The key must be as it was.
   absl::Status Load(const BlockAccess& access, std::string_view fetched = {});
+  // The same with a value that is in memory already, and must stay where it is.
+  absl::Status LoadFrom(std::string_view value) {
+    unread_.reset();
+    value_ = value;
+    return Finish();
+  }
   const std::optional<ValueRef>& unread() const { return unread_; }
   // The same, unless operands apply to it.
   std::optional<ValueRef> plain_ref() const { return merging_ ? std::nullopt : unread_; }

@@ -100,7 +100,8 @@ absl::StatusOr<uint64_t> Lookup::TakeSize() {
 }
 
 absl::Status Lookup::Pin(std::shared_ptr<const char>& data, size_t& size_bytes) {
-  if (get_.merging() || !get_.is_loaded() || lease_.block() == nullptr) {
+  SIFTDB_RETURN_IF_ERROR(Load());
+  if (get_.merging() || lease_.block() == nullptr) {
     // Holding a memtable for one value's sake would keep all the others in memory too.
     const auto copy = std::make_shared<std::string>();
     SIFTDB_RETURN_IF_ERROR(TakeValue(*copy));
@@ -114,8 +115,16 @@ absl::Status Lookup::Pin(std::shared_ptr<const char>& data, size_t& size_bytes) 
 }
 
 absl::Status Lookup::Load() {
-  return get_.is_loaded() ? absl::OkStatus()
-                          : ReadValueFile([&] { return get_.Load(context_.access); });
+  if (get_.is_loaded()) return absl::OkStatus();
+  return ReadValueFile([&] {
+    const std::optional<std::string_view> cached =
+        FindCachedValue(context_.state, get_.key(), *get_.unread(), context_.access, lease_);
+    if (cached.has_value()) {
+      context_.access.Count(ReadEvent::kLargeValue);
+      return get_.LoadFrom(*cached);
+    }
+    return get_.Load(context_.access);
+  });
 }
 
 absl::Status Lookup::ReadValueFile(absl::FunctionRef<absl::Status()> read) {

@@ -210,9 +210,9 @@ class Batch {
   }
 
   bool IsCached(const LargeValue& value) const {
-    const ValueFile* const file = FindValueFile(context_.state, value.ref.address.origin);
-    return file != nullptr &&
-           file->IsCached(keys_[value.index], value.ref, context_.access.cache_use);
+    BlockLease lease;
+    return FindCachedValue(context_.state, keys_[value.index], value.ref, context_.access, lease)
+        .has_value();
   }
 
   absl::Status LookUpAlone(size_t index) const {

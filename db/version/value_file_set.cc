@@ -25,7 +25,7 @@ ValueFileSet::ValueFileSet(const ValueFileSet& base, const Change& change,
     : members_(base.members_) {
   const auto insert = [&](Member member) {
     const auto place =
-        std::ranges::upper_bound(members_, member.first_origin(), {}, &Member::first_origin);
+        std::ranges::upper_bound(members_, member.first_origin, {}, &Member::first_origin);
     members_.insert(place, std::move(member));
   };
   std::erase_if(members_, [&](const Member& member) {
@@ -70,7 +70,7 @@ ValueFiles ValueFileSet::Without(const ValueFileSet& other) const {
   auto theirs = other.members_.begin();
   for (const Member& mine : members_) {
     while (theirs != other.members_.end() && theirs->file != mine.file &&
-           theirs->first_origin() < mine.first_origin())
+           theirs->first_origin < mine.first_origin)
       ++theirs;
     if (theirs == other.members_.end() || theirs->file != mine.file) files.push_back(mine.file);
   }

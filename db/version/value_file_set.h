@@ -29,8 +29,9 @@ class ValueFileSet {
   struct Member {
     std::shared_ptr<ValueFile> file;
     uint64_t referenced_bytes = 0;
+    // A copy, so that a search follows no pointer.
+    ValueOrigin first_origin = file->layout().extents.front().first.origin;
 
-    ValueOrigin first_origin() const { return file->layout().extents.front().first.origin; }
     uint64_t record_bytes() const { return file->layout().record_bytes; }
     uint64_t live_bytes() const { return std::min(referenced_bytes, record_bytes()); }
     uint64_t dead_bytes() const { return record_bytes() - live_bytes(); }

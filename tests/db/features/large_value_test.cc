@@ -137,6 +137,11 @@ TEST_F(LargeValueTest, AreCompressedWhereThatPaysAndThenCached) {
   EXPECT_EQ(ValueReadsOf(get), 1);
   EXPECT_EQ(ValueReadsOf(get), 0);
   EXPECT_GE(db_->GetStats().cache_bytes, 200'000);
+
+  ASSERT_OK_AND_ASSIGN(const PinnedValue pinned, db_->GetPinned("text"));
+  EXPECT_EQ(db_->GetPinned("text")->value().data(), pinned.value().data());
+  db_.reset();
+  EXPECT_EQ(pinned.value(), model_["text"]);
 }
 
 TEST_F(LargeValueTest, AHugeOneHasAFileOfItsOwn) {

@@ -110,12 +110,13 @@ TEST_F(FollowerTest, ItsCheckpointHasNewFileNumbersAndNoHoleBelowItsSequenceNumb
 }
 
 TEST_F(FollowerTest, AClosedDatabaseLacksNoUnloggedWrite) {
+  ASSERT_OK(Reopen());
   ASSERT_OK_AND_ASSIGN(Family other, db_->CreateFamily("other"));
   ASSERT_OK(other.Put("unlogged", "1", {.skip_log = true}));
   ASSERT_OK(Store("keeps", "the log"));
   ASSERT_OK(other.Flush());
   ASSERT_OK(db_->Close());
-  Refresh();
+  ASSERT_OK_AND_ASSIGN(follower_, OpenAt("/db", {.read_only = true}));
   SequenceNumber number{};
   ASSERT_OK(follower_->Checkpoint("/copy", &number));
   EXPECT_EQ(OpenAt("/copy", {}).value()->OpenFamily("other").value().Get("unlogged").value(), "1");

@@ -108,7 +108,7 @@ class ValueFilesTest(ProgramTest):
         self.make("logged-values", "synced", 1)
         next(self.home.glob("synced/*.blob")).unlink()
         (damage,) = self.report("verify", "synced", status=1)["damage"]
-        self.assertRegex(damage["file"], "blob$")
+        self.assertRegex(damage["problem"], "blob is missing")
         self.assert_fails(["get", "synced", "small"], 1, "blob is missing")
 
     def test_repair_needs_no_key_list_of_a_collected_file(self):
