@@ -184,10 +184,9 @@ size_t Scheduler::ThreadsForStep(bool is_urgent) const {
   return std::clamp(is_urgent || idle_waiters_ > 0 ? idle : idle / 2, 1, kMaxThreads);
 }
 
-// A compaction that ran the disk full would stop the writers of every family. So it must leave the
-// logs some room too.
+// A compaction that ran the disk full would stop the writers of every family.
 absl::Status Scheduler::CheckSpace(const ColumnFamily& family, const CompactionPlan& plan) {
-  const uint64_t needed_bytes = plan.output_bytes + plan.output_bytes / 4;
+  const uint64_t needed_bytes = plan.room_bytes();
   if (needed_bytes == 0 || promised_bytes_ + needed_bytes <= directory_.FreeBytes())
     return absl::OkStatus();
   return absl::ResourceExhaustedError(absl::StrCat(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 
 namespace siftdb::internal {
 namespace {
@@ -63,9 +64,11 @@ bool HasStaleHistory(const ManifestState& state, WallTime now) {
   if (state.kept_wals.empty()) return false;
   const HistoryLimits& limits = state.history.limits;
   const KeptWal& oldest = state.kept_wals.begin()->second;
-  uint64_t bytes = 0;
-  for (const auto& [number, wal] : state.kept_wals) bytes += WeightOf(wal);
-  return IsBeyond(limits, oldest, bytes - WeightOf(oldest), now);
+  uint64_t later_bytes = 0;
+  for (auto wal = std::next(state.kept_wals.begin());
+       wal != state.kept_wals.end() && later_bytes < limits.bytes; ++wal)
+    later_bytes += WeightOf(wal->second);
+  return IsBeyond(limits, oldest, later_bytes, now);
 }
 
 }  // namespace siftdb::internal

@@ -327,18 +327,16 @@ void FindDeadBytes(const Version& version, ReadPoint horizon, double dead_share,
   }
 }
 
+// Its two ends stand for its keys.
 double UnsampledBytesUnder(const Memtable& memtable, const Version& version) {
-  const auto keys = static_cast<double>(memtable.key_count());
-  const auto samples = static_cast<int>(std::min(keys, 64.0));
+  if (version.totals().unsampled_tables == 0 || memtable.key_count() == 0) return 0;
+  const KeyRange ends = memtable.range();
   double bytes = 0;
-  for (const auto& run : version.runs()) {
-    for (int i = 0; HasUnsampled(*run) && i < samples; ++i) {
-      const std::string_view key = memtable.KeyAtShare((i + 0.5) / samples);
-      bytes +=
-          UnsampledBytesOf(HashKey(key), Overlapping(run->tables(), {key, key})) * keys / samples;
-    }
+  for (const std::string_view key : {ends.smallest, ends.largest}) {
+    for (const auto& run : version.runs())
+      bytes += UnsampledBytesOf(HashKey(key), Overlapping(run->tables(), {key, key}));
   }
-  return bytes;
+  return bytes * static_cast<double>(memtable.key_count()) / 2;
 }
 
 // When most keys have died, each table leaves a scrap, which nothing else would ever merge.

@@ -59,6 +59,9 @@ struct CompactionPlan {
   bool is_manual = false;
   std::vector<const ValueFile*> value_files = {};  // for `kCollect`
 
+  // What must be free for it to start, as that is an estimate and the logs need some room too.
+  uint64_t room_bytes() const { return output_bytes + output_bytes / 4; }
+
   // The inputs and the output's.
   std::vector<const LiveTable*> tables() const {
     std::vector<const LiveTable*> all;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -153,11 +154,12 @@ absl::Status ErrorHandler::Restart() {
     // What a crash left behind may be the very thing that fills the disk: a compaction's outputs,
     // or its inputs, or a dropped family. An earlier manifest may list the last two.
     tables_.CloseDescriptors();
+    // While the reserve is held, as some file systems take new room for what is written over.
+    if (!std::exchange(has_tried_recovered_files_, true)) FinishRecoveredValueFiles(families_);
     reserve_.Release();
     RemoveLeftovers();
     manifest_.ForgetFailure();
     if (catalog_.Apply(SettleEdit{}).ok()) RemoveLeftovers();
-    FinishRecoveredValueFiles(families_);
     ReclaimSpace();
     outcome = TryRestart();
   }
@@ -223,20 +225,29 @@ void ErrorHandler::ReclaimSpace() {
       catalog_.Apply(EarlyTombstonesEdit{family.get(), newest}).IgnoreError();
     }
 
+    // A merge that fails must not keep what is known to be dead from being collected.
     CompactionPolicy policy;
-    for (absl::Status outcome; outcome.ok();) {
+    const auto pick_any = [&](const ReadState& tables, bool lacks_room) {
+      // The runs of level 0 keep their files until the last step of their merge.
+      const auto accept = [&](const CompactionPlan& merge) {
+        return lacks_room && merge.room_bytes() + tables.version->TotalsOfLevel(0).bytes <=
+                                 tables_.directory().FreeBytes();
+      };
+      return policy.PickForSpace(*tables.version, jobs_.Horizon(tables),
+                                 TargetSizes(family->write_buffer_bytes()), accept);
+    };
+    for (bool only_collects = false;;) {
       state = TablesOnly(*family->state());
       jobs_.CleanUp(*family);
       const bool lacks_room = LacksRoomToCollect(*family, tables_.directory());
-      const auto accept = [&](const CompactionPlan& merge) {
-        return lacks_room && merge.output_bytes <= tables_.directory().FreeBytes();
-      };
       const std::optional<CompactionPlan> plan =
-          policy.PickForSpace(*state->version, jobs_.Horizon(*state),
-                              TargetSizes(family->write_buffer_bytes()), accept);
+          only_collects ? PickCollectionForSpace(state->version->value_files())
+                        : pick_any(*state, lacks_room);
       if (!plan.has_value() || (plan->action == CompactionAction::kCollect && !lacks_room)) break;
       manifest_.ForgetFailure();
-      outcome = jobs_.Compact(*family, *state, *plan, [] { return absl::OkStatus(); });
+      if (jobs_.Compact(*family, *state, *plan, [] { return absl::OkStatus(); }).ok()) continue;
+      if (plan->action == CompactionAction::kCollect) break;
+      only_collects = true;
     }
   }
 }

@@ -85,6 +85,7 @@ class ErrorHandler {
   Mutex mutex_{LockRank::kLifecycle};
   DiskReserve reserve_ ABSL_GUARDED_BY(mutex_);
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
+  bool has_tried_recovered_files_ ABSL_GUARDED_BY(mutex_) = false;
   // An attempt fills the disk for a moment, so those that `Tend` makes get rarer.
   int periods_between_attempts_ ABSL_GUARDED_BY(mutex_) = 1;
   int periods_waited_ ABSL_GUARDED_BY(mutex_) = 0;

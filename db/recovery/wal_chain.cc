@@ -6,6 +6,7 @@
 #include "util/base/coding.h"
 #include "util/base/process.h"
 #include "util/base/status.h"
+#include "util/fs/unheld_file.h"
 
 namespace siftdb::internal {
 namespace {
@@ -14,33 +15,15 @@ absl::Status SyncedRecordsMissing(const OpenWal& wal, uint64_t offset) {
   return InFile(absl::DataLossError("synced log records are damaged or missing"), wal.path, offset);
 }
 
-class UnheldFile final : public ReadableFile {
- public:
-  UnheldFile(Directory& directory, std::string name)
-      : directory_(directory), name_(std::move(name)) {}
-
-  absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
-    SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_.Open(name_, ReadMode::kCached));
-    return file->ReadAt(offset, buffer);
-  }
-  absl::StatusOr<uint64_t> Size() const override {
-    SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_.Open(name_, ReadMode::kCached));
-    return file->Size();
-  }
-
- private:
-  Directory& directory_;
-  const std::string name_;
-};
-
 }  // namespace
 
 absl::StatusOr<OpenWal> OpenWal::Of(Directory& directory, DatabaseId database,
                                     const WalMetadata& listed, bool holds_descriptor) {
   const std::string name = FileName{FileKind::kWal, listed.number, database}.ToString();
+  const auto open = [&directory, name] { return directory.Open(name, ReadMode::kCached); };
   if (!holds_descriptor)
-    return OpenWal{listed, directory.path() / name, std::make_unique<UnheldFile>(directory, name)};
-  SIFTDB_ASSIGN_OR_RETURN(auto file, directory.Open(name, ReadMode::kCached));
+    return OpenWal{listed, directory.path() / name, std::make_unique<UnheldFile>(open)};
+  SIFTDB_ASSIGN_OR_RETURN(auto file, open());
   return OpenWal{listed, directory.path() / name, std::move(file)};
 }
 

@@ -193,8 +193,8 @@ void CommitPipeline::CommitGroup(std::span<Waiter* const> group) noexcept {
     if (logged.ok()) logged = Append(WalRecordType::kBatch, last_assigned_ + count + 1, changes);
     ForEachChange(changes, [&](const Change&) { ++count; });
   }
-  for (const Waiter* waiter : writers) {
-    if (!logged.ok()) AbandonValues(waiter->commit);
+  if (!logged.ok()) {
+    for (const Waiter* waiter : writers) AbandonValues(waiter->commit);
   }
   logged = NoteLogged(logged.ok() ? wals_.Sync() : logged, count);
   for (Waiter* waiter : writers)

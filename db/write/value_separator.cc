@@ -49,7 +49,7 @@ absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
       SIFTDB_ASSIGN_OR_RETURN(ref, own.Add(change.key, change.value));
       SIFTDB_ASSIGN_OR_RETURN(const ValueFiles finished, own.Finish());
       value.own_file = finished.front();
-      return absl::OkStatus();
+      return CheckRoom(family);
     }));
   } else if (ClaimWriter(family.id(), out)) {
     if (out.records.empty()) out.records.reserve(change.value.size() + kValueChunkBytes / 2);
@@ -69,6 +69,13 @@ absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
   value.ref_at = out.changes.size() - ValueRef::kBytes;
   out.values.push_back(std::move(value));
   return absl::OkStatus();
+}
+
+absl::Status ValueSeparator::CheckRoom(const ColumnFamily& family) const {
+  const std::shared_ptr<const ReadState> state = family.state();
+  if (state == nullptr || tables_.directory().FreeBytes() >= RoomToFindDeadValues(*state))
+    return absl::OkStatus();
+  return SystemError(ENOSPC, "add a value file to", tables_.directory().path());
 }
 
 bool ValueSeparator::ClaimWriter(FamilyId family, SeparatedChanges& commit) const {
@@ -102,8 +109,9 @@ absl::Status ValueSeparator::Store(SeparatedChanges& commit) const noexcept {
   return absl::OkStatus();
 }
 
-// A log that has failed is never sealed or synced again. So if the record is there after all,
-// recovery takes it for an unsynced one that lacks its values, and ends before it.
+// Once a log has failed, no record or manifest ever says that its end was synced. So if the record
+// is there after all, recovery takes it for an unsynced one that lacks its values, and ends before
+// it.
 void ValueSeparator::Abandon(const SeparatedChanges& commit) noexcept {
   for (const SeparatedChanges::Pending& value : commit.values) {
     if (value.new_file != nullptr) value.family->RemoveValueFile(*value.new_file);
@@ -120,8 +128,7 @@ absl::StatusOr<std::shared_ptr<ValueFileWriter>> ValueSeparator::WriterFor(
     return writer;
   // Now, while the disk still has room. A file without its end would have to be copied.
   if (writer != nullptr) SIFTDB_RETURN_IF_ERROR(writer->EndRecords());
-  if (tables_.directory().FreeBytes() < RoomToFindDeadValues(*family.state()))
-    return SystemError(ENOSPC, "add a value file to", tables_.directory().path());
+  SIFTDB_RETURN_IF_ERROR(CheckRoom(family));
   SIFTDB_ASSIGN_OR_RETURN(writer, ValueFileWriter::Create(tables_, wals_.value_file_mode()));
   log->Add(family.id(), writer);
   family.AddValueFile(value.new_file = writer->file(), writer);

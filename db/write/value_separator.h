@@ -46,6 +46,7 @@ class ValueSeparator {
 
  private:
   absl::Status AddLarge(ColumnFamily& family, Change change, SeparatedChanges& out) const;
+  absl::Status CheckRoom(const ColumnFamily& family) const;
   bool ClaimWriter(FamilyId family, SeparatedChanges& commit) const;
   absl::StatusOr<std::shared_ptr<ValueFileWriter>> WriterFor(
       SeparatedChanges::Pending& value) const;

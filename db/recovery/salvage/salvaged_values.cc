@@ -83,11 +83,12 @@ SalvagedValues::SalvagedValues(std::span<const StoredValueFile> files) {
     std::vector<ValueExtent> extents;
     if (absl::StatusOr<ValueFileLayout> layout = LayoutOf(stored); layout.ok()) {
       extents = std::move(layout->extents);
+    } else if (!IsDamage(layout.status())) {
+      trouble_.Update(layout.status());
     } else {
       for (const ListedValue& value : SearchForKeyList(stored))
         extents.push_back({value.ref.address, value.position});
-      if (extents.empty())
-        unlisted_.try_emplace(&stored, stored.ReadWhatCanBe().value_or(ReadableContents()).bytes);
+      if (extents.empty()) unlisted_.try_emplace(&stored);
     }
     for (const auto& [first, position] : extents) {
       if (Raw(first.origin) != Raw(stored.number))
@@ -126,10 +127,12 @@ std::optional<SalvagedValues::Failure> SalvagedValues::Read(std::string_view key
   for (auto& [file, records] : unlisted_) {
     // A collection's file is newer than any that it has copied from.
     if (Raw(file->number) <= Raw(origin)) continue;
-    const std::optional<uint64_t> position = records.PositionOf(key, ref);
+    if (!records.has_value())
+      records.emplace(file->ReadWhatCanBe().value_or(ReadableContents()).bytes);
+    const std::optional<uint64_t> position = records->PositionOf(key, ref);
     if (position.has_value() && read_at({file, *position})) return std::nullopt;
   }
-  return failure;
+  return trouble_.ok() ? failure : Failure{"", trouble_};
 }
 
 }  // namespace siftdb::internal

@@ -44,7 +44,9 @@ class SalvagedValues {
   std::map<ValueOrigin, const StoredValueFile*> originals_;
   // Where each extent of the others starts. Without a manifest, several files may have a record.
   std::map<ValueOrigin, std::map<const StoredValueFile*, std::map<uint32_t, uint64_t>>> copies_;
-  mutable std::map<const StoredValueFile*, UnlistedRecords> unlisted_;
+  // Each is searched only once a value is missed.
+  mutable std::map<const StoredValueFile*, std::optional<UnlistedRecords>> unlisted_;
+  absl::Status trouble_;  // kept a file from being read, and is no damage
 };
 
 }  // namespace siftdb::internal

@@ -8,6 +8,7 @@
 
 #include "util/base/status.h"
 #include "util/fs/posix/files.h"
+#include "util/fs/unheld_file.h"
 
 namespace siftdb::internal {
 namespace {
@@ -25,29 +26,6 @@ class SharedFile final : public ReadableFile {
   const std::shared_ptr<const ReadableFile> file_;
 };
 
-class ReopenedFile final : public ReadableFile {
- public:
-  explicit ReopenedFile(std::string path) : path_(std::move(path)) {}
-
-  absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
-    SIFTDB_ASSIGN_OR_RETURN(const auto file, Open());
-    return file->ReadAt(offset, buffer);
-  }
-  absl::StatusOr<uint64_t> Size() const override {
-    SIFTDB_ASSIGN_OR_RETURN(const auto file, Open());
-    return file->Size();
-  }
-
- private:
-  absl::StatusOr<std::shared_ptr<const ReadableFile>> Open() const {
-    auto file = StoredFile::At(path_).file;
-    if (!absl::IsDataLoss(file.status())) return file;
-    return absl::AbortedError("a writer has compacted " + path_ + " away");
-  }
-
-  const std::string path_;
-};
-
 }  // namespace
 
 StoredFile StoredFile::At(const std::string& path) {
@@ -57,7 +35,13 @@ StoredFile StoredFile::At(const std::string& path) {
 }
 
 void StoredFile::GiveUpDescriptor() {
-  if (file.ok()) file = std::make_shared<ReopenedFile>(path);
+  if (!file.ok()) return;
+  file = std::make_shared<UnheldFile>([path = path] {
+    auto opened = At(path).file;
+    if (absl::IsDataLoss(opened.status()))
+      opened = absl::AbortedError("a writer has compacted " + path + " away");
+    return opened;
+  });
 }
 
 absl::StatusOr<ReadableContents> StoredFile::ReadWhatCanBe() const {

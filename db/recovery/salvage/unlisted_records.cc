@@ -32,15 +32,24 @@ std::string_view ListOfChunks(std::string_view before, std::string_view rest) {
 }  // namespace
 
 UnlistedRecords::UnlistedRecords(std::string_view file) {
+  std::map<std::string_view, size_t> firsts;
   for (size_t start = 0, end = 1; end < file.size(); ++end) {
     const std::string_view list = ListOfChunks(file.substr(start, end - start), file.substr(end));
     if (list.empty()) continue;
     records_.push_back({start, std::string(list)});
     start = end += list.size();
+    const auto [first, is_new] = firsts.try_emplace(list, records_.size() - 1);
+    if (!is_new) records_[first->second].has_twin = records_.back().has_twin = true;
   }
 }
 
 std::optional<uint64_t> UnlistedRecords::PositionOf(std::string_view key, const ValueRef& ref) {
+  // A collection takes all of an origin's live values, so by then this file is not that origin's.
+  constexpr int kMaxMisses = 100;
+  constexpr int kHasMatched = -1;
+  int& misses = misses_[ref.address.origin];
+  if (misses == kMaxMisses) return std::nullopt;
+
   const auto next = known_.lower_bound(ref.address);
   size_t begin = next != known_.begin() ? std::prev(next)->second + 1 : 0;
   size_t end = next != known_.end() ? next->second + 1 : records_.size();
@@ -49,9 +58,11 @@ std::optional<uint64_t> UnlistedRecords::PositionOf(std::string_view key, const 
   for (bool from_front = true; begin < end; from_front = !from_front) {
     const size_t index = from_front ? begin++ : --end;
     if (Checksum(records_[index].chunk_list, seed) != ref.checksum) continue;
-    known_[ref.address] = index;
+    if (!records_[index].has_twin) known_[ref.address] = index;
+    misses = kHasMatched;
     return records_[index].position;
   }
+  if (misses != kHasMatched) ++misses;
   return std::nullopt;
 }
 

@@ -28,11 +28,14 @@ class UnlistedRecords {
   struct Record {
     uint64_t position;
     std::string chunk_list;
+    bool has_twin = false;  // with the same bytes, so that a match does not tell its address
   };
 
   std::vector<Record> records_;
   // Records lie in the order of their addresses, so each that is known narrows later searches.
   std::map<ValueAddress, size_t> known_;
+  // How many searches have failed, of each origin that none has succeeded for.
+  std::map<ValueOrigin, int> misses_;
 };
 
 }  // namespace siftdb::internal

@@ -140,7 +140,8 @@ class PosixDirectory final : public Directory {
     struct statvfs space = {};
     if (fstatvfs(descriptor_.number(), &space) != 0 || space.f_blocks == 0)
       return std::numeric_limits<uint64_t>::max();
-    // Root has more than others, but not the fiftieth of its device that ext4 keeps for itself.
+    // Root has more than others, but not what ext4 keeps for itself: 2% of the device, which is
+    // larger than `f_blocks`, up to 4096 blocks.
     const uint64_t kept = std::min<uint64_t>({space.f_blocks / 40, 4096, space.f_bfree});
     const uint64_t for_root = geteuid() == 0 ? space.f_bfree - kept : 0;
     return std::max<uint64_t>(space.f_bavail, for_root) * space.f_frsize;
