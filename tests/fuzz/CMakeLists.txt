@@ -2,7 +2,9 @@ option(SIFTDB_FUZZ "Build the libFuzzer program; needs Clang" OFF)
 
 add_library(siftdb_fuzz_targets STATIC
   db_targets.cc filter_targets.cc history_targets.cc manifest_targets.cc public_targets.cc
-  table_targets.cc targets.cc value_file_targets.cc)
+  table_targets.cc targets.cc value_file_targets.cc
+  # Otherwise it is built only with kvtool.
+  ${PROJECT_SOURCE_DIR}/db/recovery/salvage/unlisted_records.cc)
 target_link_libraries(siftdb_fuzz_targets PUBLIC
   siftdb_log_bytes siftdb_manifest_samples siftdb_table_bytes)
 target_compile_options(siftdb_fuzz_targets PRIVATE -O1)

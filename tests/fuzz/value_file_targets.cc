@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "db/recovery/salvage/unlisted_records.h"
 #include "table/blob/value_file_builder.h"
 #include "table/blob/value_file_format.h"
 #include "table/blob/value_record.h"
@@ -111,6 +112,7 @@ bool FuzzValueFile(std::string_view input) {
   SimulatedFileSystem files;
   const std::unique_ptr<ReadableFile> file = ReadableOf(files, bytes);
   const std::filesystem::path path = "values";
+  UnlistedRecords unlisted(bytes);
   const absl::StatusOr<ValueFileLayout> layout = ValueFileLayout::Read(*file, path);
   if (!Accepted(layout.status())) return false;
   const absl::StatusOr<std::vector<ListedValue>> values = layout->ReadKeyList(*file, path);
@@ -118,6 +120,7 @@ bool FuzzValueFile(std::string_view input) {
   for (const auto& [key, ref, position] : *values) {
     Require(layout->Holds(ref.address.origin), "a file holds the origins of its records");
     Require(position + ref.stored_bytes <= layout->record_bytes, "a record lies among the records");
+    Require(unlisted.PositionOf(key, ref).value_or(0) < bytes.size(), "a search stays in the file");
     std::string value;
     Accepted(ValueRecord{*file, path, position, key, ref}.Read({}, value));
   }

@@ -1,5 +1,5 @@
 siftdb_add_test(tools io/input_test.cc load/build_database_test.cc load/sorter_test.cc
-  salvage/stored_file_test.cc)
+  salvage/stored_file_test.cc salvage/unlisted_records_test.cc)
 target_link_libraries(tools_test PRIVATE siftdb_records)
 
 add_executable(make_database kvtool/make_database.cc)
