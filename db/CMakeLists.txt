@@ -58,7 +58,6 @@ siftdb_add_layer(db
   files/standalone_table.cc
   files/table_cache.cc
   files/table_handle.cc
-  files/value_cache.cc
   files/value_file.cc
   files/value_file_writer.cc
   files/value_mover.cc

@@ -6,6 +6,7 @@ siftdb_add_layer(util
   cache/block_cache.cc
   cache/descriptor_cache.cc
   cache/memory_ledger.cc
+  cache/value_cache.cc
   fs/file_system.cc
   fs/memory_file_system.cc
   fs/posix/descriptor.cc

@@ -206,7 +206,7 @@ absl::Status Scheduler::RunReserved(FamilyJobs& jobs, const ReadState& state,
   if (is_damage) {
     outcome = absl::DataLossError(
         absl::StrCat(outcome.message(), " (in family ", Quoted(family.name()), ")"));
-    for (const ValueFile* file : plan.value_files) file->NoteCollectionFailed();
+    for (const ValueFile* file : plan.value_files) file->SetResistsCollection(true);
     events_.Notify(
         {.kind = Event::Kind::kBackgroundError, .family = family.name(), .error = outcome});
   } else {
@@ -242,7 +242,7 @@ void Scheduler::CleanUp(ColumnFamily& family, std::shared_ptr<const ReadState> s
 
 absl::Status Scheduler::CompactInCaller(const std::shared_ptr<ColumnFamily>& family,
                                         absl::FunctionRef<absl::Status()> before, Picker picker,
-                                        StepListener after_step) noexcept {
+                                        const StepListener& after_step) noexcept {
   SIFTDB_RETURN_IF_ERROR(error_.status());
   const MutexLock lock(mutex_);
   SIFTDB_RETURN_IF_ERROR(error_.status());
@@ -274,12 +274,17 @@ absl::Status Scheduler::CompactInCaller(const std::shared_ptr<ColumnFamily>& fam
       break;
     }
     outcome = RunReserved(*jobs, *state, *plan);
-    mutex_.Unlock();
-    if (outcome.ok()) outcome = after_step(*plan);
-    mutex_.Lock();
     CleanUp(*family, std::move(state));
     Enqueue(jobs);
     StartWorkers();
+    if (!outcome.ok() || after_step == nullptr) continue;
+    // A user's listener may write, and so have to get the database out of an error, which drains.
+    --manual_compactions_;
+    progress_.NotifyAll();
+    mutex_.Unlock();
+    outcome = after_step(plan->output_bytes);
+    mutex_.Lock();
+    ++manual_compactions_;
   }
   --jobs->manual_compactions;
   Enqueue(jobs);

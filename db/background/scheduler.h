@@ -13,6 +13,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -43,8 +44,9 @@ class Scheduler {
  public:
   // The next step for that read state, if there is one.
   using Picker = absl::FunctionRef<std::optional<CompactionPlan>(const ReadState&)>;
-  // Told of each finished step. An error ends the compaction.
-  using StepListener = absl::FunctionRef<absl::Status(const CompactionPlan&)>;
+  // Told about how much each finished step has written. An error ends the compaction. Nobody waits
+  // for the compaction while this runs.
+  using StepListener = std::function<absl::Status(uint64_t output_bytes)>;
 
   // `threads` is how many flushes, and how many compactions, may run at once.
   Scheduler(JobRunner& jobs, const WalSet& wals, Directory& directory, BackgroundError& error,
@@ -73,7 +75,7 @@ class Scheduler {
   // the family's background compactions are only those that keep its writers going.
   absl::Status CompactInCaller(const std::shared_ptr<ColumnFamily>& family,
                                absl::FunctionRef<absl::Status()> before, Picker picker,
-                               StepListener after_step) noexcept;
+                               const StepListener& after_step = nullptr) noexcept;
 
   // Runs `work`, which changes files in the caller's thread, unless there is a background error.
   // `Drain` waits for it.

@@ -35,8 +35,9 @@ absl::Status CheckInside(std::unique_ptr<ReadableFile> copy, const std::filesyst
   if (!name.has_value() || name->kind != FileKind::kValues) return absl::OkStatus();
   absl::Status checked = ValueFileLayout::Verify(*copy, path).status();
   if (!absl::IsDataLoss(checked)) return checked;
-  return absl::DataLossError(
-      absl::StrCat(checked.message(), " (Compact removes a damaged value that has been replaced)"));
+  return absl::DataLossError(absl::StrCat(
+      checked.message(),
+      " (Compact removes a damaged value that has been replaced, and kvtool repair any damage)"));
 }
 
 }  // namespace

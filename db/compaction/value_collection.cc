@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "db/compaction/value_picker.h"
 #include "db/files/value_file_writer.h"
 #include "db/version/table_locator.h"
 #include "db/version/version.h"
@@ -35,7 +36,8 @@ class ReferenceFinder {
  public:
   explicit ReferenceFinder(const Version& version) : version_(version) {}
 
-  // Whether any entry refers to it, and so also one that only a snapshot can see.
+  // Whether any entry refers to it, and so also one that only a snapshot can see. A damaged block
+  // may, for all that is known.
   absl::StatusOr<bool> IsReferenced(const ListedValue& value) {
     const auto is_other = [&](const Entry& entry) {
       return !entry.is_ref() || entry.ref().address != value.ref.address;
@@ -44,10 +46,15 @@ class ReferenceFinder {
          const Candidate* candidate = candidates.Next();) {
       const Table& table = *candidate->table;
       if (!table.properties().references.contains(value.ref.address.origin)) continue;
-      auto& [block, lease] = last_blocks_[&table];
+      auto& [block, lease, read] = last_blocks_[&table];
       if (const size_t wanted = table.index().Find(value.key);
           std::exchange(block, wanted) != wanted)
-        SIFTDB_RETURN_IF_ERROR(table.ReadUncached(wanted, lease));
+        read = table.ReadUncached(wanted, lease);
+      if (absl::IsDataLoss(read)) {
+        doubtful_bytes_ += value.ref.stored_bytes;
+        return true;
+      }
+      SIFTDB_RETURN_IF_ERROR(read);
       Row row;
       SIFTDB_ASSIGN_OR_RETURN(const bool present,
                               table.FindRow(*block, lease, value.key, HashKey(value.key), row));
@@ -56,9 +63,18 @@ class ReferenceFinder {
     return false;
   }
 
+  uint64_t doubtful_bytes() const { return doubtful_bytes_; }
+
  private:
+  struct LastBlock {
+    std::optional<size_t> number;
+    BlockLease lease;
+    absl::Status read;
+  };
+
   const Version& version_;
-  std::map<const Table*, std::pair<std::optional<size_t>, BlockLease>> last_blocks_;
+  std::map<const Table*, LastBlock> last_blocks_;
+  uint64_t doubtful_bytes_ = 0;
 };
 
 // Reads records in large pieces, through short gaps between them. Damage is copied as it is, with
@@ -94,6 +110,7 @@ class RecordCopier {
 absl::StatusOr<std::shared_ptr<ValueFile>> CopyLiveValues(const JobContext& job,
                                                           std::span<const ValueFile* const> files) {
   std::vector<SourcedValue> live;
+  uint64_t doubtful_bytes = 0;
   for (const ValueFile* file : files) {
     SIFTDB_ASSIGN_OR_RETURN(std::vector<ListedValue> listed,
                             file->layout().ReadKeyList(file->bytes(), file->path()));
@@ -104,6 +121,7 @@ absl::StatusOr<std::shared_ptr<ValueFile>> CopyLiveValues(const JobContext& job,
       SIFTDB_ASSIGN_OR_RETURN(const bool is_live, finder.IsReferenced(value));
       if (is_live) live.push_back({std::move(value), file});
     }
+    doubtful_bytes += finder.doubtful_bytes();
   }
   if (live.empty()) return nullptr;
   std::ranges::sort(live, {}, [](const SourcedValue& value) { return value.ref.address; });
@@ -116,6 +134,10 @@ absl::StatusOr<std::shared_ptr<ValueFile>> CopyLiveValues(const JobContext& job,
         writer->With([&](ValueFileBuilder& builder) { return copier.Copy(value, builder); }));
   }
   SIFTDB_RETURN_IF_ERROR(writer->Finish());
+  // If those are dead, the new file would be collected over and over.
+  writer->file()->SetResistsCollection(
+      static_cast<double>(doubtful_bytes) >
+      kDeadValueShareAtRest / 2 * static_cast<double>(writer->file()->layout().record_bytes));
   return writer->file();
 }
 

@@ -142,8 +142,8 @@ void Engine::CatchUp(const std::shared_ptr<ColumnFamily>& family) {
   const auto pick = [&](const ReadState& state) {
     return policy.PickForShape(*state.version, TargetSizes(family->write_buffer_bytes()), is_quick);
   };
-  const auto count = [&](const CompactionPlan& plan) {
-    written_bytes += plan.output_bytes;
+  const auto count = [&](uint64_t output_bytes) {
+    written_bytes += output_bytes;
     return absl::OkStatus();
   };
   // A failure has become the family's error or the background error.
@@ -155,10 +155,17 @@ void Engine::CatchUp(const std::shared_ptr<ColumnFamily>& family) {
 
 absl::Status Engine::Resume() {
   if (read_only_) return error_.status();
+  SIFTDB_RETURN_IF_ERROR(CheckOpen());
+  tables_->ReopenFiles();
   SIFTDB_RETURN_IF_ERROR(error_handler_.Resume());
   const ColumnFamilies families = families_.all();
-  for (const std::shared_ptr<ColumnFamily>& family : families)
+  for (const std::shared_ptr<ColumnFamily>& family : families) {
     family->SetCompactionError(absl::OkStatus());
+    const std::shared_ptr<const ReadState> state = family->state();
+    if (state == nullptr) continue;
+    for (const ValueFileSet::Member& member : state->version->value_files().members())
+      member.file->SetResistsCollection(false);
+  }
   scheduler_.Schedule(families);
   return error_.status();
 }

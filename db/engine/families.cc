@@ -38,7 +38,7 @@ uint64_t BytesOf(const ColumnFamily& family, const KeySpan& keys) {
 }
 
 absl::Status CompactRange(Engine& engine, const std::shared_ptr<ColumnFamily>& family,
-                          const KeySpan& keys, Scheduler::StepListener after_step) {
+                          const KeySpan& keys, const Scheduler::StepListener& after_step) {
   std::optional<RangeCompaction> steps;
   const auto pick = [&](const ReadState& state) {
     if (!steps.has_value()) steps.emplace(keys, state, engine.tables().file_numbers().next());
@@ -127,25 +127,23 @@ absl::Status Compact(Engine& engine, const ColumnFamilies& families, const KeySp
   SIFTDB_RETURN_IF_ERROR(Flush(engine, families));
   Progress progress;
   for (const auto& family : families) progress.total_bytes += BytesOf(*family, keys);
-  const auto report = [&] {
+  Scheduler::StepListener report = [&](uint64_t step_bytes) {
+    progress.done_bytes += step_bytes;
     progress.total_bytes = std::max(progress.total_bytes, progress.done_bytes);
-    return listener == nullptr || listener(progress)
-               ? absl::OkStatus()
-               : absl::CancelledError("the compaction was cancelled");
+    return listener(progress) ? absl::OkStatus()
+                              : absl::CancelledError("the compaction was cancelled");
   };
+  if (listener == nullptr) report = nullptr;
   absl::Status damage;
   for (const std::shared_ptr<ColumnFamily>& family : families) {
-    absl::Status outcome = CompactRange(engine, family, keys, [&](const CompactionPlan& step) {
-      progress.done_bytes += step.output_bytes;
-      return report();
-    });
+    absl::Status outcome = CompactRange(engine, family, keys, report);
     const bool was_dropped = families.size() > 1 && !family->exists() && engine.error().ok();
     if (!outcome.ok() && !was_dropped && !absl::IsDataLoss(outcome)) return outcome;
     if (!was_dropped) damage.Update(outcome);
   }
   SIFTDB_RETURN_IF_ERROR(damage);
-  progress.done_bytes = std::max(progress.done_bytes, progress.total_bytes);
-  report().IgnoreError();  // there is nothing left to cancel
+  // There is nothing left to cancel.
+  if (report != nullptr) report(progress.total_bytes - progress.done_bytes).IgnoreError();
   return absl::OkStatus();
 }
 
@@ -163,8 +161,7 @@ absl::Status RebuildFilters(Engine& engine, const std::shared_ptr<ColumnFamily>&
     return absl::OkStatus();
   };
   return engine.scheduler().CompactInCaller(
-      family, wait, [&](const ReadState& state) { return steps->Next(*state.version); },
-      [](const CompactionPlan&) { return absl::OkStatus(); });
+      family, wait, [&](const ReadState& state) { return steps->Next(*state.version); });
 }
 
 }  // namespace siftdb::internal

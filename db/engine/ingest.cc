@@ -113,8 +113,7 @@ absl::Status CommitAndPlace(Engine& engine, const std::shared_ptr<ColumnFamily>&
     return absl::OkStatus();
   };
   absl::Status outcome = scheduler.CompactInCaller(
-      family, commit, [&](const ReadState& state) { return placement->Next(*state.version); },
-      [](const CompactionPlan&) { return absl::OkStatus(); });
+      family, commit, [&](const ReadState& state) { return placement->Next(*state.version); });
   engine.jobs().CleanUp(*family);
   // A failure to move them has become the background error.
   return is_committed ? absl::OkStatus() : outcome;

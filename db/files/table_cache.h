@@ -17,7 +17,6 @@
 #include "db/files/file_numbers.h"
 #include "db/files/live_table.h"
 #include "db/files/table_handle.h"
-#include "db/files/value_cache.h"
 #include "db/format/file_names.h"
 #include "db/format/manifest_edit.h"
 #include "siftdb/options.h"
@@ -64,14 +63,16 @@ class TableCache : public std::enable_shared_from_this<TableCache> {
   // The directory may now be another writer's, so files may vanish and none is ours to remove.
   void NoteUnlocked();
 
+  // Also those of other databases that share its bound.
   void CloseDescriptors() { descriptors_.CloseAll(); }
+  // So that reads find a file which has been put in the place of a damaged one.
+  void ReopenFiles() { descriptors_.CloseThoseOf(*directory_); }
 
   DatabaseId database() const { return database_; }
   Directory& directory() const { return *directory_; }
   ReadMode read_mode() const { return read_mode_; }
   FileNumbers& file_numbers() { return file_numbers_; }
   MemoryLedger& ledger() const { return *ledger_; }
-  ValueCache& values() { return values_; }
   FileName NameOf(FileNumber table) const { return {FileKind::kTable, table, database_}; }
 
  private:
@@ -89,7 +90,6 @@ class TableCache : public std::enable_shared_from_this<TableCache> {
   DescriptorCache own_descriptors_;
   DescriptorCache& descriptors_;
   const std::shared_ptr<MemoryLedger> ledger_;
-  ValueCache values_{ledger_->cache()};
   const WriterCount value_writers_ = std::make_shared<char>();
 
   mutable Mutex mutex_{LockRank::kTableCache};

@@ -80,7 +80,7 @@ absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePar
       !ValueRecord{RecordInMemory(fetched), path_, 0, key, ref}.Read(part, out).ok())
     SIFTDB_RETURN_IF_ERROR((ValueRecord{*file_, path_, *position, key, ref}.Read(part, out)));
   if (UsesCache(ref, cache_use) && cache_use == CacheUse::kFill && out.size() == ref.size_bytes)
-    cache_->values().Offer(key, ref, out);
+    cache_->ledger().values().Offer(key, ref, out);
   return absl::OkStatus();
 }
 

@@ -55,7 +55,8 @@ class ValueFile {
   // As for `ValueCache::Find`.
   std::optional<std::string_view> FindCached(std::string_view key, const ValueRef& ref,
                                              CacheUse cache_use, BlockLease& lease) const {
-    return UsesCache(ref, cache_use) ? cache_->values().Find(key, ref, lease) : std::nullopt;
+    return UsesCache(ref, cache_use) ? cache_->ledger().values().Find(key, ref, lease)
+                                     : std::nullopt;
   }
   // Nothing if the file lacks that record.
   std::optional<uint64_t> PositionOf(const ValueRef& ref) const {
@@ -77,9 +78,9 @@ class ValueFile {
   // last user.
   void SetListed(bool listed) { listed_ = listed; }
 
-  // Collecting its garbage has met damage, and is not tried again in the background.
+  // Collecting its garbage has met damage, and is not tried again in the background until `Resume`.
   bool resists_collection() const { return resists_collection_; }
-  void NoteCollectionFailed() const { resists_collection_ = true; }
+  void SetResistsCollection(bool resists) const { resists_collection_ = resists; }
 
  private:
   bool UsesCache(const ValueRef& ref, CacheUse cache_use) const;

@@ -25,6 +25,16 @@ void DescriptorCache::CloseAll() {
   ShrinkTo(0);
 }
 
+void DescriptorCache::CloseThoseOf(const Directory& directory) {
+  const MutexLock lock(mutex_);
+  open_.remove_if([&](const CachedFile* file) {
+    if (&file->directory_ != &directory) return false;
+    const MutexLock file_lock(file->mutex_);
+    file->open_.reset();
+    return true;
+  });
+}
+
 absl::StatusOr<std::shared_ptr<ReadableFile>> DescriptorCache::Open(const CachedFile& file) {
   auto opened = file.directory_.Open(file.name_, file.mode_);
   const MutexLock lock(mutex_);

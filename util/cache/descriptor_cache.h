@@ -29,6 +29,7 @@ class DescriptorCache {
 
   size_t capacity() const { return capacity_; }
   void CloseAll();
+  void CloseThoseOf(const Directory& directory);
 
  private:
   friend class CachedFile;

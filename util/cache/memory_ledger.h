@@ -13,6 +13,7 @@
 
 #include "siftdb/memory_budget.h"
 #include "util/cache/block_cache.h"
+#include "util/cache/value_cache.h"
 #include "util/memory/spare_pages.h"
 #include "util/sync/mutex.h"
 
@@ -31,6 +32,7 @@ class MemoryLedger : public std::enable_shared_from_this<MemoryLedger> {
 
   std::optional<size_t> limit_bytes() const { return limit_bytes_; }
   BlockCache& cache() { return cache_; }
+  ValueCache& values() { return values_; }
   // For memtables. It keeps none under a limit, which has no share for idle memory.
   const std::shared_ptr<SparePages>& spare_pages() const { return spare_pages_; }
 
@@ -71,6 +73,7 @@ class MemoryLedger : public std::enable_shared_from_this<MemoryLedger> {
   const size_t lone_buffer_bytes_;
   std::atomic<size_t> buffer_bytes_ = lone_buffer_bytes_;
   BlockCache cache_;
+  ValueCache values_{cache_};
   const std::shared_ptr<SparePages> spare_pages_ = std::make_shared<SparePages>();
 
   mutable Mutex mutex_{LockRank::kMemoryLedger};

@@ -199,6 +199,21 @@ TEST_F(DescriptorTest, OneBatchMayHaveLargeValuesForMoreFamiliesThanThereAreDesc
     EXPECT_EQ(db_->OpenFamily(std::to_string(i)).value().Get("k").value_or(""), value);
 }
 
+TEST_F(DescriptorTest, ResumeFindsATableThatWasRenamedIntoPlace) {
+  ASSERT_OK(Reopen());
+  ASSERT_OK(Fill(0, 1000));
+  ASSERT_OK(db_->Flush());
+  const auto files = FilesOnDisk();
+  const auto table =
+      std::ranges::find_if(files, [](const auto& file) { return file.first.ends_with(".sst"); });
+  std::filesystem::copy_file(path_ / table->first, path_ / "copy");
+  std::fstream(path_ / table->first).seekp(10) << "damage";
+  ASSERT_TRUE(HasCode(db_->Get(NumberedKey(0)), Code::kDataLoss));
+  std::filesystem::rename(path_ / "copy", path_ / table->first);
+  ASSERT_OK(db_->Resume());
+  EXPECT_OK(MatchesModel());
+}
+
 TEST_F(DescriptorTest, DirectReadsBypassThePageCache) {
   const TempDirectory on_disk;
   path_ = on_disk.path();

@@ -21,6 +21,5 @@ siftdb_add_test(features
   threads_test.cc
   timing_test.cc
   trace_test.cc
-  value_cache_test.cc
 )
 target_link_libraries(features_test PRIVATE siftdb_api_fixtures siftdb_soak_checks siftdb_table_bytes)

@@ -39,6 +39,12 @@ class LargeValueFixture : public FeatureTest {
     return reads;
   }
 
+  void FlipBitAt(const std::filesystem::path& path, size_t offset) {
+    std::string bytes = files_.ReadFile(path);
+    bytes.at(offset) ^= 1;
+    files_.WriteFile(path, bytes);
+  }
+
   std::filesystem::path FirstValueFile() const {
     for (const auto& [path, contents] : files_.Files()) {
       if (path.extension() == ".blob") return path;

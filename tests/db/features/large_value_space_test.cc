@@ -176,6 +176,36 @@ TEST_F(LargeValueSpaceTest, DamageStopsNoOtherFileFromBeingCollected) {
   EXPECT_EQ(CountFiles(".blob"), 0);
 }
 
+TEST_F(LargeValueSpaceTest, ADamagedTableKeepsOnlyTheValuesThatItMayReferTo) {
+  ASSERT_OK(Recreate());
+  ASSERT_OK(StoreLarge(kKeys * 5, 1, 2100));
+  ASSERT_OK(db_->Flush());
+  for (uint64_t i = 0; i < kKeys * 5; ++i) {
+    if (i % 8 == 0) continue;
+    ASSERT_OK(db_->Delete(NumberedKey(i)));
+    model_.erase(NumberedKey(i));
+  }
+  // Just before the collection, which is the first to read a key list.
+  const std::filesystem::path values = FirstValueFile();
+  std::filesystem::path table;
+  files_.Observe([&](const Io& io) {
+    if (!table.empty() || io.kind != IoKind::kRead || io.path != values) return;
+    for (const auto& [path, bytes] : files_.Files()) {
+      if (path.extension() == ".sst" && bytes.size() > 8000) table = path;
+    }
+    FlipBitAt(table, 10);
+  });
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(db_->WaitForCompactions());
+  files_.Observe(nullptr);
+  EXPECT_GT(BytesOnDisk(".blob"), LiveBytes() * 3 / 2);
+  EXPECT_LT(BytesOnDisk(".blob"), LiveBytes() * 4);
+
+  FlipBitAt(table, 10);
+  ASSERT_OK(db_->Resume());
+  ExpectLittleGarbage();
+}
+
 class LargeValueFullDiskTest : public LargeValueSpaceTest {
  protected:
   static constexpr uint64_t kCapacity = 16 << 20;
@@ -230,6 +260,21 @@ TEST_F(LargeValueFullDiskTest, AlsoWhereAnEarlierProcessLeftThemUnflushed) {
   ASSERT_OK(Erase(300, 1500));
   ASSERT_OK(db_->Flush());
   ASSERT_OK(ReopenFrom(files_.SyncedOnly()));
+  ExpectLittleGarbage();
+}
+
+TEST_F(LargeValueFullDiskTest, AProgressListenerMayDeleteToo) {
+  ASSERT_OK(StoreLarge(100));
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(Store(NumberedKey(50), "new"));
+  bool is_first = true;
+  ASSERT_OK(db_->Compact([&](const Progress& /*progress*/) {
+    if (!std::exchange(is_first, false)) return true;
+    EXPECT_TRUE(HasCode(FillDisk(), Code::kResourceExhausted));
+    EXPECT_OK(Erase(0, 9000));
+    return true;
+  }));
+  ASSERT_OK(StoreLarge(10));
   ExpectLittleGarbage();
 }
 

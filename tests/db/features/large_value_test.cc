@@ -26,12 +26,6 @@ class LargeValueTest : public LargeValueFixture {
     ASSERT_OK(db_->Compact());
     check();
   }
-
-  void FlipBitAt(const std::filesystem::path& path, size_t offset) {
-    std::string bytes = files_.ReadFile(path);
-    bytes.at(offset) ^= 1;
-    files_.WriteFile(path, bytes);
-  }
 };
 
 TEST_F(LargeValueTest, ReachTheDiskOnce) {

@@ -1,6 +1,6 @@
 // The cached copies of large values.
 
-#include "db/files/value_cache.h"
+#include "util/cache/value_cache.h"
 
 #include <optional>
 #include <string>

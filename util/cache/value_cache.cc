@@ -1,4 +1,4 @@
-#include "db/files/value_cache.h"
+#include "util/cache/value_cache.h"
 
 #include <algorithm>
 #include <array>

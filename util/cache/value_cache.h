@@ -2,8 +2,8 @@
 // has no index to put them in, so these are found by the value's checksum. Safe to share between
 // threads, and a hit takes no lock.
 
-#ifndef SIFTDB_DB_FILES_VALUE_CACHE_H_
-#define SIFTDB_DB_FILES_VALUE_CACHE_H_
+#ifndef SIFTDB_UTIL_CACHE_VALUE_CACHE_H_
+#define SIFTDB_UTIL_CACHE_VALUE_CACHE_H_
 
 #include <atomic>
 #include <memory>
@@ -46,4 +46,4 @@ class ValueCache {
 
 }  // namespace siftdb::internal
 
-#endif  // SIFTDB_DB_FILES_VALUE_CACHE_H_
+#endif  // SIFTDB_UTIL_CACHE_VALUE_CACHE_H_
