@@ -73,6 +73,7 @@ void Scheduler::StartWorkers() {
   for (Lane* lane : {&flushes_, &compactions_}) {
     if (!lane->queue.empty() && lane->workers == lane->busy && lane->workers < threads_) {
       ++lane->workers;
+      ++workers_;
       tasks.emplace_back([this, lane] { Work(*lane); });
     }
   }
@@ -105,6 +106,7 @@ void Scheduler::Work(Lane& lane) {
     StartWorkers();
   }
   --lane.workers;
+  --workers_;
   progress_.NotifyAll();
 }
 
@@ -161,9 +163,8 @@ std::optional<CompactionPlan> Scheduler::PickInBackground(FamilyJobs& jobs,
     shortage.Update(space);
     return space.ok();
   };
-  // With less room left than dead values may take, they cannot wait for the writers to rest.
-  if (const uint64_t dead_bytes = MostDeadValueBytes(state);
-      dead_bytes > 0 && dead_bytes > directory_.FreeBytes())
+  if (const uint64_t room_bytes = RoomToDeferGarbage(state);
+      room_bytes > 0 && room_bytes > directory_.FreeBytes())
     jobs.policy.Scrutinize(Scrutiny::kAtRest);
   std::optional<CompactionPlan> plan = jobs.policy.Pick(
       family, *state.version, jobs_.Horizon(state), accept, ThreadsForStep(is_urgent));
@@ -361,7 +362,7 @@ absl::Status Scheduler::WaitUntilIdle() {
   const MutexLock lock(mutex_);
   ++idle_waiters_;
   absl::Status outcome = Await([this]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
-    return flushes_.workers + compactions_.workers + manual_compactions_ == 0 && !is_making_spare_;
+    return workers_ + manual_compactions_ == 0 && !is_making_spare_;
   });
   --idle_waiters_;
   return outcome;
@@ -377,8 +378,7 @@ absl::Status Scheduler::Await(absl::FunctionRef<bool()> condition) {
 void Scheduler::Drain() {
   const MutexLock lock(mutex_);
   progress_.NotifyAll();
-  while (flushes_.workers + compactions_.workers + manual_compactions_ + foreground_jobs_ > 0 ||
-         is_making_spare_)
+  while (workers_ + manual_compactions_ + foreground_jobs_ > 0 || is_making_spare_)
     progress_.Wait(mutex_);
 }
 

@@ -11,6 +11,7 @@
 #ifndef SIFTDB_DB_BACKGROUND_SCHEDULER_H_
 #define SIFTDB_DB_BACKGROUND_SCHEDULER_H_
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -70,6 +71,8 @@ class Scheduler {
   absl::Status WaitUntilFlushed(const ColumnFamily& family);
   absl::Status WaitForRunningCompactions(const ColumnFamily& family);
   absl::Status WaitUntilIdle();
+  // Whether a flush or a compaction is running or queued, but for those in callers' threads.
+  bool HasBackgroundWork() const { return workers_ > 0; }
 
   // Runs the picker's steps in the caller's thread, once `before` has been OK. From before that on,
   // the family's background compactions are only those that keep its writers going.
@@ -138,6 +141,7 @@ class Scheduler {
   const EventListener& events_;
   const int threads_;
 
+  std::atomic<int> workers_ = 0;  // of both lanes; changed only under the lock
   Mutex mutex_{LockRank::kScheduler};
   Condition progress_;
   std::map<FamilyId, std::shared_ptr<FamilyJobs>> families_ ABSL_GUARDED_BY(mutex_);

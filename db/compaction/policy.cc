@@ -244,6 +244,18 @@ std::optional<CompactionPlan> CompactionPolicy::Begin(const Sweep& sweep, const 
   return plan;
 }
 
+uint64_t RoomToDeferGarbage(const ReadState& state) {
+  const Version& version = *state.version;
+  const ValueFileSet& files = version.value_files();
+  if (version.runs().size() < 2 && files.dead_bytes() == 0) return 0;
+  // Under writes, all of level 0 and an eighth of the large values may replace others unnoticed.
+  const uint64_t most_dead_bytes =
+      version.TotalsOfLevel(0).bytes + files.dead_bytes() + files.live_bytes() / 8;
+  // And a few write buffers' worth may come before the merge has ended.
+  return most_dead_bytes + 4 * std::min<uint64_t>(version.totals().bytes + files.live_bytes(),
+                                                  state.options().write_buffer_size);
+}
+
 uint64_t CompactionDebtOf(const ColumnFamily& family) {
   const std::shared_ptr<const ReadState> state = family.state();
   return state != nullptr

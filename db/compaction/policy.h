@@ -100,6 +100,9 @@ class CompactionPolicy {
   Epoch newest_epoch_{};
 };
 
+// With less free space than this, garbage cannot wait for the writers to rest.
+uint64_t RoomToDeferGarbage(const ReadState& state);
+
 // The table bytes that are due to move down a level. Any thread may ask.
 uint64_t CompactionDebtOf(const ColumnFamily& family);
 

@@ -69,14 +69,6 @@ std::optional<CompactionPlan> PickCollection(const ValueFileSet& files, double d
   return PickJoin(files.members(), sizes, accept);
 }
 
-// Under writes, merges are due once an eighth of the values are replaced, and a flush may replace a
-// write buffer's worth before that is seen.
-uint64_t MostDeadValueBytes(const ReadState& state) {
-  const ValueFileSet& files = state.version->value_files();
-  return files.dead_bytes() + files.live_bytes() / 8 +
-         std::min<uint64_t>(files.live_bytes(), state.options().write_buffer_size);
-}
-
 uint64_t RoomToFindDeadValues(const ReadState& state) {
   uint64_t tree_bytes = state.version->totals().bytes;
   uint64_t value_bytes = state.version->value_files().record_bytes();

@@ -31,11 +31,8 @@ inline bool IsTooDead(const ValueFileSet& files, double dead_share) {
 std::optional<CompactionPlan> PickCollection(const ValueFileSet& files, double dead_share,
                                              const TargetSizes& sizes, PlanAcceptor accept);
 
-// What may be dead by now: a value counts as alive until the tables over it have been merged.
-uint64_t MostDeadValueBytes(const ReadState& state);
-
-// The free space that those merges need. New value files leave it alone, or overwritten values
-// could fill the disk for good.
+// The free space for the merges that show values to be dead. New value files leave it alone, or
+// overwritten values could fill the disk for good.
 uint64_t RoomToFindDeadValues(const ReadState& state);
 
 // For a full disk: the file that takes least room to collect, of those that are worth it.

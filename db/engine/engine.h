@@ -107,6 +107,7 @@ class Engine {
   const Reader& reader() const { return reader_; }
   JobRunner& jobs() { return jobs_; }
   Scheduler& scheduler() { return scheduler_; }
+  ErrorHandler& error_handler() { return error_handler_; }
   CommitPipeline& pipeline() { return pipeline_; }
   const Writer& writer() const { return writer_; }
 

@@ -130,6 +130,12 @@ void ErrorHandler::Tend() noexcept {
   }
 }
 
+void ErrorHandler::NoteNewFamily() noexcept {
+  const MutexLock lock(mutex_);
+  if (++new_families_ % DiskReserve::kSpareFamilies == 0 && error_.ok())
+    scheduler_.NoteOutcome(HoldReserve());
+}
+
 absl::Status ErrorHandler::Close() {
   const MutexLock lock(mutex_);
   closed_ = true;
@@ -200,14 +206,15 @@ absl::StatusOr<Sequence> ErrorHandler::CommitWithoutWal(const OrderedEdit& edit)
 absl::Status ErrorHandler::HoldReserve() {
   uint64_t tombstone_bytes = 0;
   uint64_t stored_bytes = 0;
-  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
+  const ColumnFamilies families = families_.all();
+  for (const std::shared_ptr<ColumnFamily>& family : families) {
     const ReadStateGuard guard(*family);
     if (guard.get() == nullptr) continue;
     const Version& version = *guard.get()->version;
     stored_bytes += version.totals().bytes + version.value_files().record_bytes();
     tombstone_bytes = std::max(tombstone_bytes, version.tombstone_tables().file_bytes());
   }
-  return reserve_.Hold(manifest_.size_bytes() + tombstone_bytes, stored_bytes);
+  return reserve_.Hold(manifest_.size_bytes() + tombstone_bytes, stored_bytes, families.size());
 }
 
 // Drops and rewrites what range tombstones cover and what has expired, and frees dead large values,

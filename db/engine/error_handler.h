@@ -57,6 +57,9 @@ class ErrorHandler {
   // Once a period: keeps the reserve in step with the database, and on a full disk tries to resume.
   void Tend() noexcept;
 
+  // After a family has been created, since the disk may fill before the next period.
+  void NoteNewFamily() noexcept;
+
   // Makes being closed the error for good, and returns the one before.
   absl::Status Close();
 
@@ -85,6 +88,7 @@ class ErrorHandler {
   Mutex mutex_{LockRank::kLifecycle};
   DiskReserve reserve_ ABSL_GUARDED_BY(mutex_);
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
+  size_t new_families_ ABSL_GUARDED_BY(mutex_) = 0;
   bool has_tried_recovered_files_ ABSL_GUARDED_BY(mutex_) = false;
   // An attempt fills the disk for a moment, so those that `Tend` makes get rarer.
   int periods_between_attempts_ ABSL_GUARDED_BY(mutex_) = 1;

@@ -61,6 +61,7 @@ absl::StatusOr<std::shared_ptr<ColumnFamily>> CreateFamily(Engine& engine, std::
   std::shared_ptr<ColumnFamily> created;
   SIFTDB_RETURN_IF_ERROR(
       CommitEdit(engine, CreateFamilyEdit{std::string(name), settings, &created}));
+  engine.error_handler().NoteNewFamily();
   return created;
 }
 

@@ -15,6 +15,8 @@ namespace {
 
 // A block each for a new manifest, its edit log, a table and two logs, and some to spare.
 constexpr uint64_t kLeastBytes = uint64_t{32} << 10;
+// A block for its range tombstones, and one for writing them anew.
+constexpr uint64_t kBytesPerFamily = uint64_t{8} << 10;
 constexpr uint64_t kStoredBytesPerReservedByte = 256;
 // More than a database writes between two calls of `Hold`.
 constexpr uint64_t kRoomyDiskBytes = uint64_t{2} << 30;
@@ -30,7 +32,7 @@ std::string Filler(uint64_t size_bytes) {
 
 }  // namespace
 
-absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes) {
+absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes, size_t families) {
   if (usual_bytes_ == 0) return absl::OkStatus();
   if (!held_bytes_.has_value()) {
     const auto file = directory_.Open(name_, ReadMode::kCached);
@@ -38,8 +40,10 @@ absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes) {
   }
   const uint64_t share_bytes =
       std::max(kLeastBytes, std::bit_floor(stored_bytes / kStoredBytesPerReservedByte));
-  const uint64_t base_bytes =
-      directory_.FreeBytes() < kRoomyDiskBytes ? usual_bytes_ : std::min(share_bytes, usual_bytes_);
+  const uint64_t family_bytes = families / kSpareFamilies * kSpareFamilies * kBytesPerFamily;
+  const uint64_t base_bytes = directory_.FreeBytes() < kRoomyDiskBytes
+                                  ? usual_bytes_ + family_bytes
+                                  : std::min(share_bytes, usual_bytes_);
   if (*held_bytes_ >= std::max(base_bytes, base_bytes / 2 + 2 * deletion_bytes))
     return absl::OkStatus();
 

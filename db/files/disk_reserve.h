@@ -27,7 +27,11 @@ class DiskReserve {
         usual_bytes_(usual_bytes) {}
 
   // Makes sure of room for twice what one deletion has to write, in a database of `stored_bytes`.
-  absl::Status Hold(uint64_t deletion_bytes, uint64_t stored_bytes);
+  // Where the disk is nearly full, also for a deletion in each of its families.
+  absl::Status Hold(uint64_t deletion_bytes, uint64_t stored_bytes, size_t families = 1);
+
+  // `Hold` has room for this many more families than there are.
+  static constexpr size_t kSpareFamilies = 16;
   void Release();
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cerrno>
 #include <string>
 #include <utility>
 
@@ -11,6 +12,10 @@
 namespace siftdb::internal {
 
 absl::Status WalSet::Append(WalRecordType type, Sequence first, std::string_view body) {
+  // The part that fits would hold the disk until the next flush, and leave no room for that.
+  constexpr size_t kLeastCheckedBytes = 128 << 10;
+  if (body.size() >= kLeastCheckedBytes && body.size() > FreeBytes()) [[unlikely]]
+    return live_->Fail(SystemError(ENOSPC, "write", directory_.path() / live_->name().ToString()));
   has_unsynced_writes_ = true;
   return AppendRecord(type, Raw(first), body);
 }

@@ -57,6 +57,7 @@ class WalSet {
   WriteMode value_file_mode() const {
     return MayMap(mode_) ? WriteMode::kMappedBulk : WriteMode::kBulk;
   }
+  uint64_t FreeBytes() const { return directory_.FreeBytes(); }
   const WalCounters& counters() const { return counters_; }
 
   // Under the commit lock.

@@ -43,6 +43,11 @@ class WalWriter {
   }
 
   absl::Status Append(WalRecordType type, uint64_t number, std::string_view body);
+  // In place of an append that is known to fail. Returns the first failure.
+  absl::Status Fail(const absl::Status& failure) {
+    failure_.Update(failure);
+    return failure_;
+  }
   absl::Status Sync();
 
   // Gives back reserved space, syncs and closes the file. Only `Sync` may follow.

@@ -107,6 +107,8 @@ absl::Status CommitPipeline::WaitUntilAdmitted(const Commit& commit) {
   }
   if (!needs_switch) return absl::OkStatus();
   SIFTDB_RETURN_IF_ERROR(SwitchMemtables(commit.families, MemtableSwitch::When::kIfFull));
+  if (!commit.families.empty())
+    SIFTDB_RETURN_IF_ERROR(controller_.WaitForDiskSpace(*commit.families.front()));
   // The wait for room also ends when compaction gets stuck.
   for (ColumnFamily* family : commit.families) {
     if (family->has_compaction_error())

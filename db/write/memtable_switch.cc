@@ -71,6 +71,7 @@ absl::StatusOr<std::optional<ColumnFamilies>> MemtableSwitch::Try(
     if (IsCrowded()) return std::nullopt;
     active_bytes_ = 0;
     AddLargest(due);
+    AddForDiskSpace(due);
     wants_new_wal_ |= wals_.live_bytes() >= unit_bytes() + unit_bytes() / 4;
   }
   const bool rotates =
@@ -135,6 +136,18 @@ void MemtableSwitch::AddLargest(std::set<ColumnFamily*>& due) const {
   if (bytes / kMaxActiveBuffers < unit_bytes()) return;
   for (const auto& family : written) {
     if (CanBeForced(*family) && family->active_memtable().used_bytes() >= bytes / written.size())
+      due.insert(family.get());
+  }
+}
+
+// A log goes, and replaced data shows, only with a flush. So that has to come while it still fits.
+void MemtableSwitch::AddForDiskSpace(std::set<ColumnFamily*>& due) const {
+  constexpr uint64_t kLeastBytesWorthATable = 16 << 10;
+  if (wals_.live_bytes() < wals_.FreeBytes() / kFreeBytesPerUnflushed) return;
+  for (const auto& family : families_.WithUnflushed()) {
+    if (!CanBeForced(*family) || family->level0_runs() + 1 >= kLevel0StopRuns) continue;
+    const Memtable& memtable = family->active_memtable();
+    if (memtable.used_bytes() + memtable.referenced_bytes() >= kLeastBytesWorthATable)
       due.insert(family.get());
   }
 }

@@ -41,6 +41,8 @@ class MemtableSwitch {
   // From any thread: whether all memtables together have so much memory that `Try` waits for a
   // flush.
   bool IsCrowded() const;
+  // From any thread: whether the disk has room for memtables of the usual size.
+  bool HasRoomyDisk() const { return wals_.FreeBytes() / kFreeBytesPerUnflushed >= unit_bytes(); }
   bool has_spare_wal() const { return wals_.has_spare(); }
 
   void NoteFirstWrite(Sequence first, ColumnFamily& family);
@@ -60,12 +62,15 @@ class MemtableSwitch {
 
  private:
   static constexpr size_t kBytesBetweenChecks = size_t{2} << 20;
+  // Leaves room for the flush, and for a step of a merge after it.
+  static constexpr uint64_t kFreeBytesPerUnflushed = 4;
 
   uint64_t unit_bytes() const { return unit_bytes_.load(std::memory_order_relaxed); }
   bool CanBeForced(const ColumnFamily& family) const;
   bool MayKeepWal(const std::set<ColumnFamily*>& due) const;
   void WeighActiveMemtables();
   void AddLargest(std::set<ColumnFamily*>& due) const;
+  void AddForDiskSpace(std::set<ColumnFamily*>& due) const;
   void AddHoldersOfOldWals(std::set<ColumnFamily*>& due) const;
 
   ColumnFamilySet& families_;

@@ -89,6 +89,14 @@ absl::Status WriteController::WaitForRoom(std::span<ColumnFamily* const> familie
   return Stall(family, was_stopped ? StallCause::kLevel0Full : StallCause::kFlush, wait);
 }
 
+absl::Status WriteController::WaitForDiskSpace(ColumnFamily& family) {
+  if (memtables_.HasRoomyDisk() || !scheduler_.HasBackgroundWork()) return absl::OkStatus();
+  return Stall(family, StallCause::kFlush, [&] {
+    return scheduler_.WaitUntil(
+        [&] { return !scheduler_.HasBackgroundWork() || memtables_.HasRoomyDisk(); });
+  });
+}
+
 absl::Status WriteController::Stall(ColumnFamily& family, StallCause cause,
                                     absl::FunctionRef<absl::Status()> wait) {
   const uint64_t debt_bytes = CompactionDebtOf(family);

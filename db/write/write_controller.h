@@ -59,6 +59,9 @@ class WriteController {
   // Returns when a memtable switch of these families is worth trying again.
   absl::Status WaitForRoom(std::span<ColumnFamily* const> families, MemtableSwitch::When when);
 
+  // On a disk that is nearly full, writers would take the room that compactions need to free any.
+  absl::Status WaitForDiskSpace(ColumnFamily& family);
+
  private:
   absl::Status Stall(ColumnFamily& family, StallCause cause,
                      absl::FunctionRef<absl::Status()> wait);

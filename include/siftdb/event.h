@@ -17,7 +17,7 @@ enum class StallCause {
   kNone,
   kLevel0Slowdown,  // its family's compactions lag, so its writers are being paced
   kLevel0Full,      // they lag so far that its writers wait
-  kFlush,           // write buffers fill faster than they are flushed
+  kFlush,           // write buffers fill faster than they are flushed, or the disk is nearly full
   kIngest,          // an ingest into its family is being committed
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "db/api/open.h"
 #include "tests/db/features/large_value_fixture.h"
@@ -279,25 +280,38 @@ TEST_F(LargeValueFullDiskTest, AProgressListenerMayDeleteToo) {
 }
 
 TEST_F(LargeValueFullDiskTest, OverwritesNeverFillItForGood) {
-  constexpr size_t kBytes = 2500;
-  for (const uint64_t percent_alive : {40, 80}) {
+  // Smaller values are copied by every merge, and so need more room.
+  for (const auto& [bytes, percent_alive] :
+       {std::pair<size_t, uint64_t>(2500, 40), {2500, 80}, {1000, 12}}) {
     SCOPED_TRACE(percent_alive);
     ASSERT_OK(Recreate());
     ASSERT_OK(OpenOnSmallDisk({}));
-    const uint64_t keys = kCapacity * percent_alive / 100 / kBytes;
-    for (uint64_t i = 0; i < 3 * kCapacity / kBytes; ++i) {
+    const uint64_t keys = kCapacity * percent_alive / 100 / bytes;
+    for (uint64_t i = 0; i < 3 * kCapacity / bytes; ++i) {
       const uint64_t number = i * 7919 % keys;
-      if (StoreIfItFits(number, kBytes).ok()) continue;
+      if (StoreIfItFits(number, bytes).ok()) continue;
       ASSERT_OK(db_->Resume());
-      ASSERT_OK(StoreIfItFits(number, kBytes));
+      ASSERT_OK(StoreIfItFits(number, bytes));
     }
     EXPECT_OK(MatchesModel());
   }
 }
 
+TEST_F(LargeValueFullDiskTest, EachOfManyFamiliesCanBeEmptied) {
+  std::vector<Family> families;
+  for (int i = 0; i < 400; ++i) families.push_back(db_->CreateFamily(std::to_string(i)).value());
+  for (uint64_t i = 0; i < 2000; ++i)
+    ASSERT_OK(families[i % families.size()].Put(NumberedKey(i), random_.Bytes(500)));
+  files_.SetCapacity(files_.UsedBytes());
+  ASSERT_TRUE(HasCode(db_->Put("refused", std::string(2000, 'v')), Code::kResourceExhausted));
+  EXPECT_GT(BytesOnDisk(".reserve"), families.size() * 4096);
+  for (Family& family : families) ASSERT_OK(family.DeleteRange("", "z"));
+  EXPECT_OK(db_->Put("key", "value"));
+}
+
 TEST_F(LargeValueFullDiskTest, ABatchThatDoesNotFitKeepsNoRoom) {
   // Either its values or its log record are too much.
-  for (const auto& [large_count, small_count] : {std::pair(200, 0), std::pair(120, 4000)}) {
+  for (const auto& [large_count, small_count] : {std::pair(200, 0), {120, 4000}, {0, 17'000}}) {
     for (const bool sync : {false, true}) {
       ASSERT_OK(Recreate());
       ASSERT_OK(OpenOnSmallDisk({}));
