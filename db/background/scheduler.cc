@@ -73,7 +73,6 @@ void Scheduler::StartWorkers() {
   for (Lane* lane : {&flushes_, &compactions_}) {
     if (!lane->queue.empty() && lane->workers == lane->busy && lane->workers < threads_) {
       ++lane->workers;
-      ++workers_;
       tasks.emplace_back([this, lane] { Work(*lane); });
     }
   }
@@ -102,11 +101,11 @@ void Scheduler::Work(Lane& lane) {
     std::shared_ptr<FamilyJobs> jobs = std::move(lane.queue.front());
     lane.queue.pop_front();
     &lane == &flushes_ ? FlushOnce(jobs) : CompactOnce(jobs);
+    ++turns_;
     if (!jobs->family->is_open()) LetGo(std::move(jobs));
     StartWorkers();
   }
   --lane.workers;
-  --workers_;
   progress_.NotifyAll();
 }
 
@@ -286,6 +285,7 @@ absl::Status Scheduler::CompactInCaller(const std::shared_ptr<ColumnFamily>& fam
     outcome = after_step(plan->output_bytes);
     mutex_.Lock();
     ++manual_compactions_;
+    outcome.Update(error_.status());  // a restart that did not wait for it may be changing tables
   }
   --jobs->manual_compactions;
   Enqueue(jobs);
@@ -362,10 +362,24 @@ absl::Status Scheduler::WaitUntilIdle() {
   const MutexLock lock(mutex_);
   ++idle_waiters_;
   absl::Status outcome = Await([this]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
-    return workers_ + manual_compactions_ == 0 && !is_making_spare_;
+    return flushes_.workers + compactions_.workers + manual_compactions_ == 0 && !is_making_spare_;
   });
   --idle_waiters_;
   return outcome;
+}
+
+bool Scheduler::HasBackgroundWork() {
+  const MutexLock lock(mutex_);
+  return flushes_.workers + compactions_.workers > 0;
+}
+
+absl::Status Scheduler::WaitForBackground(uint64_t most_jobs) {
+  AssertNoLockFrom(LockRank::kCatalog);
+  const MutexLock lock(mutex_);
+  const uint64_t end = turns_ + most_jobs;
+  return Await([&]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
+    return flushes_.workers + compactions_.workers == 0 || turns_ >= end;
+  });
 }
 
 absl::Status Scheduler::Await(absl::FunctionRef<bool()> condition) {
@@ -378,7 +392,8 @@ absl::Status Scheduler::Await(absl::FunctionRef<bool()> condition) {
 void Scheduler::Drain() {
   const MutexLock lock(mutex_);
   progress_.NotifyAll();
-  while (workers_ + manual_compactions_ + foreground_jobs_ > 0 || is_making_spare_)
+  while (flushes_.workers + compactions_.workers + manual_compactions_ + foreground_jobs_ > 0 ||
+         is_making_spare_)
     progress_.Wait(mutex_);
 }
 

@@ -11,7 +11,6 @@
 #ifndef SIFTDB_DB_BACKGROUND_SCHEDULER_H_
 #define SIFTDB_DB_BACKGROUND_SCHEDULER_H_
 
-#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -72,7 +71,9 @@ class Scheduler {
   absl::Status WaitForRunningCompactions(const ColumnFamily& family);
   absl::Status WaitUntilIdle();
   // Whether a flush or a compaction is running or queued, but for those in callers' threads.
-  bool HasBackgroundWork() const { return workers_ > 0; }
+  bool HasBackgroundWork();
+  // Until there is none, or so many jobs have had their turn.
+  absl::Status WaitForBackground(uint64_t most_jobs);
 
   // Runs the picker's steps in the caller's thread, once `before` has been OK. From before that on,
   // the family's background compactions are only those that keep its writers going.
@@ -141,7 +142,6 @@ class Scheduler {
   const EventListener& events_;
   const int threads_;
 
-  std::atomic<int> workers_ = 0;  // of both lanes; changed only under the lock
   Mutex mutex_{LockRank::kScheduler};
   Condition progress_;
   std::map<FamilyId, std::shared_ptr<FamilyJobs>> families_ ABSL_GUARDED_BY(mutex_);
@@ -151,6 +151,7 @@ class Scheduler {
   uint64_t promised_bytes_ ABSL_GUARDED_BY(mutex_) = 0;  // what running compactions will write
   std::set<FamilyId> short_of_space_ ABSL_GUARDED_BY(mutex_);  // until one of those ends
   size_t subcompactions_ ABSL_GUARDED_BY(mutex_) = 0;  // running, beyond the first of each step
+  uint64_t turns_ ABSL_GUARDED_BY(mutex_) = 0;         // that workers have given to a family
   int idle_waiters_ ABSL_GUARDED_BY(mutex_) = 0;
   int foreground_jobs_ ABSL_GUARDED_BY(mutex_) = 0;
   int manual_compactions_ ABSL_GUARDED_BY(mutex_) = 0;

@@ -135,7 +135,7 @@ void Engine::CatchUp(const std::shared_ptr<ColumnFamily>& family) {
   CompactionPolicy policy;
   uint64_t written_bytes = 0;
   const auto is_quick = [&](const CompactionPlan& plan) {
-    return plan.output_bytes <= tables_->directory().FreeBytes() &&
+    return plan.room_bytes() <= tables_->directory().FreeBytes() &&
            (written_bytes + plan.output_bytes <= kQuickMergeBytes ||
             family->level0_runs() >= kLevel0StopRuns);
   };
@@ -157,15 +157,16 @@ absl::Status Engine::Resume() {
   if (read_only_) return error_.status();
   SIFTDB_RETURN_IF_ERROR(CheckOpen());
   tables_->ReopenFiles();
-  SIFTDB_RETURN_IF_ERROR(error_handler_.Resume());
-  const ColumnFamilies families = families_.all();
-  for (const std::shared_ptr<ColumnFamily>& family : families) {
-    family->SetCompactionError(absl::OkStatus());
+  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
     const std::shared_ptr<const ReadState> state = family->state();
     if (state == nullptr) continue;
     for (const ValueFileSet::Member& member : state->version->value_files().members())
       member.file->SetResistsCollection(false);
   }
+  SIFTDB_RETURN_IF_ERROR(error_handler_.Resume());
+  const ColumnFamilies families = families_.all();
+  for (const std::shared_ptr<ColumnFamily>& family : families)
+    family->SetCompactionError(absl::OkStatus());
   scheduler_.Schedule(families);
   return error_.status();
 }

@@ -132,7 +132,7 @@ void ErrorHandler::Tend() noexcept {
 
 void ErrorHandler::NoteNewFamily() noexcept {
   const MutexLock lock(mutex_);
-  if (++new_families_ % DiskReserve::kSpareFamilies == 0 && error_.ok())
+  if (++new_families_ % DiskReserve::kFamiliesPerStep == 0 && error_.ok())
     scheduler_.NoteOutcome(HoldReserve());
 }
 
@@ -160,10 +160,10 @@ absl::Status ErrorHandler::Restart() {
     // What a crash left behind may be the very thing that fills the disk: a compaction's outputs,
     // or its inputs, or a dropped family. An earlier manifest may list the last two.
     tables_.CloseDescriptors();
-    // While the reserve is held, as some file systems take new room for what is written over.
+    RemoveLeftovers();
+    // Before the reserve goes, as some file systems take new room for what is written over.
     if (!std::exchange(has_tried_recovered_files_, true)) FinishRecoveredValueFiles(families_);
     reserve_.Release();
-    RemoveLeftovers();
     manifest_.ForgetFailure();
     if (catalog_.Apply(SettleEdit{}).ok()) RemoveLeftovers();
     ReclaimSpace();

@@ -40,7 +40,9 @@ absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes, s
   }
   const uint64_t share_bytes =
       std::max(kLeastBytes, std::bit_floor(stored_bytes / kStoredBytesPerReservedByte));
-  const uint64_t family_bytes = families / kSpareFamilies * kSpareFamilies * kBytesPerFamily;
+  // It doubles, so that the file is seldom written anew.
+  const uint64_t family_bytes =
+      2 * std::bit_floor(families / kFamiliesPerStep) * kFamiliesPerStep * kBytesPerFamily;
   const uint64_t base_bytes = directory_.FreeBytes() < kRoomyDiskBytes
                                   ? usual_bytes_ + family_bytes
                                   : std::min(share_bytes, usual_bytes_);

@@ -30,8 +30,8 @@ class DiskReserve {
   // Where the disk is nearly full, also for a deletion in each of its families.
   absl::Status Hold(uint64_t deletion_bytes, uint64_t stored_bytes, size_t families = 1);
 
-  // `Hold` has room for this many more families than there are.
-  static constexpr size_t kSpareFamilies = 16;
+  // The usual bytes are enough for this many more families.
+  static constexpr size_t kFamiliesPerStep = 16;
   void Release();
 
  private:

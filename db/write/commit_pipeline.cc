@@ -99,7 +99,8 @@ CommitPipeline::Outcome CommitPipeline::ApplyUnreported(const Commit& commit) {
 }
 
 absl::Status CommitPipeline::WaitUntilAdmitted(const Commit& commit) {
-  bool needs_switch = memtables_.is_due();
+  const bool is_due = memtables_.is_due();
+  bool needs_switch = is_due;
   for (ColumnFamily* family : commit.families) {
     if (!WriteController::NeedsAttention(*family)) continue;
     SIFTDB_RETURN_IF_ERROR(controller_.Admit(*family, commit.changes));
@@ -107,7 +108,7 @@ absl::Status CommitPipeline::WaitUntilAdmitted(const Commit& commit) {
   }
   if (!needs_switch) return absl::OkStatus();
   SIFTDB_RETURN_IF_ERROR(SwitchMemtables(commit.families, MemtableSwitch::When::kIfFull));
-  if (!commit.families.empty())
+  if (is_due && !commit.families.empty())
     SIFTDB_RETURN_IF_ERROR(controller_.WaitForDiskSpace(*commit.families.front()));
   // The wait for room also ends when compaction gets stuck.
   for (ColumnFamily* family : commit.families) {

@@ -21,6 +21,9 @@ constexpr uint64_t kMaxOlderWalBuffers = 3;
 // A family that is seldom written would otherwise keep every log since its last flush.
 constexpr size_t kLeastMaxOlderWals = 16;
 
+// Leaves room for the flush, and for a step of a merge after it.
+constexpr uint64_t kFreeBytesPerUnflushed = 4;
+
 constexpr size_t kMaxEventsInWal = 1 << 14;
 
 }  // namespace
@@ -71,6 +74,7 @@ absl::StatusOr<std::optional<ColumnFamilies>> MemtableSwitch::Try(
     if (IsCrowded()) return std::nullopt;
     active_bytes_ = 0;
     AddLargest(due);
+    most_bytes_for_disk_ = FreeDiskBytes() / kFreeBytesPerUnflushed;
     AddForDiskSpace(due);
     wants_new_wal_ |= wals_.live_bytes() >= unit_bytes() + unit_bytes() / 4;
   }
@@ -143,8 +147,12 @@ void MemtableSwitch::AddLargest(std::set<ColumnFamily*>& due) const {
 // A log goes, and replaced data shows, only with a flush. So that has to come while it still fits.
 void MemtableSwitch::AddForDiskSpace(std::set<ColumnFamily*>& due) const {
   constexpr uint64_t kLeastBytesWorthATable = 16 << 10;
-  if (wals_.live_bytes() < wals_.FreeBytes() / kFreeBytesPerUnflushed) return;
-  for (const auto& family : families_.WithUnflushed()) {
+  const ColumnFamilies written = families_.WithUnflushed();
+  uint64_t bytes = 0;
+  for (const auto& family : written)
+    bytes += CanBeForced(*family) ? family->active_memtable().used_bytes() : 0;
+  if (std::max(bytes, wals_.live_bytes()) < most_bytes_for_disk_) return;
+  for (const auto& family : written) {
     if (!CanBeForced(*family) || family->level0_runs() + 1 >= kLevel0StopRuns) continue;
     const Memtable& memtable = family->active_memtable();
     if (memtable.used_bytes() + memtable.referenced_bytes() >= kLeastBytesWorthATable)
@@ -155,9 +163,9 @@ void MemtableSwitch::AddForDiskSpace(std::set<ColumnFamily*>& due) const {
 void MemtableSwitch::AddHoldersOfOldWals(std::set<ColumnFamily*>& due) const {
   // Each family's switch changes the log, so many families are allowed many short ones.
   const auto [memtables, buffer_bytes] = families_.UnflushedBuffers();
-  const Sequence overdue =
-      wals_.EndOfExcess(std::max(kLeastMaxOlderWals, 2 * memtables),
-                        kMaxOlderWalBuffers * std::min(buffer_bytes, unit_bytes()));
+  const Sequence overdue = wals_.EndOfExcess(
+      std::max(kLeastMaxOlderWals, 2 * memtables),
+      std::min(kMaxOlderWalBuffers * std::min(buffer_bytes, unit_bytes()), most_bytes_for_disk_));
   for (const auto& family : families_.WithUnflushed(overdue)) {
     if (CanBeForced(*family)) due.insert(family.get());
   }

@@ -41,8 +41,7 @@ class MemtableSwitch {
   // From any thread: whether all memtables together have so much memory that `Try` waits for a
   // flush.
   bool IsCrowded() const;
-  // From any thread: whether the disk has room for memtables of the usual size.
-  bool HasRoomyDisk() const { return wals_.FreeBytes() / kFreeBytesPerUnflushed >= unit_bytes(); }
+  uint64_t FreeDiskBytes() const { return wals_.FreeBytes(); }
   bool has_spare_wal() const { return wals_.has_spare(); }
 
   void NoteFirstWrite(Sequence first, ColumnFamily& family);
@@ -62,8 +61,6 @@ class MemtableSwitch {
 
  private:
   static constexpr size_t kBytesBetweenChecks = size_t{2} << 20;
-  // Leaves room for the flush, and for a step of a merge after it.
-  static constexpr uint64_t kFreeBytesPerUnflushed = 4;
 
   uint64_t unit_bytes() const { return unit_bytes_.load(std::memory_order_relaxed); }
   bool CanBeForced(const ColumnFamily& family) const;
@@ -81,6 +78,8 @@ class MemtableSwitch {
   // family.
   std::atomic<uint64_t> active_bytes_ = 0;
   std::atomic<bool> is_due_ = false;
+  // What the disk's free space allows the memtables, and the older logs, as of the last look.
+  uint64_t most_bytes_for_disk_ = ~uint64_t{0};
   size_t unchecked_bytes_ = 0;
   size_t events_in_wal_ = 0;
   bool wal_lacks_writes_ = false;

@@ -90,11 +90,11 @@ absl::Status WriteController::WaitForRoom(std::span<ColumnFamily* const> familie
 }
 
 absl::Status WriteController::WaitForDiskSpace(ColumnFamily& family) {
-  if (memtables_.HasRoomyDisk() || !scheduler_.HasBackgroundWork()) return absl::OkStatus();
-  return Stall(family, StallCause::kFlush, [&] {
-    return scheduler_.WaitUntil(
-        [&] { return !scheduler_.HasBackgroundWork() || memtables_.HasRoomyDisk(); });
-  });
+  constexpr uint64_t kLeastFreeBytes = uint64_t{256} << 20;
+  constexpr uint64_t kMostJobs = 16;
+  if (memtables_.FreeDiskBytes() >= kLeastFreeBytes || !scheduler_.HasBackgroundWork())
+    return absl::OkStatus();
+  return Stall(family, StallCause::kFlush, [&] { return scheduler_.WaitForBackground(kMostJobs); });
 }
 
 absl::Status WriteController::Stall(ColumnFamily& family, StallCause cause,

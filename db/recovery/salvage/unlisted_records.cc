@@ -44,25 +44,17 @@ UnlistedRecords::UnlistedRecords(std::string_view file) {
 }
 
 std::optional<uint64_t> UnlistedRecords::PositionOf(std::string_view key, const ValueRef& ref) {
-  // A collection takes all of an origin's live values, so by then this file is not that origin's.
-  constexpr int kMaxMisses = 100;
-  constexpr int kHasMatched = -1;
-  int& misses = misses_[ref.address.origin];
-  if (misses == kMaxMisses) return std::nullopt;
-
   const auto next = known_.lower_bound(ref.address);
   size_t begin = next != known_.begin() ? std::prev(next)->second + 1 : 0;
   size_t end = next != known_.end() ? next->second + 1 : records_.size();
   const uint64_t seed = Raw(HashKey(key));
   // From both ends, as keys may have been written in either order.
-  for (bool from_front = true; begin < end; from_front = !from_front) {
+  for (bool from_front = true; begin < end && tries_left_-- > 0; from_front = !from_front) {
     const size_t index = from_front ? begin++ : --end;
     if (Checksum(records_[index].chunk_list, seed) != ref.checksum) continue;
     if (!records_[index].has_twin) known_[ref.address] = index;
-    misses = kHasMatched;
     return records_[index].position;
   }
-  if (misses != kHasMatched) ++misses;
   return std::nullopt;
 }
 

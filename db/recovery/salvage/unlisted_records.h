@@ -34,8 +34,8 @@ class UnlistedRecords {
   std::vector<Record> records_;
   // Records lie in the order of their addresses, so each that is known narrows later searches.
   std::map<ValueAddress, size_t> known_;
-  // How many searches have failed, of each origin that none has succeeded for.
-  std::map<ValueOrigin, int> misses_;
+  // A search for what the file lacks may try every record. This many tries take a few seconds.
+  int64_t tries_left_ = int64_t{1} << 30;
 };
 
 }  // namespace siftdb::internal

@@ -303,7 +303,7 @@ TEST_F(LargeValueFullDiskTest, EachOfManyFamiliesCanBeEmptied) {
   for (uint64_t i = 0; i < 2000; ++i)
     ASSERT_OK(families[i % families.size()].Put(NumberedKey(i), random_.Bytes(500)));
   files_.SetCapacity(files_.UsedBytes());
-  ASSERT_TRUE(HasCode(db_->Put("refused", std::string(2000, 'v')), Code::kResourceExhausted));
+  ASSERT_TRUE(HasCode(db_->Put("refused", random_.Bytes(kValueBytes)), Code::kResourceExhausted));
   EXPECT_GT(BytesOnDisk(".reserve"), families.size() * 4096);
   for (Family& family : families) ASSERT_OK(family.DeleteRange("", "z"));
   EXPECT_OK(db_->Put("key", "value"));
