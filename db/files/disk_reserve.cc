@@ -40,12 +40,11 @@ absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes, s
   }
   const uint64_t share_bytes =
       std::max(kLeastBytes, std::bit_floor(stored_bytes / kStoredBytesPerReservedByte));
-  // It doubles, so that the file is seldom written anew.
-  const uint64_t family_bytes =
-      2 * std::bit_floor(families / kFamiliesPerStep) * kFamiliesPerStep * kBytesPerFamily;
-  const uint64_t base_bytes = directory_.FreeBytes() < kRoomyDiskBytes
-                                  ? usual_bytes_ + family_bytes
-                                  : std::min(share_bytes, usual_bytes_);
+  const uint64_t free_bytes = directory_.FreeBytes();
+  const uint64_t base_bytes =
+      free_bytes < kRoomyDiskBytes
+          ? usual_bytes_ + BytesForFamilies(families, free_bytes + *held_bytes_, deletion_bytes)
+          : std::min(share_bytes, usual_bytes_);
   if (*held_bytes_ >= std::max(base_bytes, base_bytes / 2 + 2 * deletion_bytes))
     return absl::OkStatus();
 
@@ -60,6 +59,17 @@ absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes, s
   if (!file->Allocate(wanted_bytes)) SIFTDB_RETURN_IF_ERROR(file->Append(Filler(wanted_bytes), {}));
   held_bytes_ = wanted_bytes;
   return absl::OkStatus();
+}
+
+// Writes never stop for lack of this part, and it starts with no more than a quarter of the room.
+uint64_t DiskReserve::BytesForFamilies(size_t families, uint64_t room_bytes,
+                                       uint64_t deletion_bytes) {
+  // It doubles, so that the file is seldom written anew.
+  const uint64_t wanted_bytes =
+      2 * std::bit_floor(families / kFamiliesPerStep) * kFamiliesPerStep * kBytesPerFamily;
+  family_bytes_ = std::min(wanted_bytes, std::max(family_bytes_, std::bit_floor(room_bytes / 4)));
+  const uint64_t other_bytes = 2 * usual_bytes_ + 3 * deletion_bytes;
+  return std::min(family_bytes_, room_bytes - std::min(room_bytes, other_bytes));
 }
 
 void DiskReserve::Release() {

@@ -35,9 +35,12 @@ class DiskReserve {
   void Release();
 
  private:
+  uint64_t BytesForFamilies(size_t families, uint64_t room_bytes, uint64_t deletion_bytes);
+
   Directory& directory_;
   const std::string name_;
   const uint64_t usual_bytes_;
+  uint64_t family_bytes_ = 0;
   std::optional<uint64_t> held_bytes_;  // unknown until the first `Hold`
 };
 

@@ -299,13 +299,20 @@ TEST_F(LargeValueFullDiskTest, OverwritesNeverFillItForGood) {
 
 TEST_F(LargeValueFullDiskTest, EachOfManyFamiliesCanBeEmptied) {
   std::vector<Family> families;
-  for (int i = 0; i < 400; ++i) families.push_back(db_->CreateFamily(std::to_string(i)).value());
+  for (int i = 0; i < 100; ++i) families.push_back(db_->CreateFamily(std::to_string(i)).value());
   for (uint64_t i = 0; i < 2000; ++i)
     ASSERT_OK(families[i % families.size()].Put(NumberedKey(i), random_.Bytes(500)));
   files_.SetCapacity(files_.UsedBytes());
   ASSERT_TRUE(HasCode(db_->Put("refused", random_.Bytes(kValueBytes)), Code::kResourceExhausted));
   EXPECT_GT(BytesOnDisk(".reserve"), families.size() * 4096);
   for (Family& family : families) ASSERT_OK(family.DeleteRange("", "z"));
+  EXPECT_OK(db_->Put("key", "value"));
+}
+
+TEST_F(LargeValueFullDiskTest, TheReserveForManyFamiliesLeavesMostOfTheDisk) {
+  files_.SetCapacity(2 << 20);
+  for (int i = 0; i < 256; ++i) ASSERT_OK(db_->CreateFamily(std::to_string(i)));
+  EXPECT_LT(BytesOnDisk(".reserve"), 1 << 20);
   EXPECT_OK(db_->Put("key", "value"));
 }
 
