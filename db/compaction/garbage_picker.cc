@@ -232,18 +232,28 @@ bool IsSeenByAll(const LiveTable& table, ReadPoint horizon) {
   return table.properties().largest_sequence <= horizon.sequence;
 }
 
-// The tables of `run` that may have the key which was sampled in `table`. Only a few, as each
-// further filter is one more that could be fooled.
-Run NearSample(const SortedRun& run, const LiveTable& table, const KeySample& sample) {
-  const BlockIndex& index = table.table().index();
-  if (sample.block >= index.block_count()) return {};
-  const std::string last = index.separator(sample.block);
-  const std::string first(sample.block > 0 ? index.separator(sample.block - 1)
-                                           : table.range().smallest);
-  if (last < table.range().smallest) return {};
-  const Run near = Overlapping(run.tables(), {first, last});
-  return near.first(std::min<size_t>(near.size(), 3));
-}
+// The keys of the block that a sample is from.
+struct SampledBlock {
+  std::string first;
+  std::string last;
+
+  // Nothing if the table no longer has any of them.
+  static std::optional<SampledBlock> Of(const LiveTable& table, const KeySample& sample) {
+    const BlockIndex& index = table.table().index();
+    if (sample.block >= index.block_count()) return std::nullopt;
+    std::string last = index.separator(sample.block);
+    if (last < table.range().smallest) return std::nullopt;
+    return SampledBlock{
+        sample.block > 0 ? index.separator(sample.block - 1) : std::string(table.range().smallest),
+        std::move(last)};
+  }
+
+  // Only a few, as each further filter is one more that could be fooled.
+  Run TablesIn(const SortedRun& run) const {
+    const Run near = Overlapping(run.tables(), {first, last});
+    return near.first(std::min<size_t>(near.size(), 3));
+  }
+};
 
 double BytesPerKey(const LiveTable& table) {
   return static_cast<double>(table.file_bytes() + table.properties().referenced_bytes) /
@@ -260,7 +270,17 @@ double UnsampledBytesOf(KeyHash hash, Run older) {
   return found != older.end() ? BytesPerKey(**found) : 0;
 }
 
-bool HasUnsampled(const SortedRun& run) { return run.totals().unsampled_tables > 0; }
+// The same for a key that was sampled in `table`, in all runs that are older than its `run`.
+double UnsampledBytesUnder(const Version& version, const SortedRun& run, const LiveTable& table,
+                           const KeySample& sample) {
+  if (version.totals().unsampled_tables == 0) return 0;
+  const std::optional<SampledBlock> block = SampledBlock::Of(table, sample);
+  if (!block.has_value()) return 0;
+  double bytes = 0;
+  for (auto older = version.runs().rbegin(); older->get() != &run; ++older)
+    bytes += UnsampledBytesOf(sample.hash, block->TablesIn(**older));
+  return bytes;
+}
 
 bool IsMostlyOperands(const LiveTable& table) {
   const TableProperties& properties = table.properties();
@@ -279,9 +299,12 @@ struct Cure {
 // Pushing down a newer table that shadows the sample: one of values if there is one.
 std::optional<Cure> ShadowOver(const Version& version, const SortedRun& run, const LiveTable& table,
                                const KeySample& sample, ReadPoint horizon) {
+  if (&run == version.runs().front().get()) return std::nullopt;
+  const std::optional<SampledBlock> block = SampledBlock::Of(table, sample);
+  if (!block.has_value()) return std::nullopt;
   std::optional<Cure> found;
   for (auto newer = version.runs().begin(); newer->get() != &run; ++newer) {
-    for (const LiveTable* candidate : NearSample(**newer, table, sample)) {
+    for (const LiveTable* candidate : block->TablesIn(**newer)) {
       if (!IsSeenByAll(*candidate, horizon) || !LikelyHas(*candidate, sample.hash)) continue;
       found = {Garbage::Remedy::kPushDown, (*newer)->id(), candidate};
       if (!IsMostlyOperands(*candidate)) return found;
@@ -304,12 +327,10 @@ void FindDeadBytes(const Version& version, ReadPoint horizon, double dead_share,
         } else if (const auto push_down = ShadowOver(version, run, table, sample, horizon)) {
           freed_bytes[*push_down] += bytes;
         }
-        for (auto older = version.runs().rbegin(); older->get() != &run; ++older) {
-          if (!HasUnsampled(**older) || !IsSeenByAll(table, horizon)) continue;
-          if (const double each = UnsampledBytesOf(sample.hash, NearSample(**older, table, sample)))
-            freed_bytes[{Garbage::Remedy::kPushDown, run.id(), &table}] +=
-                each * bytes / BytesPerKey(table);
-        }
+        if (!IsSeenByAll(table, horizon)) return;
+        if (const double each = UnsampledBytesUnder(version, run, table, sample); each > 0)
+          freed_bytes[{Garbage::Remedy::kPushDown, run.id(), &table}] +=
+              each * bytes / BytesPerKey(table);
       });
   double dead_bytes = 0;
   for (auto& [cure, bytes] : freed_bytes) {
