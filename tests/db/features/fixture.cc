@@ -20,15 +20,18 @@ std::string Listing(KeySpace& space, const ReadOptions& options) {
 }
 
 absl::StatusOr<std::unique_ptr<DB>> FeatureTest::OpenAt(const std::filesystem::path& path,
-                                                        const Options& options) {
-  return internal::OpenDatabase(
-      path, options,
-      {.file_system = &files_, .clock = &clock_, .executor = std::make_shared<InlineExecutor>()});
+                                                        const Options& options,
+                                                        uint64_t reserve_bytes) {
+  return internal::OpenDatabase(path, options,
+                                {.file_system = &files_,
+                                 .clock = &clock_,
+                                 .executor = std::make_shared<InlineExecutor>(),
+                                 .disk_reserve_bytes = reserve_bytes});
 }
 
-absl::Status FeatureTest::Reopen(const Options& options) {
+absl::Status FeatureTest::Reopen(const Options& options, uint64_t reserve_bytes) {
   db_.reset();
-  SIFTDB_ASSIGN_OR_RETURN(db_, OpenAt("/db", options));
+  SIFTDB_ASSIGN_OR_RETURN(db_, OpenAt("/db", options, reserve_bytes));
   return absl::OkStatus();
 }
 

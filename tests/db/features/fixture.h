@@ -29,8 +29,8 @@ class FeatureTest : public DbFixture {
   void TearDown() override { db_.reset(); }
 
   absl::StatusOr<std::unique_ptr<DB>> OpenAt(const std::filesystem::path& path,
-                                             const Options& options);
-  absl::Status Reopen(const Options& options = {});
+                                             const Options& options, uint64_t reserve_bytes = 0);
+  absl::Status Reopen(const Options& options = {}, uint64_t reserve_bytes = 0);
   // Starts again, with an empty disk and model.
   absl::Status Recreate(const Options& options = {});
   // Goes on with what a crash at this moment left.

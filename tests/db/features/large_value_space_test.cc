@@ -5,9 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "db/api/open.h"
 #include "tests/db/features/large_value_fixture.h"
-#include "tests/support/inline_executor.h"
 
 namespace siftdb::test {
 namespace {
@@ -216,13 +214,7 @@ class LargeValueFullDiskTest : public LargeValueSpaceTest {
   absl::Status OpenOnSmallDisk(const Options& options) {
     db_.reset();
     files_.SetCapacity(kCapacity);
-    SIFTDB_ASSIGN_OR_RETURN(db_,
-                            internal::OpenDatabase("/db", options,
-                                                   {.file_system = &files_,
-                                                    .clock = &clock_,
-                                                    .executor = std::make_shared<InlineExecutor>(),
-                                                    .disk_reserve_bytes = 256 << 10}));
-    return absl::OkStatus();
+    return Reopen(options, /*reserve_bytes=*/256 << 10);
   }
 
   absl::Status StoreIfItFits(uint64_t number, size_t bytes = kValueBytes) {

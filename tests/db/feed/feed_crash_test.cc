@@ -36,16 +36,7 @@ class FeedCrashTest : public FeatureTest {
     EXPECT_THAT(told, testing::Not(testing::ContainsRegex("unlogged|[A-Z]")));
   }
 
-  absl::Status ReopenWithReserve(const Options& options) {
-    db_.reset();
-    SIFTDB_ASSIGN_OR_RETURN(db_,
-                            internal::OpenDatabase("/db", options,
-                                                   {.file_system = &files_,
-                                                    .clock = &clock_,
-                                                    .executor = std::make_shared<InlineExecutor>(),
-                                                    .disk_reserve_bytes = 8 << 10}));
-    return absl::OkStatus();
-  }
+  static constexpr uint64_t kReserveBytes = 8 << 10;
 
   absl::StatusOr<std::unique_ptr<DB>> OpenSurvivor(SimulatedFileSystem& files, bool read_only) {
     return internal::OpenDatabase(
@@ -125,7 +116,7 @@ TEST_F(FeedCrashTest, NoCrashTakesAnUnloggedWriteFromTheSourceOfACheckpoint) {
 TEST_F(FeedCrashTest, HistoryBeyondItsLimitsGoesOnAFullDisk) {
   const auto fill = [&](const Options& options) {
     ASSERT_OK(Recreate());
-    ASSERT_OK(ReopenWithReserve(options));
+    ASSERT_OK(Reopen(options, kReserveBytes));
     for (int i = 0; i < 10; ++i) {
       ASSERT_OK(db_->Put("key", random_.Bytes(100'000)));
       ASSERT_OK(Settle());
@@ -139,7 +130,7 @@ TEST_F(FeedCrashTest, HistoryBeyondItsLimitsGoesOnAFullDisk) {
   EXPECT_OK(db_->Resume());
   for (const uint64_t bytes : {0, 1}) {
     fill({.history_bytes = 1 << 30});
-    ASSERT_OK(ReopenWithReserve({.history_bytes = bytes}));
+    ASSERT_OK(Reopen({.history_bytes = bytes}, kReserveBytes));
     EXPECT_OK(db_->Put("key", "value")) << bytes;
   }
 }
@@ -161,7 +152,7 @@ TEST_F(FeedCrashTest, NothingIsToldAfterTheFeedsOwnSyncHasFailed) {
 }
 
 TEST_F(FeedCrashTest, ReclaimingSpaceOnAFullDiskIsNoCommit) {
-  ASSERT_OK(ReopenWithReserve({.history_age = kForever}));
+  ASSERT_OK(Reopen({.history_age = kForever}, kReserveBytes));
   ASSERT_OK(db_->Put("dead", random_.Bytes(100'000)));
   ASSERT_OK(db_->Flush());
   ASSERT_OK(db_->Put("more than the reserve", random_.Bytes(20'000)));

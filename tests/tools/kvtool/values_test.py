@@ -15,16 +15,20 @@ class ValueFilesTest(ProgramTest):
         super().setUp()
         noise = random.Random(1)
         self.rows = {b"row%02d" % row: noise.randbytes(2500).hex().encode() for row in range(20)}
-        lines = (json.dumps({"key": k.decode(), "value": v.decode()}) for k, v in self.rows.items())
-        self.kvtool("load", "db", self.write("rows.jsonl", "\n".join(lines).encode()))
-        for key in b"row03", b"row11":
-            self.kvtool("delete", "db", key)
-            del self.rows[key]
-        self.kvtool("compact", "db")
+        self.load_and_collect(b"row03", b"row11")
         for key in b"written", b"unflushed":
             self.rows[key] = noise.randbytes(2500).hex().encode()
             self.kvtool("put", "db", key, self.rows[key])
         self.collected, self.written, self.unflushed = sorted(self.home.glob("db/*.blob"))
+
+    def load_and_collect(self, *dead_keys):
+        """Loads the rows, and then has their value file collected without those keys."""
+        lines = (json.dumps({"key": k.decode(), "value": v.decode()}) for k, v in self.rows.items())
+        self.kvtool("load", "db", self.write("rows.jsonl", "\n".join(lines).encode()))
+        for key in dead_keys:
+            self.kvtool("delete", "db", key)
+            del self.rows[key]
+        self.kvtool("compact", "db")
 
     def repair(self, status):
         """The keys that it names, once the rest is known to be saved."""
@@ -116,12 +120,7 @@ class ValueFilesTest(ProgramTest):
         for number in range(12):
             size = (1100, 40_000, 100_000)[number % 3]
             self.rows[b"%02d" % (number * 5 % 12)] = noise.randbytes(size).hex().encode()
-        lines = (json.dumps({"key": k.decode(), "value": v.decode()}) for k, v in self.rows.items())
-        self.kvtool("load", "db", self.write("more.jsonl", "\n".join(lines).encode()))
-        for key in b"01", b"10":
-            self.kvtool("delete", "db", key)
-            del self.rows[key]
-        self.kvtool("compact", "db")
+        self.load_and_collect(b"01", b"10")
         collected = max(self.home.glob("db/*.blob"), key=lambda file: file.stat().st_size)
         collected.write_bytes(collected.read_bytes()[:-512] + bytes(512))
         self.assertEqual(self.repair(0), [])
