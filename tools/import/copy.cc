@@ -56,17 +56,16 @@ absl::Status CopyDatabase(const Source& source, const fs::path& target, const fs
 
 }  // namespace
 
-absl::Status Import(const fs::path& source, const fs::path& target,
+absl::Status Import(const Source& source, const fs::path& target,
                     const std::optional<std::string>& library) {
-  SIFTDB_ASSIGN_OR_RETURN(const Source examined, Source::Examine(source));
-  if (IsWithin(target, source)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("an import never changes ", source.native(), "; name a path outside it"));
+  if (IsWithin(target, source.path())) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "an import never changes ", source.path().native(), "; name a path outside it"));
   }
   StopSignals::Defer();
   return admin::CreateWholeDirectory(target, [&](const fs::path& fresh) {
     const fs::path scratch = fresh / "import.siftdb-tmp";
-    const auto copy = [&] { return CopyDatabase(examined, fresh, scratch, library); };
+    const auto copy = [&] { return CopyDatabase(source, fresh, scratch, library); };
     return WithScratchDirectory(scratch, [&] { return RunInChild(copy); });
   });
 }

@@ -8,12 +8,13 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "tools/import/source.h"
 
 namespace siftdb::tools {
 
 // `target` appears whole and durable, or not at all, and `source` never changes. `library` is the
 // file of the source's engine. It forks, so the caller must be the only thread.
-absl::Status Import(const std::filesystem::path& source, const std::filesystem::path& target,
+absl::Status Import(const Source& source, const std::filesystem::path& target,
                     const std::optional<std::string>& library);
 
 }  // namespace siftdb::tools

@@ -85,7 +85,7 @@ absl::Status CopyInto(const fs::path& directory, const fs::path& file) {
 
 }  // namespace
 
-absl::StatusOr<Source> Source::Examine(const fs::path& path) {
+absl::StatusOr<Source> Source::Examine(const fs::path& path, bool is_checkpoint) {
   std::error_code error;
   if (!fs::is_regular_file(path / "CURRENT", error)) {
     return absl::InvalidArgumentError(absl::StrCat(
@@ -97,7 +97,10 @@ absl::StatusOr<Source> Source::Examine(const fs::path& path) {
   SIFTDB_RETURN_IF_ERROR(source.Lock());
   SIFTDB_RETURN_IF_ERROR(source.List());
   SIFTDB_RETURN_IF_ERROR(source.CheckManifest());
-  if (source.engine_ == SourceEngine::kRocksDb) SIFTDB_RETURN_IF_ERROR(source.CheckOptions());
+  if (source.engine_ == SourceEngine::kRocksDb) {
+    SIFTDB_RETURN_IF_ERROR(source.CheckOptions());
+    SIFTDB_RETURN_IF_ERROR(source.CheckHasLogs(is_checkpoint));
+  }
   return source;
 }
 
@@ -189,13 +192,23 @@ absl::Status Source::CheckOptions() {
       }
     }
   }
-  // RocksDB always leaves a log where it has run, though a checkpoint may have none.
-  if (!logs_.empty() || lock_ == nullptr) return absl::OkStatus();
+  return absl::OkStatus();
+}
+
+// RocksDB always leaves a log where it has run. A checkpoint may have none, and then looks just
+// like a backup whose logs were restored to a `wal_dir`.
+absl::Status Source::CheckHasLogs(bool is_checkpoint) const {
+  if (!logs_.empty()) return absl::OkStatus();
+  std::error_code error;
+  const bool has_run =
+      lock_ != nullptr || !text_logs_.empty() || fs::exists(path_ / "IDENTITY", error);
+  if (!has_run && (is_checkpoint || options_.wal_dir.empty())) return absl::OkStatus();
   if (options_.wal_dir.empty()) return SourceDamage(path_.native() + " is missing its .log file");
   // That path is not followed: if the source is a copy, it leads to the original's later writes.
   return absl::FailedPreconditionError(
       absl::StrCat(path_.native(), " keeps its logs in the wal_dir ", options_.wal_dir,
-                   "; import a checkpoint, or a copy that has those .log files in it"));
+                   "; import a copy that has those .log files in it, or a checkpoint that was "
+                   "never opened, with --checkpoint"));
 }
 
 absl::Status Source::CheckLogs() const {

@@ -19,8 +19,8 @@ namespace siftdb::tools {
 class Source {
  public:
   // Refuses a directory that has a writer, or whose files show damage or a feature that cannot be
-  // carried. No writer can open it while the result lives.
-  static absl::StatusOr<Source> Examine(const std::filesystem::path& path);
+  // carried. No writer can open it while the result lives. `is_checkpoint` is the user's word.
+  static absl::StatusOr<Source> Examine(const std::filesystem::path& path, bool is_checkpoint);
   // The slow part of that, which `Examine` leaves out.
   absl::Status CheckLogs() const;
 
@@ -39,6 +39,7 @@ class Source {
   absl::Status List();
   absl::Status CheckManifest();
   absl::Status CheckOptions();
+  absl::Status CheckHasLogs(bool is_checkpoint) const;
 
   std::filesystem::path path_;
   OpenFile lock_;  // null if it has no LOCK file, like a checkpoint

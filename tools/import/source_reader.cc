@@ -183,7 +183,7 @@ absl::Status SourceReader::Explain(const char* error) const {
         names.insert(family.merge_operators.begin(), family.merge_operators.end());
     }
     return absl::FailedPreconditionError(absl::StrCat(
-        "there are operands for a custom merge operator (", absl::StrJoin(names, ", "),
+        "there are operands for a custom merge operator or delimiter (", absl::StrJoin(names, ", "),
         "); compact the whole source in the program that has it, which makes values of them"));
   }
   const bool is_damage =

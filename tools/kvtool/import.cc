@@ -10,6 +10,7 @@ absl::Status RunImport(Parser parse, Output& out) {
   std::string source;
   std::string target;
   std::optional<std::string> library;
+  bool is_checkpoint = false;
   Spelling spelling;
   SIFTDB_RETURN_IF_ERROR(
       parse({"import",
@@ -23,8 +24,11 @@ absl::Status RunImport(Parser parse, Output& out) {
              "Example:\n  kvtool import rocks fruit",
              {ValueOption("--library", "FILE", "The engine's library, if not the system's",
                           ParseName, &library),
+              Flag("--checkpoint", "It is a checkpoint, so its wal_dir has nothing for it",
+                   &is_checkpoint),
               JsonFlag(&spelling)}}));
-  SIFTDB_RETURN_IF_ERROR(Import(source, target, library));
+  SIFTDB_ASSIGN_OR_RETURN(const Source examined, Source::Examine(source, is_checkpoint));
+  SIFTDB_RETURN_IF_ERROR(Import(examined, target, library));
   SIFTDB_ASSIGN_OR_RETURN(const auto database, admin::DescribeDatabase(target));
   Report report;
   report.AddTable("imported", database.families, [](const auto& family) -> Report::Row {

@@ -345,6 +345,24 @@ class RocksDbTest(SourceTest):
         (self.home / "checkpoint").rename(self.home / "source")
         self.assert_imports({b"a": b"1"})
 
+    def test_a_copy_that_lacks_its_lock_and_its_log(self):
+        self.make_source(("put", b"a", b"1"))
+        self.newest("LOCK").unlink()
+        self.newest("*.log").unlink()
+        for options in [], ["--checkpoint"]:
+            self.assert_refused("missing its .log", status=1, arguments=IMPORT + options)
+
+    def test_only_the_user_can_tell_a_checkpoint_from_a_backup_with_logs_elsewhere(self):
+        checkpoint = ("checkpoint", bytes(self.home / "checkpoint"))
+        self.make_source(("put", b"a", b"1"), checkpoint, settings=f"wal_dir={self.home}/logs")
+        shutil.rmtree(self.home / "source")
+        (self.home / "checkpoint").rename(self.home / "source")
+        for log in (self.home / "source").glob("*.log"):
+            log.unlink()
+        self.assert_refused("wal_dir.*--checkpoint")
+        self.kvtool(*IMPORT, "--checkpoint")
+        self.assertEqual(self.contents(), {b"a": b"1"})
+
     def test_a_damaged_or_missing_blob_file(self):
         self.make_source(*puts(noise(50)), "flush", settings="enable_blob_files=true")
         blobs = self.newest("*.blob")
@@ -367,7 +385,7 @@ class RocksDbTest(SourceTest):
         merges = [("put", b"k", b"a"), "flush", ("merge", b"k", b"b")]
         for ending in "die", "flush":
             self.make_source(*merges, ending, settings="custom-merge")
-            self.assert_refused(r"custom merge operator \(test.Prepend\)")
+            self.assert_refused(r"custom merge operator or delimiter \(test.Prepend\)")
         self.make_source(settings="merge_operator=stringappend", keep=True)
         self.assert_refused("custom merge operator .*test.Prepend")
         self.make_source(*merges, "compact", settings="custom-merge")
