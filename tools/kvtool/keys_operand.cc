@@ -35,12 +35,20 @@ absl::Status KeysOperand::ForEach(
 absl::StatusOr<std::vector<FilterKey>> KeysOperand::ReadDistinct(Spelling spelling,
                                                                  Output& out) const {
   std::vector<FilterKey> keys;
+  std::ptrdiff_t sorted = 0;
+  const auto drop_repeats = [&] {
+    std::sort(keys.begin() + sorted, keys.end());
+    std::inplace_merge(keys.begin(), keys.begin() + sorted, keys.end());
+    keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+    sorted = std::ssize(keys);
+  };
   SIFTDB_RETURN_IF_ERROR(ForEach(spelling, "reading", out, [&](std::string_view key) {
+    // So that memory follows the distinct keys, and not the lines.
+    if (std::ssize(keys) > 2 * sorted) drop_repeats();
     keys.emplace_back(key);
     return absl::OkStatus();
   }));
-  std::sort(keys.begin(), keys.end());
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  drop_repeats();
   return keys;
 }
 

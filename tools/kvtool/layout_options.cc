@@ -43,7 +43,9 @@ std::vector<Option> LayoutOptions::ForRecordsAfter(std::vector<Option> options) 
 
 RecordLayout LayoutOptions::OfKeys(const std::string& path, bool hex) const {
   RecordLayout layout = layout_;
-  layout.format = format_.value_or(FormatOfExtension(path).value_or(Format::kLines));
+  const std::optional<Format> format = format_ ? format_ : FormatOfExtension(path);
+  layout.format = format.value_or(Format::kLines);
+  layout.is_format_known = format.has_value();
   layout.hex = hex;
   layout.keys_only = true;
   return layout;
@@ -53,7 +55,7 @@ absl::StatusOr<RecordLayout> LayoutOptions::OfRecords(const std::string& path, I
                                                       bool hex) const {
   RecordLayout layout = OfKeys(path, hex);
   layout.keys_only = false;
-  if (!format_ && !FormatOfExtension(path)) {
+  if (!std::exchange(layout.is_format_known, true)) {
     SIFTDB_ASSIGN_OR_RETURN(layout.format, FormatOfContents(input));
   }
   return layout;

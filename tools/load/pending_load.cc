@@ -81,12 +81,20 @@ absl::StatusOr<uint64_t> PendingLoad::Ingest(Family& family, const std::filesyst
 absl::StatusOr<uint64_t> PendingLoad::Commit(DB& db, std::vector<Family>& families,
                                              const std::filesystem::path& scratch) {
   std::string().swap(value_);  // it may be huge
+  // What was dumped from a family with no time to live must not take on that of its new one.
+  std::vector<WriteOptions> usual(targets_.size(), {.skip_log = true});
+  for (size_t i = 0; i < targets_.size(); ++i) {
+    SIFTDB_ASSIGN_OR_RETURN(const FamilyOptions stored, families[i].GetFamilyOptions());
+    if (targets_[i].time_to_live != kForever || stored.time_to_live == kForever) continue;
+    usual[i].deadline = Deadline::max();
+    has_deadlines_ = true;
+  }
   if (is_one_ingest()) return Ingest(families.front(), scratch);
   const auto put = [&](std::string_view key, std::string_view value) {
-    Family& family = families[TakeRaw<uint32_t>(key)];
-    WriteOptions options{.skip_log = true};
+    const auto target = TakeRaw<uint32_t>(key);
+    WriteOptions options = usual[target];
     if (TakeRaw<bool>(value)) options.deadline = TakeRaw<Deadline>(value);
-    return family.Put(key, value, options);
+    return families[target].Put(key, value, options);
   };
   SIFTDB_ASSIGN_OR_RETURN(const uint64_t keys, Drain(put));
   SIFTDB_RETURN_IF_ERROR(db.Flush());

@@ -33,6 +33,22 @@ class DumpTest(ProgramTest):
             next(row for row in rows if row.get("key") == "fresh")["expires_at_ms"], 10**12
         )
 
+    def test_what_never_expired_takes_on_no_time_to_live(self):
+        self.kvtool("put", "db", "k", "v")
+        self.kvtool("put", "copy", "k", "old")
+        self.kvtool("family", "set", "copy", "default", "--ttl", "1h")
+        self.kvtool("load", "copy", "-", input=self.kvtool("dump", "db", "--all-families"))
+        rows = json_lines(self.kvtool("dump", "copy"))
+        self.assertEqual(rows, [{"key": "k", "value": "v", "expires_at_ms": None}])
+
+    def test_a_deadline_in_seconds_deletes_nothing(self):
+        self.kvtool("put", "db", "k", "v")
+        rows = [{"key": "k", "value": "new", "expires_at_ms": 1_900_000_000}]
+        self.assertRegex(self.load("db", rows).stderr, b"line 1: .*like seconds")
+        self.assertEqual(self.contents(), {b"k": b"v"})
+        self.load("db", rows, "--exact")
+        self.assertEqual(self.contents(), {})
+
     def test_other_families_stop_it(self):
         self.kvtool("family", "create", "db", "f")
         self.kvtool("put", "db", "k", "v")

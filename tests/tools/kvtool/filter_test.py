@@ -1,5 +1,6 @@
 """kvtool's commands for standalone filters."""
 
+import contextlib
 import os
 import resource
 import subprocess
@@ -81,6 +82,16 @@ class BuildTest(FilterTest):
     def test_a_title_or_a_header_is_not_taken_for_a_key(self):
         for contents in (b"My keys\nkey\na\n", b"key,note\na,b\n"):
             self.assert_refused("build --out f " + self.write("a.csv", contents), "header.*--exact")
+
+    def test_the_lines_of_a_dump_are_not_taken_for_keys(self):
+        self.kvtool("put", "db", "k", "v")
+        wanted = self.piped("build --out - -", b"k\n")
+        for name, *options in ["jsonl"], ["jsonl", "--all-families"], ["csv"], ["tsv"], ["ldb"]:
+            dumped = self.kvtool("dump", "db", "--format", name, *options)
+            self.assert_refused("build --out f -", "like a dump.*--format", input=dumped)
+            self.assertEqual(self.piped(f"build --format {name} --out - -", dumped), wanted)
+            self.piped("build --format lines --out lines -", dumped)
+            self.assertEqual(self.piped("query --format lines lines -", dumped), dumped)
 
     def test_a_pipe_gets_keys_as_they_are_and_a_terminal_escaped(self):
         (self.home / "odd").write_bytes(b"a\\b \x1b\n")
@@ -174,6 +185,21 @@ class ChangeTest(FilterTest):
             adder.stdin.close()
         self.assertEqual([adder.wait() for adder in adders], [0] * 6)
         self.assertEqual(self.filter("query f first"), lines(range(6)))
+
+    def test_a_merge_loses_no_key_that_is_added_meanwhile(self):
+        for name in "f", "other":
+            self.piped(f"build --capacity 10 --out {name} -", b"")
+        os.mkfifo(self.home / "slow")
+        command = [os.environ["KVTOOL"], "filter"]
+        merger = subprocess.Popen([*command, *"merge -o f f slow".split()], cwd=self.home)
+        with open(self.home / "slow", "wb") as slow:  # opens once the merge has read f
+            self.write("one", lines([0]))
+            adder = subprocess.Popen([*command, "add", "f", "one"], cwd=self.home)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                adder.wait(0.3)
+            slow.write((self.home / "other").read_bytes())
+        self.assertEqual([merger.wait(), adder.wait()], [0, 0])
+        self.assertEqual(self.filter("query f one"), lines([0]))
 
     def test_a_file_is_replaced_whole_through_its_link(self):
         self.filter("build --capacity 4000 --out f first")

@@ -87,6 +87,11 @@ class CsvTest(FormatTest):
     def test_the_header_may_have_the_value_first(self):
         self.assertEqual(self.loaded("a.csv", b"Value,Key\na,b\n"), {b"b": b"a"})
 
+    def test_a_second_header_is_known_in_any_order_and_quoting(self):
+        for second in (b"name,id", b'"id","name"'):
+            joined = b"id,name\n1,Al\n" + second + b"\n2,Bo\n"
+            self.assert_refused("a.csv", joined, "line 3: .*like a header", "--key", "id")
+
     def test_joined_files_may_each_have_a_byte_order_mark(self):
         for name, first, second, *options in [
             ("csv", b"a,1\n", b'"b",2\n'),

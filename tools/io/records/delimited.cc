@@ -121,9 +121,9 @@ class DelimitedReader {
       if (!layout_.hex && row.size() == 2 && IsPadded(first_row_) && !IsPadded(row))
         return Doubt("this has an empty field, so it may be a title; remove it", first_line_);
     }
-    const bool is_header = (!header_->is_data && std::ranges::equal(row, first_row_)) ||
+    const bool is_header = (!header_->is_data && std::ranges::is_permutation(row, first_row_)) ||
                            (row.size() == 2 && IsUsualHeader(row));
-    if (is_header && row_is_quoted_ == first_row_is_quoted_)
+    if (is_header && (layout_.key_name || row_is_quoted_ == first_row_is_quoted_))
       return Doubt("this looks like a header, as where files were joined; remove it", row_line_);
     if (row.size() == header_->column_count && row[header_->key_column].empty() &&
         !(header_->key_column == 0 && row_is_quoted_)) {

@@ -16,6 +16,11 @@
 namespace siftdb::tools {
 namespace {
 
+// As seconds these are the years 2001 to 5138, and as milliseconds 1970 to 1973.
+bool LooksLikeSeconds(int64_t since_1970) {
+  return since_1970 >= 1'000'000'000 && since_1970 < 100'000'000'000;
+}
+
 class JsonLinesReader {
  public:
   JsonLinesReader(Input& input, const RecordLayout& layout, RecordListener listener)
@@ -98,6 +103,10 @@ class JsonLinesReader {
     }
     if (const JsonMember* const deadline = Own(kDeadlineMember)) {
       SIFTDB_ASSIGN_OR_RETURN(const auto since_1970, Milliseconds(*deadline));
+      if (!layout_.exact && LooksLikeSeconds(since_1970.count())) {
+        return input_.Error(absl::StrCat(kDeadlineMember, " looks like seconds, and as it stands ",
+                                         "deletes the key; multiply it by 1000, or give --exact"));
+      }
       record.deadline = Deadline(since_1970);
       ++known;
     }

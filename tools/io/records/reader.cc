@@ -2,19 +2,29 @@
 
 #include "absl/strings/str_cat.h"
 #include "db/api/admin.h"
+#include "tools/io/records/ldb_text.h"
 #include "tools/io/text/escape.h"
 #include "tools/io/text/hex.h"
 
 namespace siftdb::tools {
 namespace {
 
+bool LooksLikeStartOfDump(std::string_view line) {
+  return line.starts_with(R"({"key":)") || line.starts_with(R"({"family":)") ||
+         line == "key,value" || line == "key\tvalue" || line.starts_with(kLdbTrailer) ||
+         (line.starts_with("0x") &&
+          (line.find(kLdbDumpArrow) != line.npos || line.find(kLdbScanArrow) != line.npos));
+}
+
 absl::Status ReadKeyLines(Input& input, const RecordLayout& layout, RecordSink sink) {
   const auto check = [&](std::string_view start) {
     return start.size() > layout.max_key_bytes() ? KeyOverLimit(input) : absl::OkStatus();
   };
-  for (;;) {
+  for (bool may_be_dump = !layout.is_format_known && !layout.exact;; may_be_dump = false) {
     SIFTDB_ASSIGN_OR_RETURN(const std::string_view key, input.ReadLine(check));
     if (key.empty()) return absl::OkStatus();
+    if (may_be_dump && LooksLikeStartOfDump(key))
+      return input.Error("this looks like a dump; give its --format, or lines if each is a key");
     SIFTDB_RETURN_IF_ERROR(CheckText(input, layout, key, /*is_whole_line=*/true));
     if (key.find_first_not_of(" \t") != std::string::npos) SIFTDB_RETURN_IF_ERROR(sink(key, ""));
   }

@@ -21,6 +21,7 @@ namespace siftdb::tools {
 
 struct RecordLayout {
   Format format = Format::kLines;
+  bool is_format_known = true;  // rather than taken for want of any other
   // The names of columns, or of JSON members. With only the first, the value is the whole record.
   std::optional<std::string> key_name = {};
   std::optional<std::string> value_name = {};

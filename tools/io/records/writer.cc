@@ -62,7 +62,7 @@ absl::Status CheckRecord(const Record& record, RecordStyle style) {
   if (style.format == Format::kLdb || style.hex) return absl::OkStatus();
   for (const std::string_view field : {record.key, record.value}) {
     if (const char* const obstacle = Obstacle(field, style.format))
-      return cannot_carry(obstacle, ", or --hex");
+      return cannot_carry(obstacle, ", or --hex both here and to load");
     if (style.formulas == Formulas::kRefuse && LooksLikeFormula(field)) {
       return absl::InvalidArgumentError(absl::StrCat(
           "a spreadsheet would run ", Excerpt(field), ", under the key ", Excerpt(record.key),

@@ -18,6 +18,11 @@ absl::Status RunFilterMerge(Parser parse, Output& out) {
        "Example:\n  kvtool filter merge --out week.filter monday.filter tuesday.filter",
        {OutOption(&path), OverfillFlag(&may_overfill)}}));
 
+  // The result may replace one of the inputs, and with it a key that is being added.
+  OpenFile lock;
+  if (path != "-") {
+    SIFTDB_ASSIGN_OR_RETURN(lock, LockForUpdate(path));
+  }
   SIFTDB_ASSIGN_OR_RETURN(BloomFilter merged, ReadFilter<BloomFilter>(inputs.front()));
   for (const std::string& input : std::span(inputs).subspan(1)) {
     SIFTDB_ASSIGN_OR_RETURN(const BloomFilter next, ReadFilter<BloomFilter>(input));
