@@ -10,6 +10,7 @@ add_library(siftdb-valkey MODULE
   commands/table.cc
   commands/writes.cc
   data_type.cc
+  descriptors.cc
   fork_bridge.cc
   info.cc
   keyspace.cc

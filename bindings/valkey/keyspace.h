@@ -29,6 +29,8 @@ class OpenKey {
   // Null if the key is absent.
   Collection* collection() const;
 
+  bool has_deadline() const { return api.key_deadline(handle_.get()) != -1; }
+
   void Set(std::unique_ptr<Collection> collection);
   void Delete();
 

@@ -2,6 +2,7 @@
 
 #include "bindings/valkey/module.h"
 
+#include <cerrno>
 #include <cstdint>
 #include <filesystem>
 #include <span>
@@ -12,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "bindings/valkey/commands/table.h"
 #include "bindings/valkey/data_type.h"
+#include "bindings/valkey/descriptors.h"
 #include "bindings/valkey/fork_bridge.h"
 #include "bindings/valkey/info.h"
 #include "bindings/valkey/server/api.h"
@@ -59,12 +61,13 @@ void OnDatabaseEvent(const Event& event) {
   LogFailure("flush or compact", event.error);
 }
 
-absl::StatusOr<std::unique_ptr<Module>> OpenModule(std::span<String*> arguments) {
+absl::StatusOr<std::unique_ptr<Module>> OpenModule(Context* context, std::span<String*> arguments) {
   std::vector<std::string_view> words;
   for (const String* argument : arguments) words.push_back(BytesOf(argument));
   SIFT_ASSIGN_OR_RETURN(const Settings settings, Settings::Parse(words));
   Options options = settings.ToOptions();
   options.on_event = OnDatabaseEvent;
+  options.max_open_files = MakeRoomForOpenFiles(context);
 
   const std::filesystem::path path = std::filesystem::absolute(kDirectory);
   Handover handover;
@@ -78,6 +81,14 @@ absl::StatusOr<std::unique_ptr<Module>> OpenModule(std::span<String*> arguments)
   return std::make_unique<Module>(settings, *std::move(db), handover);
 }
 
+// With no key it fails either way, but for another reason.
+bool HasDelCommand(Context* context) {
+  CallReply* const reply = api.call(context, "DEL", "");
+  if (reply == nullptr) return errno != ENOENT;
+  api.free_call(reply);
+  return true;
+}
+
 absl::Status Load(Context* context, std::span<String*> arguments) {
   SIFT_RETURN_IF_ERROR(BindApi(context));
   if (api.is_module_loaded(kModuleName) != 0) return absl::AlreadyExistsError("it already is");
@@ -88,7 +99,9 @@ absl::Status Load(Context* context, std::span<String*> arguments) {
   api.set_options(context, kHandlesReadErrors | kSignalsChangesItself | kHandlesAsyncLoading |
                                (api.is_valkey ? kHandlesAtomicSlotMigration : 0));
 
-  SIFT_ASSIGN_OR_RETURN(std::unique_ptr<Module> opened, OpenModule(arguments));
+  if (!HasDelCommand(context))
+    return absl::FailedPreconditionError("DEL is renamed, so no emptied key could be removed");
+  SIFT_ASSIGN_OR_RETURN(std::unique_ptr<Module> opened, OpenModule(context, arguments));
   SIFT_RETURN_IF_ERROR(RegisterDataType(context));
   SIFT_RETURN_IF_ERROR(RegisterCommands(context));
   SIFT_RETURN_IF_ERROR(BridgeForks(opened->store, NoteError));

@@ -36,7 +36,7 @@ struct Module {
   Store store;
   Restart restart;
   Sweeper sweeper{store};
-  Throttle throttle{store.pressure};
+  Throttle throttle{store.pressure, settings.delay_replies != 0};
   PrimaryLink primary_link{store};
   Stamp last_stamp = Stamp::Random();
 };

@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "bindings/valkey/module.h"
 #include "bindings/valkey/status.h"
@@ -25,15 +24,8 @@ constexpr int64_t kMostUnappliedBytes = int64_t{256} << 20;
 constexpr const char* kYearMs = "31536000000";
 
 int64_t UnappliedBytes(Context* context) {
-  ServerInfo* const info = api.server_info(context, "replication");
-  const auto offset = [&](const char* name) {
-    const char* const text = api.server_info_field(info, name);
-    int64_t number = 0;
-    return text != nullptr && absl::SimpleAtoi(text, &number) ? number : 0;
-  };
-  const int64_t bytes = offset("slave_read_repl_offset") - offset("slave_repl_offset");
-  api.free_server_info(context, info);
-  return bytes;
+  return ServerNumber(context, "replication", "slave_read_repl_offset") -
+         ServerNumber(context, "replication", "slave_repl_offset");
 }
 
 template <typename... Words>

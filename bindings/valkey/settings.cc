@@ -23,6 +23,7 @@ constexpr KnownSetting kKnownSettings[] = {
     {"write-buffer-mb", &Settings::write_buffer_mb, 4096},
     {"cache-mb", &Settings::cache_mb, 1 << 20},
     {"filter-bits", &Settings::filter_bits, 64},
+    {"delay-replies", &Settings::delay_replies, 1},
 };
 
 }  // namespace
@@ -33,8 +34,9 @@ absl::StatusOr<Settings> Settings::Parse(std::span<const std::string_view> argum
     const std::string name = absl::AsciiStrToLower(std::string(arguments[i]));
     const auto* const known = std::ranges::find(kKnownSettings, name, &KnownSetting::name);
     if (known == std::end(kKnownSettings)) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "unknown setting '", name, "'; there are write-buffer-mb, cache-mb and filter-bits"));
+      return absl::InvalidArgumentError(
+          absl::StrCat("unknown setting '", name,
+                       "'; there are write-buffer-mb, cache-mb, filter-bits and delay-replies"));
     }
     uint32_t& value = settings.*known->field;
     if (i + 1 == arguments.size() || !absl::SimpleAtoi(std::string(arguments[i + 1]), &value) ||

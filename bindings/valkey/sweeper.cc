@@ -9,6 +9,16 @@
 #include "bindings/valkey/status.h"
 
 namespace siftdb::valkey {
+namespace {
+
+// To `WATCH` and to clients' caches.
+void SignalChange(Context* context, std::string_view name) {
+  String* const text = api.create_string(context, name.data(), name.size());
+  api.signal_change(context, text);
+  api.free_string(context, text);
+}
+
+}  // namespace
 
 absl::Status Sweeper::Step(Context* context) {
   constexpr size_t kTalliesAtOnce = 2000;
@@ -19,8 +29,10 @@ absl::Status Sweeper::Step(Context* context) {
   do {
     std::vector<std::string> emptied;
     const auto settle = [&](std::string_view name, Collection& collection) {
+      const int64_t before = collection.summary().count;
       if (collection.Settle(kTalliesAtOnce).value_or(false) && collection.summary().count <= 0)
         emptied.emplace_back(name);
+      if (collection.summary().count != before) SignalChange(context, name);
       return absl::OkStatus();
     };
     SIFT_ASSIGN_OR_RETURN(const bool has_more, walk_.Step(context, settle));

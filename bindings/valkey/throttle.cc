@@ -14,7 +14,15 @@ bool MayWait(Context* context) {
          !MustObey(context);
 }
 
+// Valkey 9 parses a pipeline ahead. If the rest of a half-parsed command arrives while its client
+// is blocked, that command runs only once further bytes come, which after the last they never do
+// (https://github.com/valkey-io/valkey/pull/4531). A module can neither see nor undo that.
+bool BlockingMayHang() { return api.is_valkey && api.server_version() >> 16 == 9; }
+
 }  // namespace
+
+Throttle::Throttle(Pressure& pressure, bool is_forced)
+    : pressure_(pressure), is_on_(is_forced || !BlockingMayHang()) {}
 
 void Throttle::Reply(Context* context, const Collection* written,
                      absl::FunctionRef<void(Context*)> reply) {
@@ -23,7 +31,8 @@ void Throttle::Reply(Context* context, const Collection* written,
     waiters_.push_back({nullptr, copy, std::chrono::steady_clock::now() + kLongestHold});
     return absl::OkStatus();
   };
-  if (!Lags(copy.get()) || !MayWait(context) || !Guarded(enlist).ok()) return reply(context);
+  if (!is_on_ || !Lags(copy.get()) || !MayWait(context) || !Guarded(enlist).ok())
+    return reply(context);
 
   waiters_.back().client = api.block_client(context, nullptr, nullptr, nullptr, 0);
   if (waiters_.back().client == nullptr) {

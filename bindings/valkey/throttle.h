@@ -22,7 +22,8 @@ namespace siftdb::valkey {
 
 class Throttle {
  public:
-  explicit Throttle(Pressure& pressure) : pressure_(pressure) {}
+  // Unless it `is_forced`, it does nothing on a server that is unsafe to block clients on.
+  Throttle(Pressure& pressure, bool is_forced);
 
   // Has `reply` answer a write to `written`, which is null if that key is gone. The client gets the
   // answer later if the disk lags and the server lets it wait.
@@ -42,6 +43,7 @@ class Throttle {
   void Release(Context* context);
 
   Pressure& pressure_;
+  const bool is_on_;
   std::vector<Waiter> waiters_;  // a timer is set while there are any
   uint64_t held_count_ = 0;
 };

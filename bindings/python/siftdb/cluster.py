@@ -117,11 +117,13 @@ class _Router:
             pipeline.execute_command(*command.words)
         own_count = len(pipeline)
         # Twice, since a replica acknowledges a full sync even if it could not store it. The second
-        # fence comes after that sync, and such a replica does not pass it.
+        # fence comes after that sync, and such a replica does not pass it. Each `WAIT` ends its
+        # pipeline, as Valkey 9 can overlook a command that arrives while one blocks.
+        replies = [] if wanted else pipeline.execute(raise_on_error=False)
         for _ in range(2 if wanted else 0):
             pipeline.execute_command("SIFT.FENCE")
             pipeline.execute_command("WAIT", wanted, _WAIT_MS)
-        replies = pipeline.execute(raise_on_error=False)
+            replies += pipeline.execute(raise_on_error=False)
 
         errors = [each for each in replies[own_count:] if isinstance(each, Exception)]
         if wanted and not errors and (count := min(replies[-3], replies[-1])) < wanted:

@@ -67,7 +67,7 @@ absl::Status CountCommand(const Request& request) {
   SIFT_ASSIGN_OR_RETURN(const OpenKey key, request.Open(kRead));
   int64_t count = 0;
   if (key.collection() != nullptr) {
-    SIFT_ASSIGN_OR_RETURN(count, key.collection()->Count());
+    SIFT_ASSIGN_OR_RETURN(count, request.Count(key));
     if (count <= 0) loaded->sweeper.RequestRound();
   }
   api.reply_integer(request.context, std::max<int64_t>(count, 0));

@@ -32,6 +32,13 @@ absl::StatusOr<OpenKey> Request::Open(KeyMode mode) const {
   return OpenKey::Open(context, key_name, mode);
 }
 
+absl::StatusOr<int64_t> Request::Count(const OpenKey& key) const {
+  const int64_t before = key.collection()->summary().count;
+  SIFT_ASSIGN_OR_RETURN(const int64_t count, key.collection()->Count());
+  if (count != before) api.signal_change(context, key_name);
+  return count;
+}
+
 absl::StatusOr<std::optional<View>> Request::Read() const {
   SIFT_ASSIGN_OR_RETURN(const OpenKey key, Open(kRead));
   if (key.collection() == nullptr) return std::nullopt;

@@ -24,6 +24,8 @@ struct Request {
   std::vector<std::string_view> arguments;  // those after the key
 
   absl::StatusOr<OpenKey> Open(KeyMode mode) const;
+  // Of the open key, which must be there. Those who watch it hear of members that have expired.
+  absl::StatusOr<int64_t> Count(const OpenKey& key) const;
   // None if the key is absent.
   absl::StatusOr<std::optional<View>> Read() const;
 };

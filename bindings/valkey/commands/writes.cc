@@ -50,6 +50,19 @@ absl::StatusOr<std::vector<std::optional<Deadline>>> FindDeadlines(const OpenKey
   return deadlines;
 }
 
+// A key whose members have all expired may not have been swept yet. New members must not take on
+// its deadline.
+absl::StatusOr<OpenKey> OpenToAdd(const Request& request) {
+  SIFT_ASSIGN_OR_RETURN(OpenKey key, request.Open(kReadWrite));
+  if (key.collection() == nullptr || !key.has_deadline()) return key;
+  SIFT_ASSIGN_OR_RETURN(const int64_t count, request.Count(key));
+  if (count > 0) return key;
+  key.Delete();
+  api.replicate(request.context, "DEL", "s", request.key_name);
+  api.signal_change(request.context, request.key_name);
+  return key;
+}
+
 // Also replies. Nothing can fail between storing the changes and replicating them.
 absl::Status Commit(const Request& request, OpenKey& key, std::string_view changes,
                     const char* event, absl::FunctionRef<void(Context*)> reply) {
@@ -89,7 +102,7 @@ absl::Status Commit(const Request& request, OpenKey& key, std::string_view chang
 
 absl::Status AddMembers(const Request& request, Members members, Deadline deadline) {
   SIFT_RETURN_IF_ERROR(CheckMembers(members));
-  SIFT_ASSIGN_OR_RETURN(OpenKey key, request.Open(kReadWrite));
+  SIFT_ASSIGN_OR_RETURN(OpenKey key, OpenToAdd(request));
   std::vector<bool> is_new(members.size());
   if (key.collection() != nullptr) {
     SIFT_ASSIGN_OR_RETURN(const View view, key.collection()->Read());
@@ -113,7 +126,7 @@ absl::Status SetMembers(const Request& request, Members pairs, Deadline deadline
   std::vector<std::string_view> members;
   for (size_t i = 0; i < pairs.size(); i += 2) members.push_back(pairs[i]);
   SIFT_RETURN_IF_ERROR(CheckMembers(members));
-  SIFT_ASSIGN_OR_RETURN(OpenKey key, request.Open(kReadWrite));
+  SIFT_ASSIGN_OR_RETURN(OpenKey key, OpenToAdd(request));
   SIFT_ASSIGN_OR_RETURN(const auto old_deadlines, FindDeadlines(key, members));
 
   std::string changes;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 
 namespace siftdb::valkey {
@@ -23,15 +24,19 @@ absl::Status BindApi(Context* context) {
   require("SubscribeToServerEvent", api.subscribe);
   require("CreateTimer", api.create_timer);
   require("AvoidReplicaTraffic", api.are_writes_paused);
+  require("GetServerVersion", api.server_version);
   require("CreateCommand", api.create_command);
   require("GetCommand", api.find_command);
   require("SetCommandInfo", api.describe_command);
   require("CreateDataType", api.create_type);
   require("StringPtrLen", api.string_bytes);
+  require("CreateString", api.create_string);
+  require("FreeString", api.free_string);
   require("Free", api.free);
   require("OpenKey", api.open_key);
   require("CloseKey", api.close_key);
   require("KeyType", api.key_type);
+  require("GetAbsExpire", api.key_deadline);
   require("DeleteKey", api.delete_key);
   require("ModuleTypeGetType", api.module_type);
   require("ModuleTypeGetValue", api.module_value);
@@ -85,6 +90,15 @@ absl::Status BindApi(Context* context) {
 bool MustObey(Context* context) {
   return (api.context_flags(context) & (kFromPrimary | kLoading)) != 0 ||
          (api.must_obey_client != nullptr && api.must_obey_client(context) != 0);
+}
+
+int64_t ServerNumber(Context* context, const char* section, const char* field) {
+  ServerInfo* const info = api.server_info(context, section);
+  const char* const text = api.server_info_field(info, field);
+  int64_t number = 0;
+  const bool is_number = text != nullptr && absl::SimpleAtoi(text, &number);
+  api.free_server_info(context, info);
+  return is_number ? number : 0;
 }
 
 void LogNotice(std::string_view text) {

@@ -93,6 +93,7 @@ struct Api {
   int (*subscribe)(Context*, ServerEvent, EventCallback);
   uint64_t (*create_timer)(Context*, long long delay_ms, void (*)(Context*, void*), void* data);
   int (*are_writes_paused)();
+  int (*server_version)();  // 0x00MMmmpp
 
   int (*create_command)(Context*, const char* name, CommandCallback, const char* flags,
                         int first_key, int last_key, int key_step);
@@ -101,11 +102,14 @@ struct Api {
   TypeHandle* (*create_type)(Context*, const char* name, int encoding, TypeCallbacks*);
 
   const char* (*string_bytes)(const String*, size_t* size);
+  String* (*create_string)(Context*, const char*, size_t);
+  void (*free_string)(Context*, String*);
   void (*free)(void*);
 
   KeyHandle* (*open_key)(Context*, String* name, int mode);
   void (*close_key)(KeyHandle*);
   int (*key_type)(KeyHandle*);
+  long long (*key_deadline)(KeyHandle*);  // -1 for none
   int (*delete_key)(KeyHandle*);
   TypeHandle* (*module_type)(KeyHandle*);
   void* (*module_value)(KeyHandle*);
@@ -180,6 +184,9 @@ inline std::string_view BytesOf(const String* string) {
 // Whether the command is from the primary, the append-only file, or a server that hands over a
 // slot.
 bool MustObey(Context* context);
+
+// A field of `INFO`, or 0.
+int64_t ServerNumber(Context* context, const char* section, const char* field);
 
 // To the server's log, from any thread.
 void LogNotice(std::string_view text);

@@ -1,12 +1,14 @@
 """The module's own commands, and how the server sees them."""
 
+import os
 import random
+import socket
 import time
 
 import pytest
 import redis
 from local_servers import HOST, wait_until
-from support import catch_up, contents, fill, follow, stat
+from support import catch_up, contents, fill, follow, members, stat
 
 MAX_MEMBER_BYTES = 65_528
 
@@ -73,6 +75,64 @@ def test_scan_matches_as_the_server_does(server):
             )
             found, cursor = found + page, int(cursor)
         assert found == sorted(set(server.client.sscan_iter("theirs", pattern, 1000))), pattern
+
+
+def test_new_members_do_not_get_the_deadline_of_an_emptied_key(server, new_server):
+    replica = follow(new_server().start(), server)
+    with server.client.pipeline() as together:
+        for key, lasting in ("emptied", []), ("kept", ["lasting"]):
+            together.execute_command("SIFT.ADD", key, "a", *lasting)
+            together.execute_command("EXPIRE", key, 1000)
+            together.execute_command("SIFT.SETEX", key, "PXAT", 1, "a", "")
+            together.execute_command("SIFT.ADD", key, "b")
+        together.execute()
+    catch_up(replica, server)
+    for each in (server, replica):
+        assert contents(each, "emptied") == {b"b": b""}
+        assert each("TTL", "emptied") == -1 and each("TTL", "kept") > 0
+
+
+@pytest.mark.parametrize("is_counted", [False, True])
+def test_a_watcher_hears_of_an_expired_member(server, is_counted):
+    server("SIFT.ADD", "k", "lasting")
+    with socket.create_connection((HOST, server.port), timeout=10) as watcher:
+        replies = watcher.makefile("rb")
+        # In one piece, so that no sweep comes in between.
+        watcher.sendall(b"SIFT.ADDEX k PX 20 brief\r\nWATCH k\r\n")
+        assert [replies.readline() for _ in range(3)][-1] == b"+OK\r\n"
+        if is_counted:
+            wait_until(lambda: server("SIFT.COUNT", "k") == 1, "the member to expire")
+        else:
+            for _ in range(2):
+                server("SIFT.ADDEX", "other", "PX", 20, "brief")
+                wait_until(lambda: not server("EXISTS", "other"), "a sweep")
+        watcher.sendall(b"MULTI\r\nEXEC\r\n")
+        assert [replies.readline() for _ in range(2)] == [b"+OK\r\n", b"*-1\r\n"]
+
+
+def test_open_tables_lock_no_client_out(new_server, stack):
+    server = new_server(maxclients=30).start()
+    names = members(0, 300)
+    for name in names:
+        server("SIFT.SET", "k", name, os.urandom(1 << 20))
+    for name in names:
+        server("SIFT.GET", "k", name)
+    assert len(os.listdir(f"/proc/{server.process.pid}/fd")) > 30 + 128
+    assert server.info("clients")["maxclients"] == 30
+    for _ in range(25):
+        client = stack.enter_context(socket.create_connection((HOST, server.port), timeout=10))
+        client.sendall(b"PING\r\n")
+        assert client.recv(100) == b"+PONG\r\n"
+
+
+def test_it_needs_del_but_not_config(new_server):
+    server = new_server()
+    server.command += ["--rename-command", "CONFIG", "OTHER"]
+    assert server.start()("SIFT.ADD", "k", "a") == [1]
+    server = new_server()
+    server.command += ["--rename-command", "DEL", "OTHER"]
+    with pytest.raises(ChildProcessError, match="DEL is renamed"):
+        server.start()
 
 
 def test_members_expire(server, new_server):

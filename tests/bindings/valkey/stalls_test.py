@@ -1,22 +1,35 @@
 """The server's thread goes on while the disk does not. If it were held, these would time out."""
 
+import os
+import socket
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
-from local_servers import wait_until
+from local_servers import HOST, wait_until
 from model_test import KEYS, Model
 from support import Writer, contents, everything, members, stat, wait_for_child
 
 
 @pytest.fixture
-def server(new_server, tmp_path):
+def stickable(new_server, tmp_path):
     library = tmp_path / "stuck_disk.so"
     source = Path(__file__).with_name("stuck_disk.c")
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
     server = new_server()
     server.command[:0] = ["env", f"LD_PRELOAD={library}"]
-    return server.start()
+    return server
+
+
+@pytest.fixture
+def server(stickable):
+    stickable.command += ["delay-replies", "1"]
+    return stickable.start()
+
+
+def packed(*words):
+    return b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%s\r\n" % (len(w), w) for w in words)
 
 
 def jam(server):
@@ -43,6 +56,21 @@ def test_writers_wait_for_a_flush_and_others_do_not(server):
     assert all(writer.flags)
     assert contents(server, "k").keys() == set(writer.confirmed())
     assert stat(server, "replies_delayed") > 0
+
+
+def test_a_pipeline_whose_end_comes_late_is_answered(stickable, flavour):
+    server = stickable.start()
+    (server.directory / "stuck").touch()
+    with socket.create_connection((HOST, server.port), timeout=10) as client:
+        replies = client.makefile("rb")
+        # Enough to press on the write buffers, and too little to fill them.
+        while stat(server, "write_buffer_bytes") < 2.65 * 2**20:
+            pairs = [word for _ in range(300) for word in (os.urandom(16), b"v" * 200)]
+            client.sendall(packed(b"SIFT.SET", b"k", *pairs) + packed(b"PING")[:-3])
+            time.sleep(0.05)
+            client.sendall(packed(b"PING")[-3:])
+            assert [replies.readline(), replies.readline()] == [b":300\r\n", b"+PONG\r\n"]
+    assert flavour == "valkey" or stat(server, "replies_delayed") > 0
 
 
 def test_a_copy_takes_writes_before_it_is_filled(server):
