@@ -103,17 +103,39 @@ std::optional<absl::StatusOr<Sequence>> ErrorHandler::CommitOnFullDisk(
   if (!absl::IsResourceExhausted(error_.status())) return std::nullopt;
   scheduler_.Drain();
   pipeline_.Drain();
-  reserve_.Release();
+  reserve_.Release().IgnoreError();
   // A log whose sync has failed is harmless once its writes are in tables, if those fit.
   if (!SecureEarlierWrites(edit).ok()) TryRestart().IgnoreError();
   absl::StatusOr<Sequence> outcome = CommitWithoutWal(edit);
   RemoveLeftovers();
-  if (outcome.ok()) {
-    Restart().IgnoreError();
+  if (outcome.ok() && IsWorthRestarting()) {
+    RestartUnasked();
   } else {
     HoldReserve().IgnoreError();
   }
   return outcome;
+}
+
+// A restart that fails may first have written a table for nearly every family. With many, one for
+// each deletion would take time by their square, so it waits for several or for twice the room.
+bool ErrorHandler::IsWorthRestarting() {
+  constexpr size_t kFamiliesPerDeletion = 16;
+  if (++deletions_ * kFamiliesPerDeletion < families_.all().size()) {
+    ReclaimSpace();
+    periods_between_attempts_ = 1;
+    if (tables_.directory().FreeBytes() / 2 < free_at_attempt_bytes_) return false;
+  }
+  deletions_ = 0;
+  free_at_attempt_bytes_ = tables_.directory().FreeBytes();
+  return true;
+}
+
+// No caller sees how it ends, and after any other error than a full disk none will follow.
+void ErrorHandler::RestartUnasked() {
+  if (const absl::Status outcome = Restart(); outcome.ok() || absl::IsResourceExhausted(outcome))
+    return;
+  error_.MarkUnreported();
+  scheduler_.ReportError();
 }
 
 void ErrorHandler::Tend() noexcept {
@@ -126,7 +148,7 @@ void ErrorHandler::Tend() noexcept {
              ++periods_waited_ >= periods_between_attempts_) {
     periods_waited_ = 0;
     periods_between_attempts_ = std::min(2 * periods_between_attempts_, kMaxPeriodsBetweenAttempts);
-    Restart().IgnoreError();
+    RestartUnasked();
   }
 }
 
@@ -163,7 +185,7 @@ absl::Status ErrorHandler::Restart() {
     RemoveLeftovers();
     // Before the reserve goes, as some file systems take new room for what is written over.
     if (!std::exchange(has_tried_recovered_files_, true)) FinishRecoveredValueFiles(families_);
-    reserve_.Release();
+    reserve_.Release().IgnoreError();
     manifest_.ForgetFailure();
     if (catalog_.Apply(SettleEdit{}).ok()) RemoveLeftovers();
     ReclaimSpace();
@@ -174,6 +196,7 @@ absl::Status ErrorHandler::Restart() {
     // Writes are accepted only while the reserve is held, or they could use up the way back.
     outcome.Update(HoldReserve());
   }
+  if (outcome.ok()) free_at_attempt_bytes_ = 0;
   error_.Reset(outcome).IgnoreError();
   return outcome;
 }

@@ -68,6 +68,8 @@ class ErrorHandler {
 
  private:
   absl::Status Restart() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool IsWorthRestarting() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void RestartUnasked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status TryRestart();
   absl::Status SecureEarlierWrites(const OrderedEdit& deletion);
   absl::StatusOr<Sequence> CommitWithoutWal(const OrderedEdit& edit);
@@ -93,6 +95,9 @@ class ErrorHandler {
   // An attempt fills the disk for a moment, so those that `Tend` makes get rarer.
   int periods_between_attempts_ ABSL_GUARDED_BY(mutex_) = 1;
   int periods_waited_ ABSL_GUARDED_BY(mutex_) = 0;
+  // Since, and at, the last attempt that followed a deletion.
+  size_t deletions_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t free_at_attempt_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace siftdb::internal

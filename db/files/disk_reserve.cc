@@ -54,7 +54,7 @@ absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes, s
   const uint64_t wanted_bytes = std::min<uint64_t>(base_bytes + 3 * deletion_bytes, limit.rlim_cur);
   if (*held_bytes_ >= wanted_bytes) return absl::OkStatus();
 
-  Release();
+  SIFTDB_RETURN_IF_ERROR(Release());
   SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_.Create(name_, WriteMode::kPlain));
   if (!file->Allocate(wanted_bytes)) SIFTDB_RETURN_IF_ERROR(file->Append(Filler(wanted_bytes), {}));
   held_bytes_ = wanted_bytes;
@@ -72,9 +72,10 @@ uint64_t DiskReserve::BytesForFamilies(size_t families, uint64_t room_bytes,
   return std::min(family_bytes_, room_bytes - std::min(room_bytes, other_bytes));
 }
 
-void DiskReserve::Release() {
-  if (usual_bytes_ > 0) directory_.Remove(name_).IgnoreError();
+absl::Status DiskReserve::Release() {
+  if (usual_bytes_ > 0) SIFTDB_RETURN_IF_ERROR(directory_.Remove(name_));
   held_bytes_ = 0;
+  return absl::OkStatus();
 }
 
 }  // namespace siftdb::internal

@@ -32,7 +32,7 @@ class DiskReserve {
 
   // The usual bytes are enough for this many more families.
   static constexpr size_t kFamiliesPerStep = 16;
-  void Release();
+  absl::Status Release();
 
  private:
   uint64_t BytesForFamilies(size_t families, uint64_t room_bytes, uint64_t deletion_bytes);

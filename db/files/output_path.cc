@@ -25,6 +25,13 @@ bool IsEmptyDirectory(FileSystem& file_system, const std::filesystem::path& path
   return names.ok() && names->empty();
 }
 
+// Those that resist stay.
+absl::Status RemoveFiles(Directory& directory) {
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<std::string> files, directory.List());
+  for (const std::string& file : files) directory.Remove(file).IgnoreError();
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status CheckPath(const std::filesystem::path& path) {
@@ -73,15 +80,18 @@ absl::Status MakeWholeDirectory(
                                                        ? OutputPath::Open(file_system, path)
                                                        : OutputPath::ForNew(file_system, path));
   const std::string temporary = output.TemporaryName();
+  std::shared_ptr<Directory> directory;  // kept, as there may be no descriptors to open it again
   absl::Status outcome = [&] {
     SIFTDB_RETURN_IF_ERROR(file_system.CreateDirectories(output.parent->path() / temporary));
-    SIFTDB_ASSIGN_OR_RETURN(const auto directory,
+    SIFTDB_ASSIGN_OR_RETURN(directory,
                             file_system.OpenDirectory(output.parent->path() / temporary));
     SIFTDB_RETURN_IF_ERROR(fill(directory));
     if (replaces) SIFTDB_RETURN_IF_ERROR(output.parent->RemoveDirectory(output.name));
     return output.Publish(temporary);
   }();
-  if (!outcome.ok()) DiscardDirectory(file_system, *output.parent, temporary).IgnoreError();
+  if (outcome.ok()) return outcome;
+  if (directory != nullptr) RemoveFiles(*directory).IgnoreError();
+  output.parent->RemoveDirectory(temporary).IgnoreError();
   return outcome;
 }
 
@@ -89,8 +99,7 @@ absl::Status DiscardDirectory(FileSystem& file_system, Directory& parent, const 
   const auto directory = file_system.OpenDirectory(parent.path() / name);
   if (absl::IsFailedPrecondition(directory.status())) return absl::OkStatus();
   SIFTDB_RETURN_IF_ERROR(directory.status());
-  SIFTDB_ASSIGN_OR_RETURN(const std::vector<std::string> files, (*directory)->List());
-  for (const std::string& file : files) (*directory)->Remove(file).IgnoreError();
+  SIFTDB_RETURN_IF_ERROR(RemoveFiles(**directory));
   return parent.RemoveDirectory(name);
 }
 

@@ -48,6 +48,11 @@ class BackgroundError {
     return std::exchange(unreported_, absl::OkStatus());
   }
 
+  void MarkUnreported() {
+    const MutexLock lock(mutex_);
+    unreported_ = cause_;
+  }
+
   // Replaces the error, or ends it if `cause` is OK. Returns the one before.
   absl::Status Reset(absl::Status cause) {
     const MutexLock lock(mutex_);

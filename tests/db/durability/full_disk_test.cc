@@ -325,5 +325,56 @@ TEST(FullDiskTest, ACompactionThatDoesNotFitWaitsAndStopsNoWrite) {
   EXPECT_TRUE(Holds(ReadAll(*db), expected));
 }
 
+TEST(FullDiskTest, ADeletionInEachOfManyFamiliesDoesNotFlushThemAllEachTime) {
+  constexpr uint64_t kFamilies = 128;
+  SimulatedFileSystem files;
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files));
+  std::vector<Family> families;
+  ModelGenerator random(1);
+  for (uint64_t i = 0; i < kFamilies; ++i) {
+    ASSERT_OK_AND_ASSIGN(const Family family, db->CreateFamily(absl::StrCat(i), kWritableFamily));
+    ASSERT_OK(families.emplace_back(family).Put("kept", random.Bytes(4000)));
+  }
+  files.SetCapacity(files.UsedBytes());
+  ASSERT_TRUE(HasCode(db->Put("refused", random.Bytes(4000)), kDiskIsFull));
+  files.SetCapacity(files.UsedBytes() + kFamilies * 2000);  // for half of them to flush
+
+  uint64_t tables = 0;
+  files.Observe([&](const Io& io) {
+    tables += io.kind == IoKind::kCreate && io.path.extension() == ".sst" ? 1 : 0;
+  });
+  for (Family& family : families) ASSERT_OK(family.DeleteRange("a", "b"));
+  files.Observe(nullptr);
+  EXPECT_TRUE(HasCode(db->GetStats().write_error, kDiskIsFull));
+  EXPECT_LT(tables, 24 * kFamilies);
+}
+
+TEST(FullDiskTest, AnotherErrorInAnAttemptToResumeIsReported) {
+  SimulatedFileSystem files;
+  std::vector<absl::StatusCode> reported;
+  Options options = kWritable;
+  options.on_event = [&](const Event& event) {
+    if (event.kind == Event::Kind::kBackgroundError) reported.push_back(event.error.code());
+  };
+  const auto executor = std::make_shared<HoldingExecutor>();
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files, options, executor));
+  files.SetFault(Fault{.matches = IsChange, .error_number = ENOSPC});
+  ASSERT_TRUE(HasCode(db->Put("key", "value", {.sync = true}), kDiskIsFull));
+  files.SetFault(Fault{.matches = IsChange, .persistent = true});
+  executor->RunChore();
+  executor->RunChore();
+  EXPECT_EQ(reported, (std::vector{kDiskIsFull, absl::StatusCode::kInternal}));
+}
+
+TEST(FullDiskTest, AReserveThatCannotBeReplacedSaysWhy) {
+  SimulatedFileSystem files;
+  ASSERT_OK_AND_ASSIGN(const auto directory, files.OpenDirectory("/"));
+  internal::DiskReserve reserve(*directory, {}, kReserveBytes);
+  ASSERT_OK(reserve.Hold(0, 0));
+  files.SetFault(Fault{.matches = IsChange, .error_number = ENOSPC});
+  EXPECT_TRUE(HasCode(reserve.Hold(kReserveBytes, 0), kDiskIsFull));
+  EXPECT_OK(reserve.Hold(kReserveBytes, 0));
+}
+
 }  // namespace
 }  // namespace siftdb::test

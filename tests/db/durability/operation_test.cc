@@ -45,6 +45,21 @@ TEST(CheckpointTest, ByCopyIsWholeOrAbsent) {
   ReportCount("recoveries", crashes.recoveries());
 }
 
+TEST(CheckpointTest, RunningOutOfDescriptorsLeavesNoFiles) {
+  Workload workload(kSomeOfEverything);
+  SimulatedFileSystem& files = workload.files();
+  ASSERT_OK(workload.Run());
+  bool has_run_out = false;
+  const auto needs_descriptor = [&](const Io& io) {
+    has_run_out |= io.kind == IoKind::kRename;
+    return has_run_out && (io.kind == IoKind::kRename || io.kind == IoKind::kOpenDirectory);
+  };
+  files.SetFault(Fault{.matches = needs_descriptor, .persistent = true, .error_number = EMFILE});
+  EXPECT_FALSE(workload.db()->Checkpoint("/copy").ok());
+  files.SetFault(std::nullopt);
+  for (const auto& [path, bytes] : files.Files()) EXPECT_EQ(path.parent_path(), kDatabasePath);
+}
+
 TEST(CheckpointTest, AFailureLeavesNoFilesAndStopsNoWrites) {
   for (const bool links : {true, false}) {
     uint64_t skip = 0;

@@ -118,7 +118,8 @@ class PosixDirectory final : public Directory {
     SIFTDB_ASSIGN_OR_RETURN(const Descriptor file, OpenChild(name, O_RDONLY | O_NONBLOCK));
     // EINVAL is from a file system that has nothing to sync, such as a read-only image. EROFS is
     // from one that has failed.
-    const bool synced = fdatasync(file.number()) == 0 || errno == EINVAL;
+    const bool synced =
+        Uninterrupted([&] { return fdatasync(file.number()); }) == 0 || errno == EINVAL;
     return synced ? absl::OkStatus() : file.Error("sync");
   }
 
@@ -148,7 +149,8 @@ class PosixDirectory final : public Directory {
   }
 
   absl::Status Sync() override {
-    return fsync(descriptor_.number()) == 0 ? absl::OkStatus() : descriptor_.Error("sync");
+    if (Uninterrupted([&] { return fsync(descriptor_.number()); }) == 0) return absl::OkStatus();
+    return descriptor_.Error("sync");
   }
 
   absl::StatusOr<std::unique_ptr<FileLock>> Lock(const std::string& name) override {
@@ -231,7 +233,8 @@ class RealFileSystem final : public FileSystem {
     SIFTDB_ASSIGN_OR_RETURN(const Descriptor directory,
                             Descriptor::Open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, path));
     // EINVAL is from a file system that has nothing to sync, such as an automounter's.
-    if (sync(directory.number()) != 0 && errno != EINVAL) return directory.Error("sync");
+    if (Uninterrupted([&] { return sync(directory.number()); }) != 0 && errno != EINVAL)
+      return directory.Error("sync");
     return absl::OkStatus();
   }
 

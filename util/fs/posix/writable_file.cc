@@ -34,7 +34,8 @@ class PosixWritableFile final : public WritableFile {
     window_.Unmap();
     small_syncs_ = size_ - synced_size_ <= kMaxSmallSyncBytes ? small_syncs_ + 1 : 0;
     if (small_syncs_ >= kSmallSyncsBeforeZeroing) ZeroAhead();
-    if (fdatasync(descriptor_.number()) != 0) return descriptor_.Error("sync");
+    if (Uninterrupted([&] { return fdatasync(descriptor_.number()); }) != 0)
+      return descriptor_.Error("sync");
     synced_size_ = size_;
     return absl::OkStatus();
   }
