@@ -42,8 +42,8 @@ class BlockCache {
 
   // On a hit, `lease` holds the block.
   static bool Find(const CacheSlot& slot, BlockLease& lease) {
+    Prefetch(slot);  // ahead of the fence in `Borrow`
     if (!lease.Borrow(slot)) return false;
-    Prefetch(slot);
     std::atomic<bool>& used = lease.block()->used_;
     if (!used.load(std::memory_order_relaxed)) used.store(true, std::memory_order_relaxed);
     return true;

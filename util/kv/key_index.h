@@ -143,6 +143,7 @@ class KeyIndex {
   [[gnu::noinline]] size_t UpperBoundOutOfLine(std::string_view key) const;
 
   size_t GroupOf(Head head) const {
+    PrefetchBytes(reinterpret_cast<const char*>(top_.data()), top_.size() * sizeof(Head));
     size_t group = CountBelow(top_, head);
     for (const std::vector<Head>& tier : tiers_) {
       PrefetchGroup(tier, group);
