@@ -1,6 +1,8 @@
-// `leveldb::WriteBatch`. Programs copy its one string inline, so the changes must all be in that:
+// `leveldb::WriteBatch`. Programs copy its one string inline, so the changes must all be in that.
+// LevelDB's `DumpFile` fills the string from a log, so the layout is LevelDB's, and is not trusted:
 //
-//   change   'P' bytes(key) bytes(value)  |  'D' bytes(key)
+//   batch    twelve bytes that only LevelDB uses, and then the changes
+//   change   1 bytes(key) bytes(value)  |  0 bytes(key)
 //   bytes    their number, seven bits at a time with the lowest first, and then themselves
 
 #include <leveldb/write_batch.h>
@@ -15,11 +17,9 @@
 
 namespace {
 
-constexpr char kPutMark = 'P';
-constexpr char kDeleteMark = 'D';
+constexpr char kPutMark = 1;
+constexpr char kDeleteMark = 0;
 constexpr size_t kMoreBits = 0x80;
-
-// Programs that cut their batches by size then cut them where they do with LevelDB.
 constexpr size_t kEmptyBatchBytes = 12;
 
 // Adds all of the change or, for lack of memory, none.
@@ -39,13 +39,18 @@ void AddChange(std::string& changes, char mark, std::initializer_list<leveldb::S
   }
 }
 
-leveldb::Slice TakeField(const char*& next) {
+// False if it runs past `end`.
+bool TakeField(const char*& next, const char* end, leveldb::Slice& field) {
   size_t size = 0;
-  for (size_t weight = 1;; weight *= kMoreBits) {
+  for (size_t weight = 1; next != end; weight *= kMoreBits) {
     const size_t digit = static_cast<uint8_t>(*next++);
     size += weight * (digit % kMoreBits);
-    if (digit < kMoreBits) return {std::exchange(next, next + size), size};
+    if (digit >= kMoreBits) continue;
+    if (size > static_cast<size_t>(end - next)) return false;
+    field = {std::exchange(next, next + size), size};
+    return true;
   }
+  return false;
 }
 
 }  // namespace
@@ -53,7 +58,7 @@ leveldb::Slice TakeField(const char*& next) {
 namespace leveldb {
 
 WriteBatch::Handler::~Handler() = default;
-WriteBatch::WriteBatch() = default;
+WriteBatch::WriteBatch() : rep_(kEmptyBatchBytes, '\0') {}
 WriteBatch::~WriteBatch() = default;
 
 void WriteBatch::Put(const Slice& key, const Slice& value) {
@@ -62,21 +67,24 @@ void WriteBatch::Put(const Slice& key, const Slice& value) {
 
 void WriteBatch::Delete(const Slice& key) { AddChange(rep_, kDeleteMark, {key}); }
 
-void WriteBatch::Clear() { rep_.clear(); }
+void WriteBatch::Clear() { rep_.resize(kEmptyBatchBytes); }
 
-size_t WriteBatch::ApproximateSize() const { return kEmptyBatchBytes + rep_.size(); }
+size_t WriteBatch::ApproximateSize() const { return rep_.size(); }
 
-void WriteBatch::Append(const WriteBatch& source) { rep_.append(source.rep_); }
+void WriteBatch::Append(const WriteBatch& source) { rep_.append(source.rep_, kEmptyBatchBytes); }
 
 Status WriteBatch::Iterate(Handler* handler) const {
   const char* const end = rep_.data() + rep_.size();
-  for (const char* next = rep_.data(); next != end;) {
+  for (const char* next = rep_.data() + std::min(kEmptyBatchBytes, rep_.size()); next != end;) {
     const char mark = *next++;
-    const Slice key = TakeField(next);
-    if (mark == kPutMark) {
-      handler->Put(key, TakeField(next));
-    } else {
+    Slice key;
+    Slice value;
+    if (mark == kPutMark && TakeField(next, end, key) && TakeField(next, end, value)) {
+      handler->Put(key, value);
+    } else if (mark == kDeleteMark && TakeField(next, end, key)) {
       handler->Delete(key);
+    } else {
+      return Status::Corruption("a change in the batch is malformed");
     }
   }
   return {};

@@ -32,7 +32,9 @@ std::string QuotedForShell(const std::string& path) {
 }  // namespace
 
 bool IsSiftdbFile(const std::string& name) {
-  return MatchesAny(name, {"MANIFEST?(.siftdb-tmp)", "LOCK", "+([0-9])-+([0-9a-f]).+([a-z])"});
+  return MatchesAny(name,
+                    {"MANIFEST?(.siftdb-tmp)", "LOCK",
+                     "[0-9][0-9][0-9][0-9][0-9]+([0-9])-????????.@(sst|wal|edits|reserve|blob)"});
 }
 
 leveldb::Status CheckNotLevelDb(const std::string& directory) {

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -86,7 +87,8 @@ class SystemEnv final : public leveldb::Env {
     return Outcome(from, std::rename(from.c_str(), to.c_str()));
   }
 
-  // The lock belongs to the descriptor, so it also keeps out the rest of this process.
+  // The lock belongs to the descriptor, so it also keeps out the rest of this process. It is of
+  // both kinds, as LevelDB takes one and a siftdb database the other.
   Status LockFile(const std::string& path, leveldb::FileLock** lock) override {
     *lock = nullptr;
     const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kFileMode);
@@ -94,7 +96,8 @@ class SystemEnv final : public leveldb::Env {
     std::unique_ptr<leveldb::FileLock> held(NewHeldLock(path, descriptor));
     struct flock whole_file = {};
     whole_file.l_type = F_WRLCK;
-    const int result = fcntl(descriptor, F_OFD_SETLK, &whole_file);
+    int result = fcntl(descriptor, F_OFD_SETLK, &whole_file);
+    if (result == 0) result = flock(descriptor, LOCK_EX | LOCK_NB);
     if (result == 0) *lock = held.release();
     return Outcome("lock " + path, result);
   }

@@ -111,7 +111,7 @@ class BufferedWriter final : public OpenFile<leveldb::WritableFile> {
 
   leveldb::Status Sync() override {
     const leveldb::Status flushed = Flush();
-    return flushed.ok() ? Outcome(fdatasync(descriptor())) : flushed;
+    return flushed.ok() ? Outcome(TEMP_FAILURE_RETRY(fdatasync(descriptor()))) : flushed;
   }
 
   leveldb::Status Close() override {

@@ -38,11 +38,7 @@ class IteratorAdapter final : public leveldb::Iterator {
 
   leveldb::Slice key() const override { return ToSlice(IsUsable() ? iterator_->key() : ""); }
 
-  leveldb::Slice value() const override {
-    std::string_view bytes;
-    Use([&] { bytes = iterator_->value(); });
-    return ToSlice(bytes);
-  }
+  leveldb::Slice value() const override { return ToSlice(value_); }
 
   leveldb::Status status() const override {
     return IsUsable() ? ToLevelDb(iterator_->status()) : failure_;
@@ -51,19 +47,23 @@ class IteratorAdapter final : public leveldb::Iterator {
  private:
   bool IsUsable() const { return iterator_.has_value() && failure_.ok(); }
 
+  // Also reads the value: LevelDB's `value` cannot fail, and threads may call it side by side.
   // Nothing is known of an iterator that has thrown, so it is not used again.
   template <typename Call>
-  void Use(Call call) const {
+  void Use(Call call) {
     if (!IsUsable()) return;
+    value_ = "";
     leveldb::Status outcome = Guarded([&] {
       call();
+      value_ = iterator_->value();
       return leveldb::Status();
     });
     if (!outcome.ok()) failure_ = std::move(outcome);
   }
 
   std::optional<siftdb::Iterator> iterator_;
-  mutable leveldb::Status failure_;
+  leveldb::Status failure_;
+  std::string_view value_ = "";  // NOLINT(readability-redundant-string-init): never null
   std::string target_;
 };
 

@@ -33,6 +33,8 @@ std::string DescribeWork(const Stats& stats) {
     if (shape.tables == 0) continue;
     text += absl::StrFormat("%5d %6d %8.0f\n", level, shape.tables, Mebibytes(shape.table_bytes));
   }
+  text += absl::StrFormat("Large values: %.0f MB, after writing %.0f MB\n",
+                          Mebibytes(stats.value_file_bytes), Mebibytes(stats.value_bytes_written));
   return text + absl::StrFormat("Flushes: %d, writing %.0f MB\nCompactions: %d, writing %.0f MB\n",
                                 stats.flushes, Mebibytes(stats.flush_bytes_written),
                                 stats.compactions, Mebibytes(stats.compaction_bytes_written));

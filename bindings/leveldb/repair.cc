@@ -3,16 +3,17 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -52,11 +53,14 @@ std::string FindKvtool() {
   return "kvtool";
 }
 
-// Whether `target` appears is what counts: kvtool also fails when it has saved only a part, and a
-// program that ignores SIGCHLD never learns an exit status.
-leveldb::Status Salvage(const fs::path& source, const fs::path& target, const fs::path& report) {
-  std::array<std::string, 5> words = {FindKvtool(), "repair", source, "--out", target};
-  std::array<char*, 6> arguments = {};
+struct KvtoolRun {
+  int spawn_error = 0;
+  int wait_status = 0;  // a program that ignores SIGCHLD never learns it
+};
+
+KvtoolRun RunKvtool(std::vector<std::string> words, const fs::path& report) {
+  words.insert(words.begin(), FindKvtool());
+  std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
 
   posix_spawn_file_actions_t streams;
@@ -65,15 +69,25 @@ leveldb::Status Salvage(const fs::path& source, const fs::path& target, const fs
                                    0644);
   posix_spawn_file_actions_adddup2(&streams, STDOUT_FILENO, STDERR_FILENO);
   pid_t child = 0;
-  const int failure =
-      posix_spawnp(&child, arguments[0], &streams, nullptr, arguments.data(), environ);
+  KvtoolRun run{posix_spawnp(&child, arguments[0], &streams, nullptr, arguments.data(), environ)};
   posix_spawn_file_actions_destroy(&streams);
-  if (failure != 0) {
+  if (run.spawn_error == 0) TEMP_FAILURE_RETRY(waitpid(child, &run.wait_status, 0));
+  return run;
+}
+
+// Compactions need parts of a value file that no read touches.
+bool HasDamageOutOfSight(const DB& db, const std::string& directory) {
+  if (db.GetStats().value_files == 0) return false;
+  const int status = RunKvtool({"verify", "--", directory}, "/dev/null").wait_status;
+  return WIFEXITED(status) && WEXITSTATUS(status) == 1;
+}
+
+// Whether `target` appears is what counts, as kvtool also fails when it has saved only a part.
+leveldb::Status Salvage(const fs::path& source, const fs::path& target, const fs::path& report) {
+  if (const int failure = RunKvtool({"repair", source, "--out", target}, report).spawn_error) {
     return leveldb::Status::NotSupported(
         absl::StrCat(source.native(), " is damaged, and repairing it needs kvtool"),
         std::generic_category().message(failure));
-  }
-  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
   }
   if (fs::exists(target)) return {};
   std::string reason;
@@ -83,13 +97,23 @@ leveldb::Status Salvage(const fs::path& source, const fs::path& target, const fs
 
 leveldb::Status SyncDirectory(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  const int failure = descriptor >= 0 && fsync(descriptor) == 0 ? 0 : errno;
+  const int failure = descriptor >= 0 && TEMP_FAILURE_RETRY(fsync(descriptor)) == 0 ? 0 : errno;
   if (descriptor >= 0) close(descriptor);
   return failure == 0 ? leveldb::Status() : FileError(path, failure);
 }
 
+// A repair by root must not lock the owner out. Nobody else can give files away, or needs to.
+void CopyOwner(const fs::path& from, const fs::path& to) {
+  struct stat old = {};
+  if (stat(from.c_str(), &old) != 0) return;
+  for (const fs::path& file : fs::directory_iterator(to))
+    std::ignore = lchown(file.c_str(), old.st_uid, old.st_gid);
+  std::ignore = lchown(to.c_str(), old.st_uid, old.st_gid);
+}
+
 // Afterwards `spare` is the old directory. Files that the program keeps there return from it.
 leveldb::Status Exchange(const fs::path& home, const fs::path& spare) {
+  CopyOwner(home, spare);
   fs::permissions(spare, fs::status(home).permissions());
   if (renameat2(AT_FDCWD, spare.c_str(), AT_FDCWD, home.c_str(), RENAME_EXCHANGE) != 0)
     return FileError(absl::StrCat("exchanging ", home.native(), " for ", spare.native()), errno);
@@ -131,7 +155,9 @@ leveldb::Status Replace(const fs::path& home, std::unique_ptr<DB> lock, leveldb:
 leveldb::Status Repair(const std::string& directory, leveldb::Logger* log) {
   absl::StatusOr<std::unique_ptr<DB>> db = DB::Open(directory);
   const absl::Status health = db.ok() ? ReadEverything(**db) : db.status();
-  if (!absl::IsDataLoss(health)) return ToLevelDb(health);
+  const bool is_damaged =
+      health.ok() ? HasDamageOutOfSight(**db, directory) : absl::IsDataLoss(health);
+  if (!is_damaged) return ToLevelDb(health);
   return Replace(fs::canonical(directory), std::move(db).value_or(nullptr), log);
 }
 

@@ -176,5 +176,33 @@ TEST_F(LevelDbTest, ThreadsShareADatabase) {
   }
 }
 
+TEST_F(LevelDbTest, ItsLockAndThatOfTheEnvExcludeEachOther) {
+  ASSERT_DONE(Open());
+  leveldb::FileLock* lock = nullptr;
+  EXPECT_TRUE(options_.env->LockFile(path_ + "/LOCK", &lock).IsIOError());
+  db_.reset();
+  ASSERT_DONE(options_.env->LockFile(path_ + "/LOCK", &lock));
+  EXPECT_FALSE(Open().ok());
+  EXPECT_DONE(options_.env->UnlockFile(lock));
+}
+
+// As `DumpFile` has it read one from a log.
+TEST_F(LevelDbTest, ABatchHasTheLayoutOfALogRecord) {
+  struct Lister : leveldb::WriteBatch::Handler {
+    void Put(const leveldb::Slice& key, const leveldb::Slice& value) override {
+      text += key.ToString() + "=" + value.ToString() + " ";
+    }
+    void Delete(const leveldb::Slice& key) override { text += "-" + key.ToString() + " "; }
+    std::string text;
+  } lister;
+  leveldb::WriteBatch batch;
+  std::string& record = *reinterpret_cast<std::string*>(&batch);
+  record.assign("\7\0\0\0\0\0\0\0\2\0\0\0\1\1k\2vv\0\1d", 21);
+  EXPECT_DONE(batch.Iterate(&lister));
+  EXPECT_EQ(lister.text, "k=vv -d ");
+  record.pop_back();
+  EXPECT_TRUE(batch.Iterate(&lister).IsCorruption());
+}
+
 }  // namespace
 }  // namespace siftdb::drop_in

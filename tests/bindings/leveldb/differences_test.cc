@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <memory>
 #include <string>
@@ -189,6 +190,24 @@ TEST_F(DifferencesTest, TheInfoLogHearsOfFlushes) {
   ASSERT_DONE(leveldb::ReadFileToString(options_.env, home_ + "/log", &text));
   EXPECT_THAT(text, ::testing::ContainsRegex(" A flush wrote [0-9]+ bytes in [0-9.]+ s\n"));
   EXPECT_THAT(text, ::testing::Not(HasSubstr("failed")));
+}
+
+TEST_F(DifferencesTest, AnIteratorStopsAheadOfADamagedValue) {
+  options_.compression = leveldb::kNoCompression;
+  ASSERT_DONE(Open());
+  for (const char* key : {"a", "b", "c"}) ASSERT_DONE(db_->Put({}, key, std::string(9000, *key)));
+  db_->CompactRange(nullptr, nullptr);
+  db_.reset();
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(path_)) {
+    if (file.extension() == ".blob") std::fstream(file).seekp(13'000).put('x');
+  }
+  ASSERT_DONE(Open());
+  const std::unique_ptr<leveldb::Iterator> it(db_->NewIterator({}));
+  it->SeekToFirst();
+  EXPECT_EQ(it->value().ToString(), std::string(9000, 'a'));
+  it->Next();
+  EXPECT_FALSE(it->Valid());
+  EXPECT_TRUE(it->status().IsCorruption());
 }
 
 }  // namespace

@@ -129,6 +129,22 @@ class PlyvelTest(unittest.TestCase):
         self.assertEqual((self.db / "notes").read_text(), "mine")
         self.assertEqual(os.listdir(self.home), ["db"])
 
+    def test_repair_finds_damage_that_no_read_meets_and_keeps_the_owner(self):
+        self.python(FILL.replace("* 100", "* 4000").replace("5000", "200"))
+        values = next(self.db.glob("*.blob"))
+        damaged = bytearray(values.read_bytes())
+        damaged[-300] ^= 1
+        values.write_bytes(damaged)
+        self.assertEqual(self.python(COUNT), "200\n")
+        (self.db / "2024-01.csv").write_text("mine")
+        owner = os.getuid() or 4321
+        os.chown(self.db, owner, -1)
+        self.python('plyvel.repair_db("db")')
+        self.assertTrue((self.db / "lost" / values.name).exists())
+        self.assertEqual((self.db / "2024-01.csv").read_text(), "mine")
+        self.assertEqual({path.stat().st_uid for path in (self.db, self.db / "MANIFEST")}, {owner})
+        self.assertEqual(self.python(COUNT), "200\n")
+
     def test_repair_replaces_a_lost_manifest(self):
         self.python(FILL)
         (self.db / "MANIFEST").unlink()
