@@ -85,8 +85,8 @@ const char* siftdb_error_message(const siftdb_error* error) {
 
 // `NotFound` is no code in C: from a merge operator it would pass for an absent key.
 siftdb_error* siftdb_error_new(siftdb_code code, const char* message) {
-  const bool is_known = code > SIFTDB_OK && code <= SIFTDB_DATA_LOSS &&
-                        code != static_cast<siftdb_code>(absl::StatusCode::kNotFound);
+  const bool is_known = code == SIFTDB_CANCELLED || code == SIFTDB_INVALID_ARGUMENT ||
+                        (code >= SIFTDB_ALREADY_EXISTS && code <= SIFTDB_DATA_LOSS);
   return siftdb::c::NewError(is_known ? code : SIFTDB_INTERNAL, message != nullptr ? message : "");
 }
 

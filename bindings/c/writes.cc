@@ -94,7 +94,8 @@ siftdb_error* siftdb_compare_and_swap(siftdb_db* db, const siftdb_write_options*
 siftdb_error* siftdb_compare_and_delete(siftdb_db* db, const siftdb_write_options* options,
                                         const char* key, size_t key_size, const char* expected,
                                         size_t expected_size, bool* deleted) {
-  return GuardedResult(deleted, "deleted", [&] {
+  return GuardedResult(deleted, "deleted", [&]() -> absl::StatusOr<bool> {
+    if (expected == nullptr && expected_size == 0) return false;
     return KeySpaceOf(db).CompareAndDelete(Bytes(key, key_size, "key"),
                                            Bytes(expected, expected_size, "expected"),
                                            OneWrite(options).options());

@@ -1,5 +1,6 @@
 // Part of <siftdb/c.h>: changes that `siftdb_write` makes in order, all or nothing. One that is
-// invalid or over a limit makes it refuse the whole batch.
+// invalid or over a limit makes it refuse the whole batch. A call here that returns an error has
+// left the batch as it was.
 
 #ifndef SIFTDB_C_BATCH_H_
 #define SIFTDB_C_BATCH_H_

@@ -19,7 +19,7 @@ SIFTDB_EXPORT void siftdb_write_options_set_skip_log(siftdb_write_options* optio
 // `INT64_MAX` is for ever.
 SIFTDB_EXPORT void siftdb_write_options_set_time_to_live(siftdb_write_options* options,
                                                          int64_t milliseconds);
-// In milliseconds since 1970, in place of a time to live.
+// In milliseconds since 1970. It replaces a time to live, as that replaces it.
 SIFTDB_EXPORT void siftdb_write_options_set_deadline(siftdb_write_options* options,
                                                      int64_t unix_ms);
 // A write that commits anything stores the commit's number there. NULL is nowhere.
@@ -35,7 +35,8 @@ SIFTDB_EXPORT void siftdb_read_options_set_fill_cache(siftdb_read_options* optio
 SIFTDB_EXPORT void siftdb_read_options_set_use_filters(siftdb_read_options* options, bool on);
 // The options share the trace likewise. NULL records none.
 SIFTDB_EXPORT void siftdb_read_options_set_trace(siftdb_read_options* options, siftdb_trace* trace);
-// These three narrow iterators. The lower bound is inclusive, and the upper exclusive.
+// These three narrow iterators. The lower bound is inclusive, and the upper exclusive. NULL is no
+// bound.
 SIFTDB_EXPORT siftdb_error* siftdb_read_options_set_lower_bound(siftdb_read_options* options,
                                                                 const char* key, size_t key_size);
 SIFTDB_EXPORT siftdb_error* siftdb_read_options_set_upper_bound(siftdb_read_options* options,

@@ -18,7 +18,7 @@ extern "C" {
 SIFTDB_EXPORT siftdb_error* siftdb_open(const char* path, const siftdb_options* options,
                                         siftdb_db** db);
 // Frees `db`, even if it fails. Only the handle from `siftdb_open` also closes the database, and
-// calls on its families are then `SIFTDB_FAILED_PRECONDITION`.
+// reads and writes of its families are then `SIFTDB_FAILED_PRECONDITION`.
 SIFTDB_EXPORT siftdb_error* siftdb_close(siftdb_db* db);
 SIFTDB_EXPORT siftdb_error* siftdb_destroy(const char* path);
 // For a database in the options' file system.

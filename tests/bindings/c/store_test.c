@@ -87,6 +87,39 @@ static void ABatchIsAllOrNothing(void) {
   Discard(db);
 }
 
+static void NullIsNoBoundAndNoValue(void) {
+  siftdb_db* db = OpenFruit(NULL);
+  bool deleted;
+  CHECK_OK(siftdb_compare_and_delete(db, NULL, BYTES("lime"), NULL, 0, &deleted));
+  CHECK(!deleted && Holds(db, NULL, "lime", ""));
+
+  siftdb_read_options* options;
+  CHECK_OK(siftdb_read_options_new(&options));
+  CHECK_OK(siftdb_read_options_set_upper_bound(options, BYTES("a")));
+  CHECK_OK(siftdb_read_options_set_upper_bound(options, NULL, 0));
+  siftdb_iterator* iterator;
+  CHECK_OK(siftdb_iterator_new(db, options, &iterator));
+  siftdb_iterator_seek_to_first(iterator);
+  CHECK(siftdb_iterator_valid(iterator));
+  siftdb_iterator_free(iterator);
+  siftdb_read_options_free(options);
+  Discard(db);
+}
+
+static void ADeadlineAndATimeToLiveReplaceEachOther(void) {
+  siftdb_db* db = OpenFruit(NULL);
+  siftdb_write_options* options;
+  CHECK_OK(siftdb_write_options_new(&options));
+  siftdb_write_options_set_time_to_live(options, INT64_MAX);
+  siftdb_write_options_set_deadline(options, 1);
+  CHECK_OK(siftdb_put(db, options, BYTES("past"), BYTES("v")));
+  siftdb_write_options_set_time_to_live(options, INT64_MAX);
+  CHECK_OK(siftdb_put(db, options, BYTES("lasting"), BYTES("v")));
+  CHECK(Holds(db, NULL, "past", NULL) && Holds(db, NULL, "lasting", "v"));
+  siftdb_write_options_free(options);
+  Discard(db);
+}
+
 static void MultiGetFillsEachPlace(void) {
   siftdb_db* db = OpenFruit(NULL);
   const char* keys[] = {"pear", "fig", "lime", "pear"};
@@ -240,6 +273,8 @@ void TestStore(void) {
   KeysSurviveAndTheFilterSkipsTheTable();
   WritesOfEachKind();
   ABatchIsAllOrNothing();
+  NullIsNoBoundAndNoValue();
+  ADeadlineAndATimeToLiveReplaceEachOther();
   MultiGetFillsEachPlace();
   IteratorsMoveBothWaysWithinTheirBounds();
   HandlesCanBeFreedInAnyOrder();
