@@ -17,13 +17,14 @@ struct KnownSetting {
   std::string_view name;
   uint32_t Settings::*field;
   uint32_t most;
+  uint32_t least = 1;
 };
 
 constexpr KnownSetting kKnownSettings[] = {
     {"write-buffer-mb", &Settings::write_buffer_mb, 4096},
     {"cache-mb", &Settings::cache_mb, 1 << 20},
     {"filter-bits", &Settings::filter_bits, 64},
-    {"delay-replies", &Settings::delay_replies, 1},
+    {"delay-replies", &Settings::delay_replies, 1, 0},
 };
 
 }  // namespace
@@ -40,9 +41,9 @@ absl::StatusOr<Settings> Settings::Parse(std::span<const std::string_view> argum
     }
     uint32_t& value = settings.*known->field;
     if (i + 1 == arguments.size() || !absl::SimpleAtoi(std::string(arguments[i + 1]), &value) ||
-        value < 1 || value > known->most) {
+        value < known->least || value > known->most) {
       return absl::InvalidArgumentError(
-          absl::StrCat(name, " needs a whole number from 1 to ", known->most));
+          absl::StrCat(name, " needs a whole number from ", known->least, " to ", known->most));
     }
   }
   return settings;

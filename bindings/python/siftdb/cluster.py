@@ -43,7 +43,8 @@ class UnconfirmedError(TimeoutError):
 
 
 def _is_passing(error: Exception) -> bool:
-    return type(error).__name__ in _PASSING_ERRORS or str(error).startswith("UNBLOCKED")
+    is_demoted = str(error).startswith(("UNBLOCKED", "WAIT cannot be used with replica"))
+    return is_demoted or type(error).__name__ in _PASSING_ERRORS
 
 
 @dataclass
@@ -115,20 +116,21 @@ class _Router:
                 command.ask = None
             places.append(len(pipeline))
             pipeline.execute_command(*command.words)
-        own_count = len(pipeline)
-        # Twice, since a replica acknowledges a full sync even if it could not store it. The second
-        # fence comes after that sync, and such a replica does not pass it. Each `WAIT` ends its
-        # pipeline, as Valkey 9 can overlook a command that arrives while one blocks.
-        replies = [] if wanted else pipeline.execute(raise_on_error=False)
-        for _ in range(2 if wanted else 0):
-            pipeline.execute_command("SIFT.FENCE")
-            pipeline.execute_command("WAIT", wanted, _WAIT_MS)
-            replies += pipeline.execute(raise_on_error=False)
 
-        errors = [each for each in replies[own_count:] if isinstance(each, Exception)]
-        if wanted and not errors and (count := min(replies[-3], replies[-1])) < wanted:
-            errors.append(TimeoutError(f"{count} of {wanted} replicas of {node.name} have it"))
-        is_confirmed = not errors
+        def finish() -> tuple[list[Any], list[Exception]]:
+            # `WAIT` comes last, as Valkey 9 can overlook a command that arrives while it blocks.
+            own_count = len(pipeline)
+            if wanted:
+                pipeline.execute_command("SIFT.FENCE")
+                pipeline.execute_command("WAIT", wanted, _WAIT_MS)
+            replies = pipeline.execute(raise_on_error=False)
+            doubts = [each for each in replies[own_count:] if isinstance(each, Exception)]
+            if wanted and not doubts and (count := replies[-1]) < wanted:
+                doubts.append(TimeoutError(f"{count} of {wanted} replicas of {node.name} have it"))
+            return replies, doubts
+
+        replies, doubts = finish()
+        errors, answered = [], []
         for command, place in zip(commands, places, strict=True):
             reply: Any = replies[place]
             if type(reply).__name__ == "AskError":
@@ -137,9 +139,15 @@ class _Router:
                 errors.append(reply)
             else:
                 command.replies.append(reply)
-                command.is_done = is_confirmed
-        if errors:
-            raise min(errors, key=_is_passing)
+                answered.append(command)
+        # Twice, since a replica acknowledges a full sync even if it could not store it. The second
+        # fence comes after that sync, and such a replica does not pass it.
+        if wanted and not doubts:
+            _, doubts = finish()
+        for command in answered:
+            command.is_done = not doubts
+        if doubts or errors:
+            raise min(doubts + errors, key=_is_passing)
 
     def _replicas_wanted(self, server: Any, node: Any, command: _Command) -> int:
         if self.replicas is not None:

@@ -35,7 +35,7 @@ absl::StatusOr<OpenKey> Request::Open(KeyMode mode) const {
 absl::StatusOr<int64_t> Request::Count(const OpenKey& key) const {
   const int64_t before = key.collection()->summary().count;
   SIFT_ASSIGN_OR_RETURN(const int64_t count, key.collection()->Count());
-  if (count != before) api.signal_change(context, key_name);
+  if (key.collection()->summary().count != before) api.signal_change(context, key_name);
   return count;
 }
 

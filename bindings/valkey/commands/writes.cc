@@ -53,14 +53,17 @@ absl::StatusOr<std::vector<std::optional<Deadline>>> FindDeadlines(const OpenKey
 // A key whose members have all expired may not have been swept yet. New members must not take on
 // its deadline.
 absl::StatusOr<OpenKey> OpenToAdd(const Request& request) {
-  SIFT_ASSIGN_OR_RETURN(OpenKey key, request.Open(kReadWrite));
-  if (key.collection() == nullptr || !key.has_deadline()) return key;
-  SIFT_ASSIGN_OR_RETURN(const int64_t count, request.Count(key));
-  if (count > 0) return key;
-  key.Delete();
+  {
+    SIFT_ASSIGN_OR_RETURN(OpenKey key, request.Open(kReadWrite));
+    if (key.collection() == nullptr || !key.has_deadline()) return key;
+    SIFT_ASSIGN_OR_RETURN(const int64_t count, request.Count(key));
+    if (count > 0) return key;
+    key.Delete();
+  }
   api.replicate(request.context, "DEL", "s", request.key_name);
   api.signal_change(request.context, request.key_name);
-  return key;
+  api.notify(request.context, kGenericEvents, "del", request.key_name);
+  return request.Open(kReadWrite);  // anew, as a subscriber may have written it
 }
 
 // Also replies. Nothing can fail between storing the changes and replicating them.

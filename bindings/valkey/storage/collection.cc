@@ -55,6 +55,7 @@ absl::Status Collection::Apply(std::string_view changes) {
   SIFT_ASSIGN_OR_RETURN(const ChangeBatch batch, ChangeBatch::For(summary_.id, changes));
   // What keeps a copy from being filled, such as a full disk, refuses its writes too.
   if (filling_ != nullptr && filling_->has_step_failed()) SIFT_RETURN_IF_ERROR(filling_->Step());
+  if (filling_ != nullptr) SIFT_RETURN_IF_ERROR(filling_->MakeRoomFor(changes.size()));
   SIFT_ASSIGN_OR_RETURN(const bool is_deferred, Defer(changes, batch));
   if (!is_deferred) {
     SIFT_RETURN_IF_ERROR(store_.db->Write(batch.writes, kUnlogged));

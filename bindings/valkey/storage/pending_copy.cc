@@ -7,6 +7,8 @@
 
 namespace siftdb::valkey {
 
+constexpr size_t kCrowdedBytes = size_t{4} << 20;
+
 PendingCopy::PendingCopy(const View& original, CollectionId target)
     : target_(target),
       next_key_(original.id == target ? "" : MembersOf(original.id)),
@@ -31,10 +33,18 @@ absl::StatusOr<bool> PendingCopy::Defer(std::string_view changes, const Tallies&
   return true;
 }
 
-bool PendingCopy::is_crowded() const {
-  constexpr size_t kManyBytes = size_t{4} << 20;
+size_t PendingCopy::deferred_bytes() const {
   const std::lock_guard lock(original_mutex_);
-  return !is_over_ && overlay_->log_bytes() >= kManyBytes;
+  return is_over_ ? 0 : overlay_->log_bytes();
+}
+
+bool PendingCopy::is_crowded() const { return deferred_bytes() >= kCrowdedBytes; }
+
+absl::Status PendingCopy::MakeRoomFor(size_t size_bytes) {
+  if (deferred_bytes() < 4 * kCrowdedBytes) return absl::OkStatus();
+  for (size_t copied = 0; copied < 16 * size_bytes && !is_over_; copied += kStepBytes)
+    SIFT_RETURN_IF_ERROR(Step());
+  return absl::OkStatus();
 }
 
 absl::Status PendingCopy::Step() {

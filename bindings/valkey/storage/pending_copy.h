@@ -39,6 +39,9 @@ class PendingCopy {
   // Whether so much is deferred that writers should wait, if they can.
   bool is_crowded() const;
 
+  // Past four times that, a writer has to copy sixteen times what it adds, which bounds the memory.
+  absl::Status MakeRoomFor(size_t size_bytes);
+
   // Copies a little more. After an error it can be tried again.
   absl::Status Step();
   absl::Status Finish();
@@ -47,6 +50,7 @@ class PendingCopy {
   void Cancel();
 
  private:
+  size_t deferred_bytes() const;
   absl::Status CopyOriginal(const View& from);
   absl::Status StoreOverlay(DB& db);
   // Under both locks. Returns the overlay, which may take a while to free.

@@ -131,6 +131,28 @@ def test_moving_slots_and_adding_a_node_during_writes(request, flavour, kind):
     assert held_by([*cluster.replicas, newcomer]) == expected
 
 
+def test_a_planned_failover_is_no_error(pair):
+    seen = ClusterSet(pair.connect(), "seen", key_count=KEY_COUNT)
+    assert seen.put_if_absent("before")
+    heir = pair.replicas[0]
+    heir("CLUSTER", "FAILOVER")
+    wait_until(pair.primaries[0].is_in_sync, "the old primary to follow")
+    assert seen.put_many_if_absent(["before", "after"]) == [False, True]
+
+
+def test_an_answer_counts_though_its_confirmation_is_cut_off(pair, monkeypatch):
+    seen = ClusterSet(pair.connect(), "seen", key_count=KEY_COUNT)
+    execute, failures = redis.client.Pipeline.execute, [redis.ConnectionError()]
+
+    def fail_once(pipeline, **options):
+        if pipeline.command_stack[0][0][0] == "SIFT.FENCE" and failures:
+            raise failures.pop()
+        return execute(pipeline, **options)
+
+    monkeypatch.setattr(redis.client.Pipeline, "execute", fail_once)
+    assert seen.put_if_absent("new") and not failures
+
+
 def test_killing_a_primary_loses_no_confirmed_member(cluster):
     seen = ClusterSet(cluster.connect(), "seen", key_count=KEY_COUNT)
     victim, heir = cluster.primaries[0], cluster.replicas[0]

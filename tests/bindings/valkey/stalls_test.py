@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from local_servers import HOST, wait_until
 from model_test import KEYS, Model
-from support import Writer, contents, everything, members, stat, wait_for_child
+from support import Writer, contents, everything, fill, members, stat, wait_for_child
 
 
 @pytest.fixture
@@ -71,6 +71,19 @@ def test_a_pipeline_whose_end_comes_late_is_answered(stickable, flavour):
             client.sendall(packed(b"PING")[-3:])
             assert [replies.readline(), replies.readline()] == [b":300\r\n", b"+PONG\r\n"]
     assert flavour == "valkey" or stat(server, "replies_delayed") > 0
+
+
+def test_writes_that_cannot_wait_fill_a_copy_rather_than_memory(new_server):
+    server = new_server().start()
+    expected = fill(server, "original", 200_000)
+    values = {b"%d" % number: os.urandom(1 << 20) for number in range(40)}
+    with server.client.pipeline() as together:
+        together.execute_command("COPY", "original", "copy")
+        for member, value in values.items():
+            together.execute_command("SIFT.SET", "copy", member, value)
+        together.execute_command("INFO", "siftdb")
+        assert together.execute()[-1]["siftdb_disk_bytes"] > 30 << 20
+    assert contents(server, "copy") == expected | values
 
 
 def test_a_copy_takes_writes_before_it_is_filled(server):
