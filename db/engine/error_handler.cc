@@ -108,8 +108,8 @@ std::optional<absl::StatusOr<Sequence>> ErrorHandler::CommitOnFullDisk(
   if (!SecureEarlierWrites(edit).ok()) TryRestart().IgnoreError();
   absl::StatusOr<Sequence> outcome = CommitWithoutWal(edit);
   RemoveLeftovers();
-  if (outcome.ok() && IsWorthRestarting()) {
-    RestartUnasked();
+  if (outcome.ok()) {
+    ResumeAfterDeletion();
   } else {
     HoldReserve().IgnoreError();
   }
@@ -118,16 +118,18 @@ std::optional<absl::StatusOr<Sequence>> ErrorHandler::CommitOnFullDisk(
 
 // A restart that fails may first have written a table for nearly every family. With many, one for
 // each deletion would take time by their square, so it waits for several or for twice the room.
-bool ErrorHandler::IsWorthRestarting() {
+void ErrorHandler::ResumeAfterDeletion() {
   constexpr size_t kFamiliesPerDeletion = 16;
   if (++deletions_ * kFamiliesPerDeletion < families_.all().size()) {
     ReclaimSpace();
+    RemoveLeftovers();
     periods_between_attempts_ = 1;
-    if (tables_.directory().FreeBytes() / 2 < free_at_attempt_bytes_) return false;
+    if (tables_.directory().FreeBytes() / 2 < free_at_attempt_bytes_)
+      return HoldReserve().IgnoreError();
   }
   deletions_ = 0;
   free_at_attempt_bytes_ = tables_.directory().FreeBytes();
-  return true;
+  RestartUnasked();
 }
 
 // No caller sees how it ends, and after any other error than a full disk none will follow.

@@ -68,7 +68,7 @@ class ErrorHandler {
 
  private:
   absl::Status Restart() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  bool IsWorthRestarting() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void ResumeAfterDeletion() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void RestartUnasked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status TryRestart();
   absl::Status SecureEarlierWrites(const OrderedEdit& deletion);

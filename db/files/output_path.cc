@@ -80,16 +80,21 @@ absl::Status MakeWholeDirectory(
                                                        ? OutputPath::Open(file_system, path)
                                                        : OutputPath::ForNew(file_system, path));
   const std::string temporary = output.TemporaryName();
-  std::shared_ptr<Directory> directory;  // kept, as there may be no descriptors to open it again
+  std::shared_ptr<Directory> directory;  // kept, so that cleaning up needs fewer descriptors
   absl::Status outcome = [&] {
     SIFTDB_RETURN_IF_ERROR(file_system.CreateDirectories(output.parent->path() / temporary));
     SIFTDB_ASSIGN_OR_RETURN(directory,
                             file_system.OpenDirectory(output.parent->path() / temporary));
     SIFTDB_RETURN_IF_ERROR(fill(directory));
     if (replaces) SIFTDB_RETURN_IF_ERROR(output.parent->RemoveDirectory(output.name));
-    return output.Publish(temporary);
+    return absl::OkStatus();
   }();
-  if (outcome.ok()) return outcome;
+  if (outcome.ok()) {
+    outcome = output.Publish(temporary);
+    // By name, as it may be stuck under its final one, where it must stay whole.
+    if (!outcome.ok()) DiscardDirectory(file_system, *output.parent, temporary).IgnoreError();
+    return outcome;
+  }
   if (directory != nullptr) RemoveFiles(*directory).IgnoreError();
   output.parent->RemoveDirectory(temporary).IgnoreError();
   return outcome;

@@ -51,8 +51,8 @@ TEST(CheckpointTest, RunningOutOfDescriptorsLeavesNoFiles) {
   ASSERT_OK(workload.Run());
   bool has_run_out = false;
   const auto needs_descriptor = [&](const Io& io) {
-    has_run_out |= io.kind == IoKind::kRename;
-    return has_run_out && (io.kind == IoKind::kRename || io.kind == IoKind::kOpenDirectory);
+    has_run_out |= io.kind == IoKind::kCreate && io.path.parent_path() != kDatabasePath;
+    return has_run_out && (io.kind == IoKind::kCreate || io.kind == IoKind::kOpenDirectory);
   };
   files.SetFault(Fault{.matches = needs_descriptor, .persistent = true, .error_number = EMFILE});
   EXPECT_FALSE(workload.db()->Checkpoint("/copy").ok());

@@ -99,12 +99,12 @@ absl::Status ReplaceFile(const std::string& path, std::string_view contents) {
   absl::Cleanup remove = [&] { unlink(temporary.c_str()); };
   if ((exists && fchmod(fileno(file.get()), old.st_mode & ACCESSPERMS) != 0) ||
       std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
-      std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0 ||
+      std::fflush(file.get()) != 0 || TEMP_FAILURE_RETRY(fsync(fileno(file.get()))) != 0 ||
       std::rename(temporary.c_str(), real.c_str()) != 0) {
     return admin::SystemError(errno, "write", path);
   }
   std::move(remove).Cancel();
-  if (fsync(fileno(directory.get())) == 0) return absl::OkStatus();
+  if (TEMP_FAILURE_RETRY(fsync(fileno(directory.get()))) == 0) return absl::OkStatus();
   return admin::SystemError(errno, "sync", real.parent_path());
 }
 

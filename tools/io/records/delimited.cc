@@ -123,7 +123,8 @@ class DelimitedReader {
     }
     const bool is_header = (!header_->is_data && std::ranges::is_permutation(row, first_row_)) ||
                            (row.size() == 2 && IsUsualHeader(row));
-    if (is_header && (layout_.key_name || row_is_quoted_ == first_row_is_quoted_))
+    const bool may_be_dump = header_->is_data || IsUsualHeader(first_row_);
+    if (is_header && (!may_be_dump || row_is_quoted_ == first_row_is_quoted_))
       return Doubt("this looks like a header, as where files were joined; remove it", row_line_);
     if (row.size() == header_->column_count && row[header_->key_column].empty() &&
         !(header_->key_column == 0 && row_is_quoted_)) {

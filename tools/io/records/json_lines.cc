@@ -103,7 +103,7 @@ class JsonLinesReader {
     }
     if (const JsonMember* const deadline = Own(kDeadlineMember)) {
       SIFTDB_ASSIGN_OR_RETURN(const auto since_1970, Milliseconds(*deadline));
-      if (!layout_.exact && LooksLikeSeconds(since_1970.count())) {
+      if (!layout_.exact && !layout_.keys_only && LooksLikeSeconds(since_1970.count())) {
         return input_.Error(absl::StrCat(kDeadlineMember, " looks like seconds, and as it stands ",
                                          "deletes the key; multiply it by 1000, or give --exact"));
       }

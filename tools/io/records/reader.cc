@@ -10,10 +10,12 @@ namespace siftdb::tools {
 namespace {
 
 bool LooksLikeStartOfDump(std::string_view line) {
+  const auto has_hex_after = [&](const char* arrow) {
+    return line.find(absl::StrCat(arrow, "0x")) != std::string_view::npos;
+  };
   return line.starts_with(R"({"key":)") || line.starts_with(R"({"family":)") ||
          line == "key,value" || line == "key\tvalue" || line.starts_with(kLdbTrailer) ||
-         (line.starts_with("0x") &&
-          (line.find(kLdbDumpArrow) != line.npos || line.find(kLdbScanArrow) != line.npos));
+         (line.starts_with("0x") && (has_hex_after(kLdbDumpArrow) || has_hex_after(kLdbScanArrow)));
 }
 
 absl::Status ReadKeyLines(Input& input, const RecordLayout& layout, RecordSink sink) {
