@@ -122,6 +122,7 @@ absl::Status DB::DropFamily(std::string_view name) { return internal::DropFamily
 
 Snapshot DB::GetSnapshot() {
   using internal::SnapshotPin;
+  if (engine_->error().in_forked_child()) return {};  // which may not take the snapshots' lock
   std::optional<internal::CatalogSnapshot> frozen;
   if (engine_->read_only()) frozen = engine_->catalog().Freeze();
   if (!frozen.has_value()) return Snapshot(std::make_unique<SnapshotPin>(engine_->snapshots()));
@@ -130,9 +131,7 @@ Snapshot DB::GetSnapshot() {
 }
 
 Transaction DB::Begin() {
-  // A forked child may not take the snapshots' lock.
-  Snapshot snapshot = engine_->error().in_forked_child() ? Snapshot() : GetSnapshot();
-  return {std::make_shared<internal::TransactionState>(engine_, std::move(snapshot)), family_};
+  return {std::make_shared<internal::TransactionState>(engine_, GetSnapshot()), family_};
 }
 
 absl::Status DB::Transact(absl::FunctionRef<absl::Status(Transaction&)> body,

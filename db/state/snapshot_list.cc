@@ -16,6 +16,7 @@ ReadPoint SnapshotList::Acquire() {
 }
 
 void SnapshotList::Release(ReadPoint point) {
+  if (fork_.in_child()) return;  // a thread that was not forked may hold the lock
   const MutexLock lock(mutex_);
   points_.erase(points_.find(point));
   times_.erase(times_.find(point.time));

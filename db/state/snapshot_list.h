@@ -12,6 +12,7 @@
 #include "db/state/expiry_clock.h"
 #include "db/state/sequencer.h"
 #include "util/base/clock.h"
+#include "util/base/process.h"
 #include "util/kv/entry.h"
 #include "util/sync/lock_order.h"
 #include "util/sync/mutex.h"
@@ -40,6 +41,7 @@ class SnapshotList {
  private:
   const Sequencer& sequencer_;
   const ExpiryClock& expiry_clock_;
+  const ForkDetector fork_;
   mutable Mutex mutex_{LockRank::kSnapshots};
   std::multiset<ReadPoint> points_ ABSL_GUARDED_BY(mutex_);
   std::multiset<WallTime> times_ ABSL_GUARDED_BY(mutex_);  // the clock may go back between two

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
+#include "util/base/process.h"
 #include "util/fs/file_system.h"
 #include "util/sync/mutex.h"
 
@@ -32,10 +33,11 @@ class ReadRings {
  private:
   friend class ReadQueue;
 
-  // Null if there is none to be had.
+  // Null if there is none to be had, as in a forked child, which would share its parent's.
   std::unique_ptr<ReadRing> Take();
   void Return(std::unique_ptr<ReadRing> ring);
 
+  const ForkDetector fork_;
   Mutex mutex_;
   std::vector<std::unique_ptr<ReadRing>> idle_ ABSL_GUARDED_BY(mutex_);
   size_t made_ ABSL_GUARDED_BY(mutex_) = 0;  // those, and the ones in use

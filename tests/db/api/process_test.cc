@@ -1,7 +1,10 @@
 // A database among other processes: kills, locks and forks.
 
+#include <unistd.h>
+
 #include <csignal>
 #include <memory>
+#include <thread>
 
 #include "tests/db/api/fixtures.h"
 #include "tests/soak/child_process.h"
@@ -120,6 +123,33 @@ TEST_F(ForkTest, AChildMayDestroyItsCopy) {
     snapshot = Snapshot();
     return absl::OkStatus();
   });
+}
+
+TEST_F(ForkTest, AChildsDirectReadsLeaveItsParentsAlone) {
+  ASSERT_OK(Reopen({.block_cache_size = 0, .direct_reads = true}));
+  std::vector<std::string_view> keys;
+  for (const auto& [key, value] : model_) keys.push_back(key);
+  ASSERT_OK(db_->MultiGet(keys));
+  EXPECT_OK(ChildProcess([&] {
+              return absl::IsFailedPrecondition(db_->MultiGet(keys).status())
+                         ? absl::OkStatus()
+                         : absl::InternalError("read");
+            }).Wait());
+  EXPECT_OK(db_->MultiGet(keys));
+}
+
+TEST_F(ForkTest, AChildTakesNoLockForSnapshots) {
+  const std::jthread taker([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) std::ignore = db_->GetSnapshot();
+  });
+  Snapshot snapshot = db_->GetSnapshot();
+  for (int round = 0; round < 20; ++round) {
+    ASSERT_OK(ChildProcess([&] {
+                alarm(10);
+                snapshot = db_->GetSnapshot();
+                return absl::OkStatus();
+              }).Wait());
+  }
 }
 
 TEST_F(ForkTest, AChildDoesNotKeepTheLock) {

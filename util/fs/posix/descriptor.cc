@@ -88,6 +88,10 @@ absl::Status Descriptor::Error(std::string_view action) const {
   return fork_.in_child() ? InheritedError(path_) : SystemError(errno, action, path_);
 }
 
+void SetClosedInChildren(int number, bool is_closed) {
+  is_closed ? OwnedDescriptors::Add(number) : OwnedDescriptors::Remove(number);
+}
+
 void WriteZeros(const Descriptor& file, uint64_t begin, uint64_t end, size_t piece_bytes) {
   static std::array<char, kMaxZerosPerWrite> zeros;  // not const, or the library would store them
   while (begin < end) {

@@ -50,6 +50,9 @@ class Descriptor {
   ForkDetector fork_;
 };
 
+// For a descriptor that another library opens and closes: whether a forked child closes it too.
+void SetClosedInChildren(int number, bool is_closed);
+
 // Repeats a system call that a signal interrupted.
 template <typename Call>
 auto Uninterrupted(Call call) {

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "util/fs/posix/descriptor.h"
 #include "util/fs/posix/sectors.h"
 
 // Last, since it defines macros with everyday names.
@@ -17,11 +18,16 @@ class ReadRing {
   ReadRing() {
     pending_.reserve(ReadQueue::kMaxReads);
     outcome_ = io_uring_queue_init(ReadQueue::kMaxReads, &ring_, 0);
+    if (outcome_ != 0) return;
+    SetClosedInChildren(ring_.ring_fd, true);
+    io_uring_ring_dontfork(&ring_);
   }
   ReadRing(const ReadRing&) = delete;
   ReadRing& operator=(const ReadRing&) = delete;
   ~ReadRing() {
-    if (outcome_ == 0) io_uring_queue_exit(&ring_);
+    if (outcome_ != 0 || fork_.in_child()) return;
+    SetClosedInChildren(ring_.ring_fd, false);
+    io_uring_queue_exit(&ring_);
   }
 
   bool is_usable() const { return outcome_ == 0 && !is_jammed_; }
@@ -72,6 +78,7 @@ class ReadRing {
     Sectors sectors;
   };
 
+  const ForkDetector fork_;
   io_uring ring_{};
   int outcome_ = 0;  // of setting it up: 0, or an error number negated
   bool is_jammed_ = false;
@@ -89,6 +96,7 @@ void ReadRings::Close() {
 }
 
 std::unique_ptr<ReadRing> ReadRings::Take() {
+  if (fork_.in_child()) return nullptr;
   const MutexLock lock(mutex_);
   if (closed_) return nullptr;
   std::unique_ptr<ReadRing> ring;
