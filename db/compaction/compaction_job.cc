@@ -131,7 +131,9 @@ class MergeStep {
     const internal::Run largest = *std::ranges::max_element(runs_, {}, bytes_of);
     uint64_t all_bytes = 1;
     for (const internal::Run run : runs_) all_bytes += bytes_of(run);
-    const uint64_t part_bytes = job_.sizes.small_bytes() * bytes_of(largest) / all_bytes;
+    const RunTotals totals = TotalsOf(largest);
+    const uint64_t part_bytes = std::max(job_.sizes.small_bytes() * bytes_of(largest) / all_bytes,
+                                         kLeastKeysInPart * totals.bytes / (totals.keys + 1));
     std::vector<std::string> marks;
     for (std::optional<std::string> mark(RangeOf(largest).smallest);
          mark.has_value() && (!plan_.end.has_value() || *mark < *plan_.end);

@@ -29,7 +29,7 @@ absl::StatusOr<std::vector<std::string>> InsertionsOf(const Memtable& memtable,
                                                       const Version& version,
                                                       const TargetSizes& sizes) {
   constexpr size_t kMaxParts = 128;
-  const size_t parts = std::min({kMaxParts, memtable.key_count() / 2,
+  const size_t parts = std::min({kMaxParts, memtable.key_count() / kLeastKeysInPart,
                                  static_cast<size_t>(memtable.used_bytes() / sizes.small_bytes())});
   if (parts < 2) return std::vector<std::string>();
   std::vector<std::string> marks(parts + 1);

@@ -4,6 +4,7 @@
 #ifndef SIFTDB_DB_COMPACTION_INSERTIONS_H_
 #define SIFTDB_DB_COMPACTION_INSERTIONS_H_
 
+#include <cstddef>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,9 @@
 #include "db/version/run.h"
 
 namespace siftdb::internal {
+
+// Fewer keys fall into one gap by chance, and would cut large entries into a table for every few.
+inline constexpr size_t kLeastKeysInPart = 16;
 
 // `marks` ascend, and divide the new keys into parts. Returns the ends of each gap in `older` that
 // holds a whole part, in order. Indexes rule out most parts, so scattered keys cause no read.
