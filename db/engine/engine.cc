@@ -306,6 +306,7 @@ absl::Status Engine::Close() {
   families_.ReleaseOldStates();
   tables_->ledger().spare_pages()->Release(SparePages::Keep::kNoneEver);
   reader_.CloseRings();
+  executor_->Join();  // a family's handle may keep the engine for long
   wals_.RemoveRetired();
   tables_->NoteUnlocked();
   lock_.reset();

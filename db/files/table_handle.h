@@ -33,6 +33,9 @@ class TableHandle {
   // For an ingest, before anything else can see the table.
   void SetGlobals(Sequence sequence, WallTime deadline) { table_->SetGlobals(sequence, deadline); }
 
+  // For what its entries have been read into, before anything else can see the table.
+  void ChargeContents(size_t size_bytes);
+
   // Null while they are not in memory. A version keeps those that it found when it was made.
   std::shared_ptr<const TableFilters> filters() const;
   // Does nothing if they are there already, the memory budget has no room, or they have once been
@@ -48,6 +51,7 @@ class TableHandle {
   const FileNumber number_;
   std::unique_ptr<Table> table_;
   const MemoryLedger::Charge index_charge_;
+  MemoryLedger::Charge contents_charge_{nullptr, {}};
   std::atomic<bool> listed_ = true;
   std::atomic<bool> filters_are_damaged_ = false;
 

@@ -15,6 +15,16 @@
 #include "util/base/status.h"
 
 namespace siftdb::internal {
+namespace {
+
+RangeTombstoneTable Indexed(TableRef file, std::vector<RangeTombstone> tombstones) {
+  RangeTombstoneTable table{std::move(file)};
+  table.tombstones.Add(std::move(tombstones));
+  table.file->handle()->ChargeContents(table.tombstones.memory_bytes());
+  return table;
+}
+
+}  // namespace
 
 absl::StatusOr<RangeTombstoneTable> RangeTombstoneTable::Read(TableRef file) {
   std::deque<std::string> keys;
@@ -29,9 +39,7 @@ absl::StatusOr<RangeTombstoneTable> RangeTombstoneTable::Read(TableRef file) {
     if (!sound) return file->table().MalformedBlock(rows.block_number());
   }
   SIFTDB_RETURN_IF_ERROR(rows.status());
-  RangeTombstoneTable table{std::move(file)};
-  table.tombstones.Add(std::move(tombstones));
-  return table;
+  return Indexed(std::move(file), std::move(tombstones));
 }
 
 absl::StatusOr<RangeTombstoneTable> RangeTombstoneTable::Write(
@@ -53,9 +61,7 @@ absl::StatusOr<RangeTombstoneTable> RangeTombstoneTable::Write(
     row.clear();
   }
   SIFTDB_ASSIGN_OR_RETURN(const std::vector<TableRef> files, run.Finish());
-  RangeTombstoneTable table{files.front()};
-  table.tombstones.Add(std::move(tombstones));
-  return table;
+  return Indexed(files.front(), std::move(tombstones));
 }
 
 uint64_t RangeTombstoneTables::file_bytes() const {

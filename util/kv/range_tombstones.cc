@@ -132,7 +132,12 @@ Coverage RangeTombstones::Around(std::string_view key, Sequence limit) const {
 
 std::optional<KeySpan> RangeTombstones::FirstDeletedAfter(Sequence since, KeySpan keys) const {
   while (keys.Holds(keys.begin)) {
-    const Coverage coverage = Around(keys.begin, kMaxSequence);
+    Coverage coverage;
+    for (const auto& index : indexes_) {
+      // The fragments of one that has only earlier deletions need not be walked.
+      if (index->deletions().back().sequence > since)
+        index->Narrow(keys.begin, kMaxSequence, coverage);
+    }
     if (!coverage.end.has_value()) break;
     if (coverage.sequence > since)
       return KeySpan{keys.begin, std::min(*coverage.end, keys.end.value_or(*coverage.end))};

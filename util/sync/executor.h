@@ -24,6 +24,9 @@ class Executor {
   // ends that, and returns once none is running. A deterministic executor never runs it.
   virtual void Repeat(std::chrono::milliseconds period, std::function<void()> chore) = 0;
 
+  // Waits for the tasks, and ends the threads. No task may be given meanwhile.
+  virtual void Join() {}
+
   // Why a thread could not start, if that has happened since the last call. `Run` has then used the
   // caller's thread, and `Repeat` has done nothing. The owner must ask, and tell the user.
   virtual absl::Status TakeFailure() { return absl::OkStatus(); }

@@ -35,14 +35,16 @@ class ScopedSignalBlock {
 
 class ThreadPool final : public Executor {
  public:
-  ~ThreadPool() override {
+  ~ThreadPool() override { ThreadPool::Join(); }
+
+  void Join() override {
     StopChore();
     std::vector<std::jthread> joined;
     const MutexLock lock(mutex_);
     while (!tasks_.empty() || idle_ < threads_.size()) changed_.Wait(mutex_);
     stopping_ = true;
     changed_.NotifyAll();
-    joined = std::move(threads_);
+    joined.swap(threads_);
   }
 
   void Run(std::function<void()> task) override {
@@ -69,7 +71,7 @@ class ThreadPool final : public Executor {
   // Leaves `task` alone if it fails.
   bool TryRun(std::function<void()>& task) {
     const MutexLock lock(mutex_);
-    if (idle_ <= tasks_.size() && !StartThread()) return false;
+    if (stopping_ || (idle_ <= tasks_.size() && !StartThread())) return false;
     tasks_.push_back(std::move(task));
     changed_.NotifyAll();
     return true;

@@ -349,6 +349,20 @@ std::vector<uint64_t> BlockedSignals() {
   return masks;
 }
 
+TEST_F(GuestTest, AHandleThatOutlivesItsDatabaseKeepsNoThread) {
+  InChild([&] {
+    ASSERT_OK(Reopen());
+    ASSERT_OK_AND_ASSIGN(const Family kept, db_->CreateFamily("kept"));
+    ASSERT_OK(Fill(0, 1000));
+    ASSERT_OK(db_->Flush());
+    const size_t while_open = BlockedSignals().size();
+    db_.reset();
+    // The kernel lists a thread for a moment after it has been joined.
+    alarm(60);
+    while (BlockedSignals().size() >= while_open) std::this_thread::yield();
+  });
+}
+
 TEST_F(GuestTest, TakesNoSignalThatIsSentToTheProcess) {
   InChild([&] {
     ASSERT_OK(Reopen());

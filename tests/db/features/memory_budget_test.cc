@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tests/db/features/fixture.h"
+#include "tests/support/model_generator.h"
 
 namespace siftdb::test {
 namespace {
@@ -115,6 +116,27 @@ TEST_F(MemoryBudgetTest, FiltersThatOutgrowItStayOnDiskUntilThereIsRoom) {
   ASSERT_OK(sharers_[0]->WaitForCompactions());
   EXPECT_EQ(sharers_[0]->GetStats().unloaded_filter_bytes, 0);
   EXPECT_EQ(sharers_[0]->GetStats().filter_bytes, filter_bytes);
+}
+
+TEST_F(MemoryBudgetTest, ScatteredLargeEntriesInSmallBuffersMakeFewTables) {
+  ASSERT_OK(Reopen(
+      {.memory_budget = std::make_shared<MemoryBudget>(16 << 20), .large_value_size = SIZE_MAX}));
+  ModelGenerator random(1);
+  for (int i = 0; i < 1500; ++i) ASSERT_OK(db_->Put(random.Bytes(16), random.Bytes(4096)));
+  ASSERT_OK(Settle());
+  EXPECT_LE(CountFiles(".sst"), 2 * db_->GetStats().flushes);
+}
+
+TEST_F(MemoryBudgetTest, RangeDeletionsThatOutgrowItAreReported) {
+  ASSERT_OK(Reopen({.memory_budget = budget_}));
+  const auto key = [](uint64_t i) { return NumberedKey(i) + std::string(1000, 'k'); };
+  for (uint64_t i = 0; i < 3000; ++i) ASSERT_OK(db_->Put(key(2 * i), ""));
+  const Snapshot keeps_them = db_->GetSnapshot();
+  for (uint64_t i = 0; i < 3000; ++i) ASSERT_OK(db_->DeleteRange(key(2 * i), key(2 * i + 1)));
+  ASSERT_OK(Settle());
+  const Stats stats = db_->GetStats();
+  ASSERT_GT(stats.index_bytes, kLimit);
+  EXPECT_GE(stats.over_budget_bytes, stats.index_bytes - kLimit);
 }
 
 TEST_F(MemoryBudgetTest, IndexesThatOutgrowItAreReported) {
