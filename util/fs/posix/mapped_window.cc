@@ -8,6 +8,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23  // the running kernel may have it, though glibc before 2.35 does not
 #endif
@@ -40,7 +42,7 @@ bool MappedWindow::Map(const Descriptor& file, uint64_t offset, uint64_t end) {
   if (pages == MAP_FAILED) return false;
   pages_ = {pages, size_bytes};
   free_ = pages_.subspan(lead);
-  if (madvise(pages, size_bytes, MADV_DONTFORK) == 0 && Populate()) return true;
+  if (madvise(pages, size_bytes, MADV_DONTFORK) == 0 && Populate(size_bytes)) return true;
   Unmap();
   return false;
 }
@@ -49,12 +51,14 @@ void MappedWindow::Unmap() {
   // In a forked child, these addresses may by now hold something of the host's.
   if (!pages_.empty() && !fork_.in_child()) munmap(pages_.data(), pages_.size());
   pages_ = free_ = {};
+  populated_bytes_ = 0;
 }
 
-bool MappedWindow::Populate() {
-  const size_t used = pages_.size() - free_.size();
-  const std::span<char> rest = pages_.subspan(used - used % static_cast<size_t>(getpagesize()));
-  if (madvise(rest.data(), rest.size(), MADV_POPULATE_WRITE) != 0) return false;
+bool MappedWindow::Populate(size_t most_bytes) {
+  const size_t lead = (pages_.size() - free_.size()) % static_cast<size_t>(getpagesize());
+  const size_t size_bytes = std::min(most_bytes, free_.size());
+  if (madvise(free_.data() - lead, lead + size_bytes, MADV_POPULATE_WRITE) != 0) return false;
+  populated_bytes_ = size_bytes;
   populated_at_ = CurrentTick();
   return true;
 }

@@ -36,7 +36,10 @@ class MappedWindow {
   // False if it does not fit, or the pages can no longer be written.
   bool Append(std::string_view head, std::string_view tail) {
     const size_t size = head.size() + tail.size();
-    if (size > free_.size() || (CurrentTick() != populated_at_ && !Populate())) return false;
+    if ((size > populated_bytes_ || CurrentTick() != populated_at_) &&
+        (size > free_.size() || !Populate(size + kPopulatedAheadBytes)))
+      return false;
+    populated_bytes_ -= size;
     PrefetchAhead(free_.data(), size);
     StoreBytes(StoreBytes(free_.data(), head), tail);
     free_ = free_.subspan(size);
@@ -52,13 +55,17 @@ class MappedWindow {
     return Tick{now.tv_sec * int64_t{1'000'000'000} + now.tv_nsec};
   }
 
-  // Makes the free pages present and writable. That does not last: the kernel protects them again
-  // when it writes them back, and by then the file system may have failed or the file been cut. So
-  // it is trusted for one tick.
-  bool Populate();
+  // Going over all the rest of the window again at each tick shows in the tail latency.
+  static constexpr size_t kPopulatedAheadBytes = size_t{128} << 10;
+
+  // Makes the next free pages present and writable. That does not last: the kernel protects them
+  // again when it writes them back, and by then the file system may have failed or the file been
+  // cut. So it is trusted for one tick.
+  bool Populate(size_t most_bytes);
 
   std::span<char> pages_;
   std::span<char> free_;
+  size_t populated_bytes_ = 0;  // at the start of `free_`
   Tick populated_at_{};
   const ForkDetector fork_;
 };
