@@ -95,7 +95,11 @@ siftdb_error* siftdb_compare_and_delete(siftdb_db* db, const siftdb_write_option
                                         const char* key, size_t key_size, const char* expected,
                                         size_t expected_size, bool* deleted) {
   return GuardedResult(deleted, "deleted", [&]() -> absl::StatusOr<bool> {
-    if (expected == nullptr && expected_size == 0) return false;
+    // An absent key leaves nothing to delete, so only the other arguments can matter.
+    if (expected == nullptr && expected_size == 0) {
+      const absl::StatusOr<bool> checked = KeySpaceOf(db).Contains(Bytes(key, key_size, "key"));
+      return checked.ok() ? false : checked;
+    }
     return KeySpaceOf(db).CompareAndDelete(Bytes(key, key_size, "key"),
                                            Bytes(expected, expected_size, "expected"),
                                            OneWrite(options).options());

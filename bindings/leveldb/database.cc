@@ -76,7 +76,7 @@ class DatabaseAdapter final : public leveldb::DB {
     return Guarded([&] {
       if (updates == nullptr) return ToLevelDb(db_->Flush());  // as in LevelDB
       BatchCopier copier;
-      updates->Iterate(&copier);
+      if (leveldb::Status read = updates->Iterate(&copier); !read.ok()) return read;
       const absl::Status written = db_->Write(copier.copy, {.sync = options.sync});
       return written.ok() && copier.copy.Count() == 0 ? WriteNothing(options)
                                                       : OutcomeOfWrite(written);

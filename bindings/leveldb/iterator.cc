@@ -52,7 +52,7 @@ class IteratorAdapter final : public leveldb::Iterator {
   template <typename Call>
   void Use(Call call) {
     if (!IsUsable()) return;
-    value_ = "";
+    value_ = {};
     leveldb::Status outcome = Guarded([&] {
       call();
       value_ = iterator_->value();
@@ -63,7 +63,7 @@ class IteratorAdapter final : public leveldb::Iterator {
 
   std::optional<siftdb::Iterator> iterator_;
   leveldb::Status failure_;
-  std::string_view value_ = "";  // NOLINT(readability-redundant-string-init): never null
+  std::string_view value_;
   std::string target_;
 };
 

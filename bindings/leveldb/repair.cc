@@ -55,7 +55,7 @@ std::string FindKvtool() {
 
 struct KvtoolRun {
   int spawn_error = 0;
-  int wait_status = 0;  // a program that ignores SIGCHLD never learns it
+  int exit_status = -1;  // a program that ignores SIGCHLD never learns it
 };
 
 KvtoolRun RunKvtool(std::vector<std::string> words, const fs::path& report) {
@@ -71,15 +71,19 @@ KvtoolRun RunKvtool(std::vector<std::string> words, const fs::path& report) {
   pid_t child = 0;
   KvtoolRun run{posix_spawnp(&child, arguments[0], &streams, nullptr, arguments.data(), environ)};
   posix_spawn_file_actions_destroy(&streams);
-  if (run.spawn_error == 0) TEMP_FAILURE_RETRY(waitpid(child, &run.wait_status, 0));
+  if (int status = 0; run.spawn_error == 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) > 0 &&
+                      WIFEXITED(status))
+    run.exit_status = WEXITSTATUS(status);
   return run;
 }
 
 // Compactions need parts of a value file that no read touches.
-bool HasDamageOutOfSight(const DB& db, const std::string& directory) {
+bool HasDamageOutOfSight(const DB& db, const std::string& directory, leveldb::Logger* log) {
   if (db.GetStats().value_files == 0) return false;
-  const int status = RunKvtool({"verify", "--", directory}, "/dev/null").wait_status;
-  return WIFEXITED(status) && WEXITSTATUS(status) == 1;
+  const int status = RunKvtool({"verify", "--", directory}, "/dev/null").exit_status;
+  if (status != 0 && status != 1)
+    leveldb::Log(log, "Every value can be read, but kvtool verify gave no answer");
+  return status == 1;
 }
 
 // Whether `target` appears is what counts, as kvtool also fails when it has saved only a part.
@@ -156,7 +160,7 @@ leveldb::Status Repair(const std::string& directory, leveldb::Logger* log) {
   absl::StatusOr<std::unique_ptr<DB>> db = DB::Open(directory);
   const absl::Status health = db.ok() ? ReadEverything(**db) : db.status();
   const bool is_damaged =
-      health.ok() ? HasDamageOutOfSight(**db, directory) : absl::IsDataLoss(health);
+      health.ok() ? HasDamageOutOfSight(**db, directory, log) : absl::IsDataLoss(health);
   if (!is_damaged) return ToLevelDb(health);
   return Replace(fs::canonical(directory), std::move(db).value_or(nullptr), log);
 }

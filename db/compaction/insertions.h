@@ -14,7 +14,7 @@
 
 namespace siftdb::internal {
 
-// Fewer keys fall into one gap by chance, and would cut large entries into a table for every few.
+// A part with fewer may fall into one gap by chance, so that large entries get a table every few.
 inline constexpr size_t kLeastKeysInPart = 16;
 
 // `marks` ascend, and divide the new keys into parts. Returns the ends of each gap in `older` that

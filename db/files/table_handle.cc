@@ -8,24 +8,20 @@
 
 namespace siftdb::internal {
 
-namespace {
-
-// The table, the catalog and the locators of two versions each have a copy of its end keys.
-size_t ResidentBytes(const Table& table) {
-  constexpr size_t kCopies = 4;
-  const TableProperties& properties = table.properties();
-  return table.index().memory_bytes() +
-         kCopies * (properties.smallest_key.size() + properties.largest_key.size());
-}
-
-}  // namespace
-
 TableHandle::TableHandle(std::shared_ptr<TableCache> cache, FileNumber number,
                          std::unique_ptr<Table> table)
     : cache_(std::move(cache)),
       number_(number),
       table_(std::move(table)),
-      index_charge_(cache_->ledger().ChargeIndex(ResidentBytes(*table_))) {}
+      index_charge_(cache_->ledger().ChargeIndex(resident_bytes())) {}
+
+// The table, the catalog and the locators of two versions each have a copy of its end keys.
+size_t TableHandle::resident_bytes() const {
+  constexpr size_t kCopies = 4;
+  const TableProperties& properties = table_->properties();
+  return table_->index().memory_bytes() +
+         kCopies * (properties.smallest_key.size() + properties.largest_key.size());
+}
 
 void TableHandle::ChargeContents(size_t size_bytes) {
   contents_charge_ = cache_->ledger().ChargeIndex(size_bytes);

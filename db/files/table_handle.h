@@ -33,7 +33,9 @@ class TableHandle {
   // For an ingest, before anything else can see the table.
   void SetGlobals(Sequence sequence, WallTime deadline) { table_->SetGlobals(sequence, deadline); }
 
-  // For what its entries have been read into, before anything else can see the table.
+  // What stays in memory for it, but for its filters and contents.
+  size_t resident_bytes() const;
+  // For what its entries have been read into, in place of any earlier charge. One thread at a time.
   void ChargeContents(size_t size_bytes);
 
   // Null while they are not in memory. A version keeps those that it found when it was made.

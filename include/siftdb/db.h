@@ -96,7 +96,8 @@ class SIFTDB_EXPORT DB final : public KeySpace {
   // full disk.
   absl::Status DropFamily(std::string_view name);
 
-  // One moment of all families, which also fixes the time that expiry is judged by.
+  // One moment of all families, which also fixes the time that expiry is judged by. Empty in a
+  // forked child.
   Snapshot GetSnapshot();
 
   // See <siftdb/transaction.h>.

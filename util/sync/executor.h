@@ -24,7 +24,8 @@ class Executor {
   // ends that, and returns once none is running. A deterministic executor never runs it.
   virtual void Repeat(std::chrono::milliseconds period, std::function<void()> chore) = 0;
 
-  // Waits for the tasks, and ends the threads. No task may be given meanwhile.
+  // Waits for the tasks, and ends the threads. From then on `Run` uses the caller's thread and
+  // `Repeat` does nothing, neither of which is a failure.
   virtual void Join() {}
 
   // Why a thread could not start, if that has happened since the last call. `Run` has then used the

@@ -142,7 +142,7 @@ class _Router:
                 answered.append(command)
         # Twice, since a replica acknowledges a full sync even if it could not store it. The second
         # fence comes after that sync, and such a replica does not pass it.
-        if wanted and not doubts:
+        if wanted and answered and not doubts:
             _, doubts = finish()
         for command in answered:
             command.is_done = not doubts

@@ -42,7 +42,8 @@ bool PendingCopy::is_crowded() const { return deferred_bytes() >= kCrowdedBytes;
 
 absl::Status PendingCopy::MakeRoomFor(size_t size_bytes) {
   if (deferred_bytes() < 4 * kCrowdedBytes) return absl::OkStatus();
-  for (size_t copied = 0; copied < 16 * size_bytes && !is_over_; copied += kStepBytes)
+  for (owed_bytes_ += 16 * size_bytes; owed_bytes_ >= kStepBytes && !is_over_;
+       owed_bytes_ -= kStepBytes)
     SIFT_RETURN_IF_ERROR(Step());
   return absl::OkStatus();
 }

@@ -59,6 +59,7 @@ class PendingCopy {
   const CollectionId target_;
   std::atomic<bool> is_over_ = false;
   std::atomic<bool> has_step_failed_ = false;
+  size_t owed_bytes_ = 0;  // by writers, which are all in the server's thread
 
   std::mutex step_mutex_;
   std::string next_key_;      // empty once the original is copied

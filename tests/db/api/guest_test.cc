@@ -351,15 +351,15 @@ std::vector<uint64_t> BlockedSignals() {
 
 TEST_F(GuestTest, AHandleThatOutlivesItsDatabaseKeepsNoThread) {
   InChild([&] {
+    const size_t of_the_host = BlockedSignals().size();
     ASSERT_OK(Reopen());
     ASSERT_OK_AND_ASSIGN(const Family kept, db_->CreateFamily("kept"));
     ASSERT_OK(Fill(0, 1000));
     ASSERT_OK(db_->Flush());
-    const size_t while_open = BlockedSignals().size();
     db_.reset();
     // The kernel lists a thread for a moment after it has been joined.
     alarm(60);
-    while (BlockedSignals().size() >= while_open) std::this_thread::yield();
+    while (BlockedSignals().size() > of_the_host) std::this_thread::yield();
   });
 }
 

@@ -127,10 +127,12 @@ TEST_F(ForkTest, AChildMayDestroyItsCopy) {
 
 TEST_F(ForkTest, AChildsDirectReadsLeaveItsParentsAlone) {
   ASSERT_OK(Reopen({.block_cache_size = 0, .direct_reads = true}));
+  ASSERT_OK(db_->WaitForCompactions());
   std::vector<std::string_view> keys;
   for (const auto& [key, value] : model_) keys.push_back(key);
   ASSERT_OK(db_->MultiGet(keys));
   EXPECT_OK(ChildProcess([&] {
+              alarm(60);
               return absl::IsFailedPrecondition(db_->MultiGet(keys).status())
                          ? absl::OkStatus()
                          : absl::InternalError("read");

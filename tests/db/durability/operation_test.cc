@@ -60,6 +60,23 @@ TEST(CheckpointTest, RunningOutOfDescriptorsLeavesNoFiles) {
   for (const auto& [path, bytes] : files.Files()) EXPECT_EQ(path.parent_path(), kDatabasePath);
 }
 
+TEST(CheckpointTest, OneThatIsStuckUnderItsNameStaysWhole) {
+  Workload workload(kSomeOfEverything);
+  SimulatedFileSystem& files = workload.files();
+  ASSERT_OK(workload.Run());
+  // The sync of its name fails, and so does taking that back.
+  bool is_named = false;
+  const auto after_naming = [&](const Io& io) {
+    const bool names_it = io.kind == IoKind::kRename && io.path.parent_path() == "/";
+    return std::exchange(is_named, is_named || names_it) &&
+           (names_it || io.kind == IoKind::kSyncDirectory);
+  };
+  files.SetFault(Fault{.matches = after_naming, .persistent = true});
+  EXPECT_FALSE(workload.db()->Checkpoint("/copy").ok());
+  files.SetFault(std::nullopt);
+  EXPECT_TRUE(Holds(OpenAndReadAll(files, kReadOnly, "/copy"), workload.history().contents()));
+}
+
 TEST(CheckpointTest, AFailureLeavesNoFilesAndStopsNoWrites) {
   for (const bool links : {true, false}) {
     uint64_t skip = 0;
