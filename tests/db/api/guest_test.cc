@@ -351,6 +351,7 @@ std::vector<uint64_t> BlockedSignals() {
 
 TEST_F(GuestTest, AHandleThatOutlivesItsDatabaseKeepsNoThread) {
   InChild([&] {
+    std::thread([] {}).join();  // ThreadSanitizer starts one of its own with the first
     const size_t of_the_host = BlockedSignals().size();
     ASSERT_OK(Reopen());
     ASSERT_OK_AND_ASSIGN(const Family kept, db_->CreateFamily("kept"));
