@@ -41,7 +41,7 @@ absl::StatusOr<bool> KeyspaceWalk::Step(Context* context, Visitor visit) {
   const ScanCallback on_key = [](Context*, String* name, KeyHandle* key, void* data) {
     Visit& current = *static_cast<Visit*>(data);
     if (Collection* const collection = CollectionIn(key))
-      current.status.Update(Guarded([&] { return current.visit(BytesOf(name), *collection); }));
+      current.status.Update(Guarded([&] { return current.visit(name, *collection); }));
   };
   if (api.scan(context, cursor_.get(), on_key, &state) == 0) {
     api.restart_cursor(cursor_.get());

@@ -45,7 +45,7 @@ class OpenKey {
 class KeyspaceWalk {
  public:
   // It must not add or remove keys.
-  using Visitor = absl::FunctionRef<absl::Status(std::string_view name, Collection&)>;
+  using Visitor = absl::FunctionRef<absl::Status(String* name, Collection&)>;
 
   // False at the end, after which it starts again. Leaves the visited keys' database selected.
   absl::StatusOr<bool> Step(Context* context, Visitor visit);

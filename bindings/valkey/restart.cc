@@ -45,7 +45,7 @@ bool Restart::Reuse(Collection& collection) {
 absl::Status Restart::Finish(Context* context) {
   aof_fingerprint_.clear();
   if (std::exchange(is_skimming_, false)) {
-    SIFT_RETURN_IF_ERROR(KeyspaceWalk::VisitAll(context, [&](std::string_view, Collection& each) {
+    SIFT_RETURN_IF_ERROR(KeyspaceWalk::VisitAll(context, [&](String*, Collection& each) {
       if (!each.fault().ok() && !Reuse(each)) LogFailure("load a key", each.fault());
       return absl::OkStatus();
     }));
@@ -57,7 +57,7 @@ absl::Status Restart::Finish(Context* context) {
 absl::Status Restart::HandOver(Context* context) {
   Handover handover;
   std::vector<Summary>& collections = handover.collections;
-  SIFT_RETURN_IF_ERROR(KeyspaceWalk::VisitAll(context, [&](std::string_view, Collection& each) {
+  SIFT_RETURN_IF_ERROR(KeyspaceWalk::VisitAll(context, [&](String*, Collection& each) {
     if (each.fault().ok()) collections.push_back(each.summary());
     return absl::OkStatus();
   }));

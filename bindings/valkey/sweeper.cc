@@ -3,22 +3,11 @@
 #include <chrono>
 #include <cstddef>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "bindings/valkey/status.h"
 
 namespace siftdb::valkey {
-namespace {
-
-// To `WATCH` and to clients' caches.
-void SignalChange(Context* context, std::string_view name) {
-  String* const text = api.create_string(context, name.data(), name.size());
-  api.signal_change(context, text);
-  api.free_string(context, text);
-}
-
-}  // namespace
 
 absl::Status Sweeper::Step(Context* context) {
   constexpr size_t kTalliesAtOnce = 2000;
@@ -28,11 +17,11 @@ absl::Status Sweeper::Step(Context* context) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
   do {
     std::vector<std::string> emptied;
-    const auto settle = [&](std::string_view name, Collection& collection) {
+    const auto settle = [&](String* name, Collection& collection) {
       const int64_t before = collection.summary().count;
       if (collection.Settle(kTalliesAtOnce).value_or(false) && collection.summary().count <= 0)
-        emptied.emplace_back(name);
-      if (collection.summary().count != before) SignalChange(context, name);
+        emptied.emplace_back(BytesOf(name));
+      if (collection.summary().count != before) api.signal_change(context, name);
       return absl::OkStatus();
     };
     SIFT_ASSIGN_OR_RETURN(const bool has_more, walk_.Step(context, settle));

@@ -30,8 +30,6 @@ absl::Status BindApi(Context* context) {
   require("SetCommandInfo", api.describe_command);
   require("CreateDataType", api.create_type);
   require("StringPtrLen", api.string_bytes);
-  require("CreateString", api.create_string);
-  require("FreeString", api.free_string);
   require("Free", api.free);
   require("OpenKey", api.open_key);
   require("CloseKey", api.close_key);

@@ -102,8 +102,6 @@ struct Api {
   TypeHandle* (*create_type)(Context*, const char* name, int encoding, TypeCallbacks*);
 
   const char* (*string_bytes)(const String*, size_t* size);
-  String* (*create_string)(Context*, const char*, size_t);
-  void (*free_string)(Context*, String*);
   void (*free)(void*);
 
   KeyHandle* (*open_key)(Context*, String* name, int mode);

@@ -1,5 +1,6 @@
 // A `COPY` that is still being filled. The server wants the new key at once, so until then it is
-// read from a snapshot of the original, and written to an overlay. Any thread may make any call.
+// read from a snapshot of the original, and written to an overlay. Any thread may make any call
+// but `MakeRoomFor`, which is for the server's.
 
 #ifndef SIFTDB_BINDINGS_VALKEY_STORAGE_PENDING_COPY_H_
 #define SIFTDB_BINDINGS_VALKEY_STORAGE_PENDING_COPY_H_
