@@ -117,13 +117,13 @@ absl::Status Crashed(const std::string& path, int /*unused*/) {
   SIFTDB_ASSIGN_OR_RETURN(const auto db, DB::Open(path));
   SIFTDB_RETURN_IF_ERROR(PutRows(*db, 0, 1000, "old"));
   SIFTDB_RETURN_IF_ERROR(db->Flush());
-  SIFTDB_RETURN_IF_ERROR(db->WaitForCompactions());  // or the exit may cut the spare log short
   for (const char* name : {"kept", "gone"}) {
     SIFTDB_ASSIGN_OR_RETURN(Family family, db->CreateFamily(name, {.time_to_live = 1000h}));
     SIFTDB_RETURN_IF_ERROR(family.Put("in", name));
   }
   SIFTDB_RETURN_IF_ERROR(db->DropFamily("gone"));
   SIFTDB_RETURN_IF_ERROR(db->Put("last", "yes", {.sync = true}));
+  SIFTDB_RETURN_IF_ERROR(db->WaitForCompactions());  // or the exit may cut a new spare log short
   std::_Exit(0);
 }
 
