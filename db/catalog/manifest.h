@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
@@ -67,7 +68,9 @@ class Manifest {
   std::vector<FileName> Unlisted(std::vector<FileName> files) const;
 
  private:
-  absl::Status Append(const ManifestEdit& edit) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool HasRoomToSettle(uint64_t edit_bytes) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status Append(const ManifestEdit& edit, std::string_view bytes)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status Rewrite(ManifestEdit& edit, Turn turn) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status Replace(const ManifestState& next) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 

@@ -176,6 +176,22 @@ TEST(FullDiskTest, ASmallReserveGetsOutOfASuddenlyFullDiskAndThenGrows) {
   EXPECT_GE(ReservedBytes(files), kUsualReserveBytes);
 }
 
+// A restart may spend the reserve on tables, and then have no room to list them.
+TEST(FullDiskTest, AnAttemptToResumeLeavesAWayOnWhereverItRunsOutOfRoom) {
+  int resumed = 0;
+  for (uint64_t room_bytes = 0; resumed < 3; room_bytes += 32) {
+    SimulatedFileSystem files;
+    ASSERT_OK_AND_ASSIGN(const auto db, OpenWithReserve(files));
+    for (int i = 0; i < 4; ++i) ASSERT_OK(db->Put(NumberedKey(i), ModelGenerator(i).Bytes(3000)));
+    files.SetCapacity(files.UsedBytes());
+    ASSERT_TRUE(HasCode(db->Put("refused", std::string(10'000, 'x')), kDiskIsFull));
+    files.SetCapacity(files.UsedBytes() + room_bytes);
+    resumed += db->Resume().ok() ? 1 : 0;
+    ASSERT_OK(db->DeleteRange("", "z")) << room_bytes;
+    ASSERT_OK(db->Put("key", "value")) << room_bytes;
+  }
+}
+
 // Fills the disk again and again, and each time deletes all of its own. `kept` follows the family.
 void FillAndDelete(DB& db, const std::string& name, uint64_t seed, Contents& kept) {
   ASSERT_OK_AND_ASSIGN(Family family, db.OpenFamily(name));
