@@ -1,12 +1,7 @@
 #include "db/admin/spill.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "util/base/process.h"
 #include "util/base/status.h"
 #include "util/fs/posix/files.h"
 
@@ -18,16 +13,12 @@ constexpr TableId kSpillId{};
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Spill>> Spill::Create(const std::filesystem::path& directory) {
+  SIFTDB_ASSIGN_OR_RETURN(Descriptor writing, Descriptor::CreateUnnamed(directory));
+  SIFTDB_ASSIGN_OR_RETURN(Descriptor reading, writing.Duplicate());
   auto spill = std::make_unique<Spill>();
-  const std::filesystem::path& path = spill->path_ =
-      directory / absl::StrCat(".siftdb-tmp-", absl::Hex(internal::RandomBits()));
-  SIFTDB_ASSIGN_OR_RETURN(Descriptor writing,
-                          Descriptor::Open(AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL, path));
-  absl::StatusOr<Descriptor> reading = Descriptor::Open(AT_FDCWD, path, O_RDONLY, path);
-  unlink(path.c_str());
-  SIFTDB_RETURN_IF_ERROR(reading.status());
+  spill->path_ = writing.path();
   spill->writer_ = NewPosixWritableFile(std::move(writing), WriteMode::kPlain);
-  spill->reader_ = NewPosixReadableFile(*std::move(reading), ReadMode::kCached);
+  spill->reader_ = NewPosixReadableFile(std::move(reading), ReadMode::kCached);
   return spill;
 }
 

@@ -169,7 +169,8 @@ TEST_F(DescriptorTest, QuietFamiliesMayKeepMoreLogsThanThereAreDescriptors) {
   ASSERT_OK(Reopen());
   for (int i = 0; i < kDescriptors; ++i)
     ASSERT_OK(db_->CreateFamily("quiet" + std::to_string(i)).value().Put("k", "v"));
-  for (int i = 0; i < 2 * kDescriptors; ++i) {
+  // Each round takes a log. At two logs for each family, the quiet ones would be flushed.
+  for (int i = 0; i < 3 * kDescriptors / 2; ++i) {
     ASSERT_OK(Store(NumberedKey(i), "v"));
     ASSERT_OK(db_->CreateFamily("brief"));
     ASSERT_OK(db_->DropFamily("brief"));

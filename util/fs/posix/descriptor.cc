@@ -7,6 +7,8 @@
 #include <atomic>
 #include <bit>
 
+#include "absl/strings/str_cat.h"
+
 namespace siftdb::internal {
 namespace {
 
@@ -70,6 +72,23 @@ absl::StatusOr<Descriptor> Descriptor::Open(int parent, const std::string& name,
                             : SystemError(error, (flags & O_CREAT) != 0 ? "create" : "open", path);
   errno = error;
   return status;
+}
+
+absl::StatusOr<Descriptor> Descriptor::CreateUnnamed(const std::filesystem::path& directory) {
+  const std::filesystem::path path =
+      directory / absl::StrCat(".siftdb-tmp-", absl::Hex(RandomBits()));
+  absl::StatusOr<Descriptor> file = Open(AT_FDCWD, directory, O_RDWR | O_TMPFILE, path);
+  if (file.ok()) return file;
+  // NFS and FUSE have no such files. There it has a name for an instant, which a kill can leave.
+  absl::StatusOr<Descriptor> named = Open(AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL, path);
+  if (named.ok()) unlink(path.c_str());
+  return named;
+}
+
+absl::StatusOr<Descriptor> Descriptor::Duplicate() const {
+  const int copy = fcntl(number(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (copy < 0) return Error("open");
+  return Descriptor(copy, path_);
 }
 
 Descriptor::Descriptor(int number, std::filesystem::path path)

@@ -27,6 +27,9 @@ class Descriptor {
   static absl::StatusOr<Descriptor> Open(int parent, const std::string& name, int flags,
                                          std::filesystem::path path);
 
+  // A file in `directory` that no name leads to, open for reading and writing.
+  static absl::StatusOr<Descriptor> CreateUnnamed(const std::filesystem::path& directory);
+
   Descriptor(Descriptor&& other) noexcept
       : number_(std::exchange(other.number_, kClosed)),
         path_(std::move(other.path_)),
@@ -36,6 +39,8 @@ class Descriptor {
   // In a forked child, a number that every system call refuses.
   int number() const { return fork_.in_child() ? kClosed : number_; }
   const std::filesystem::path& path() const { return path_; }
+
+  absl::StatusOr<Descriptor> Duplicate() const;
 
   // For a call that has just set `errno`.
   absl::Status Error(std::string_view action) const;

@@ -1,7 +1,9 @@
 // What only the real file system does: mapped appends, direct reads and syncs.
 
 #include <fcntl.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -136,6 +138,17 @@ TEST_F(PosixTest, AllocatedSpaceIsTakenFromTheDisk) {
   ASSERT_EQ(stat((path_ / "file").c_str(), &facts), 0);
   EXPECT_EQ(facts.st_size, kBytes);
   EXPECT_GE(facts.st_blocks * S_BLKSIZE, kBytes);
+}
+
+TEST_F(PosixTest, AnUnnamedFileHasNoNameEvenForAnInstant) {
+  if (!Descriptor::Open(AT_FDCWD, path_, O_RDWR | O_TMPFILE, path_).ok())
+    GTEST_SKIP() << "this file system has no such files";
+  const int watch = inotify_init1(IN_NONBLOCK);
+  ASSERT_GE(inotify_add_watch(watch, path_.c_str(), IN_CREATE), 0);
+  EXPECT_OK(Descriptor::CreateUnnamed(path_));
+  std::string events(4096, '\0');
+  EXPECT_LT(read(watch, events.data(), events.size()), 0);
+  close(watch);
 }
 
 TEST_F(PosixTest, PlainAppends) { ExpectAppendsReachTheKernel(WriteMode::kPlain); }
