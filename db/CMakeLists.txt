@@ -94,6 +94,7 @@ siftdb_add_layer(db
   state/snapshot_list.cc
   transaction/conditional_writes.cc
   transaction/conflicts.cc
+  transaction/deleted_spans.cc
   transaction/footprint.cc
   transaction/retries.cc
   transaction/transaction_iterator.cc

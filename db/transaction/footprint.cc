@@ -1,24 +1,14 @@
 #include "db/transaction/footprint.h"
 
-#include <algorithm>
+#include <span>
 
+#include "db/format/key_errors.h"
+#include "db/read/get_context.h"
+#include "db/version/read_state.h"
 #include "util/base/coding.h"
+#include "util/base/status.h"
 
 namespace siftdb::internal {
-
-const OwnWrite* OwnWrite::AsOf(WriteNumber last) const {
-  const OwnWrite* write = this;
-  while (write != nullptr && write->number > last) write = write->older;
-  return write;
-}
-
-absl::InlinedVector<const OwnWrite*, 1> OwnWrite::InEffect() const {
-  absl::InlinedVector<const OwnWrite*, 1> writes = {this};
-  while (writes.back()->kind == EntryKind::kOperand && writes.back()->older != nullptr)
-    writes.push_back(writes.back()->older);
-  std::ranges::reverse(writes);
-  return writes;
-}
 
 void Footprint::AddWrite(const Change& change, WriteNumber number) {
   auto place = writes_.lower_bound(change.key);
@@ -28,8 +18,9 @@ void Footprint::AddWrite(const Change& change, WriteNumber number) {
   if (is_known) {
     place->second = write;
   } else {
-    writes_.emplace_hint(place, Copy(change.key), write);
+    place = writes_.emplace_hint(place, Copy(change.key), write);
   }
+  if (change.kind != EntryKind::kDeletion) deleted_spans_.SplitAt(place);
   size_bytes_ += kBytesPerItem + change.key.size() + change.value.size();
 }
 
@@ -62,6 +53,44 @@ void Footprint::AddRead(const KeySpan& keys) {
     size_bytes_ -= bytes_of(*next);
   }
   size_bytes_ += bytes_of(*range);
+}
+
+absl::StatusOr<bool> Footprint::Resolve(std::string_view key, const OwnWrite& newest,
+                                        StoredReader read_stored, std::string& value) {
+  if (newest.kind != EntryKind::kOperand) {
+    value = newest.value;
+    return newest.kind == EntryKind::kValue;
+  }
+  const auto merged = merged_.find(key);
+  const OwnWrite* const known = merged != merged_.end() ? merged->second.through : nullptr;
+  const auto writes = newest.InEffect(known);
+  std::span operands = std::span(writes).subspan(1);
+  const OwnWrite& base = *writes.front();
+  bool exists = base.kind != EntryKind::kDeletion;
+  if (&base == known) {
+    value = merged->second.value;
+  } else if (base.kind != EntryKind::kOperand) {
+    value = base.value;
+  } else {
+    value.clear();
+    SIFTDB_ASSIGN_OR_RETURN(exists, read_stored(value));
+    operands = writes;
+  }
+
+  const std::shared_ptr<const ReadState> state = family_->state();
+  if (state == nullptr) return family_->ClosedStatus();
+  for (const OwnWrite* operand : operands) {
+    SIFTDB_RETURN_IF_ERROR(
+        AboutKey(ApplyOperand(*state->options().merge_operator, key, operand->value,
+                              std::exchange(exists, true), value),
+                 key, family_->name()));
+  }
+  // Or a transaction that reads a key after each of its merges would take time by their square.
+  constexpr size_t kOperandsWorthKeeping = 16;
+  if (operands.size() >= kOperandsWorthKeeping &&
+      (known == nullptr || known->number < newest.number))
+    merged_[std::string(key)] = {&newest, value};
+  return true;
 }
 
 std::vector<KeySpan> Footprint::RangesRead() const {

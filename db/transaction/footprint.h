@@ -5,51 +5,38 @@
 #define SIFTDB_DB_TRANSACTION_FOOTPRINT_H_
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
 #include <memory_resource>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
 #include "db/format/batch_format.h"
+#include "db/transaction/deleted_spans.h"
+#include "db/transaction/own_write.h"
 #include "db/version/column_family.h"
 #include "util/kv/entry.h"
 #include "util/kv/key.h"
 
 namespace siftdb::internal {
 
-// Counts a transaction's writes, from 1.
-enum class WriteNumber : uint64_t {};
-
-struct OwnWrite {
-  WriteNumber number;
-  EntryKind kind;
-  std::string_view value;
-  const OwnWrite* older;  // to the same key
-
-  // Null if the key had not been written by then.
-  const OwnWrite* AsOf(WriteNumber last) const;
-
-  // This and the older ones that still count, oldest first. All but the first are operands.
-  absl::InlinedVector<const OwnWrite*, 1> InEffect() const;
-};
-
 class Footprint {
  public:
-  using Writes = std::pmr::map<std::string_view, const OwnWrite*>;  // to each key's newest
-
   // `arena` must outlive it.
   Footprint(std::shared_ptr<ColumnFamily> family, std::pmr::memory_resource& arena)
       : family_(std::move(family)), arena_(arena), writes_(&arena), keys_read_(&arena) {}
 
   const std::shared_ptr<ColumnFamily>& family() const { return family_; }
-  const Writes& writes() const { return writes_; }
+  const OwnWrites& writes() const { return writes_; }
+  DeletedSpans& deleted_spans() { return deleted_spans_; }
 
   // What it counts towards `kMaxTransactionBytes`.
   size_t size_bytes() const { return size_bytes_; }
@@ -58,6 +45,12 @@ class Footprint {
   void AddWrite(const Change& change, WriteNumber number);
   void AddRead(std::string_view key);
   void AddRead(const KeySpan& keys);
+
+  // What a key holds after its own writes up to `newest`. `read_stored` is asked what lies under
+  // them if that matters and it has not been asked before.
+  using StoredReader = absl::FunctionRef<absl::StatusOr<bool>(std::string& value)>;
+  absl::StatusOr<bool> Resolve(std::string_view key, const OwnWrite& newest,
+                               StoredReader read_stored, std::string& value);
 
   // These are good until it changes.
   absl::InlinedVector<std::string_view, 4> KeysRead() const {
@@ -68,11 +61,18 @@ class Footprint {
  private:
   using Ranges = std::map<std::string, std::optional<std::string>, std::less<>>;
 
+  struct Merged {
+    const OwnWrite* through = nullptr;
+    std::string value;
+  };
+
   std::string_view Copy(std::string_view bytes);
 
   const std::shared_ptr<ColumnFamily> family_;
   std::pmr::memory_resource& arena_;
-  Writes writes_;
+  OwnWrites writes_;
+  DeletedSpans deleted_spans_;
+  std::map<std::string, Merged, std::less<>> merged_;  // for keys that have many operands
   std::pmr::set<std::string_view> keys_read_;
   Ranges ranges_read_;  // none touches another
   size_t size_bytes_ = 0;

@@ -64,12 +64,41 @@ void TransactionIterator::SettleBefore(const std::optional<std::string>& from) {
 }
 
 void TransactionIterator::Settle() {
+  constexpr size_t kStepsPerLeap = 8;
+  std::optional<DeletedSpan> passed;
+  size_t steps = 0;
+  const auto end_span = [&] {
+    if (std::exchange(steps, 0) > kStepsPerLeap) footprint_.deleted_spans().Add(*passed);
+    passed.reset();
+  };
   for (source_ = Source::kNone; status().ok() && TakeNearerKey(); PassKey()) {
     const absl::StatusOr<Source> source = Resolve();
     failure_ = source.status();
     source_ = source.value_or(Source::kNone);
-    if (source_ != Source::kNone || !failure_.ok()) return;
+    if (source_ != Source::kNone || !failure_.ok()) break;
+
+    // Only its own keys can lack a value, and a later iterator may see one there.
+    if (own_->second->kind != EntryKind::kDeletion) {
+      end_span();
+      continue;
+    }
+    const DeletedSpan* const known = LeapOverKnownSpan();
+    const DeletedSpan here =
+        known != nullptr ? *known : DeletedSpan{own_, own_, own_->second->number};
+    steps += known != nullptr ? kStepsPerLeap : 1;
+    if (!passed.has_value()) passed = here;
+    passed->Join(here);
   }
+  end_span();
+}
+
+const DeletedSpan* TransactionIterator::LeapOverKnownSpan() {
+  const DeletedSpan* const span = footprint_.deleted_spans().Find(key_);
+  if (span == nullptr || span->since > last_write_) return nullptr;
+  own_ = is_forward() ? span->last : span->first;
+  key_ = own_->first;
+  is_forward() ? stored_->Seek(key_) : stored_->SeekBefore(key_);
+  return span;
 }
 
 bool TransactionIterator::TakeNearerKey() {
@@ -95,9 +124,8 @@ absl::StatusOr<TransactionIterator::Source> TransactionIterator::Resolve() {
     SIFTDB_RETURN_IF_ERROR(stored_->status());
     return true;
   };
-  SIFTDB_ASSIGN_OR_RETURN(
-      const bool exists,
-      TransactionState::Resolve(*footprint_.family(), key_, *write, read_stored, own_value_));
+  SIFTDB_ASSIGN_OR_RETURN(const bool exists,
+                          footprint_.Resolve(key_, *write, read_stored, own_value_));
   return exists ? Source::kOwn : Source::kNone;
 }
 

@@ -54,7 +54,7 @@ class TransactionIterator {
 
  private:
   enum class Source { kNone, kStored, kOwn };
-  using OwnPosition = Footprint::Writes::const_iterator;
+  using OwnPosition = OwnWrites::const_iterator;
 
   bool is_stored() const { return source_ == Source::kStored; }
   bool is_forward() const { return direction_ == Direction::kForward; }
@@ -67,6 +67,8 @@ class TransactionIterator {
   void SettleAfter(const std::string& from);
   void SettleBefore(const std::optional<std::string>& from);
   void Settle();
+  // Goes to the far end of the known span that holds its key, and returns that. Null if none does.
+  const DeletedSpan* LeapOverKnownSpan();
   // False if both sides have ended.
   bool TakeNearerKey();
   absl::StatusOr<Source> Resolve();

@@ -5,12 +5,10 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/inlined_vector.h"
 #include "db/format/key_errors.h"
-#include "db/read/get_context.h"
 #include "db/read/lookup.h"
 #include "db/read/reader.h"
 #include "db/transaction/conflicts.h"
 #include "db/transaction/retries.h"
-#include "db/version/read_state.h"
 #include "util/base/coding.h"
 #include "util/base/status.h"
 
@@ -57,7 +55,7 @@ absl::StatusOr<bool> TransactionState::Read(const std::shared_ptr<ColumnFamily>&
   if (own == footprint->writes().end()) return ReadStored(*footprint, key, value);
   if (value == nullptr) return own->second->kind != EntryKind::kDeletion;
   const auto read_stored = [&](std::string& under) { return ReadStored(*footprint, key, &under); };
-  return Resolve(*family, key, *own->second, read_stored, *value);
+  return footprint->Resolve(key, *own->second, read_stored, *value);
 }
 
 absl::StatusOr<bool> TransactionState::ReadStored(Footprint& footprint, std::string_view key,
@@ -72,27 +70,6 @@ absl::StatusOr<bool> TransactionState::ReadStored(Footprint& footprint, std::str
       });
   if (!read.ok() && read != reader.not_found()) return read;
   return read.ok();
-}
-
-absl::StatusOr<bool> TransactionState::Resolve(const ColumnFamily& family, std::string_view key,
-                                               const OwnWrite& newest, StoredReader read_stored,
-                                               std::string& value) {
-  const auto writes = newest.InEffect();
-  bool exists = writes.front()->kind == EntryKind::kValue;
-  value = exists ? writes.front()->value : "";
-  if (newest.kind != EntryKind::kOperand) return exists;
-  if (writes.front()->kind == EntryKind::kOperand) {
-    SIFTDB_ASSIGN_OR_RETURN(exists, read_stored(value));
-  }
-  const std::shared_ptr<const ReadState> state = family.state();
-  if (state == nullptr) return family.ClosedStatus();
-  for (const OwnWrite* write : writes) {
-    if (write->kind != EntryKind::kOperand) continue;
-    SIFTDB_RETURN_IF_ERROR(AboutKey(ApplyOperand(*state->options().merge_operator, key,
-                                                 write->value, std::exchange(exists, true), value),
-                                    key, family.name()));
-  }
-  return true;
 }
 
 absl::Status TransactionState::Write(const std::shared_ptr<ColumnFamily>& family,

@@ -16,7 +16,6 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "db/engine/engine.h"
@@ -61,13 +60,6 @@ class TransactionState {
   WriteNumber last_write() const { return last_write_; }
   void NoteRead(Footprint& footprint, const KeySpan& keys);
   void NoteDeadline(WallTime deadline) { first_deadline_ = std::min(first_deadline_, deadline); }
-
-  // What a key holds after its own writes up to `newest`. `read_stored` is asked what lies under
-  // them if that matters.
-  using StoredReader = absl::FunctionRef<absl::StatusOr<bool>(std::string& value)>;
-  static absl::StatusOr<bool> Resolve(const ColumnFamily& family, std::string_view key,
-                                      const OwnWrite& newest, StoredReader read_stored,
-                                      std::string& value);
 
  private:
   absl::StatusOr<bool> ReadStored(Footprint& footprint, std::string_view key, std::string* value);
