@@ -28,12 +28,6 @@ bool OnlyMovesTables(const ManifestEdit& edit, const ManifestState& before) {
          added == std::set(change.removed_tables.begin(), change.removed_tables.end());
 }
 
-bool AddsFiles(const ManifestEdit& edit) {
-  return !edit.wals.empty() || std::ranges::any_of(edit.families, [](const FamilyEdit& family) {
-    return !family.added_tables.empty() || !family.added_value_files.empty();
-  });
-}
-
 }  // namespace
 
 Manifest::Manifest(Directory& directory, FileNumbers& file_numbers, ManifestState state,
@@ -62,12 +56,9 @@ absl::Status Manifest::Write(ManifestEdit edit, Turn turn) {
   }
   if (!state_.Check(edit).ok()) return absl::InternalError("an edit does not fit the manifest");
 
-  std::string bytes;
-  edit.AppendTo(bytes);
   const bool can_append = turn == Turn::kOneOfMany && edit_log_ != nullptr &&
-                          edit_log_->size_bytes() < std::max(whole_bytes_, least_edit_log_bytes_) &&
-                          (!AddsFiles(edit) || HasRoomToSettle(bytes.size()));
-  failure_ = can_append ? Append(edit, bytes) : Rewrite(edit, turn);
+                          edit_log_->size_bytes() < std::max(whole_bytes_, least_edit_log_bytes_);
+  failure_ = can_append ? Append(edit) : Rewrite(edit, turn);
   if (failure_.ok()) {
     in_doubt_below_.reset();
   } else {
@@ -76,15 +67,9 @@ absl::Status Manifest::Write(ManifestEdit edit, Turn turn) {
   return failure_;
 }
 
-// A failed append leaves the new files in doubt until the whole has been written, and they may have
-// taken the room for that. A rewrite that runs out of room leaves no doubt.
-bool Manifest::HasRoomToSettle(uint64_t edit_bytes) const {
-  constexpr uint64_t kRoundingBytes = 3 * 4096;  // a block for either edit log and the whole
-  return directory_.FreeBytes() >=
-         edit_bytes + whole_bytes_ + edit_log_->size_bytes() + kRoundingBytes;
-}
-
-absl::Status Manifest::Append(const ManifestEdit& edit, std::string_view bytes) {
+absl::Status Manifest::Append(const ManifestEdit& edit) {
+  std::string bytes;
+  edit.AppendTo(bytes);
   if (OnlyMovesTables(edit, state_)) {
     SIFTDB_RETURN_IF_ERROR(edit_log_->Append(WalRecordType::kBatch, 0, bytes));
     state_.Apply(edit);
@@ -118,7 +103,10 @@ absl::Status Manifest::Rewrite(ManifestEdit& edit, Turn turn) {
     edit.counters.next_file_number = file_numbers_.next();
   }
   next.Apply(edit);
-  SIFTDB_RETURN_IF_ERROR(Replace(next));
+  if (absl::Status replaced = Replace(next); !replaced.ok()) {
+    directory_.Remove(kNewManifestName).IgnoreError();  // it may hold the last room on the disk
+    return replaced;
+  }
   // A file that stays is only clutter, and the next open removes it.
   if (state_.edit_log.has_value()) directory_.Remove(state_.EditLogName()).IgnoreError();
   state_ = std::move(next);
@@ -143,6 +131,11 @@ void Manifest::ForgetFailure() {
   const MutexLock lock(mutex_);
   failure_ = absl::OkStatus();
   failed_directory_syncs_ = directory_.failed_syncs();
+}
+
+bool Manifest::has_failed() const {
+  const MutexLock lock(mutex_);
+  return !failure_.ok();
 }
 
 bool Manifest::is_in_doubt() const {

@@ -11,7 +11,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
@@ -50,6 +49,7 @@ class Manifest {
   // another job is about to list.
   absl::Status Write(ManifestEdit edit, Turn turn = Turn::kOneOfMany);
   void ForgetFailure();
+  bool has_failed() const;
   // Whether a crash could leave another state than the one in memory.
   bool is_in_doubt() const;
 
@@ -68,9 +68,7 @@ class Manifest {
   std::vector<FileName> Unlisted(std::vector<FileName> files) const;
 
  private:
-  bool HasRoomToSettle(uint64_t edit_bytes) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::Status Append(const ManifestEdit& edit, std::string_view bytes)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status Append(const ManifestEdit& edit) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status Rewrite(ManifestEdit& edit, Turn turn) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status Replace(const ManifestState& next) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 

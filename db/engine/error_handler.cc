@@ -105,7 +105,10 @@ std::optional<absl::StatusOr<Sequence>> ErrorHandler::CommitOnFullDisk(
   pipeline_.Drain();
   reserve_.Release().IgnoreError();
   // A log whose sync has failed is harmless once its writes are in tables, if those fit.
-  if (!SecureEarlierWrites(edit).ok()) TryRestart().IgnoreError();
+  if (!SecureEarlierWrites(edit).ok()) {
+    TryRestartOnLoan().IgnoreError();
+    Settle();
+  }
   absl::StatusOr<Sequence> outcome = CommitWithoutWal(edit);
   RemoveLeftovers();
   if (outcome.ok()) {
@@ -176,7 +179,9 @@ absl::Status ErrorHandler::Restart() {
   scheduler_.Drain();
   pipeline_.Drain();
   const bool was_full = absl::IsResourceExhausted(error_.status());
-  absl::Status outcome = TryRestart();
+  if (first_own_file_ == FileNumber{}) first_own_file_ = tables_.file_numbers().next();
+  absl::Status outcome = HoldReserve();
+  if (outcome.ok()) outcome = TryRestart();
   if (absl::IsResourceExhausted(outcome) ||
       (outcome.ok() && was_full && std::ranges::any_of(families_.all(), [&](const auto& family) {
          return LacksRoomToCollect(*family, tables_.directory());
@@ -187,11 +192,10 @@ absl::Status ErrorHandler::Restart() {
     RemoveLeftovers();
     // Before the reserve goes, as some file systems take new room for what is written over.
     if (!std::exchange(has_tried_recovered_files_, true)) FinishRecoveredValueFiles(families_);
-    reserve_.Release().IgnoreError();
-    manifest_.ForgetFailure();
-    if (catalog_.Apply(SettleEdit{}).ok()) RemoveLeftovers();
+    Settle();
     ReclaimSpace();
-    outcome = TryRestart();
+    outcome = TryRestartOnLoan();
+    if (manifest_.has_failed() && absl::IsResourceExhausted(outcome)) Settle();
   }
   if (outcome.ok() || absl::IsResourceExhausted(outcome)) {
     RemoveLeftovers();
@@ -206,6 +210,18 @@ absl::Status ErrorHandler::Restart() {
 absl::Status ErrorHandler::TryRestart() {
   manifest_.ForgetFailure();
   return jobs_.Restart(families_.all());
+}
+
+absl::Status ErrorHandler::TryRestartOnLoan() {
+  SIFTDB_RETURN_IF_ERROR(reserve_.Lend(DeletionBytes()));
+  return TryRestart();
+}
+
+// The files of an edit that has failed may be listed after all, until another has succeeded.
+void ErrorHandler::Settle() {
+  reserve_.Release().IgnoreError();
+  manifest_.ForgetFailure();
+  if (catalog_.Apply(SettleEdit{}).ok()) RemoveLeftovers();
 }
 
 // A power loss must not keep a deletion and take back an earlier write, which may be the copy. Logs
@@ -227,9 +243,7 @@ absl::StatusOr<Sequence> ErrorHandler::CommitWithoutWal(const OrderedEdit& edit)
   return pipeline_.Apply({.wal_use = WalUse::kUnavailable, .edit = &edit});
 }
 
-// A deletion on a full disk may write the manifest anew, and its family's range tombstones.
 absl::Status ErrorHandler::HoldReserve() {
-  uint64_t tombstone_bytes = 0;
   uint64_t stored_bytes = 0;
   const ColumnFamilies families = families_.all();
   for (const std::shared_ptr<ColumnFamily>& family : families) {
@@ -237,14 +251,26 @@ absl::Status ErrorHandler::HoldReserve() {
     if (guard.get() == nullptr) continue;
     const Version& version = *guard.get()->version;
     stored_bytes += version.totals().bytes + version.value_files().record_bytes();
-    tombstone_bytes = std::max(tombstone_bytes, version.tombstone_tables().file_bytes());
   }
-  return reserve_.Hold(manifest_.size_bytes() + tombstone_bytes, stored_bytes, families.size());
+  return reserve_.Hold(DeletionBytes(), stored_bytes, families.size());
+}
+
+// A deletion on a full disk may write the manifest anew, and its family's range tombstones.
+uint64_t ErrorHandler::DeletionBytes() const {
+  uint64_t tombstone_bytes = 0;
+  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
+    const ReadStateGuard guard(*family);
+    if (guard.get() == nullptr) continue;
+    tombstone_bytes =
+        std::max(tombstone_bytes, guard.get()->version->tombstone_tables().file_bytes());
+  }
+  return manifest_.size_bytes() + tombstone_bytes;
 }
 
 // Drops and rewrites what range tombstones cover and what has expired, and frees dead large values,
 // as far as there is room.
 void ErrorHandler::ReclaimSpace() {
+  const uint64_t deletion_bytes = DeletionBytes();
   for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
     std::shared_ptr<const ReadState> state = family->state();
     if (state == nullptr) continue;
@@ -253,6 +279,7 @@ void ErrorHandler::ReclaimSpace() {
     for (const RangeTombstone& each : all.List()) newest = std::max(newest, each.sequence);
     if (newest > state->LastSequence() && CoversMuch(all, *state->version) &&
         SecureEarlierWrites(RangeTombstoneEdit{std::array{family.get()}}).ok()) {
+      reserve_.Release().IgnoreError();
       manifest_.ForgetFailure();
       catalog_.Apply(EarlyTombstonesEdit{family.get(), newest}).IgnoreError();
     }
@@ -276,8 +303,14 @@ void ErrorHandler::ReclaimSpace() {
           only_collects ? PickCollectionForSpace(state->version->value_files())
                         : pick_any(*state, lacks_room);
       if (!plan.has_value() || (plan->action == CompactionAction::kCollect && !lacks_room)) break;
+      absl::Status outcome = plan->action == CompactionAction::kDrop
+                                 ? reserve_.Release()
+                                 : reserve_.Lend(deletion_bytes);
       manifest_.ForgetFailure();
-      if (jobs_.Compact(*family, *state, *plan, [] { return absl::OkStatus(); }).ok()) continue;
+      if (outcome.ok())
+        outcome = jobs_.Compact(*family, *state, *plan, [] { return absl::OkStatus(); });
+      if (outcome.ok()) continue;
+      if (manifest_.has_failed()) Settle();
       if (plan->action == CompactionAction::kCollect) break;
       only_collects = true;
     }
@@ -294,7 +327,8 @@ void ErrorHandler::RemoveLeftovers() {
   // An unlisted table may be the only sound copy of an unreadable family's keys.
   const bool keeps_tables = std::ranges::any_of(families_.all(), &ColumnFamily::is_unreadable);
   for (const FileName& file : manifest_.Unlisted(*files)) {
-    if (keeps_tables && (file.kind == FileKind::kTable || file.kind == FileKind::kValues)) continue;
+    const bool has_keys = file.kind == FileKind::kTable || file.kind == FileKind::kValues;
+    if (keeps_tables && has_keys && file.number < first_own_file_) continue;
     if (!tables_.IsInUse(file.number)) tables_.directory().Remove(file.ToString()).IgnoreError();
   }
 }

@@ -71,10 +71,13 @@ class ErrorHandler {
   void ResumeAfterDeletion() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void RestartUnasked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status TryRestart();
+  absl::Status TryRestartOnLoan() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Settle() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status SecureEarlierWrites(const OrderedEdit& deletion);
   absl::StatusOr<Sequence> CommitWithoutWal(const OrderedEdit& edit);
   absl::Status HoldReserve() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void ReclaimSpace();
+  uint64_t DeletionBytes() const;
+  void ReclaimSpace() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void RemoveLeftovers();
 
   ColumnFamilySet& families_;
@@ -86,6 +89,8 @@ class ErrorHandler {
   Scheduler& scheduler_;
   CommitPipeline& pipeline_;
   BackgroundError& error_;
+
+  FileNumber first_own_file_{};  // set by the first restart, before it writes any
 
   Mutex mutex_{LockRank::kLifecycle};
   DiskReserve reserve_ ABSL_GUARDED_BY(mutex_);

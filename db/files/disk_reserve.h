@@ -2,8 +2,9 @@
 // new logs, so on a full disk it could not be done without giving this up first. For one thread at
 // a time.
 //
-// A part of it is for deletions, and is always held. The rest is room to copy what is alive in a
-// small file. A small database does without that while the disk is far from full.
+// A part of it is for deletions, and no job may use that: one that took the last room would leave
+// no way to free any. The rest is lent to flush, and to copy what is alive in a small file. A small
+// database does without most of that while the disk is far from full.
 
 #ifndef SIFTDB_DB_FILES_DISK_RESERVE_H_
 #define SIFTDB_DB_FILES_DISK_RESERVE_H_
@@ -32,15 +33,20 @@ class DiskReserve {
 
   // The usual bytes are enough for this many more families.
   static constexpr size_t kFamiliesPerStep = 16;
+
+  // Holds only the part for deletions.
+  absl::Status Lend(uint64_t deletion_bytes);
   absl::Status Release();
 
  private:
+  absl::Status Replace(uint64_t size_bytes);
   uint64_t BytesForFamilies(size_t families, uint64_t room_bytes, uint64_t deletion_bytes);
 
   Directory& directory_;
   const std::string name_;
   const uint64_t usual_bytes_;
   uint64_t family_bytes_ = 0;
+  uint64_t base_bytes_ = 0;  // what the last `Hold` to succeed had besides the deletions' bytes
   std::optional<uint64_t> held_bytes_;  // unknown until the first `Hold`
 };
 

@@ -176,19 +176,48 @@ TEST(FullDiskTest, ASmallReserveGetsOutOfASuddenlyFullDiskAndThenGrows) {
   EXPECT_GE(ReservedBytes(files), kUsualReserveBytes);
 }
 
-// A restart may spend the reserve on tables, and then have no room to list them.
-TEST(FullDiskTest, AnAttemptToResumeLeavesAWayOnWhereverItRunsOutOfRoom) {
-  int resumed = 0;
-  for (uint64_t room_bytes = 0; resumed < 3; room_bytes += 32) {
+// Wherever the room runs out: in a table, in listing it, or just after. A flush of writes that
+// skipped the log frees nothing, and long keys make it add much to the manifest.
+TEST(FullDiskTest, NoAttemptToResumeTakesTheRoomThatADeletionNeeds) {
+  for (const bool skip_log : {false, true}) {
+    for (uint64_t room_bytes = 0; room_bytes < 10'000; room_bytes += 41) {
+      SCOPED_TRACE(testing::Message() << skip_log << ", " << room_bytes);
+      SimulatedFileSystem files;
+      ASSERT_OK_AND_ASSIGN(const auto db, OpenWithReserve(files));
+      ModelGenerator random(1);
+      for (const char* start : {"a", "b", "c", "d"})
+        ASSERT_OK(db->Put(start + random.Bytes(300), random.Bytes(2500), {.skip_log = skip_log}));
+      files.SetCapacity(files.UsedBytes());
+      ASSERT_TRUE(HasCode(db->Put("refused", std::string(10'000, 'x')), kDiskIsFull));
+      files.SetCapacity(files.UsedBytes() + room_bytes);
+      db->Resume().IgnoreError();
+      ASSERT_OK(db->DeleteRange("", "z"));
+    }
+  }
+}
+
+TEST(FullDiskTest, NoRewriteOfOneFamilysTableKeepsAnothersDeadOnes) {
+  for (uint64_t room_bytes = 0; room_bytes < 10'000; room_bytes += 41) {
+    SCOPED_TRACE(room_bytes);
     SimulatedFileSystem files;
     ASSERT_OK_AND_ASSIGN(const auto db, OpenWithReserve(files));
-    for (int i = 0; i < 4; ++i) ASSERT_OK(db->Put(NumberedKey(i), ModelGenerator(i).Bytes(3000)));
+    ASSERT_OK_AND_ASSIGN(Family later, db->CreateFamily("later"));
+    ModelGenerator random(1);
+    for (int i = 0; i < 24; ++i) {
+      ASSERT_OK(db->Put(NumberedKey(i), random.Bytes(1000)));
+      ASSERT_OK(later.Put(NumberedKey(i), random.Bytes(2000)));
+    }
+    ASSERT_OK(db->Flush());
+    ASSERT_OK(db->WaitForCompactions());
+    for (int i = 0; i < 8; ++i) ASSERT_OK(db->Put("z" + NumberedKey(i), random.Bytes(3000)));
     files.SetCapacity(files.UsedBytes());
     ASSERT_TRUE(HasCode(db->Put("refused", std::string(10'000, 'x')), kDiskIsFull));
     files.SetCapacity(files.UsedBytes() + room_bytes);
-    resumed += db->Resume().ok() ? 1 : 0;
-    ASSERT_OK(db->DeleteRange("", "z")) << room_bytes;
-    ASSERT_OK(db->Put("key", "value")) << room_bytes;
+    WriteBatch deletions;
+    deletions.DeleteRange("", NumberedKey(12));
+    deletions.In(later).DeleteRange("", "z");
+    ASSERT_OK(db->Write(deletions));
+    ASSERT_OK(db->Put("key", "value"));
   }
 }
 

@@ -56,6 +56,20 @@ class UnreadableFamilyTest : public testing::TestWithParam<Harm> {
   Contents whole_;
 };
 
+TEST_P(UnreadableFamilyTest, KeepsNoTableOfAFailedFlush) {
+  Spoil(table_);
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files_));
+  ASSERT_OK(db->Put("more", ""));
+  const size_t tables = FilesEndingIn(files_, ".sst").size();
+  const auto is_edit = [](const Io& io) { return IsChange(io) && io.path.extension() == ".edits"; };
+  files_.SetFault(Fault{.matches = is_edit, .persistent = true});
+  ASSERT_FALSE(db->Flush().ok());
+  ASSERT_FALSE(db->Resume().ok());
+  files_.SetFault(std::nullopt);
+  ASSERT_OK(db->Resume());
+  EXPECT_EQ(FilesEndingIn(files_, ".sst").size(), tables + 1);
+}
+
 TEST_P(UnreadableFamilyTest, IsReportedWhileTheOthersGoOn) {
   Spoil(table_);
   for (const bool read_only : {true, false}) {
