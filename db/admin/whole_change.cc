@@ -8,9 +8,13 @@
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
 #include "db/api/admin.h"
+#include "db/catalog/manifest.h"
 #include "db/catalog/manifest_reader.h"
+#include "db/files/file_numbers.h"
 #include "db/format/file_names.h"
+#include "db/wal/wal_writer.h"
 #include "siftdb/db.h"
 #include "util/fs/file_system.h"
 
@@ -46,6 +50,22 @@ absl::Status OpenAndClose(const fs::path& path, const Options& options) {
   return db->Close();
 }
 
+// A manifest counts as stale if a log with records is newer than those that it lists, and a draft
+// with history keeps such logs. So the old manifest gets an empty log that is newer still.
+absl::StatusOr<FileName> ListLogAfterDraft(Directory& directory, const ManifestState& manifest,
+                                           Directory& drafted) {
+  SIFTDB_ASSIGN_OR_RETURN(const auto draft, ReadManifest(drafted));
+  if (!draft.has_value()) return NoDatabaseError(drafted.path());
+  FileNumbers numbers(manifest.database, draft->counters.next_file_number);
+  const FileName name = numbers.NewName(FileKind::kWal);
+  SIFTDB_ASSIGN_OR_RETURN(const auto log, WalWriter::Create(directory, name, WriteMode::kPlain));
+  WalMetadata listed = log->Metadata();
+  listed.final_size_bytes = log->size_bytes();
+  SIFTDB_RETURN_IF_ERROR(
+      Manifest(directory, numbers, manifest).Write({.wals = {listed}}, Manifest::Turn::kLast));
+  return name;
+}
+
 absl::Status ChangeThrough(const fs::path& draft, const Options& options,
                            absl::FunctionRef<absl::Status(const fs::path&)> change) {
   SIFTDB_ASSIGN_OR_RETURN(const auto directory,
@@ -60,22 +80,29 @@ absl::Status ChangeThrough(const fs::path& draft, const Options& options,
   remove_draft();
   const absl::Cleanup remove_at_end = remove_draft;
   SIFTDB_RETURN_IF_ERROR(PosixFileSystem().CreateDirectories(draft));
-  SIFTDB_ASSIGN_OR_RETURN(const auto old_files, DataFilesIn(*directory, manifest->database));
+  SIFTDB_ASSIGN_OR_RETURN(auto old_files, DataFilesIn(*directory, manifest->database));
   for (const std::string& name : old_files) SIFTDB_RETURN_IF_ERROR(LinkInto(draft, name));
   SIFTDB_RETURN_IF_ERROR(LinkInto(draft, kManifestName));
 
   SIFTDB_RETURN_IF_ERROR(change(draft));
-  // This leaves only empty logs. Others would make the old manifest look stale until it is
-  // replaced.
+  SIFTDB_ASSIGN_OR_RETURN(const auto drafted, PosixFileSystem().OpenDirectory(draft));
+  if (manifest->history.limits.keeps_logs()) {
+    SIFTDB_ASSIGN_OR_RETURN(const FileName log, ListLogAfterDraft(*directory, *manifest, *drafted));
+    // So that the draft does not give out its number again.
+    SIFTDB_RETURN_IF_ERROR(LinkInto(draft, old_files.emplace_back(log.ToString())));
+  }
+  // But for history, this leaves only empty logs.
   SIFTDB_RETURN_IF_ERROR(OpenAndClose(draft, {.memory_budget = options.memory_budget}));
 
-  SIFTDB_ASSIGN_OR_RETURN(const auto drafted, PosixFileSystem().OpenDirectory(draft));
   SIFTDB_ASSIGN_OR_RETURN(const auto new_files, DataFilesIn(*drafted, manifest->database));
   for (const std::string& name : new_files) SIFTDB_RETURN_IF_ERROR(MoveOutOf(draft, name));
   SIFTDB_RETURN_IF_ERROR(directory->Sync());
   const std::set<std::string> kept(new_files.begin(), new_files.end());
   SIFTDB_RETURN_IF_ERROR(MoveOutOf(draft, kManifestName));
-  SIFTDB_RETURN_IF_ERROR(directory->Sync());
+  if (const absl::Status synced = directory->Sync(); !synced.ok()) {
+    return {synced.code(),
+            absl::StrCat(synced.message(), "; the change is made, but may not be durable")};
+  }
   // A file that stays is only clutter, and the next open removes it.
   for (const std::string& name : old_files) {
     if (!kept.contains(name)) directory->Remove(name).IgnoreError();

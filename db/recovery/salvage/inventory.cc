@@ -112,8 +112,10 @@ void AddLoggedValueFiles(Directory& directory, Inventory& inventory) {
 // is listed before anything is written to it.
 bool FilesAreNewer(Directory& directory, const Inventory& inventory,
                    const std::vector<FileName>& unlisted) {
-  const bool lacks_files = !FirstOpenError(inventory).ok() || inventory.logs.empty();
+  const bool lacks_files = !FirstOpenError(inventory).ok();
   return std::ranges::any_of(unlisted, [&](const FileName& file) {
+    // Only the very first manifest has no logs, and nothing is flushed until it has been replaced.
+    if (inventory.logs.empty() && file.kind == FileKind::kTable) return true;
     if (lacks_files && file.number >= inventory.manifest->counters.next_file_number) return true;
     if (file.kind != FileKind::kWal ||
         (!inventory.logs.empty() && file.number < inventory.logs.back().number))

@@ -122,6 +122,13 @@ class LoadTest(ProgramTest):
             self.assertFalse(scratch.exists())
 
     def test_families_and_deadlines_arrive_together_whichever_call_fails_or_kills(self):
+        self.assert_all_or_nothing([("/^rename", "signal=KILL"), ("fsync", "signal=KILL"), ("/^rename", "error=EIO")])
+
+    def test_the_same_with_history(self):
+        self.kvtool("history", "old", "--bytes", "1MB")
+        self.assert_all_or_nothing([("/^rename", "signal=KILL"), ("/^rename", "error=EIO")])
+
+    def assert_all_or_nothing(self, faults):
         self.kvtool("family", "create", "old", "f")
         self.kvtool("put", "old", "k", "logged")
         lines = b'''{"family":"g","time_to_live_ms":null}
@@ -145,7 +152,7 @@ class LoadTest(ProgramTest):
         status, after = dump_after()
         self.assertEqual((status, after.count(b'"new"')), (0, 3))
         self.assertFalse([path for path in (self.home / "db").iterdir() if path.is_dir() or path.is_symlink()])
-        for calls, fault in [("/^rename", "signal=KILL"), ("fsync", "signal=KILL"), ("/^rename", "error=EIO")]:
+        for calls, fault in faults:
             for count in range(1, 100):
                 status, dump = dump_after("-e", f"inject={calls}:{fault}:when={count}")
                 self.assertIn(dump, (after,) if status == 0 else (before, after), (calls, fault, count))
