@@ -82,6 +82,7 @@ absl::StatusOr<std::vector<BackupInfo>> ListBackups(FileSystem& file_system,
   std::vector<BackupInfo> all;
   for (const BackupId id : backups.ids()) {
     const absl::StatusOr<BackupList> list = backups.ReadList(id);
+    if (absl::IsFailedPrecondition(list.status())) continue;  // pruned meanwhile
     if (!list.ok() && !absl::IsDataLoss(list.status())) return list.status();
     all.push_back(list.ok() ? list->Summary() : BackupInfo{.id = id, .damage = list.status()});
   }
@@ -94,16 +95,25 @@ absl::Status VerifyBackups(FileSystem& file_system, const std::filesystem::path&
                           BackupDirectory::Open(file_system, directory, Access::kRead));
   SIFTDB_RETURN_IF_ERROR(backups.ReadList(id).status());
   const ProgressMeter meter{listener};
-  std::map<std::string, BackedUpFile> distinct;
+  const auto is_pruned_unasked = [&](const absl::Status& outcome) {
+    return !id.has_value() && absl::IsFailedPrecondition(outcome);
+  };
+  // With the last backup that needs each.
+  std::map<std::string, std::pair<BackedUpFile, BackupId>> distinct;
   for (const BackupId each : id.has_value() ? std::set{*id} : backups.ids()) {
-    SIFTDB_ASSIGN_OR_RETURN(const BackupList list, backups.ReadList(each));
-    for (const BackedUpFile& file : list.files) {
-      if (distinct.emplace(file.content.ToString(), file).second)
+    const absl::StatusOr<BackupList> list = backups.ReadList(each);
+    if (is_pruned_unasked(list.status())) continue;
+    SIFTDB_RETURN_IF_ERROR(list.status());
+    for (const BackedUpFile& file : list->files) {
+      if (distinct.insert_or_assign(file.content.ToString(), std::pair(file, each)).second)
         meter.progress.total_bytes += file.size_bytes;
     }
   }
-  for (const auto& [name, file] : distinct)
-    SIFTDB_RETURN_IF_ERROR(backups.ReadFile(file, nullptr, meter));
+  for (const auto& [name, needed] : distinct) {
+    const auto& [file, user] = needed;
+    const absl::Status read = backups.UnlessPruned(user, backups.ReadFile(file, nullptr, meter));
+    if (!is_pruned_unasked(read)) SIFTDB_RETURN_IF_ERROR(read);
+  }
   return absl::OkStatus();
 }
 
@@ -121,7 +131,8 @@ absl::StatusOr<BackupInfo> RestoreBackup(FileSystem& file_system,
       SIFTDB_RETURN_IF_ERROR(backups.ReadFile(file, database.get(), meter));
     return database->Sync();
   };
-  SIFTDB_RETURN_IF_ERROR(MakeWholeDirectory(file_system, path, IfEmpty::kReplace, fill));
+  SIFTDB_RETURN_IF_ERROR(
+      backups.UnlessPruned(list.id, MakeWholeDirectory(file_system, path, IfEmpty::kFill, fill)));
   return list.Summary();
 }
 

@@ -88,12 +88,21 @@ absl::StatusOr<BackupList> BackupDirectory::ReadList(std::optional<BackupId> id)
         absl::StrCat("there is no backup ", Raw(wanted), " in ", directory_->path().native()));
   }
   const std::string name = BackupList::NameOf(wanted);
-  SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadWholeFile(*directory_, name));
-  absl::StatusOr<BackupList> list = BackupList::Decode(bytes);
+  const absl::StatusOr<std::string> bytes = ReadWholeFile(*directory_, name);
+  if (!bytes.ok()) return UnlessPruned(wanted, bytes.status());
+  absl::StatusOr<BackupList> list = BackupList::Decode(*bytes);
   if (list.ok() && list->id == wanted) return list;
   return InFile(
       list.ok() ? absl::DataLossError("this is the list of another backup") : list.status(),
       directory_->path() / name, 0);
+}
+
+absl::Status BackupDirectory::UnlessPruned(BackupId id, absl::Status outcome) const {
+  if (!absl::IsDataLoss(outcome) ||
+      !absl::IsDataLoss(directory_->Open(BackupList::NameOf(id), ReadMode::kCached).status()))
+    return outcome;
+  return absl::FailedPreconditionError(
+      absl::StrCat("backup ", Raw(id), " has been pruned meanwhile"));
 }
 
 absl::Status BackupDirectory::ReadFile(const BackedUpFile& file, Directory* destination,
@@ -165,10 +174,23 @@ absl::Status BackupDirectory::AddList(BackupList& list) {
 }
 
 absl::Status BackupDirectory::RemoveAllButLast(size_t count) {
-  // Which files may go is known only if the lists that stay can be read.
+  // Which files may go is known only if the lists that stay can be read. And those that go may be
+  // the last that can be restored.
   const auto first_kept =
       std::prev(ids_.end(), static_cast<ptrdiff_t>(std::min(count, ids_.size())));
-  for (auto id = first_kept; id != ids_.end(); ++id) SIFTDB_RETURN_IF_ERROR(ReadList(*id).status());
+  std::set<std::string> found;
+  for (auto id = first_kept; id != ids_.end(); ++id) {
+    SIFTDB_ASSIGN_OR_RETURN(const BackupList list, ReadList(*id));
+    for (const BackedUpFile& file : list.files) {
+      const std::string name = file.content.ToString();
+      if (first_kept == ids_.begin() || !found.insert(name).second ||
+          Has(file.content, file.size_bytes))
+        continue;
+      return absl::DataLossError(absl::StrCat((directory_->path() / name).native(), " of backup ",
+                                              Raw(*id), " is missing or damaged, so the older ",
+                                              "backups stay"));
+    }
+  }
   for (auto id = ids_.begin(); id != first_kept; id = ids_.erase(id))
     SIFTDB_RETURN_IF_ERROR(directory_->Remove(BackupList::NameOf(*id)));
   SIFTDB_RETURN_IF_ERROR(directory_->Sync());

@@ -42,6 +42,10 @@ class BackupDirectory {
   // The latest, without `id`.
   absl::StatusOr<BackupList> ReadList(std::optional<BackupId> id) const;
 
+  // The outcome of a read of that backup. What looks like damage is `FailedPrecondition` if the
+  // backup has been removed since `Open`, also in `ReadList`.
+  absl::Status UnlessPruned(BackupId id, absl::Status outcome) const;
+
   // Checks it against its hash as it goes, and copies it too, given `destination`.
   absl::Status ReadFile(const BackedUpFile& file, Directory* destination,
                         PieceListener listener) const;

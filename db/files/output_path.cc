@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "util/base/process.h"
 #include "util/base/status.h"
@@ -23,6 +24,20 @@ bool IsEmptyDirectory(FileSystem& file_system, const std::filesystem::path& path
   if (!directory.ok()) return false;
   const absl::StatusOr<std::vector<std::string>> names = (*directory)->List();
   return names.ok() && names->empty();
+}
+
+// A directory that is already there is itself filled, so that it keeps its owner and its rights.
+absl::Status SetAside(FileSystem& file_system, const OutputPath& output,
+                      const std::string& temporary) {
+  if (const absl::Status moved = output.parent->RenameToNew(output.name, temporary); !moved.ok()) {
+    return {moved.code(),
+            absl::StrCat(moved.message(), "; to appear whole it is filled under another name, so ",
+                         "choose a new directory inside it")};
+  }
+  if (IsEmptyDirectory(file_system, output.parent->path() / temporary))
+    return output.parent->Sync();
+  output.parent->RenameToNew(temporary, output.name).IgnoreError();
+  return NameTakenError(output.parent->path() / output.name);
 }
 
 // Those that resist stay.
@@ -75,28 +90,31 @@ absl::Status MakeWholeDirectory(
     FileSystem& file_system, const std::filesystem::path& path, IfEmpty if_empty,
     absl::FunctionRef<absl::Status(const std::shared_ptr<Directory>&)> fill) {
   SIFTDB_RETURN_IF_ERROR(CheckPath(path));
-  const bool replaces = if_empty == IfEmpty::kReplace && IsEmptyDirectory(file_system, path);
-  SIFTDB_ASSIGN_OR_RETURN(const OutputPath output, replaces
+  const bool is_there = if_empty == IfEmpty::kFill && IsEmptyDirectory(file_system, path);
+  SIFTDB_ASSIGN_OR_RETURN(const OutputPath output, is_there
                                                        ? OutputPath::Open(file_system, path)
                                                        : OutputPath::ForNew(file_system, path));
   const std::string temporary = output.TemporaryName();
+  const std::filesystem::path temporary_path = output.parent->path() / temporary;
   std::shared_ptr<Directory> directory;  // kept, so that cleaning up needs fewer descriptors
   absl::Status outcome = [&] {
-    SIFTDB_RETURN_IF_ERROR(file_system.CreateDirectories(output.parent->path() / temporary));
-    SIFTDB_ASSIGN_OR_RETURN(directory,
-                            file_system.OpenDirectory(output.parent->path() / temporary));
+    SIFTDB_RETURN_IF_ERROR(is_there ? SetAside(file_system, output, temporary)
+                                    : file_system.CreateDirectories(temporary_path));
+    SIFTDB_ASSIGN_OR_RETURN(directory, file_system.OpenDirectory(temporary_path));
     SIFTDB_RETURN_IF_ERROR(fill(directory));
-    if (replaces) SIFTDB_RETURN_IF_ERROR(output.parent->RemoveDirectory(output.name));
-    return absl::OkStatus();
+    absl::Status published = output.Publish(temporary);
+    // It may be stuck under its final name, where it must stay whole.
+    if (!published.ok()) directory = file_system.OpenDirectory(temporary_path).value_or(nullptr);
+    return published;
   }();
-  if (outcome.ok()) {
-    outcome = output.Publish(temporary);
-    // By name, as it may be stuck under its final one, where it must stay whole.
-    if (!outcome.ok()) DiscardDirectory(file_system, *output.parent, temporary).IgnoreError();
-    return outcome;
-  }
+  if (outcome.ok()) return outcome;
   if (directory != nullptr) RemoveFiles(*directory).IgnoreError();
-  output.parent->RemoveDirectory(temporary).IgnoreError();
+  if (!is_there) {
+    output.parent->RemoveDirectory(temporary).IgnoreError();
+  } else if (IsEmptyDirectory(file_system, temporary_path) &&
+             (directory == nullptr || directory->Sync().ok())) {
+    output.parent->RenameToNew(temporary, output.name).IgnoreError();
+  }
   return outcome;
 }
 

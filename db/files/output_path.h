@@ -34,7 +34,7 @@ struct OutputPath {
   absl::Status Publish(const std::string& temporary_name) const;
 };
 
-enum class IfEmpty { kRefuse, kReplace };
+enum class IfEmpty { kRefuse, kFill };
 
 // Has `fill` make a directory's contents, durably, under a temporary name, and then gives it the
 // name `path`. A failure leaves nothing behind.

@@ -60,6 +60,7 @@ class SIFTDB_EXPORT Backups {
                                      const ProgressListener& listener = {}) const;
 
   // Removes all but the last `keep`, which is at least 1, and the files that only those needed.
+  // `DataLoss`, and nothing goes, if one that would stay lacks a file.
   absl::Status Prune(size_t keep) const;
 
  private:

@@ -169,6 +169,50 @@ TEST_F(BackupTest, DamageInTheDatabaseIsNotBackedUp) {
   }
 }
 
+TEST_F(BackupTest, NoneIsPrunedForOneThatLacksAFile) {
+  const std::vector<std::filesystem::path> earlier = FilesIn("/safe");
+  ASSERT_GT(db_->Backup("/safe").value().copied_bytes, 0);
+  for (const std::filesystem::path& path : FilesIn("/safe")) {
+    if (std::ranges::count(earlier, path) > 0) continue;
+    SimulatedFileSystem image = files_.AfterKill();
+    image.WriteFile(path, "");
+    EXPECT_TRUE(HasCode(PruneBackups(image, "/safe", 1), Code::kDataLoss, path));
+    EXPECT_OK(Restores(image, BackupId{2}, models_[1]));
+  }
+}
+
+TEST_F(BackupTest, OneThatIsPrunedWhileItIsReadIsNotCalledDamaged) {
+  for (uint64_t opens = 1; opens < 12; ++opens) {
+    const auto read_beside_pruning = [&](auto read) {
+      SimulatedFileSystem image = files_.AfterKill();
+      uint64_t seen = 0;
+      image.Observe([&](const Io& io) {
+        if (io.kind == IoKind::kOpen && ++seen == opens) {
+          EXPECT_OK(PruneBackups(image, "/safe", 1));
+        }
+      });
+      return read(image);
+    };
+    EXPECT_OK(
+        read_beside_pruning([](auto& files) { return VerifyBackups(files, "/safe", {}, {}); }));
+    EXPECT_OK(read_beside_pruning(
+        [](auto& files) { return ListBackups(files, "/safe").value().front().damage; }));
+    EXPECT_FALSE(absl::IsDataLoss(read_beside_pruning([](auto& files) {
+      return RestoreBackup(files, "/safe", BackupId{1}, "/new", {}).status();
+    })));
+  }
+}
+
+TEST_F(BackupTest, AnEmptyDirectoryIsItselfFilledOrLeftEmpty) {
+  ASSERT_OK(files_.CreateDirectories("/restored"));
+  ASSERT_OK_AND_ASSIGN(const auto same, files_.OpenDirectory("/restored"));
+  const auto cancel = [](const Progress& progress) { return progress.done_bytes < 1000; };
+  EXPECT_TRUE(HasCode(RestoreBackup(files_, "/safe", {}, "/restored", cancel), Code::kCancelled));
+  EXPECT_THAT(files_.OpenDirectory("/restored").value()->List().value(), testing::IsEmpty());
+  ASSERT_OK(RestoreBackup(files_, "/safe", {}, "/restored", {}));
+  EXPECT_THAT(same->List().value(), testing::Contains("MANIFEST"));
+}
+
 TEST_F(BackupTest, NeitherCallOverwritesAndOnlyOneChangesTheDirectory) {
   EXPECT_TRUE(HasCode(RestoreBackup(files_, "/safe", {}, "/db", {}), Code::kAlreadyExists));
   EXPECT_TRUE(HasCode(db_->Backup("/db"), Code::kFailedPrecondition, "not a directory of backups"));
