@@ -30,6 +30,13 @@ std::string Filler(uint64_t size_bytes) {
   return filler;
 }
 
+// A write past it would raise `SIGXFSZ` in the host.
+uint64_t FileSizeLimit() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  return limit.rlim_cur;
+}
+
 }  // namespace
 
 absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes, size_t families) {
@@ -46,7 +53,7 @@ absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes, s
           ? usual_bytes_ + BytesForFamilies(families, free_bytes + *held_bytes_, deletion_bytes)
           : std::min(share_bytes, usual_bytes_);
   if (*held_bytes_ < std::max(base_bytes, base_bytes / 2 + 2 * deletion_bytes))
-    SIFTDB_RETURN_IF_ERROR(Replace(base_bytes + 3 * deletion_bytes));
+    SIFTDB_RETURN_IF_ERROR(Replace(std::min(base_bytes + 3 * deletion_bytes, FileSizeLimit())));
   base_bytes_ = base_bytes;
   return absl::OkStatus();
 }
@@ -54,17 +61,12 @@ absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes, s
 absl::Status DiskReserve::Lend(uint64_t deletion_bytes) {
   if (usual_bytes_ == 0) return absl::OkStatus();
   // Beyond the deletion's bytes: whole blocks, and what the job adds to the manifest.
-  return Replace(2 * deletion_bytes +
-                 std::max(std::min(kLeastBytes, usual_bytes_) / 2, base_bytes_ / 4));
+  const uint64_t spare_bytes = std::max(std::min(kLeastBytes, usual_bytes_) / 2, base_bytes_ / 4);
+  return Replace(std::min(2 * deletion_bytes + spare_bytes, FileSizeLimit() / 2));
 }
 
-absl::Status DiskReserve::Replace(uint64_t size_bytes) {
-  // A write past the process's limit on a file's size would raise `SIGXFSZ` in the host.
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_FSIZE, &limit);
-  const uint64_t wanted_bytes = std::min<uint64_t>(size_bytes, limit.rlim_cur);
+absl::Status DiskReserve::Replace(uint64_t wanted_bytes) {
   if (held_bytes_ == wanted_bytes) return absl::OkStatus();
-
   SIFTDB_RETURN_IF_ERROR(Release());
   SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_.Create(name_, WriteMode::kPlain));
   if (!file->Allocate(wanted_bytes)) SIFTDB_RETURN_IF_ERROR(file->Append(Filler(wanted_bytes), {}));

@@ -39,7 +39,7 @@ class DiskReserve {
   absl::Status Release();
 
  private:
-  absl::Status Replace(uint64_t size_bytes);
+  absl::Status Replace(uint64_t wanted_bytes);
   uint64_t BytesForFamilies(size_t families, uint64_t room_bytes, uint64_t deletion_bytes);
 
   Directory& directory_;
