@@ -3,8 +3,11 @@
 #include <optional>
 #include <vector>
 
+#include <filesystem>
+#include <system_error>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+
 #include "db/backup/backup.h"
 #include "siftdb/backup.h"
 #include "siftdb/progress.h"
@@ -25,8 +28,12 @@ absl::Status Backups::Verify(std::optional<BackupId> id, const ProgressListener&
 absl::StatusOr<BackupInfo> Backups::Restore(const std::filesystem::path& path,
                                             std::optional<BackupId> id,
                                             const ProgressListener& listener) const {
-  return internal::RestoreBackup(FileSystem::Of(file_system_.get()), directory_, id, path,
-                                 listener);
+  // An empty directory is renamed while it is filled, so that must be done to it and not to a link.
+  std::error_code error;
+  const bool is_there = file_system_ == nullptr && std::filesystem::is_empty(path, error);
+  const std::filesystem::path real = is_there ? std::filesystem::canonical(path, error) : path;
+  return internal::RestoreBackup(FileSystem::Of(file_system_.get()), directory_, id,
+                                 error ? path : real, listener);
 }
 
 absl::Status Backups::Prune(size_t keep) const {

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "db/format/file_names.h"
 #include "util/base/process.h"
 #include "util/base/status.h"
 #include "util/fs/paths.h"
@@ -40,11 +41,15 @@ absl::Status SetAside(FileSystem& file_system, const OutputPath& output,
   return NameTakenError(output.parent->path() / output.name);
 }
 
-// Those that resist stay.
+// Only a database's, as the directory may be the user's. It goes on past those that resist.
 absl::Status RemoveFiles(Directory& directory) {
   SIFTDB_ASSIGN_OR_RETURN(const std::vector<std::string> files, directory.List());
-  for (const std::string& file : files) directory.Remove(file).IgnoreError();
-  return absl::OkStatus();
+  absl::Status outcome;
+  for (const std::string& file : files) {
+    if (FileName::Parse(file).has_value() || file == kManifestName || file == kNewManifestName)
+      outcome.Update(directory.Remove(file));
+  }
+  return outcome;
 }
 
 }  // namespace
@@ -108,11 +113,11 @@ absl::Status MakeWholeDirectory(
     return published;
   }();
   if (outcome.ok()) return outcome;
-  if (directory != nullptr) RemoveFiles(*directory).IgnoreError();
+  const bool is_cleared = directory != nullptr ? RemoveFiles(*directory).ok()
+                                               : IsEmptyDirectory(file_system, temporary_path);
   if (!is_there) {
     output.parent->RemoveDirectory(temporary).IgnoreError();
-  } else if (IsEmptyDirectory(file_system, temporary_path) &&
-             (directory == nullptr || directory->Sync().ok())) {
+  } else if (is_cleared && (directory == nullptr || directory->Sync().ok())) {
     output.parent->RenameToNew(temporary, output.name).IgnoreError();
   }
   return outcome;

@@ -203,6 +203,17 @@ TEST_F(BackupTest, OneThatIsPrunedWhileItIsReadIsNotCalledDamaged) {
   }
 }
 
+TEST_F(BackupTest, AFailedRestoreTakesNoFileThatWasPutThereMeanwhile) {
+  ASSERT_OK(files_.CreateDirectories("/restored"));
+  ASSERT_OK_AND_ASSIGN(const auto same, files_.OpenDirectory("/restored"));
+  const auto add_and_cancel = [&](const Progress&) {
+    return !same->Create("notes", internal::WriteMode::kPlain).ok();
+  };
+  EXPECT_FALSE(RestoreBackup(files_, "/safe", {}, "/restored", add_and_cancel).ok());
+  EXPECT_THAT(files_.OpenDirectory("/restored").value()->List().value(),
+              testing::ElementsAre("notes"));
+}
+
 TEST_F(BackupTest, AnEmptyDirectoryIsItselfFilledOrLeftEmpty) {
   ASSERT_OK(files_.CreateDirectories("/restored"));
   ASSERT_OK_AND_ASSIGN(const auto same, files_.OpenDirectory("/restored"));

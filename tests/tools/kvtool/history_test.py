@@ -88,6 +88,17 @@ class BackupTest(ProgramTest):
         self.kvtool("backups", "verify", "safe")
         self.assert_fails(["restore", "safe", "gone", "--id", "1"], 2, "there is no backup 1")
 
+    def test_an_empty_directory_behind_a_link_keeps_its_mode(self):
+        (self.home / "volume").mkdir()
+        real = self.home / "volume/real"
+        real.mkdir(0o700)
+        (self.home / "link").symlink_to(real)
+        os.utime(real.parent, (0, 0))
+        self.kvtool("restore", "safe", "link")
+        self.assertEqual(self.contents("volume/real"), {b"apple": b"brown"})
+        self.assertEqual(real.stat().st_mode & 0o777, 0o700)
+        self.assertGreater(real.parent.stat().st_mtime, 0, "it was filled under its own name")
+
     def test_mistakes_change_nothing(self):
         before = self.files()
         self.assert_fails(["restore", "safe", "db"], 2, "already exists")
