@@ -197,16 +197,18 @@ TEST(FullDiskTest, NoAttemptToResumeTakesTheRoomThatADeletionNeeds) {
 }
 
 TEST(FullDiskTest, NoRewriteOfOneFamilysTableKeepsAnothersDeadOnes) {
-  for (uint64_t room_bytes = 0; room_bytes < 10'000; room_bytes += 41) {
+  for (uint64_t room_bytes = 0; room_bytes < 25'000; room_bytes += 250) {
     SCOPED_TRACE(room_bytes);
     SimulatedFileSystem files;
     ASSERT_OK_AND_ASSIGN(const auto db, OpenWithReserve(files));
     ASSERT_OK_AND_ASSIGN(Family later, db->CreateFamily("later"));
     ModelGenerator random(1);
-    for (int i = 0; i < 24; ++i) {
-      ASSERT_OK(db->Put(NumberedKey(i), random.Bytes(1000)));
-      ASSERT_OK(later.Put(NumberedKey(i), random.Bytes(2000)));
+    for (int i = 0; i < 30; ++i) {
+      ASSERT_OK(db->Put(NumberedKey(i), random.Bytes(900)));
+      ASSERT_OK(later.Put(NumberedKey(i), random.Bytes(1900)));
     }
+    // The table's last key, so that listing the new table takes room too.
+    ASSERT_OK(db->Put("y" + random.Bytes(4500), ""));
     ASSERT_OK(db->Flush());
     ASSERT_OK(db->WaitForCompactions());
     for (int i = 0; i < 8; ++i) ASSERT_OK(db->Put("z" + NumberedKey(i), random.Bytes(3000)));
