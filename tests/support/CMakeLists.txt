@@ -24,5 +24,6 @@ target_link_libraries(siftdb_test_support PUBLIC siftdb_engine absl::cleanup GTe
 target_compile_options(siftdb_test_support PRIVATE -O1)
 
 add_library(lagging_threads MODULE EXCLUDE_FROM_ALL lagging_threads.c)
+target_compile_definitions(lagging_threads PRIVATE _GNU_SOURCE)
 target_link_libraries(lagging_threads PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(lagging_threads PROPERTIES C_VISIBILITY_PRESET default)

@@ -2,7 +2,6 @@
 // around changes to files. That brings out orders of events which only a busy machine would see.
 // With SIFTDB_LAG_MAIN set the main thread pauses, and otherwise all the others.
 
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -43,37 +42,36 @@ int pthread_mutex_unlock(pthread_mutex_t* mutex) {
   return result;
 }
 
-int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
+int pthread_cond_wait(pthread_cond_t* cond, pthread_mutex_t* mutex) {
   FIND_ORIGINAL(pthread_cond_wait);
-  const int result = original(condition, mutex);
+  const int result = original(cond, mutex);
   pthread_mutex_unlock(mutex);
   MaybePause(1);
   pthread_mutex_lock(mutex);
   return result;
 }
 
-int openat(int directory, const char* name, int flags, ...) {
+int openat(int fd, const char* file, int oflag, ...) {
   va_list rest;
-  va_start(rest, flags);
-  const int creates = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE;
-  const int result =
-      (int)syscall(SYS_openat, directory, name, flags, creates ? va_arg(rest, int) : 0);
+  va_start(rest, oflag);
+  const int creates = (oflag & O_CREAT) != 0 || (oflag & O_TMPFILE) == O_TMPFILE;
+  const int result = (int)syscall(SYS_openat, fd, file, oflag, creates ? va_arg(rest, int) : 0);
   va_end(rest);
   if (creates) MaybePause(1);
   return result;
 }
 
-int unlinkat(int directory, const char* name, int flags) {
+int unlinkat(int fd, const char* name, int flag) {
   MaybePause(1);
-  return (int)syscall(SYS_unlinkat, directory, name, flags);
+  return (int)syscall(SYS_unlinkat, fd, name, flag);
 }
 
-int fsync(int descriptor) {
+int fsync(int fd) {
   MaybePause(1);
-  return (int)syscall(SYS_fsync, descriptor);
+  return (int)syscall(SYS_fsync, fd);
 }
 
-int fdatasync(int descriptor) {
+int fdatasync(int fildes) {
   MaybePause(1);
-  return (int)syscall(SYS_fdatasync, descriptor);
+  return (int)syscall(SYS_fdatasync, fildes);
 }
