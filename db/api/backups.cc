@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include <filesystem>
 #include <system_error>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
