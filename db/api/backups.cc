@@ -1,12 +1,11 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <system_error>
 #include <vector>
 
-#include <system_error>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-
 #include "db/backup/backup.h"
 #include "siftdb/backup.h"
 #include "siftdb/progress.h"
