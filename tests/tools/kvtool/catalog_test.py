@@ -65,6 +65,19 @@ class Version1Test(CatalogTest):
         self.assertTrue(loss["older_values_may_return"])
 
 
+class CreationTest(CatalogTest):
+    def test_a_kill_before_a_first_log_has_its_header_is_no_damage(self):
+        empty_logs = 0
+        for count in range(2, 5):
+            database = f"db{count}"
+            strace = ["strace", "-o", "trace", "-e", f"inject=pwritev:signal=KILL:when={count}"]
+            put = [os.environ["KVTOOL"], "put", database, "k", "v"]
+            subprocess.run(strace + put, cwd=self.home, capture_output=True, check=False)
+            empty_logs += sum(log.stat().st_size == 0 for log in self.home.glob(database + "/*.wal"))
+            self.kvtool("verify", database)
+        self.assertGreater(empty_logs, 0)
+
+
 class EditLogTest(CatalogTest):
     def setUp(self):
         super().setUp()
