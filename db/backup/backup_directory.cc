@@ -173,24 +173,27 @@ absl::Status BackupDirectory::AddList(BackupList& list) {
   return directory_->Sync();
 }
 
-absl::Status BackupDirectory::RemoveAllButLast(size_t count) {
-  // Which files may go is known only if the lists that stay can be read. And those that go may be
-  // the last that can be restored.
-  const auto first_kept =
-      std::prev(ids_.end(), static_cast<ptrdiff_t>(std::min(count, ids_.size())));
+absl::Status BackupDirectory::CheckFilesFrom(BackupId first) const {
   std::set<std::string> found;
-  for (auto id = first_kept; id != ids_.end(); ++id) {
+  for (auto id = ids_.find(first); id != ids_.end(); ++id) {
     SIFTDB_ASSIGN_OR_RETURN(const BackupList list, ReadList(*id));
     for (const BackedUpFile& file : list.files) {
       const std::string name = file.content.ToString();
-      if (first_kept == ids_.begin() || !found.insert(name).second ||
-          Has(file.content, file.size_bytes))
-        continue;
-      return absl::DataLossError(absl::StrCat((directory_->path() / name).native(), " of backup ",
-                                              Raw(*id), " is missing or damaged, so the older ",
-                                              "backups stay"));
+      if (found.insert(name).second && !Has(file.content, file.size_bytes)) {
+        return absl::DataLossError(
+            absl::StrCat((directory_->path() / name).native(), " of backup ", Raw(*id),
+                         " is missing or damaged, so the older backups stay"));
+      }
     }
   }
+  return absl::OkStatus();
+}
+
+absl::Status BackupDirectory::RemoveAllButLast(size_t count) {
+  const auto first_kept =
+      std::prev(ids_.end(), static_cast<ptrdiff_t>(std::min(count, ids_.size())));
+  // Those that go may be the last that can be restored.
+  if (first_kept != ids_.begin()) SIFTDB_RETURN_IF_ERROR(CheckFilesFrom(*first_kept));
   for (auto id = ids_.begin(); id != first_kept; id = ids_.erase(id))
     SIFTDB_RETURN_IF_ERROR(directory_->Remove(BackupList::NameOf(*id)));
   SIFTDB_RETURN_IF_ERROR(directory_->Sync());

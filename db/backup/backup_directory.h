@@ -70,6 +70,8 @@ class BackupDirectory {
 
   absl::Status Survey(Access access);
   bool Has(const ContentName& name, uint64_t size_bytes) const;
+  // Of that backup and the later ones, by their sizes and their ends.
+  absl::Status CheckFilesFrom(BackupId first) const;
   absl::StatusOr<ContentHash> CopyAndCheck(const FileSource& file, PieceListener listener);
 
   FileSystem* file_system_;

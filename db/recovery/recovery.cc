@@ -25,24 +25,14 @@
 namespace siftdb::internal {
 namespace {
 
-// A crash leaves files that the manifest has not heard of, but none that shows a later history.
 absl::Status CheckUnlistedFiles(TableCache& tables, const ManifestState& manifest) {
   Directory& directory = tables.directory();
   SIFTDB_ASSIGN_OR_RETURN(const std::vector<FileName> files,
                           ListFilesOf(manifest.database, directory));
   for (const FileName& file : files) {
     tables.file_numbers().SkipTo(FileNumber{Raw(file.number) + 1});
-    // Only the very first manifest has no logs, and nothing is flushed until it has been replaced.
-    if (manifest.wals.empty() && file.kind == FileKind::kTable)
-      return WrongManifest(directory, "the manifest is older than the tables beside it");
-    // A log is listed before anything is written to it.
-    if (file.kind != FileKind::kWal ||
-        (!manifest.wals.empty() && file.number <= manifest.wals.rbegin()->first))
-      continue;
-    SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadWholeFile(directory, file.ToString()));
-    const absl::StatusOr<WalId> id = DecodeWalHeader(bytes);
-    if (id.ok() && WalScanner(bytes, *id).Next().has_value())
-      return WrongManifest(directory, "the manifest is older than the log " + file.ToString());
+    SIFTDB_ASSIGN_OR_RETURN(const bool is_newer, IsNewerThanManifest(directory, file, manifest));
+    if (is_newer) return WrongManifest(directory, "the manifest is older than " + file.ToString());
   }
   tables.file_numbers().SkipTo(manifest.counters.next_file_number);
   return absl::OkStatus();
@@ -96,6 +86,19 @@ bool IsDamageReal(const Recovered& recovered, const ManifestState& before,
 }
 
 }  // namespace
+
+absl::StatusOr<bool> IsNewerThanManifest(Directory& directory, const FileName& file,
+                                         const ManifestState& manifest) {
+  // Only the very first manifest has no logs, and nothing is flushed until it has been replaced.
+  if (file.kind == FileKind::kTable) return manifest.wals.empty();
+  // A log is listed before anything is written to it.
+  if (file.kind != FileKind::kWal ||
+      (!manifest.wals.empty() && file.number <= manifest.wals.rbegin()->first))
+    return false;
+  SIFTDB_ASSIGN_OR_RETURN(const std::string bytes, ReadWholeFile(directory, file.ToString()));
+  const absl::StatusOr<WalId> id = DecodeWalHeader(bytes);
+  return id.ok() && WalScanner(bytes, *id).SkipGap();
+}
 
 absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, ManifestState manifest,
                                   std::vector<TableRef>& opened) {

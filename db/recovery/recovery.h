@@ -33,6 +33,10 @@ struct Recovered {
   TableNotes notes;                      // also of the memtables' deadlines
 };
 
+// A crash leaves files that the manifest has not heard of, but none that shows a later history.
+absl::StatusOr<bool> IsNewerThanManifest(Directory& directory, const FileName& file,
+                                         const ManifestState& manifest);
+
 // Opens every table and replays the logs. `opened` gains each table that opens, so that another
 // attempt need not read it again. Where there are several families, one with a table that is
 // damaged or missing comes back unreadable.

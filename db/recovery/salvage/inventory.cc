@@ -11,9 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "db/catalog/manifest_reader.h"
 #include "db/format/file_names.h"
-#include "db/format/wal_format.h"
+#include "db/recovery/recovery.h"
 #include "db/recovery/salvage/damage.h"
-#include "db/wal/wal_scanner.h"
 #include "siftdb/family.h"
 #include "util/base/coding.h"
 #include "util/base/process.h"
@@ -108,21 +107,13 @@ void AddLoggedValueFiles(Directory& directory, Inventory& inventory) {
         directory, inventory, {FileKind::kValues, number, inventory.manifest->database})});
 }
 
-// A crash leaves unlisted files beside a sound manifest too, so that alone shows nothing. But a log
-// is listed before anything is written to it.
+// Where listed files are missing, later ones may be what has replaced them.
 bool FilesAreNewer(Directory& directory, const Inventory& inventory,
                    const std::vector<FileName>& unlisted) {
   const bool lacks_files = !FirstOpenError(inventory).ok();
   return std::ranges::any_of(unlisted, [&](const FileName& file) {
-    // Only the very first manifest has no logs, and nothing is flushed until it has been replaced.
-    if (inventory.logs.empty() && file.kind == FileKind::kTable) return true;
-    if (lacks_files && file.number >= inventory.manifest->counters.next_file_number) return true;
-    if (file.kind != FileKind::kWal ||
-        (!inventory.logs.empty() && file.number < inventory.logs.back().number))
-      return false;
-    const std::string bytes = ReadWholeFile(directory, file.ToString()).value_or("");
-    const absl::StatusOr<WalId> id = DecodeWalHeader(bytes);
-    return id.ok() && WalScanner(bytes, *id).SkipGap();
+    return (lacks_files && file.number >= inventory.manifest->counters.next_file_number) ||
+           IsNewerThanManifest(directory, file, *inventory.manifest).value_or(false);
   });
 }
 
