@@ -12,6 +12,7 @@
 #include "table/read/verify.h"
 #include "util/base/coding.h"
 #include "util/base/status.h"
+#include "util/fs/paths.h"
 
 namespace siftdb::internal {
 namespace {
@@ -48,7 +49,8 @@ absl::StatusOr<BackupDirectory> BackupDirectory::Open(FileSystem& file_system,
   SIFTDB_RETURN_IF_ERROR(CheckPath(path));
   if (access == Access::kCreate) SIFTDB_RETURN_IF_ERROR(file_system.CreateDirectories(path));
   absl::StatusOr<std::shared_ptr<Directory>> directory = file_system.OpenDirectory(path);
-  if (absl::IsFailedPrecondition(directory.status())) return NoBackupsError(path);
+  if (absl::IsFailedPrecondition(directory.status()))
+    return access == Access::kCreate ? NotADirectoryError(path) : NoBackupsError(path);
   SIFTDB_RETURN_IF_ERROR(directory.status());
 
   BackupDirectory backups(file_system, *std::move(directory));

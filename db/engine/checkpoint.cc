@@ -15,11 +15,11 @@
 #include "db/compaction/flush_job.h"
 #include "db/compaction/plan.h"
 #include "db/engine/families.h"
+#include "db/files/file_numbers.h"
 #include "db/files/live_table.h"
 #include "db/files/output_path.h"
 #include "db/files/table_cache.h"
 #include "db/files/value_file.h"
-#include "db/files/value_file_writer.h"
 #include "db/format/manifest_edit.h"
 #include "db/recovery/database_builder.h"
 #include "db/version/range_tombstone_table.h"
@@ -31,6 +31,7 @@
 #include "siftdb/limits.h"
 #include "table/blob/value_file_format.h"
 #include "table/read/table_file.h"
+#include "util/base/process.h"
 #include "util/base/status.h"
 #include "util/fs/file_system.h"
 #include "util/kv/entry.h"
@@ -65,12 +66,10 @@ absl::Status ShareValueFile(ShareFile share, const std::shared_ptr<ValueFile>& f
        }});
 }
 
-// A table, its range tombstones, and value files for what its memtables hold or refer to.
-uint64_t MostNewFiles(const ReadState& state) {
-  uint64_t bytes = 0;
-  for (const auto& memtable : state.memtables)
-    bytes += memtable->used_bytes() + memtable->referenced_bytes();
-  return 3 + bytes / kLeastFullValueFileBytes;
+// A name must mean the same file in every checkpoint. A read-only source cannot keep numbers from
+// the writer or from another reader, so a checkpoint's own files start far ahead, by chance.
+FileNumber FirstOwnNumber(const FileNumbers& source) {
+  return FileNumber{Raw(source.next()) + static_cast<uint32_t>(RandomBits())};
 }
 
 absl::Status CopyFamily(ShareFile share, FamilyId id, const ReadState& state, ReadPoint point,
@@ -120,11 +119,8 @@ absl::StatusOr<Sequence> FillCheckpoint(Engine& engine, const std::shared_ptr<Di
   const ReadPoint point{frozen->point.sequence,
                         std::min(frozen->point.time, engine.snapshots()->ExpiryTime())};
 
-  // The source will not use these numbers, so a name means the same file in every checkpoint.
-  uint64_t new_files = 1;  // the log
-  for (const auto& [id, state] : frozen->states) new_files += MostNewFiles(*state);
   TableCache& source = engine.tables();
-  DatabaseBuilder copy(directory, source.database(), source.file_numbers().Reserve(new_files));
+  DatabaseBuilder copy(directory, source.database(), FirstOwnNumber(source.file_numbers()));
   for (const auto& [id, state] : frozen->states)
     SIFTDB_RETURN_IF_ERROR(CopyFamily(share, id, *state, point, copy));
   SIFTDB_RETURN_IF_ERROR(copy.Finish(

@@ -17,9 +17,6 @@ class FileNumbers {
 
   FileName NewName(FileKind kind) { return {kind, FileNumber{next_++}, database_}; }
 
-  // The first of so many that it will not hand out.
-  FileNumber Reserve(uint64_t count) { return FileNumber{next_.fetch_add(count)}; }
-
   // Every file made so far has a lower number.
   FileNumber next() const { return FileNumber{next_.load()}; }
 

@@ -35,9 +35,10 @@ ValueFileWriter::ValueFileWriter(TableCache& cache, std::shared_ptr<ValueFile> f
 // Files get smaller as the disk fills. Once it is full, the garbage of the smallest can be
 // collected in the room that the reserve leaves, and each collection makes room for a larger one.
 bool ValueFileWriter::IsFull(uint64_t usual_bytes) const {
+  constexpr uint64_t kLeastFullBytes = uint64_t{128} << 10;
   const MutexLock lock(mutex_);
-  return builder_->record_bytes() >= std::clamp(std::min(usual_bytes, free_bytes_ / 8),
-                                                kLeastFullValueFileBytes, kMaxValueFileBytes);
+  return builder_->record_bytes() >=
+         std::clamp(std::min(usual_bytes, free_bytes_ / 8), kLeastFullBytes, kMaxValueFileBytes);
 }
 
 absl::Status ValueFileWriter::Sync() {

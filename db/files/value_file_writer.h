@@ -26,8 +26,6 @@
 
 namespace siftdb::internal {
 
-inline constexpr uint64_t kLeastFullValueFileBytes = uint64_t{128} << 10;
-
 class ValueFileWriter {
  public:
   static absl::StatusOr<std::shared_ptr<ValueFileWriter>> Create(TableCache& cache,

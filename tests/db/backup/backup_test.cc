@@ -227,6 +227,7 @@ TEST_F(BackupTest, AnEmptyDirectoryIsItselfFilledOrLeftEmpty) {
 TEST_F(BackupTest, NeitherCallOverwritesAndOnlyOneChangesTheDirectory) {
   EXPECT_TRUE(HasCode(RestoreBackup(files_, "/safe", {}, "/db", {}), Code::kAlreadyExists));
   EXPECT_TRUE(HasCode(db_->Backup("/db"), Code::kFailedPrecondition, "not a directory of backups"));
+  EXPECT_TRUE(HasCode(db_->Backup("/db/MANIFEST"), Code::kFailedPrecondition, "not a directory"));
   ASSERT_OK(files_.CreateDirectories("/restored"));
   EXPECT_OK(Restores(files_, {}, models_[1]));
   const auto prune_meanwhile = [&](const Progress&) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <future>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "db/compaction/policy.h"
 #include "db/compaction/tier_picker.h"
 #include "db/engine/engine.h"
+#include "db/format/file_names.h"
 #include "gtest/gtest.h"
 #include "tests/db/api/io_gate.h"
 #include "tests/db/features/fixture.h"
@@ -275,6 +277,23 @@ TEST_F(CompactionTest, CheckpointsGiveATableTheSameName) {
         << path;
   }
   EXPECT_GT(tables, 2);
+}
+
+TEST_F(CompactionTest, CheckpointsByReadersNeverGiveANameToOtherContents) {
+  for (const std::string copy : {"/a", "/b"}) {
+    ASSERT_OK(db_->Put("k", copy));
+    ASSERT_OK(db_->Put("large", std::string(5000, copy.back())));
+    ASSERT_OK_AND_ASSIGN(const auto reader, OpenAt("/db", {.read_only = true}));
+    ASSERT_OK(reader->Checkpoint(copy));
+  }
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(db_->Checkpoint("/c"));
+  std::map<std::filesystem::path, std::string> by_name;
+  for (const auto& [path, contents] : files_.Files()) {
+    if (!internal::FileName::Parse(path.filename().native()).has_value()) continue;
+    EXPECT_TRUE(by_name.emplace(path.filename(), contents).first->second == contents) << path;
+  }
+  EXPECT_GE(by_name.size(), 9);
 }
 
 // On real threads, with a compaction of the default family held in its first read.
