@@ -44,6 +44,12 @@ std::optional<CompactionPlan> NextStep(const Sweep& sweep, const Version& versio
   return NextStep(sweep, version, sizes, accept);
 }
 
+CompactionPlan PlanRewrite(const RunSlice& table, const Garbage& garbage) {
+  CompactionPlan plan = CompactionPlan::InPlace(table, CompactionAction::kMerge);
+  plan.output_bytes = std::llround(static_cast<double>(plan.output_bytes) * garbage.live_share);
+  return plan;
+}
+
 }  // namespace
 
 std::optional<CompactionPlan> CompactionPolicy::Pick(const ColumnFamily& family,
@@ -133,9 +139,7 @@ std::optional<CompactionPlan> CompactionPolicy::PickForSpace(const Version& vers
   Scrutinize(has_values ? Scrutiny::kAtRest : Scrutiny::kPeriodic);
   LookForGarbage(version, horizon);
   if (auto plan = PlanDrops(version)) return plan;
-  if (!garbage_.empty() && garbage_.front().remedy == Garbage::Remedy::kRewrite)
-    return CompactionPlan::InPlace(*garbage_.front().table.FindIn(version),
-                                   CompactionAction::kMerge);
+  if (auto plan = PlanSmallestRewrite(version)) return plan;
   if (!has_values) return std::nullopt;
   NoteSweeps(version);
   if (auto plan = ContinueSweeps(version, sizes, accept)) return plan;
@@ -189,6 +193,19 @@ std::optional<CompactionPlan> CompactionPolicy::PlanDrops(const Version& version
   return plan.inputs.empty() ? std::nullopt : std::optional(std::move(plan));
 }
 
+// It is the likeliest to fit, and makes room for the next.
+std::optional<CompactionPlan> CompactionPolicy::PlanSmallestRewrite(const Version& version) const {
+  std::optional<CompactionPlan> smallest;
+  for (const Garbage& garbage : garbage_) {
+    const std::optional<RunSlice> table = garbage.table.FindIn(version);
+    if (!table.has_value() || garbage.remedy != Garbage::Remedy::kRewrite) continue;
+    CompactionPlan plan = PlanRewrite(*table, garbage);
+    if (!smallest.has_value() || plan.output_bytes < smallest->output_bytes)
+      smallest = std::move(plan);
+  }
+  return smallest;
+}
+
 std::optional<CompactionPlan> CompactionPolicy::PickGarbage(const Version& version,
                                                             const TargetSizes& sizes,
                                                             Acceptor accept) {
@@ -199,9 +216,7 @@ std::optional<CompactionPlan> CompactionPolicy::PickGarbage(const Version& versi
     if (!table.has_value() || garbage.remedy == Garbage::Remedy::kDrop) continue;
     if (++tries > kMaxTries) break;
     if (garbage.remedy == Garbage::Remedy::kRewrite) {
-      CompactionPlan plan = CompactionPlan::InPlace(*table, CompactionAction::kMerge);
-      plan.output_bytes = std::llround(static_cast<double>(plan.output_bytes) * garbage.live_share);
-      if (accept(plan)) return plan;
+      if (CompactionPlan plan = PlanRewrite(*table, garbage); accept(plan)) return plan;
     } else if (garbage.remedy == Garbage::Remedy::kJoin) {
       if (CompactionPlan plan = PlanJoin(version, *table, sizes); accept(plan)) return plan;
     } else if (table->id.level == 0) {

@@ -62,6 +62,7 @@ class CompactionPolicy {
  private:
   void LookForGarbage(const Version& version, ReadPoint horizon);
   std::optional<CompactionPlan> PlanDrops(const Version& version);
+  std::optional<CompactionPlan> PlanSmallestRewrite(const Version& version) const;
   std::optional<CompactionPlan> PickGarbage(const Version& version, const TargetSizes& sizes,
                                             Acceptor accept);
   std::optional<CompactionPlan> PickValueFiles(const ValueFileSet& files, const TargetSizes& sizes,

@@ -27,9 +27,10 @@ uint64_t FillTheDisk(Workload& workload) {
   return capacity_bytes;
 }
 
-absl::StatusOr<std::unique_ptr<DB>> OpenWithReserve(SimulatedFileSystem& files) {
+absl::StatusOr<std::unique_ptr<DB>> OpenWithReserve(SimulatedFileSystem& files,
+                                                    uint64_t reserve_bytes = kReserveBytes) {
   internal::Environment environment = EnvironmentOn(files);
-  environment.disk_reserve_bytes = kReserveBytes;
+  environment.disk_reserve_bytes = reserve_bytes;
   return internal::OpenDatabase(kDatabasePath, kWritable, environment);
 }
 
@@ -221,6 +222,28 @@ TEST(FullDiskTest, NoRewriteOfOneFamilysTableKeepsAnothersDeadOnes) {
     ASSERT_OK(db->Write(deletions));
     ASSERT_OK(db->Put("key", "value"));
   }
+}
+
+// The largest table is the emptiest, and fits only once the others have been rewritten.
+TEST(FullDiskTest, TheRewriteThatNeedsLeastRoomComesFirst) {
+  SimulatedFileSystem files;
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenWithReserve(files, 64 << 10));
+  ModelGenerator random(1);
+  for (const int live_keys : {160, 80, 40, 20}) {
+    for (int i = 0; i < live_keys; ++i) {
+      const std::string key = absl::StrCat(NumberedKey(i), live_keys);
+      for (const char* start : {"a", "b", "c", "z"})
+        ASSERT_OK(db->Put(start + key, random.Bytes(1000)));
+      if (live_keys < 160) continue;
+      ASSERT_OK(db->Put("d" + key, random.Bytes(1000)));
+    }
+    ASSERT_OK(db->Flush());
+  }
+  files.SetCapacity(files.UsedBytes());
+  ASSERT_TRUE(HasCode(db->Put("refused", std::string(10'000, 'x')), kDiskIsFull));
+  ASSERT_OK(db->DeleteRange("", "y"));
+  EXPECT_LT(db->GetStats().table_bytes, 350'000);
+  EXPECT_OK(db->Put("key", "value"));
 }
 
 // Fills the disk again and again, and each time deletes all of its own. `kept` follows the family.
