@@ -48,6 +48,14 @@ class MovedInstallTest(UserProjectTest):
         self.configure(sample("find_package") * 2, root, *WITHOUT_CODEC_FILES, language="C")
         self.build_and_run()
 
+    def test_the_project_may_have_its_own_codecs(self):
+        own = """add_library(Snappy::snappy INTERFACE IMPORTED)
+            add_library(zstd::libzstd_static INTERFACE IMPORTED)
+            target_link_libraries(Snappy::snappy INTERFACE snappy)
+            target_link_libraries(zstd::libzstd_static INTERFACE zstd)
+            """
+        self.configure(own + sample("find_package"), f"-DCMAKE_PREFIX_PATH={self.prefix}")
+
     def test_a_missing_codec_is_named(self):
         hidden = "set(CMAKE_FIND_LIBRARY_SUFFIXES .none)\n" + sample("find_package")
         with self.assertRaisesRegex(AssertionError, "siftdb needs zstd: install libzstd-dev"):
