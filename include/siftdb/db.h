@@ -160,8 +160,9 @@ class SIFTDB_EXPORT DB final : public KeySpace {
   Stats GetStats() const;
 
   // Abandons background work, saves writes that skipped the log, syncs the log and releases the
-  // lock. Later calls return `FailedPrecondition`, except that closing again is OK. The destructor
-  // closes too, and tells `on_event` if that fails.
+  // lock. It also returns an error that has stopped writes. Later calls return
+  // `FailedPrecondition`, except that closing again is OK. The destructor closes too, and tells
+  // `on_event` if that fails.
   absl::Status Close();
 
  private:

@@ -58,7 +58,9 @@ absl::Status DatabaseOperand::Change(IfMissing if_missing,
   SIFTDB_ASSIGN_OR_RETURN(const Options options, StoredOptions(if_missing));
   SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<DB> db, DB::Open(path_, options));
   SIFTDB_RETURN_IF_ERROR(change(*db));
-  return db->Close();
+  // A full disk keeps `Close` from sealing the logs, which the next writer does instead.
+  absl::Status closed = db->Close();
+  return absl::IsResourceExhausted(closed) ? absl::OkStatus() : closed;
 }
 
 absl::Status DatabaseOperand::Change(IfMissing if_missing,

@@ -45,7 +45,7 @@ class DatabaseOperand {
   // Never creates or changes a file, and works beside a writer.
   absl::StatusOr<OpenDatabase> OpenReadOnly() const;
 
-  // Opens it with its stored settings, runs `change` and closes. OK means durable.
+  // Opens it with its stored settings, runs `change`, which must sync its writes, and closes.
   absl::Status Change(IfMissing if_missing, absl::FunctionRef<absl::Status(DB&)> change) const;
   absl::Status Change(IfMissing if_missing,
                       absl::FunctionRef<absl::Status(DB&, Family&)> change) const;

@@ -52,8 +52,9 @@ absl::Status RunDelete(Parser parse, Output& /*out*/) {
   } else {
     SIFTDB_RETURN_IF_ERROR(AddRange(range, spelling, batch));
   }
-  return database.Change(DatabaseOperand::IfMissing::kFail,
-                         [&](DB& /*db*/, Family& family) { return family.Write(batch); });
+  return database.Change(DatabaseOperand::IfMissing::kFail, [&](DB& /*db*/, Family& family) {
+    return family.Write(batch, {.sync = true});
+  });
 }
 
 }  // namespace siftdb::tools

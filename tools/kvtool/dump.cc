@@ -27,14 +27,14 @@ class DumpCommand {
     SIFTDB_RETURN_IF_ERROR(parse(
         {"dump",
          "Print a database for load, or a file's entries",
-         {source_.Describe("PATH", "A database, a table or a log")},
+         {source_.Describe("PATH", "A database, a table, a value file or a log")},
          "Of a database it prints the keys and values, and in JSON Lines their deadlines\n"
          "and families, all of which load reads back. Where something would be lost, it\n"
          "stops. Of a table or a log it prints every entry: key, sequence number, kind,\n"
          "value, deadline and, in a log, the family's number.\n\n"
          "Examples:\n  kvtool dump fruit --format csv > fruit.csv\n"
          "  kvtool dump shop --all-families > shop.jsonl\n"
-         "  kvtool dump fruit/*.wal --json",
+         "  kvtool dump fruit/000002-9f3a61c2.wal --json",
          range_.After(
              {ChoiceOption("--format", "F", "The format, by default jsonl", FormatsWithValues(),
                            &format_),

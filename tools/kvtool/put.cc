@@ -10,7 +10,7 @@ absl::Status RunPut(Parser parse, Output& /*out*/) {
   DatabaseOperand database;
   std::string given_key;
   std::string given_value;
-  WriteOptions options;
+  WriteOptions options{.sync = true};
   Spelling spelling;
   SIFTDB_RETURN_IF_ERROR(
       parse({"put",

@@ -15,7 +15,7 @@ absl::Status RunVerify(Parser parse, Output& out) {
   Spelling spelling;
   SIFTDB_RETURN_IF_ERROR(
       parse({"verify",
-             "Check a database, or one of its files, for damage",
+             "Check a database, or a file of its data, for damage",
              {{"PATH", "A database, a table, a value file or a log", &path}},
              "Checks every checksum, the order of the keys, and every key against the index\n"
              "and the filter. Lists each damaged block with the keys that it may have held,\n"

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import resource
+import subprocess
 
 from programs import DATABASE_COMMANDS, ProgramTest
 
@@ -21,6 +22,22 @@ class DatabaseTest(ProgramTest):
             self.kvtool("compact", "db")
         (table,) = self.home.glob("db/*.sst")
         self.assertEqual(self.report("inspect", table)["contents"]["entries"], 2)
+
+    def test_deleting_on_a_full_disk_succeeds(self):
+        def on_small_disk(script):
+            mount = "mount -t tmpfs -o size=4m tmpfs . && cd $PWD"
+            command = ["unshare", "--map-root-user", "--mount", "sh", "-ec", f"{mount}; {script}"]
+            return subprocess.run(command, cwd=self.home, capture_output=True, check=False)
+
+        if on_small_disk("mountpoint .").returncode != 0:
+            self.skipTest("this user may not mount a small disk")
+        result = on_small_disk("""
+            $KVTOOL put db a 1; $KVTOOL put db z 2; $KVTOOL family create db x
+            fill() { cat /dev/zero >> ballast || true; }
+            fill; $KVTOOL delete db --prefix a
+            fill; $KVTOOL family drop db x
+            $KVTOOL scan db; $KVTOOL get db z --family x || echo gone""")
+        self.assertEqual(result.stdout, b"z\t2\ngone\n", result.stderr)
 
     def test_operands_are_taken_as_they_stand(self):
         plain = ["", "-", "-5", "++", "get", "[a,b]", "{}", " a ", "a=b", '"a"']
