@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <memory>
 #include <numeric>
 #include <random>
 #include <thread>
@@ -95,6 +96,17 @@ void ScanAcrossHotKey(Experiment& run) {
   }
 }
 
+void ReadKeyUnderSnapshots(Experiment& run) {
+  std::vector<std::shared_ptr<const void>> snapshots;
+  for (size_t i = 0; i < run.Scaled(5000); ++i) {
+    run.db().Put("hot", Noise(100));
+    snapshots.push_back(run.db().TakeSnapshot());
+  }
+  run.db().FlushAll();
+  std::string value;
+  for (size_t i = 0; i < run.Scaled(1'000'000); ++i) run.db().Get("hot", value);
+}
+
 }  // namespace
 
 std::vector<Workload> DeadKeyWorkloads() {
@@ -104,7 +116,8 @@ std::vector<Workload> DeadKeyWorkloads() {
           {"scattered_dead_keys", SeekAmongScatteredDeaths, kDeletesMuch},
           {"expiring_counter", CountWhileExpiring, {.counter_life = kCounterLife}},
           {"seek_after_range_deletion", SeekAfterEachRangeDeletion, kDeletesMuch},
-          {"scan_across_hot_key", ScanAcrossHotKey}};
+          {"scan_across_hot_key", ScanAcrossHotKey},
+          {"key_under_snapshots", ReadKeyUnderSnapshots}};
 }
 
 }  // namespace siftdb::bench

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "bench/awkward/experiment.h"
+#include "bench/support/check.h"
 
 namespace siftdb::bench {
 namespace {
@@ -85,6 +86,18 @@ void PutLongKeys(Experiment& run) {
   run.ExpectKeys(keys);
 }
 
+void ReadPagesAgain(Experiment& run) {
+  constexpr size_t kPages = 20;
+  constexpr size_t kRows = 200;
+  run.Fill(kPages * kRows, 1000);
+  run.Start();
+  for (size_t i = 0; i < run.Scaled(20'000); ++i) {
+    const std::string first = NumberedKey("k", i % kPages * kRows);
+    if (run.db().Keys(first, "l", Direction::kForward, kRows).size() != kRows)
+      Fail("a page has lost a key");
+  }
+}
+
 }  // namespace
 
 std::vector<Workload> ScaleWorkloads() {
@@ -93,7 +106,8 @@ std::vector<Workload> ScaleWorkloads() {
           {"large_batch_memory", WriteOneLargeBatch},
           {"many_tables", StepAmongManyTables, {.write_buffer_bytes = size_t{64} << 10}},
           {"many_families", StepAmongManyFamilies, kManyFamilies},
-          {"long_keys", PutLongKeys, {.write_buffer_bytes = size_t{16} << 20}}};
+          {"long_keys", PutLongKeys, {.write_buffer_bytes = size_t{16} << 20}},
+          {"repeated_pages", ReadPagesAgain}};
 }
 
 }  // namespace siftdb::bench

@@ -50,7 +50,7 @@ class CachedTable {
           row.newest.value != get.value()) {
         FailAt(get);
       }
-      table_->Offer(block, access, lease, Admission::kWhileThereIsRoom);
+      table_->Offer(block, access, *lease.block(), Admission::kWhileThereIsRoom);
     }
     return watch.Elapsed() / gets.size();
   }

@@ -58,7 +58,9 @@ class ReferenceFinder {
       Row row;
       SIFTDB_ASSIGN_OR_RETURN(const bool present,
                               table.FindRow(*block, lease, value.key, HashKey(value.key), row));
-      if (present && !row.ForEachEntry(is_other)) return true;
+      if (!present) continue;
+      SIFTDB_ASSIGN_OR_RETURN(const bool are_others, table.ForEachEntry(*block, row, is_other));
+      if (!are_others) return true;
     }
     return false;
   }

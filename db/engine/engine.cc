@@ -79,6 +79,7 @@ Engine::Engine(OpenedDatabase opened, const Options& options, Environment enviro
       scheduler_(jobs_, wals_, tables_->directory(), error_, *environment.executor, events_,
                  environment.background_threads),
       controller_(memtables_, scheduler_, error_, *environment.clock, events_),
+      values_(*tables_, wals_, scheduler_, environment.bytes_per_sync),
       error_handler_(families_, *tables_, wals_, manifest_, catalog_, jobs_, scheduler_, pipeline_,
                      error_, environment.disk_reserve_bytes),
       lock_(std::move(opened.lock)),

@@ -144,7 +144,7 @@ class Engine {
                           tables_->ledger(), catalog_,   scheduler_,  events_};
   MemtableSwitch memtables_{families_, wals_};
   WriteController controller_;
-  const ValueSeparator values_{*tables_, wals_, scheduler_};
+  const ValueSeparator values_;
   CommitPipeline pipeline_{sequencer_, wals_,       values_,    catalog_,
                            memtables_, controller_, scheduler_, error_};
   const Writer writer_{families_, sequencer_, values_, pipeline_,

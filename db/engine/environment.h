@@ -27,11 +27,16 @@ struct Environment {
   // Held back for when the disk is full.
   uint64_t disk_reserve_bytes = 0;
   uint64_t least_edit_log_bytes = Manifest::kLeastEditLogBytes;
+  // How many bytes can be written in the time that one more sync takes.
+  uint64_t bytes_per_sync = 0;
 
   static Environment For(const Options& options) {
     constexpr uint64_t kReserveBytes = uint64_t{256} << 10;
+    constexpr uint64_t kBytesPerSync = uint64_t{64} << 10;
+    const bool is_on_disk = options.file_system == nullptr;
     return {.file_system = &FileSystem::Of(options.file_system.get()),
-            .disk_reserve_bytes = options.file_system == nullptr ? kReserveBytes : 0};
+            .disk_reserve_bytes = is_on_disk ? kReserveBytes : 0,
+            .bytes_per_sync = is_on_disk ? kBytesPerSync : 0};
   }
 };
 

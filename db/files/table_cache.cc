@@ -18,10 +18,10 @@ namespace siftdb::internal {
 
 class TableCache::File final : public ReadableFile {
  public:
-  File(const TableCache& cache, const FileName& name)
+  File(const TableCache& cache, const FileName& name, ReadMode mode)
       : cache_(cache),
         name_(name),
-        file_(cache.descriptors_, *cache.directory_, name.ToString(), cache.read_mode_) {}
+        file_(cache.descriptors_, *cache.directory_, name.ToString(), mode) {}
 
   absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
     absl::StatusOr<size_t> count = file_.ReadAt(offset, buffer);
@@ -79,8 +79,8 @@ absl::StatusOr<std::shared_ptr<TableHandle>> TableCache::OpenHandle(const FileMe
 
   const FileName name = NameOf(listed.number);
   SIFTDB_ASSIGN_OR_RETURN(
-      auto table,
-      Table::Open(ReaderOf(name), directory().path() / name.ToString(), &ledger_->cache()));
+      auto table, Table::Open(ReaderOf(name, read_mode_), directory().path() / name.ToString(),
+                              &ledger_->cache()));
   if (listed.global_sequence != Sequence{})
     table->SetGlobals(listed.global_sequence, listed.global_deadline);
   handle = std::make_shared<TableHandle>(shared_from_this(), listed.number, std::move(table));
@@ -105,8 +105,8 @@ void TableCache::AddValueFile(FileNumber number, const std::shared_ptr<ValueFile
   value_files_[number] = file;
 }
 
-std::unique_ptr<ReadableFile> TableCache::ReaderOf(const FileName& name) const {
-  return std::make_unique<File>(*this, name);
+std::unique_ptr<ReadableFile> TableCache::ReaderOf(const FileName& name, ReadMode mode) const {
+  return std::make_unique<File>(*this, name, mode);
 }
 
 void TableCache::NoteUnlocked() {

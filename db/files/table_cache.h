@@ -49,7 +49,7 @@ class TableCache : public std::enable_shared_from_this<TableCache> {
   // For value files, which open and close themselves.
   std::shared_ptr<ValueFile> FindValueFile(FileNumber number) const;
   void AddValueFile(FileNumber number, const std::shared_ptr<ValueFile>& file);
-  std::unique_ptr<ReadableFile> ReaderOf(const FileName& name) const;
+  std::unique_ptr<ReadableFile> ReaderOf(const FileName& name, ReadMode mode) const;
   void Release(const FileName& name, bool listed);
 
   // A value file that is being written keeps a descriptor, and holds one of these meanwhile.

@@ -34,8 +34,8 @@ absl::StatusOr<std::shared_ptr<ValueFile>> ValueFile::Open(TableCache& cache, Fi
   if (file != nullptr && listed != nullptr && file->is_finished() && file->Metadata() == *listed)
     return file;
   file = Unfinished(cache, number);
-  SIFTDB_ASSIGN_OR_RETURN(ValueFileLayout layout,
-                          ValueFileLayout::Read(file->bytes(), file->path()));
+  const ReadableFile& bytes = file->direct_file_ != nullptr ? *file->direct_file_ : *file->file_;
+  SIFTDB_ASSIGN_OR_RETURN(ValueFileLayout layout, ValueFileLayout::Read(bytes, file->path()));
   file->SetFinished(std::move(layout));
   if (listed == nullptr || file->Metadata() == *listed) return file;
   return InFile(absl::DataLossError("this is not the value file that the manifest lists"),
@@ -52,23 +52,21 @@ ValueFile::ValueFile(std::shared_ptr<TableCache> cache, FileNumber number)
     : cache_(std::move(cache)),
       name_{FileKind::kValues, number, cache_->database()},
       path_(cache_->directory().path() / name_.ToString()),
-      file_(cache_->ReaderOf(name_)) {}
+      file_(cache_->ReaderOf(name_, ReadMode::kCached)) {
+  if (cache_->read_mode() == ReadMode::kDirect)
+    direct_file_ = cache_->ReaderOf(name_, ReadMode::kDirect);
+}
 
 ValueFile::~ValueFile() {
   file_.reset();
+  direct_file_.reset();
   cache_->Release(name_, listed_);
 }
 
-// The page cache serves a value that is stored as it is about as fast as ours would.
-bool ValueFile::UsesCache(const ValueRef& ref, CacheUse cache_use) const {
-  constexpr size_t kMaxCachedBytes = size_t{4} << 20;
-  return cache_use != CacheUse::kNone && ref.size_bytes <= kMaxCachedBytes &&
-         (IsCompressed(ref) || is_direct());
-}
-
 absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePart part,
-                             CacheUse cache_use, std::string& out, std::string_view fetched) const {
-  if (BlockLease lease; const auto cached = FindCached(key, ref, cache_use, lease)) {
+                             const BlockAccess& access, std::string& out,
+                             std::string_view fetched) const {
+  if (BlockLease lease; const auto cached = FindCached(key, ref, access.cache_use, lease)) {
     out.assign(part.Of(*cached));
     return absl::OkStatus();
   }
@@ -78,9 +76,14 @@ absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePar
     return InFile(absl::DataLossError("the value file lacks the value"), path_, 0);
   if (fetched.empty() ||
       !ValueRecord{RecordInMemory(fetched), path_, 0, key, ref}.Read(part, out).ok())
-    SIFTDB_RETURN_IF_ERROR((ValueRecord{*file_, path_, *position, key, ref}.Read(part, out)));
-  if (UsesCache(ref, cache_use) && cache_use == CacheUse::kFill && out.size() == ref.size_bytes)
-    cache_->ledger().values().Offer(key, ref, out);
+    SIFTDB_RETURN_IF_ERROR((ValueRecord{bytes(), path_, *position, key, ref}.Read(part, out)));
+  if (access.cache_use != CacheUse::kFill || !UsesCache(ref, access.cache_use) ||
+      out.size() != ref.size_bytes)
+    return absl::OkStatus();
+  // One that is stored as it is comes from the page cache for little more than a copy costs.
+  const Admission least =
+      IsCompressed(ref) || is_direct() ? Admission::kAlways : Admission::kOnSecondRequest;
+  cache_->ledger().values().Offer(key, ref, out, std::max(least, access.value_admission));
   return absl::OkStatus();
 }
 

@@ -44,14 +44,16 @@ class ValueFile {
   // Of the records that were first written here.
   ValueOrigin origin() const { return ValueOrigin{Raw(number())}; }
   const std::filesystem::path& path() const { return path_; }
-  const ReadableFile& bytes() const { return *file_; }
+  const ReadableFile& bytes() const { return is_direct() ? *direct_file_ : *file_; }
   bool IsOf(const TableCache& cache) const { return cache_.get() == &cache; }
-  bool is_direct() const { return cache_->read_mode() == ReadMode::kDirect; }
+  // Not while it may be appended to: each direct read would first have its end written out.
+  bool is_direct() const { return direct_file_ != nullptr && is_finished_; }
 
   // As for `ValueRecord::Read`. With the cache, the thread may hold no borrowed block. `fetched` is
   // the record, if that was read ahead; unless it is sound, the file is read all the same.
-  absl::Status Read(std::string_view key, const ValueRef& ref, ValuePart part, CacheUse cache_use,
-                    std::string& out, std::string_view fetched = {}) const;
+  absl::Status Read(std::string_view key, const ValueRef& ref, ValuePart part,
+                    const BlockAccess& access, std::string& out,
+                    std::string_view fetched = {}) const;
   // As for `ValueCache::Find`.
   std::optional<std::string_view> FindCached(std::string_view key, const ValueRef& ref,
                                              CacheUse cache_use, BlockLease& lease) const {
@@ -83,12 +85,16 @@ class ValueFile {
   void SetResistsCollection(bool resists) const { resists_collection_ = resists; }
 
  private:
-  bool UsesCache(const ValueRef& ref, CacheUse cache_use) const;
+  static bool UsesCache(const ValueRef& ref, CacheUse cache_use) {
+    constexpr size_t kMaxCachedBytes = size_t{4} << 20;
+    return cache_use != CacheUse::kNone && ref.size_bytes <= kMaxCachedBytes;
+  }
 
   const std::shared_ptr<TableCache> cache_;
   const FileName name_;
   const std::filesystem::path path_;
   std::unique_ptr<ReadableFile> file_;
+  std::unique_ptr<ReadableFile> direct_file_;  // null without direct reads
 
   absl::Status sync_failure_;
   ValueFileLayout layout_;

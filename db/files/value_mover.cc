@@ -22,7 +22,7 @@ absl::Status ValueMover::MoveSome(std::string_view key, std::span<const Entry>& 
           std::ranges::find(abandoned_, entry.ref().address.origin, &ValueFile::origin);
       if (file == abandoned_.end()) continue;
       SIFTDB_RETURN_IF_ERROR(
-          AboutKey((*file)->Read(key, entry.ref(), {}, CacheUse::kNone, rescued), key, {}));
+          AboutKey((*file)->Read(key, entry.ref(), {}, BlockAccess(), rescued), key, {}));
     } else if (!IsLarge(entry)) {
       continue;
     }

@@ -8,6 +8,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "db/files/live_table.h"
+#include "db/read/large_value.h"
 #include "db/version/dead_spans.h"
 #include "db/version/run.h"
 #include "db/version/version.h"
@@ -111,16 +112,24 @@ void DbIterator::ReadValuesAhead() {
   values.Clear();
   for (size_t left = std::min(2 * loads_since_seek_, ReadQueue::kMaxReads);
        left > 0 && scout.valid() && !values.is_full(); --left) {
-    if (const std::optional<ValueRef>& ref = scout.get_.unread()) values.Add(*ref);
+    const std::optional<ValueRef>& ref = scout.get_.unread();
+    if (BlockLease lease; ref && !FindCachedValue(*state_, scout.key(), *ref, access_, lease))
+      values.Add(*ref);
     is_forward ? scout.Next() : scout.Prev();
   }
   values.Read();
 }
 
 bool DbIterator::Load() {
+  if (BlockLease lease; const auto cached = get_.FindCached(access_, lease)) {
+    cached_value_ = lease.Keep();
+
+    merge_.FailOn(get_.LoadFrom(*cached));
+    return valid_ = merge_.valid();
+  }
   ReadValuesAhead();
-  // As for blocks, a scan must not push out what point reads have cached.
-  merge_.FailOn(get_.Load({std::min(access_.cache_use, CacheUse::kLookOnly), access_.counters},
+  const Admission admission = AdmissionAfterScanning(loads_since_seek_ * get_.unread()->size_bytes);
+  merge_.FailOn(get_.Load({access_.cache_use, access_.counters, admission},
                           scout_ != nullptr ? scout_->values.RecordOf(*get_.unread()) : ""));
   return valid_ = merge_.valid();
 }

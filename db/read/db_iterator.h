@@ -96,7 +96,8 @@ class DbIterator {
     ReadRings rings;
     ValueReadAhead values;
   };
-  size_t loads_since_seek_ = 0;
+  BlockRef cached_value_;        // the last that was found in the cache
+  size_t loads_since_seek_ = 0;  // from their files
   std::unique_ptr<Scout> scout_;
 };
 

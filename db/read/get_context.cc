@@ -46,6 +46,13 @@ absl::Status GetContext::Load(const BlockAccess& access, std::string_view fetche
   return LoadFrom(large_value_);
 }
 
+std::optional<std::string_view> GetContext::FindCached(const BlockAccess& access,
+                                                       BlockLease& lease) const {
+  const auto cached = FindCachedValue(state_, key_, *unread_, access, lease);
+  if (cached.has_value()) access.Count(ReadEvent::kLargeValue);
+  return cached;
+}
+
 void GetContext::StartMerge(const Entry& newest) {
   if (merge_ == nullptr) merge_ = std::make_unique<Merge>();
   merge_->operand_bytes.clear();

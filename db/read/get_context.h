@@ -69,7 +69,9 @@ class GetContext {
   bool is_loaded() const { return !unread_.has_value(); }
   // As for `ValueFile::Read`. The key must be as it was.
   absl::Status Load(const BlockAccess& access, std::string_view fetched = {});
-  // The same with a value that is in memory already, and must stay where it is.
+  // The value that `Load` would read, if it is in the cache. `lease` then holds it.
+  std::optional<std::string_view> FindCached(const BlockAccess& access, BlockLease& lease) const;
+  // `Load` with a value that is in memory already, and must stay where it is.
   absl::Status LoadFrom(std::string_view value) {
     unread_.reset();
     value_ = value;

@@ -26,7 +26,7 @@ absl::Status ReadLargeValue(const ReadState& state, std::string_view key, const 
                             std::string_view fetched) {
   const ValueFile* const file = FindValueFile(state, ref.address.origin);
   access.Count(ReadEvent::kLargeValue);
-  return AboutKey(file != nullptr ? file->Read(key, ref, part, access.cache_use, out, fetched)
+  return AboutKey(file != nullptr ? file->Read(key, ref, part, access, out, fetched)
                                   : absl::DataLossError(
                                         absl::StrCat("no value file has what was written to file ",
                                                      Raw(ref.address.origin))),

@@ -36,9 +36,11 @@ absl::StatusOr<bool> ReadContext::SearchBlock(const Candidate& candidate, size_t
                   candidate.level);
   // False positives fall evenly over the blocks, so they say nothing of which will be wanted again.
   candidate.table->Offer(
-      block, access, lease,
+      block, access, *lease.block(),
       filtered && !present ? Admission::kOnSecondRequest : Admission::kWhileThereIsRoom);
-  return !present || row.ForEachEntry([&](const Entry& entry) { return get.Take(entry); });
+  if (!present) return true;
+  return candidate.table->ForEachEntry(block, row,
+                                       [&](const Entry& entry) { return get.Take(entry); });
 }
 
 template <typename Watcher>
@@ -117,13 +119,8 @@ absl::Status Lookup::Pin(std::shared_ptr<const char>& data, size_t& size_bytes) 
 absl::Status Lookup::Load() {
   if (get_.is_loaded()) return absl::OkStatus();
   return ReadValueFile([&] {
-    const std::optional<std::string_view> cached =
-        FindCachedValue(context_.state, get_.key(), *get_.unread(), context_.access, lease_);
-    if (cached.has_value()) {
-      context_.access.Count(ReadEvent::kLargeValue);
-      return get_.LoadFrom(*cached);
-    }
-    return get_.Load(context_.access);
+    const std::optional<std::string_view> cached = get_.FindCached(context_.access, lease_);
+    return cached.has_value() ? get_.LoadFrom(*cached) : get_.Load(context_.access);
   });
 }
 

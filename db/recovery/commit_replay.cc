@@ -50,7 +50,7 @@ absl::Status CommitReplay::OpenValue(FamilyContents& family, std::string_view ke
     read = opened.status();
     file = opened.value_or(nullptr);
   }
-  if (read.ok() && !is_sealed) read = file->Read(key, ref, {}, CacheUse::kNone, value_);
+  if (read.ok() && !is_sealed) read = file->Read(key, ref, {}, BlockAccess(), value_);
   // No manifest lists it before its flush, so that is no sign that a writer has removed it.
   if (absl::IsAborted(read)) {
     const FileName name{FileKind::kValues, number, tables_.database()};

@@ -38,11 +38,12 @@ struct SeparatedChanges {
     std::shared_ptr<ValueFile> new_file = {};  // the one that the family gained for it, once stored
   };
 
-  std::string changes;
-  std::string records;
-  std::vector<Pending> values;
+  bool prefers_log = false;  // for its large values
+  std::string changes = {};
+  std::string records = {};
+  std::vector<Pending> values = {};
   // For the families that have no value file open yet.
-  std::map<FamilyId, TableCache::WriterCount> promised_writers;
+  std::map<FamilyId, TableCache::WriterCount> promised_writers = {};
 };
 
 struct Commit {

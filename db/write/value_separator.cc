@@ -29,8 +29,8 @@ constexpr size_t kHugeValueBytes = size_t{16} << 20;
 
 absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
                                       SeparatedChanges& out) const {
-  // The change feed needs the value for longer than a value file may last. The flush moves it.
-  if (wals_.keeps_history()) {
+  // The flush then moves it. The change feed needs the value for longer than a value file may last.
+  if (wals_.keeps_history() || (out.prefers_log && CheckRoom(family).ok())) {
     change.AppendTo(out.changes);
     return absl::OkStatus();
   }

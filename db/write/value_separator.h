@@ -25,8 +25,14 @@ namespace siftdb::internal {
 
 class ValueSeparator {
  public:
-  ValueSeparator(TableCache& tables, WalSet& wals, Scheduler& scheduler)
-      : tables_(tables), wals_(wals), scheduler_(scheduler) {}
+  ValueSeparator(TableCache& tables, WalSet& wals, Scheduler& scheduler, uint64_t bytes_per_sync)
+      : tables_(tables), wals_(wals), scheduler_(scheduler), bytes_per_sync_(bytes_per_sync) {}
+
+  // For a commit of about that size. A synced one would have to sync a value file in each family
+  // ahead of the log, which takes longer than writing a few values twice.
+  SeparatedChanges Begin(bool is_synced, size_t size_bytes, size_t families) const {
+    return {.prefers_log = is_synced && size_bytes < bytes_per_sync_ * families};
+  }
 
   // Appends `change`, whose key must outlive `out`, with a reference in place of a large value.
   absl::Status Add(ColumnFamily& family, const Change& change, SeparatedChanges& out) const {
@@ -54,6 +60,7 @@ class ValueSeparator {
   TableCache& tables_;
   WalSet& wals_;
   Scheduler& scheduler_;
+  const uint64_t bytes_per_sync_;
 };
 
 }  // namespace siftdb::internal

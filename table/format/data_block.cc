@@ -6,7 +6,8 @@ namespace siftdb::internal {
 
 absl::Status DataBlock::Malformed() { return absl::DataLossError("a data block is malformed"); }
 
-[[gnu::noinline]] bool DataBlock::IsWellFormed(EntryList entries) {
+[[gnu::noinline]] bool EntryList::IsWellFormed() const {
+  EntryList entries = *this;
   for (Entry entry; entries.Next(entry);) {
   }
   return entries.finished();
@@ -19,7 +20,7 @@ DataBlock::Match DataBlock::Find(std::string_view key, KeyHash hash, Row& row) c
   for (size_t position = fingerprints_.find(wanted); position != std::string_view::npos;
        position = fingerprints_.find(wanted, position + 1)) {
     Prefetch(position, kPrefetchedRowBytes);
-    if (!Read(position, row)) return Match::kMalformed;
+    if (!ReadNewest(position, row)) return Match::kMalformed;
     if (CompareKeys(row.suffix, key) == 0) return Match::kFound;
   }
   return Match::kAbsent;

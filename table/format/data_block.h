@@ -46,6 +46,8 @@ class EntryList {
 
   // The oldest entry has been read.
   bool finished() const { return !more_; }
+  // All that are left.
+  bool IsWellFormed() const;
 
  private:
   ByteReader reader_;
@@ -55,7 +57,9 @@ class EntryList {
 struct Row {
   std::string_view suffix;
   Entry newest;
-  EntryList older;  // known to be well formed
+  EntryList older;
+
+  bool IsWellFormed() const { return older.finished() || older.IsWellFormed(); }
 
   // Calls `visit` with each entry, newest first, until it returns false. True if it never did.
   template <typename Visit>
@@ -96,10 +100,7 @@ class DataBlock {
   uint8_t fingerprint(size_t position) const { return fingerprints_[position]; }
 
   [[nodiscard]] bool Read(size_t position, Row& row) const {
-    ByteReader reader(RowBytes(position));
-    row.suffix = reader.String();
-    row.older = EntryList(reader.Rest());
-    return row.older.Next(row.newest) && (row.older.finished() || IsWellFormed(row.older));
+    return ReadNewest(position, row) && row.IsWellFormed();
   }
 
   [[nodiscard]] bool ReadSuffix(size_t position, std::string_view& suffix) const {
@@ -109,6 +110,7 @@ class DataBlock {
   }
 
   enum class Match { kFound, kAbsent, kMalformed };
+  // Leaves the row's older entries unchecked, as snapshots may keep thousands.
   Match Find(std::string_view key, KeyHash hash, Row& row) const;
 
   void PrefetchRow(KeyHash hash) const {
@@ -132,7 +134,12 @@ class DataBlock {
 
   size_t Pivot(size_t part) const { return part * row_count_ / kParts; }
 
-  static bool IsWellFormed(EntryList entries);
+  [[nodiscard]] bool ReadNewest(size_t position, Row& row) const {
+    ByteReader reader(RowBytes(position));
+    row.suffix = reader.String();
+    row.older = EntryList(reader.Rest());
+    return row.older.Next(row.newest);
+  }
 
   void Prefetch(size_t position, size_t size) const {
     PrefetchBytes(rows_.data() + std::min(Offset(position), rows_.size()), size);

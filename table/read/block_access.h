@@ -3,6 +3,7 @@
 #ifndef SIFTDB_TABLE_READ_BLOCK_ACCESS_H_
 #define SIFTDB_TABLE_READ_BLOCK_ACCESS_H_
 
+#include "util/cache/block_cache.h"
 #include "util/sync/counters.h"
 
 namespace siftdb::internal {
@@ -31,6 +32,7 @@ enum class CacheUse {
 struct BlockAccess {
   CacheUse cache_use = CacheUse::kNone;
   ReadCounters* counters = nullptr;  // may be null
+  Admission value_admission = Admission::kWhileThereIsRoom;
 
   void Count(ReadEvent event, uint64_t amount = 1) const {
     if (counters != nullptr) counters->Add(event, amount);

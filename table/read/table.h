@@ -71,17 +71,23 @@ class Table {
 
   // Offers a fetched block to the cache. That is a step of its own, since only a look inside tells
   // whether the block was worth reading.
-  void Offer(size_t block, const BlockAccess& access, const BlockLease& lease,
-             Admission admission) const {
+  void Offer(size_t block, const BlockAccess& access, Block& contents, Admission admission) const {
     CacheSlot& slot = index_.cache_slot(block);
     if (access.cache_use == CacheUse::kFill && cache_ != nullptr &&
         slot.load(std::memory_order_relaxed) == nullptr)
-      cache_->Insert(slot, *lease.block(), admission);
+      cache_->Insert(slot, contents, admission);
   }
 
   // Whether the fetched block has `key`. If so, `row` points into it.
   absl::StatusOr<bool> FindRow(size_t block, const BlockLease& lease, std::string_view key,
                                KeyHash hash, Row& row) const;
+  // As `Row::ForEachEntry` for such a row, whose older entries have not been checked.
+  template <typename Visit>
+  absl::StatusOr<bool> ForEachEntry(size_t block, const Row& row, Visit visit) const {
+    if (!row.ForEachEntry(visit)) return false;
+    if (!row.IsWellFormed()) return MalformedBlock(block);
+    return true;
+  }
 
   // Starts loading the row that `FindRow` will most likely read.
   static void PrefetchRow(const Block& block, KeyHash hash) {

@@ -98,11 +98,15 @@ bool TableIterator::Load(size_t block, Direction direction) {
 absl::StatusOr<BlockRef> TableIterator::Fetch(size_t block, Direction direction) {
   BlockLease lease;
   if (table_->FindCached(block, access_, lease)) return lease.Keep();
-  if (blocks_walked_ >= kBlocksBeforeReadAhead)
-    return ReadAhead(table_->index().handle(block), direction);
-  SIFTDB_RETURN_IF_ERROR(table_->ReadUncached(block, lease));
-  table_->Offer(block, access_, lease, Admission::kWhileThereIsRoom);
-  return lease.Keep();
+  if (blocks_walked_ < kBlocksBeforeReadAhead) {
+    SIFTDB_RETURN_IF_ERROR(table_->ReadUncached(block, lease));
+    table_->Offer(block, access_, *lease.block(), Admission::kWhileThereIsRoom);
+    return lease.Keep();
+  }
+  SIFTDB_ASSIGN_OR_RETURN(BlockRef read, ReadAhead(table_->index().handle(block), direction));
+  table_->Offer(block, access_, *read,
+                AdmissionAfterScanning(blocks_walked_ * read->bytes().size()));
+  return read;
 }
 
 absl::StatusOr<BlockRef> TableIterator::ReadAhead(const BlockHandle& handle, Direction direction) {

@@ -1,7 +1,6 @@
 // Walks the keys of a table in either direction. For one thread at a time.
 //
-// One that keeps going reads ahead, further each time, and stops adding to the cache: a scan
-// must not push out the blocks that lookups keep coming back to.
+// One that keeps going reads ahead, further each time, and caches only what is asked for again.
 
 #ifndef SIFTDB_TABLE_READ_TABLE_ITERATOR_H_
 #define SIFTDB_TABLE_READ_TABLE_ITERATOR_H_

@@ -38,7 +38,8 @@ absl::StatusOr<std::unique_ptr<DB>> OpenForModel(ModelRun& run, const std::files
       .file_system = &internal::FileSystem::Of(options.file_system.get()),
       .clock = &run.clock,
       .background_threads = 4,
-      .least_edit_log_bytes = 4096};
+      .least_edit_log_bytes = 4096,
+      .bytes_per_sync = run.random.Below(2) << 10};
   if (run.workload.background == Background::kInline) {
     environment.executor = std::make_shared<InlineExecutor>();
   }

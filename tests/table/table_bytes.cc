@@ -79,10 +79,13 @@ absl::StatusOr<Entries> LookUp(const Table& table, std::string_view key,
   if (block == table.index().block_count()) return Entries();
   BlockLease lease;
   SIFTDB_RETURN_IF_ERROR(table.Fetch(block, access, lease));
-  table.Offer(block, access, lease, Admission::kWhileThereIsRoom);
+  table.Offer(block, access, *lease.block(), Admission::kWhileThereIsRoom);
   Row row;
   SIFTDB_ASSIGN_OR_RETURN(const bool found, table.FindRow(block, lease, key, HashKey(key), row));
-  return found ? EntriesOf(row) : Entries();
+  if (!found) return Entries();
+  SIFTDB_RETURN_IF_ERROR(
+      table.ForEachEntry(block, row, [](const Entry&) { return true; }).status());
+  return EntriesOf(row);
 }
 
 void RepairEnvelope(std::string& sealed) { RepairChecksum(sealed, 0); }

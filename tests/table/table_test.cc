@@ -150,6 +150,20 @@ TEST_F(TableTest, AScanReadsAheadEitherWayAndSparesTheCache) {
   EXPECT_LT(cache_.used_bytes(), table_->index().data_bytes() / 10);
 }
 
+TEST_F(TableTest, AScanThatIsRepeatedEndsUpInTheCache) {
+  constexpr size_t kKeys = 100;
+  ASSERT_OK(Open(BuildTable(EvenKeys(kKeys, 100), kSmallBlocks)));
+  ASSERT_GT(table_->index().block_count(), 15);
+  for (const CacheUse use : {CacheUse::kLookOnly, CacheUse::kFill}) {
+    uint64_t before = 0;
+    for (int scan = 0; scan < 20; ++scan) {
+      before = files_.counts().reads;
+      EXPECT_EQ(Scan(Direction::kForward, {use}).value_or(0), kKeys);
+    }
+    EXPECT_EQ(files_.counts().reads == before, use == CacheUse::kFill);
+  }
+}
+
 // Reading ahead fetches the damaged block early, but must not blame or skip its neighbours.
 TEST_F(TableTest, ACursorStopsExactlyAtADamagedBlockAndStaysStopped) {
   const EntryModel model = EvenKeys(100, 100);

@@ -71,6 +71,15 @@ TEST_F(VerifyTest, FindsAMalformedBlock) {
   ExpectFault(0, "a data block is malformed");
 }
 
+TEST_F(VerifyTest, FindsAMalformedOlderEntryAsDoesALookupThatReachesIt) {
+  Replace("\x21old", "\x27old");
+  ExpectFault(0, "a data block is malformed");
+  SimulatedFileSystem files;
+  ASSERT_OK_AND_ASSIGN(const auto table, OpenTable(files, bytes_));
+  EXPECT_TRUE(HasCode(LookUp(*table, "apple", {}), absl::StatusCode::kDataLoss, "malformed"));
+  EXPECT_OK(LookUp(*table, "grape", {}));
+}
+
 TEST_F(VerifyTest, FindsKeysOutOfOrder) {
   Replace("grape", "acorn");
   ExpectFault(0, "keys are out of order");

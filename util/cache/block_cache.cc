@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <random>
 
 namespace siftdb::internal {
 namespace {
@@ -58,11 +59,21 @@ BlockCache::Shard& BlockCache::ShardOf(uint64_t hash) {
   return shards_[(hash >> 48) & (shards_.size() - 1)];
 }
 
-bool BlockCache::WasRequestedLately(uint64_t hash) {
-  std::atomic<uint8_t>& place = refused_[(hash >> 32) * refused_.size() >> 32];
-  const auto tag = static_cast<uint8_t>(hash >> 24 | 1);
-  if (place.load(std::memory_order_relaxed) == tag) return true;
-  place.store(tag, std::memory_order_relaxed);
+bool BlockCache::WasRequestedLately(uint64_t hash, size_t size_bytes) {
+  const size_t pair = 2 * ((hash >> 32) * (refused_.size() / 2) >> 32);
+  const auto tag = static_cast<uint16_t>(hash >> 16 | 1);
+  if (refused_[pair].load(std::memory_order_relaxed) == tag ||
+      refused_[pair + 1].load(std::memory_order_relaxed) == tag)
+    return true;
+  // By chance, or blocks that are read in turn could displace each other every time.
+  thread_local std::minstd_rand random;
+  const size_t place = pair + random() % 2;
+  refused_[place].store(tag, std::memory_order_relaxed);
+  // A large value displaces as many as blocks of its size would. Otherwise far more bytes would be
+  // remembered than the cache can hold.
+  const size_t end = std::min(place + size_bytes / FramePool::kFrameBytes, refused_.size());
+  for (size_t next = place + 1; next < end; ++next)
+    refused_[next].store(0, std::memory_order_relaxed);
   return false;
 }
 
@@ -70,7 +81,8 @@ bool BlockCache::Admits(uint64_t hash, size_t size_bytes, Admission admission) {
   if (size_bytes > shard_capacity_bytes_) return false;
   const bool full = ShardOf(hash).used_bytes + size_bytes > shard_capacity_bytes_;
   if (full && admission == Admission::kWhileThereIsRoom) admission = when_full_;
-  return admission != Admission::kOnSecondRequest || WasRequestedLately(hash);
+  if (full && admission == Admission::kOnSecondRequestIfRoom) return false;
+  return admission < Admission::kOnSecondRequest || WasRequestedLately(hash, size_bytes);
 }
 
 void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {

@@ -19,8 +19,20 @@
 
 namespace siftdb::internal {
 
-// When a block may enter on its first request.
-enum class Admission { kWhileThereIsRoom, kOnSecondRequest, kAlways };
+// When a block may enter, from the easiest to the strictest.
+enum class Admission {
+  kAlways,
+  kWhileThereIsRoom,
+  kOnSecondRequest,
+  kOnSecondRequestIfRoom,
+};
+
+// Pages that are read again and again deserve the cache as hot keys do, but a long scan must not
+// push those out.
+inline Admission AdmissionAfterScanning(uint64_t bytes) {
+  constexpr uint64_t kLongScanBytes = uint64_t{4} << 20;
+  return bytes < kLongScanBytes ? Admission::kOnSecondRequest : Admission::kOnSecondRequestIfRoom;
+}
 
 enum class CacheMemory { kHugePages, kHeap };
 
@@ -84,14 +96,14 @@ class BlockCache {
   static size_t Charge(const Block& block);
   Shard& ShardOf(uint64_t hash);
   BlockRef Lodge(Block& block, const Shard& shard);
-  bool WasRequestedLately(uint64_t hash);
+  bool WasRequestedLately(uint64_t hash, size_t size_bytes);
 
   const Admission when_full_;
   const std::shared_ptr<FramePool> frames_;  // null for the heap
   std::vector<Shard> shards_;
   std::atomic<size_t> shard_capacity_bytes_;
-  // A tag for each recently refused block, at a place that a later one will take over.
-  std::vector<std::atomic<uint8_t>> refused_;
+  // A tag for each recently refused block, at one of two places that a later one will take over.
+  std::vector<std::atomic<uint16_t>> refused_;
 };
 
 }  // namespace siftdb::internal

@@ -28,7 +28,8 @@ class ValueCache {
   std::optional<std::string_view> Find(std::string_view key, const ValueRef& ref,
                                        BlockLease& lease) const;
 
-  void Offer(std::string_view key, const ValueRef& ref, std::string_view value);
+  void Offer(std::string_view key, const ValueRef& ref, std::string_view value,
+             Admission admission = Admission::kWhileThereIsRoom);
 
  private:
   struct Set;

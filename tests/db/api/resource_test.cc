@@ -230,6 +230,22 @@ TEST_F(DescriptorTest, DirectReadsBypassThePageCache) {
     ASSERT_OK(OpenAndReadTables({.direct_reads = direct_reads}));
     EXPECT_EQ(std::ranges::any_of(Descriptors(), is_direct), direct_reads);
   }
+
+  // But not for a value file that is still being appended to.
+  ASSERT_OK(db_->WaitForCompactions());
+  const auto count_direct_value_files = [&] {
+    EXPECT_OK(db_->Get("large", {.fill_cache = false}));
+    return std::ranges::count_if(Descriptors(), [&](int descriptor) {
+      std::error_code closed_meanwhile;
+      const auto file = std::filesystem::read_symlink(absl::StrCat("/proc/self/fd/", descriptor),
+                                                      closed_meanwhile);
+      return file.extension() == ".blob" && is_direct(descriptor);
+    });
+  };
+  ASSERT_OK(db_->Put("large", std::string(10'000, 'v')));
+  EXPECT_EQ(count_direct_value_files(), 0);
+  ASSERT_OK(db_->Flush());
+  EXPECT_EQ(count_direct_value_files(), 1);
   EXPECT_OK(db_->Close());
 }
 

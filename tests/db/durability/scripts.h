@@ -108,10 +108,14 @@ inline constexpr Script kMoreValuesScript = {
     "open create@v ingest@v hold huge@v batch@v overtake batch@v put! batch@v release brief@v wait",
     5};
 
+// Values that a synced write has logged, between those that go to value files.
+inline constexpr Script kLoggedValuesScript = {
+    "LoggedValues", "slow open create@v batch@v batch@v! batch@v open batch@v! flush batch@v!", 5};
+
 inline constexpr std::array kScripts = {
-    kSmallScript,     kLargeScript,    kLaggingScript,   kFamiliesScript, kLopsidedScript,
-    kEntriesScript,   kUnloggedScript, kCopiesScript,    kRollingScript,  kStepsScript,
-    kWideStepsScript, kValuesScript,   kMoreValuesScript};
+    kSmallScript,     kLargeScript,    kLaggingScript,    kFamiliesScript,    kLopsidedScript,
+    kEntriesScript,   kUnloggedScript, kCopiesScript,     kRollingScript,     kStepsScript,
+    kWideStepsScript, kValuesScript,   kMoreValuesScript, kLoggedValuesScript};
 
 }  // namespace siftdb::test
 

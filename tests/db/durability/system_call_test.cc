@@ -153,13 +153,29 @@ TEST_F(SystemCallTest, RenameToNewReplacesNothingWithoutTheKernelsHelp) {
   }
 }
 
+TEST_F(SystemCallTest, ASmallSyncedCommitNeedsNoValueFile) {
+  ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(root_ / "db"));
+  const auto makes_value_file = [&](size_t value_bytes) {
+    WriteBatch batch;
+    for (const char* name : {"a", "b", "c"})
+      batch.In(db->OpenFamily(name).value()).Put("key", std::string(value_bytes, 'v'));
+    EXPECT_OK(db->Write(batch, {.sync = true}));
+    return std::ranges::any_of(fs::directory_iterator(root_ / "db"),
+                               [](const auto& file) { return file.path().extension() == ".blob"; });
+  };
+  for (const char* name : {"a", "b", "c"}) ASSERT_OK(db->CreateFamily(name));
+  EXPECT_FALSE(makes_value_file(50'000));
+  EXPECT_TRUE(makes_value_file(70'000));
+}
+
 TEST_F(SystemCallTest, AScanReadsLargeValuesAheadOnlyIfItWantsThemAndTheyAreNotInMemory) {
   ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(root_ / "db"));
   for (char key = '0'; key <= 'z'; ++key) ASSERT_OK(db->Put({&key, 1}, std::string(5000, key)));
+  ReadOptions options = {.fill_cache = false};
   const auto count_advice = [&](bool is_cold, bool is_forward, bool wants_values) {
     kernel.is_cold = is_cold;
     kernel.advised_reads = 0;
-    Iterator it = db->NewIterator();
+    Iterator it = db->NewIterator(options);
     for (is_forward ? it.SeekToFirst() : it.SeekToLast(); it.Valid();
          is_forward ? it.Next() : it.Prev())
       EXPECT_TRUE(!wants_values || it.value() == std::string(5000, it.key()[0]));
@@ -171,6 +187,9 @@ TEST_F(SystemCallTest, AScanReadsLargeValuesAheadOnlyIfItWantsThemAndTheyAreNotI
     EXPECT_EQ(count_advice(true, is_forward, false), 0);
     EXPECT_EQ(count_advice(false, is_forward, true), 0);
   }
+  options.fill_cache = true;
+  for (int scan = 0; scan < 2; ++scan) EXPECT_GT(count_advice(true, true, true), 60);
+  EXPECT_LT(count_advice(true, true, true), 10) << "by now they are in the cache";
 }
 
 TEST_F(SystemCallTest, ABatchAsksForAllItsColdLargeValuesBeforeItWaitsForOne) {

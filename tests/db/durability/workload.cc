@@ -94,7 +94,9 @@ absl::Status Workload::RunStep(std::string_view verb, const std::string& family,
   if (verb == "rolling") environment_.least_edit_log_bytes = 0;
   if (verb == "reserve") environment_.disk_reserve_bytes = kReserveBytes;
   if (verb == "cores") environment_.background_threads = 8;
-  if (verb == "rolling" || verb == "reserve" || verb == "cores") return absl::OkStatus();
+  if (verb == "slow") environment_.bytes_per_sync = 1 << 20;
+  if (verb == "rolling" || verb == "reserve" || verb == "cores" || verb == "slow")
+    return absl::OkStatus();
   if (verb == "create") return CreateOrDrop(Change::Kind::kCreateFamily, family);
   if (verb == "drop") return CreateOrDrop(Change::Kind::kDropFamily, family);
   if (verb == "flush" || verb == "refilter") {

@@ -9,6 +9,7 @@
 //   rolling     from the next open on, the manifest is written anew after a few edits
 //   cores       from the next open on, a step of a merge has several subcompactions
 //   reserve     from the next open on, a little of the disk is held back
+//   slow        from the next open on, syncs are dear, so a synced write logs its large values
 //
 //   put, delete
 //   batch       a few puts and a delete, over several sectors

@@ -138,6 +138,21 @@ TEST_F(LargeValueTest, AreCompressedWhereThatPaysAndThenCached) {
   EXPECT_EQ(pinned.value(), model_["text"]);
 }
 
+TEST_F(LargeValueTest, ThoseThatDoNotCompressAreCachedOnceTheyAreReadAgain) {
+  ASSERT_OK(StoreLarge(1));
+  const auto get = [&] { EXPECT_OK(db_->Get(NumberedKey(0))); };
+  for (const uint64_t reads : {1, 1, 0}) EXPECT_EQ(ValueReadsOf(get), reads);
+}
+
+TEST_F(LargeValueTest, CheckpointsShareThemRatherThanCopyAMemtableEachTime) {
+  ASSERT_OK(StoreLarge(200));
+  ASSERT_OK(db_->Checkpoint("/a"));
+  ASSERT_OK(Store("small", "value"));
+  EXPECT_EQ(ValueReadsOf([&] { EXPECT_OK(db_->Checkpoint("/b")); }), 0);
+  EXPECT_EQ(db_->GetStats().flushes, 1);
+  EXPECT_OK(CheckContents(*OpenAt("/b", {}).value(), model_));
+}
+
 TEST_F(LargeValueTest, AHugeOneHasAFileOfItsOwn) {
   WriteBatch batch;
   batch.Put("huge", model_["huge"] = std::string(16 << 20, 'h'));

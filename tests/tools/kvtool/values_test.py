@@ -17,7 +17,7 @@ class ValueFilesTest(ProgramTest):
         self.rows = {b"row%02d" % row: noise.randbytes(2500).hex().encode() for row in range(20)}
         self.load_and_collect(b"row03", b"row11")
         for key in b"written", b"unflushed":
-            self.rows[key] = noise.randbytes(2500).hex().encode()
+            self.rows[key] = noise.randbytes(1 << 15).hex().encode()  # too long for the log
             self.kvtool("put", "db", key, self.rows[key])
         self.collected, self.written, self.unflushed = sorted(self.home.glob("db/*.blob"))
 
@@ -56,7 +56,7 @@ class ValueFilesTest(ProgramTest):
         self.assertEqual(dumped, {k: v for k, v in self.rows.items() if k.startswith(b"row")})
         entry = json_lines(self.kvtool("dump", max(self.home.glob("db/*.sst")), "--json"))[0]
         self.assertEqual(entry["kind"], "put-large")
-        self.assertRegex(entry["value"], "^5000 bytes")
+        self.assertRegex(entry["value"], f"^{len(self.rows[as_bytes(entry['key'])])} bytes")
 
     def test_damaged_values_are_named_by_their_keys(self):
         for file in self.collected, self.written, self.unflushed:

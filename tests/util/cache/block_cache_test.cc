@@ -9,6 +9,8 @@
 
 #include "gtest/gtest.h"
 #include "tests/support/model_generator.h"
+#include "util/base/coding.h"
+#include "util/base/hash.h"
 #include "util/cache/block_cache.h"
 
 namespace siftdb::test {
@@ -120,10 +122,33 @@ TEST_F(BlockCacheTest, AdmitsByHashAtOnceUntilItIsFullAndThenOnTheSecondRequest)
   EXPECT_FALSE(cache_.Admits(hash, kCapacityBytes + 1, Admission::kAlways));
   for (size_t number = 0; number < 20; ++number) Offer(number);
   EXPECT_TRUE(cache_.Admits(hash, 2 * kBlockBytes, Admission::kAlways));
-  // Offering may have left one tag that any hash could match by chance.
-  cache_.Admits(hash ^ 0x4000'0000, 2 * kBlockBytes);
   EXPECT_FALSE(cache_.Admits(hash, 2 * kBlockBytes));
   EXPECT_TRUE(cache_.Admits(hash, 2 * kBlockBytes));
+}
+
+TEST_F(BlockCacheTest, ALongScanGetsOnlySpareRoom) {
+  const uint64_t hash = 0x1234'5678'9abc'def0;
+  const Admission scanning = AdmissionAfterScanning(100 << 20);
+  EXPECT_FALSE(cache_.Admits(hash, 2 * kBlockBytes, scanning));
+  EXPECT_TRUE(cache_.Admits(hash, 2 * kBlockBytes, scanning));
+  for (size_t number = 0; number < 20; ++number) Offer(number);
+  for (int request = 0; request < 3; ++request)
+    EXPECT_FALSE(cache_.Admits(hash, 2 * kBlockBytes, scanning));
+}
+
+TEST(BlockCacheAdmissionTest, ForgetsRefusedValuesOnceTheyWouldNoLongerFit) {
+  constexpr size_t kValueBytes = 1 << 20;
+  BlockCache cache(64 * kValueBytes);
+  const auto admitted_in_second_round = [&](uint64_t values) {
+    size_t admitted = 0;
+    for (uint64_t request = 0; request < 2 * values; ++request) {
+      const uint64_t hash = Raw(HashKey(std::to_string(values + request % values)));
+      admitted += cache.Admits(hash, kValueBytes, Admission::kOnSecondRequest) ? 1 : 0;
+    }
+    return admitted;
+  };
+  EXPECT_GE(admitted_in_second_round(4), 2);
+  EXPECT_LT(admitted_in_second_round(500), 25);
 }
 
 TEST_F(BlockCacheTest, TakesInANewWorkingSet) {
