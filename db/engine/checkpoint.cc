@@ -72,6 +72,23 @@ FileNumber FirstOwnNumber(const FileNumbers& source) {
   return FileNumber{Raw(source.next()) + static_cast<uint32_t>(RandomBits())};
 }
 
+// Otherwise every checkpoint would write the same keys into a table of its own. A source that
+// cannot be written is all the more in need of a copy, so this may fail.
+void FlushLargeMemtables(Engine& engine) {
+  constexpr uint64_t kBytesWorthSharing = uint64_t{1} << 20;
+  ColumnFamilies families = engine.families().all();
+  std::erase_if(families, [&](const std::shared_ptr<ColumnFamily>& family) {
+    const std::shared_ptr<const ReadState> state = family->state();
+    if (state == nullptr) return true;
+    uint64_t bytes = 0;
+    for (const auto& memtable : state->memtables)
+      bytes += memtable->used_bytes() + memtable->referenced_bytes();
+    return bytes < std::min<uint64_t>(kBytesWorthSharing, family->write_buffer_bytes() / 4);
+  });
+  if (!families.empty())
+    Flush(engine, families, MemtableSwitch::When::kIfThereIsRoom).IgnoreError();
+}
+
 absl::Status CopyFamily(ShareFile share, FamilyId id, const ReadState& state, ReadPoint point,
                         DatabaseBuilder& copy) {
   const Version& version = *state.version;
@@ -113,6 +130,7 @@ absl::Status CopyFamily(ShareFile share, FamilyId id, const ReadState& state, Re
 
 absl::StatusOr<Sequence> FillCheckpoint(Engine& engine, const std::shared_ptr<Directory>& directory,
                                         ShareFile share) {
+  FlushLargeMemtables(engine);
   const std::optional<CatalogSnapshot> frozen = engine.catalog().Freeze();
   if (!frozen.has_value()) return ClosedError();
   SIFTDB_RETURN_IF_ERROR(frozen->damage);
@@ -127,7 +145,6 @@ absl::StatusOr<Sequence> FillCheckpoint(Engine& engine, const std::shared_ptr<Di
       {.next_family_id = engine.manifest().next_family_id(), .last_sequence = point.sequence},
       engine.expiry_clock().history(), engine.manifest().history_limits()));
   // A feed goes on from here, and could not tell if a crash had taken these from the source alone.
-  // A source that cannot be written is all the more in need of a copy.
   if (engine.manifest().history_limits().keeps_logs() && engine.HasUnloggedWrites())
     Flush(engine, engine.families().all()).IgnoreError();
   return point.sequence;
