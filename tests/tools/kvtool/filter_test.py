@@ -92,6 +92,8 @@ class BuildTest(FilterTest):
             self.assertEqual(self.piped(f"build --format {name} --out - -", dumped), wanted)
             self.piped("build --format lines --out lines -", dumped)
             self.assertEqual(self.piped("query --format lines lines -", dumped), dumped)
+        scanned = b"\n \napple\tred\n"
+        self.assert_refused("build --out f -", "line 3: this has a tab.*--keys-only", input=scanned)
 
     def test_a_pipe_gets_keys_as_they_are_and_a_terminal_escaped(self):
         (self.home / "odd").write_bytes(b"a\\b \x1b\n")

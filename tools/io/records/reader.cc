@@ -1,5 +1,7 @@
 #include "tools/io/records/reader.h"
 
+#include <utility>
+
 #include "absl/strings/str_cat.h"
 #include "db/api/admin.h"
 #include "tools/io/records/ldb_text.h"
@@ -18,17 +20,26 @@ bool LooksLikeStartOfDump(std::string_view line) {
          (line.starts_with("0x") && (has_hex_after(kLdbDumpArrow) || has_hex_after(kLdbScanArrow)));
 }
 
+absl::Status CheckFirstKey(const Input& input, std::string_view line) {
+  if (LooksLikeStartOfDump(line))
+    return input.Error("this looks like a dump; give its --format, or lines if each is a key");
+  if (line.find('\t') == std::string_view::npos) return absl::OkStatus();
+  return input.Error(
+      "this has a tab, as between a key and a value; scan with --keys-only, or give its --format, "
+      "or lines if each is a key");
+}
+
 absl::Status ReadKeyLines(Input& input, const RecordLayout& layout, RecordSink sink) {
   const auto check = [&](std::string_view start) {
     return start.size() > layout.max_key_bytes() ? KeyOverLimit(input) : absl::OkStatus();
   };
-  for (bool may_be_dump = !layout.is_format_known && !layout.exact;; may_be_dump = false) {
+  for (bool may_be_dump = !layout.is_format_known && !layout.exact;;) {
     SIFTDB_ASSIGN_OR_RETURN(const std::string_view key, input.ReadLine(check));
     if (key.empty()) return absl::OkStatus();
-    if (may_be_dump && LooksLikeStartOfDump(key))
-      return input.Error("this looks like a dump; give its --format, or lines if each is a key");
+    if (key.find_first_not_of(" \t") == std::string::npos) continue;
+    if (std::exchange(may_be_dump, false)) SIFTDB_RETURN_IF_ERROR(CheckFirstKey(input, key));
     SIFTDB_RETURN_IF_ERROR(CheckText(input, layout, key, /*is_whole_line=*/true));
-    if (key.find_first_not_of(" \t") != std::string::npos) SIFTDB_RETURN_IF_ERROR(sink(key, ""));
+    SIFTDB_RETURN_IF_ERROR(sink(key, ""));
   }
 }
 
