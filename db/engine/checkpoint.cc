@@ -15,6 +15,7 @@
 #include "db/compaction/flush_job.h"
 #include "db/compaction/plan.h"
 #include "db/engine/families.h"
+#include "db/files/disk_reserve.h"
 #include "db/files/file_numbers.h"
 #include "db/files/live_table.h"
 #include "db/files/output_path.h"
@@ -85,7 +86,7 @@ void FlushLargeMemtables(Engine& engine) {
       bytes += memtable->used_bytes() + memtable->referenced_bytes();
     return bytes < std::min<uint64_t>(kBytesWorthSharing, family->write_buffer_bytes() / 4);
   });
-  if (!families.empty())
+  if (!families.empty() && engine.tables().directory().FreeBytes() >= kNearlyFullDiskBytes)
     Flush(engine, families, MemtableSwitch::When::kIfThereIsRoom).IgnoreError();
 }
 

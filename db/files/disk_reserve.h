@@ -19,6 +19,9 @@
 
 namespace siftdb::internal {
 
+// With less free, nothing is written only to save time, and writers wait for background work.
+inline constexpr uint64_t kNearlyFullDiskBytes = uint64_t{256} << 20;
+
 class DiskReserve {
  public:
   // `usual_bytes` are held beside three times what a deletion writes. With 0 there is no reserve.

@@ -11,6 +11,7 @@ namespace siftdb::internal {
 // Where no table qualifies, a seek goes to the one at that end, which then finds no key either.
 void RunIterator::Aim(std::string_view key) {
   table_ = Within(run_.first(run_.size() - 1), {key}).begin() - run_.begin();
+  rows_.StartScan();
   rows_.Aim(table().table(), InTable(key));
 }
 
@@ -21,6 +22,7 @@ void RunIterator::FindRow(std::string_view key) {
 
 void RunIterator::SeekBefore(std::optional<std::string_view> key) {
   table_ = std::max<size_t>(Within(run_, {"", key}).size(), 1) - 1;
+  rows_.StartScan();
   rows_.SeekBefore(table().table(), key);
   SettleBackward();
 }

@@ -4,62 +4,67 @@
 #include <optional>
 #include <span>
 
-#include "db/files/value_file.h"
 #include "db/read/large_value.h"
 
 namespace siftdb::internal {
 
 void ValueReadAhead::Add(const ValueRef& ref) {
+  const ValueFile* const file = FindValueFile(state_, ref.address.origin);
+  const std::optional<uint64_t> position = file != nullptr ? file->PositionOf(ref) : std::nullopt;
   // A larger one keeps the device busy by itself.
-  if (ref.stored_bytes > kMaxBytes) return;
-  refs_.push_back(ref);
+  if (!position.has_value() || ref.stored_bytes > kMaxBytes) return;
+  records_.push_back({ref, file, *position});
   bytes_ += ref.stored_bytes;
 }
 
 void ValueReadAhead::Read() {
   constexpr size_t kSampleSize = 4;
-  const auto sample = std::span(refs_).first(std::min(refs_.size(), kSampleSize));
-  if (refs_.size() < 2 ||
-      std::ranges::all_of(sample, [&](const ValueRef& ref) { return IsInPageCache(ref); }))
+  const auto sample = std::span(records_).first(std::min(records_.size(), kSampleSize));
+  if (records_.size() < 2 ||
+      std::ranges::all_of(sample, [&](const Record& record) { return IsInPageCache(record); }))
     return;
   if (buffer_.size() < bytes_) buffer_ = AlignedBuffer::OnHeap(bytes_);
-  reads_.assign(refs_.size(), {});
+  std::ranges::sort(records_, {}, [](const Record& record) { return record.ref.address; });
+  reads_.reserve(records_.size());  // the queue points at them
   ReadQueue queue(rings_);
   char* next = buffer_.data();
-  for (size_t i = 0; i < refs_.size(); next += refs_[i++].stored_bytes) {
-    reads_[i].buffer = {next, refs_[i].stored_bytes};
-    StartRead(refs_[i], reads_[i], queue);
+  // Records that lie end to end, as those of keys written in order do, share one read.
+  for (auto record = records_.begin(); record != records_.end();) {
+    const ValueFile* const file = record->file;
+    BatchedRead& read = reads_.emplace_back(BatchedRead{record->position, {next, next}});
+    for (; record != records_.end() && record->file == file &&
+           record->position == read.offset + read.buffer.size();
+         ++record) {
+      record->read = &read;
+      next += record->ref.stored_bytes;
+      read.buffer = {read.buffer.data(), next};
+    }
+    file->bytes().StartReads({&read, 1}, queue);
   }
 }
 
 std::string_view ValueReadAhead::RecordOf(const ValueRef& ref) const {
-  const size_t index = std::ranges::find(refs_, ref.address, &ValueRef::address) - refs_.begin();
-  if (index >= reads_.size() || !reads_[index].done) return {};
-  return {reads_[index].buffer.data(), reads_[index].buffer.size()};
+  const auto record = std::ranges::find(records_, ref, &Record::ref);
+  if (record == records_.end() || record->read == nullptr || !record->read->done) return {};
+  return {record->read->buffer.data() + (record->position - record->read->offset),
+          ref.stored_bytes};
 }
 
 void ValueReadAhead::Clear() {
-  refs_.clear();
+  records_.clear();
   reads_.clear();
   bytes_ = 0;
 }
 
-bool ValueReadAhead::IsInPageCache(const ValueRef& ref) const {
-  const ValueFile* const file = FindValueFile(state_, ref.address.origin);
-  if (file == nullptr || file->is_direct()) return false;
+bool ValueReadAhead::IsInPageCache(const Record& record) const {
+  if (record.file->is_direct()) return false;
   char byte = 0;
-  BatchedRead probe{.buffer = {&byte, 1}};
-  ReadQueue queue(rings_);
-  StartRead(ref, probe, queue);
+  BatchedRead probe{record.position, {&byte, 1}};
+  {
+    ReadQueue queue(rings_);
+    record.file->bytes().StartReads({&probe, 1}, queue);
+  }
   return probe.done;
-}
-
-void ValueReadAhead::StartRead(const ValueRef& ref, BatchedRead& read, ReadQueue& queue) const {
-  const ValueFile* const file = FindValueFile(state_, ref.address.origin);
-  const std::optional<uint64_t> position = file != nullptr ? file->PositionOf(ref) : std::nullopt;
-  if (!position.has_value()) return;
-  read.offset = *position;
-  file->bytes().StartReads({&read, 1}, queue);
 }
 
 }  // namespace siftdb::internal

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "db/files/value_file.h"
 #include "db/version/read_state.h"
 #include "util/fs/file_system.h"
 #include "util/fs/read_queue.h"
@@ -24,7 +25,7 @@ class ValueReadAhead {
   ValueReadAhead(const ReadState& state, ReadRings& rings) : state_(state), rings_(rings) {}
 
   // A lot is bounded in values and in bytes.
-  bool is_full() const { return refs_.size() == ReadQueue::kMaxReads || bytes_ >= kMaxBytes; }
+  bool is_full() const { return records_.size() == ReadQueue::kMaxReads || bytes_ >= kMaxBytes; }
 
   void Add(const ValueRef& ref);
   // Starts the reads, and waits for those that go straight into the lot's memory. It does nothing
@@ -37,14 +38,20 @@ class ValueReadAhead {
  private:
   static constexpr uint64_t kMaxBytes = uint64_t{4} << 20;
 
-  bool IsInPageCache(const ValueRef& ref) const;
-  void StartRead(const ValueRef& ref, BatchedRead& read, ReadQueue& queue) const;
+  struct Record {
+    ValueRef ref;
+    const ValueFile* file;
+    uint64_t position;
+    const BatchedRead* read = nullptr;  // that takes it in, after `Read`
+  };
+
+  bool IsInPageCache(const Record& record) const;
 
   const ReadState& state_;
   ReadRings& rings_;
-  std::vector<ValueRef> refs_;
+  std::vector<Record> records_;
   uint64_t bytes_ = 0;
-  std::vector<BatchedRead> reads_;  // for each of `refs_`, after `Read`
+  std::vector<BatchedRead> reads_;
   AlignedBuffer buffer_;
 };
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "db/compaction/value_picker.h"
+#include "db/files/disk_reserve.h"
 #include "db/files/value_file.h"
 #include "db/format/settings.h"
 #include "db/wal/value_log.h"
@@ -27,10 +28,15 @@ constexpr size_t kHugeValueBytes = size_t{16} << 20;
 
 }  // namespace
 
+SeparatedChanges ValueSeparator::Begin(bool is_synced, size_t size_bytes, size_t families) const {
+  return {.prefers_log = is_synced && size_bytes < bytes_per_sync_ * families &&
+                         tables_.directory().FreeBytes() >= kNearlyFullDiskBytes};
+}
+
 absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
                                       SeparatedChanges& out) const {
   // The flush then moves it. The change feed needs the value for longer than a value file may last.
-  if (wals_.keeps_history() || (out.prefers_log && CheckRoom(family).ok())) {
+  if (out.prefers_log || wals_.keeps_history()) {
     change.AppendTo(out.changes);
     return absl::OkStatus();
   }

@@ -30,9 +30,7 @@ class ValueSeparator {
 
   // For a commit of about that size. A synced one would have to sync a value file in each family
   // ahead of the log, which takes longer than writing a few values twice.
-  SeparatedChanges Begin(bool is_synced, size_t size_bytes, size_t families) const {
-    return {.prefers_log = is_synced && size_bytes < bytes_per_sync_ * families};
-  }
+  SeparatedChanges Begin(bool is_synced, size_t size_bytes, size_t families) const;
 
   // Appends `change`, whose key must outlive `out`, with a reference in place of a large value.
   absl::Status Add(ColumnFamily& family, const Change& change, SeparatedChanges& out) const {

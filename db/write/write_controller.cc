@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "db/compaction/policy.h"
+#include "db/files/disk_reserve.h"
 #include "db/format/batch_format.h"
 #include "util/base/status.h"
 
@@ -90,9 +91,8 @@ absl::Status WriteController::WaitForRoom(std::span<ColumnFamily* const> familie
 }
 
 absl::Status WriteController::WaitForDiskSpace(ColumnFamily& family) {
-  constexpr uint64_t kLeastFreeBytes = uint64_t{256} << 20;
   constexpr uint64_t kMostJobs = 16;
-  if (memtables_.FreeDiskBytes() >= kLeastFreeBytes || !scheduler_.HasBackgroundWork())
+  if (memtables_.FreeDiskBytes() >= kNearlyFullDiskBytes || !scheduler_.HasBackgroundWork())
     return absl::OkStatus();
   return Stall(family, StallCause::kFlush, [&] { return scheduler_.WaitForBackground(kMostJobs); });
 }

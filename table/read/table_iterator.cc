@@ -70,6 +70,7 @@ bool TableIterator::Land(const Table& table, size_t block, std::optional<std::st
 void TableIterator::EnterNeighbour(Direction direction) {
   const bool forward = direction == Direction::kForward;
   valid_ = false;
+  ++blocks_scanned_;
   if (block_number_ == (forward ? table_->index().block_count() - 1 : 0)) return;
   ++blocks_walked_;
   if (!Load(forward ? block_number_ + 1 : block_number_ - 1, direction)) return;
@@ -98,14 +99,14 @@ bool TableIterator::Load(size_t block, Direction direction) {
 absl::StatusOr<BlockRef> TableIterator::Fetch(size_t block, Direction direction) {
   BlockLease lease;
   if (table_->FindCached(block, access_, lease)) return lease.Keep();
-  if (blocks_walked_ < kBlocksBeforeReadAhead) {
-    SIFTDB_RETURN_IF_ERROR(table_->ReadUncached(block, lease));
-    table_->Offer(block, access_, *lease.block(), Admission::kWhileThereIsRoom);
-    return lease.Keep();
-  }
-  SIFTDB_ASSIGN_OR_RETURN(BlockRef read, ReadAhead(table_->index().handle(block), direction));
+  const BlockHandle handle = table_->index().handle(block);
+  SIFTDB_ASSIGN_OR_RETURN(BlockRef read, blocks_walked_ < kBlocksBeforeReadAhead
+                                             ? table_->file().ReadBlock(handle)
+                                             : ReadAhead(handle, direction));
   table_->Offer(block, access_, *read,
-                AdmissionAfterScanning(blocks_walked_ * read->bytes().size()));
+                blocks_scanned_ < kBlocksBeforeReadAhead
+                    ? Admission::kWhileThereIsRoom
+                    : AdmissionAfterScanning(blocks_scanned_ * read->bytes().size()));
   return read;
 }
 

@@ -33,6 +33,9 @@ class TableIterator {
   void OpenBlock();
   void FindRow(std::string_view key);
 
+  // A scan may go through many tables, and the longer it is, the less of it is cached.
+  void StartScan() { blocks_scanned_ = 0; }
+
   // To the last key before `key`, or the last of all.
   void SeekBefore(const Table& table, std::optional<std::string_view> key);
 
@@ -102,6 +105,7 @@ class TableIterator {
   KeyIndex::Search search_;  // between the steps of a seek
   size_t sought_block_ = 0;
 
+  size_t blocks_scanned_ = 0;
   size_t blocks_walked_ = 0;  // since the last seek
   AlignedBuffer ahead_;
   BlockHandle ahead_span_;  // the part of the file that `ahead_` holds

@@ -1,5 +1,6 @@
 // `GetStats`, and what it shows of `Flush`, `Compact` and the block cache.
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -128,6 +129,30 @@ TEST_F(StatsTest, ABlockIsReadOnceUnlessKeptOutOfTheCache) {
   EXPECT_EQ(stats.cache_hits, 4);
   EXPECT_EQ(stats.data_block_reads, 7);
   EXPECT_GT(stats.cache_bytes, 0);
+}
+
+// Each block is asked for twice, and no table is large enough to make a long scan by itself.
+TEST_F(StatsTest, LongScansSideBySideLeaveAFullCacheAlone) {
+  constexpr uint64_t kKeys = 12'000;
+  ASSERT_OK(Reopen({.write_buffer_size = 1 << 20, .block_cache_size = 256 << 10}));
+  for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(db_->Put(NumberedKey(i), random_.Bytes(1000)));
+  ASSERT_OK(db_->Compact());
+  std::array scans = {db_->NewIterator(), db_->NewIterator()};
+  const auto scan_until = [&](uint64_t end) {
+    while (scans[0].Valid() && scans[0].key() < NumberedKey(end)) {
+      for (Iterator& scan : scans) scan.Next();
+    }
+  };
+  const auto misses_of_hot_keys = [&] {
+    const uint64_t before = db_->GetStats().cache_misses;
+    for (uint64_t i = 0; i < 100; ++i) EXPECT_OK(db_->Get(NumberedKey(i)));
+    return db_->GetStats().cache_misses - before;
+  };
+  for (Iterator& scan : scans) scan.SeekToFirst();
+  scan_until(kKeys / 2);
+  for (int round = 0; round < 20; ++round) misses_of_hot_keys();
+  scan_until(kKeys);
+  EXPECT_LT(misses_of_hot_keys(), 10);
 }
 
 TEST_F(StatsTest, TheCacheStaysUnderItsCeiling) {

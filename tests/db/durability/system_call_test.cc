@@ -170,12 +170,18 @@ TEST_F(SystemCallTest, ASmallSyncedCommitNeedsNoValueFile) {
 
 TEST_F(SystemCallTest, AScanReadsLargeValuesAheadOnlyIfItWantsThemAndTheyAreNotInMemory) {
   ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(root_ / "db"));
-  for (char key = '0'; key <= 'z'; ++key) ASSERT_OK(db->Put({&key, 1}, std::string(5000, key)));
+  Family ordered = db->CreateFamily("ordered").value();
+  for (char key = '0'; key <= 'z'; ++key) {
+    ASSERT_OK(db->Put({&key, 1}, std::string(5000, '?')));  // so that no two live ones lie together
+    ASSERT_OK(db->Put({&key, 1}, std::string(5000, key)));
+    ASSERT_OK(ordered.Put({&key, 1}, std::string(5000, key)));
+  }
+  KeySpace* space = db.get();
   ReadOptions options = {.fill_cache = false};
   const auto count_advice = [&](bool is_cold, bool is_forward, bool wants_values) {
     kernel.is_cold = is_cold;
     kernel.advised_reads = 0;
-    Iterator it = db->NewIterator(options);
+    Iterator it = space->NewIterator(options);
     for (is_forward ? it.SeekToFirst() : it.SeekToLast(); it.Valid();
          is_forward ? it.Next() : it.Prev())
       EXPECT_TRUE(!wants_values || it.value() == std::string(5000, it.key()[0]));
@@ -187,6 +193,13 @@ TEST_F(SystemCallTest, AScanReadsLargeValuesAheadOnlyIfItWantsThemAndTheyAreNotI
     EXPECT_EQ(count_advice(true, is_forward, false), 0);
     EXPECT_EQ(count_advice(false, is_forward, true), 0);
   }
+
+  space = &ordered;
+  for (const bool is_forward : {true, false})
+    EXPECT_THAT(count_advice(true, is_forward, true),
+                testing::AllOf(testing::Gt(0), testing::Lt(15)));
+
+  space = db.get();
   options.fill_cache = true;
   for (int scan = 0; scan < 2; ++scan) EXPECT_GT(count_advice(true, true, true), 60);
   EXPECT_LT(count_advice(true, true, true), 10) << "by now they are in the cache";
@@ -195,7 +208,10 @@ TEST_F(SystemCallTest, AScanReadsLargeValuesAheadOnlyIfItWantsThemAndTheyAreNotI
 TEST_F(SystemCallTest, ABatchAsksForAllItsColdLargeValuesBeforeItWaitsForOne) {
   ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(root_ / "db"));
   const std::vector<std::string_view> keys = {"a", "b", "c", "d", "e"};
-  for (const std::string_view key : keys) ASSERT_OK(db->Put(key, std::string(5000, key[0])));
+  for (const std::string_view key : keys) {
+    ASSERT_OK(db->Put("between", std::string(5000, '?')));
+    ASSERT_OK(db->Put(key, std::string(5000, key[0])));
+  }
   const auto advice_at_each_value = [&](bool is_cold, bool fill_cache) {
     kernel.is_cold = is_cold;
     kernel.advised_reads = 0;

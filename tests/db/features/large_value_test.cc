@@ -144,6 +144,22 @@ TEST_F(LargeValueTest, ThoseThatDoNotCompressAreCachedOnceTheyAreReadAgain) {
   for (const uint64_t reads : {1, 1, 0}) EXPECT_EQ(ValueReadsOf(get), reads);
 }
 
+// The scan's own read-ahead goes through every block too.
+TEST_F(LargeValueTest, OneScanOfThemAddsLittleToTheCache) {
+  for (uint64_t i = 0; i < 4000; ++i)
+    ASSERT_OK(Store(NumberedKey(i), random_.Bytes(i % 20 == 0 ? kValueBytes : 200)));
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(db_->Scan({}, [](std::string_view, std::string_view) { return true; }));
+  EXPECT_LT(db_->GetStats().cache_bytes, 50'000);
+}
+
+TEST_F(LargeValueTest, ACheckpointFlushesNothingOnANearlyFullDisk) {
+  ASSERT_OK(StoreLarge(200));
+  files_.SetCapacity(files_.UsedBytes() + (100 << 20));
+  ASSERT_OK(db_->Checkpoint("/copy"));
+  EXPECT_EQ(db_->GetStats().flushes, 0);
+}
+
 TEST_F(LargeValueTest, CheckpointsShareThemRatherThanCopyAMemtableEachTime) {
   ASSERT_OK(StoreLarge(200));
   ASSERT_OK(db_->Checkpoint("/a"));
