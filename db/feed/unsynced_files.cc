@@ -28,6 +28,7 @@ void UnsyncedFiles::NoteValue(const ValueRef& ref) {
 }
 
 absl::Status UnsyncedFiles::Sync() {
+  if (announcement_ == nullptr && !files_.empty()) announcement_ = directory_.AnnounceSyncs();
   bool has_new_names = false;
   for (const auto& [kind, number] : std::exchange(files_, {})) {
     absl::Status synced = directory_.SyncFile(FileName{kind, number, database_}.ToString());

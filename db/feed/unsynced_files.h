@@ -5,6 +5,7 @@
 #define SIFTDB_DB_FEED_UNSYNCED_FILES_H_
 
 #include <cstdint>
+#include <memory>
 #include <set>
 #include <utility>
 
@@ -35,6 +36,7 @@ class UnsyncedFiles {
   WalMetadata wal_;               // of the last record
   uint64_t last_commit_end_ = 0;  // in that log
   std::set<std::pair<FileKind, FileNumber>> files_;
+  std::unique_ptr<FileLock> announcement_;
 };
 
 }  // namespace siftdb::internal

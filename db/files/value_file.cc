@@ -74,16 +74,27 @@ absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePar
   const std::optional<uint64_t> position = PositionOf(ref);
   if (!position.has_value())
     return InFile(absl::DataLossError("the value file lacks the value"), path_, 0);
+  const ValueRecord record{bytes(), path_, *position, key, ref};
   if (fetched.empty() ||
       !ValueRecord{RecordInMemory(fetched), path_, 0, key, ref}.Read(part, out).ok())
-    SIFTDB_RETURN_IF_ERROR((ValueRecord{bytes(), path_, *position, key, ref}.Read(part, out)));
-  if (access.cache_use != CacheUse::kFill || !UsesCache(ref, access.cache_use) ||
-      out.size() != ref.size_bytes)
+    SIFTDB_RETURN_IF_ERROR(record.Read(part, out));
+  if (access.cache_use != CacheUse::kFill || !UsesCache(ref, access.cache_use))
     return absl::OkStatus();
-  // One that is stored as it is comes from the page cache for little more than a copy costs.
-  const Admission least =
-      IsCompressed(ref) || is_direct() ? Admission::kAlways : Admission::kOnSecondRequest;
-  cache_->ledger().values().Offer(key, ref, out, std::max(least, access.value_admission));
+
+  // The first request is too little reason to read the rest of a value, or to keep one that may
+  // soon be replaced, or that comes from the page cache for little more than a copy costs.
+  const bool is_whole = out.size() == ref.size_bytes;
+  const bool is_dear = is_whole && is_finished_ && (IsCompressed(ref) || is_direct());
+  ValueCache& cache = cache_->ledger().values();
+  if (!cache.Admits(ref, std::max(access.value_admission,
+                                  is_dear ? Admission::kAlways : Admission::kOnSecondRequest)))
+    return absl::OkStatus();
+  if (is_whole) {
+    cache.Insert(key, ref, out);
+  } else if (std::string whole; ++repeated_parts_ % (ref.size_bytes / kValueChunkBytes + 1) == 0 &&
+                                record.Read({}, whole).ok()) {
+    cache.Insert(key, ref, whole);
+  }
   return absl::OkStatus();
 }
 

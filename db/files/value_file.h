@@ -102,6 +102,8 @@ class ValueFile {
   std::atomic<bool> is_finished_ = false;
   std::atomic<bool> listed_ = true;
   mutable std::atomic<bool> resists_collection_ = false;
+  // A value of n chunks is cached at every nth, so that at most doubles what reading parts costs.
+  mutable std::atomic<uint32_t> repeated_parts_ = 0;
 };
 
 using ValueFiles = std::vector<std::shared_ptr<ValueFile>>;

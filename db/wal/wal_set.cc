@@ -30,6 +30,7 @@ absl::Status WalSet::Sync() {
   SIFTDB_RETURN_IF_ERROR(live_values()->Sync());
   SIFTDB_RETURN_IF_ERROR(live_->Sync());
   counters_.Add(WalCount::kSync);
+  value_bytes_before_sync_ = value_bytes_since_sync_.exchange(0);
   return AppendRecord(WalRecordType::kSyncMark, 0, {});
 }
 

@@ -83,6 +83,12 @@ class WalSet {
   // Beside the writer.
 
   bool has_spare() const { return has_spare_; }
+  // Counts a large value that is about to be committed. Whether there were some before the last
+  // sync, and neither those nor the ones since come to `limit_bytes`.
+  bool IsOneOfFewPerSync(uint64_t value_bytes, uint64_t limit_bytes) {
+    const uint64_t before = value_bytes_before_sync_;
+    return std::max(value_bytes_since_sync_ += value_bytes, before) < limit_bytes && before > 0;
+  }
   std::shared_ptr<ValueLog> live_values() const;
   // A new log, for the catalog to list.
   absl::StatusOr<std::unique_ptr<WalWriter>> Create();
@@ -153,6 +159,8 @@ class WalSet {
   bool has_unsynced_writes_ = false;
   absl::Status sync_failure_;  // of `SyncFiles`
   std::atomic<bool> has_spare_ = false;
+  std::atomic<uint64_t> value_bytes_before_sync_ = 0;
+  std::atomic<uint64_t> value_bytes_since_sync_ = 0;
 
   Mutex older_writers_mutex_{LockRank::kOlderWals};  // the writer and flushes may all sync them
 

@@ -38,7 +38,8 @@ struct SeparatedChanges {
     std::shared_ptr<ValueFile> new_file = {};  // the one that the family gained for it, once stored
   };
 
-  bool prefers_log = false;  // for its large values
+  WalUse wal_use = WalUse::kAppend;
+  uint64_t bytes_per_family = 0;  // of the whole commit, roughly
   std::string changes = {};
   std::string records = {};
   std::vector<Pending> values = {};

@@ -28,15 +28,25 @@ constexpr size_t kHugeValueBytes = size_t{16} << 20;
 
 }  // namespace
 
-SeparatedChanges ValueSeparator::Begin(bool is_synced, size_t size_bytes, size_t families) const {
-  return {.prefers_log = is_synced && size_bytes < bytes_per_sync_ * families &&
-                         tables_.directory().FreeBytes() >= kNearlyFullDiskBytes};
+// Whether the value goes to the memtable like any other, and the flush moves it.
+bool ValueSeparator::LeavesToFlush(size_t value_bytes, const SeparatedChanges& commit) const {
+  // Without the log it is still written only once, and not at all if it is replaced.
+  if (commit.wal_use == WalUse::kSkip) return true;
+  // A sync takes one more for each family's value file, which costs more than writing a few values
+  // twice. The next is expected after as many as the last.
+  constexpr uint64_t kLikelyFamilies = 4;
+  const bool saves_syncs =
+      wals_.IsOneOfFewPerSync(value_bytes, kLikelyFamilies * bytes_per_sync_) ||
+      (commit.wal_use == WalUse::kSync && commit.bytes_per_family < bytes_per_sync_);
+  return saves_syncs && tables_.directory().FreeBytes() >= kNearlyFullDiskBytes;
 }
 
 absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
                                       SeparatedChanges& out) const {
-  // The flush then moves it. The change feed needs the value for longer than a value file may last.
-  if (out.prefers_log || wals_.keeps_history()) {
+  const bool is_huge =
+      change.value.size() >= std::min<uint64_t>(kHugeValueBytes, family.value_buffer_bytes());
+  // The change feed needs a value for longer than a value file may last.
+  if (wals_.keeps_history() || (!is_huge && LeavesToFlush(change.value.size(), out))) {
     change.AppendTo(out.changes);
     return absl::OkStatus();
   }
@@ -49,7 +59,7 @@ absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
 
   SeparatedChanges::Pending value{&family, change.key, 0};
   ValueRef ref;
-  if (change.value.size() >= std::min<uint64_t>(kHugeValueBytes, family.value_buffer_bytes())) {
+  if (is_huge) {
     SIFTDB_RETURN_IF_ERROR(scheduler_.RunForegroundJob([&] {
       NewValueFiles own(tables_, *codec, kMaxValueFileBytes);
       SIFTDB_ASSIGN_OR_RETURN(ref, own.Add(change.key, change.value));

@@ -28,10 +28,6 @@ class ValueSeparator {
   ValueSeparator(TableCache& tables, WalSet& wals, Scheduler& scheduler, uint64_t bytes_per_sync)
       : tables_(tables), wals_(wals), scheduler_(scheduler), bytes_per_sync_(bytes_per_sync) {}
 
-  // For a commit of about that size. A synced one would have to sync a value file in each family
-  // ahead of the log, which takes longer than writing a few values twice.
-  SeparatedChanges Begin(bool is_synced, size_t size_bytes, size_t families) const;
-
   // Appends `change`, whose key must outlive `out`, with a reference in place of a large value.
   absl::Status Add(ColumnFamily& family, const Change& change, SeparatedChanges& out) const {
     if (family.IsLarge(change.kind, change.value.size())) [[unlikely]]
@@ -50,6 +46,7 @@ class ValueSeparator {
 
  private:
   absl::Status AddLarge(ColumnFamily& family, Change change, SeparatedChanges& out) const;
+  bool LeavesToFlush(size_t value_bytes, const SeparatedChanges& commit) const;
   absl::Status CheckRoom(const ColumnFamily& family) const;
   bool ClaimWriter(FamilyId family, SeparatedChanges& commit) const;
   absl::StatusOr<std::shared_ptr<ValueFileWriter>> WriterFor(

@@ -34,8 +34,8 @@ absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchCon
   }
   std::ranges::sort(families, {}, &ColumnFamily::id);
 
-  SeparatedChanges separated =
-      values_.Begin(options.sync, batch.changes.size(), std::max<size_t>(batch.families.size(), 1));
+  SeparatedChanges separated{WalUseFor(options),
+                             batch.changes.size() / std::max<size_t>(batch.families.size(), 1)};
   separated.changes.reserve(batch.changes.size());
   absl::Status status;
   // Set for the families that have changes. The others must not hold the batch back.
@@ -71,7 +71,7 @@ absl::StatusOr<Sequence> Writer::WriteBatch(ColumnFamily& family, const BatchCon
 absl::StatusOr<Sequence> Writer::WriteLarge(ColumnFamily& family, const Change& change,
                                             const WriteOptions& options,
                                             const Precondition* precondition) const {
-  SeparatedChanges separated = values_.Begin(options.sync, change.value.size(), /*families=*/1);
+  SeparatedChanges separated{WalUseFor(options), change.value.size()};
   SIFTDB_RETURN_IF_ERROR(values_.Add(family, change, separated));
   ColumnFamily* const families[] = {&family};
   return Submit(

@@ -94,9 +94,7 @@ std::optional<std::string_view> ValueCache::Find(std::string_view key, const Val
   return std::nullopt;
 }
 
-void ValueCache::Offer(std::string_view key, const ValueRef& ref, std::string_view value,
-                       Admission admission) {
-  if (!cache_.Admits(ref.checksum, value.size(), admission)) return;
+void ValueCache::Insert(std::string_view key, const ValueRef& ref, std::string_view value) {
   const Label label = {ref.checksum, HashKey(key)};
   const BlockRef copy = Block::Allocate(sizeof label + value.size());
   std::memcpy(copy->buffer().data(), &label, sizeof label);

@@ -28,8 +28,10 @@ class ValueCache {
   std::optional<std::string_view> Find(std::string_view key, const ValueRef& ref,
                                        BlockLease& lease) const;
 
-  void Offer(std::string_view key, const ValueRef& ref, std::string_view value,
-             Admission admission = Admission::kWhileThereIsRoom);
+  bool Admits(const ValueRef& ref, Admission admission) {
+    return cache_.Admits(ref.checksum, ref.size_bytes, admission);
+  }
+  void Insert(std::string_view key, const ValueRef& ref, std::string_view value);
 
  private:
   struct Set;

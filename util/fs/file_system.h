@@ -121,6 +121,9 @@ class Directory {
 
   // Syncs the contents of a file that is not open, or whose last append has failed.
   virtual absl::Status SyncFile(const std::string& name) = 0;
+  // Tells the writers here, in any process, that the caller will keep doing that to their files.
+  // It lasts as long as the result, which may be null.
+  virtual std::unique_ptr<FileLock> AnnounceSyncs() { return nullptr; }
 
   // Writes a file's bytes over themselves, so that its next sync covers them all. Most file systems
   // need no room for that.

@@ -262,6 +262,23 @@ TEST_F(DescriptorTest, ALogAndItsValueFileAreMappedOnlyIfAllowed) {
   EXPECT_FALSE(IsMapped(".wal") || IsMapped(".blob"));
 }
 
+TEST_F(DescriptorTest, NoLogIsMappedWhileAFeedKeepsSyncingIt) {
+  ASSERT_OK(Reopen());
+  ASSERT_OK(Fill(0, 10'000));
+  if (!IsMapped(".wal")) GTEST_SKIP() << "this file system cannot reserve space for a mapping";
+  ASSERT_OK(Reopen());
+  {
+    ASSERT_OK_AND_ASSIGN(const auto other, DB::Open(path_, {.read_only = true}));
+    ASSERT_OK_AND_ASSIGN(ChangeFeed feed, other->Changes(other->LastSequence()));
+    ASSERT_OK(Fill(0, 1));
+    ASSERT_OK(feed.Next());
+    ASSERT_OK(Fill(0, 10'000));
+    EXPECT_FALSE(IsMapped(".wal"));
+  }
+  ASSERT_OK(Fill(0, 10'000));
+  EXPECT_TRUE(IsMapped(".wal"));
+}
+
 TEST_F(DescriptorTest, SixtyFourServeThousandsOfTables) {
   const ScopedLimit limit(RLIMIT_NOFILE, 64);
   // Loading through a large buffer and splitting afterwards saves a thousand flushes.

@@ -165,7 +165,21 @@ TEST_F(SystemCallTest, ASmallSyncedCommitNeedsNoValueFile) {
   };
   for (const char* name : {"a", "b", "c"}) ASSERT_OK(db->CreateFamily(name));
   EXPECT_FALSE(makes_value_file(50'000));
-  EXPECT_TRUE(makes_value_file(70'000));
+  EXPECT_TRUE(makes_value_file(300'000));
+}
+
+TEST_F(SystemCallTest, NorDoFewValuesBetweenSyncsOnceThatIsTheHabit) {
+  ASSERT_OK_AND_ASSIGN(const auto db, DB::Open(root_ / "db"));
+  const auto bytes_logged_for = [&](int values) {
+    const uint64_t before = db->GetStats().log_bytes_written;
+    for (int i = 0; i < values; ++i) EXPECT_OK(db->Put("key", std::string(10'000, 'v')));
+    EXPECT_OK(db->SyncLog());
+    return db->GetStats().log_bytes_written - before;
+  };
+  EXPECT_LT(bytes_logged_for(5), 10'000);
+  EXPECT_GT(bytes_logged_for(5), 50'000);
+  EXPECT_LT(bytes_logged_for(200), 300'000);
+  EXPECT_LT(bytes_logged_for(5), 10'000);
 }
 
 TEST_F(SystemCallTest, AScanReadsLargeValuesAheadOnlyIfItWantsThemAndTheyAreNotInMemory) {
@@ -212,6 +226,7 @@ TEST_F(SystemCallTest, ABatchAsksForAllItsColdLargeValuesBeforeItWaitsForOne) {
     ASSERT_OK(db->Put("between", std::string(5000, '?')));
     ASSERT_OK(db->Put(key, std::string(5000, key[0])));
   }
+  ASSERT_OK(db->Flush());
   const auto advice_at_each_value = [&](bool is_cold, bool fill_cache) {
     kernel.is_cold = is_cold;
     kernel.advised_reads = 0;

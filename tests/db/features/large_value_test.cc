@@ -144,6 +144,34 @@ TEST_F(LargeValueTest, ThoseThatDoNotCompressAreCachedOnceTheyAreReadAgain) {
   for (const uint64_t reads : {1, 1, 0}) EXPECT_EQ(ValueReadsOf(get), reads);
 }
 
+TEST_F(LargeValueTest, OneWhosePartsAreReadAgainIsCachedWhole) {
+  ASSERT_OK(Store("video", random_.Bytes(200'000)));
+  std::vector<uint64_t> reads;
+  for (size_t offset = 0; offset < 180'000; offset += 30'000) {
+    reads.push_back(ValueReadsOf([&] {
+      EXPECT_EQ(db_->GetPart("video", offset, 9).value(), model_["video"].substr(offset, 9));
+    }));
+  }
+  // The list of chunks, and one of them. Once that has cost as much as all four, the whole too.
+  EXPECT_EQ(reads, (std::vector<uint64_t>{2, 2, 2, 2, 3, 0}));
+}
+
+TEST_F(LargeValueTest, ThoseThatAreReadOnceAndReplacedStayOutOfTheCache) {
+  for (char letter = 'a'; letter <= 'z'; ++letter) {
+    ASSERT_OK(db_->Put("key", std::string(kValueBytes, letter)));
+    ASSERT_OK(db_->Get("key"));
+  }
+  EXPECT_LT(db_->GetStats().cache_bytes, 2 * kValueBytes);
+}
+
+TEST_F(LargeValueTest, OfThoseThatSkipTheLogOnlyTheLastIsWritten) {
+  for (int i = 0; i < 20; ++i)
+    ASSERT_OK(db_->Put("key", model_["key"] = random_.Bytes(kValueBytes), {.skip_log = true}));
+  ASSERT_OK(db_->Flush());
+  EXPECT_EQ(BytesOnDisk(".blob") / kValueBytes, 1);
+  EXPECT_OK(MatchesModel());
+}
+
 // The scan's own read-ahead goes through every block too.
 TEST_F(LargeValueTest, OneScanOfThemAddsLittleToTheCache) {
   for (uint64_t i = 0; i < 4000; ++i)

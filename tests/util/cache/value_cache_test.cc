@@ -24,7 +24,9 @@ struct NumberedValue {
   explicit NumberedValue(size_t number)
       : key(absl::StrCat("key ", number)), bytes(absl::StrCat(number, std::string(64, 'v'))) {}
 
-  void OfferTo(ValueCache& values) const { values.Offer(key, ref, bytes); }
+  void OfferTo(ValueCache& values) const {
+    if (values.Admits(ref, Admission::kWhileThereIsRoom)) values.Insert(key, ref, bytes);
+  }
 
   bool IsIn(const ValueCache& values) const {
     BlockLease lease;

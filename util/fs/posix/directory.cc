@@ -34,9 +34,17 @@ bool MeansNoLink(int error) {
          error == ENOSYS;
 }
 
+// An announcement is a shared lock on the directory, which keeps nobody out.
+bool AreSyncsAnnounced(const Descriptor& directory) {
+  struct flock probe {};
+  probe.l_type = F_WRLCK;
+  return fcntl(directory.number(), F_OFD_GETLK, &probe) == 0 && probe.l_type != F_UNLCK;
+}
+
 class PosixDirectory final : public Directory {
  public:
-  explicit PosixDirectory(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+  explicit PosixDirectory(Descriptor descriptor)
+      : shared_descriptor_(std::make_shared<Descriptor>(std::move(descriptor))) {}
 
   const std::filesystem::path& path() const override { return descriptor_.path(); }
 
@@ -68,7 +76,9 @@ class PosixDirectory final : public Directory {
   absl::StatusOr<std::unique_ptr<WritableFile>> Create(const std::string& name,
                                                        WriteMode mode) override {
     SIFTDB_ASSIGN_OR_RETURN(Descriptor file, OpenChild(name, O_RDWR | O_CREAT | O_EXCL));
-    return NewPosixWritableFile(std::move(file), mode);
+    return NewPosixWritableFile(std::move(file), mode, [directory = shared_descriptor_] {
+      return AreSyncsAnnounced(*directory);
+    });
   }
 
   absl::StatusOr<bool> Link(Directory& source, const std::string& source_name,
@@ -121,6 +131,14 @@ class PosixDirectory final : public Directory {
     const bool synced =
         Uninterrupted([&] { return fdatasync(file.number()); }) == 0 || errno == EINVAL;
     return synced ? absl::OkStatus() : file.Error("sync");
+  }
+
+  std::unique_ptr<FileLock> AnnounceSyncs() override {
+    absl::StatusOr<Descriptor> again = OpenChild(".", O_RDONLY | O_DIRECTORY);
+    struct flock shared {};
+    shared.l_type = F_RDLCK;
+    if (!again.ok() || fcntl(again->number(), F_OFD_SETLK, &shared) != 0) return nullptr;
+    return std::make_unique<PosixFileLock>(*std::move(again));
   }
 
   absl::Status RewriteInPlace(const std::string& name) override {
@@ -199,7 +217,8 @@ class PosixDirectory final : public Directory {
     return SystemError(error, action, path() / name);
   }
 
-  const Descriptor descriptor_;
+  const std::shared_ptr<const Descriptor> shared_descriptor_;  // with the files that it creates
+  const Descriptor& descriptor_ = *shared_descriptor_;
 };
 
 class RealFileSystem final : public FileSystem {

@@ -15,8 +15,10 @@ namespace {
 
 class PosixWritableFile final : public WritableFile {
  public:
-  PosixWritableFile(Descriptor descriptor, WriteMode mode)
+  PosixWritableFile(Descriptor descriptor, WriteMode mode,
+                    std::function<bool()> is_synced_by_others)
       : descriptor_(std::move(descriptor)),
+        is_synced_by_others_(std::move(is_synced_by_others)),
         bulk_(mode == WriteMode::kBulk || mode == WriteMode::kMappedBulk),
         may_map_(MayMap(mode) && MappedWindow::IsSafeFor(descriptor_)) {}
 
@@ -36,7 +38,7 @@ class PosixWritableFile final : public WritableFile {
     if (small_syncs_ >= kSmallSyncsBeforeZeroing) ZeroAhead();
     if (Uninterrupted([&] { return fdatasync(descriptor_.number()); }) != 0)
       return descriptor_.Error("sync");
-    synced_size_ = size_;
+    burst_start_ = synced_size_ = size_;
     return absl::OkStatus();
   }
 
@@ -80,8 +82,13 @@ class PosixWritableFile final : public WritableFile {
 
   bool MoveWindow(size_t append_bytes) {
     window_.Unmap();
-    const uint64_t burst_bytes = size_ - synced_size_;
+    const uint64_t burst_bytes = size_ - burst_start_;
     if (!may_map_ || burst_bytes < kMinWindowBytes || append_bytes > kMaxMappedAppendBytes) {
+      return false;
+    }
+    // Each of their syncs would write the whole window again.
+    if (is_synced_by_others_()) {
+      burst_start_ = size_;
       return false;
     }
     // The kernel's pieces are aligned to their size, so the window ends at a multiple of its own.
@@ -118,11 +125,13 @@ class PosixWritableFile final : public WritableFile {
   }
 
   const Descriptor descriptor_;
+  const std::function<bool()> is_synced_by_others_;
   const bool bulk_;
   bool may_map_;
   MappedWindow window_;
   uint64_t size_ = 0;
   uint64_t synced_size_ = 0;
+  uint64_t burst_start_ = 0;
   uint64_t small_syncs_ = 0;  // in a row
   uint64_t zeroed_end_ = 0;
   off_t writeback_start_ = 0;
@@ -130,8 +139,10 @@ class PosixWritableFile final : public WritableFile {
 
 }  // namespace
 
-std::unique_ptr<WritableFile> NewPosixWritableFile(Descriptor descriptor, WriteMode mode) {
-  return std::make_unique<PosixWritableFile>(std::move(descriptor), mode);
+std::unique_ptr<WritableFile> NewPosixWritableFile(Descriptor descriptor, WriteMode mode,
+                                                   std::function<bool()> is_synced_by_others) {
+  return std::make_unique<PosixWritableFile>(std::move(descriptor), mode,
+                                             std::move(is_synced_by_others));
 }
 
 }  // namespace siftdb::internal
