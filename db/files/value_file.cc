@@ -5,7 +5,6 @@
 #include <span>
 #include <utility>
 
-#include "table/blob/value_record.h"
 #include "util/base/status.h"
 #include "util/cache/block.h"
 
@@ -81,21 +80,32 @@ absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePar
   if (access.cache_use != CacheUse::kFill || !UsesCache(ref, access.cache_use))
     return absl::OkStatus();
 
-  // The first request is too little reason to read the rest of a value, or to keep one that may
-  // soon be replaced, or that comes from the page cache for little more than a copy costs.
-  const bool is_whole = out.size() == ref.size_bytes;
-  const bool is_dear = is_whole && is_finished_ && (IsCompressed(ref) || is_direct());
-  ValueCache& cache = cache_->ledger().values();
-  if (!cache.Admits(ref, std::max(access.value_admission,
-                                  is_dear ? Admission::kAlways : Admission::kOnSecondRequest)))
-    return absl::OkStatus();
-  if (is_whole) {
-    cache.Insert(key, ref, out);
-  } else if (std::string whole; ++repeated_parts_ % (ref.size_bytes / kValueChunkBytes + 1) == 0 &&
-                                record.Read({}, whole).ok()) {
-    cache.Insert(key, ref, whole);
+  if (out.size() == ref.size_bytes) {
+    CacheWhole(key, ref, out, access.value_admission);
+  } else {
+    CacheForParts(record);
   }
   return absl::OkStatus();
+}
+
+// The first request is too little reason to keep one that may soon be replaced, or that comes from
+// the page cache for little more than a copy costs.
+void ValueFile::CacheWhole(std::string_view key, const ValueRef& ref, std::string_view value,
+                           Admission admission) const {
+  if (!is_finished_ || !(IsCompressed(ref) || is_direct()))
+    admission = std::max(admission, Admission::kOnSecondRequest);
+  ValueCache& cache = cache_->ledger().values();
+  if (cache.Admits(ref, admission)) cache.Insert(key, ref, value);
+}
+
+// One pass through its parts looks like many requests, so it evicts nothing. A value of n chunks
+// is read whole only at every nth, which at most doubles the work.
+void ValueFile::CacheForParts(const ValueRecord& record) const {
+  ValueCache& cache = cache_->ledger().values();
+  if (!cache.Admits(record.ref, Admission::kOnSecondRequestIfRoom) ||
+      ++repeated_parts_ % (record.ref.size_bytes / kValueChunkBytes + 1) != 0)
+    return;
+  if (std::string whole; record.Read({}, whole).ok()) cache.Insert(record.key, record.ref, whole);
 }
 
 absl::Status ValueFile::SyncRecovered() {

@@ -19,6 +19,7 @@
 #include "db/format/file_names.h"
 #include "db/format/manifest_edit.h"
 #include "table/blob/value_file_format.h"
+#include "table/blob/value_record.h"
 #include "table/read/block_access.h"
 #include "util/base/coding.h"
 #include "util/cache/memory_ledger.h"
@@ -89,6 +90,9 @@ class ValueFile {
     constexpr size_t kMaxCachedBytes = size_t{4} << 20;
     return cache_use != CacheUse::kNone && ref.size_bytes <= kMaxCachedBytes;
   }
+  void CacheWhole(std::string_view key, const ValueRef& ref, std::string_view value,
+                  Admission admission) const;
+  void CacheForParts(const ValueRecord& record) const;
 
   const std::shared_ptr<TableCache> cache_;
   const FileName name_;
@@ -102,7 +106,6 @@ class ValueFile {
   std::atomic<bool> is_finished_ = false;
   std::atomic<bool> listed_ = true;
   mutable std::atomic<bool> resists_collection_ = false;
-  // A value of n chunks is cached at every nth, so that at most doubles what reading parts costs.
   mutable std::atomic<uint32_t> repeated_parts_ = 0;
 };
 

@@ -13,12 +13,15 @@ void ValueReadAhead::Add(const ValueRef& ref) {
   const std::optional<uint64_t> position = file != nullptr ? file->PositionOf(ref) : std::nullopt;
   // A larger one keeps the device busy by itself.
   if (!position.has_value() || ref.stored_bytes > kMaxBytes) return;
+  if (std::ranges::count(records_, ref, &Record::ref) > 0) return;
   records_.push_back({ref, file, *position});
   bytes_ += ref.stored_bytes;
 }
 
 void ValueReadAhead::Read() {
   constexpr size_t kSampleSize = 4;
+  // The kernel may follow no more than 128 KiB of one piece of advice.
+  constexpr size_t kEnoughForOneRead = size_t{64} << 10;
   const auto sample = std::span(records_).first(std::min(records_.size(), kSampleSize));
   if (records_.size() < 2 ||
       std::ranges::all_of(sample, [&](const Record& record) { return IsInPageCache(record); }))
@@ -33,7 +36,8 @@ void ValueReadAhead::Read() {
     const ValueFile* const file = record->file;
     BatchedRead& read = reads_.emplace_back(BatchedRead{record->position, {next, next}});
     for (; record != records_.end() && record->file == file &&
-           record->position == read.offset + read.buffer.size();
+           record->position == read.offset + read.buffer.size() &&
+           read.buffer.size() < kEnoughForOneRead;
          ++record) {
       record->read = &read;
       next += record->ref.stored_bytes;

@@ -29,16 +29,18 @@ constexpr size_t kHugeValueBytes = size_t{16} << 20;
 }  // namespace
 
 // Whether the value goes to the memtable like any other, and the flush moves it.
-bool ValueSeparator::LeavesToFlush(size_t value_bytes, const SeparatedChanges& commit) const {
-  // Without the log it is still written only once, and not at all if it is replaced.
-  if (commit.wal_use == WalUse::kSkip) return true;
-  // A sync takes one more for each family's value file, which costs more than writing a few values
-  // twice. The next is expected after as many as the last.
+bool ValueSeparator::LeavesToFlush(const ColumnFamily& family, size_t value_bytes,
+                                   const SeparatedChanges& commit) const {
+  // Without the log it is still written only once, and not at all if it is replaced. With it, a
+  // sync takes one more for each family's value file, which costs more than writing a few values
+  // twice.
   constexpr uint64_t kLikelyFamilies = 4;
-  const bool saves_syncs =
+  const bool saves_work =
+      commit.wal_use == WalUse::kSkip ||
       wals_.IsOneOfFewPerSync(value_bytes, kLikelyFamilies * bytes_per_sync_) ||
       (commit.wal_use == WalUse::kSync && commit.bytes_per_family < bytes_per_sync_);
-  return saves_syncs && tables_.directory().FreeBytes() >= kNearlyFullDiskBytes;
+  return saves_work && commit.bytes_per_family < family.write_buffer_bytes() / 4 &&
+         tables_.directory().FreeBytes() >= kNearlyFullDiskBytes;
 }
 
 absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
@@ -46,7 +48,7 @@ absl::Status ValueSeparator::AddLarge(ColumnFamily& family, Change change,
   const bool is_huge =
       change.value.size() >= std::min<uint64_t>(kHugeValueBytes, family.value_buffer_bytes());
   // The change feed needs a value for longer than a value file may last.
-  if (wals_.keeps_history() || (!is_huge && LeavesToFlush(change.value.size(), out))) {
+  if (wals_.keeps_history() || (!is_huge && LeavesToFlush(family, change.value.size(), out))) {
     change.AppendTo(out.changes);
     return absl::OkStatus();
   }

@@ -46,7 +46,8 @@ class ValueSeparator {
 
  private:
   absl::Status AddLarge(ColumnFamily& family, Change change, SeparatedChanges& out) const;
-  bool LeavesToFlush(size_t value_bytes, const SeparatedChanges& commit) const;
+  bool LeavesToFlush(const ColumnFamily& family, size_t value_bytes,
+                     const SeparatedChanges& commit) const;
   absl::Status CheckRoom(const ColumnFamily& family) const;
   bool ClaimWriter(FamilyId family, SeparatedChanges& commit) const;
   absl::StatusOr<std::shared_ptr<ValueFileWriter>> WriterFor(

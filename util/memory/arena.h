@@ -24,15 +24,16 @@ class Arena {
   // Those of a huge page come from `spare` and go back there, unless it is null.
   explicit Arena(size_t expected_bytes = 32 * kHugePageBytes,
                  std::shared_ptr<SparePages> spare = nullptr)
-      : max_chunk_bytes_(std::clamp(std::bit_floor(expected_bytes / 16), 2 * kMaxSharedPieceBytes,
-                                    kHugePageBytes)),
+      : max_chunk_bytes_(
+            std::clamp(std::bit_floor(expected_bytes / 16), 2 * kSmallPieceBytes, kHugePageBytes)),
         spare_(std::move(spare)) {}
   ~Arena();
 
   // Unaligned.
   char* Allocate(size_t size_bytes) {
     if (size_bytes > free_bytes()) [[unlikely]] {
-      if (size_bytes > kMaxSharedPieceBytes) return AllocateAlone(size_bytes);
+      if (size_bytes > std::max(kSmallPieceBytes, max_chunk_bytes_ / 16))
+        return AllocateAlone(size_bytes);
       Grow(size_bytes);
     }
     CountUse(size_bytes);
@@ -45,7 +46,7 @@ class Arena {
   template <typename T>
   T* New() {
     static_assert(alignof(T) == kCacheLineBytes);
-    static_assert(sizeof(T) <= kMaxSharedPieceBytes);
+    static_assert(sizeof(T) <= kSmallPieceBytes);
     if (sizeof(T) > free_bytes()) Grow(sizeof(T));
     CountUse(sizeof(T));
     high_ -= sizeof(T);
@@ -56,7 +57,8 @@ class Arena {
   size_t reserved_bytes() const { return reserved_bytes_.load(std::memory_order_relaxed); }
 
  private:
-  static constexpr size_t kMaxSharedPieceBytes = size_t{16} << 10;
+  // Such a piece shares a chunk of any size.
+  static constexpr size_t kSmallPieceBytes = size_t{16} << 10;
 
   size_t free_bytes() const { return high_ - low_; }
   void CountUse(size_t size) { used_bytes_.store(used_bytes() + size, std::memory_order_relaxed); }

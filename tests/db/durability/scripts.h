@@ -110,7 +110,9 @@ inline constexpr Script kMoreValuesScript = {
 
 // Values that a synced write has logged, between those that go to value files.
 inline constexpr Script kLoggedValuesScript = {
-    "LoggedValues", "slow open create@v batch@v batch@v! batch@v open batch@v! flush batch@v!", 5};
+    "LoggedValues",
+    "slow open create@v batch@v batch@v! batch@v put! put! batch@v open batch@v! flush batch@v!",
+    5};
 
 inline constexpr std::array kScripts = {
     kSmallScript,     kLargeScript,    kLaggingScript,    kFamiliesScript,    kLopsidedScript,

@@ -165,7 +165,8 @@ TEST_F(SystemCallTest, ASmallSyncedCommitNeedsNoValueFile) {
   };
   for (const char* name : {"a", "b", "c"}) ASSERT_OK(db->CreateFamily(name));
   EXPECT_FALSE(makes_value_file(50'000));
-  EXPECT_TRUE(makes_value_file(300'000));
+  ASSERT_OK(db->Put("small", "", {.sync = true}));
+  EXPECT_TRUE(makes_value_file(70'000));
 }
 
 TEST_F(SystemCallTest, NorDoFewValuesBetweenSyncsOnceThatIsTheHabit) {

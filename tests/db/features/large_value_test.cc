@@ -144,7 +144,7 @@ TEST_F(LargeValueTest, ThoseThatDoNotCompressAreCachedOnceTheyAreReadAgain) {
   for (const uint64_t reads : {1, 1, 0}) EXPECT_EQ(ValueReadsOf(get), reads);
 }
 
-TEST_F(LargeValueTest, OneWhosePartsAreReadAgainIsCachedWhole) {
+TEST_F(LargeValueTest, OneThatIsReadInPartsIsCachedWholeIfThereIsRoom) {
   ASSERT_OK(Store("video", random_.Bytes(200'000)));
   std::vector<uint64_t> reads;
   for (size_t offset = 0; offset < 180'000; offset += 30'000) {
@@ -170,6 +170,15 @@ TEST_F(LargeValueTest, OfThoseThatSkipTheLogOnlyTheLastIsWritten) {
   ASSERT_OK(db_->Flush());
   EXPECT_EQ(BytesOnDisk(".blob") / kValueBytes, 1);
   EXPECT_OK(MatchesModel());
+}
+
+TEST_F(LargeValueTest, ThoseThatSkipTheLogAreStoredAtOnceIfMemoryOrDiskIsShort) {
+  ASSERT_OK(Reopen({.memory_budget = std::make_shared<MemoryBudget>(8 << 20)}));
+  ASSERT_OK(db_->Put("long", random_.Bytes(2 << 20), {.skip_log = true}));
+  files_.SetCapacity(files_.UsedBytes() + (100 << 20));
+  ASSERT_OK(db_->Put("short", random_.Bytes(50'000), {.skip_log = true}));
+  EXPECT_LT(db_->GetStats().memtable_bytes, 50'000);
+  EXPECT_EQ(db_->GetStats().flushes, 0);
 }
 
 // The scan's own read-ahead goes through every block too.
