@@ -95,17 +95,19 @@ void ValueFile::CacheWhole(std::string_view key, const ValueRef& ref, std::strin
   if (!is_finished_ || !(IsCompressed(ref) || is_direct()))
     admission = std::max(admission, Admission::kOnSecondRequest);
   ValueCache& cache = cache_->ledger().values();
-  if (cache.Admits(ref, admission)) cache.Insert(key, ref, value);
+  if (cache.Admits(ref, admission)) cache.Insert(key, ref, value, admission);
 }
 
 // One pass through its parts looks like many requests, so it evicts nothing. A value of n chunks
 // is read whole only at every nth, which at most doubles the work.
 void ValueFile::CacheForParts(const ValueRecord& record) const {
   ValueCache& cache = cache_->ledger().values();
-  if (!cache.Admits(record.ref, Admission::kOnSecondRequestIfRoom) ||
+  constexpr Admission kAdmission = Admission::kOnSecondRequestIfRoom;
+  if (!cache.Admits(record.ref, kAdmission) ||
       ++repeated_parts_ % (record.ref.size_bytes / kValueChunkBytes + 1) != 0)
     return;
-  if (std::string whole; record.Read({}, whole).ok()) cache.Insert(record.key, record.ref, whole);
+  if (std::string whole; record.Read({}, whole).ok())
+    cache.Insert(record.key, record.ref, whole, kAdmission);
 }
 
 absl::Status ValueFile::SyncRecovered() {

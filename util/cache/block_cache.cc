@@ -81,7 +81,9 @@ bool BlockCache::Admits(uint64_t hash, size_t size_bytes, Admission admission) {
   if (size_bytes > shard_capacity_bytes_) return false;
   const bool full = ShardOf(hash).used_bytes + size_bytes > shard_capacity_bytes_;
   if (full && admission == Admission::kWhileThereIsRoom) admission = when_full_;
-  if (full && admission == Admission::kOnSecondRequestIfRoom) return false;
+  if (full &&
+      (admission == Admission::kOnlyIfRoom || admission == Admission::kOnSecondRequestIfRoom))
+    return false;
   return admission < Admission::kOnSecondRequest || WasRequestedLately(hash, size_bytes);
 }
 

@@ -23,6 +23,7 @@ namespace siftdb::internal {
 enum class Admission {
   kAlways,
   kWhileThereIsRoom,
+  kOnlyIfRoom,
   kOnSecondRequest,
   kOnSecondRequestIfRoom,
 };
@@ -66,7 +67,7 @@ class BlockCache {
   void Insert(CacheSlot& slot, Block& block, Admission admission = Admission::kWhileThereIsRoom);
 
   // The same choice for what has no slot or block yet, and is known by a hash. If it is true,
-  // insert with `kAlways`.
+  // insert with `kAlways` or `kOnlyIfRoom`, since its slot may belong to a fuller shard.
   bool Admits(uint64_t hash, size_t size_bytes, Admission admission = Admission::kWhileThereIsRoom);
 
   // Must be called before a slot, or the cache, is destroyed.

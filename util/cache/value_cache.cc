@@ -94,7 +94,8 @@ std::optional<std::string_view> ValueCache::Find(std::string_view key, const Val
   return std::nullopt;
 }
 
-void ValueCache::Insert(std::string_view key, const ValueRef& ref, std::string_view value) {
+void ValueCache::Insert(std::string_view key, const ValueRef& ref, std::string_view value,
+                        Admission admission) {
   const Label label = {ref.checksum, HashKey(key)};
   const BlockRef copy = Block::Allocate(sizeof label + value.size());
   std::memcpy(copy->buffer().data(), &label, sizeof label);
@@ -108,7 +109,9 @@ void ValueCache::Insert(std::string_view key, const ValueRef& ref, std::string_v
   size_t way = set.FirstEmptyWay();
   if (way == kWays) cache_.Erase(set.slots[way = TagOf(ref) % kWays]);
   set.tags[way] = TagOf(ref);
-  cache_.Insert(set.slots[way], *copy, Admission::kAlways);
+  cache_.Insert(
+      set.slots[way], *copy,
+      admission == Admission::kOnSecondRequestIfRoom ? Admission::kOnlyIfRoom : Admission::kAlways);
 }
 
 ValueCache::Generation& ValueCache::GrowBeyond(const Generation* crowded) {

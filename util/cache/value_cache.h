@@ -31,7 +31,9 @@ class ValueCache {
   bool Admits(const ValueRef& ref, Admission admission) {
     return cache_.Admits(ref.checksum, ref.size_bytes, admission);
   }
-  void Insert(std::string_view key, const ValueRef& ref, std::string_view value);
+  // Once `Admits` has said so, for that `admission`.
+  void Insert(std::string_view key, const ValueRef& ref, std::string_view value,
+              Admission admission = Admission::kAlways);
 
  private:
   struct Set;

@@ -156,6 +156,23 @@ TEST_F(LargeValueTest, OneThatIsReadInPartsIsCachedWholeIfThereIsRoom) {
   EXPECT_EQ(reads, (std::vector<uint64_t>{2, 2, 2, 2, 3, 0}));
 }
 
+TEST_F(LargeValueTest, ReadingThemInPartsEvictsNothing) {
+  ASSERT_OK(Reopen({.block_cache_size = 8 << 20}));
+  ASSERT_OK(StoreLarge(200, 1, 100'000));
+  for (int i = 0; i < 1000; ++i) ASSERT_OK(Store(absl::StrCat("hot", i), random_.Bytes(200)));
+  ASSERT_OK(db_->Flush());
+  const auto misses_of_hot_keys = [&] {
+    const uint64_t before = db_->GetStats().cache_misses;
+    for (int i = 0; i < 1000; ++i) EXPECT_OK(db_->Get(absl::StrCat("hot", i)));
+    return db_->GetStats().cache_misses - before;
+  };
+  ASSERT_GT(misses_of_hot_keys(), 0);
+  for (uint64_t part = 0; part < 800; ++part)
+    ASSERT_OK(db_->GetPart(NumberedKey(part / 4), part, 9));
+  ASSERT_GT(db_->GetStats().cache_bytes, 7 << 20);
+  EXPECT_EQ(misses_of_hot_keys(), 0);
+}
+
 TEST_F(LargeValueTest, ThoseThatAreReadOnceAndReplacedStayOutOfTheCache) {
   for (char letter = 'a'; letter <= 'z'; ++letter) {
     ASSERT_OK(db_->Put("key", std::string(kValueBytes, letter)));
