@@ -70,7 +70,8 @@ absl::Status ShareValueFile(ShareFile share, const std::shared_ptr<ValueFile>& f
 // A name must mean the same file in every checkpoint. A read-only source cannot keep numbers from
 // the writer or from another reader, so a checkpoint's own files start far ahead, by chance.
 FileNumber FirstOwnNumber(const FileNumbers& source) {
-  return FileNumber{Raw(source.next()) + static_cast<uint32_t>(RandomBits())};
+  constexpr uint64_t kFar = uint64_t{1} << 31;
+  return FileNumber{Raw(source.next()) + kFar + RandomBits() % kFar};
 }
 
 // Otherwise every checkpoint would write the same keys into a table of its own. A source that

@@ -125,7 +125,6 @@ void DbIterator::ReadValuesAhead() {
 bool DbIterator::Load() {
   if (BlockLease lease; const auto cached = get_.FindCached(access_, lease)) {
     cached_value_ = lease.Keep();
-
     merge_.FailOn(get_.LoadFrom(*cached));
     return valid_ = merge_.valid();
   }

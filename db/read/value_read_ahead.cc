@@ -64,10 +64,8 @@ bool ValueReadAhead::IsInPageCache(const Record& record) const {
   if (record.file->is_direct()) return false;
   char byte = 0;
   BatchedRead probe{record.position, {&byte, 1}};
-  {
-    ReadQueue queue(rings_);
-    record.file->bytes().StartReads({&probe, 1}, queue);
-  }
+  ReadQueue queue(rings_);
+  record.file->bytes().StartReads({&probe, 1}, queue);
   return probe.done;
 }
 

@@ -33,7 +33,7 @@ class ValueCache {
   }
   // Once `Admits` has said so, for that `admission`.
   void Insert(std::string_view key, const ValueRef& ref, std::string_view value,
-              Admission admission = Admission::kAlways);
+              Admission admission);
 
  private:
   struct Set;

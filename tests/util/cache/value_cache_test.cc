@@ -25,7 +25,8 @@ struct NumberedValue {
       : key(absl::StrCat("key ", number)), bytes(absl::StrCat(number, std::string(64, 'v'))) {}
 
   void OfferTo(ValueCache& values) const {
-    if (values.Admits(ref, Admission::kWhileThereIsRoom)) values.Insert(key, ref, bytes);
+    if (values.Admits(ref, Admission::kWhileThereIsRoom))
+      values.Insert(key, ref, bytes, Admission::kWhileThereIsRoom);
   }
 
   bool IsIn(const ValueCache& values) const {
