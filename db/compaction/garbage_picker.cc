@@ -28,8 +28,12 @@ constexpr double kShareWorthRewriting = 0.2;
 // They are held in memory, and each change to them rewrites them all. So past this many even those
 // that hide little are applied. Under writes, compactions will apply most of them anyway.
 uint64_t MaxRangeTombstones(const Version& version, bool is_at_rest) {
-  const uint64_t at_rest = std::max<uint64_t>(version.totals().keys / (4 * kKeysPerDeletion), 16);
-  return std::min<uint64_t>(is_at_rest ? at_rest : 16 * at_rest, 1 << 16);
+  // Each takes about 200 bytes, so at rest they need little more than the indexes and filters do.
+  constexpr uint64_t kKeysPerTombstoneAtRest = 60;
+  const uint64_t keys = version.totals().keys;
+  const uint64_t most = is_at_rest ? std::max<uint64_t>(keys / kKeysPerTombstoneAtRest, 16)
+                                   : std::max<uint64_t>(4 * keys / kKeysPerDeletion, 256);
+  return std::min<uint64_t>(most, 1 << 16);
 }
 
 // Estimates stop getting better long before this many tables' samples.
