@@ -42,9 +42,9 @@ bool ValueFileWriter::IsFull(uint64_t usual_bytes) const {
 }
 
 absl::Status ValueFileWriter::Sync() {
+  const MutexLock sync_lock(sync_mutex_);
   const MutexLock lock(mutex_);
-  SIFTDB_RETURN_IF_ERROR(failure_);
-  return SyncWith([&]() ABSL_NO_THREAD_SAFETY_ANALYSIS { return builder_->Sync(); });
+  return SyncOpenFile();
 }
 
 absl::Status ValueFileWriter::EndRecords() {
@@ -59,10 +59,10 @@ absl::Status ValueFileWriter::EndRecords() {
 
 absl::Status ValueFileWriter::Finish() {
   SIFTDB_RETURN_IF_ERROR(EndRecords());
+  const MutexLock sync_lock(sync_mutex_);
   const MutexLock lock(mutex_);
-  if (!failure_.ok() || builder_ == nullptr) return failure_;
-  SIFTDB_RETURN_IF_ERROR(
-      SyncWith([&]() ABSL_NO_THREAD_SAFETY_ANALYSIS { return builder_->Sync(); }));
+  SIFTDB_RETURN_IF_ERROR(SyncOpenFile());
+  if (builder_ == nullptr) return absl::OkStatus();
   builder_.reset();
   counted_.reset();
   file_->SetFinished(*std::move(layout_));
@@ -70,16 +70,25 @@ absl::Status ValueFileWriter::Finish() {
 }
 
 absl::Status ValueFileWriter::SyncWhatWasWritten() {
+  const MutexLock sync_lock(sync_mutex_);
   const MutexLock lock(mutex_);
   return SyncWith([&] { return directory_.SyncFile(file_->path().filename()); });
 }
 
+absl::Status ValueFileWriter::SyncOpenFile() {
+  if (is_synced_ || !failure_.ok()) return failure_;
+  WritableFile& file = builder_->file();
+  file.StartSync();
+  return SyncWith([&] { return file.AwaitSync(); });
+}
+
 absl::Status ValueFileWriter::SyncWith(absl::FunctionRef<absl::Status()> sync_contents) {
-  if (is_synced_ || !sync_failure_.ok()) return sync_failure_;
+  if (std::exchange(is_synced_, true) || !sync_failure_.ok()) return sync_failure_;
+  mutex_.Unlock();
   sync_failure_ = sync_contents();
   if (sync_failure_.ok() && !std::exchange(has_durable_name_, true))
     sync_failure_ = directory_.SyncShared(failed_directory_syncs_);
-  is_synced_ = sync_failure_.ok();
+  mutex_.Lock();
   failure_.Update(sync_failure_);
   return sync_failure_;
 }

@@ -51,7 +51,8 @@ class ValueFileWriter {
 
   // Writes all that a finished file has, without waiting for the disk. No value can follow.
   absl::Status EndRecords();
-  // These make the file's name durable too. Both do nothing once it is finished.
+  // These make the file's name durable too, and hold up no append. Both do nothing once it is
+  // finished.
   absl::Status Sync();
   absl::Status Finish();
   // Also after a failed append, which leaves the earlier records whole.
@@ -61,8 +62,10 @@ class ValueFileWriter {
   static absl::Status StatusOf(const absl::Status& status) { return status; }
   static absl::Status StatusOf(const absl::StatusOr<ValueRef>& ref) { return ref.status(); }
 
+  // These let go of `mutex_` while they wait.
+  absl::Status SyncOpenFile() ABSL_EXCLUSIVE_LOCKS_REQUIRED(sync_mutex_, mutex_);
   absl::Status SyncWith(absl::FunctionRef<absl::Status()> sync_contents)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(sync_mutex_, mutex_);
 
   Directory& directory_;
   const std::shared_ptr<ValueFile> file_;
@@ -70,14 +73,16 @@ class ValueFileWriter {
   const uint64_t free_bytes_;
   const uint64_t failed_directory_syncs_;
 
+  Mutex sync_mutex_{LockRank::kValueSync};
+  absl::Status sync_failure_ ABSL_GUARDED_BY(sync_mutex_);
+  bool has_durable_name_ ABSL_GUARDED_BY(sync_mutex_) = false;
+
   mutable Mutex mutex_{LockRank::kValueWriter};
   std::unique_ptr<ValueFileBuilder> builder_ ABSL_GUARDED_BY(mutex_);  // null once finished
   std::optional<ValueFileLayout> layout_ ABSL_GUARDED_BY(mutex_);  // once the records have ended
   TableCache::WriterCount counted_ ABSL_GUARDED_BY(mutex_);
   absl::Status failure_ ABSL_GUARDED_BY(mutex_);
-  absl::Status sync_failure_ ABSL_GUARDED_BY(mutex_);
-  bool is_synced_ ABSL_GUARDED_BY(mutex_) = false;
-  bool has_durable_name_ ABSL_GUARDED_BY(mutex_) = false;
+  bool is_synced_ ABSL_GUARDED_BY(mutex_) = false;  // once the sync that is under way has ended
 };
 
 // Cuts a stream of large values into finished value files. For one thread at a time.

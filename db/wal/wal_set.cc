@@ -21,16 +21,31 @@ absl::Status WalSet::Append(WalRecordType type, Sequence first, std::string_view
 }
 
 absl::Status WalSet::Sync() {
-  if (!std::exchange(has_unsynced_writes_, false)) return absl::OkStatus();
+  if (!has_unsynced_writes_) return absl::OkStatus();
+  SIFTDB_ASSIGN_OR_RETURN(const StartedSync sync, StartSync());
+  SIFTDB_RETURN_IF_ERROR(AwaitSync(sync));
+  return MarkSynced(sync);
+}
+
+absl::StatusOr<WalSet::StartedSync> WalSet::StartSync() {
+  SIFTDB_ASSIGN_OR_RETURN(const uint64_t size_bytes, live_->StartSync());
+  value_bytes_before_sync_ = value_bytes_since_sync_.exchange(0);
+  return StartedSync{live_, live_values(), size_bytes};
+}
+
+absl::Status WalSet::AwaitSync(const StartedSync& sync) {
+  const MutexLock lock(sync_mutex_);
   for (const OlderWal& older : Unfinished()) {
-    const MutexLock lock(older_writers_mutex_);
     SIFTDB_RETURN_IF_ERROR(older.values->Sync());
     SIFTDB_RETURN_IF_ERROR(older.writer->Sync());
   }
-  SIFTDB_RETURN_IF_ERROR(live_values()->Sync());
-  SIFTDB_RETURN_IF_ERROR(live_->Sync());
+  SIFTDB_RETURN_IF_ERROR(sync.values->Sync());
+  return sync.writer->AwaitSync(sync.size_bytes);
+}
+
+absl::Status WalSet::MarkSynced(const StartedSync& sync) {
+  if (sync.size_bytes == live_->size_bytes()) has_unsynced_writes_ = false;
   counters_.Add(WalCount::kSync);
-  value_bytes_before_sync_ = value_bytes_since_sync_.exchange(0);
   return AppendRecord(WalRecordType::kSyncMark, 0, {});
 }
 
@@ -86,7 +101,7 @@ absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishOlder(Sequence after, Seq
   for (const OlderWal& older : Unfinished()) {
     if (older.last_sequence > after) {
       SIFTDB_RETURN_IF_ERROR(older.values->Finish());
-      const MutexLock lock(older_writers_mutex_);
+      const MutexLock lock(sync_mutex_);
       SIFTDB_RETURN_IF_ERROR(older.writer->Finish());
       finished.push_back(older.writer->Metadata());
     }
@@ -139,7 +154,7 @@ absl::Status WalSet::Secure(const KeptWal& wal) {
     }
   }
   if (writer != nullptr) {
-    const MutexLock lock(older_writers_mutex_);
+    const MutexLock lock(sync_mutex_);
     return writer->Finish();
   }
   // It is a restart, and so no writer is running.

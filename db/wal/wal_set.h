@@ -43,6 +43,13 @@ class WalSet {
     Sequence visible{};  // which may be a gap further on than those
   };
 
+  // The live log as it was when a sync started.
+  struct StartedSync {
+    std::shared_ptr<WalWriter> writer;
+    std::shared_ptr<ValueLog> values;
+    uint64_t size_bytes;
+  };
+
   WalSet(Directory& directory, FileNumbers& file_numbers, WriteMode mode, bool keeps_history,
          Inheritance inherited)
       : directory_(directory),
@@ -63,8 +70,12 @@ class WalSet {
   // Under the commit lock.
 
   absl::Status Append(WalRecordType type, Sequence first, std::string_view body);
-  // Older logs first, so that what survives a power loss has no hole in it.
+  bool has_unsynced_writes() const { return has_unsynced_writes_; }
   absl::Status Sync();
+  // The same in steps, with `AwaitSync` between them. The last needs the log to be live still.
+  absl::StatusOr<StartedSync> StartSync();
+  bool IsLive(const StartedSync& sync) const { return sync.writer == live_; }
+  absl::Status MarkSynced(const StartedSync& sync);
   // Every record so far has taken effect.
   void NoteCommitted() { committed_bytes_ = live_->size_bytes(); }
   // Those since never will, and no commit gets a number up to `last`.
@@ -81,6 +92,9 @@ class WalSet {
   Sequence EndOfExcess(size_t max_count, uint64_t max_bytes) const;
 
   // Beside the writer.
+
+  // Older logs first, so that what survives a power loss has no hole in it.
+  absl::Status AwaitSync(const StartedSync& sync);
 
   bool has_spare() const { return has_spare_; }
   // Counts a large value that is about to be committed. Whether there were some before the last
@@ -152,7 +166,7 @@ class WalSet {
   const Inheritance inherited_;
   WalCounters counters_;
 
-  std::unique_ptr<WalWriter> live_;  // null until `Restart`
+  std::shared_ptr<WalWriter> live_;  // null until `Restart`
   uint64_t live_value_bytes_ = 0;
   uint64_t committed_bytes_ = kWalHeaderBytes;  // of the live log
   Sequence last_failed_{};
@@ -162,7 +176,9 @@ class WalSet {
   std::atomic<uint64_t> value_bytes_before_sync_ = 0;
   std::atomic<uint64_t> value_bytes_since_sync_ = 0;
 
-  Mutex older_writers_mutex_{LockRank::kOlderWals};  // the writer and flushes may all sync them
+  // Writers, `SyncLog` and flushes may all sync one log, and the kernel tells only one of a
+  // failure.
+  Mutex sync_mutex_{LockRank::kWalSync};
 
   mutable Mutex mutex_;
   std::deque<OlderWal> older_ ABSL_GUARDED_BY(mutex_);  // oldest first

@@ -25,15 +25,25 @@ absl::Status WalWriter::Append(WalRecordType type, uint64_t number, std::string_
 }
 
 absl::Status WalWriter::Sync() {
-  if (!failure_.ok() || synced_bytes_ == size_bytes_ || size_bytes_ == kWalHeaderBytes)
-    return failure_;
-  failure_ = file_->Sync();
-  sync_failed_ = !failure_.ok();
-  if (failure_.ok()) synced_bytes_ = size_bytes_;
-  return failure_;
+  SIFTDB_ASSIGN_OR_RETURN(const uint64_t size_bytes, StartSync());
+  return failure_ = AwaitSync(size_bytes);
+}
+
+absl::StatusOr<uint64_t> WalWriter::StartSync() {
+  SIFTDB_RETURN_IF_ERROR(failure_);
+  if (!IsSynced(size_bytes_)) file_->StartSync();
+  return size_bytes_;
+}
+
+absl::Status WalWriter::AwaitSync(uint64_t size_bytes) {
+  if (!sync_failure_.ok() || IsSynced(size_bytes)) return sync_failure_;
+  sync_failure_ = file_->AwaitSync();
+  if (sync_failure_.ok()) synced_bytes_ = size_bytes;
+  return sync_failure_;
 }
 
 absl::Status WalWriter::Finish() {
+  failure_.Update(sync_failure_);
   if (failure_.ok() && file_ != nullptr) failure_ = file_->Trim();
   SIFTDB_RETURN_IF_ERROR(Sync());
   file_.reset();

@@ -1,4 +1,5 @@
-// Appends records to one log. For one thread at a time.
+// Appends records to one log. For one thread at a time, except that one `AwaitSync` may run beside
+// `Append` and `StartSync`.
 //
 // The first failure is final. In particular a failed sync is never tried again: the kernel has
 // marked those pages clean, so a second sync would succeed without writing them.
@@ -6,6 +7,7 @@
 #ifndef SIFTDB_DB_WAL_WAL_WRITER_H_
 #define SIFTDB_DB_WAL_WAL_WRITER_H_
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -36,7 +38,7 @@ class WalWriter {
   // 0 until the first sync after the header's.
   uint64_t synced_bytes() const { return synced_bytes_; }
 
-  absl::Status sync_failure() const { return sync_failed_ ? failure_ : absl::OkStatus(); }
+  absl::Status sync_failure() const { return sync_failure_; }
 
   WalMetadata Metadata() const {
     return {name_.number, id_, file_ == nullptr ? std::optional(size_bytes_) : std::nullopt};
@@ -49,17 +51,24 @@ class WalWriter {
     return failure_;
   }
   absl::Status Sync();
+  // Its two halves. The first returns the size that the second makes durable.
+  absl::StatusOr<uint64_t> StartSync();
+  absl::Status AwaitSync(uint64_t size_bytes);
 
   // Gives back reserved space, syncs and closes the file. Only `Sync` may follow.
   absl::Status Finish();
 
  private:
+  bool IsSynced(uint64_t size_bytes) const {
+    return size_bytes <= synced_bytes_ || size_bytes == kWalHeaderBytes;
+  }
+
   std::unique_ptr<WritableFile> file_;
   const FileName name_;
   const WalId id_;
   uint64_t size_bytes_ = kWalHeaderBytes;
-  uint64_t synced_bytes_ = 0;
-  bool sync_failed_ = false;
+  std::atomic<uint64_t> synced_bytes_ = 0;
+  absl::Status sync_failure_;
   absl::Status failure_;
 };
 

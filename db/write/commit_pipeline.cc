@@ -173,6 +173,7 @@ CommitPipeline::Outcome CommitPipeline::JoinGroup(const Commit& commit) noexcept
 }
 
 void CommitPipeline::CommitGroup(std::span<Waiter* const> group) noexcept {
+  const MutexLock group_lock(group_mutex_);
   const MutexLock lock(commit_mutex_);
   std::vector<Waiter*> writers;
   std::string uncommitted;
@@ -199,13 +200,33 @@ void CommitPipeline::CommitGroup(std::span<Waiter* const> group) noexcept {
   if (!logged.ok()) {
     for (const Waiter* waiter : writers) AbandonValues(waiter->commit);
   }
-  logged = NoteLogged(logged.ok() ? wals_.Sync() : logged, count);
-  for (Waiter* waiter : writers)
-    waiter->outcome = logged.ok() ? Outcome(Insert(waiter->commit, {})) : logged;
+  Sequence last = last_assigned_;
+  if (logged.ok()) logged = count == 0 ? SyncBesideWriters() : wals_.Sync();
+  logged = NoteLogged(std::move(logged), count);
+  for (Waiter* waiter : writers) {
+    if (logged.ok() && count > 0) last = Insert(waiter->commit, {});
+    waiter->outcome = logged.ok() ? Outcome(last) : logged;
+  }
   if (!logged.ok()) return;
   wals_.NoteCommitted();
-  last_synced_ = last_assigned_;
+  last_synced_ = std::max(last_synced_.load(), last);
   sequencer_.Publish(last_assigned_);
+}
+
+// Only the live log can say how much of it is synced, so a change of logs means another round. The
+// last holds the writers, or they could keep it going.
+absl::Status CommitPipeline::SyncBesideWriters() {
+  constexpr int kMaxRounds = 3;
+  for (int round = 1; round < kMaxRounds && wals_.has_unsynced_writes(); ++round) {
+    SIFTDB_ASSIGN_OR_RETURN(const WalSet::StartedSync sync, wals_.StartSync());
+    commit_mutex_.Unlock();
+    const absl::Status synced = wals_.AwaitSync(sync);
+    commit_mutex_.Lock();
+    SIFTDB_RETURN_IF_ERROR(synced);
+    SIFTDB_RETURN_IF_ERROR(error_.status());
+    if (wals_.IsLive(sync)) return wals_.MarkSynced(sync);
+  }
+  return wals_.Sync();
 }
 
 CommitPipeline::Outcome CommitPipeline::ApplyEdit(const Commit& commit) noexcept {

@@ -9,7 +9,8 @@
 // thread would be. Synced ones queue for a group commit: whoever finds none under way leads, and
 // writes all that are waiting with one sync. The next group starts only once the members of the
 // last have woken and left. Starting at once would keep the disk busier, but busy writers would
-// then split into two groups that take turns, each paying for a sync of its own.
+// then split into two groups that take turns, each paying for a sync of its own. A group without
+// changes, as from `SyncLog`, lets go of the commit lock while it waits for the disk.
 
 #ifndef SIFTDB_DB_WRITE_COMMIT_PIPELINE_H_
 #define SIFTDB_DB_WRITE_COMMIT_PIPELINE_H_
@@ -69,7 +70,10 @@ class CommitPipeline {
                                MemtableSwitch::When when) noexcept;
 
   // With the background error set: returns once no commit is under way, and so none will be.
-  void Drain() { const MutexLock lock(commit_mutex_); }
+  void Drain() {
+    const MutexLock group_lock(group_mutex_);
+    const MutexLock lock(commit_mutex_);
+  }
 
   // Lets the log show that there have been writes which skipped it, if it does not yet.
   absl::Status MarkUnlogged() {
@@ -97,6 +101,7 @@ class CommitPipeline {
   absl::Status WaitUntilAdmitted(const Commit& commit);
   Outcome JoinGroup(const Commit& commit) noexcept;
   void CommitGroup(std::span<Waiter* const> group) noexcept;
+  absl::Status SyncBesideWriters() ABSL_EXCLUSIVE_LOCKS_REQUIRED(group_mutex_, commit_mutex_);
   Outcome ApplyEdit(const Commit& commit) noexcept;
 
   // `uncommitted` are the changes of those ahead in the same group.
@@ -129,6 +134,7 @@ class CommitPipeline {
 
   std::atomic<int> sleepers_ = 0;
 
+  Mutex group_mutex_{LockRank::kGroupCommit};  // the leader's, for `Drain` to wait on
   Mutex queue_mutex_;
   std::deque<Waiter*> queue_ ABSL_GUARDED_BY(queue_mutex_);
   bool has_leader_ ABSL_GUARDED_BY(queue_mutex_) = false;

@@ -116,7 +116,7 @@ class SIFTDB_EXPORT DB final : public KeySpace {
   SequenceNumber LastSequence() const;
   absl::StatusOr<SequenceNumber> OldestSequence() const;
 
-  // Makes all earlier logged writes survive power loss.
+  // Makes all earlier logged writes survive power loss. Unsynced writes go on beside it.
   absl::Status SyncLog();
 
   // Moves all earlier writes, of every family, into tables, and returns when those are durable.

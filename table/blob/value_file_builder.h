@@ -39,8 +39,8 @@ class ValueFileBuilder {
   void Keep(std::string_view key, const ValueRef& ref);
   absl::Status AddBytes(std::string_view piece);
 
-  absl::Status Sync() { return file_->Sync(); }
-  // Needs at least one record. Only `Sync` may follow.
+  WritableFile& file() { return *file_; }  // to sync it
+  // Needs at least one record. Only a sync may follow.
   absl::StatusOr<ValueFileLayout> Finish();
 
  private:

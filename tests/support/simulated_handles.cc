@@ -75,7 +75,7 @@ class SimulatedWriter final : public internal::WritableFile, SimulatedDescriptor
     return Write(IoKind::kFinishAppend, std::string_view(bytes).substr(tear));
   }
 
-  absl::Status Sync() override {
+  absl::Status AwaitSync() override {
     absl::Status status = Perform(IoKind::kSyncFile, [&] {
       file_->Sync();
       ++syncs_;

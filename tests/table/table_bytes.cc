@@ -21,7 +21,7 @@ class StringWriter final : public WritableFile {
     bytes_.append(head).append(tail);
     return absl::OkStatus();
   }
-  absl::Status Sync() override { return absl::OkStatus(); }
+  absl::Status AwaitSync() override { return absl::OkStatus(); }
   absl::Status Trim() override { return absl::OkStatus(); }
 
  private:

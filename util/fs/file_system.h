@@ -57,7 +57,14 @@ class WritableFile {
   // Appends `head`, then `tail`. On return they are with the kernel and outlive the process. A
   // failure may leave any part of them behind.
   virtual absl::Status Append(std::string_view head, std::string_view tail) = 0;
-  virtual absl::Status Sync() = 0;
+
+  absl::Status Sync() {
+    StartSync();
+    return AwaitSync();
+  }
+  // Its two halves. One thread may be in the second while another appends or starts the next sync.
+  virtual void StartSync() {}
+  virtual absl::Status AwaitSync() = 0;
 
   // Makes an empty file take up so much of the disk without writing it. False if it may not have.
   virtual bool Allocate(uint64_t /*size_bytes*/) { return false; }

@@ -49,7 +49,7 @@ class MemoryHandle final : public ReadableFile, public WritableFile {
     return absl::OkStatus();
   }
 
-  absl::Status Sync() override { return absl::OkStatus(); }
+  absl::Status AwaitSync() override { return absl::OkStatus(); }
   absl::Status Trim() override { return absl::OkStatus(); }
 
  private:

@@ -16,10 +16,12 @@ enum class LockRank : uint8_t {
 
   // No user callback runs under any lock from here on, and nothing waits for a background job.
   kCatalog,  // from checking an edit until it is durable and visible
-  kCommit,   // the order of commits, the live log, the active memtables
+  kGroupCommit,
+  kCommit,  // the order of commits, the live log, the active memtables
   kScheduler,
   kManifest,
-  kOlderWals,
+  kWalSync,
+  kValueSync,
   kValueWriter,
   kFamilySet,
   kFamily,  // publishing a read state

@@ -32,14 +32,16 @@ class PosixWritableFile final : public WritableFile {
     return absl::OkStatus();
   }
 
-  absl::Status Sync() override {
+  void StartSync() override {
     window_.Unmap();
     small_syncs_ = size_ - synced_size_ <= kMaxSmallSyncBytes ? small_syncs_ + 1 : 0;
     if (small_syncs_ >= kSmallSyncsBeforeZeroing) ZeroAhead();
-    if (Uninterrupted([&] { return fdatasync(descriptor_.number()); }) != 0)
-      return descriptor_.Error("sync");
     burst_start_ = synced_size_ = size_;
-    return absl::OkStatus();
+  }
+
+  absl::Status AwaitSync() override {
+    const auto sync = [&] { return fdatasync(descriptor_.number()); };
+    return Uninterrupted(sync) == 0 ? absl::OkStatus() : descriptor_.Error("sync");
   }
 
   // ZFS accepts the call and sets nothing aside, so the blocks are counted too.
