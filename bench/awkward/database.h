@@ -96,6 +96,7 @@ class Database {
 
   // The snapshot lasts as long as the result, which must not outlive the database.
   virtual std::shared_ptr<const void> TakeSnapshot() = 0;
+  virtual void SyncLog() = 0;
   virtual void FlushAll() = 0;
   virtual void WaitForCompactions() = 0;
   virtual size_t CountTables() = 0;

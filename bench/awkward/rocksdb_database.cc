@@ -230,6 +230,7 @@ class RocksDatabase final : public Database {
   std::shared_ptr<const void> TakeSnapshot() override {
     return {db_->GetSnapshot(), [this](const auto* snapshot) { db_->ReleaseSnapshot(snapshot); }};
   }
+  void SyncLog() override { CheckOk(db_->SyncWAL()); }
   void FlushAll() override { CheckOk(db_->Flush({}, families_)); }
   void WaitForCompactions() override {
     using Properties = rocksdb::DB::Properties;

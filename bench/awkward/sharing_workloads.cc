@@ -1,4 +1,5 @@
-// Several users of one database: transactions in many threads, and a follower beside the writer.
+// Several users of one database: transactions in many threads, and a follower or a thread that
+// syncs beside the writer.
 
 #include <algorithm>
 #include <chrono>
@@ -77,6 +78,22 @@ void FollowAWriter(Experiment& run) {
   refresh_after(1, 1);
 }
 
+void SyncBesideAWriter(Experiment& run) {
+  const size_t count = run.Scaled(2'000'000);
+  run.ExpectKeys(count);
+  const std::jthread syncer([&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(100)))
+      run.db().SyncLog();
+  });
+  Nanoseconds longest{0};
+  for (size_t i = 0; i < count; ++i) {
+    const Stopwatch stopwatch;
+    run.db().Put(NumberedKey("k", i), Noise(200));
+    longest = std::max(longest, stopwatch.Elapsed());
+  }
+  Experiment::Report("longest Put, ms", longest.count() / 1e6);
+}
+
 }  // namespace
 
 std::vector<Workload> SharingWorkloads() {
@@ -84,7 +101,8 @@ std::vector<Workload> SharingWorkloads() {
   return {{"transfers_alone", Transfers<100'000, 1>, tuning},
           {"transfers_spread", Transfers<100'000, 8>, tuning},
           {"transfers_contended", Transfers<8, 8>, tuning},
-          {"follower", FollowAWriter}};
+          {"follower", FollowAWriter},
+          {"sync_beside_writer", SyncBesideAWriter}};
 }
 
 }  // namespace siftdb::bench

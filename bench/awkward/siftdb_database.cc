@@ -105,6 +105,7 @@ class SiftDatabase final : public Database {
   std::shared_ptr<const void> TakeSnapshot() override {
     return std::make_shared<Snapshot>(db_->GetSnapshot());
   }
+  void SyncLog() override { CheckOk(db_->SyncLog()); }
   void FlushAll() override { CheckOk(db_->Flush()); }
   void WaitForCompactions() override { CheckOk(db_->WaitForCompactions()); }
   size_t CountTables() override { return db_->GetStats().tables; }

@@ -8,7 +8,6 @@
 
 #include "absl/container/inlined_vector.h"
 #include "db/files/live_table.h"
-#include "db/read/large_value.h"
 #include "db/version/dead_spans.h"
 #include "db/version/run.h"
 #include "db/version/version.h"
@@ -114,9 +113,7 @@ void DbIterator::ReadValuesAhead() {
   values.Clear();
   for (size_t left = std::min(2 * loads_since_seek_, ReadQueue::kMaxReads);
        left > 0 && scout.valid() && !values.is_full(); --left) {
-    const std::optional<ValueRef>& ref = scout.get_.unread();
-    if (BlockLease lease; ref && !FindCachedValue(*state_, scout.key(), *ref, access_, lease))
-      values.Add(*ref);
+    if (const std::optional<ValueRef>& ref = scout.get_.unread()) values.Add(scout.key(), *ref);
     is_forward ? scout.Next() : scout.Prev();
   }
   values.Read();

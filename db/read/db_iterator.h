@@ -90,7 +90,7 @@ class DbIterator {
   // For a scan that asks for one large value after another.
   struct Scout {
     explicit Scout(std::unique_ptr<DbIterator> own)
-        : iterator(std::move(own)), values(*iterator->state_, rings) {}
+        : iterator(std::move(own)), values(*iterator->state_, rings, iterator->access_.cache_use) {}
 
     std::unique_ptr<DbIterator> iterator;  // at the first key that has not been read ahead
     ReadRings rings;

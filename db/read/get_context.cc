@@ -48,7 +48,9 @@ absl::Status GetContext::Load(const BlockAccess& access, std::string_view fetche
 
 std::optional<std::string_view> GetContext::FindCached(const BlockAccess& access,
                                                        BlockLease& lease) const {
-  const auto cached = FindCachedValue(state_, key_, *unread_, access, lease);
+  const ValueFile* const file = FindValueFile(state_, unread_->address.origin);
+  if (file == nullptr) return std::nullopt;
+  const auto cached = file->FindCached(key_, *unread_, access.cache_use, lease);
   if (cached.has_value()) access.Count(ReadEvent::kLargeValue);
   return cached;
 }
@@ -111,6 +113,9 @@ absl::Status GetContext::ApplyOperands() {
   } else {
     std::optional<Operand> base;
     if (exists) base = {Sequence{}, merge_->base_deadline, value_};
+    // Or appending to it would copy it again.
+    if (exists && value_.size() >= kLeastMovedBytes)
+      result.reserve(value_.size() + merge_->operand_bytes.size());
     result.assign(exists ? value_ : "");
     const std::span<const Operand> operands = Operands();
     for (auto operand = operands.rbegin(); operand != operands.rend(); ++operand) {

@@ -86,6 +86,8 @@ class GetContext {
   void MoveValueTo(std::string& out) {
     if (value_.data() == large_value_.data()) [[unlikely]]
       return out.swap(large_value_);
+    if (merging_ && value_.size() >= kLeastMovedBytes) [[unlikely]]
+      return out.swap(merge_->result);
     out.assign(value_);
   }
 
@@ -98,6 +100,8 @@ class GetContext {
   void RelyOnExpiry(WallTime deadline) { last_expiry_ = std::max(last_expiry_, deadline); }
 
  private:
+  static constexpr size_t kLeastMovedBytes = 1024;
+
   struct Merge {
     std::string operand_bytes;
     // Their payloads move as `operand_bytes` grows, so only `Operands` fills those in.

@@ -14,13 +14,6 @@ const ValueFile* FindValueFile(const ReadState& state, ValueOrigin origin) {
   return state.version->value_files().Find(origin);
 }
 
-std::optional<std::string_view> FindCachedValue(const ReadState& state, std::string_view key,
-                                                const ValueRef& ref, const BlockAccess& access,
-                                                BlockLease& lease) {
-  const ValueFile* const file = FindValueFile(state, ref.address.origin);
-  return file != nullptr ? file->FindCached(key, ref, access.cache_use, lease) : std::nullopt;
-}
-
 absl::Status ReadLargeValue(const ReadState& state, std::string_view key, const ValueRef& ref,
                             ValuePart part, const BlockAccess& access, std::string& out,
                             std::string_view fetched) {

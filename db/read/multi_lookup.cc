@@ -59,7 +59,7 @@ class Batch {
         found_(found),
         present_(present),
         blocks_(context_.access, lookup.rings),
-        values_(context_.state, lookup.rings) {}
+        values_(context_.state, lookup.rings, context_.access.cache_use) {}
 
   absl::Status Run() {
     std::array<KeyProbe, kMaxProbedKeys> probes;
@@ -195,9 +195,8 @@ class Batch {
     std::string value;
     for (std::span<const LargeValue> rest = large_; !rest.empty(); values_.Clear()) {
       size_t count = 0;
-      for (; count < rest.size() && !values_.is_full(); ++count) {
-        if (!IsCached(rest[count])) values_.Add(rest[count].ref);
-      }
+      for (; count < rest.size() && !values_.is_full(); ++count)
+        values_.Add(keys_[rest[count].index], rest[count].ref);
       values_.Read();
       for (const auto& [index, ref] : rest.first(count)) {
         SIFTDB_RETURN_IF_ERROR(ReadLargeValue(context_.state, keys_[index], ref, {},
@@ -207,12 +206,6 @@ class Batch {
       rest = rest.subspan(count);
     }
     return absl::OkStatus();
-  }
-
-  bool IsCached(const LargeValue& value) const {
-    BlockLease lease;
-    return FindCachedValue(context_.state, keys_[value.index], value.ref, context_.access, lease)
-        .has_value();
   }
 
   absl::Status LookUpAlone(size_t index) const {

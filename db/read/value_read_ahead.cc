@@ -8,9 +8,10 @@
 
 namespace siftdb::internal {
 
-void ValueReadAhead::Add(const ValueRef& ref) {
+void ValueReadAhead::Add(std::string_view key, const ValueRef& ref) {
   const ValueFile* const file = FindValueFile(state_, ref.address.origin);
-  const std::optional<uint64_t> position = file != nullptr ? file->PositionOf(ref) : std::nullopt;
+  if (BlockLease lease; file == nullptr || file->FindCached(key, ref, cache_use_, lease)) return;
+  const std::optional<uint64_t> position = file->PositionOf(ref);
   // A larger one keeps the device busy by itself.
   if (!position.has_value() || ref.stored_bytes > kMaxBytes) return;
   if (std::ranges::count(records_, ref, &Record::ref) > 0) return;

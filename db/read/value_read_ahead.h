@@ -12,6 +12,7 @@
 
 #include "db/files/value_file.h"
 #include "db/version/read_state.h"
+#include "table/read/block_access.h"
 #include "util/fs/file_system.h"
 #include "util/fs/read_queue.h"
 #include "util/kv/value_ref.h"
@@ -21,13 +22,15 @@ namespace siftdb::internal {
 
 class ValueReadAhead {
  public:
-  // Both must outlive it.
-  ValueReadAhead(const ReadState& state, ReadRings& rings) : state_(state), rings_(rings) {}
+  // The first two must outlive it.
+  ValueReadAhead(const ReadState& state, ReadRings& rings, CacheUse cache_use)
+      : state_(state), rings_(rings), cache_use_(cache_use) {}
 
   // A lot is bounded in values and in bytes.
   bool is_full() const { return records_.size() == ReadQueue::kMaxReads || bytes_ >= kMaxBytes; }
 
-  void Add(const ValueRef& ref);
+  // Unless it is in the cache.
+  void Add(std::string_view key, const ValueRef& ref);
   // Starts the reads, and waits for those that go straight into the lot's memory. It does nothing
   // if the first few are in the page cache, where reading ahead would only cost a copy.
   void Read();
@@ -49,6 +52,7 @@ class ValueReadAhead {
 
   const ReadState& state_;
   ReadRings& rings_;
+  const CacheUse cache_use_;
   std::vector<Record> records_;
   uint64_t bytes_ = 0;
   std::vector<BatchedRead> reads_;

@@ -159,12 +159,16 @@ TEST_F(IngestTest, ALinkedFileIsSharedUnchangedAndMayThenBeRemoved) {
 }
 
 TEST_F(IngestTest, RefusesAnUnsortedFileWhoseChecksumsAreRight) {
-  std::string bytes = BytesOf(Write("table", {{"apple", "1"}, {"melon", "2"}, {"peach", "3"}}));
-  bytes.replace(bytes.find("melon"), 5, "acorn");
-  RepairTable(bytes);
-  std::ofstream(table_, std::ios::binary) << bytes;
-  for (const bool link : {false, true}) {
-    EXPECT_TRUE(HasCode(db_->Ingest({table_}, {link}), Code::kDataLoss, "out of order"));
+  // With a large value, the rows are read and written anew.
+  for (const std::string& last : {std::string("3"), std::string(100'000, '3')}) {
+    std::filesystem::remove(table_);
+    std::string bytes = BytesOf(Write("table", {{"apple", "1"}, {"melon", "2"}, {"peach", last}}));
+    bytes.replace(bytes.find("melon"), 5, "acorn");
+    RepairTable(bytes);
+    std::ofstream(table_, std::ios::binary) << bytes;
+    for (const bool link : {false, true}) {
+      EXPECT_TRUE(HasCode(db_->Ingest({table_}, {link}), Code::kDataLoss, "out of order"));
+    }
   }
   EXPECT_EQ(Listing(*db_), "");
 }
