@@ -13,6 +13,8 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
 #include "bindings/valkey/fork_bridge.h"
 #include "bindings/valkey/keyspace.h"
 #include "bindings/valkey/module.h"
@@ -36,8 +38,15 @@ absl::Status ExportCollection(const Collection& collection, ChunkSink sink) {
 // The API gives a save no way to fail, but a file that lacks members must not replace a good one.
 // So a child exits, which the server reports as a failed save. The server itself loses the file
 // that it is writing, if any, so that renaming it into place fails.
-void AbandonSave(const absl::Status& cause) {
-  LogFailure("save a key", cause);
+void AbandonSave(Stream* stream, const absl::Status& cause) {
+  std::string action = "save a key";
+  if (const String* const key = api.key_of_stream(stream)) {
+    Guarded([&] {
+      action = absl::StrCat("save the key \"", absl::CHexEscape(std::string(BytesOf(key))), "\"");
+      return absl::OkStatus();
+    }).IgnoreError();
+  }
+  LogFailure(action, cause);
   if (IsForkedChild()) _exit(EXIT_FAILURE);
   NoteError(cause);
   char name[32];
@@ -56,7 +65,7 @@ void SaveCollection(Stream* stream, void* value) {
       return absl::OkStatus();
     });
   });
-  if (!status.ok()) AbandonSave(status);
+  if (!status.ok()) AbandonSave(stream, status);
   api.save_number(stream, status.ok() ? kEndMarker : kFailureMarker);
 }
 
@@ -78,7 +87,7 @@ void RewriteCollection(Stream* stream, String* key, void* value) {
     emit_held(collection.summary().stamp);
     return absl::OkStatus();
   });
-  if (!status.ok()) AbandonSave(status);
+  if (!status.ok()) AbandonSave(stream, status);
 }
 
 // Anyone may `RESTORE` anything, and the count is right only if each change adds a new member.

@@ -9,6 +9,7 @@ It needs only the client that it is given. docs/valkey.md says what a failover c
 from __future__ import annotations
 
 import contextlib
+import copy
 import math
 import time
 import zlib
@@ -27,6 +28,8 @@ _MAX_KEY_COUNT = 1 << 24
 _MEMBERS_PER_COMMAND = 1000  # a server does nothing else during a command
 _WAIT_MS = 500
 _MAX_PAUSE_SECONDS = 0.5
+_LEAST_SILENCE_SECONDS = 2  # a healthy node may delay a write by one, and `WAIT` comes after
+_MOST_SILENCE_SECONDS = 30
 
 # By name, since the `valkey` and `redis` packages each have their own classes.
 _PASSING_ERRORS = frozenset(
@@ -45,6 +48,25 @@ class UnconfirmedError(TimeoutError):
 def _is_passing(error: Exception) -> bool:
     is_demoted = str(error).startswith(("UNBLOCKED", "WAIT cannot be used with replica"))
     return is_demoted or type(error).__name__ in _PASSING_ERRORS
+
+
+def _with_socket_timeout(client: Any, seconds: float) -> Any:
+    """The client if it has one, or else a copy with connections of its own.
+
+    A node that has lost its power or its network closes no connection, so nothing else ends a wait.
+    """
+    settings, nodes = client.get_connection_kwargs(), client.nodes_manager
+    if settings.get("socket_timeout") is not None:
+        return client
+    own_nodes = type(nodes)(
+        startup_nodes=[type(node)(node.host, node.port) for node in client.get_nodes()],
+        from_url=nodes.from_url,
+        address_remap=getattr(nodes, "address_remap", None),
+        **settings | {"socket_timeout": seconds},
+    )
+    own = copy.copy(client)
+    own.nodes_manager = own_nodes
+    return own
 
 
 @dataclass
@@ -174,7 +196,8 @@ class ClusterSet:
             later is a `ValueError`.
         replicas: how many must have a write before it returns. By default one, where there is one.
         timeout: the seconds for which a call tries again, as during a failover, before it raises
-            `UnconfirmedError`.
+            `UnconfirmedError`. A silent node is given up after the client's `socket_timeout`. If
+            it has none, the set opens its own connections, with a quarter of this: 2 to 30 seconds.
     """
 
     def __init__(
@@ -195,7 +218,8 @@ class ClusterSet:
         if replicas is not None and replicas < 0:
             raise ValueError(f"replicas must be 0 or more, not {replicas}")
         self.name = name
-        self._router = _Router(client, replicas, timeout)
+        silence = min(max(timeout / 4, _LEAST_SILENCE_SECONDS), _MOST_SILENCE_SECONDS)
+        self._router = _Router(_with_socket_timeout(client, silence), replicas, timeout)
         self._is_layout_confirmed = False
         self.key_count = self._read_layout() or self._store_layout(key_count or _DEFAULT_KEY_COUNT)
         self._expect_key_count(key_count or self.key_count, self.key_count)

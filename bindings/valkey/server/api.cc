@@ -69,6 +69,7 @@ absl::Status BindApi(Context* context) {
   require("LoadUnsigned", api.load_number);
   require("SaveStringBuffer", api.save_bytes);
   require("LoadStringBuffer", api.load_bytes);
+  require("GetKeyNameFromIO", api.key_of_stream);
   require("IsIOError", api.has_read_failed);
   require("EmitAOF", api.emit_command);
   require("RegisterInfoFunc", api.register_info);

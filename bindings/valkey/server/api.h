@@ -151,6 +151,7 @@ struct Api {
   void (*save_bytes)(Stream*, const char*, size_t);
   char* (*load_bytes)(Stream*, size_t* size);
   int (*has_read_failed)(Stream*);
+  const String* (*key_of_stream)(Stream*);  // may be null
   void (*emit_command)(Stream*, const char* command, const char* format, ...);
 
   int (*register_info)(Context*, void (*)(InfoContext*, int is_crash_report));

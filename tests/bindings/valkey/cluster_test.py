@@ -174,6 +174,18 @@ def test_killing_a_primary_loses_no_confirmed_member(cluster):
         assert held_by([node, *cluster.primaries[1:]]) == expected
 
 
+@pytest.mark.parametrize("from_url", [False, True])
+def test_a_primary_that_falls_silent_is_given_up(cluster, from_url):
+    port = cluster.primaries[1].port
+    url = f"redis://{HOST}:{port}"
+    with redis.RedisCluster.from_url(url) if from_url else redis.RedisCluster(HOST, port) as client:
+        seen = ClusterSet(client, "seen", key_count=KEY_COUNT, timeout=20)
+        assert all(seen.put_many_if_absent(members(0, 200)))
+        cluster.primaries[0].process.send_signal(signal.SIGSTOP)
+        assert seen.put_many_if_absent(members(0, 400)) == [False] * 200 + [True] * 200
+        assert client.get_connection_kwargs().get("socket_timeout") is None
+
+
 def test_a_full_replica_confirms_nothing_and_keeps_what_it_did_confirm(pair):
     victim, heir = pair.primaries[0], pair.replicas[0]
     heir.shut_down("NOSAVE")

@@ -131,6 +131,26 @@ def test_a_replica_notices_a_write_of_its_own_and_syncs_again(server, new_server
     assert contents(replica, "k") == {b"a": b"", b"b": b""}
 
 
+def test_a_promoted_replica_names_the_key_that_stops_its_saves(server, new_server):
+    replica = follow(new_server(replica_read_only="no", save="3600 1").start(), server)
+    server("SIFT.ADD", "bad\n", "a")
+    server("SIFT.ADD", "good", "a")
+    catch_up(replica, server)
+    replica("SIFT.ADD", "bad\n", "own")
+    server("CONFIG", "SET", "repl-diskless-sync-delay", 600)  # no sync may mend it
+    server("SIFT.ADD", "bad\n", "b")
+    wait_until(lambda: stat(replica, "keys_out_of_step") == 1, "the write to be missed")
+    replica("REPLICAOF", "NO", "ONE")
+    replica("BGSAVE")
+    wait_until(lambda: not is_accepted(replica, "SET", "x", "y"), "the save to fail")
+    assert r'cannot save the key "bad\n"' in replica.log()
+
+    replica("CONFIG", "SET", "stop-writes-on-bgsave-error", "no")
+    assert replica("DEL", "bad\n") == 1
+    assert replica("SAVE")
+    assert contents(replica, "good") == {b"a": b""}
+
+
 def flip_a_byte(path, place):
     with path.open("r+b") as file:
         file.seek(place)
