@@ -30,17 +30,17 @@ absl::Status WalSet::Sync() {
 absl::StatusOr<WalSet::StartedSync> WalSet::StartSync() {
   SIFTDB_ASSIGN_OR_RETURN(const uint64_t size_bytes, live_->StartSync());
   value_bytes_before_sync_ = value_bytes_since_sync_.exchange(0);
-  return StartedSync{live_, live_values(), size_bytes};
+  return StartedSync{live_->name().number, live_, live_values(), size_bytes};
 }
 
 absl::Status WalSet::AwaitSync(const StartedSync& sync) {
-  const MutexLock lock(sync_mutex_);
   for (const OlderWal& older : Unfinished()) {
     SIFTDB_RETURN_IF_ERROR(older.values->Sync());
     SIFTDB_RETURN_IF_ERROR(older.writer->Sync());
   }
   SIFTDB_RETURN_IF_ERROR(sync.values->Sync());
-  return sync.writer->AwaitSync(sync.size_bytes);
+  const std::shared_ptr<WalWriter> writer = sync.writer.lock();
+  return writer != nullptr ? writer->AwaitSync(sync.size_bytes) : absl::OkStatus();
 }
 
 absl::Status WalSet::MarkSynced(const StartedSync& sync) {
@@ -101,7 +101,6 @@ absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishOlder(Sequence after, Seq
   for (const OlderWal& older : Unfinished()) {
     if (older.last_sequence > after) {
       SIFTDB_RETURN_IF_ERROR(older.values->Finish());
-      const MutexLock lock(sync_mutex_);
       SIFTDB_RETURN_IF_ERROR(older.writer->Finish());
       finished.push_back(older.writer->Metadata());
     }
@@ -153,10 +152,7 @@ absl::Status WalSet::Secure(const KeptWal& wal) {
       if (older.writer->name().number == wal.number) writer = older.writer;
     }
   }
-  if (writer != nullptr) {
-    const MutexLock lock(sync_mutex_);
-    return writer->Finish();
-  }
+  if (writer != nullptr) return writer->Finish();
   // It is a restart, and so no writer is running.
   if (live_ != nullptr && live_->name().number == wal.number) {
     if (live_->synced_bytes() >= wal.size_bytes) return absl::OkStatus();

@@ -30,7 +30,6 @@
 #include "db/wal/wal_writer.h"
 #include "util/fs/file_system.h"
 #include "util/kv/entry.h"
-#include "util/sync/lock_order.h"
 #include "util/sync/mutex.h"
 
 namespace siftdb::internal {
@@ -45,7 +44,8 @@ class WalSet {
 
   // The live log as it was when a sync started.
   struct StartedSync {
-    std::shared_ptr<WalWriter> writer;
+    FileNumber number;
+    std::weak_ptr<WalWriter> writer;  // so that a retired one is not closed under the commit lock
     std::shared_ptr<ValueLog> values;
     uint64_t size_bytes;
   };
@@ -74,7 +74,7 @@ class WalSet {
   absl::Status Sync();
   // The same in steps, with `AwaitSync` between them. The last needs the log to be live still.
   absl::StatusOr<StartedSync> StartSync();
-  bool IsLive(const StartedSync& sync) const { return sync.writer == live_; }
+  bool IsLive(const StartedSync& sync) const { return sync.number == live_->name().number; }
   absl::Status MarkSynced(const StartedSync& sync);
   // Every record so far has taken effect.
   void NoteCommitted() { committed_bytes_ = live_->size_bytes(); }
@@ -175,10 +175,6 @@ class WalSet {
   std::atomic<bool> has_spare_ = false;
   std::atomic<uint64_t> value_bytes_before_sync_ = 0;
   std::atomic<uint64_t> value_bytes_since_sync_ = 0;
-
-  // Writers, `SyncLog` and flushes may all sync one log, and the kernel tells only one of a
-  // failure.
-  Mutex sync_mutex_{LockRank::kWalSync};
 
   mutable Mutex mutex_;
   std::deque<OlderWal> older_ ABSL_GUARDED_BY(mutex_);  // oldest first

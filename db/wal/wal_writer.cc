@@ -25,8 +25,8 @@ absl::Status WalWriter::Append(WalRecordType type, uint64_t number, std::string_
 }
 
 absl::Status WalWriter::Sync() {
-  SIFTDB_ASSIGN_OR_RETURN(const uint64_t size_bytes, StartSync());
-  return failure_ = AwaitSync(size_bytes);
+  const MutexLock lock(sync_mutex_);
+  return SyncAll();
 }
 
 absl::StatusOr<uint64_t> WalWriter::StartSync() {
@@ -36,18 +36,29 @@ absl::StatusOr<uint64_t> WalWriter::StartSync() {
 }
 
 absl::Status WalWriter::AwaitSync(uint64_t size_bytes) {
+  const MutexLock lock(sync_mutex_);
+  return SyncUpTo(size_bytes);
+}
+
+absl::Status WalWriter::Finish() {
+  const MutexLock lock(sync_mutex_);
+  failure_.Update(sync_failure_);
+  if (failure_.ok() && file_ != nullptr) failure_ = file_->Trim();
+  SIFTDB_RETURN_IF_ERROR(SyncAll());
+  file_.reset();
+  return absl::OkStatus();
+}
+
+absl::Status WalWriter::SyncAll() {
+  SIFTDB_ASSIGN_OR_RETURN(const uint64_t size_bytes, StartSync());
+  return failure_ = SyncUpTo(size_bytes);
+}
+
+absl::Status WalWriter::SyncUpTo(uint64_t size_bytes) {
   if (!sync_failure_.ok() || IsSynced(size_bytes)) return sync_failure_;
   sync_failure_ = file_->AwaitSync();
   if (sync_failure_.ok()) synced_bytes_ = size_bytes;
   return sync_failure_;
-}
-
-absl::Status WalWriter::Finish() {
-  failure_.Update(sync_failure_);
-  if (failure_.ok() && file_ != nullptr) failure_ = file_->Trim();
-  SIFTDB_RETURN_IF_ERROR(Sync());
-  file_.reset();
-  return absl::OkStatus();
 }
 
 }  // namespace siftdb::internal

@@ -1,5 +1,5 @@
-// Appends records to one log. For one thread at a time, except that one `AwaitSync` may run beside
-// `Append` and `StartSync`.
+// Appends records to one log. One thread at a time writes it, and any may `AwaitSync` beside that
+// one. Once the writing has ended, it is safe to share.
 //
 // The first failure is final. In particular a failed sync is never tried again: the kernel has
 // marked those pages clean, so a second sync would succeed without writing them.
@@ -14,12 +14,15 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "db/format/file_names.h"
 #include "db/format/manifest_edit.h"
 #include "db/format/wal_format.h"
 #include "util/fs/file_system.h"
+#include "util/sync/lock_order.h"
+#include "util/sync/mutex.h"
 
 namespace siftdb::internal {
 
@@ -38,9 +41,13 @@ class WalWriter {
   // 0 until the first sync after the header's.
   uint64_t synced_bytes() const { return synced_bytes_; }
 
-  absl::Status sync_failure() const { return sync_failure_; }
+  absl::Status sync_failure() const {
+    const MutexLock lock(sync_mutex_);
+    return sync_failure_;
+  }
 
   WalMetadata Metadata() const {
+    const MutexLock lock(sync_mutex_);
     return {name_.number, id_, file_ == nullptr ? std::optional(size_bytes_) : std::nullopt};
   }
 
@@ -59,6 +66,8 @@ class WalWriter {
   absl::Status Finish();
 
  private:
+  absl::Status SyncAll() ABSL_EXCLUSIVE_LOCKS_REQUIRED(sync_mutex_);
+  absl::Status SyncUpTo(uint64_t size_bytes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(sync_mutex_);
   bool IsSynced(uint64_t size_bytes) const {
     return size_bytes <= synced_bytes_ || size_bytes == kWalHeaderBytes;
   }
@@ -68,8 +77,11 @@ class WalWriter {
   const WalId id_;
   uint64_t size_bytes_ = kWalHeaderBytes;
   std::atomic<uint64_t> synced_bytes_ = 0;
-  absl::Status sync_failure_;
   absl::Status failure_;
+
+  // Of two syncs at once, the kernel would tell only one of a failure.
+  mutable Mutex sync_mutex_{LockRank::kWalSync};
+  absl::Status sync_failure_ ABSL_GUARDED_BY(sync_mutex_);
 };
 
 }  // namespace siftdb::internal

@@ -216,8 +216,8 @@ void CommitPipeline::CommitGroup(std::span<Waiter* const> group) noexcept {
 // Only the live log can say how much of it is synced, so a change of logs means another round. The
 // last holds the writers, or they could keep it going.
 absl::Status CommitPipeline::SyncBesideWriters() {
-  constexpr int kMaxRounds = 3;
-  for (int round = 1; round < kMaxRounds && wals_.has_unsynced_writes(); ++round) {
+  constexpr int kUnlockedRounds = 3;
+  for (int round = 0; round < kUnlockedRounds && wals_.has_unsynced_writes(); ++round) {
     SIFTDB_ASSIGN_OR_RETURN(const WalSet::StartedSync sync, wals_.StartSync());
     commit_mutex_.Unlock();
     const absl::Status synced = wals_.AwaitSync(sync);

@@ -37,10 +37,11 @@ void SimulatedFile::Trim() { contents_.resize(written_bytes_); }
 
 void SimulatedFile::Rewrite() { is_rewritten_ = true; }
 
-void SimulatedFile::Sync() {
+void SimulatedFile::SyncUpTo(size_t written_bytes) {
   if (std::exchange(is_rewritten_, false)) abandoned_.clear();
-  clean_bytes_ = written_bytes_;
-  durable_size_ = contents_.size();
+  clean_bytes_ = std::max(clean_bytes_, written_bytes);
+  durable_size_ =
+      written_bytes == written_bytes_ ? contents_.size() : std::max(durable_size_, written_bytes);
 }
 
 void SimulatedFile::FailSync() {

@@ -45,7 +45,9 @@ class SimulatedFile {
   void Append(std::string_view bytes);
   void Reserve(size_t size_bytes);
   void Trim();
-  void Sync();
+  void Sync() { SyncUpTo(written_bytes_); }
+  // For a sync that started when only so much had been written.
+  void SyncUpTo(size_t written_bytes);
   // As Linux does, counts the unsynced bytes as written out, so that no later sync saves them.
   void FailSync();
   // Writes what those have left out again, so that the next sync does save it.

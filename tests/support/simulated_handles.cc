@@ -75,9 +75,14 @@ class SimulatedWriter final : public internal::WritableFile, SimulatedDescriptor
     return Write(IoKind::kFinishAppend, std::string_view(bytes).substr(tear));
   }
 
+  void StartSync() override {
+    const std::lock_guard lock(disk_->mutex);
+    started_bytes_ = file_->written_bytes();
+  }
+
   absl::Status AwaitSync() override {
     absl::Status status = Perform(IoKind::kSyncFile, [&] {
-      file_->Sync();
+      file_->SyncUpTo(started_bytes_);
       ++syncs_;
       return 0;
     });
@@ -123,6 +128,7 @@ class SimulatedWriter final : public internal::WritableFile, SimulatedDescriptor
   const internal::WriteMode mode_;
   size_t appends_ = 0;
   size_t syncs_ = 0;
+  size_t started_bytes_ = 0;  // when the last sync started
   bool sync_failed_ = false;
 };
 

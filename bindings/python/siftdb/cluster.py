@@ -14,11 +14,11 @@ import math
 import time
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 __all__ = ["ClusterSet", "UnconfirmedError"]
 
@@ -39,6 +39,7 @@ _PASSING_ERRORS = frozenset(
 )
 
 Member = bytes | str
+_T = TypeVar("_T")
 
 
 class UnconfirmedError(TimeoutError):
@@ -50,6 +51,23 @@ def _is_passing(error: Exception) -> bool:
     return is_demoted or type(error).__name__ in _PASSING_ERRORS
 
 
+def _retrying(attempt: Callable[[], _T], timeout: float, refresh: Callable[[], object]) -> _T:
+    deadline = time.monotonic() + timeout
+    pause = 0.001
+    while True:
+        try:
+            return attempt()
+        except Exception as error:
+            if not _is_passing(error):
+                raise
+            if time.monotonic() >= deadline:
+                raise UnconfirmedError(f"gave up after {timeout} s: {error}") from error
+        time.sleep(pause)
+        pause = min(2 * pause, _MAX_PAUSE_SECONDS)
+        with contextlib.suppress(Exception):  # the next attempt meets the cause too
+            refresh()
+
+
 def _with_socket_timeout(client: Any, seconds: float) -> Any:
     """The client if it has one, or else a copy with connections of its own.
 
@@ -58,8 +76,10 @@ def _with_socket_timeout(client: Any, seconds: float) -> Any:
     settings, nodes = client.get_connection_kwargs(), client.nodes_manager
     if settings.get("socket_timeout") is not None:
         return client
+    seeds = list(nodes.startup_nodes.values())
     own_nodes = type(nodes)(
-        startup_nodes=[type(node)(node.host, node.port) for node in client.get_nodes()],
+        startup_nodes=[type(node)(node.host, node.port) for node in seeds],
+        dynamic_startup_nodes=getattr(nodes, "_dynamic_startup_nodes", True),
         from_url=nodes.from_url,
         address_remap=getattr(nodes, "address_remap", None),
         **settings | {"socket_timeout": seconds},
@@ -89,21 +109,11 @@ class _Router:
     timeout: float
 
     def run(self, commands: list[_Command], *, is_write: bool) -> None:
-        deadline = time.monotonic() + self.timeout
-        pause = 0.001
-        while True:
-            try:
-                self._send_all([each for each in commands if not each.is_done], is_write)
-                return
-            except Exception as error:
-                if not _is_passing(error):
-                    raise
-                if time.monotonic() >= deadline:
-                    raise UnconfirmedError(f"gave up after {self.timeout} s: {error}") from error
-            time.sleep(pause)
-            pause = min(2 * pause, _MAX_PAUSE_SECONDS)
-            with contextlib.suppress(Exception):  # the next attempt meets the cause too
-                self.client.nodes_manager.initialize()
+        _retrying(
+            lambda: self._send_all([each for each in commands if not each.is_done], is_write),
+            self.timeout,
+            self.client.nodes_manager.initialize,
+        )
 
     def _send_all(self, commands: list[_Command], is_write: bool) -> None:
         nodes: dict[str, Any] = {}
@@ -219,7 +229,8 @@ class ClusterSet:
             raise ValueError(f"replicas must be 0 or more, not {replicas}")
         self.name = name
         silence = min(max(timeout / 4, _LEAST_SILENCE_SECONDS), _MOST_SILENCE_SECONDS)
-        self._router = _Router(_with_socket_timeout(client, silence), replicas, timeout)
+        own = _retrying(lambda: _with_socket_timeout(client, silence), timeout, lambda: None)
+        self._router = _Router(own, replicas, timeout)
         self._is_layout_confirmed = False
         self.key_count = self._read_layout() or self._store_layout(key_count or _DEFAULT_KEY_COUNT)
         self._expect_key_count(key_count or self.key_count, self.key_count)
