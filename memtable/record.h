@@ -1,15 +1,15 @@
 // One write in a memtable's arena. Records never change, and are unaligned to waste no memory:
 //
-//   | key size | key | tag | if the key has older records: depth, older, far | value size | value |
+//   | key size | key | tag | if the key has older records: depth, links | value size | value |
 //
-// The numbers are varints, and `depth` counts the older records. Every 32nd record also points
-// `far` back by 32, or by the highest power of 32 that divides its depth, so that an old snapshot
-// need not pass a million overwrites one by one.
+// The numbers are varints, and `depth` counts the older records. So that an old snapshot need not
+// pass a million overwrites one by one, every 16th record also links to the last such, and to a far
+// one. Those are the jump pointers of Myers's applicative random-access stack: each takes constant
+// time to find, and a search follows a logarithmic number.
 
 #ifndef SIFTDB_MEMTABLE_RECORD_H_
 #define SIFTDB_MEMTABLE_RECORD_H_
 
-#include <bit>
 #include <cstring>
 #include <string_view>
 
@@ -24,6 +24,7 @@ class Record {
   struct Links {
     uint64_t depth = 0;
     const Record* older = nullptr;
+    const Record* near = nullptr;  // both or neither
     const Record* far = nullptr;
   };
 
@@ -36,13 +37,13 @@ class Record {
     const Links links = older != nullptr ? LinksAbove(*older) : Links{};
     const size_t link_bytes =
         older == nullptr ? 0
-                         : VarintSize(links.depth) + (links.far != nullptr ? 2 : 1) * kLinkBytes;
+                         : VarintSize(links.depth) + (links.far != nullptr ? 3 : 1) * kLinkBytes;
     char* const start =
         arena.Allocate(VarintSize(key.size()) + key.size() + VarintSize(tag.bits) + link_bytes +
                        VarintSize(entry.value.size()) + entry.value.size());
     char* next = StoreVarint(StoreBytes(StoreVarint(start, key.size()), key), tag.bits);
     if (older != nullptr) next = StoreLink(StoreVarint(next, links.depth), older);
-    if (links.far != nullptr) next = StoreLink(next, links.far);
+    if (links.far != nullptr) next = StoreLink(StoreLink(next, links.near), links.far);
     StoreBytes(StoreVarint(next, entry.value.size()), entry.value);
     return reinterpret_cast<const Record*>(start);
   }
@@ -56,7 +57,10 @@ class Record {
     if (tag.has_older()) {
       links.depth = TakeVarint(at);
       links.older = TakeLink(at);
-      if (links.depth % kStride == 0) links.far = TakeLink(at);
+      if (links.depth % kStride == 0) {
+        links.near = TakeLink(at);
+        links.far = TakeLink(at);
+      }
     }
     entry = {tag.sequence(), tag.kind(), StringAt(at)};
     return links;
@@ -70,18 +74,25 @@ class Record {
 
  private:
   static constexpr size_t kLinkBytes = sizeof(uintptr_t);
-  static constexpr int kStrideBits = 5;
-  static constexpr uint64_t kStride = 1 << kStrideBits;
+  static constexpr uint64_t kStride = 16;
+
+  Links links() const {
+    Entry unused;
+    return Read(unused);
+  }
 
   static Links LinksAbove(const Record& older) {
-    Entry unused;
-    Links passed = older.Read(unused);
-    Links links{passed.depth + 1, &older};
+    Links links{older.links().depth + 1, &older};
     if (links.depth % kStride != 0) return links;
-    const uint64_t target =
-        links.depth - (uint64_t{1} << std::countr_zero(links.depth) / kStrideBits * kStrideBits);
-    for (; passed.depth > target; passed = links.far->Read(unused))
-      links.far = passed.far != nullptr ? passed.far : passed.older;
+    links.near = &older;
+    for (uint64_t step = 1; step < kStride; ++step) links.near = links.near->links().older;
+    links.far = links.near;
+    // Two jumps of equal length become one.
+    const Links first = links.near->links();
+    const Links second = first.far != nullptr ? first.far->links() : Links{};
+    if (second.far != nullptr &&
+        first.depth - second.depth == second.depth - second.far->links().depth)
+      links.far = second.far;
     return links;
   }
 
@@ -129,8 +140,12 @@ class RecordChain {
       record = links.older;
       if (entry.sequence <= limit) [[likely]] {
         if (!visit(entry)) return false;
-      } else if (links.far != nullptr && links.far->entry().sequence > limit) {
-        record = links.far;
+      } else if (links.far != nullptr) {
+        if (links.far->entry().sequence > limit) {
+          record = links.far;
+        } else if (links.near->entry().sequence > limit) {
+          record = links.near;
+        }
       }
     }
     return true;

@@ -56,8 +56,8 @@ class CachedTable {
   }
 
   double HitPercent() const {
-    const uint64_t hits = counters_.Total(ReadEvent::kCacheHit);
-    return 100 * Per(hits, hits + counters_.Total(ReadEvent::kCacheMiss));
+    const uint64_t hits = counters_.Sum().of(ReadEvent::kCacheHit);
+    return 100 * Per(hits, hits + counters_.Sum().of(ReadEvent::kCacheMiss));
   }
 
  private:

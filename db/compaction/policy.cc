@@ -285,8 +285,8 @@ bool FlushPolicy::IsDue(const ColumnFamily& family, const ReadState& state, Wall
   is_at_rest_ = std::exchange(last_sequence_, last) == last;
   if (!is_at_rest_) idle_periods_ = 0;
   if (memtable.empty()) return false;
-  const ReadCounters& events = family.counts().events;
-  const uint64_t blocks = events.Total(ReadEvent::kCacheHit) + events.Total(ReadEvent::kCacheMiss);
+  const ReadCounters::Totals events = family.counts().events.Sum();
+  const uint64_t blocks = events.of(ReadEvent::kCacheHit) + events.of(ReadEvent::kCacheMiss);
   const bool is_read = std::exchange(blocks_read_, blocks) != blocks;
   if (is_at_rest_ && !someone_waits &&
       memtable.used_bytes() >= std::max(kLeastIdleFlushBytes, family.write_buffer_bytes() / 8) &&

@@ -40,12 +40,12 @@ RunTotals TotalsUnderLevel0(const Version& version) {
 }  // namespace
 
 ReadLoss ReadLoss::Of(const ColumnFamily& family) {
-  const ReadCounters& events = family.counts().events;
-  const FilterCounters& answers = family.counts().filter_answers;
+  const ReadCounters::Totals events = family.counts().events.Sum();
+  const FilterCounters::Totals answers = family.counts().filter_answers.Sum();
   return {
-      Priced(events.Total(ReadEvent::kDeadKey) + events.Total(ReadEvent::kOperand), kStepTime),
-      Priced(events.Total(ReadEvent::kLevel0Seek), kSeekTime),
-      Priced(answers.Total(FilterAnswer::kNegative, 0), kProbeTime),
+      Priced(events.of(ReadEvent::kDeadKey) + events.of(ReadEvent::kOperand), kStepTime),
+      Priced(events.of(ReadEvent::kLevel0Seek), kSeekTime),
+      Priced(answers.of(FilterAnswer::kNegative, 0), kProbeTime),
   };
 }
 

@@ -74,8 +74,9 @@ void AddShape(const ColumnFamily& family, RunsPerLevel& runs, Stats& stats) {
 
 void AddShared(Engine& engine, Stats& stats) {
   MemoryLedger& ledger = engine.tables().ledger();
-  stats.log_bytes_written = engine.wals().counters().Total(WalCount::kByte);
-  stats.log_syncs = engine.wals().counters().Total(WalCount::kSync);
+  const WalCounters::Totals logged = engine.wals().counters().Sum();
+  stats.log_bytes_written = logged.of(WalCount::kByte);
+  stats.log_syncs = logged.of(WalCount::kSync);
   stats.cache_bytes = ledger.cache().used_bytes();
   stats.memory_budget_bytes = ledger.limit_bytes().value_or(0);
   stats.over_budget_bytes = ledger.excess_bytes();

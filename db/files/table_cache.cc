@@ -21,6 +21,7 @@ class TableCache::File final : public ReadableFile {
   File(const TableCache& cache, const FileName& name, ReadMode mode)
       : cache_(cache),
         name_(name),
+        mode_(mode),
         file_(cache.descriptors_, *cache.directory_, name.ToString(), mode) {}
 
   absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const override {
@@ -31,6 +32,7 @@ class TableCache::File final : public ReadableFile {
   }
 
   absl::StatusOr<uint64_t> Size() const override { return file_.Size(); }
+  bool is_read_ahead() const override { return mode_ == ReadMode::kCached; }
 
   void StartReads(std::span<BatchedRead> reads, ReadQueue& queue) const override {
     file_.StartReads(reads, queue);
@@ -39,6 +41,7 @@ class TableCache::File final : public ReadableFile {
  private:
   const TableCache& cache_;
   const FileName name_;
+  const ReadMode mode_;
   const CachedFile file_;
 };
 

@@ -30,11 +30,12 @@ bool LacksPrefix(const LiveTable& table, std::string_view prefix, const BlockAcc
 
 // Also counts those of level 0.
 absl::InlinedVector<Run, 8> RunsWithin(const ReadContext& context, const KeyBounds& bounds,
-                                       std::string_view prefix, size_t& level0_count) {
+                                       size_t& level0_count) {
   const Version& version = *context.state.version;
   absl::InlinedVector<Run, 8> runs = version.TablesOfEachRun();
   level0_count = version.level0().size();
   if (bounds.lower.empty() && !bounds.upper.has_value()) return runs;
+  const std::string_view prefix = bounds.SharedPrefix();
   for (Run& run : runs) {
     run = Within(run, bounds.keys());
     // Where the bounds take in two tables, each ends or starts with a key that has the prefix.
@@ -54,8 +55,8 @@ DbIterator::DbIterator(std::shared_ptr<const ReadState> state, const ReadContext
       access_(context.access),
       bounds_(options),
       range_tombstones_(state_->RangeTombstonesWith(state_->memtables)),
-      merge_(state_->memtables, RunsWithin(context, bounds_, options.prefix, level0_count_),
-             context.access, {&range_tombstones_, point_.sequence}) {}
+      merge_(state_->memtables, RunsWithin(context, bounds_, level0_count_), context.access,
+             {&range_tombstones_, point_.sequence}) {}
 
 void DbIterator::Seek(std::string_view key) {
   loads_since_seek_ = 0;

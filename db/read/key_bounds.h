@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "siftdb/options.h"
@@ -27,6 +28,19 @@ struct KeyBounds {
   }
 
   KeySpan keys() const { return {lower, upper}; }
+
+  // The longest that every key in the range starts with.
+  std::string_view SharedPrefix() const {
+    size_t size = 0;
+    if (upper.has_value()) {
+      size = SharedPrefixSize(lower, *upper);
+      const bool ends_with_prefix = size < lower.size() && size + 1 == upper->size() &&
+                                    static_cast<char>(lower[size] + 1) == upper->back();
+      if (!ends_with_prefix) return std::string_view(lower).substr(0, size);
+      ++size;
+    }
+    return std::string_view(lower).substr(0, lower.find_first_not_of('\xff', size));
+  }
 
   std::string lower;                 // inclusive
   std::optional<std::string> upper;  // exclusive

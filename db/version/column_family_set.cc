@@ -10,12 +10,12 @@
 namespace siftdb::internal {
 
 void AddCounts(const ColumnFamily& family, Stats& stats) {
-  const FilterCounters& answers = family.counts().filter_answers;
+  const FilterCounters::Totals answers = family.counts().filter_answers.Sum();
   stats.levels.resize(kLevelCount);
   for (int level = 0; level < kLevelCount; ++level) {
-    const uint64_t negatives = answers.Total(FilterAnswer::kNegative, level);
-    const uint64_t fooled = answers.Total(FilterAnswer::kFalsePositive, level);
-    const uint64_t checks = negatives + fooled + answers.Total(FilterAnswer::kTruePositive, level);
+    const uint64_t negatives = answers.of(FilterAnswer::kNegative, level);
+    const uint64_t fooled = answers.of(FilterAnswer::kFalsePositive, level);
+    const uint64_t checks = negatives + fooled + answers.of(FilterAnswer::kTruePositive, level);
     const auto add_to = [&](auto& sum) {
       sum.filter_checks += checks;
       sum.filter_negatives += negatives;
@@ -25,16 +25,16 @@ void AddCounts(const ColumnFamily& family, Stats& stats) {
     add_to(stats.levels[level]);
   }
 
-  const ReadCounters& reads = family.counts().events;
-  stats.prefix_filter_checks += reads.Total(ReadEvent::kPrefixFilterCheck);
-  stats.prefix_filter_negatives += reads.Total(ReadEvent::kPrefixFilterNegative);
-  stats.cache_hits += reads.Total(ReadEvent::kCacheHit);
-  stats.cache_misses += reads.Total(ReadEvent::kCacheMiss);
+  const ReadCounters::Totals reads = family.counts().events.Sum();
+  stats.prefix_filter_checks += reads.of(ReadEvent::kPrefixFilterCheck);
+  stats.prefix_filter_negatives += reads.of(ReadEvent::kPrefixFilterNegative);
+  stats.cache_hits += reads.of(ReadEvent::kCacheHit);
+  stats.cache_misses += reads.of(ReadEvent::kCacheMiss);
   stats.data_block_reads = stats.cache_hits + stats.cache_misses;
-  stats.dead_keys_skipped += reads.Total(ReadEvent::kDeadKey);
+  stats.dead_keys_skipped += reads.of(ReadEvent::kDeadKey);
 
   const WorkCounters& work = family.work_counters();
-  stats.large_value_reads += reads.Total(ReadEvent::kLargeValue);
+  stats.large_value_reads += reads.of(ReadEvent::kLargeValue);
   stats.value_bytes_written += work.value_bytes;
   stats.flushes += work.flushes;
   stats.flush_bytes_written += work.flush_bytes;

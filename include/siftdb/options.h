@@ -58,8 +58,8 @@ struct FilterOptions {
   Setting<FilterKind> kind = Default<FilterKind>{FilterKind::kAuto};
 
   // With one of these two, a table also has a filter of its keys' prefixes: their first so many
-  // bytes, or all up to and including the first delimiter. A scan whose `ReadOptions::prefix` holds
-  // a whole such prefix skips the tables that lack it. Giving either replaces both.
+  // bytes, or all up to and including the first delimiter. A scan whose prefix or bounds lie
+  // within one such prefix skips the tables that lack it. Giving either replaces both.
   Setting<size_t> prefix_length = Default<size_t>{0};
   Setting<std::optional<char>> prefix_delimiter = Default<std::optional<char>>{};
 

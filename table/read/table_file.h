@@ -24,6 +24,7 @@ class TableFile {
   const std::filesystem::path& path() const { return path_; }
   const Footer& footer() const { return footer_; }
   uint64_t size_bytes() const { return footer_.properties.end() + Footer::kBytes; }
+  bool is_read_ahead() const { return file_->is_read_ahead(); }
 
   absl::StatusOr<BlockRef> ReadBlock(const BlockHandle& handle) const;
 

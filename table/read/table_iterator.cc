@@ -9,6 +9,9 @@ namespace {
 
 constexpr size_t kBlocksBeforeReadAhead = 3;
 constexpr uint64_t kMaxReadAheadBytes = uint64_t{256} << 10;
+// Enough to spare system calls, where the kernel keeps the device busy. A program may hold
+// thousands of iterators.
+constexpr uint64_t kMaxCopiedAheadBytes = uint64_t{16} << 10;
 
 }  // namespace
 
@@ -112,17 +115,20 @@ absl::StatusOr<BlockRef> TableIterator::Fetch(size_t block, Direction direction)
 
 absl::StatusOr<BlockRef> TableIterator::ReadAhead(const BlockHandle& handle, Direction direction) {
   const TableFile& file = table_->file();
-  if (handle.size > kMaxReadAheadBytes) return file.ReadBlock(handle);
+  const bool forward = direction == Direction::kForward;
+  const bool is_compaction = access_.cache_use == CacheUse::kNone;
+  const uint64_t most_bytes =
+      forward && !is_compaction && file.is_read_ahead() ? kMaxCopiedAheadBytes : kMaxReadAheadBytes;
+  if (handle.size > most_bytes) return file.ReadBlock(handle);
   if (handle.offset < ahead_span_.offset || handle.end() > ahead_span_.end()) {
     // As much again as has been walked, so that at most half of what is read goes unused.
-    const bool forward = direction == Direction::kForward;
     const uint64_t size =
-        std::min({handle.size * blocks_walked_, kMaxReadAheadBytes,
+        std::min({handle.size * blocks_walked_, most_bytes,
                   forward ? table_->index().data_bytes() - handle.offset : handle.end()});
     if (ahead_.size() < size) {
       // A compaction's buffers, one for each run, would stay in its thread's heap.
-      ahead_ = access_.cache_use == CacheUse::kNone ? AlignedBuffer(kMaxReadAheadBytes)
-                                                    : AlignedBuffer::OnHeap(std::bit_ceil(size));
+      ahead_ = is_compaction ? AlignedBuffer(kMaxReadAheadBytes)
+                             : AlignedBuffer::OnHeap(std::bit_ceil(size));
     }
     ahead_span_ = {forward ? handle.offset : handle.end() - size, size};
     SIFTDB_RETURN_IF_ERROR(file.ReadStored(ahead_span_.offset, {ahead_.data(), size}));

@@ -80,7 +80,7 @@ void ExpectHolds(const EntryModel& model, ModelGenerator& random) {
 }
 
 TEST(Memtable, FindsEveryVersionOfAKeyThatIsOverwrittenOften) {
-  constexpr uint64_t kWrites = 40'000;  // past the third power of the stride of the far links
+  constexpr uint64_t kWrites = 40'000;  // for far links of a dozen lengths
   Memtable memtable(kExpectedBytes);
   for (uint64_t i = 1; i <= kWrites; ++i) memtable.Add("key", {Sequence{i}, EntryKind::kValue, ""});
   for (uint64_t i = 0; i <= kWrites; ++i) {

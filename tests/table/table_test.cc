@@ -133,8 +133,8 @@ TEST_F(TableTest, UsesTheCacheOnlyAsAsked) {
   EXPECT_EQ(file_reads(CacheUse::kFill), 0);
   EXPECT_EQ(file_reads(CacheUse::kLookOnly), 0);
   EXPECT_EQ(file_reads(CacheUse::kNone), 1);
-  EXPECT_EQ(counters.Total(ReadEvent::kCacheHit), 2);
-  EXPECT_EQ(counters.Total(ReadEvent::kCacheMiss), 4);
+  EXPECT_EQ(counters.Sum().of(ReadEvent::kCacheHit), 2);
+  EXPECT_EQ(counters.Sum().of(ReadEvent::kCacheMiss), 4);
   table_.reset();
   EXPECT_EQ(cache_.used_bytes(), 0);
 }

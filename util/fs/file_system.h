@@ -42,6 +42,8 @@ class ReadableFile {
   // Fills `buffer`, or as much of it as the file has. Returns the count.
   virtual absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const = 0;
   virtual absl::StatusOr<uint64_t> Size() const = 0;
+  // Whether the kernel is known to fetch what follows a run of forward reads.
+  virtual bool is_read_ahead() const { return false; }
 
   // Gets the device working on all of `reads`, and waits for none. They must stay in place until
   // the queue is destroyed. One that is not `done` by then is left to `ReadAt`, which then waits

@@ -20,19 +20,27 @@ namespace siftdb::internal {
 template <typename Event, size_t kLanes = 1>
 class Counters {
  public:
+  static constexpr size_t kCounts = static_cast<size_t>(Event::kCount) * kLanes;
+
+  // All threads' counts, added up.
+  struct Totals {
+    uint64_t of(Event event, size_t lane = 0) const { return counts[IndexOf(event, lane)]; }
+
+    std::array<uint64_t, kCounts> counts = {};
+  };
+
   // One thread's counts.
   class alignas(kCacheLineBytes) Row {
    public:
     void Add(Event event, uint64_t amount, size_t lane) {
-      std::atomic<uint64_t>& count = counts_[static_cast<size_t>(event)][lane];
+      std::atomic<uint64_t>& count = counts_[IndexOf(event, lane)];
       count.store(count.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
     }
 
    private:
     friend class Counters;
 
-    std::array<std::array<std::atomic<uint64_t>, kLanes>, static_cast<size_t>(Event::kCount)>
-        counts_ = {};
+    std::array<std::atomic<uint64_t>, kCounts> counts_ = {};
   };
 
   Counters() = default;
@@ -54,20 +62,25 @@ class Counters {
     RowOf(ThreadSlot::Current()).Add(event, amount, lane);
   }
 
-  uint64_t Total(Event event, size_t lane = 0) const {
-    uint64_t total = 0;
+  Totals Sum() const {
+    Totals totals;
     const auto add = [&](const Row* row) {
-      total += row->counts_[static_cast<size_t>(event)][lane].load(std::memory_order_relaxed);
+      for (size_t i = 0; i < kCounts; ++i)
+        totals.counts[i] += row->counts_[i].load(std::memory_order_relaxed);
     };
     add(&spare_row_);
     ForEachRow(add);
-    return total;
+    return totals;
   }
 
  private:
   static constexpr uint32_t kPageRows = 64;
   static constexpr uint32_t kPages = 64;
   using Page = std::array<std::atomic<Row*>, kPageRows>;
+
+  static size_t IndexOf(Event event, size_t lane) {
+    return static_cast<size_t>(event) * kLanes + lane;
+  }
 
   // Null if there is no memory: a write is counted after the point where it could fail.
   template <typename T>

@@ -1,9 +1,13 @@
 // Scans that skip the tables without their prefix.
 
+#include <algorithm>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "db/read/key_bounds.h"
 #include "tests/db/features/fixture.h"
 
 namespace siftdb::test {
@@ -62,6 +66,37 @@ TEST_F(PrefixFilterTest, AbsentPrefixesCostUnderAFifthOfTheBlockReads) {
     const Stats stats = db_->GetStats();
     EXPECT_GT(stats.prefix_filter_negatives, stats.prefix_filter_checks * 9 / 10);
     EXPECT_LE(stats.prefix_filter_negatives, stats.prefix_filter_checks);
+  }
+}
+
+TEST_F(PrefixFilterTest, BoundsInsideOnePrefixAskItToo) {
+  ASSERT_OK(Load({.prefix_length = kRowBytes}));
+  for (uint64_t row = 0; row < kRows; ++row) {
+    const std::string absent = Row(2 * row + 1);
+    EXPECT_EQ(Listing(*db_, {.lower_bound = absent + "a", .upper_bound = absent + "x"}), "");
+  }
+  EXPECT_GT(db_->GetStats().prefix_filter_negatives, kRows * 9 / 10);
+  ASSERT_OK(CheckScan(*db_, model_, {.lower_bound = Row(1), .upper_bound = Row(2) + "b"}, 10));
+}
+
+// Every pair of bounds of up to three bytes, against the keys of up to four.
+TEST(KeyBoundsTest, TheSharedPrefixIsThatOfEveryKeyInTheRange) {
+  std::vector<std::string> keys = {""};
+  for (size_t i = 0; keys[i].size() < 4; ++i) {
+    for (const char byte : {'\0', '\x7f', '\x80', '\xff'}) keys.push_back(keys[i] + byte);
+  }
+  const auto bounds = std::span(keys).first(1 + 4 + 16 + 64);
+  const auto check = [&](const internal::KeyBounds& range) {
+    const std::string_view prefix = range.SharedPrefix();
+    return std::ranges::all_of(keys, [&](const std::string& key) {
+      return key < range.lower || (range.upper && key >= *range.upper) || key.starts_with(prefix);
+    });
+  };
+  for (const std::string& lower : bounds) {
+    EXPECT_EQ(internal::KeyBounds({.prefix = lower}).SharedPrefix(), lower);
+    EXPECT_TRUE(check(internal::KeyBounds({.lower_bound = lower})));
+    for (const std::string& upper : bounds)
+      ASSERT_TRUE(check(internal::KeyBounds({.lower_bound = lower, .upper_bound = upper})));
   }
 }
 

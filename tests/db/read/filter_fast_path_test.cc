@@ -57,7 +57,7 @@ class FilterFastPathTest : public VersionFixture {
       EXPECT_TRUE(AskTogether(FilterFastPath::For(kind), state, views) == wanted);
       rounds += 3;
       for (size_t level = 0; level < negatives.size(); ++level) {
-        EXPECT_EQ(state.counts->filter_answers.Total(FilterAnswer::kNegative, level),
+        EXPECT_EQ(state.counts->filter_answers.Sum().of(FilterAnswer::kNegative, level),
                   rounds * negatives[level]);
       }
     }

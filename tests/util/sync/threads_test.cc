@@ -97,9 +97,9 @@ TEST(Counters, LoseNothingEvenWhenThreadsMustShareShards) {
       counters.Add(Event::kThree, 3);
     }
   });
-  EXPECT_EQ(counters.Total(Event::kOne), kThreads * kRounds);
-  EXPECT_EQ(counters.Total(Event::kThree), 3 * kThreads * kRounds);
-  EXPECT_EQ(counters.Total(Event::kNever), 0);
+  EXPECT_EQ(counters.Sum().of(Event::kOne), kThreads * kRounds);
+  EXPECT_EQ(counters.Sum().of(Event::kThree), 3 * kThreads * kRounds);
+  EXPECT_EQ(counters.Sum().of(Event::kNever), 0);
 }
 
 TEST(ThreadPool, NeverMakesOneTaskWaitBehindAnother) {
