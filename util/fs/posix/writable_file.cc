@@ -41,7 +41,10 @@ class PosixWritableFile final : public WritableFile {
 
   absl::Status AwaitSync() override {
     const auto sync = [&] { return fdatasync(descriptor_.number()); };
-    return Uninterrupted(sync) == 0 ? absl::OkStatus() : descriptor_.Error("sync");
+    is_syncing_ = true;
+    const int outcome = Uninterrupted(sync);
+    is_syncing_ = false;
+    return outcome == 0 ? absl::OkStatus() : descriptor_.Error("sync");
   }
 
   // ZFS accepts the call and sets nothing aside, so the blocks are counted too.
@@ -88,8 +91,8 @@ class PosixWritableFile final : public WritableFile {
     if (!may_map_ || burst_bytes < kMinWindowBytes || append_bytes > kMaxMappedAppendBytes) {
       return false;
     }
-    // Each of their syncs would write the whole window again.
-    if (is_synced_by_others_()) {
+    // Each sync beside the appends would write the whole window again, and hold up reserving one.
+    if (is_syncing_ || is_synced_by_others_()) {
       burst_start_ = size_;
       return false;
     }
@@ -130,6 +133,7 @@ class PosixWritableFile final : public WritableFile {
   const std::function<bool()> is_synced_by_others_;
   const bool bulk_;
   bool may_map_;
+  std::atomic<bool> is_syncing_ = false;
   MappedWindow window_;
   uint64_t size_ = 0;
   uint64_t synced_size_ = 0;
