@@ -56,8 +56,9 @@ class CachedTable {
   }
 
   double HitPercent() const {
-    const uint64_t hits = counters_.Sum().of(ReadEvent::kCacheHit);
-    return 100 * Per(hits, hits + counters_.Sum().of(ReadEvent::kCacheMiss));
+    const auto totals = counters_.Sum();
+    const uint64_t hits = totals.of(ReadEvent::kCacheHit);
+    return 100 * Per(hits, hits + totals.of(ReadEvent::kCacheMiss));
   }
 
  private:

@@ -67,9 +67,9 @@ absl::Status TableReader::Scan(
     const ReadOptions& options,
     absl::FunctionRef<bool(std::string_view key, std::string_view value)> visit) const {
   if (options.snapshot != nullptr) return absl::InvalidArgumentError("a table has no snapshots");
-  if (options.use_filters && file_->filters.MayHavePrefix(options.prefix) == false)
-    return absl::OkStatus();
   const internal::KeyBounds bounds(options);
+  if (options.use_filters && file_->filters.MayHavePrefix(bounds.SharedPrefix()) == false)
+    return absl::OkStatus();
   internal::TableIterator iterator({});
   for (iterator.Seek(*file_->table, bounds.lower);
        iterator.valid() && bounds.keys().Holds(iterator.key()); iterator.Next()) {

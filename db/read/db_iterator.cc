@@ -99,8 +99,8 @@ void DbIterator::ReadValuesAhead() {
     const ReadOptions bounds{.lower_bound = bounds_.lower, .upper_bound = bounds_.upper};
     // Or the cache would take this iterator's request for a block as the second.
     const BlockAccess looking{std::min(access_.cache_use, CacheUse::kLookOnly), access_.counters};
-    scout_ = std::make_unique<Scout>(
-        std::make_unique<DbIterator>(state_, ReadContext{*state_, point_, looking}, bounds));
+    const ReadContext context{*state_, point_, looking, /*use_filters=*/false};
+    scout_ = std::make_unique<Scout>(std::make_unique<DbIterator>(state_, context, bounds));
   }
   DbIterator& scout = *scout_->iterator;
   const bool is_forward = merge_.direction() == Direction::kForward;

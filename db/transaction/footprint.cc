@@ -1,6 +1,8 @@
 #include "db/transaction/footprint.h"
 
+#include <iterator>
 #include <span>
+#include <utility>
 
 #include "db/format/key_errors.h"
 #include "db/read/get_context.h"
@@ -38,10 +40,18 @@ void Footprint::AddRead(const KeySpan& keys) {
     return kBytesPerItem + range.first.size() + (range.second ? range.second->size() : 0);
   };
   auto next = ranges_read_.upper_bound(keys.begin);
-  const bool extends = next != ranges_read_.begin() && reaches(std::prev(next)->second, keys.begin);
-  const auto range =
-      extends ? std::prev(next) : ranges_read_.emplace_hint(next, keys.begin, keys.end);
-  if (extends) size_bytes_ -= bytes_of(*range);
+  if (next != ranges_read_.begin() && reaches(std::prev(next)->second, keys.begin)) {
+    size_bytes_ -= bytes_of(*std::prev(next));
+  } else if (next != ranges_read_.end() && reaches(keys.end, next->first)) {
+    // As in each step of a backward scan, which so allocates nothing.
+    size_bytes_ -= bytes_of(*next);
+    auto widened = ranges_read_.extract(next++);
+    widened.key() = keys.begin;
+    ranges_read_.insert(next, std::move(widened));
+  } else {
+    ranges_read_.emplace_hint(next, keys.begin, keys.end);
+  }
+  const auto range = std::prev(next);
 
   std::optional<std::string>& end = range->second;
   const auto extend_to = [&](const auto& other) {

@@ -35,13 +35,13 @@ void TransactionIterator::SeekBefore(std::optional<std::string_view> key) {
 void TransactionIterator::Next() {
   if (!is_forward()) return Seek(KeyAfter(key_));
   PassKey();
-  SettleAfter(std::string(key_));
+  SettleAfter(passed_key_ = key_);
 }
 
 void TransactionIterator::Prev() {
   if (is_forward()) return SeekBefore(key_);
   PassKey();
-  SettleBefore(key_);
+  SettleBefore(passed_key_ = key_);
 }
 
 TransactionIterator::OwnPosition TransactionIterator::Before(OwnPosition position) const {
@@ -52,13 +52,14 @@ bool TransactionIterator::IsOwnAt(std::string_view key) const {
   return own_ != footprint_.writes().end() && own_->first == key;
 }
 
-void TransactionIterator::SettleAfter(const std::string& from) {
+void TransactionIterator::SettleAfter(std::string_view from) {
   Settle();
-  const std::optional<std::string> end = valid() ? KeyAfter(key_) : bounds_.upper;
-  transaction_->NoteRead(footprint_, {from, end});
+  KeySpan read{from, bounds_.upper};
+  if (valid()) read.end = after_key_.assign(key_) += '\0';
+  transaction_->NoteRead(footprint_, read);
 }
 
-void TransactionIterator::SettleBefore(const std::optional<std::string>& from) {
+void TransactionIterator::SettleBefore(std::optional<std::string_view> from) {
   Settle();
   transaction_->NoteRead(footprint_, {valid() ? key_ : bounds_.lower, from});
 }

@@ -64,8 +64,8 @@ class TransactionIterator {
   bool IsStoredAt(std::string_view key) const { return stored_->valid() && stored_->key() == key; }
 
   // Goes on from the keys up to `from`, or down to it, to the nearest that has a value.
-  void SettleAfter(const std::string& from);
-  void SettleBefore(const std::optional<std::string>& from);
+  void SettleAfter(std::string_view from);
+  void SettleBefore(std::optional<std::string_view> from);
   void Settle();
   // Goes to the far end of the known span that holds its key, and returns that. Null if none does.
   const DeletedSpan* LeapOverKnownSpan();
@@ -84,6 +84,9 @@ class TransactionIterator {
   Direction direction_ = Direction::kForward;
   Source source_ = Source::kNone;
   std::string key_;
+  // The ends of what a step has read. They are kept so that it need not allocate.
+  std::string passed_key_;
+  std::string after_key_;
   std::string own_value_;
   absl::Status failure_;
 };

@@ -116,9 +116,9 @@ absl::StatusOr<BlockRef> TableIterator::Fetch(size_t block, Direction direction)
 absl::StatusOr<BlockRef> TableIterator::ReadAhead(const BlockHandle& handle, Direction direction) {
   const TableFile& file = table_->file();
   const bool forward = direction == Direction::kForward;
-  const bool is_compaction = access_.cache_use == CacheUse::kNone;
+  const bool is_bulk = access_.cache_use == CacheUse::kNone;
   const uint64_t most_bytes =
-      forward && !is_compaction && file.is_read_ahead() ? kMaxCopiedAheadBytes : kMaxReadAheadBytes;
+      forward && !is_bulk && file.is_read_ahead() ? kMaxCopiedAheadBytes : kMaxReadAheadBytes;
   if (handle.size > most_bytes) return file.ReadBlock(handle);
   if (handle.offset < ahead_span_.offset || handle.end() > ahead_span_.end()) {
     // As much again as has been walked, so that at most half of what is read goes unused.
@@ -127,8 +127,8 @@ absl::StatusOr<BlockRef> TableIterator::ReadAhead(const BlockHandle& handle, Dir
                   forward ? table_->index().data_bytes() - handle.offset : handle.end()});
     if (ahead_.size() < size) {
       // A compaction's buffers, one for each run, would stay in its thread's heap.
-      ahead_ = is_compaction ? AlignedBuffer(kMaxReadAheadBytes)
-                             : AlignedBuffer::OnHeap(std::bit_ceil(size));
+      ahead_ =
+          is_bulk ? AlignedBuffer(kMaxReadAheadBytes) : AlignedBuffer::OnHeap(std::bit_ceil(size));
     }
     ahead_span_ = {forward ? handle.offset : handle.end() - size, size};
     SIFTDB_RETURN_IF_ERROR(file.ReadStored(ahead_span_.offset, {ahead_.data(), size}));

@@ -33,6 +33,7 @@ class PosixWritableFile final : public WritableFile {
   }
 
   void StartSync() override {
+    is_syncing_ = true;
     window_.Unmap();
     small_syncs_ = size_ - synced_size_ <= kMaxSmallSyncBytes ? small_syncs_ + 1 : 0;
     if (small_syncs_ >= kSmallSyncsBeforeZeroing) ZeroAhead();
@@ -41,7 +42,6 @@ class PosixWritableFile final : public WritableFile {
 
   absl::Status AwaitSync() override {
     const auto sync = [&] { return fdatasync(descriptor_.number()); };
-    is_syncing_ = true;
     const int outcome = Uninterrupted(sync);
     is_syncing_ = false;
     return outcome == 0 ? absl::OkStatus() : descriptor_.Error("sync");
