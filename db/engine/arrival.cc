@@ -27,8 +27,9 @@ absl::Status Arrival::BringIn(const std::filesystem::path& path, const FamilyOpt
     SIFTDB_ASSIGN_OR_RETURN(const bool linked, Link(*source));
     if (linked) return absl::OkStatus();
   }
-  return source->properties().HasValuesOf(family.large_value_size) ? Separate(*source, family)
-                                                                   : Copy(*source);
+  if (!source->properties().HasValuesOf(family.large_value_size)) return Copy(*source);
+  SIFTDB_RETURN_IF_ERROR(AwaitCheck());
+  return Separate(*source, family);
 }
 
 absl::StatusOr<bool> Arrival::Link(const Table& source) {
@@ -54,10 +55,6 @@ absl::Status Arrival::Separate(const Table& source, const FamilyOptions& family)
   TableIterator rows({});
   for (rows.Seek(source, ""); rows.valid(); rows.Next()) {
     SIFTDB_RETURN_IF_ERROR(engine_.error().status());
-    // The builder needs the order now, and the check will say more.
-    const TableProperties& built = builder_->properties();
-    if (built.key_count > 0 && rows.key() <= built.largest_key)
-      return InFile(absl::DataLossError("keys are out of order"), source.file().path(), 0);
     std::span<const Entry> only(&rows.row().newest, 1);
     SIFTDB_RETURN_IF_ERROR(values.Move(rows.key(), only));
     SIFTDB_RETURN_IF_ERROR(builder_->Add(rows.key(), only.front()));
