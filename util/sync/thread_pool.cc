@@ -1,9 +1,9 @@
+#include <chrono>
 #include <csignal>
-#include <deque>
+#include <list>
 #include <system_error>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "util/sync/executor.h"
@@ -39,12 +39,13 @@ class ThreadPool final : public Executor {
 
   void Join() override {
     StopChore();
-    std::vector<std::jthread> joined;
+    Workers joined;
     const MutexLock lock(mutex_);
-    while (!tasks_.empty() || idle_ < threads_.size()) changed_.Wait(mutex_);
+    while (!busy_.empty()) task_ended_.Wait(mutex_);
     stopping_ = true;
-    changed_.NotifyAll();
-    joined.swap(threads_);
+    for (Worker& worker : idle_) worker.called.NotifyAll();
+    joined.splice(joined.end(), idle_);
+    joined.splice(joined.end(), retired_);
   }
 
   void Run(std::function<void()> task) override {
@@ -68,45 +69,62 @@ class ThreadPool final : public Executor {
  private:
   enum class ChoreState { kNone, kRepeating, kStopping };
 
+  struct Worker {
+    std::function<void()> task;
+    Condition called;     // its own, so that a task wakes one thread
+    std::jthread thread;  // last, so that it is joined first
+  };
+  using Workers = std::list<Worker>;
+
+  // Longer than the period of a database's chore, which has a task for one thread each time.
+  static constexpr std::chrono::seconds kIdleLife{2};
+
   // Leaves `task` alone if it fails.
   bool TryRun(std::function<void()>& task) {
     const MutexLock lock(mutex_);
-    if (stopping_ || (idle_ <= tasks_.size() && !StartThread())) return false;
-    tasks_.push_back(std::move(task));
-    changed_.NotifyAll();
+    if (stopping_ || (idle_.empty() && !StartThread())) return false;
+    busy_.splice(busy_.begin(), idle_, idle_.begin());
+    busy_.front().task = std::move(task);
+    busy_.front().called.NotifyAll();
     return true;
   }
 
   bool StartThread() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    Workers started(1);
     try {
       // Not left to the new thread, which could take a signal before it had blocked any.
       const ScopedSignalBlock block;
-      threads_.emplace_back([this] { Work(); });
+      started.front().thread = std::jthread([this, self = started.begin()] { Work(self); });
     } catch (const std::system_error& error) {
       failure_ = absl::ResourceExhaustedError(
           absl::StrCat("cannot start a background thread: ", error.code().message()));
       return false;
     }
-    ++idle_;
+    idle_.splice(idle_.begin(), started);
     return true;
   }
 
-  void Work() {
+  void Work(Workers::iterator self) {
+    Workers joined;
     const MutexLock lock(mutex_);
-    while (!stopping_) {
-      if (tasks_.empty()) {
-        changed_.Wait(mutex_);
-        continue;
-      }
-      const std::function<void()> task = std::move(tasks_.front());
-      tasks_.pop_front();
-      --idle_;
+    while (const std::function<void()> task = AwaitTask(*self)) {
       mutex_.Unlock();
       task();
       mutex_.Lock();
-      ++idle_;
-      changed_.NotifyAll();
+      idle_.splice(idle_.begin(), busy_, self);
+      task_ended_.NotifyAll();
     }
+    if (stopping_) return;
+    joined.swap(retired_);
+    retired_.splice(retired_.end(), idle_, self);
+  }
+
+  // Null when the thread is to end.
+  std::function<void()> AwaitTask(Worker& worker) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    const auto end = std::chrono::steady_clock::now() + kIdleLife;
+    while (worker.task == nullptr && !stopping_ && worker.called.WaitUntil(mutex_, end)) {
+    }
+    return std::exchange(worker.task, nullptr);
   }
 
   void Loop(std::chrono::milliseconds period, const std::function<void()>& chore) {
@@ -136,10 +154,10 @@ class ThreadPool final : public Executor {
   }
 
   Mutex mutex_;
-  Condition changed_;
-  std::deque<std::function<void()>> tasks_ ABSL_GUARDED_BY(mutex_);
-  std::vector<std::jthread> threads_ ABSL_GUARDED_BY(mutex_);
-  size_t idle_ ABSL_GUARDED_BY(mutex_) = 0;
+  Condition task_ended_;
+  Workers busy_ ABSL_GUARDED_BY(mutex_);
+  Workers idle_ ABSL_GUARDED_BY(mutex_);     // the latest first, so that those not needed end
+  Workers retired_ ABSL_GUARDED_BY(mutex_);  // the last to end, which the next one joins
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   absl::Status failure_ ABSL_GUARDED_BY(mutex_);
 
