@@ -33,8 +33,8 @@ class Executor {
   virtual absl::Status TakeFailure() { return absl::OkStatus(); }
 };
 
-// Starts a thread whenever a task finds none idle, so one task never waits behind another, and ends
-// one that has been idle for two seconds. Its threads take no signal that is sent to the process.
+// Starts a thread whenever a task finds none idle, so one task never waits behind another. Its
+// threads take no signal that is sent to the process.
 std::shared_ptr<Executor> NewThreadPool();
 
 }  // namespace siftdb::internal

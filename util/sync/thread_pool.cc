@@ -44,8 +44,7 @@ class ThreadPool final : public Executor {
     while (!busy_.empty()) task_ended_.Wait(mutex_);
     stopping_ = true;
     for (Worker& worker : idle_) worker.called.NotifyAll();
-    joined.splice(joined.end(), idle_);
-    joined.splice(joined.end(), retired_);
+    joined.swap(idle_);
   }
 
   void Run(std::function<void()> task) override {
@@ -76,9 +75,6 @@ class ThreadPool final : public Executor {
   };
   using Workers = std::list<Worker>;
 
-  // Longer than the period of a database's chore, which has a task for one thread each time.
-  static constexpr std::chrono::seconds kIdleLife{2};
-
   // Leaves `task` alone if it fails.
   bool TryRun(std::function<void()>& task) {
     const MutexLock lock(mutex_);
@@ -105,7 +101,6 @@ class ThreadPool final : public Executor {
   }
 
   void Work(Workers::iterator self) {
-    Workers joined;
     const MutexLock lock(mutex_);
     while (const std::function<void()> task = AwaitTask(*self)) {
       mutex_.Unlock();
@@ -114,16 +109,11 @@ class ThreadPool final : public Executor {
       idle_.splice(idle_.begin(), busy_, self);
       task_ended_.NotifyAll();
     }
-    if (stopping_) return;
-    joined.swap(retired_);
-    retired_.splice(retired_.end(), idle_, self);
   }
 
   // Null when the thread is to end.
   std::function<void()> AwaitTask(Worker& worker) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    const auto end = std::chrono::steady_clock::now() + kIdleLife;
-    while (worker.task == nullptr && !stopping_ && worker.called.WaitUntil(mutex_, end)) {
-    }
+    while (worker.task == nullptr && !stopping_) worker.called.Wait(mutex_);
     return std::exchange(worker.task, nullptr);
   }
 
@@ -156,8 +146,7 @@ class ThreadPool final : public Executor {
   Mutex mutex_;
   Condition task_ended_;
   Workers busy_ ABSL_GUARDED_BY(mutex_);
-  Workers idle_ ABSL_GUARDED_BY(mutex_);     // the latest first, so that those not needed end
-  Workers retired_ ABSL_GUARDED_BY(mutex_);  // the last to end, which the next one joins
+  Workers idle_ ABSL_GUARDED_BY(mutex_);  // the latest first, whose caches are warm
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   absl::Status failure_ ABSL_GUARDED_BY(mutex_);
 

@@ -366,15 +366,15 @@ TEST_F(GuestTest, AHandleThatOutlivesItsDatabaseKeepsNoThread) {
 
 TEST_F(GuestTest, TakesNoSignalThatIsSentToTheProcess) {
   InChild([&] {
-    const size_t of_the_host = BlockedSignals().size();
+    ASSERT_OK(Reopen());
+    ASSERT_OK(Fill(0, 1000));
+    ASSERT_OK(db_->Compact());
+    const size_t of_the_database = BlockedSignals().size();
     ASSERT_OK_AND_ASSIGN(TableWriter writer, TableWriter::Create(root_ / "table"));
     for (int key = 10'000; key < 20'000; ++key) {
       ASSERT_OK(writer.Put(std::to_string(key), std::string(1000, 'v')));
     }
-    ASSERT_GT(BlockedSignals().size(), of_the_host);
-    ASSERT_OK(Reopen());
-    ASSERT_OK(Fill(0, 1000));
-    ASSERT_OK(db_->Compact());
+    ASSERT_GT(BlockedSignals().size(), of_the_database);
     for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGCHLD, SIGALRM, SIGUSR1, SIGRTMAX - 4}) {
       for (const uint64_t mask : BlockedSignals()) EXPECT_EQ(mask >> (number - 1) & 1, 1) << number;
       sigset_t wanted;

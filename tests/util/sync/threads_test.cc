@@ -1,7 +1,6 @@
 // Hazard slots, counters and the thread pool.
 
 #include <atomic>
-#include <chrono>
 #include <functional>
 #include <latch>
 #include <memory>
@@ -133,36 +132,6 @@ TEST(ThreadPool, RunsAndWaitsForTasksThatTasksStart) {
   last_started.wait();
   pool.reset();
   EXPECT_EQ(runs, 51);
-}
-
-TEST(ThreadPool, EndsTheThreadsThatATrickleOfTasksDoesNotNeed) {
-  static std::atomic<int> threads = 0;
-  struct Counted {
-    Counted() { ++threads; }
-    ~Counted() { --threads; }
-  };
-  const std::shared_ptr<Executor> pool = NewThreadPool();
-  const auto run_at_once = [&](int tasks) {
-    const auto all_running = std::make_shared<std::latch>(tasks + 1);
-    for (int task = 0; task < tasks; ++task) {
-      pool->Run([all_running] {
-        thread_local const Counted counted;
-        all_running->arrive_and_wait();
-      });
-    }
-    all_running->arrive_and_wait();
-  };
-  run_at_once(8);
-  ASSERT_EQ(threads, 8);
-  for (int round = 0; round < 600 && threads > 1; ++round) {
-    run_at_once(1);
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
-  EXPECT_LE(threads, 1);
-  run_at_once(8);
-  EXPECT_GE(threads, 8);
-  pool->Join();
-  EXPECT_EQ(threads, 0);
 }
 
 }  // namespace
