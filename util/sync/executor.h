@@ -34,7 +34,7 @@ class Executor {
 };
 
 // Starts a thread whenever a task finds none idle, so one task never waits behind another. Its
-// threads take no signal that is sent to the process.
+// threads take no signal that is sent to the process, and run on the CPUs of the first.
 std::shared_ptr<Executor> NewThreadPool();
 
 }  // namespace siftdb::internal

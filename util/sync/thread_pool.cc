@@ -1,6 +1,10 @@
+#include <pthread.h>
+#include <sched.h>
+
 #include <chrono>
 #include <csignal>
 #include <list>
+#include <optional>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -32,6 +36,17 @@ class ScopedSignalBlock {
  private:
   sigset_t before_{};
 };
+
+// A new thread inherits its starter's CPUs, so a pinned writer would share one with its own
+// compactions. The CPUs are set only if they differ, as a sandbox may forbid the call.
+void CopyAffinity(pthread_t from, pthread_t to) {
+  cpu_set_t wanted;
+  cpu_set_t inherited;
+  if (pthread_getaffinity_np(from, sizeof wanted, &wanted) == 0 &&
+      pthread_getaffinity_np(to, sizeof inherited, &inherited) == 0 &&
+      !CPU_EQUAL(&wanted, &inherited))
+    pthread_setaffinity_np(to, sizeof wanted, &wanted);
+}
 
 class ThreadPool final : public Executor {
  public:
@@ -96,6 +111,12 @@ class ThreadPool final : public Executor {
           absl::StrCat("cannot start a background thread: ", error.code().message()));
       return false;
     }
+    const pthread_t thread = started.front().thread.native_handle();
+    if (first_thread_.has_value()) {
+      CopyAffinity(*first_thread_, thread);
+    } else {
+      first_thread_ = thread;
+    }
     idle_.splice(idle_.begin(), started);
     return true;
   }
@@ -147,6 +168,7 @@ class ThreadPool final : public Executor {
   Condition task_ended_;
   Workers busy_ ABSL_GUARDED_BY(mutex_);
   Workers idle_ ABSL_GUARDED_BY(mutex_);  // the latest first, whose caches are warm
+  std::optional<pthread_t> first_thread_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   absl::Status failure_ ABSL_GUARDED_BY(mutex_);
 
