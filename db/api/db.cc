@@ -30,6 +30,7 @@
 #include "siftdb/options.h"
 #include "siftdb/snapshot.h"
 #include "siftdb/stats.h"
+#include "util/base/process.h"
 #include "util/base/status.h"
 #include "util/fs/file_system.h"
 
@@ -41,13 +42,6 @@ using internal::Engine;
 
 internal::FileSystem& FileSystemOf(const Options& options) {
   return internal::FileSystem::Of(options.file_system.get());
-}
-
-// For a forked child, which lacks the engine's threads and must leave its files alone. It stays
-// reachable, so that leak checkers pass over it.
-void Abandon(std::shared_ptr<Engine> engine) {
-  static auto& abandoned = *new std::vector<std::shared_ptr<Engine>>;
-  abandoned.push_back(std::move(engine));
 }
 
 }  // namespace
@@ -70,7 +64,7 @@ DB::DB(const std::shared_ptr<Engine>& engine) : KeySpace(engine, engine->default
 
 DB::~DB() {
   if (engine_->error().in_forked_child()) {
-    Abandon(engine_);
+    internal::NeverDestroy(engine_);
     return;
   }
   // Nobody gets the status, and an earlier failure has been reported already.

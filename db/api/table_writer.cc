@@ -27,6 +27,10 @@ namespace {
 
 absl::Status FinishedError() { return absl::FailedPreconditionError("the table is finished"); }
 
+absl::Status ForkedError() {
+  return absl::FailedPreconditionError("the table was created by the parent of this process");
+}
+
 absl::Status OutOfOrder(std::string_view key, std::string_view earlier) {
   return absl::InvalidArgumentError("a table's keys must rise, but " + internal::Quoted(key) +
                                     " follows " + internal::Quoted(earlier));
@@ -41,36 +45,46 @@ class internal::TableDraft {
              const TableSettings& settings)
       : place_(std::move(place)),
         temporary_name_(std::move(temporary_name)),
-        builder_(std::move(file), TableId{RandomBits()}, settings) {}
+        builder_(std::make_unique<TableBuilder>(std::move(file), TableId{RandomBits()}, settings)) {
+  }
   TableDraft(const TableDraft&) = delete;
   TableDraft& operator=(const TableDraft&) = delete;
-  ~TableDraft() { place_.parent->Remove(temporary_name_).IgnoreError(); }
+  ~TableDraft() {
+    if (fork_.in_child()) {
+      NeverDestroy(std::move(builder_));
+    } else {
+      place_.parent->Remove(temporary_name_).IgnoreError();
+    }
+  }
 
   absl::Status Add(std::string_view key, const Entry& entry) {
+    if (fork_.in_child()) return ForkedError();
     SIFTDB_RETURN_IF_ERROR(refusal_);
     SIFTDB_RETURN_IF_ERROR(CheckLimits({}, key, entry.value));
-    const RowTally& so_far = builder_.properties();
+    const RowTally& so_far = builder_->properties();
     if (so_far.key_count > 0 && CompareKeys(key, so_far.largest_key) <= 0) [[unlikely]]
       return OutOfOrder(key, so_far.largest_key);
-    return refusal_ = builder_.Add(key, entry);
+    return refusal_ = builder_->Add(key, entry);
   }
 
   absl::Status Finish() {
+    if (fork_.in_child()) return ForkedError();
     SIFTDB_RETURN_IF_ERROR(refusal_);
-    if (builder_.properties().key_count == 0)
+    if (builder_->properties().key_count == 0)
       return absl::FailedPreconditionError("a table needs at least one key");
-    absl::Status outcome = builder_.Finish();
+    absl::Status outcome = builder_->Finish();
     if (outcome.ok()) outcome = place_.Publish(temporary_name_);
     refusal_ = outcome.ok() ? FinishedError() : outcome;
     return outcome;
   }
 
-  uint64_t size_bytes() const { return builder_.size_bytes(); }
+  uint64_t size_bytes() const { return builder_->size_bytes(); }
 
  private:
   const OutputPath place_;
   const std::string temporary_name_;
-  TableBuilder builder_;
+  const ForkDetector fork_;
+  std::unique_ptr<TableBuilder> builder_;
   absl::Status refusal_;
 };
 

@@ -30,7 +30,7 @@ struct TableOptions {
 };
 
 // For one thread at a time; it compresses on a second. The file appears whole, on `Finish`, or not
-// at all.
+// at all. A forked child may only destroy its copy.
 class SIFTDB_EXPORT TableWriter {
  public:
   // `AlreadyExists` if something has that name.

@@ -8,6 +8,8 @@
 #include <array>
 #include <chrono>
 #include <new>
+#include <utility>
+#include <vector>
 
 #include "util/base/hash.h"
 
@@ -35,6 +37,11 @@ uint64_t DescriptorLimit() {
 
 void RunInForkedChildren(void (*handler)()) {
   if (pthread_atfork(nullptr, nullptr, handler) != 0) throw std::bad_alloc();
+}
+
+void NeverDestroy(std::shared_ptr<const void> object) {
+  static auto& kept = *new std::vector<std::shared_ptr<const void>>;
+  kept.push_back(std::move(object));
 }
 
 ForkDetector::ForkDetector() : forks_at_birth_(forks_) {

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 
 namespace siftdb::internal {
 
@@ -16,6 +17,10 @@ uint64_t DescriptorLimit();
 
 // From now on, each `fork` calls `handler` in the child. Throws if memory has run out.
 void RunInForkedChildren(void (*handler)());
+
+// For a forked child's copy of an object whose destructor would wait for the parent's threads or
+// change its files. It stays reachable, so that leak checkers pass over it.
+void NeverDestroy(std::shared_ptr<const void> object);
 
 // Tells a forked child from the process that made this object, without a system call.
 class ForkDetector {

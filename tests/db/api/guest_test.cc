@@ -410,6 +410,42 @@ TEST_F(GuestTest, AFaultInABackgroundJobReachesTheHostsHandler) {
   });
 }
 
+cpu_set_t AllowedCpus() {
+  cpu_set_t cpus{};
+  EXPECT_EQ(sched_getaffinity(0, sizeof cpus, &cpus), 0);
+  return cpus;
+}
+
+TEST_F(GuestTest, JobsRunOnTheCpusOfTheOpenerNotOfTheWriter) {
+  const cpu_set_t all = AllowedCpus();
+  if (CPU_COUNT(&all) < 2) GTEST_SKIP() << "has one CPU";
+  cpu_set_t one{};
+  CPU_SET(sched_getcpu(), &one);
+  for (const bool pins_opener : {false, true}) {
+    InChild([&] {
+      const cpu_set_t& of_opener = pins_opener ? one : all;
+      const cpu_set_t& of_writer = pins_opener ? all : one;
+      const std::thread::id writer = std::this_thread::get_id();
+      std::atomic<int> jobs = 0;
+      const auto check = [&](const Event& /*event*/) {
+        if (std::this_thread::get_id() == writer) return;
+        const cpu_set_t of_job = AllowedCpus();
+        EXPECT_TRUE(CPU_EQUAL(&of_job, &of_opener));
+        ++jobs;
+      };
+      ASSERT_EQ(sched_setaffinity(0, sizeof of_opener, &of_opener), 0);
+      ASSERT_OK(Reopen({.write_buffer_size = kMinWriteBufferBytes, .on_event = check}));
+      ASSERT_EQ(sched_setaffinity(0, sizeof of_writer, &of_writer), 0);
+      ASSERT_OK(Fill(0, 20'000));
+      ASSERT_OK(db_->WaitForCompactions());
+      db_.reset();
+      EXPECT_GT(jobs, 0);
+      const cpu_set_t after = AllowedCpus();
+      EXPECT_TRUE(CPU_EQUAL(&after, &of_writer));
+    });
+  }
+}
+
 TEST_F(GuestTest, AKilledWriterRestartsWhileItsForkedWorkerLives) {
   std::array<int, 2> test_runs{};
   ASSERT_EQ(pipe(test_runs.data()), 0);
@@ -457,6 +493,22 @@ TEST_F(GuestTest, AForkedChildHoldsNoFileAndClosesNoneOfItsOwn) {
     EXPECT_OK(MatchesModel());
   });
   EXPECT_OK(writer->Finish());
+}
+
+TEST_F(GuestTest, AForkedChildNeverWaitsForATableWritersThread) {
+  ASSERT_OK_AND_ASSIGN(TableWriter writer, TableWriter::Create(root_ / "table"));
+  for (int key = 10'000; key < 20'000; ++key) {
+    ASSERT_OK(writer.Put(std::to_string(key), std::string(1000, 'v')));
+  }
+  InChild([&] {
+    alarm(60);
+    TableWriter copy = std::move(writer);
+    EXPECT_TRUE(HasCode(copy.Put("key", "v"), Code::kFailedPrecondition, "parent of this process"));
+    EXPECT_TRUE(HasCode(copy.Finish(), Code::kFailedPrecondition, "parent of this process"));
+  });
+  ASSERT_OK(writer.Finish());
+  ASSERT_OK_AND_ASSIGN(const TableReader reader, TableReader::Open(root_ / "table"));
+  EXPECT_EQ(reader.key_count(), 10'000);
 }
 
 TEST_F(GuestTest, AReaderOrACopyInTheWritersProcessLeavesTheLock) {
