@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "db/compaction/tier_picker.h"
 #include "tests/db/features/fixture.h"
 #include "tests/table/table_bytes.h"
 
@@ -241,11 +242,20 @@ TEST_F(IngestTest, AReaderCanCopyTheUnloggedWritesThatItHasFlushed) {
 
 TEST_F(IngestTest, ManyIngestionsAreCompactedLikeFlushes) {
   Write("table", EvenRows(100));
-  for (int i = 0; i < 30; ++i) ASSERT_OK(db_->Ingest({table_}));
-  ASSERT_OK(db_->WaitForCompactions());
+  for (int i = 0; i < 30; ++i) {
+    ASSERT_OK(db_->Ingest({table_}));
+    ASSERT_OK(db_->WaitForCompactions());
+    ASSERT_LE(db_->GetStats().sorted_runs, internal::kLevel0CompactionRuns);
+  }
   EXPECT_LE(db_->GetStats().sorted_runs, 5);
   // The log has a short record of each, and none of their keys.
   EXPECT_LT(db_->GetStats().log_bytes_written, 2000);
+
+  // What is left of a burst depends on when its last sweep began: too few runs for another, and the
+  // one below them.
+  for (int i = 0; i < 30; ++i) ASSERT_OK(db_->Ingest({table_}));
+  ASSERT_OK(db_->WaitForCompactions());
+  EXPECT_LE(db_->GetStats().sorted_runs, internal::kLevel0CompactionRuns);
 }
 
 }  // namespace
