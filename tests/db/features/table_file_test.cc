@@ -241,6 +241,16 @@ TEST_F(IngestTest, AReaderCanCopyTheUnloggedWritesThatItHasFlushed) {
 }
 
 TEST_F(IngestTest, ManyIngestionsAreCompactedLikeFlushes) {
+  // Enough for key samples, which show at rest that the runs overwrite each other.
+  Write("table", EvenRows(5000));
+  for (int i = 0; i < 30; ++i) ASSERT_OK(db_->Ingest({table_}));
+  ASSERT_OK(db_->WaitForCompactions());
+  EXPECT_LE(db_->GetStats().sorted_runs, 5);
+  // The log has a short record of each, and none of their keys.
+  EXPECT_LT(db_->GetStats().log_bytes_written, 2000);
+}
+
+TEST_F(IngestTest, TinyIngestionsAreCompactedByTheirCount) {
   Write("table", EvenRows(100));
   for (int i = 0; i < 30; ++i) {
     ASSERT_OK(db_->Ingest({table_}));
