@@ -9,7 +9,6 @@
 #include <chrono>
 #include <new>
 #include <utility>
-#include <vector>
 
 #include "util/base/hash.h"
 
@@ -40,8 +39,14 @@ void RunInForkedChildren(void (*handler)()) {
 }
 
 void NeverDestroy(std::shared_ptr<const void> object) {
-  static auto& kept = *new std::vector<std::shared_ptr<const void>>;
-  kept.push_back(std::move(object));
+  // A list with no lock, since the next fork could copy one that another thread holds.
+  struct Node {
+    std::shared_ptr<const void> object;
+    const Node* next;
+  };
+  static std::atomic<const Node*> newest = nullptr;
+  auto* const node = new Node{std::move(object), nullptr};
+  node->next = newest.exchange(node);
 }
 
 ForkDetector::ForkDetector() : forks_at_birth_(forks_) {

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <memory>
 #include <set>
+#include <thread>
 
 #include "gtest/gtest.h"
 
@@ -25,6 +27,21 @@ TEST(RandomBits, DifferBetweenCallsAndFromAForkedChilds) {
   EXPECT_EQ(seen.size(), 3);
   close(ends[0]);
   waitpid(child, nullptr, 0);
+}
+
+TEST(NeverDestroy, KeepsWhatManyThreadsGiveItAtOnce) {
+  constexpr int kThreads = 4;
+  constexpr int kEach = 5000;
+  const auto object = std::make_shared<int>();
+  {
+    std::array<std::jthread, kThreads> threads;
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        for (int i = 0; i < kEach; ++i) internal::NeverDestroy(object);
+      });
+    }
+  }
+  EXPECT_EQ(object.use_count(), 1 + kThreads * kEach);
 }
 
 }  // namespace
