@@ -186,6 +186,25 @@ def test_a_primary_that_falls_silent_is_given_up(cluster, from_url):
         assert client.get_connection_kwargs().get("socket_timeout") is None
 
 
+@pytest.mark.parametrize("from_url", [False, True])
+def test_a_dropped_set_closes_its_own_connections_and_no_others(pair, from_url):
+    primary = pair.primaries[0]
+
+    def connections():
+        return {each["id"] for each in primary.client.client_list("normal")}
+
+    url = f"redis://{HOST}:{primary.port}"
+    client = redis.RedisCluster.from_url(url) if from_url else redis.RedisCluster(HOST, primary.port)
+    with client:
+        client.get("k")
+        before = connections()
+        seen = ClusterSet(client, "seen", key_count=KEY_COUNT)
+        assert seen.put_if_absent("a")
+        assert connections() > before
+        del seen
+        wait_until(lambda: connections() == before, "the connections to close", seconds=10)
+
+
 def test_a_full_replica_confirms_nothing_and_keeps_what_it_did_confirm(pair):
     victim, heir = pair.primaries[0], pair.replicas[0]
     heir.shut_down("NOSAVE")
