@@ -95,8 +95,9 @@ absl::Status Load(Context* context, std::span<String*> arguments) {
   api.describe_module(
       context, kModuleName,
       SIFTDB_VERSION_MAJOR * 10'000 + SIFTDB_VERSION_MINOR * 100 + SIFTDB_VERSION_PATCH, 1);
-  // Redis may give Valkey's bit another meaning.
-  api.set_options(context, kHandlesReadErrors | kSignalsChangesItself | kHandlesAsyncLoading |
+  // Asynchronous loading is not offered, so the server puts a full sync in a file before it drops
+  // its keys, and a full disk stops it there. Redis may give Valkey's bit another meaning.
+  api.set_options(context, kHandlesReadErrors | kSignalsChangesItself |
                                (api.is_valkey ? kHandlesAtomicSlotMigration : 0));
 
   if (!HasDelCommand(context))

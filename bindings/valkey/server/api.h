@@ -49,7 +49,6 @@ inline constexpr int kNotOwnCalls = 1;  // for `filter_commands`
 enum ModuleOption : int {
   kHandlesReadErrors = 1 << 0,
   kSignalsChangesItself = 1 << 1,
-  kHandlesAsyncLoading = 1 << 2,
   kHandlesAtomicSlotMigration = 1 << 5,
 };
 

@@ -120,6 +120,23 @@ def test_a_full_replica_that_has_lost_a_key_syncs_again(server, new_server, way)
     assert contents(replica, "k") == expected
 
 
+@pytest.mark.parametrize("load", ["disabled", "on-empty-db", "swapdb"])
+def test_a_full_replica_whose_link_drops_keeps_its_keys(server, new_server, load):
+    replica = new_server(repl_diskless_load=load)
+    start_on_a_small_disk(replica, with_own_files=True)
+    follow(replica, server)
+    acknowledged = fill(server, "k", 10_000)
+    catch_up(replica, server)
+    fill(server, "k", 110_000, start=10_000)
+    wait_until(lambda: stat(replica, "replication_held"), "the replica to fill up")
+
+    server("CLIENT", "KILL", "TYPE", "replica")
+    wait_until(lambda: full_syncs(server) > 1, "a full sync to begin")
+    wait_until(lambda: full_syncs(server) > 2 or replica.is_in_sync(), "that sync to end")
+    replica("REPLICAOF", "NO", "ONE")
+    assert contents(replica, "k").items() >= acknowledged.items()
+
+
 def test_a_replica_notices_a_write_of_its_own_and_syncs_again(server, new_server):
     replica = follow(new_server(replica_read_only="no").start(), server)
     server("SIFT.ADD", "k", "a")

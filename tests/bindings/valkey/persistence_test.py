@@ -154,6 +154,13 @@ def test_a_full_sync_during_writes(new_server, diskless, load):
     assert everything(replica) == everything(primary)
 
 
+def test_an_empty_replica_loads_straight_from_the_socket(server, new_server):
+    expected = fill(server, "k", 100_000)
+    replica = follow(new_server(repl_diskless_load="on-empty-db").start(), server)
+    assert contents(replica, "k") == expected
+    assert not (replica.directory / "dump.rdb").exists()
+
+
 def test_two_servers_refuse_to_share_files(server, new_server):
     expected = fill(server, "k", 50_000)
     with pytest.raises(ChildProcessError, match="in use by another server"):

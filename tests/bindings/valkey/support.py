@@ -62,10 +62,11 @@ def disk_bytes(server):
     return total
 
 
-def start_on_a_small_disk(server):
-    """Returns a file that takes up most of it. The server's own files are not on it."""
+def start_on_a_small_disk(server, *, with_own_files=False):
+    """Returns a file that takes up most of it. By default only the module's files are on it."""
     mount = 'mkdir -p "$0" && mount -t tmpfs -o size=24m tmpfs "$0" && exec "$@"'
-    launcher = [*OWN_MOUNTS, "sh", "-c", mount, str(server.directory / "siftdb")]
+    disk = server.directory if with_own_files else server.directory / "siftdb"
+    launcher = [*OWN_MOUNTS, "sh", "-c", mount, str(disk)]
     if subprocess.run([*launcher, "true"], capture_output=True, check=False).returncode != 0:
         pytest.skip("this user may not mount a small disk")
     server.command[:0] = launcher
