@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23  // the running kernel may have it, though glibc before 2.35 does not
@@ -59,7 +60,8 @@ bool MappedWindow::Populate(size_t most_bytes) {
   const size_t size_bytes = std::min(most_bytes, free_.size());
   if (madvise(free_.data() - lead, lead + size_bytes, MADV_POPULATE_WRITE) != 0) return false;
   populated_bytes_ = size_bytes;
-  populated_at_ = CurrentTick();
+  const Tick now = CurrentTick();
+  if (std::exchange(populated_at_, now) != now) tick_bytes_ = 0;
   return true;
 }
 

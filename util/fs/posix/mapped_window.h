@@ -6,6 +6,7 @@
 #ifndef SIFTDB_UTIL_FS_POSIX_MAPPED_WINDOW_H_
 #define SIFTDB_UTIL_FS_POSIX_MAPPED_WINDOW_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <ctime>
 #include <span>
@@ -37,9 +38,10 @@ class MappedWindow {
   bool Append(std::string_view head, std::string_view tail) {
     const size_t size = head.size() + tail.size();
     if ((size > populated_bytes_ || CurrentTick() != populated_at_) &&
-        (size > free_.size() || !Populate(size + kPopulatedAheadBytes)))
+        (size > free_.size() || !Populate(size + ExpectedBytes())))
       return false;
     populated_bytes_ -= size;
+    tick_bytes_ += size;
     PrefetchAhead(free_.data(), size);
     StoreBytes(StoreBytes(free_.data(), head), tail);
     free_ = free_.subspan(size);
@@ -55,8 +57,9 @@ class MappedWindow {
     return Tick{now.tv_sec * int64_t{1'000'000'000} + now.tv_nsec};
   }
 
-  // Going over all the rest of the window again at each tick shows in the tail latency.
-  static constexpr size_t kPopulatedAheadBytes = size_t{128} << 10;
+  // Enough for one call to last a tick. Both extremes show in the tail latency: all the rest of the
+  // window at each tick for a slow writer, and many short stretches in a tick for a fast one.
+  size_t ExpectedBytes() const { return std::max(size_t{32} << 10, 2 * tick_bytes_); }
 
   // Makes the next free pages present and writable. That does not last: the kernel protects them
   // again when it writes them back, and by then the file system may have failed or the file been
@@ -66,6 +69,7 @@ class MappedWindow {
   std::span<char> pages_;
   std::span<char> free_;
   size_t populated_bytes_ = 0;  // at the start of `free_`
+  size_t tick_bytes_ = 0;       // appended in the tick `populated_at_`
   Tick populated_at_{};
   const ForkDetector fork_;
 };
