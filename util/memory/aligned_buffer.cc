@@ -8,8 +8,6 @@
 namespace siftdb::internal {
 namespace {
 
-constexpr size_t kMinMappedBytes = size_t{32} << 10;
-
 size_t MappedBytes(size_t size_bytes) {
   if (size_bytes < kHugePageBytes) return size_bytes;
   return (size_bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;

@@ -12,6 +12,7 @@
 
 namespace siftdb::internal {
 
+inline constexpr size_t kMinMappedBytes = size_t{32} << 10;
 inline constexpr size_t kHugePageBytes = size_t{2} << 20;
 
 class AlignedBuffer {

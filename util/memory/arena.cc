@@ -26,8 +26,8 @@ char* Arena::AllocateAlone(size_t size_bytes) {
 
 char* Arena::NewChunk(size_t size_bytes) {
   reserved_bytes_.store(reserved_bytes() + size_bytes, std::memory_order_relaxed);
-  if (size_bytes == kHugePageBytes && spare_ != nullptr)
-    return borrowed_.emplace_back(spare_->Take()).data();
+  if (spare_ != nullptr && SparePages::Lends(size_bytes))
+    return borrowed_.emplace_back(spare_->Take(size_bytes)).data();
   return chunks_.emplace_back(size_bytes).data();
 }
 

@@ -21,7 +21,7 @@ namespace siftdb::internal {
 class Arena {
  public:
   // Chunks stay small beside `expected_bytes`, since the unused end of one is lost.
-  // Those of a huge page come from `spare` and go back there, unless it is null.
+  // Those that `spare` lends come from it and go back there, unless it is null.
   explicit Arena(size_t expected_bytes = 32 * kHugePageBytes,
                  std::shared_ptr<SparePages> spare = nullptr)
       : max_chunk_bytes_(

@@ -96,6 +96,27 @@ TEST(SparePages, PassFromOneArenaToTheNextWhileTheyAreWanted) {
   EXPECT_EQ(spare_pages(), 0);
 }
 
+TEST(SparePages, ServeArenasOfEverySizeFromTheirFirstMappedChunk) {
+  for (size_t expected_bytes = 64 << 10; expected_bytes <= 64 << 20; expected_bytes *= 4) {
+    SCOPED_TRACE(expected_bytes);
+    const auto spare = std::make_shared<SparePages>();
+    const auto fill = [&] {
+      auto arena = std::make_unique<Arena>(expected_bytes, spare);
+      while (arena->used_bytes() < expected_bytes / 2) arena->Allocate(500);
+      return arena;
+    };
+    const size_t mapped_bytes = fill()->reserved_bytes() - kMinMappedBytes;
+    EXPECT_EQ(spare->size_bytes(), mapped_bytes);
+    spare->Release(SparePages::Keep::kAsManyAsTaken);
+    auto second = fill();
+    EXPECT_EQ(spare->size_bytes(), 0);
+    second.reset();
+    EXPECT_EQ(spare->size_bytes(), mapped_bytes);
+    spare->Release(SparePages::Keep::kNone);
+    EXPECT_EQ(spare->size_bytes(), 0);
+  }
+}
+
 TEST(FramePoolTest, HandsOutAReturnedFrameAgain) {
   const auto pool = std::make_shared<FramePool>();
   char* const first = pool->Take();
