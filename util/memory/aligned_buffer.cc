@@ -5,6 +5,12 @@
 
 #include <cstdint>
 
+#include "absl/base/config.h"
+
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace siftdb::internal {
 namespace {
 
@@ -15,6 +21,13 @@ size_t MappedBytes(size_t size_bytes) {
 
 size_t GapToAlign(const char* at, size_t alignment) {
   return -reinterpret_cast<uintptr_t>(at) % alignment;
+}
+
+void SetPoisoned([[maybe_unused]] std::span<char> bytes, [[maybe_unused]] bool is_poisoned) {
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+  (is_poisoned ? __asan_poison_memory_region : __asan_unpoison_memory_region)(bytes.data(),
+                                                                              bytes.size());
+#endif
 }
 
 // Null if the system refuses.
@@ -52,7 +65,10 @@ AlignedBuffer AlignedBuffer::OnHeap(size_t size_bytes, size_t alignment) {
   return buffer;
 }
 
+void AlignedBuffer::SetIdle(bool is_idle) const { SetPoisoned(span(), is_idle); }
+
 void AlignedBuffer::Free::operator()(char* bytes) const {
+  SetPoisoned({bytes, size_bytes}, false);  // or the next mapping there would be
   if (heap_start == nullptr) munmap(bytes, MappedBytes(size_bytes));
   delete[] heap_start;
 }

@@ -29,6 +29,9 @@ class AlignedBuffer {
   size_t size() const { return bytes_.get_deleter().size_bytes; }
   std::span<char> span() const { return {data(), size()}; }
 
+  // While it is idle, AddressSanitizer reports any use of it, as it would once it had been freed.
+  void SetIdle(bool is_idle) const;
+
  private:
   struct Free {
     size_t size_bytes;

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/base/config.h"
 #include "gtest/gtest.h"
 #include "tests/support/model_generator.h"
 #include "util/memory/aligned_buffer.h"
@@ -116,6 +117,15 @@ TEST(SparePages, ServeArenasOfEverySizeFromTheirFirstMappedChunk) {
     EXPECT_EQ(spare->size_bytes(), 0);
   }
 }
+
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+TEST(SparePages, HideNoUseOfADeadArenaFromTheSanitizer) {
+  const auto spare = std::make_shared<SparePages>();
+  volatile char* const piece = Arena(kHugePageBytes, spare).Allocate(kMinMappedBytes);
+  ASSERT_GT(spare->size_bytes(), 0);
+  EXPECT_DEATH(*piece = 1, "use-after-poison");
+}
+#endif
 
 TEST(FramePoolTest, HandsOutAReturnedFrameAgain) {
   const auto pool = std::make_shared<FramePool>();
