@@ -174,11 +174,15 @@ def test_killing_a_primary_loses_no_confirmed_member(cluster):
         assert held_by([node, *cluster.primaries[1:]]) == expected
 
 
+def client_without_timeout(node, from_url):
+    if from_url:
+        return redis.RedisCluster.from_url(f"redis://{HOST}:{node.port}")
+    return redis.RedisCluster(HOST, node.port)
+
+
 @pytest.mark.parametrize("from_url", [False, True])
 def test_a_primary_that_falls_silent_is_given_up(cluster, from_url):
-    port = cluster.primaries[1].port
-    url = f"redis://{HOST}:{port}"
-    with redis.RedisCluster.from_url(url) if from_url else redis.RedisCluster(HOST, port) as client:
+    with client_without_timeout(cluster.primaries[1], from_url) as client:
         seen = ClusterSet(client, "seen", key_count=KEY_COUNT, timeout=20)
         assert all(seen.put_many_if_absent(members(0, 200)))
         cluster.primaries[0].process.send_signal(signal.SIGSTOP)
@@ -193,9 +197,7 @@ def test_a_dropped_set_closes_its_own_connections_and_no_others(pair, from_url):
     def connections():
         return {each["id"] for each in primary.client.client_list("normal")}
 
-    url = f"redis://{HOST}:{primary.port}"
-    client = redis.RedisCluster.from_url(url) if from_url else redis.RedisCluster(HOST, primary.port)
-    with client:
+    with client_without_timeout(primary, from_url) as client:
         client.get("k")
         before = connections()
         seen = ClusterSet(client, "seen", key_count=KEY_COUNT)
