@@ -77,18 +77,16 @@ void DbIterator::SeekBefore(std::optional<std::string_view> key) {
   Settle();
 }
 
-void DbIterator::Next() {
-  if (merge_.direction() != Direction::kForward) [[unlikely]]
-    return Seek(KeyAfter(key()));
+// A scan's whole step, in one function: calls took a tenth of its time. What is rare stays out.
+[[gnu::flatten]] void DbIterator::Step(Direction direction) {
+  if (merge_.direction() != direction) [[unlikely]]
+    return Turn(direction);
   merge_.Advance();
   Settle();
 }
 
-void DbIterator::Prev() {
-  if (merge_.direction() != Direction::kBackward) [[unlikely]]
-    return SeekBefore(key());
-  merge_.Advance();
-  Settle();
+[[gnu::noinline]] void DbIterator::Turn(Direction direction) {
+  direction == Direction::kForward ? Seek(KeyAfter(key())) : SeekBefore(key());
 }
 
 // The more values it has asked for, the further it is likely to go.
@@ -120,17 +118,19 @@ void DbIterator::ReadValuesAhead() {
   values.Read();
 }
 
-bool DbIterator::Load() {
+std::string_view DbIterator::LoadValue() {
   if (BlockLease lease; const auto cached = get_.FindCached(access_, lease)) {
     cached_value_ = lease.Keep();
     merge_.FailOn(get_.LoadFrom(*cached));
-    return valid_ = merge_.valid();
+  } else {
+    ReadValuesAhead();
+    const Admission admission =
+        AdmissionAfterScanning(loads_since_seek_ * get_.unread()->size_bytes);
+    merge_.FailOn(get_.Load({access_.cache_use, access_.counters, admission},
+                            scout_ != nullptr ? scout_->values.RecordOf(*get_.unread()) : ""));
   }
-  ReadValuesAhead();
-  const Admission admission = AdmissionAfterScanning(loads_since_seek_ * get_.unread()->size_bytes);
-  merge_.FailOn(get_.Load({access_.cache_use, access_.counters, admission},
-                          scout_ != nullptr ? scout_->values.RecordOf(*get_.unread()) : ""));
-  return valid_ = merge_.valid();
+  valid_ = merge_.valid();
+  return valid_ ? get_.value() : std::string_view();
 }
 
 void DbIterator::CountSeek() const {
@@ -138,28 +138,30 @@ void DbIterator::CountSeek() const {
     state_->counts->events.Add(ReadEvent::kLevel0Seek, level0_count_);
 }
 
-inline bool DbIterator::IsPastBound() const {
-  if (merge_.direction() == Direction::kBackward) return CompareKeys(key(), bounds_.lower) < 0;
-  return bounds_.upper.has_value() && CompareKeys(key(), *bounds_.upper) >= 0;
+inline bool DbIterator::IsPastBound(std::string_view key) const {
+  if (merge_.direction() == Direction::kBackward) return CompareKeys(key, bounds_.lower) < 0;
+  return bounds_.upper.has_value() && CompareKeys(key, *bounds_.upper) >= 0;
 }
 
 inline bool DbIterator::Resolve() {
   valid_ = false;
-  if (!merge_.valid() || IsPastBound()) return true;
-  get_.Start(key(), coverage_.At(key()).sequence);
+  if (!merge_.valid() || IsPastBound(merge_.key())) return true;
+  get_.Start(merge_.key(), coverage_.At(merge_.key()).sequence);
   merge_.ForEachEntry([&](const Entry& entry) { return get_.Take(entry); }, point_.sequence);
   if (get_.merging()) [[unlikely]]
-    merge_.FailOn(get_.Finish());
+    ApplyOperands();
   valid_ = get_.found();
   return valid_ || !merge_.valid();
 }
+
+[[gnu::noinline]] void DbIterator::ApplyOperands() { merge_.FailOn(get_.Finish()); }
 
 void DbIterator::Settle() {
   if (!Resolve()) [[unlikely]]
     PassDeadKeys();
 }
 
-void DbIterator::PassDeadKeys() {
+[[gnu::noinline]] void DbIterator::PassDeadKeys() {
   first_dead_key_ = key();
   size_t steps = 0;
   size_t leaps = 0;

@@ -35,15 +35,13 @@ class DbIterator {
   void Seek(std::string_view key);
   // To the last key before `key`, or the last of all.
   void SeekBefore(std::optional<std::string_view> key);
-  void Next();
-  void Prev();
+  void Next() { Step(Direction::kForward); }
+  void Prev() { Step(Direction::kBackward); }
 
   bool valid() const { return valid_; }
-  std::string_view key() const { return merge_.key(); }
+  std::string_view key() const { return get_.key(); }
   // These two may have to read a large value, and if that fails are empty and end the iteration.
-  std::string_view value() {
-    return get_.is_loaded() || Load() ? get_.value() : std::string_view();
-  }
+  std::string_view value() { return get_.is_loaded() ? get_.value() : LoadValue(); }
   uint64_t value_size() {
     const std::optional<ValueRef> ref = get_.plain_ref();
     return ref.has_value() ? ref->size_bytes : value().size();
@@ -56,12 +54,15 @@ class DbIterator {
   // Stepping over a few dead keys is cheaper than asking how many follow.
   static constexpr size_t kMostStepsBeforeLeap = 8;
 
-  bool Load();
+  void Step(Direction direction);
+  void Turn(Direction direction);
+  std::string_view LoadValue();
   void ReadValuesAhead();
   void CountSeek() const;
-  bool IsPastBound() const;
+  bool IsPastBound(std::string_view key) const;
   // True if there is no need to go on: the merge's key has a value, or there is no key.
   bool Resolve();
+  void ApplyOperands();
   // Stays at the merge's key if that has a value, and otherwise goes on to one that does.
   void Settle();
   void PassDeadKeys();
