@@ -23,13 +23,6 @@ size_t GapToAlign(const char* at, size_t alignment) {
   return -reinterpret_cast<uintptr_t>(at) % alignment;
 }
 
-void SetPoisoned([[maybe_unused]] std::span<char> bytes, [[maybe_unused]] bool is_poisoned) {
-#ifdef ABSL_HAVE_ADDRESS_SANITIZER
-  (is_poisoned ? __asan_poison_memory_region : __asan_unpoison_memory_region)(bytes.data(),
-                                                                              bytes.size());
-#endif
-}
-
 // Null if the system refuses.
 char* MapPages(size_t size_bytes) {
   const size_t kept = MappedBytes(size_bytes);
@@ -65,12 +58,17 @@ AlignedBuffer AlignedBuffer::OnHeap(size_t size_bytes, size_t alignment) {
   return buffer;
 }
 
-void AlignedBuffer::SetIdle(bool is_idle) const { SetPoisoned(span(), is_idle); }
-
 void AlignedBuffer::Free::operator()(char* bytes) const {
-  SetPoisoned({bytes, size_bytes}, false);  // or the next mapping there would be
+  SetIdle({bytes, size_bytes}, false);  // or the next mapping there would be
   if (heap_start == nullptr) munmap(bytes, MappedBytes(size_bytes));
   delete[] heap_start;
+}
+
+void SetIdle([[maybe_unused]] std::span<char> bytes, [[maybe_unused]] bool is_idle) {
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+  (is_idle ? __asan_poison_memory_region : __asan_unpoison_memory_region)(bytes.data(),
+                                                                          bytes.size());
+#endif
 }
 
 void DiscardPages(std::span<char> buffer) {

@@ -29,9 +29,6 @@ class AlignedBuffer {
   size_t size() const { return bytes_.get_deleter().size_bytes; }
   std::span<char> span() const { return {data(), size()}; }
 
-  // While it is idle, AddressSanitizer reports any use of it, as it would once it had been freed.
-  void SetIdle(bool is_idle) const;
-
  private:
   struct Free {
     size_t size_bytes;
@@ -42,6 +39,10 @@ class AlignedBuffer {
 
   std::unique_ptr<char, Free> bytes_;
 };
+
+// For a buffer, or a part of one, that waits to be used again. While it is idle, AddressSanitizer
+// reports any use of it, as it would once it had been freed.
+void SetIdle(std::span<char> bytes, bool is_idle);
 
 // Gives the system the whole pages of a heap buffer that is about to be freed. `malloc` would keep
 // them for that thread, and so for every thread that has ever run a job.

@@ -38,10 +38,13 @@ char* FramePool::Take() {
   }
   Page& page = *with_room_.back();
   if (--page.free_count == 0) with_room_.pop_back();
-  return page.memory.data() + page.free_frames[page.free_count] * kFrameBytes;
+  char* const frame = page.memory.data() + page.free_frames[page.free_count] * kFrameBytes;
+  SetIdle({frame, kFrameBytes}, false);
+  return frame;
 }
 
 void FramePool::Return(char* frame) {
+  SetIdle({frame, kFrameBytes}, true);
   const size_t offset = reinterpret_cast<uintptr_t>(frame) % kHugePageBytes;
   Page& page = *std::launder(reinterpret_cast<Page*>(frame - offset));
   FramePool& pool = *page.pool;

@@ -15,7 +15,7 @@ AlignedBuffer SparePages::Take(size_t size_bytes) {
   AlignedBuffer chunk = chunks.empty() ? AlignedBuffer(size_bytes) : std::move(chunks.back());
   if (!chunks.empty()) chunks.pop_back();
   ++lent;
-  chunk.SetIdle(false);
+  SetIdle(chunk.span(), false);
   return chunk;
 }
 
@@ -25,7 +25,7 @@ void SparePages::Give(std::vector<AlignedBuffer> chunks) {
   for (AlignedBuffer& chunk : chunks) {
     SizeClass& its_class = ClassOf(chunk.size());
     --its_class.lent;
-    chunk.SetIdle(true);
+    SetIdle(chunk.span(), true);
     if (keeps_) its_class.chunks.push_back(std::move(chunk));
   }
 }

@@ -23,10 +23,11 @@ bool IsFilledWith(std::span<const char> bytes, size_t number) {
 }
 
 // Plays a table, whose block `i` is filled with the byte `i`.
-class BlockCacheTest : public testing::Test {
+template <size_t BlockBytes, size_t CapacityBlocks>
+class CacheTest : public testing::Test {
  protected:
-  static constexpr size_t kBlockBytes = 1000;
-  static constexpr size_t kCapacityBytes = 20 * kBlockBytes;
+  static constexpr size_t kBlockBytes = BlockBytes;
+  static constexpr size_t kCapacityBytes = CapacityBlocks * kBlockBytes;
 
   void TearDown() override {
     for (CacheSlot& slot : slots_) cache_.Erase(slot);
@@ -51,9 +52,28 @@ class BlockCacheTest : public testing::Test {
     return hit;
   }
 
+  void RaceReadsWithErasures() {
+    std::atomic<size_t> hits = 0;
+    std::vector<std::jthread> threads(4);
+    for (uint64_t seed = 0; seed < threads.size(); ++seed) {
+      threads[seed] = std::jthread([&, seed] {
+        ModelGenerator random(seed);
+        for (int i = 0; i < 5000; ++i) {
+          if (random.OneIn(20)) cache_.Erase(slots_[random.Below(40)]);
+          if (Read(random.Below(40))) hits.fetch_add(1, std::memory_order_relaxed);
+        }
+      });
+    }
+    threads.clear();
+    EXPECT_GT(hits, 0);
+    EXPECT_LE(cache_.used_bytes(), kCapacityBytes);
+  }
+
   BlockCache cache_{kCapacityBytes};
-  std::vector<CacheSlot> slots_ = std::vector<CacheSlot>(200);
+  std::vector<CacheSlot> slots_ = std::vector<CacheSlot>(std::max<size_t>(200, CapacityBlocks));
 };
+
+using BlockCacheTest = CacheTest<1000, 20>;
 
 TEST(LargeBlockCacheTest, KeepsFullSizeBlocksIntactInItsBudgetAndPastItsEnd) {
   constexpr size_t kCapacityBytes = size_t{16} << 20;
@@ -173,21 +193,14 @@ TEST_F(BlockCacheTest, LeasedAndKeptBlocksOutliveTheirEviction) {
   EXPECT_TRUE(IsFilledWith(lease.block()->bytes(), 2));
 }
 
-TEST_F(BlockCacheTest, GivesRacingThreadsTheRightBytes) {
-  std::atomic<size_t> hits = 0;
-  std::vector<std::jthread> threads(4);
-  for (uint64_t seed = 0; seed < threads.size(); ++seed) {
-    threads[seed] = std::jthread([&, seed] {
-      ModelGenerator random(seed);
-      for (int i = 0; i < 5000; ++i) {
-        if (random.OneIn(20)) cache_.Erase(slots_[random.Below(40)]);
-        if (Read(random.Below(40))) hits.fetch_add(1, std::memory_order_relaxed);
-      }
-    });
-  }
-  threads.clear();
-  EXPECT_GT(hits, 0);
-  EXPECT_LE(cache_.used_bytes(), kCapacityBytes);
+TEST_F(BlockCacheTest, GivesRacingThreadsTheRightBytes) { RaceReadsWithErasures(); }
+
+// Only a large cache keeps blocks in frames, which the next block takes over at once.
+using FramedBlockCacheTest = CacheTest<4000, 3000>;
+
+TEST_F(FramedBlockCacheTest, GivesRacingThreadsTheRightBytes) {
+  for (size_t number = slots_.size(); number-- > 0;) Offer(number);
+  RaceReadsWithErasures();
 }
 
 }  // namespace

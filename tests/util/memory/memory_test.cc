@@ -125,6 +125,17 @@ TEST(SparePages, HideNoUseOfADeadArenaFromTheSanitizer) {
   ASSERT_GT(spare->size_bytes(), 0);
   EXPECT_DEATH(*piece = 1, "use-after-poison");
 }
+
+TEST(FramePoolTest, HidesNoUseOfAReturnedFrameFromTheSanitizer) {
+  const auto pool = std::make_shared<FramePool>();
+  char* const frame = pool->Take();
+  volatile char* const last_byte = frame + FramePool::kFrameBytes - 1;
+  FramePool::Return(frame);
+  EXPECT_DEATH(*last_byte = 1, "use-after-poison");
+  ASSERT_EQ(pool->Take(), frame);
+  *last_byte = 1;
+  FramePool::Return(frame);
+}
 #endif
 
 TEST(FramePoolTest, HandsOutAReturnedFrameAgain) {
