@@ -156,8 +156,13 @@ def test_a_full_sync_during_writes(new_server, diskless, load):
 
 def test_an_empty_replica_loads_straight_from_the_socket(server, new_server):
     expected = fill(server, "k", 100_000)
-    replica = follow(new_server(repl_diskless_load="on-empty-db").start(), server)
+    replica = new_server(repl_diskless_load="on-empty-db").start()
+    with Writer(lambda batch: server("SIFT.ADD", "growing", *batch)) as writer:
+        follow(replica, server)
+        writer.advance()
+    catch_up(replica, server)
     assert contents(replica, "k") == expected
+    assert contents(replica, "growing").keys() == set(writer.confirmed())
     assert not (replica.directory / "dump.rdb").exists()
 
 
