@@ -118,8 +118,9 @@ absl::StatusOr<std::unique_ptr<Collection>> ReadCollection(Stream* stream) {
     const std::unique_ptr<char, void (*)(void*)> bytes(api.load_bytes(stream, &size), api.free);
     if (bytes == nullptr) break;
     if (is_reused || !collection->fault().ok()) continue;
-    SIFT_RETURN_IF_ERROR(CheckChunk({bytes.get(), size}, last_member));
-    const absl::Status stored = Guarded([&] { return collection->Apply({bytes.get(), size}); });
+    const std::string_view chunk(bytes.get(), size);
+    SIFT_RETURN_IF_ERROR(CheckChunk(chunk, last_member));
+    const absl::Status stored = Guarded([&] { return ApplyMakingRoom(*collection, chunk); });
     if (may_refuse) SIFT_RETURN_IF_ERROR(stored);
     if (!stored.ok()) MarkOutOfStep(*collection, stored);
   }

@@ -3,11 +3,13 @@
 #include "bindings/valkey/module.h"
 
 #include <cerrno>
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -96,7 +98,7 @@ absl::Status Load(Context* context, std::span<String*> arguments) {
       context, kModuleName,
       SIFTDB_VERSION_MAJOR * 10'000 + SIFTDB_VERSION_MINOR * 100 + SIFTDB_VERSION_PATCH, 1);
   // Asynchronous loading is not offered, so the server puts a full sync in a file before it drops
-  // its keys, and a full disk stops it there. Redis may give Valkey's bit another meaning.
+  // its keys, and keeps them if that fails. Redis may give Valkey's bit another meaning.
   api.set_options(context, kHandlesReadErrors | kSignalsChangesItself |
                                (api.is_valkey ? kHandlesAtomicSlotMigration : 0));
 
@@ -116,6 +118,24 @@ absl::Status Load(Context* context, std::span<String*> arguments) {
 }
 
 }  // namespace
+
+absl::Status ApplyMakingRoom(Collection& collection, std::string_view changes) {
+  absl::Status stored = collection.Apply(changes);
+  if (!absl::IsResourceExhausted(stored) || (api.context_flags(nullptr) & kLoading) == 0)
+    return stored;
+  // The server may be freeing its old keys on another thread.
+  while (ServerNumber(nullptr, "memory", "lazyfree_pending_objects") > 0)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  // A key is lost already, and another attempt for each of the rest would cost a flush.
+  if (loaded->store.faulty_count > 0) return stored;
+  SIFT_RETURN_IF_ERROR(loaded->store.janitor.DeleteReleased());
+  DB& db = *loaded->store.db;
+  SIFT_RETURN_IF_ERROR(db.Resume());
+  // That frees only what it needs itself. A merge that does not fit need not stop the write.
+  SIFT_RETURN_IF_ERROR(db.Flush());
+  db.WaitForCompactions().IgnoreError();
+  return collection.Apply(changes);
+}
 
 void MarkOutOfStep(Collection& collection, const absl::Status& cause) {
   if (!collection.fault().ok()) return;

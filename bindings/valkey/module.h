@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -50,6 +51,10 @@ inline constinit std::atomic<bool> has_seen_damage = false;
 inline void NoteError(const absl::Status& error) {
   if (absl::IsDataLoss(error)) has_seen_damage = true;
 }
+
+// `Collection::Apply`, but a load, which can be neither refused nor put off, takes back the room of
+// the keys that are gone if the disk is full. At any other time that would hold up the clients.
+absl::Status ApplyMakingRoom(Collection& collection, std::string_view changes);
 
 // For a write that the server has to obey but could not store. On a replica a full sync follows.
 void MarkOutOfStep(Collection& collection, const absl::Status& cause);

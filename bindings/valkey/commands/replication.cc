@@ -14,7 +14,7 @@ absl::Status ApplyEffect(Context* context, Collection& collection, std::string_v
   collection.set_stamp(effect.after);  // also after a fault, which is all that skimming does
   if (present != effect.before)
     return absl::FailedPreconditionError("it has missed a write, or had one of its own");
-  absl::Status stored = collection.Apply(effect.changes);
+  absl::Status stored = ApplyMakingRoom(collection, effect.changes);
   // The replica will acknowledge this write whatever happens, though no later one until it has
   // room.
   const bool is_replicating = (api.context_flags(context) & (kOnReplica | kLoading)) == kOnReplica;

@@ -1,7 +1,9 @@
 #include "bindings/valkey/storage/janitor.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,19 +14,15 @@ namespace siftdb::valkey {
 namespace {
 
 // The database keeps each range deletion in memory until it has compacted what lies under it, which
-// for a few keys may take long. So those are deleted one by one, unless that fails: a range can be
-// deleted even when it is damaged or the disk is full.
-absl::Status DeleteCollections(DB& db, IdRange range) {
+// for a few keys may take long. So those are deleted one by one. False if there are more, or that
+// fails: a range can be deleted even when it is damaged or the disk is full.
+bool DeleteFewKeys(DB& db, const std::string& begin, const std::string& end) {
   constexpr size_t kFewKeys = 256;
-  const std::string begin = MembersOf(range.first);
-  const std::string end = EndOf(range.last);
   WriteBatch batch;
   Iterator keys = db.NewIterator({.lower_bound = begin, .upper_bound = end, .fill_cache = false});
   for (keys.SeekToFirst(); keys.Valid() && batch.Count() < kFewKeys; keys.Next())
     batch.Delete(keys.key());
-  if (!keys.Valid() && keys.status().ok() && db.Write(batch, kUnlogged).ok())
-    return absl::OkStatus();
-  return db.DeleteRange(begin, end);
+  return !keys.Valid() && keys.status().ok() && db.Write(batch, kUnlogged).ok();
 }
 
 }  // namespace
@@ -78,10 +76,24 @@ void Janitor::Join() {
 }
 
 absl::Status Janitor::DeleteReleased() {
+  const std::lock_guard lock(deletion_mutex_);
   const std::vector<IdRange> released = ids_.TakeReleased();
   undeleted_.insert(undeleted_.end(), released.rbegin(), released.rend());
-  for (; !undeleted_.empty(); undeleted_.pop_back())
-    SIFT_RETURN_IF_ERROR(DeleteCollections(db_, undeleted_.back()));
+  // Writes may resume midway, but single keys' tombstones would only fill the disk again.
+  const bool needs_room = !undeleted_.empty() && !db_.GetStats().write_error.ok();
+  // On a full disk each write of ranges costs an attempt to resume, and has to fit in the reserve.
+  constexpr size_t kRangesAtOnce = 1000;
+  while (!undeleted_.empty()) {
+    const size_t count = std::min(undeleted_.size(), kRangesAtOnce);
+    WriteBatch ranges;
+    for (const IdRange ids : std::span(undeleted_).last(count)) {
+      const std::string begin = MembersOf(ids.first);
+      const std::string end = EndOf(ids.last);
+      if (needs_room || !DeleteFewKeys(db_, begin, end)) ranges.DeleteRange(begin, end);
+    }
+    if (ranges.Count() > 0) SIFT_RETURN_IF_ERROR(db_.Write(ranges));
+    undeleted_.resize(undeleted_.size() - count);
+  }
   return absl::OkStatus();
 }
 

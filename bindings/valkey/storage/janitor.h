@@ -28,20 +28,24 @@ class Janitor {
   // Some may be over already.
   std::vector<std::shared_ptr<PendingCopy>> copies() const;
 
+  // Returns once the data of every key that is gone has been deleted.
+  absl::Status DeleteReleased();
+
   // Ends the thread, and does what is left in the caller's.
   absl::Status Stop();
 
  private:
   void Run();
   void Join();
-  absl::Status DeleteReleased();
   // Whether to go on at once. Filling at full speed would stall the server's own writes.
   bool StepCopies();
 
   DB& db_;
   IdRegistry& ids_;
   Pressure& pressure_;
-  std::vector<IdRange> undeleted_;  // the thread's own
+
+  std::mutex deletion_mutex_;
+  std::vector<IdRange> undeleted_;
 
   mutable std::mutex mutex_;
   std::condition_variable woken_;

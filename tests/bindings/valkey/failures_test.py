@@ -1,11 +1,15 @@
 """A full disk and damage give errors, and spoil neither an answer nor the server's own files."""
 
+import random
+import shutil
+
 import pytest
 import redis
 from local_servers import wait_until
 from support import (
     catch_up,
     contents,
+    everything,
     fill,
     follow,
     members,
@@ -135,6 +139,76 @@ def test_a_full_replica_whose_link_drops_keeps_its_keys(server, new_server, load
     wait_until(lambda: full_syncs(server) > 2 or replica.is_in_sync(), "that sync to end")
     replica("REPLICAOF", "NO", "ONE")
     assert contents(replica, "k").items() >= acknowledged.items()
+
+
+def add_many_small_keys(server):
+    return {b"%d" % i: fill(server, i, 2000, start=2000 * i) for i in range(200)}
+
+
+def add_large_values(server, count=140):
+    added = dict.fromkeys(members(0, count), random.Random(1).randbytes(14_000_000 // count))
+    for member, value in added.items():
+        server("SIFT.SET", "k", member, value)
+    return {b"k": added}
+
+
+def add_values_beyond_the_write_buffer(server):
+    return add_large_values(server, count=2)
+
+
+# Each takes a little over half of a small disk.
+each_filling = pytest.mark.parametrize(
+    "add", [add_many_small_keys, add_large_values, add_values_beyond_the_write_buffer]
+)
+
+
+@each_filling
+@pytest.mark.parametrize("lazy", ["no", "yes"])
+def test_a_full_sync_gets_the_room_of_the_keys_that_it_replaces(server, new_server, add, lazy):
+    replica = new_server(replica_lazy_flush=lazy)
+    start_on_a_small_disk(replica, ballast_mb=0)
+    expected = add(server)
+    follow(replica, server)
+    replica("REPLICAOF", "NO", "ONE")
+    follow(replica, server)
+    assert full_syncs(server) == 2
+    assert everything(replica) == expected
+
+
+@each_filling
+def test_replaying_the_append_only_file_gets_the_room_of_deleted_keys(new_server, add):
+    server = new_server(appendonly="yes", appendfsync="no", auto_aof_rewrite_percentage=0).start()
+    server("DEL", *add(server))
+    expected = add(server)
+    server.kill()
+    shutil.rmtree(server.directory / "siftdb")
+    start_on_a_small_disk(server, ballast_mb=0)
+    assert everything(server) == expected
+
+
+def test_a_start_that_does_not_fit_spares_the_keys_that_it_can_reuse(server):
+    unchanged = {b"%d" % i: fill(server, i, 10, start=10 * i) for i in range(200)}
+    changed = add_large_values(server)
+    server("SAVE")
+    server("SIFT.ADD", "k", "unsaved")
+    server.shut_down("NOSAVE")
+    start_on_a_small_disk(server, ballast_mb=0)
+    assert stat(server, "keys_out_of_step") == len(changed)
+    assert {key: contents(server, key) for key in unchanged} == unchanged
+
+
+def test_deleting_thousands_of_scattered_keys_frees_a_full_disk(new_server):
+    server = new_server()
+    start_on_a_small_disk(server)
+    stored = {}
+    with pytest.raises(redis.ResponseError, match="No space"):
+        for i in range(100_000):
+            stored[b"%d" % i] = fill(server, i, 5, start=5 * i)
+    kept = dict(list(stored.items())[::8])
+    assert len(kept) > 1000
+    server("DEL", *(stored.keys() - kept.keys()))
+    wait_until(lambda: is_accepted(server, "SIFT.ADD", "k", "more"), "writes to resume")
+    assert everything(server) == kept | {b"k": {b"more": b""}}
 
 
 def test_a_replica_notices_a_write_of_its_own_and_syncs_again(server, new_server):

@@ -62,17 +62,18 @@ def disk_bytes(server):
     return total
 
 
-def start_on_a_small_disk(server, *, with_own_files=False):
-    """Returns a file that takes up most of it. By default only the module's files are on it."""
-    mount = 'mkdir -p "$0" && mount -t tmpfs -o size=24m tmpfs "$0" && exec "$@"'
+def start_on_a_small_disk(server, *, with_own_files=False, ballast_mb=22):
+    """Returns a file that takes up some of its 24 MiB. By default only the module writes there."""
+    # The shell stays in the directory under the mount, and so can copy what was there.
+    mount = 'mkdir -p "$0" && (cd "$0" && mount -t tmpfs -o size=24m tmpfs "$0" && cp -r . "$0")'
     disk = server.directory if with_own_files else server.directory / "siftdb"
-    launcher = [*OWN_MOUNTS, "sh", "-c", mount, str(disk)]
+    launcher = [*OWN_MOUNTS, "sh", "-c", mount + ' && exec "$@"', str(disk)]
     if subprocess.run([*launcher, "true"], capture_output=True, check=False).returncode != 0:
         pytest.skip("this user may not mount a small disk")
     server.command[:0] = launcher
     server.start()
     ballast = Path(f"/proc/{server.process.pid}/root{server.directory}/siftdb/ballast")
-    ballast.write_bytes(bytes(22 << 20))
+    ballast.write_bytes(bytes(ballast_mb << 20))
     return ballast
 
 
