@@ -64,13 +64,15 @@ def disk_bytes(server):
 
 def start_on_a_small_disk(server, *, with_own_files=False, ballast_mb=22):
     """Returns a file that takes up some of its 24 MiB. By default only the module writes there."""
-    # The shell stays in the directory under the mount, and so can copy what was there.
-    mount = 'mkdir -p "$0" && (cd "$0" && mount -t tmpfs -o size=24m tmpfs "$0" && cp -r . "$0")'
     disk = server.directory if with_own_files else server.directory / "siftdb"
-    launcher = [*OWN_MOUNTS, "sh", "-c", mount + ' && exec "$@"', str(disk)]
-    if subprocess.run([*launcher, "true"], capture_output=True, check=False).returncode != 0:
+    disk.mkdir(parents=True, exist_ok=True)
+    mount = 'mount -t tmpfs -o size=24m tmpfs "$0"'
+    probe = subprocess.run([*OWN_MOUNTS, "sh", "-c", mount, disk], capture_output=True, check=False)
+    if probe.returncode != 0:
         pytest.skip("this user may not mount a small disk")
-    server.command[:0] = launcher
+    # The shell stays in the directory under the mount, and so can copy what was there.
+    launch = f'(cd "$0" && {mount} && cp -r . "$0") && exec "$@"'
+    server.command[:0] = [*OWN_MOUNTS, "sh", "-c", launch, str(disk)]
     server.start()
     ballast = Path(f"/proc/{server.process.pid}/root{server.directory}/siftdb/ballast")
     ballast.write_bytes(bytes(ballast_mb << 20))
