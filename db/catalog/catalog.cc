@@ -410,19 +410,26 @@ absl::StatusOr<RangeTombstoneTables> Catalog::TombstonesAfter(const FamilyChange
   const auto is_spent = [&](const RangeTombstone& tombstone) {
     return tombstone.sequence <= change.flushed_sequence && !MayHideAnything(tombstone, runs);
   };
+  // Those that were stored ahead of their flush come again.
+  const auto is_needless = [&](const RangeTombstone& tombstone) {
+    return before.tombstones().Newest(tombstone.begin, tombstone.sequence) == tombstone.sequence ||
+           is_spent(tombstone);
+  };
   std::vector<RangeTombstone> added;
-  std::ranges::remove_copy_if(change.new_tombstones, std::back_inserter(added), is_spent);
+  std::ranges::remove_copy_if(change.new_tombstones, std::back_inserter(added), is_needless);
   const bool removes_tables = std::ranges::any_of(
       change.tables.runs, [](const auto& run) { return !run.second.removed.empty(); });
-  // Those that were stored ahead of their flush come again, and only one table can drop repeats.
-  const bool has_early = before.newest() > change.before->flushed_sequence;
-  if (removes_tables || has_early) {
+  const bool flushes_stored =
+      change.flushed_memtables > 0 && before.newest() > change.before->flushed_sequence;
+  if (removes_tables || flushes_stored) {
     std::vector<RangeTombstone> kept = before.tombstones().List();
     const size_t spent = std::erase_if(kept, is_spent);
-    // Spent ones do no harm, so a few are not worth writing all the others again.
-    if (spent > kept.size() / 8 || (has_early && !added.empty())) {
+    // Spent ones do no harm, so a few are not worth writing all the others again, and none is worth
+    // failing an edit that frees a full disk.
+    if (spent > kept.size() / 8) {
       kept.insert(kept.end(), added.begin(), added.end());
-      return RangeTombstoneTables().With(std::move(kept), change.family->id(), tables_);
+      auto fewer = RangeTombstoneTables().With(std::move(kept), change.family->id(), tables_);
+      if (!absl::IsResourceExhausted(fewer.status())) return fewer;
     }
   }
   return before.With(std::move(added), change.family->id(), tables_);

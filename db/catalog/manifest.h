@@ -53,6 +53,10 @@ class Manifest {
   // Whether a crash could leave another state than the one in memory.
   bool is_in_doubt() const;
 
+  // For when room is short: the next edit replaces an edit log that has outgrown the whole by a few
+  // blocks.
+  void ShedEdits();
+
   FamilyId next_family_id() const;
   HistoryLimits history_limits() const;
 

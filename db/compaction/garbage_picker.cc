@@ -71,8 +71,8 @@ double LargeValueShare(const LiveTable& table, std::span<const KeySpan> spans, b
 // What range tombstones have yet to take from a table.
 struct Cover {
   double share = 0;
-  std::vector<KeySpan> stretches;
-  bool whole = true;
+  std::vector<KeySpan> stretches = {};
+  bool whole;
 
   bool IsMuchOf(const LiveTable& table, bool is_at_rest) const {
     return std::max(share, LargeValueShare(table, stretches, is_at_rest)) >= kShareWorthRewriting;
@@ -80,11 +80,11 @@ struct Cover {
 };
 
 Cover CoverOf(const LiveTable& table, const RangeTombstones& tombstones, Sequence limit) {
-  Cover cover;
+  Cover cover{.whole =
+                  tombstones.CoverAll(table.range(), table.properties().largest_sequence, limit)};
   for (std::optional<std::string_view> key = table.range().smallest;
        key.has_value() && *key <= table.range().largest;) {
     const Coverage coverage = tombstones.Around(*key, limit);
-    cover.whole &= coverage.sequence > table.properties().largest_sequence;
     if (MayHideInTable(coverage.sequence, table.properties())) {
       cover.share += table.ShareWithin(coverage);
       cover.stretches.push_back(coverage);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <memory>
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "db/catalog/manifest_reader.h"
 #include "db/compaction/garbage_picker.h"
 #include "db/compaction/plan.h"
@@ -49,6 +51,37 @@ bool OutlivesDeletion(const ColumnFamily& family, Sequence since, const OrderedE
     from = std::max(from, *range.end);
   }
   return has_write_in({from});
+}
+
+size_t CountWhollyDead(const ReadState& state, const RangeTombstones& tombstones) {
+  size_t count = std::ranges::count_if(state.memtables, [&](const auto& memtable) {
+    return memtable->key_count() > 0 &&
+           tombstones.CoverAll(memtable->range(), memtable->last_sequence());
+  });
+  for (const auto& run : state.version->runs()) {
+    count += std::ranges::count_if(run->tables(), [&](const LiveTable* table) {
+      return tombstones.CoverAll(table->range(), table->properties().largest_sequence);
+    });
+  }
+  return count;
+}
+
+// Whether it ends a family, a table or a memtable. Any other deletion may free nothing, and there
+// is no end to how many of those a program can make.
+bool FreesForCertain(const OrderedEdit& deletion) {
+  const auto* const ranges = std::get_if<RangeTombstoneEdit>(&deletion);
+  if (ranges == nullptr) return true;
+  std::map<FamilyId, std::vector<RangeTombstone>> added;
+  for (const Change& range : ranges->range_deletions)
+    added[range.family].push_back({range.key, range.value, kMaxSequence});
+  return std::ranges::any_of(ranges->families, [&](const ColumnFamily* family) {
+    const std::shared_ptr<const ReadState> state = family->state();
+    if (state == nullptr) return false;
+    RangeTombstones tombstones = state->RangeTombstonesWith(state->memtables);
+    const size_t dead_before = CountWhollyDead(*state, tombstones);
+    tombstones.Add(std::move(added[family->id()]));
+    return CountWhollyDead(*state, tombstones) > dead_before;
+  });
 }
 
 // Whether the garbage in its value files may need the reserve's room to be collected.
@@ -213,7 +246,7 @@ absl::Status ErrorHandler::TryRestart() {
 }
 
 absl::Status ErrorHandler::TryRestartOnLoan() {
-  SIFTDB_RETURN_IF_ERROR(reserve_.Lend(DeletionBytes()));
+  SIFTDB_RETURN_IF_ERROR(reserve_.Lend(manifest_.size_bytes()));
   return TryRestart();
 }
 
@@ -239,8 +272,17 @@ absl::Status ErrorHandler::SecureEarlierWrites(const OrderedEdit& deletion) {
 
 absl::StatusOr<Sequence> ErrorHandler::CommitWithoutWal(const OrderedEdit& edit) {
   SIFTDB_RETURN_IF_ERROR(SecureEarlierWrites(edit));
-  manifest_.ForgetFailure();
-  return pipeline_.Apply({.wal_use = WalUse::kUnavailable, .edit = &edit});
+  const auto commit = [&] {
+    manifest_.ForgetFailure();
+    manifest_.ShedEdits();
+    return pipeline_.Apply({.wal_use = WalUse::kUnavailable, .edit = &edit});
+  };
+  if (FreesForCertain(edit)) return commit();
+  const absl::Status held = reserve_.HoldForLastDeletion(manifest_.size_bytes());
+  absl::StatusOr<Sequence> outcome = held.ok() ? commit() : held;
+  if (!absl::IsResourceExhausted(outcome.status())) return outcome;
+  return absl::ResourceExhaustedError(absl::StrCat(
+      outcome.status().message(), "; the last room is kept for deleting a whole table's keys"));
 }
 
 absl::Status ErrorHandler::HoldReserve() {
@@ -252,25 +294,13 @@ absl::Status ErrorHandler::HoldReserve() {
     const Version& version = *guard.get()->version;
     stored_bytes += version.totals().bytes + version.value_files().record_bytes();
   }
-  return reserve_.Hold(DeletionBytes(), stored_bytes, families.size());
-}
-
-// A deletion on a full disk may write the manifest anew, and its family's range tombstones.
-uint64_t ErrorHandler::DeletionBytes() const {
-  uint64_t tombstone_bytes = 0;
-  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
-    const ReadStateGuard guard(*family);
-    if (guard.get() == nullptr) continue;
-    tombstone_bytes =
-        std::max(tombstone_bytes, guard.get()->version->tombstone_tables().file_bytes());
-  }
-  return manifest_.size_bytes() + tombstone_bytes;
+  return reserve_.Hold(manifest_.size_bytes(), stored_bytes, families.size());
 }
 
 // Drops and rewrites what range tombstones cover and what has expired, and frees dead large values,
 // as far as there is room.
 void ErrorHandler::ReclaimSpace() {
-  const uint64_t deletion_bytes = DeletionBytes();
+  const uint64_t manifest_bytes = manifest_.size_bytes();
   for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
     std::shared_ptr<const ReadState> state = family->state();
     if (state == nullptr) continue;
@@ -305,7 +335,7 @@ void ErrorHandler::ReclaimSpace() {
       if (!plan.has_value() || (plan->action == CompactionAction::kCollect && !lacks_room)) break;
       absl::Status outcome = plan->action == CompactionAction::kDrop
                                  ? reserve_.Release()
-                                 : reserve_.Lend(deletion_bytes);
+                                 : reserve_.Lend(manifest_bytes);
       manifest_.ForgetFailure();
       if (outcome.ok())
         outcome = jobs_.Compact(*family, *state, *plan, [] { return absl::OkStatus(); });

@@ -74,9 +74,9 @@ class ErrorHandler {
   absl::Status TryRestartOnLoan() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Settle() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status SecureEarlierWrites(const OrderedEdit& deletion);
-  absl::StatusOr<Sequence> CommitWithoutWal(const OrderedEdit& edit);
+  absl::StatusOr<Sequence> CommitWithoutWal(const OrderedEdit& edit)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status HoldReserve() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  uint64_t DeletionBytes() const;
   void ReclaimSpace() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void RemoveLeftovers();
 

@@ -59,10 +59,17 @@ absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes, s
 }
 
 absl::Status DiskReserve::Lend(uint64_t deletion_bytes) {
-  if (usual_bytes_ == 0) return absl::OkStatus();
-  // Beyond the deletion's bytes: whole blocks, and what the job adds to the manifest.
-  const uint64_t spare_bytes = std::max(std::min(kLeastBytes, usual_bytes_) / 2, base_bytes_ / 4);
-  return Replace(std::min(2 * deletion_bytes + spare_bytes, FileSizeLimit() / 2));
+  absl::Status held = HoldPart(2 * RoomToDelete(deletion_bytes));
+  return absl::IsResourceExhausted(held) ? HoldPart(RoomToDelete(deletion_bytes) / 4) : held;
+}
+
+// Beyond the deletion's bytes: whole blocks, and what is added to the manifest meanwhile.
+uint64_t DiskReserve::RoomToDelete(uint64_t deletion_bytes) const {
+  return deletion_bytes + std::max(std::min(kLeastBytes, usual_bytes_) / 4, base_bytes_ / 8);
+}
+
+absl::Status DiskReserve::HoldPart(uint64_t part_bytes) {
+  return usual_bytes_ > 0 ? Replace(std::min(part_bytes, FileSizeLimit() / 2)) : absl::OkStatus();
 }
 
 absl::Status DiskReserve::Replace(uint64_t wanted_bytes) {

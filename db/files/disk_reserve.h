@@ -3,8 +3,9 @@
 // a time.
 //
 // A part of it is for deletions, and no job may use that: one that took the last room would leave
-// no way to free any. The rest is lent to flush, and to copy what is alive in a small file. A small
-// database does without most of that while the disk is far from full.
+// no way to free any. For the same reason, half of that part is for deletions that are sure to free
+// some. The rest is lent to flush, and to copy what is alive in a small file. A small database does
+// without most of that while the disk is far from full.
 
 #ifndef SIFTDB_DB_FILES_DISK_RESERVE_H_
 #define SIFTDB_DB_FILES_DISK_RESERVE_H_
@@ -37,11 +38,17 @@ class DiskReserve {
   // The usual bytes are enough for this many more families.
   static constexpr size_t kFamiliesPerStep = 16;
 
-  // Holds only the part for deletions.
+  // Holds only the part for deletions. Where they have used that, it holds little: the job may be
+  // the one that frees what they deleted.
   absl::Status Lend(uint64_t deletion_bytes);
+  absl::Status HoldForLastDeletion(uint64_t deletion_bytes) {
+    return HoldPart(RoomToDelete(deletion_bytes));
+  }
   absl::Status Release();
 
  private:
+  uint64_t RoomToDelete(uint64_t deletion_bytes) const;
+  absl::Status HoldPart(uint64_t part_bytes);
   absl::Status Replace(uint64_t wanted_bytes);
   uint64_t BytesForFamilies(size_t families, uint64_t room_bytes, uint64_t deletion_bytes);
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <deque>
 #include <iterator>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -64,12 +65,6 @@ absl::StatusOr<RangeTombstoneTable> RangeTombstoneTable::Write(
   return Indexed(files.front(), std::move(tombstones));
 }
 
-uint64_t RangeTombstoneTables::file_bytes() const {
-  uint64_t bytes = 0;
-  for (const RangeTombstoneTable& table : tables_) bytes += table.file->file_bytes();
-  return bytes;
-}
-
 std::vector<TableRef> RangeTombstoneTables::Without(const RangeTombstoneTables& other) const {
   std::vector<TableRef> files;
   for (const RangeTombstoneTable& table : tables_) {
@@ -92,17 +87,23 @@ absl::StatusOr<RangeTombstoneTables> RangeTombstoneTables::With(std::vector<Rang
   constexpr size_t kSizeRatio = 4;
   constexpr size_t kLeastInOwnTable = 32;
   if (added.empty()) return *this;
-  size_t kept = tables_.size();
-  for (; kept > 0; --kept) {
-    const RangeTombstones& last = tables_[kept - 1].tombstones;
-    if (last.count() > std::max(kSizeRatio * added.size(), kLeastInOwnTable)) break;
-    std::ranges::copy(last.List(), std::back_inserter(added));
+  std::vector<size_t> counts = {added.size()};  // with none of the tables, with the last, and so on
+  for (const RangeTombstoneTable& table : tables_ | std::views::reverse) {
+    if (table.tombstones.count() > std::max(kSizeRatio * added.size(), kLeastInOwnTable)) break;
+    std::ranges::copy(table.tombstones.List(), std::back_inserter(added));
+    counts.push_back(added.size());
   }
+  absl::StatusOr<RangeTombstoneTable> written;
+  do {
+    added.resize(counts.back());
+    counts.pop_back();
+    written = RangeTombstoneTable::Write(added, family, cache);
+  } while (absl::IsResourceExhausted(written.status()) && !counts.empty());
+  SIFTDB_RETURN_IF_ERROR(written.status());
   RangeTombstoneTables next;
-  for (const RangeTombstoneTable& table : tables().first(kept)) next.Add(table);
-  SIFTDB_ASSIGN_OR_RETURN(RangeTombstoneTable written,
-                          RangeTombstoneTable::Write(std::move(added), family, cache));
-  next.Add(std::move(written));
+  for (const RangeTombstoneTable& table : tables().first(tables_.size() - counts.size()))
+    next.Add(table);
+  next.Add(*std::move(written));
   return next;
 }
 

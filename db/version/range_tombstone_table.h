@@ -5,7 +5,6 @@
 #ifndef SIFTDB_DB_VERSION_RANGE_TOMBSTONE_TABLE_H_
 #define SIFTDB_DB_VERSION_RANGE_TOMBSTONE_TABLE_H_
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -32,7 +31,6 @@ class RangeTombstoneTables {
   std::span<const RangeTombstoneTable> tables() const { return tables_; }  // oldest first
   const RangeTombstones& tombstones() const { return tombstones_; }
   Sequence newest() const { return newest_; }
-  uint64_t file_bytes() const;
 
   // The files that `other` lacks.
   std::vector<TableRef> Without(const RangeTombstoneTables& other) const;
@@ -40,7 +38,8 @@ class RangeTombstoneTables {
   void Add(RangeTombstoneTable table);
 
   // Writes `added` along with the newest tables, as far as those are not much larger. So the tables
-  // stay few, and a small flush does not rewrite a large one.
+  // stay few, and a small flush does not rewrite a large one. On a full disk it takes along only as
+  // many as fit.
   absl::StatusOr<RangeTombstoneTables> With(std::vector<RangeTombstone> added, FamilyId family,
                                             TableCache& cache) const;
 

@@ -130,6 +130,15 @@ Coverage RangeTombstones::Around(std::string_view key, Sequence limit) const {
   return coverage;
 }
 
+bool RangeTombstones::CoverAll(KeyRange keys, Sequence since, Sequence limit) const {
+  while (keys.smallest <= keys.largest) {
+    const Coverage coverage = Around(keys.smallest, limit);
+    if (coverage.sequence <= since) return false;
+    keys.smallest = *coverage.end;
+  }
+  return true;
+}
+
 std::optional<KeySpan> RangeTombstones::FirstDeletedAfter(Sequence since, KeySpan keys) const {
   while (keys.Holds(keys.begin)) {
     Coverage coverage;

@@ -86,6 +86,8 @@ class RangeTombstones {
   Sequence Newest(std::string_view key, Sequence limit) const;
   Coverage Around(std::string_view key, Sequence limit) const;
 
+  // Whether deletions after `since`, and up to `limit`, cover all of `keys`.
+  bool CoverAll(KeyRange keys, Sequence since, Sequence limit = kMaxSequence) const;
   // The first stretch within `keys` that a deletion after `since` covers. It has an end.
   std::optional<KeySpan> FirstDeletedAfter(Sequence since, KeySpan keys) const;
 

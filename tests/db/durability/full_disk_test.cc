@@ -140,6 +140,84 @@ TEST(FullDiskTest, DeletionsThatFreeNothingDoNotUseUpTheReserve) {
   EXPECT_OK(workload.Run("drop@a put!"));
 }
 
+// Its disk fills with keys that are in one table, or in a memtable.
+class SpentReserveTest : public testing::TestWithParam<bool> {
+ protected:
+  static constexpr int kKeys = 8000;
+
+  void Fill() {
+    db_.reset();
+    files_.emplace().SetCapacity(uint64_t{1} << 30);  // a roomier disk gets a smaller reserve
+    ASSERT_OK_AND_ASSIGN(db_, Open(*files_));
+    ModelGenerator random(1);
+    for (int i = 0; i < kKeys; ++i) ASSERT_OK(db_->Put(NumberedKey(i), random.Bytes(30)));
+    if (GetParam()) {
+      ASSERT_OK(db_->Flush());
+      for (int i = 0; i < 80; ++i) ASSERT_OK(db_->Put("z" + NumberedKey(i), random.Bytes(1000)));
+    }
+    files_->SetCapacity(capacity_bytes_ = files_->UsedBytes());
+    absl::Status status;
+    while (status.ok()) status = db_->Put(NumberedKey(0), random.Bytes(1000));
+    ASSERT_TRUE(HasCode(status, kDiskIsFull));
+  }
+
+  static absl::StatusOr<std::unique_ptr<DB>> Open(SimulatedFileSystem& files) {
+    internal::Environment environment = EnvironmentOn(files);
+    environment.disk_reserve_bytes = 8 * kReserveBytes;
+    return internal::OpenDatabase(kDatabasePath, {}, environment);
+  }
+
+  // Each range has from the key `first` to a long one. Returns how many were accepted.
+  int DeleteUntilRefused(int ranges_at_once, absl::FunctionRef<int(int)> first) {
+    ModelGenerator random(2);
+    for (int deleted = 0;; deleted += ranges_at_once) {
+      WriteBatch batch;
+      for (int i = deleted; i < deleted + ranges_at_once; ++i)
+        batch.DeleteRange(NumberedKey(first(i)), NumberedKey(kKeys / 2 + i) + random.Bytes(30));
+      const absl::Status status = db_->Write(batch);
+      if (status.ok()) continue;
+      EXPECT_TRUE(HasCode(status, kDiskIsFull, "whole table"));
+      return deleted;
+    }
+  }
+
+  void ExpectAWayOn() {
+    SimulatedFileSystem image = files_->AfterKill();
+    image.SetCapacity(capacity_bytes_);
+    ASSERT_OK_AND_ASSIGN(const auto reopened, Open(image));
+    for (DB* db : {db_.get(), reopened.get()}) {
+      ASSERT_OK(db->DeleteRange(NumberedKey(0), NumberedKey(kKeys)));
+      EXPECT_OK(db->Put("key", "value", {.sync = true}));
+    }
+  }
+
+ private:
+  std::optional<SimulatedFileSystem> files_;
+  uint64_t capacity_bytes_ = 0;
+  std::unique_ptr<DB> db_;
+};
+
+TEST_P(SpentReserveTest, SmallDeletionsLeaveRoomForOneThatFrees) {
+  std::vector<int> accepted;
+  for (const int ranges_at_once : {1, 3, 700, 20}) {
+    SCOPED_TRACE(ranges_at_once);
+    ASSERT_NO_FATAL_FAILURE(Fill());
+    accepted.push_back(DeleteUntilRefused(ranges_at_once, [](int i) { return kKeys / 2 + i; }));
+    ExpectAWayOn();
+  }
+  EXPECT_GT(accepted.back(), 100);
+  EXPECT_GT(accepted.front(), accepted.back() / 2) << "the manifest's edits have taken the room";
+}
+
+TEST_P(SpentReserveTest, SoDoesALargeOneThatIsRepeated) {
+  ASSERT_NO_FATAL_FAILURE(Fill());
+  EXPECT_GT(DeleteUntilRefused(1, [](int) { return 0; }), 50);
+  ExpectAWayOn();
+}
+
+INSTANTIATE_TEST_SUITE_P(, SpentReserveTest, testing::Bool(),
+                         [](const auto& each) { return each.param ? "Table" : "Memtable"; });
+
 constexpr uint64_t kUsualReserveBytes = 256 << 10;
 
 uint64_t ReservedBytes(SimulatedFileSystem& files) {

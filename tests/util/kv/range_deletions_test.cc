@@ -46,6 +46,11 @@ TEST(RangeTombstones, AnswerAsAPlainListWould) {
         ASSERT_EQ(indexed.Newest(keys[i], limit), newest(keys[i], limit)) << keys[i];
         ASSERT_EQ(forward.At(keys[i]).sequence, newest(keys[i], limit)) << keys[i];
         ASSERT_EQ(backward.At(mirror).sequence, newest(mirror, limit)) << mirror;
+        const auto some = std::span(keys).subspan(i, std::min(1 + i % 7, keys.size() - i));
+        const Sequence since{random() % list.size()};
+        ASSERT_EQ(indexed.CoverAll({some.front(), some.back()}, since, limit),
+                  std::ranges::all_of(some, [&](auto& key) { return newest(key, limit) > since; }))
+            << keys[i];
       }
     }
   }
