@@ -18,34 +18,35 @@ void IdRegistry::Reserve(CollectionId id) {
 
 void IdRegistry::Release(CollectionId id) {
   const std::lock_guard lock(mutex_);
-  if (used_.erase(id) > 0) released_.push_back(id);
+  if (used_.erase(id) > 0) released_.push_back({id, id});
 }
 
 size_t IdRegistry::ReleaseAllBut(const std::vector<CollectionId>& kept) {
   const std::lock_guard lock(mutex_);
   return absl::erase_if(used_, [&](CollectionId id) {
     if (std::ranges::binary_search(kept, id)) return false;
-    released_.push_back(id);
+    released_.push_back({id, id});
     return true;
   });
 }
 
 std::vector<IdRange> IdRegistry::TakeReleased() {
-  std::unique_lock lock(mutex_);
-  std::vector<CollectionId> released = std::exchange(released_, {});
-  lock.unlock();
-  std::ranges::sort(released);
+  const std::lock_guard lock(mutex_);
+  return std::exchange(released_, {});
+}
 
+std::vector<IdRange> IdRegistry::Join(std::vector<IdRange> released) const {
+  std::ranges::sort(released, {}, &IdRange::first);
   std::vector<IdRange> ranges;
   CollectionId next_used{};
-  for (const CollectionId id : released) {
-    if (id < next_used) {
-      ranges.back().last = id;
+  for (const IdRange ids : released) {
+    if (ids.first < next_used) {
+      ranges.back().last = std::max(ranges.back().last, ids.last);
       continue;
     }
-    ranges.push_back({id, id});
+    ranges.push_back(ids);
     const std::lock_guard brief_lock(mutex_);
-    const auto next = used_.upper_bound(id);
+    const auto next = used_.upper_bound(ids.last);
     next_used = next != used_.end() ? *next : CollectionId{last_ + 1};
   }
   return ranges;

@@ -29,9 +29,11 @@ class IdRegistry {
   // Returns how many it released. `kept` is sorted.
   size_t ReleaseAllBut(const std::vector<CollectionId>& kept);
 
-  // Those released since the last call, in the fewest ranges that hold no id in use. So a
-  // `FLUSHALL` of a million keys can be one deletion.
+  // Those released since the last call, each as a range of its own.
   std::vector<IdRange> TakeReleased();
+  // Ranges of released ids, in order, as the fewest that hold no id in use. So a `FLUSHALL` of a
+  // million keys can be one deletion.
+  std::vector<IdRange> Join(std::vector<IdRange> released) const;
 
   size_t used_count() const;
 
@@ -39,7 +41,7 @@ class IdRegistry {
   mutable std::mutex mutex_;
   uint64_t last_ = 0;
   absl::btree_set<CollectionId> used_;
-  std::vector<CollectionId> released_;
+  std::vector<IdRange> released_;
 };
 
 }  // namespace siftdb::valkey

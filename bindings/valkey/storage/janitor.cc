@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,6 +25,18 @@ bool DeleteFewKeys(DB& db, const std::string& begin, const std::string& end) {
   for (keys.SeekToFirst(); keys.Valid() && batch.Count() < kFewKeys; keys.Next())
     batch.Delete(keys.key());
   return !keys.Valid() && keys.status().ok() && db.Write(batch, kUnlogged).ok();
+}
+
+void SortBySize(const DB& db, std::vector<IdRange>& ranges) {
+  std::vector<std::pair<uint64_t, IdRange>> sized;
+  sized.reserve(ranges.size());
+  for (const IdRange ids : ranges) {
+    const RangeSize size =
+        db.ApproximateSize(MembersOf(ids.first), EndOf(ids.last)).value_or(RangeSize{});
+    sized.emplace_back(size.bytes, ids);
+  }
+  std::ranges::sort(sized, {}, &std::pair<uint64_t, IdRange>::first);
+  std::ranges::copy(sized | std::views::values, ranges.begin());
 }
 
 }  // namespace
@@ -77,10 +91,17 @@ void Janitor::Join() {
 
 absl::Status Janitor::DeleteReleased() {
   const std::lock_guard lock(deletion_mutex_);
-  const std::vector<IdRange> released = ids_.TakeReleased();
-  undeleted_.insert(undeleted_.end(), released.rbegin(), released.rend());
+  std::vector<IdRange> released = ids_.TakeReleased();
+  if (released.empty() && undeleted_.empty()) return absl::OkStatus();
   // Writes may resume midway, but single keys' tombstones would only fill the disk again.
-  const bool needs_room = !undeleted_.empty() && !db_.GetStats().write_error.ok();
+  const bool needs_room = !db_.GetStats().write_error.ok();
+  if (!released.empty()) {
+    released.insert(released.end(), undeleted_.begin(), undeleted_.end());
+    undeleted_ = ids_.Join(std::move(released));
+    is_by_size_ = false;
+  }
+  // A full disk takes only so many deletions that free nothing.
+  if (needs_room && !std::exchange(is_by_size_, true)) SortBySize(db_, undeleted_);
   // On a full disk each write of ranges costs an attempt to resume, and has to fit in the reserve.
   constexpr size_t kRangesAtOnce = 1000;
   while (!undeleted_.empty()) {

@@ -45,7 +45,8 @@ class Janitor {
   Pressure& pressure_;
 
   std::mutex deletion_mutex_;
-  std::vector<IdRange> undeleted_;
+  std::vector<IdRange> undeleted_;  // the last go first
+  bool is_by_size_ = false;
 
   mutable std::mutex mutex_;
   std::condition_variable woken_;

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import time
 
 import pytest
 import redis
@@ -209,6 +210,25 @@ def test_deleting_thousands_of_scattered_keys_frees_a_full_disk(new_server):
     server("DEL", *(stored.keys() - kept.keys()))
     wait_until(lambda: is_accepted(server, "SIFT.ADD", "k", "more"), "writes to resume")
     assert everything(server) == kept | {b"k": {b"more": b""}}
+
+
+@pytest.mark.parametrize("way_out", ["DEL big", "FLUSHALL SYNC", "FLUSHALL ASYNC"])
+def test_deletions_that_do_not_fit_hold_up_none_that_frees_a_full_disk(new_server, way_out):
+    server = new_server()
+    ballast = start_on_a_small_disk(server, ballast_mb=0)
+    fill(server, "big", 100_000)
+    server("EVAL", "for i = 0, 239999 do redis.call('SIFT.ADD', i, redis.sha1hex(i)) end", 0)
+    with pytest.raises(OSError, match="No space"):
+        ballast.write_bytes(bytes(24 << 20))
+    with pytest.raises(redis.ResponseError, match="No space"):
+        for i in range(1000):
+            fill(server, "last", 500, start=500 * i)
+    server("DEL", *range(0, 240_000, 2))
+    wait_until(lambda: stat(server, "keys") == 120_002, "the keys to be freed")
+    time.sleep(1)  # for the deletions to take what room they can
+    assert not is_accepted(server, "SIFT.ADD", "k", "more")
+    server(*way_out.split())
+    wait_until(lambda: is_accepted(server, "SIFT.ADD", "k", "more"), "writes to resume")
 
 
 def test_a_replica_notices_a_write_of_its_own_and_syncs_again(server, new_server):
