@@ -140,6 +140,35 @@ TEST(FullDiskTest, DeletionsThatFreeNothingDoNotUseUpTheReserve) {
   EXPECT_OK(workload.Run("drop@a put!"));
 }
 
+TEST(FullDiskTest, NoDeletionNeedsRoomToRewriteTheStoredRangeTombstones) {
+  SimulatedFileSystem files;
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenWithReserve(files, 4 * kReserveBytes));
+  ASSERT_OK_AND_ASSIGN(Family family, db->CreateFamily("f", {.write_buffer_size = 8 << 20}));
+  ModelGenerator random(1);
+  for (const char* start : {"a", "b"}) {
+    for (int i = 0; i < 3000; ++i) ASSERT_OK(family.Put(start + NumberedKey(i), random.Bytes(200)));
+    ASSERT_OK(db->Flush());
+  }
+  for (int i = 0; i < 120; ++i) {
+    const std::string key = (i % 2 == 0 ? "a" : "b") + NumberedKey(i);
+    ASSERT_OK(family.DeleteRange(key, key + random.Bytes(1500)));
+  }
+  ASSERT_OK(db->Flush());
+  for (int i = 0; i < 80; ++i) ASSERT_OK(family.Put("c" + NumberedKey(i), random.Bytes(1000)));
+  files.SetCapacity(files.UsedBytes());
+  ASSERT_TRUE(HasCode(db->Put("refused", random.Bytes(1000)), kDiskIsFull));
+
+  // Enough to be joined with the stored ones, of which the wide one then spends half.
+  for (int i = 200; i < 240; ++i)
+    ASSERT_OK(family.DeleteRange("b" + NumberedKey(i), "b" + NumberedKey(i + 1)));
+  ASSERT_OK(family.DeleteRange("a", "b"));
+  ASSERT_OK(db->Put("key", "value"));
+  ASSERT_OK(db->Close());
+  ASSERT_OK_AND_ASSIGN(const Contents shown, OpenAndReadAll(files, kReadOnly));
+  // The family itself is listed too.
+  EXPECT_EQ(shown.size(), 3000 - 60 - 40 + 80 + 2);
+}
+
 // Its disk fills with keys that are in one table, or in a memtable.
 class SpentReserveTest : public testing::TestWithParam<bool> {
  protected:
