@@ -8,9 +8,11 @@
 namespace siftdb::internal {
 namespace {
 
-// A flush may cut any span this often. Further cuts share a budget that follows the flush's size:
-// a span that is being filled again would fall into pieces too short to be of use.
+// A flush may cut any span this often. Further cuts share a budget, since a span that is being
+// filled again would fall into pieces too short to be of use. It follows the flush's size, and also
+// the dead keys, or each small flush could make the next reader walk them all.
 constexpr size_t kFreeCuts = 4;
+constexpr size_t kDeadKeysPerPiece = 8 * DeadSpans::kMinKeys;
 
 // Even the smallest family may keep this many.
 constexpr size_t kLeastSpanLimit = 16;
@@ -95,12 +97,11 @@ std::vector<std::string> DeadSpans::BeginsWithin(const KeyRange& range) const {
 }
 
 void DeadSpans::CarryOver(Sequence from, Sequence to, Memtables leaving,
-                          std::span<const KeyRange> ingested) {
+                          std::span<const KeyRange> ingested, size_t most_dead_keys) {
   const std::vector<KeyRange> ranges = Disjoint({ingested.begin(), ingested.end()});
-  size_t cut_budget = 0;
-  for (const auto& memtable : leaving) cut_budget += memtable->key_count() / kMinKeys;
-
   const MutexLock lock(mutex_);
+  size_t cut_budget = std::max(most_dead_keys / kDeadKeysPerPiece, span_count_) - span_count_;
+  for (const auto& memtable : leaving) cut_budget += memtable->key_count() / kMinKeys;
   for (Layer& layer : layers_) {
     for (auto next = layer.cbegin(); next != layer.cend();) {
       if (next->through < from || next->through >= to) {

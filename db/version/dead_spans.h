@@ -56,7 +56,8 @@ class DeadSpans {
 
   // The writes after `from` and up to `to` are about to be in tables. They are those of `leaving`,
   // and any in the ranges `ingested`. Takes the spans that they miss, or parts of them, up to `to`.
-  void CarryOver(Sequence from, Sequence to, Memtables leaving, std::span<const KeyRange> ingested);
+  void CarryOver(Sequence from, Sequence to, Memtables leaving, std::span<const KeyRange> ingested,
+                 size_t most_dead_keys);
 
   // Forgets them all if they are far more than the family can need.
   void Prune(size_t most_dead_keys);

@@ -47,10 +47,12 @@ size_t ReadState::MergeMemoLimitBytes() const {
 void ReadState::CarryHintsOver(Sequence next_flushed, size_t flushed_memtables,
                                std::span<const KeyRange> ingested) const {
   hints->merge_memo.Prune(MergeMemoLimitBytes());
-  hints->dead_spans.Prune(MostDeadKeys());
+  const size_t most_dead_keys = MostDeadKeys();
+  hints->dead_spans.Prune(most_dead_keys);
   if (next_flushed <= flushed_sequence || hints->dead_spans.empty()) return;
   hints->dead_spans.CarryOver(flushed_sequence, next_flushed,
-                              Memtables(memtables).last(flushed_memtables), ingested);
+                              Memtables(memtables).last(flushed_memtables), ingested,
+                              most_dead_keys);
 }
 
 std::shared_ptr<const ReadState> ReadState::Emptied() const {

@@ -146,6 +146,24 @@ TEST_F(DeadKeysTest, AStreamThatGrowsIntoTheEndOfADeadSpanLeavesTheRestOfIt) {
   EXPECT_LT(Skipped() - before, 5 * kFewSteps);
 }
 
+TEST_F(DeadKeysTest, ASmallFlushOfScatteredKeysLeavesTheRestOfALongDeadSpan) {
+  constexpr uint64_t kDead = 20'000;
+  constexpr uint64_t kRevived = 40;
+  for (uint64_t i = 0; i < kDead; ++i) ASSERT_OK(db_->Put(NumberedKey(i), ""));
+  const Snapshot keeps_them = db_->GetSnapshot();
+  for (uint64_t i = 0; i < kDead; ++i) ASSERT_OK(db_->Delete(NumberedKey(i)));
+  ASSERT_OK(db_->Flush());
+  ASSERT_EQ(FirstOf(db_->NewIterator(), true), "none");
+  for (uint64_t i = 0; i < kDead; i += kDead / kRevived) ASSERT_OK(db_->Put(NumberedKey(i), ""));
+  ASSERT_OK(db_->Flush());
+
+  const uint64_t before = Skipped();
+  uint64_t found = 0;
+  ASSERT_OK(db_->Scan({}, [&](std::string_view, std::string_view) { return ++found > 0; }));
+  EXPECT_EQ(found, kRevived);
+  EXPECT_LT(Skipped() - before, kRevived * kFewSteps);
+}
+
 TEST_F(DeadKeysTest, AScanThatKeepsLeapingWalksLessBeforeEachLeap) {
   constexpr uint64_t kRevived = 90;
   constexpr uint64_t kApart = 50;
