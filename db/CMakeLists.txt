@@ -42,6 +42,7 @@ siftdb_add_layer(db
   compaction/value_picker.cc
   engine/arrival.cc
   engine/checkpoint.cc
+  engine/deletion_yield.cc
   engine/destroy.cc
   engine/engine.cc
   engine/error_handler.cc

@@ -420,7 +420,7 @@ absl::StatusOr<RangeTombstoneTables> Catalog::TombstonesAfter(const FamilyChange
   const bool removes_tables = std::ranges::any_of(
       change.tables.runs, [](const auto& run) { return !run.second.removed.empty(); });
   const bool flushes_stored =
-      change.flushed_memtables > 0 && before.newest() > change.before->flushed_sequence;
+      std::min(change.flushed_sequence, before.newest()) > change.before->flushed_sequence;
   if (removes_tables || flushes_stored) {
     std::vector<RangeTombstone> kept = before.tombstones().List();
     const size_t spent = std::erase_if(kept, is_spent);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -13,6 +12,7 @@
 #include "db/compaction/garbage_picker.h"
 #include "db/compaction/plan.h"
 #include "db/compaction/policy.h"
+#include "db/engine/deletion_yield.h"
 #include "db/format/file_names.h"
 #include "db/version/column_family.h"
 #include "db/version/read_state.h"
@@ -51,37 +51,6 @@ bool OutlivesDeletion(const ColumnFamily& family, Sequence since, const OrderedE
     from = std::max(from, *range.end);
   }
   return has_write_in({from});
-}
-
-size_t CountWhollyDead(const ReadState& state, const RangeTombstones& tombstones) {
-  size_t count = std::ranges::count_if(state.memtables, [&](const auto& memtable) {
-    return memtable->key_count() > 0 &&
-           tombstones.CoverAll(memtable->range(), memtable->last_sequence());
-  });
-  for (const auto& run : state.version->runs()) {
-    count += std::ranges::count_if(run->tables(), [&](const LiveTable* table) {
-      return tombstones.CoverAll(table->range(), table->properties().largest_sequence);
-    });
-  }
-  return count;
-}
-
-// Whether it ends a family, a table or a memtable. Any other deletion may free nothing, and there
-// is no end to how many of those a program can make.
-bool FreesForCertain(const OrderedEdit& deletion) {
-  const auto* const ranges = std::get_if<RangeTombstoneEdit>(&deletion);
-  if (ranges == nullptr) return true;
-  std::map<FamilyId, std::vector<RangeTombstone>> added;
-  for (const Change& range : ranges->range_deletions)
-    added[range.family].push_back({range.key, range.value, kMaxSequence});
-  return std::ranges::any_of(ranges->families, [&](const ColumnFamily* family) {
-    const std::shared_ptr<const ReadState> state = family->state();
-    if (state == nullptr) return false;
-    RangeTombstones tombstones = state->RangeTombstonesWith(state->memtables);
-    const size_t dead_before = CountWhollyDead(*state, tombstones);
-    tombstones.Add(std::move(added[family->id()]));
-    return CountWhollyDead(*state, tombstones) > dead_before;
-  });
 }
 
 // Whether the garbage in its value files may need the reserve's room to be collected.
@@ -277,8 +246,11 @@ absl::StatusOr<Sequence> ErrorHandler::CommitWithoutWal(const OrderedEdit& edit)
     manifest_.ShedEdits();
     return pipeline_.Apply({.wal_use = WalUse::kUnavailable, .edit = &edit});
   };
-  if (FreesForCertain(edit)) return commit();
-  const absl::Status held = reserve_.HoldForLastDeletion(manifest_.size_bytes());
+  const DeletionYield yield = YieldOf(edit);
+  if (yield == DeletionYield::kCertain) return commit();
+  const absl::Status held = yield == DeletionYield::kLikely
+                                ? reserve_.HoldForDeletion(manifest_.size_bytes())
+                                : reserve_.HoldForDeletionAndFlush(manifest_.size_bytes());
   absl::StatusOr<Sequence> outcome = held.ok() ? commit() : held;
   if (!absl::IsResourceExhausted(outcome.status())) return outcome;
   return absl::ResourceExhaustedError(absl::StrCat(

@@ -59,14 +59,21 @@ absl::Status DiskReserve::Hold(uint64_t deletion_bytes, uint64_t stored_bytes, s
 }
 
 absl::Status DiskReserve::Lend(uint64_t deletion_bytes) {
-  absl::Status held = HoldPart(2 * RoomToDelete(deletion_bytes));
-  return absl::IsResourceExhausted(held) ? HoldPart(RoomToDelete(deletion_bytes) / 4) : held;
+  absl::Status held = HoldPart(2 * deletion_bytes + std::max(4 * BlockBytes(), base_bytes_ / 4));
+  return absl::IsResourceExhausted(held) ? HoldForDeletion(deletion_bytes) : held;
 }
 
-// Beyond the deletion's bytes: whole blocks, and what is added to the manifest meanwhile.
-uint64_t DiskReserve::RoomToDelete(uint64_t deletion_bytes) const {
-  return deletion_bytes + std::max(std::min(kLeastBytes, usual_bytes_) / 4, base_bytes_ / 8);
+absl::Status DiskReserve::HoldForDeletionAndFlush(uint64_t deletion_bytes) {
+  return HoldPart(deletion_bytes + std::max(3 * BlockBytes(), base_bytes_ / 8));
 }
+
+// A block each for its table and a new edit log, and one for what the manifest gains meanwhile.
+absl::Status DiskReserve::HoldForDeletion(uint64_t deletion_bytes) {
+  return HoldPart(deletion_bytes + 3 * BlockBytes());
+}
+
+// A reserve under the least is for a disk with smaller blocks.
+uint64_t DiskReserve::BlockBytes() const { return std::min(kLeastBytes, usual_bytes_) / 8; }
 
 absl::Status DiskReserve::HoldPart(uint64_t part_bytes) {
   return usual_bytes_ > 0 ? Replace(std::min(part_bytes, FileSizeLimit() / 2)) : absl::OkStatus();

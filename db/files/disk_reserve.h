@@ -2,9 +2,9 @@
 // new logs, so on a full disk it could not be done without giving this up first. For one thread at
 // a time.
 //
-// A part of it is for deletions, and no job may use that: one that took the last room would leave
-// no way to free any. For the same reason, half of that part is for deletions that are sure to free
-// some. The rest is lent to flush, and to copy what is alive in a small file. A small database does
+// A part of it is for deletions, since a job that took the last room would leave no way to free
+// any. For the same reason the last of that part is for a deletion that is certain to free some.
+// The rest is lent to flush, and to copy what is alive in a small file. A small database does
 // without most of that while the disk is far from full.
 
 #ifndef SIFTDB_DB_FILES_DISK_RESERVE_H_
@@ -38,16 +38,15 @@ class DiskReserve {
   // The usual bytes are enough for this many more families.
   static constexpr size_t kFamiliesPerStep = 16;
 
-  // Holds only the part for deletions. Where they have used that, it holds little: the job may be
-  // the one that frees what they deleted.
+  // Each of these holds less than the one before. The first holds the part for deletions, or where
+  // they have used that, as the last does: the job may be the one that frees what they deleted.
   absl::Status Lend(uint64_t deletion_bytes);
-  absl::Status HoldForLastDeletion(uint64_t deletion_bytes) {
-    return HoldPart(RoomToDelete(deletion_bytes));
-  }
+  absl::Status HoldForDeletionAndFlush(uint64_t deletion_bytes);
+  absl::Status HoldForDeletion(uint64_t deletion_bytes);
   absl::Status Release();
 
  private:
-  uint64_t RoomToDelete(uint64_t deletion_bytes) const;
+  uint64_t BlockBytes() const;
   absl::Status HoldPart(uint64_t part_bytes);
   absl::Status Replace(uint64_t wanted_bytes);
   uint64_t BytesForFamilies(size_t families, uint64_t room_bytes, uint64_t deletion_bytes);

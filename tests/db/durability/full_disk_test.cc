@@ -169,45 +169,66 @@ TEST(FullDiskTest, NoDeletionNeedsRoomToRewriteTheStoredRangeTombstones) {
   EXPECT_EQ(shown.size(), 3000 - 60 - 40 + 80 + 2);
 }
 
-// Its disk fills with keys that are in one table, or in a memtable.
-class SpentReserveTest : public testing::TestWithParam<bool> {
+TEST(FullDiskTest, ResumingForgetsRangesThatHideNothingThoughTheMemtableIsEmpty) {
+  SimulatedFileSystem files;
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenWithReserve(files));
+  ASSERT_OK_AND_ASSIGN(Family idle, db->CreateFamily("idle"));
+  ASSERT_OK(db->Put("key", ModelGenerator(1).Bytes(1900)));
+  files.SetCapacity(files.UsedBytes());
+  ASSERT_TRUE(HasCode(db->Put("refused", std::string(10'000, 'x')), kDiskIsFull));
+  ASSERT_OK(idle.DeleteRange("a", "b"));
+  files.SetCapacity(std::nullopt);
+  ASSERT_OK(db->Resume());
+  EXPECT_EQ(idle.GetStats().range_deletions, 0);
+}
+
+constexpr uint64_t kUsualReserveBytes = 256 << 10;
+
+class SpentReserveTest : public testing::Test {
  protected:
   static constexpr int kKeys = 8000;
+  enum class Home { kTable, kMemtable };
 
-  void Fill() {
+  void FillWithKeysIn(Home home, int tiny_families = 0) {
     db_.reset();
     files_.emplace().SetCapacity(uint64_t{1} << 30);  // a roomier disk gets a smaller reserve
     ASSERT_OK_AND_ASSIGN(db_, Open(*files_));
-    ModelGenerator random(1);
-    for (int i = 0; i < kKeys; ++i) ASSERT_OK(db_->Put(NumberedKey(i), random.Bytes(30)));
-    if (GetParam()) {
+    for (int i = 0; i < tiny_families; ++i) {
+      ASSERT_OK_AND_ASSIGN(Family family, db_->CreateFamily(absl::StrCat(i)));
+      ASSERT_OK(tiny_.emplace_back(std::move(family)).Put("key", "value"));
+    }
+    for (int i = 0; i < kKeys; ++i) ASSERT_OK(db_->Put(NumberedKey(i), random_.Bytes(150)));
+    if (home == Home::kTable) {
       ASSERT_OK(db_->Flush());
-      for (int i = 0; i < 80; ++i) ASSERT_OK(db_->Put("z" + NumberedKey(i), random.Bytes(1000)));
+      for (int i = 0; i < 300; ++i) ASSERT_OK(db_->Put("z" + NumberedKey(i), random_.Bytes(1000)));
     }
     files_->SetCapacity(capacity_bytes_ = files_->UsedBytes());
     absl::Status status;
-    while (status.ok()) status = db_->Put(NumberedKey(0), random.Bytes(1000));
+    while (status.ok()) status = db_->Put(NumberedKey(0), random_.Bytes(1000));
     ASSERT_TRUE(HasCode(status, kDiskIsFull));
   }
 
   static absl::StatusOr<std::unique_ptr<DB>> Open(SimulatedFileSystem& files) {
     internal::Environment environment = EnvironmentOn(files);
-    environment.disk_reserve_bytes = 8 * kReserveBytes;
+    environment.disk_reserve_bytes = kUsualReserveBytes;
     return internal::OpenDatabase(kDatabasePath, {}, environment);
   }
 
-  // Each range has from the key `first` to a long one. Returns how many were accepted.
-  int DeleteUntilRefused(int ranges_at_once, absl::FunctionRef<int(int)> first) {
-    ModelGenerator random(2);
-    for (int deleted = 0;; deleted += ranges_at_once) {
+  // Long, so that few fill the reserve.
+  std::string EndAfter(int key) { return NumberedKey(key) + random_.Bytes(100); }
+
+  // Each range has one key, or else starts at the first.
+  void DeleteUntilRefused(int ranges_at_once, bool are_wide = false) {
+    absl::Status status;
+    int key = kKeys / 2;
+    while (status.ok()) {
       WriteBatch batch;
-      for (int i = deleted; i < deleted + ranges_at_once; ++i)
-        batch.DeleteRange(NumberedKey(first(i)), NumberedKey(kKeys / 2 + i) + random.Bytes(30));
-      const absl::Status status = db_->Write(batch);
-      if (status.ok()) continue;
-      EXPECT_TRUE(HasCode(status, kDiskIsFull, "whole table"));
-      return deleted;
+      for (int i = 0; i < ranges_at_once; ++i, ++key)
+        batch.DeleteRange(NumberedKey(are_wide ? 0 : key), EndAfter(key));
+      status = db_->Write(batch);
     }
+    EXPECT_TRUE(HasCode(status, kDiskIsFull, "whole table"));
+    EXPECT_GT(key - ranges_at_once, kKeys / 2 + 1000);
   }
 
   void ExpectAWayOn() {
@@ -220,34 +241,42 @@ class SpentReserveTest : public testing::TestWithParam<bool> {
     }
   }
 
- private:
+  ModelGenerator random_{1};
   std::optional<SimulatedFileSystem> files_;
   uint64_t capacity_bytes_ = 0;
   std::unique_ptr<DB> db_;
+  std::vector<Family> tiny_;
 };
 
-TEST_P(SpentReserveTest, SmallDeletionsLeaveRoomForOneThatFrees) {
-  std::vector<int> accepted;
-  for (const int ranges_at_once : {1, 3, 700, 20}) {
-    SCOPED_TRACE(ranges_at_once);
-    ASSERT_NO_FATAL_FAILURE(Fill());
-    accepted.push_back(DeleteUntilRefused(ranges_at_once, [](int i) { return kKeys / 2 + i; }));
-    ExpectAWayOn();
+TEST_F(SpentReserveTest, DeletionsThatFreeNothingLeaveRoomForOneThatDoes) {
+  for (const Home home : {Home::kTable, Home::kMemtable}) {
+    for (const auto& [at_once, are_wide] : {std::pair(30, false), {1200, false}, {30, true}}) {
+      SCOPED_TRACE(testing::Message()
+                   << (home == Home::kTable) << ", " << at_once << ", " << are_wide);
+      ASSERT_NO_FATAL_FAILURE(FillWithKeysIn(home));
+      DeleteUntilRefused(at_once, are_wide);
+      ExpectAWayOn();
+    }
   }
-  EXPECT_GT(accepted.back(), 100);
-  EXPECT_GT(accepted.front(), accepted.back() / 2) << "the manifest's edits have taken the room";
 }
 
-TEST_P(SpentReserveTest, SoDoesALargeOneThatIsRepeated) {
-  ASSERT_NO_FATAL_FAILURE(Fill());
-  EXPECT_GT(DeleteUntilRefused(1, [](int) { return 0; }), 50);
+TEST_F(SpentReserveTest, SoDoDeletionsOfTinyMemtables) {
+  ASSERT_NO_FATAL_FAILURE(FillWithKeysIn(Home::kTable, /*tiny_families=*/15));
+  DeleteUntilRefused(30);
+  size_t accepted = 0;
+  for (const size_t end_bytes : {4000, 300}) {
+    for (Family& family : tiny_)
+      accepted += family.DeleteRange("", "z" + random_.Bytes(end_bytes)).ok() ? 1 : 0;
+  }
+  EXPECT_GT(accepted, 0);
+  EXPECT_TRUE(HasCode(db_->Resume(), kDiskIsFull));
   ExpectAWayOn();
 }
 
-INSTANTIATE_TEST_SUITE_P(, SpentReserveTest, testing::Bool(),
-                         [](const auto& each) { return each.param ? "Table" : "Memtable"; });
-
-constexpr uint64_t kUsualReserveBytes = 256 << 10;
+TEST_F(SpentReserveTest, TheManifestsEditsDoNotTakeTheRoom) {
+  ASSERT_NO_FATAL_FAILURE(FillWithKeysIn(Home::kTable));
+  for (int key = 0; key < 850; ++key) ASSERT_OK(db_->DeleteRange(NumberedKey(key), EndAfter(key)));
+}
 
 uint64_t ReservedBytes(SimulatedFileSystem& files) {
   return files.ReadFile(FilesEndingIn(files, ".reserve").at(0)).size();
