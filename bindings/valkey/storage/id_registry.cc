@@ -1,6 +1,7 @@
 #include "bindings/valkey/storage/id_registry.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace siftdb::valkey {
@@ -50,6 +51,14 @@ std::vector<IdRange> IdRegistry::Join(std::vector<IdRange> released) const {
     next_used = next != used_.end() ? *next : CollectionId{last_ + 1};
   }
   return ranges;
+}
+
+IdRange IdRegistry::Widen(IdRange released) const {
+  const auto number = [](auto place) { return static_cast<uint64_t>(*place); };
+  const std::lock_guard lock(mutex_);
+  const auto next = used_.upper_bound(released.last);
+  return {CollectionId{next != used_.begin() ? number(std::prev(next)) + 1 : 0},
+          CollectionId{next != used_.end() ? number(next) - 1 : last_}};
 }
 
 size_t IdRegistry::used_count() const {

@@ -34,6 +34,8 @@ class IdRegistry {
   // Ranges of released ids, in order, as the fewest that hold no id in use. So a `FLUSHALL` of a
   // million keys can be one deletion.
   std::vector<IdRange> Join(std::vector<IdRange> released) const;
+  // Out to the nearest ids in use. What lies between is dead, and may be all that keeps a table.
+  IdRange Widen(IdRange released) const;
 
   size_t used_count() const;
 

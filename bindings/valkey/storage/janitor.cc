@@ -100,8 +100,11 @@ absl::Status Janitor::DeleteReleased() {
     undeleted_ = ids_.Join(std::move(released));
     is_by_size_ = false;
   }
-  // A full disk takes only so many deletions that free nothing.
-  if (needs_room && !std::exchange(is_by_size_, true)) SortBySize(db_, undeleted_);
+  // A full disk takes only so many deletions that free no whole table.
+  if (needs_room && !std::exchange(is_by_size_, true)) {
+    for (IdRange& ids : undeleted_) ids = ids_.Widen(ids);
+    SortBySize(db_, undeleted_);
+  }
   // On a full disk each write of ranges costs an attempt to resume, and has to fit in the reserve.
   constexpr size_t kRangesAtOnce = 1000;
   while (!undeleted_.empty()) {

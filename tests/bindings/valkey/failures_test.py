@@ -212,22 +212,50 @@ def test_deleting_thousands_of_scattered_keys_frees_a_full_disk(new_server):
     assert everything(server) == kept | {b"k": {b"more": b""}}
 
 
+def add_tiny_keys(server):
+    server("EVAL", "for i = 0, 239999 do redis.call('SIFT.ADD', i, redis.sha1hex(i)) end", 0)
+
+
+def take_all_room(ballast):
+    with pytest.raises(OSError, match="No space"):
+        ballast.write_bytes(bytes(24 << 20))
+
+
+def write_and_delete_more_than_fits(server):
+    with pytest.raises(redis.ResponseError, match="No space"):
+        for i in range(1000):
+            fill(server, "last", 500, start=500 * i)
+    server("DEL", *range(0, 240_000, 2))
+    time.sleep(1)  # for the deletions to take what room they can
+    assert not is_accepted(server, "SIFT.ADD", "k", "more")
+
+
 @pytest.mark.parametrize("way_out", ["DEL big", "FLUSHALL SYNC", "FLUSHALL ASYNC"])
 def test_deletions_that_do_not_fit_hold_up_none_that_frees_a_full_disk(new_server, way_out):
     server = new_server()
     ballast = start_on_a_small_disk(server, ballast_mb=0)
     fill(server, "big", 100_000)
-    server("EVAL", "for i = 0, 239999 do redis.call('SIFT.ADD', i, redis.sha1hex(i)) end", 0)
-    with pytest.raises(OSError, match="No space"):
-        ballast.write_bytes(bytes(24 << 20))
-    with pytest.raises(redis.ResponseError, match="No space"):
-        for i in range(1000):
-            fill(server, "last", 500, start=500 * i)
-    server("DEL", *range(0, 240_000, 2))
-    wait_until(lambda: stat(server, "keys") == 120_002, "the keys to be freed")
-    time.sleep(1)  # for the deletions to take what room they can
-    assert not is_accepted(server, "SIFT.ADD", "k", "more")
+    add_tiny_keys(server)
+    take_all_room(ballast)
+    write_and_delete_more_than_fits(server)
     server(*way_out.split())
+    wait_until(lambda: is_accepted(server, "SIFT.ADD", "k", "more"), "writes to resume")
+
+
+def test_flushall_frees_a_full_disk_whose_tables_begin_with_a_key_that_is_gone(new_server):
+    server = new_server()
+    server.command[server.command.index("write-buffer-mb") + 1] = "64"
+    server.start()
+    server("SIFT.ADD", "first", "a")
+    add_tiny_keys(server)
+    server.shut_down("SAVE")
+    ballast = start_on_a_small_disk(server, ballast_mb=0)
+    fill(server, "last", 20_000, start=1_000_000)
+    take_all_room(ballast)
+    server("DEL", "first")
+    time.sleep(0.3)  # for its tombstone to reach the memtable
+    write_and_delete_more_than_fits(server)
+    server("FLUSHALL")
     wait_until(lambda: is_accepted(server, "SIFT.ADD", "k", "more"), "writes to resume")
 
 
