@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <deque>
 #include <iterator>
-#include <ranges>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -88,9 +87,9 @@ absl::StatusOr<RangeTombstoneTables> RangeTombstoneTables::With(std::vector<Rang
   constexpr size_t kLeastInOwnTable = 32;
   if (added.empty()) return *this;
   std::vector<size_t> counts = {added.size()};  // with none of the tables, with the last, and so on
-  for (const RangeTombstoneTable& table : tables_ | std::views::reverse) {
-    if (table.tombstones.count() > std::max(kSizeRatio * added.size(), kLeastInOwnTable)) break;
-    std::ranges::copy(table.tombstones.List(), std::back_inserter(added));
+  for (auto table = tables_.rbegin(); table != tables_.rend(); ++table) {
+    if (table->tombstones.count() > std::max(kSizeRatio * added.size(), kLeastInOwnTable)) break;
+    std::ranges::copy(table->tombstones.List(), std::back_inserter(added));
     counts.push_back(added.size());
   }
   absl::StatusOr<RangeTombstoneTable> written;

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,7 +35,7 @@ void SortBySize(const DB& db, std::vector<IdRange>& ranges) {
     sized.emplace_back(size.bytes, ids);
   }
   std::ranges::sort(sized, {}, &std::pair<uint64_t, IdRange>::first);
-  std::ranges::copy(sized | std::views::values, ranges.begin());
+  std::ranges::transform(sized, ranges.begin(), [](const auto& each) { return each.second; });
 }
 
 }  // namespace
