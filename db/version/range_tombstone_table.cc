@@ -87,9 +87,10 @@ absl::StatusOr<RangeTombstoneTables> RangeTombstoneTables::With(std::vector<Rang
   constexpr size_t kLeastInOwnTable = 32;
   if (added.empty()) return *this;
   std::vector<size_t> counts = {added.size()};  // with none of the tables, with the last, and so on
-  for (auto table = tables_.rbegin(); table != tables_.rend(); ++table) {
-    if (table->tombstones.count() > std::max(kSizeRatio * added.size(), kLeastInOwnTable)) break;
-    std::ranges::copy(table->tombstones.List(), std::back_inserter(added));
+  while (counts.size() <= tables_.size()) {
+    const RangeTombstones& last = tables_[tables_.size() - counts.size()].tombstones;
+    if (last.count() > std::max(kSizeRatio * added.size(), kLeastInOwnTable)) break;
+    std::ranges::copy(last.List(), std::back_inserter(added));
     counts.push_back(added.size());
   }
   absl::StatusOr<RangeTombstoneTable> written;
