@@ -71,8 +71,7 @@ double LargeValueShare(const LiveTable& table, std::span<const KeySpan> spans, b
 // What range tombstones have yet to take from a table.
 struct Cover {
   double share = 0;
-  std::vector<KeySpan> stretches = {};
-  bool whole;
+  std::vector<KeySpan> stretches;
 
   bool IsMuchOf(const LiveTable& table, bool is_at_rest) const {
     return std::max(share, LargeValueShare(table, stretches, is_at_rest)) >= kShareWorthRewriting;
@@ -80,8 +79,7 @@ struct Cover {
 };
 
 Cover CoverOf(const LiveTable& table, const RangeTombstones& tombstones, Sequence limit) {
-  Cover cover{.whole =
-                  tombstones.CoverAll(table.range(), table.properties().largest_sequence, limit)};
+  Cover cover;
   for (std::optional<std::string_view> key = table.range().smallest;
        key.has_value() && *key <= table.range().largest;) {
     const Coverage coverage = tombstones.Around(*key, limit);
@@ -144,18 +142,20 @@ void FindDeadTables(const Version& version, ReadPoint horizon, bool is_at_rest,
   double most_stretches_per_byte = 0;
   for (const auto& run : version.runs()) {
     for (const LiveTable* table : run->tables()) {
+      if (tombstones.CoverAll(table->range(), table->properties().largest_sequence,
+                              horizon.sequence)) {
+        found.push_back({Garbage::Remedy::kDrop, {run->id(), *table}, 0});
+        continue;
+      }
       const Cover cover = CoverOf(*table, tombstones, horizon.sequence);
       const double trimmed = run->id().level == kLastLevel ? 1 - table->ShareWithin({}) : 0;
       const Garbage rewrite{Garbage::Remedy::kRewrite,
                             {run->id(), *table},
                             1 - std::max(cover.share, ExpiredShare(*table, horizon.time))};
-      if (cover.whole) {
-        found.push_back({Garbage::Remedy::kDrop, rewrite.table, 0});
-      } else if (cover.IsMuchOf(*table, is_at_rest) ||
-                 cover.share + trimmed >= kShareWorthRewriting ||
-                 (is_at_rest && run->id().level > 0 && HasTrimmedManyValues(*table)) ||
-                 table->properties().stale_at <= horizon.time ||
-                 HasReleasedEntries(*table, run->id().level, horizon)) {
+      if (cover.IsMuchOf(*table, is_at_rest) || cover.share + trimmed >= kShareWorthRewriting ||
+          (is_at_rest && run->id().level > 0 && HasTrimmedManyValues(*table)) ||
+          table->properties().stale_at <= horizon.time ||
+          HasReleasedEntries(*table, run->id().level, horizon)) {
         found.push_back(rewrite);
       } else if (const double per_byte =
                      static_cast<double>(cover.stretches.size()) / RawBytes(*table);
@@ -419,8 +419,8 @@ bool HasAnyGarbage(const LiveTable& table, const Version& version, ReadPoint hor
 bool CoversMuch(const RangeTombstones& tombstones, const Version& version) {
   return std::ranges::any_of(version.runs(), [&](const auto& run) {
     return std::ranges::any_of(run->tables(), [&](const LiveTable* table) {
-      const Cover cover = CoverOf(*table, tombstones, kMaxSequence);
-      return cover.whole || cover.IsMuchOf(*table, /*is_at_rest=*/true);
+      return tombstones.CoverAll(table->range(), table->properties().largest_sequence) ||
+             CoverOf(*table, tombstones, kMaxSequence).IsMuchOf(*table, /*is_at_rest=*/true);
     });
   });
 }
