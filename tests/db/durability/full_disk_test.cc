@@ -28,10 +28,11 @@ uint64_t FillTheDisk(Workload& workload) {
 }
 
 absl::StatusOr<std::unique_ptr<DB>> OpenWithReserve(SimulatedFileSystem& files,
-                                                    uint64_t reserve_bytes = kReserveBytes) {
+                                                    uint64_t reserve_bytes = kReserveBytes,
+                                                    const Options& options = kWritable) {
   internal::Environment environment = EnvironmentOn(files);
   environment.disk_reserve_bytes = reserve_bytes;
-  return internal::OpenDatabase(kDatabasePath, kWritable, environment);
+  return internal::OpenDatabase(kDatabasePath, options, environment);
 }
 
 // On the same disk, the next process either takes writes, or has "a" to delete and can.
@@ -192,7 +193,7 @@ class SpentReserveTest : public testing::Test {
   void FillWithKeysIn(Home home, int tiny_families = 0) {
     db_.reset();
     files_.emplace().SetCapacity(uint64_t{1} << 30);  // a roomier disk gets a smaller reserve
-    ASSERT_OK_AND_ASSIGN(db_, Open(*files_));
+    ASSERT_OK_AND_ASSIGN(db_, OpenWithReserve(*files_, kUsualReserveBytes, {}));
     for (int i = 0; i < tiny_families; ++i) {
       ASSERT_OK_AND_ASSIGN(Family family, db_->CreateFamily(absl::StrCat(i)));
       ASSERT_OK(tiny_.emplace_back(std::move(family)).Put("key", "value"));
@@ -206,12 +207,6 @@ class SpentReserveTest : public testing::Test {
     absl::Status status;
     while (status.ok()) status = db_->Put(NumberedKey(0), random_.Bytes(1000));
     ASSERT_TRUE(HasCode(status, kDiskIsFull));
-  }
-
-  static absl::StatusOr<std::unique_ptr<DB>> Open(SimulatedFileSystem& files) {
-    internal::Environment environment = EnvironmentOn(files);
-    environment.disk_reserve_bytes = kUsualReserveBytes;
-    return internal::OpenDatabase(kDatabasePath, {}, environment);
   }
 
   // Long, so that few fill the reserve.
@@ -234,7 +229,7 @@ class SpentReserveTest : public testing::Test {
   void ExpectAWayOn() {
     SimulatedFileSystem image = files_->AfterKill();
     image.SetCapacity(capacity_bytes_);
-    ASSERT_OK_AND_ASSIGN(const auto reopened, Open(image));
+    ASSERT_OK_AND_ASSIGN(const auto reopened, OpenWithReserve(image, kUsualReserveBytes, {}));
     for (DB* db : {db_.get(), reopened.get()}) {
       ASSERT_OK(db->DeleteRange(NumberedKey(0), NumberedKey(kKeys)));
       EXPECT_OK(db->Put("key", "value", {.sync = true}));
