@@ -99,4 +99,11 @@ void MemtableIterator::EnterNextLeaf() {
   if (leaf_.next != nullptr) PrefetchBytes(reinterpret_cast<const char*>(leaf_.next), sizeof(Leaf));
 }
 
+RangeTombstones RangeTombstonesOf(Memtables memtables, RangeTombstones others) {
+  for (const auto& memtable : memtables) {
+    if (const auto tombstones = memtable->range_tombstones().Indexed()) others.Add(*tombstones);
+  }
+  return others;
+}
+
 }  // namespace siftdb::internal

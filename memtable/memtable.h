@@ -108,6 +108,9 @@ class Memtable {
 
 using Memtables = std::span<const std::shared_ptr<const Memtable>>;
 
+// Those of `memtables`, added to `others`.
+RangeTombstones RangeTombstonesOf(Memtables memtables, RangeTombstones others = {});
+
 // Walks a memtable's keys in either direction. For one thread at a time.
 class MemtableIterator {
  public:

@@ -336,9 +336,8 @@ absl::Status Catalog::ApplyOrdered(const RangeTombstoneEdit& edit, Sequence firs
   std::deque<RangeTombstones> owners;
   for (ColumnFamily* family : edit.families) {
     FamilyChange& change = changes.emplace_back(FamilyChange{family, family->state()});
-    // All of them, since a compaction takes every tombstone up to the newest stored for applied.
-    change.new_tombstones =
-        owners.emplace_back(change.before->RangeTombstonesWith(change.before->memtables)).List();
+    // The memtables' go along, as a compaction takes all up to the newest stored for applied.
+    change.new_tombstones = owners.emplace_back(RangeTombstonesOf(change.before->memtables)).List();
   }
   for (size_t i = 0; i < edit.range_deletions.size(); ++i) {
     const Change& range = edit.range_deletions[i];

@@ -87,10 +87,7 @@ absl::StatusOr<FlushOutput> RunFlush(const JobContext& job, Memtables memtables,
   output.tables = std::move(written.tables);
   std::ranges::move(written.value_files, std::back_inserter(output.value_files));
 
-  for (const auto& memtable : memtables) {
-    if (const auto tombstones = memtable->range_tombstones().Indexed())
-      output.all_tombstones.Add(*tombstones);
-  }
+  output.all_tombstones = RangeTombstonesOf(memtables);
   output.range_tombstones = output.all_tombstones.List();
   if (output.range_tombstones.empty()) return output;
   // A snapshot may have kept in the new tables what a tombstone hides.

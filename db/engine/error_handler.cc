@@ -276,10 +276,11 @@ void ErrorHandler::ReclaimSpace() {
   for (const std::shared_ptr<ColumnFamily>& family : families_.all()) {
     std::shared_ptr<const ReadState> state = family->state();
     if (state == nullptr) continue;
-    const RangeTombstones all = state->RangeTombstonesWith(state->memtables);
     Sequence newest{};
-    for (const RangeTombstone& each : all.List()) newest = std::max(newest, each.sequence);
-    if (newest > state->LastSequence() && CoversMuch(all, *state->version) &&
+    for (const RangeTombstone& each : RangeTombstonesOf(state->memtables).List())
+      newest = std::max(newest, each.sequence);
+    if (newest > state->LastSequence() &&
+        CoversMuch(state->RangeTombstonesWith(state->memtables), *state->version) &&
         SecureEarlierWrites(RangeTombstoneEdit{std::array{family.get()}}).ok()) {
       reserve_.Release().IgnoreError();
       manifest_.ForgetFailure();

@@ -12,11 +12,7 @@ Sequence ReadState::LastSequence(Memtables some) const {
 }
 
 RangeTombstones ReadState::RangeTombstonesWith(Memtables some) const {
-  RangeTombstones all = version->range_tombstones();
-  for (const auto& memtable : some) {
-    if (const auto tombstones = memtable->range_tombstones().Indexed()) all.Add(*tombstones);
-  }
-  return all;
+  return RangeTombstonesOf(some, version->range_tombstones());
 }
 
 size_t ReadState::MostDeadKeys() const {
