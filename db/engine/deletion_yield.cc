@@ -38,7 +38,7 @@ struct WhollyDead {
 
 }  // namespace
 
-DeletionYield YieldOf(const OrderedEdit& deletion) {
+DeletionYield YieldOf(const OrderedEdit& deletion, const SnapshotList& snapshots) {
   const auto* const ranges = std::get_if<RangeTombstoneEdit>(&deletion);
   if (ranges == nullptr) return DeletionYield::kCertain;
   std::map<FamilyId, std::vector<RangeTombstone>> added;
@@ -57,7 +57,8 @@ DeletionYield YieldOf(const OrderedEdit& deletion) {
     tombstones.Add(std::move(added[family->id()]));
     after.Add(*state, tombstones);
   }
-  if (after.table_bytes > before.table_bytes + added_bytes) return DeletionYield::kCertain;
+  if (after.table_bytes > before.table_bytes + added_bytes && snapshots.empty())
+    return DeletionYield::kCertain;
   return after.count > before.count ? DeletionYield::kLikely : DeletionYield::kDoubtful;
 }
 

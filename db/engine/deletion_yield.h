@@ -5,16 +5,17 @@
 #define SIFTDB_DB_ENGINE_DELETION_YIELD_H_
 
 #include "db/catalog/edits.h"
+#include "db/state/snapshot_list.h"
 
 namespace siftdb::internal {
 
 enum class DeletionYield {
   kDoubtful,  // a program can make any number of these
-  kLikely,    // it ends a memtable, which a flush has yet to free, or only tiny tables
+  kLikely,    // it ends a memtable, or tables that are tiny or that a snapshot keeps
   kCertain,   // it ends a family, or tables that are larger than its ranges
 };
 
-DeletionYield YieldOf(const OrderedEdit& deletion);
+DeletionYield YieldOf(const OrderedEdit& deletion, const SnapshotList& snapshots);
 
 }  // namespace siftdb::internal
 

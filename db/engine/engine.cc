@@ -81,7 +81,7 @@ Engine::Engine(OpenedDatabase opened, const Options& options, Environment enviro
       controller_(memtables_, scheduler_, error_, *environment.clock, events_),
       values_(*tables_, wals_, scheduler_, environment.bytes_per_sync),
       error_handler_(families_, *tables_, wals_, manifest_, catalog_, jobs_, scheduler_, pipeline_,
-                     error_, environment.disk_reserve_bytes),
+                     *snapshots_, error_, environment.disk_reserve_bytes),
       lock_(std::move(opened.lock)),
       executor_(std::move(environment.executor)) {
   error_.Reset(absl::FailedPreconditionError("the database is open read-only")).IgnoreError();

@@ -246,7 +246,7 @@ absl::StatusOr<Sequence> ErrorHandler::CommitWithoutWal(const OrderedEdit& edit)
     manifest_.ShedEdits();
     return pipeline_.Apply({.wal_use = WalUse::kUnavailable, .edit = &edit});
   };
-  const DeletionYield yield = YieldOf(edit);
+  const DeletionYield yield = YieldOf(edit, snapshots_);
   if (yield == DeletionYield::kCertain) return commit();
   const absl::Status held = yield == DeletionYield::kLikely
                                 ? reserve_.HoldForDeletion(manifest_.size_bytes())
@@ -254,7 +254,8 @@ absl::StatusOr<Sequence> ErrorHandler::CommitWithoutWal(const OrderedEdit& edit)
   absl::StatusOr<Sequence> outcome = held.ok() ? commit() : held;
   if (!absl::IsResourceExhausted(outcome.status())) return outcome;
   return absl::ResourceExhaustedError(absl::StrCat(
-      outcome.status().message(), "; the last room is kept for deleting a whole table's keys"));
+      outcome.status().message(),
+      "; the last room is kept for deleting a whole table's keys with no snapshot held"));
 }
 
 absl::Status ErrorHandler::HoldReserve() {

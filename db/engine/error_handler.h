@@ -23,6 +23,7 @@
 #include "db/files/disk_reserve.h"
 #include "db/files/table_cache.h"
 #include "db/state/background_error.h"
+#include "db/state/snapshot_list.h"
 #include "db/version/column_family_set.h"
 #include "db/wal/wal_set.h"
 #include "db/write/commit_pipeline.h"
@@ -35,7 +36,7 @@ class ErrorHandler {
  public:
   ErrorHandler(ColumnFamilySet& families, TableCache& tables, WalSet& wals, Manifest& manifest,
                Catalog& catalog, JobRunner& jobs, Scheduler& scheduler, CommitPipeline& pipeline,
-               BackgroundError& error, uint64_t reserve_bytes)
+               const SnapshotList& snapshots, BackgroundError& error, uint64_t reserve_bytes)
       : families_(families),
         tables_(tables),
         wals_(wals),
@@ -44,6 +45,7 @@ class ErrorHandler {
         jobs_(jobs),
         scheduler_(scheduler),
         pipeline_(pipeline),
+        snapshots_(snapshots),
         error_(error),
         reserve_(tables.directory(), tables.database(), reserve_bytes) {}
 
@@ -88,6 +90,7 @@ class ErrorHandler {
   JobRunner& jobs_;
   Scheduler& scheduler_;
   CommitPipeline& pipeline_;
+  const SnapshotList& snapshots_;
   BackgroundError& error_;
 
   FileNumber first_own_file_{};  // set by the first restart, before it writes any

@@ -22,6 +22,11 @@ void SnapshotList::Release(ReadPoint point) {
   times_.erase(times_.find(point.time));
 }
 
+bool SnapshotList::empty() const {
+  const MutexLock lock(mutex_);
+  return points_.empty();
+}
+
 WallTime SnapshotList::ExpiryTime() const {
   return sequencer_.has_deadlines() ? expiry_clock_.Now() : WallTime{};
 }

@@ -26,6 +26,7 @@ class SnapshotList {
 
   ReadPoint Acquire();
   void Release(ReadPoint point);
+  bool empty() const;
 
   // For a job that has chosen inputs up to `newest_input`: every point that they can still be read
   // at, ascending, and last one that stands for all later readers. Each time is the earliest by

@@ -190,13 +190,14 @@ class SpentReserveTest : public testing::Test {
   static constexpr int kKeys = 8000;
   enum class Home { kTable, kMemtable };
 
-  void FillWithKeysIn(Home home, int tiny_families = 0) {
+  void FillWithKeysIn(Home home, int tiny_families = 0, const std::string& their_value = "value") {
     db_.reset();
     files_.emplace().SetCapacity(uint64_t{1} << 30);  // a roomier disk gets a smaller reserve
     ASSERT_OK_AND_ASSIGN(db_, OpenWithReserve(*files_, kUsualReserveBytes, {}));
     for (int i = 0; i < tiny_families; ++i) {
-      ASSERT_OK_AND_ASSIGN(Family family, db_->CreateFamily(absl::StrCat(i)));
-      ASSERT_OK(tiny_.emplace_back(std::move(family)).Put("key", "value"));
+      ASSERT_OK_AND_ASSIGN(Family family,
+                           db_->CreateFamily(absl::StrCat(i), {.large_value_size = 1 << 20}));
+      ASSERT_OK(tiny_.emplace_back(std::move(family)).Put("key", their_value));
     }
     for (int i = 0; i < kKeys; ++i) ASSERT_OK(db_->Put(NumberedKey(i), random_.Bytes(150)));
     if (home == Home::kTable) {
@@ -265,6 +266,20 @@ TEST_F(SpentReserveTest, SoDoDeletionsOfTinyMemtables) {
   }
   EXPECT_GT(accepted, 0);
   EXPECT_TRUE(HasCode(db_->Resume(), kDiskIsFull));
+  ExpectAWayOn();
+}
+
+TEST_F(SpentReserveTest, SoDoDeletionsOfTablesThatASnapshotKeeps) {
+  ASSERT_NO_FATAL_FAILURE(FillWithKeysIn(Home::kTable, /*tiny_families=*/15, random_.Bytes(8000)));
+  std::optional<Snapshot> snapshot = db_->GetSnapshot();
+  DeleteUntilRefused(30);
+  absl::Status status;
+  for (const size_t end_bytes : {7000, 2000, 500, 1}) {
+    for (Family& family : tiny_)
+      status.Update(family.DeleteRange("", "z" + random_.Bytes(end_bytes)));
+  }
+  EXPECT_TRUE(HasCode(status, kDiskIsFull, "snapshot"));
+  snapshot.reset();
   ExpectAWayOn();
 }
 
