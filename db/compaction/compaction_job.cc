@@ -148,6 +148,7 @@ class MergeStep {
   // Cuts where a flush has cut its run. That leaves gaps that the next flushes fit into.
   void KeepCutsOfFlushes() {
     for (const auto& [id, tables] : plan_.inputs) {
+      if (id == plan_.output.id) continue;  // a join, which is there to undo cuts
       // A run that is larger than any flush was cut only by size.
       const RunTotals& run = job_.state.version->Find(id)->totals();
       if (id.level > 0 || run.tables == 1 || run.bytes / 3 >= job_.sizes.table_bytes) continue;

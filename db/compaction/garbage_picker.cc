@@ -13,7 +13,6 @@
 #include "db/format/settings.h"
 #include "db/version/run.h"
 #include "db/version/sorted_run.h"
-#include "siftdb/limits.h"
 #include "table/format/index_block.h"
 #include "table/format/properties.h"
 #include "table/format/table_filters.h"
@@ -72,6 +71,13 @@ double LargeValueShare(const LiveTable& table, std::span<const KeySpan> spans, b
 struct Cover {
   double share = 0;
   std::vector<KeySpan> stretches;
+
+  // The index shows nothing of a stretch that ends in the block where it begins. That evens out,
+  // unless ranges and blocks are of one length, so this takes each for half a block.
+  double ShareByCount(const LiveTable& table) const {
+    return static_cast<double>(stretches.size()) / 2 /
+           static_cast<double>(table.table().index().block_count());
+  }
 
   bool IsMuchOf(const LiveTable& table, bool is_at_rest) const {
     return std::max(share, LargeValueShare(table, stretches, is_at_rest)) >= kShareWorthRewriting;
@@ -153,6 +159,7 @@ void FindDeadTables(const Version& version, ReadPoint horizon, bool is_at_rest,
                             {run->id(), *table},
                             1 - std::max(cover.share, ExpiredShare(*table, horizon.time))};
       if (cover.IsMuchOf(*table, is_at_rest) || cover.share + trimmed >= kShareWorthRewriting ||
+          (is_at_rest && cover.ShareByCount(*table) >= kShareWorthRewriting) ||
           (is_at_rest && run->id().level > 0 && HasTrimmedManyValues(*table)) ||
           table->properties().stale_at <= horizon.time ||
           HasReleasedEntries(*table, run->id().level, horizon)) {
@@ -367,19 +374,17 @@ double UnsampledBytesUnder(const Memtable& memtable, const Version& version) {
 // When most keys have died, each table leaves a scrap, which nothing else would ever merge.
 void FindScraps(const Version& version, std::vector<Garbage>& found) {
   constexpr size_t kScrapsWorthJoining = 4;
-  // Small at any size of write buffer, so that a join takes them all.
-  const uint64_t scrap_bytes = TargetSizes(kMinWriteBufferBytes).small_bytes();
   for (const auto& run : version.runs()) {
-    const Run tables = run->tables();
-    size_t in_a_row = 0;
-    for (size_t i = 0; i < tables.size(); ++i) {
-      // Ingested tables were made that small, and on their way down they are merged anyway.
-      const bool is_ingested = tables[i]->properties().global_sequence() != Sequence{};
-      const bool is_scrap =
-          tables[i]->file_bytes() < scrap_bytes && (!is_ingested || run->id().level == kLastLevel);
-      in_a_row = is_scrap ? in_a_row + 1 : 0;
-      if (in_a_row == kScrapsWorthJoining)
-        found.push_back({Garbage::Remedy::kJoin, {run->id(), *tables[i + 1 - in_a_row]}});
+    // Ingested tables were made that small, and on their way down they are merged anyway.
+    const auto is_passing = [&](const LiveTable* table) {
+      return table->properties().global_sequence() != Sequence{} && run->id().level != kLastLevel;
+    };
+    for (Run rest = run->tables(); rest.size() >= kScrapsWorthJoining;) {
+      const Run row = rest.first(kScrapsWorthJoining);
+      const bool are_scraps =
+          TotalsOf(row).bytes < kJoinedScrapBytes && std::ranges::none_of(row, is_passing);
+      if (are_scraps) found.push_back({Garbage::Remedy::kJoin, {run->id(), *row.front()}});
+      rest = rest.subspan(are_scraps ? row.size() : 1);
     }
   }
 }

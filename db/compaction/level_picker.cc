@@ -82,7 +82,8 @@ CompactionPlan PlanJoin(const Version& version, const RunSlice& table, const Tar
   uint64_t bytes = rest.front()->size_bytes();
   size_t count = 1;
   while (count < rest.size() && bytes < sizes.table_bytes &&
-         rest[count]->file_bytes() < sizes.small_bytes())
+         (rest[count]->file_bytes() < sizes.small_bytes() ||
+          bytes + rest[count]->size_bytes() < kJoinedScrapBytes))
     bytes += rest[count++]->size_bytes();
   return {.inputs = {{table.id, rest.first(count)}}, .output = {table.id}, .output_bytes = bytes};
 }

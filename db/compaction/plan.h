@@ -14,6 +14,7 @@
 #include "db/files/live_table.h"
 #include "db/version/run.h"
 #include "db/version/version.h"
+#include "siftdb/limits.h"
 
 namespace siftdb::internal {
 
@@ -31,6 +32,9 @@ struct TargetSizes {
                                 table_bytes);
   }
 };
+
+// Neighbours that come to less than this fit in one table, whatever the write buffer.
+inline constexpr uint64_t kJoinedScrapBytes = kMinWriteBufferBytes / 2;
 
 enum class CompactionAction {
   kMerge,

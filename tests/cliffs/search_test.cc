@@ -43,6 +43,11 @@ INSTANTIATE_TEST_SUITE_P(RareMixes, SeededSearch,
 INSTANTIATE_TEST_SUITE_P(RareNeighbours, SeededSearch, ::testing::Values(8024, 40339, 30123),
                          ::testing::PrintToStringParamName());
 
+// Scraps between the tables of ordered streams, and range deletions that are each one block long.
+INSTANTIATE_TEST_SUITE_P(RareLayouts, SeededSearch,
+                         ::testing::Values(365164179, 1941848680, 1941848776),
+                         ::testing::PrintToStringParamName());
+
 // Its costs can differ a little: each table's filter has a random seed, and a false positive can
 // start a compaction.
 TEST(CliffSearch, ASeedGivesEachFamilyTheSameWorkEveryTime) {
