@@ -112,12 +112,14 @@ bool MemtableSwitch::CanBeForced(const ColumnFamily& family) const {
 }
 
 // A memtable's value files end with its log. And only the end of a log tells its readers that the
-// writes which skipped it are in tables.
+// writes which skipped it are in tables. Small write buffers are to mean small logs as well.
 bool MemtableSwitch::MayKeepWal(const std::set<ColumnFamily*>& due) const {
   const auto has_large_values = [](const ColumnFamily* family) {
     return family->active_memtable().referenced_bytes() > 0;
   };
-  return wals_.IsShort() && !wal_lacks_writes_ && std::ranges::none_of(due, has_large_values);
+  const auto [memtables, buffer_bytes] = families_.UnflushedBuffers();
+  return wals_.IsShort() && wals_.live_bytes() < buffer_bytes && !wal_lacks_writes_ &&
+         std::ranges::none_of(due, has_large_values);
 }
 
 void MemtableSwitch::WeighActiveMemtables() {

@@ -19,13 +19,13 @@ using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 using ::testing::StartsWith;
 
-class SeededSearch : public ::testing::TestWithParam<int> {};
+class SeededSearch : public ::testing::TestWithParam<int64_t> {};
 
 TEST_P(SeededSearch, FindsNoCliff) {
   EXPECT_THAT(FindCliffs(Scenario::FromSeed(GetParam())).value(), IsEmpty());
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, SeededSearch, ::testing::Range(1, 9),
+INSTANTIATE_TEST_SUITE_P(Seeds, SeededSearch, ::testing::Range<int64_t>(1, 9),
                          ::testing::PrintToStringParamName());
 
 // These depend on the joining of scraps, on weighing what snapshots kept in bytes, on the limit on
@@ -43,9 +43,10 @@ INSTANTIATE_TEST_SUITE_P(RareMixes, SeededSearch,
 INSTANTIATE_TEST_SUITE_P(RareNeighbours, SeededSearch, ::testing::Values(8024, 40339, 30123),
                          ::testing::PrintToStringParamName());
 
-// Scraps between the tables of ordered streams, and range deletions that are each one block long.
+// Scraps between the tables of ordered streams, twice range deletions that are each one block long,
+// and a log that ingests keep.
 INSTANTIATE_TEST_SUITE_P(RareLayouts, SeededSearch,
-                         ::testing::Values(365164179, 1941848680, 1941848776),
+                         ::testing::Values(365164179, 1941848680, 1941848776, 59896380291),
                          ::testing::PrintToStringParamName());
 
 // Its costs can differ a little: each table's filter has a random seed, and a false positive can
