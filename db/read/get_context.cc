@@ -48,11 +48,7 @@ absl::Status GetContext::Load(const BlockAccess& access, std::string_view fetche
 
 std::optional<std::string_view> GetContext::FindCached(const BlockAccess& access,
                                                        BlockLease& lease) const {
-  const ValueFile* const file = FindValueFile(state_, unread_->address.origin);
-  if (file == nullptr) return std::nullopt;
-  const auto cached = file->FindCached(key_, *unread_, access.cache_use, lease);
-  if (cached.has_value()) access.Count(ReadEvent::kLargeValue);
-  return cached;
+  return FindCachedValue(state_, key_, *unread_, access, lease);
 }
 
 void GetContext::StartMerge(const Entry& newest) {

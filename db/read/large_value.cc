@@ -14,6 +14,16 @@ const ValueFile* FindValueFile(const ReadState& state, ValueOrigin origin) {
   return state.version->value_files().Find(origin);
 }
 
+std::optional<std::string_view> FindCachedValue(const ReadState& state, std::string_view key,
+                                                const ValueRef& ref, const BlockAccess& access,
+                                                BlockLease& lease) {
+  const ValueFile* const file = FindValueFile(state, ref.address.origin);
+  if (file == nullptr) return std::nullopt;
+  const auto cached = file->FindCached(key, ref, access.cache_use, lease);
+  if (cached.has_value()) access.Count(ReadEvent::kLargeValue);
+  return cached;
+}
+
 absl::Status ReadLargeValue(const ReadState& state, std::string_view key, const ValueRef& ref,
                             ValuePart part, const BlockAccess& access, std::string& out,
                             std::string_view fetched) {

@@ -3,6 +3,7 @@
 #ifndef SIFTDB_DB_READ_LARGE_VALUE_H_
 #define SIFTDB_DB_READ_LARGE_VALUE_H_
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,11 @@ namespace siftdb::internal {
 
 // Null if the state has none, which is damage.
 const ValueFile* FindValueFile(const ReadState& state, ValueOrigin origin);
+
+// As for `ValueCache::Find`. A hit counts as a read.
+std::optional<std::string_view> FindCachedValue(const ReadState& state, std::string_view key,
+                                                const ValueRef& ref, const BlockAccess& access,
+                                                BlockLease& lease);
 
 // As for `ValueFile::Read`.
 absl::Status ReadLargeValue(const ReadState& state, std::string_view key, const ValueRef& ref,

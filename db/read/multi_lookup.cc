@@ -199,6 +199,7 @@ class Batch {
         values_.Add(keys_[rest[count].index], rest[count].ref);
       values_.Read();
       for (const auto& [index, ref] : rest.first(count)) {
+        if (ReportCached(index, ref)) continue;
         SIFTDB_RETURN_IF_ERROR(ReadLargeValue(context_.state, keys_[index], ref, {},
                                               context_.access, value, values_.RecordOf(ref)));
         Report(index, value);
@@ -206,6 +207,15 @@ class Batch {
       rest = rest.subspan(count);
     }
     return absl::OkStatus();
+  }
+
+  bool ReportCached(size_t index, const ValueRef& ref) const {
+    BlockLease lease;
+    const auto value = FindCachedValue(context_.state, keys_[index], ref, context_.access, lease);
+    if (!value.has_value()) return false;
+    const BlockRef kept = lease.Keep();  // which leaves the hazard slot to whatever `found_` does
+    Report(index, *value);
+    return true;
   }
 
   absl::Status LookUpAlone(size_t index) const {

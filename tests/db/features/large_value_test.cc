@@ -138,6 +138,26 @@ TEST_F(LargeValueTest, AreCompressedWhereThatPaysAndThenCached) {
   EXPECT_EQ(pinned.value(), model_["text"]);
 }
 
+TEST_F(LargeValueTest, MultiGetLendsACachedOneThatOutlastsItsEviction) {
+  ASSERT_OK(Reopen({.block_cache_size = 1 << 20}));
+  ASSERT_OK(Store("text", std::string(200'000, 't')));
+  for (int i = 0; i < 20; ++i) ASSERT_OK(Store(NumberedKey(i), std::string(200'000, 'a')));
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(db_->Get("text"));
+  const char* const cached = db_->GetPinned("text")->value().data();
+
+  size_t found = 0;
+  const std::vector<std::string_view> keys = {"text"};
+  ASSERT_OK(db_->MultiGet(keys, [&](size_t, std::string_view value) {
+    ++found;
+    EXPECT_EQ(static_cast<const void*>(value.data()), cached);
+    for (int i = 0; i < 60; ++i) EXPECT_OK(db_->Get(NumberedKey(i / 3)));
+    EXPECT_EQ(ValueReadsOf([&] { EXPECT_OK(db_->Get("text")); }), 1);
+    EXPECT_TRUE(value == model_["text"]);
+  }));
+  EXPECT_EQ(found, 1);
+}
+
 TEST_F(LargeValueTest, ThoseThatDoNotCompressAreCachedOnceTheyAreReadAgain) {
   ASSERT_OK(StoreLarge(1));
   const auto get = [&] { EXPECT_OK(db_->Get(NumberedKey(0))); };
