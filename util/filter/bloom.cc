@@ -11,13 +11,12 @@ namespace siftdb::internal {
 Bloom::Bloom(BloomShape shape, uint64_t seed) : Bloom(shape, seed, {}) {}
 
 Bloom::Bloom(BloomShape shape, uint64_t seed, std::string_view bits)
-    : bits_(shape.size_bytes()),
+    : bits_(AlignedBuffer::Filled(shape.size_bytes(), bits)),
       seed_(seed),
       shape_(shape),
       even_probes_(shape.probes / shape.lines_per_key),
       spare_probes_(shape.probes % shape.lines_per_key) {
   assert(shape.valid() && bits.size() <= bits_.size());
-  std::fill(StoreBytes(bits_.data(), bits), bits_.data() + bits_.size(), 0);
 }
 
 void Bloom::AppendTo(std::string& out) const {

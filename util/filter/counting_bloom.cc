@@ -5,9 +5,7 @@
 namespace siftdb::internal {
 
 CountingBloom::CountingBloom(BloomShape shape, uint64_t seed, std::string_view counters)
-    : counters_(BytesFor(shape)), seed_(seed), shape_(shape) {
-  std::fill(StoreBytes(counters_.data(), counters), counters_.data() + counters_.size(), 0);
-}
+    : counters_(AlignedBuffer::Filled(BytesFor(shape), counters)), seed_(seed), shape_(shape) {}
 
 void CountingBloom::AppendTo(std::string& out) const {
   shape_.AppendTo(out);

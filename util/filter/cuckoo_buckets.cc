@@ -52,9 +52,7 @@ CuckooShape CuckooShape::For(uint64_t key_count, double rate) {
 }
 
 CuckooBuckets::CuckooBuckets(CuckooShape shape, std::string_view bytes)
-    : shape_(shape), bytes_(shape.size_bytes() + sizeof(uint64_t)) {
-  std::fill(StoreBytes(bytes_.data(), bytes), bytes_.data() + bytes_.size(), 0);
-}
+    : shape_(shape), bytes_(AlignedBuffer::Filled(shape.size_bytes() + sizeof(uint64_t), bytes)) {}
 
 void CuckooBuckets::Prefetch(uint32_t index) const {
   PrefetchLine(bytes_.data() + index * shape_.bucket_bits() / 8);

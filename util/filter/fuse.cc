@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <limits>
-#include <string_view>
 
 #include "util/filter/fuse_solver.h"
 
@@ -81,8 +80,8 @@ std::optional<Fuse> Fuse::Build(HashPieces pieces, double bits_per_key, uint64_t
   return std::nullopt;
 }
 
-Fuse::Fuse(const FuseProbe& layout) : probe_(layout), cells_(BytesOf(layout) + sizeof(uint64_t)) {
-  std::ranges::fill(cells_.span(), 0);
+Fuse::Fuse(const FuseProbe& layout, std::string_view cells)
+    : probe_(layout), cells_(AlignedBuffer::Filled(BytesOf(layout) + sizeof(uint64_t), cells)) {
   probe_.heads = reinterpret_cast<const uint8_t*>(cells_.data());
 }
 
@@ -131,9 +130,7 @@ std::optional<Fuse> Fuse::Read(ByteReader& reader) {
   layout.shape = *shape;
   const std::string_view cells = reader.Bytes(BytesOf(layout));
   if (!reader.ok()) return std::nullopt;
-  Fuse filter(layout);
-  StoreBytes(filter.cells_.data(), cells);
-  return filter;
+  return Fuse(layout, cells);
 }
 
 size_t Fuse::size_bytes() const { return BytesOf(probe_); }

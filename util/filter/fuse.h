@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "util/base/coding.h"
 #include "util/filter/draw_shards.h"
@@ -53,8 +54,8 @@ class Fuse {
   double ExpectedRate() const;
 
  private:
-  // With all cells 0.
-  explicit Fuse(const FuseProbe& layout);
+  // Without `cells`, they are all 0.
+  explicit Fuse(const FuseProbe& layout, std::string_view cells = {});
 
   void SetCells(const FuseSolver& solver);
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "absl/base/config.h"
@@ -24,11 +25,11 @@ size_t GapToAlign(const char* at, size_t alignment) {
 }
 
 // Null if the system refuses.
-char* MapPages(size_t size_bytes) {
+char* MapPages(size_t size_bytes, int flags = 0) {
   const size_t kept = MappedBytes(size_bytes);
   const size_t spare = size_bytes < kHugePageBytes ? 0 : kHugePageBytes;
-  auto* const mapped = static_cast<char*>(
-      mmap(nullptr, kept + spare, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  auto* const mapped = static_cast<char*>(mmap(nullptr, kept + spare, PROT_READ | PROT_WRITE,
+                                               MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0));
   if (mapped == MAP_FAILED) return nullptr;
   if (spare == 0) return mapped;
 
@@ -48,6 +49,19 @@ AlignedBuffer::AlignedBuffer(size_t size_bytes, size_t alignment) {
   } else {
     *this = OnHeap(size_bytes, alignment);
   }
+}
+
+AlignedBuffer AlignedBuffer::Filled(size_t size_bytes, std::string_view front) {
+  AlignedBuffer buffer;
+  // Small pages come far quicker in one call than by a fault each.
+  const bool has_small_pages = size_bytes >= kMinMappedBytes && size_bytes < kHugePageBytes;
+  if (char* const mapped = has_small_pages ? MapPages(size_bytes, MAP_POPULATE) : nullptr) {
+    buffer.bytes_ = {mapped, {size_bytes, nullptr}};
+  } else {
+    buffer = AlignedBuffer(size_bytes);
+  }
+  std::fill(std::ranges::copy(front, buffer.data()).out, buffer.data() + size_bytes, 0);
+  return buffer;
 }
 
 AlignedBuffer AlignedBuffer::OnHeap(size_t size_bytes, size_t alignment) {

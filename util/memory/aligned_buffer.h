@@ -1,4 +1,4 @@
-// Uninitialised memory at an aligned address.
+// Memory at an aligned address, uninitialised unless it is `Filled`.
 
 #ifndef SIFTDB_UTIL_MEMORY_ALIGNED_BUFFER_H_
 #define SIFTDB_UTIL_MEMORY_ALIGNED_BUFFER_H_
@@ -7,6 +7,7 @@
 #include <memory>
 #include <new>
 #include <span>
+#include <string_view>
 
 #include "util/base/prefetch.h"
 
@@ -22,6 +23,8 @@ class AlignedBuffer {
   // but leaves no holes in the heap. One that can hold a huge page asks for them: random access to
   // memtables otherwise spends as long on address translation as on the memory itself.
   explicit AlignedBuffer(size_t size_bytes, size_t alignment = kCacheLineBytes);
+  // One that begins with `front`, and has zeros after that.
+  static AlignedBuffer Filled(size_t size_bytes, std::string_view front = {});
   // For one that is too short-lived to pay for page faults.
   static AlignedBuffer OnHeap(size_t size_bytes, size_t alignment = kCacheLineBytes);
 

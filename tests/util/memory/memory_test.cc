@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "absl/base/config.h"
@@ -41,6 +42,15 @@ TEST(AlignedBuffer, IsAlignedAtAnySize) {
     const AlignedBuffer sectors(size, 4096);
     EXPECT_TRUE(IsAligned(sectors.data(), 4096)) << size;
     EXPECT_EQ(sectors.span().size(), size);
+  }
+}
+
+TEST(AlignedBuffer, IsFilledWithItsFrontAndThenZerosAtAnySize) {
+  for (const size_t size : {size_t{5}, kMinMappedBytes, kHugePageBytes + 1}) {
+    const AlignedBuffer buffer = AlignedBuffer::Filled(size, "abc");
+    ASSERT_EQ(buffer.size(), size);
+    EXPECT_EQ(std::string_view(buffer.data(), 3), "abc");
+    EXPECT_EQ(std::ranges::count(buffer.span(), 0), size - 3);
   }
 }
 
