@@ -1,6 +1,5 @@
 #include "db/files/output_path.h"
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -73,9 +72,9 @@ absl::StatusOr<OutputPath> OutputPath::ForNew(FileSystem& file_system,
   SIFTDB_RETURN_IF_ERROR(CheckPath(path));
   SIFTDB_RETURN_IF_ERROR(file_system.CreateDirectories(SplitPath(path).first));
   SIFTDB_ASSIGN_OR_RETURN(OutputPath place, Open(file_system, path));
-  SIFTDB_ASSIGN_OR_RETURN(std::vector<std::string> taken, place.parent->List());
-  taken.insert(taken.end(), {"", ".", ".."});
-  if (std::ranges::count(taken, place.name) > 0) return NameTakenError(path);
+  SIFTDB_ASSIGN_OR_RETURN(const bool is_taken, place.parent->Has(place.name));
+  if (is_taken || place.name.empty() || place.name == "." || place.name == "..")
+    return NameTakenError(path);
   return place;
 }
 

@@ -163,6 +163,15 @@ class DirectoryHandle final : public internal::Directory {
     return names;
   }
 
+  absl::StatusOr<bool> Has(const std::string& name) override {
+    bool taken = false;
+    SIFTDB_RETURN_IF_ERROR(disk_->Perform({IoKind::kOpen, path_ / name}, [&] {
+      taken = static_cast<bool>(directory_->Find(name));
+      return 0;
+    }));
+    return taken;
+  }
+
   absl::StatusOr<std::unique_ptr<internal::ReadableFile>> Open(const std::string& name,
                                                                internal::ReadMode) override {
     std::shared_ptr<SimulatedFile> file;

@@ -105,6 +105,8 @@ class Directory {
   virtual const std::filesystem::path& path() const = 0;
 
   virtual absl::StatusOr<std::vector<std::string>> List() = 0;
+  // Whether the name is taken, by anything.
+  virtual absl::StatusOr<bool> Has(const std::string& name) = 0;
   virtual absl::StatusOr<std::unique_ptr<ReadableFile>> Open(const std::string& name,
                                                              ReadMode mode) = 0;
   // Fails if the name is taken.

@@ -81,6 +81,11 @@ class MemoryDirectory final : public Directory {
     return names;
   }
 
+  absl::StatusOr<bool> Has(const std::string& name) override {
+    const std::lock_guard lock(*names_);
+    return Find(name) != nullptr;
+  }
+
   absl::StatusOr<std::unique_ptr<ReadableFile>> Open(const std::string& name, ReadMode) override {
     const std::lock_guard lock(*names_);
     SIFTDB_ASSIGN_OR_RETURN(auto file, FindFile(name));

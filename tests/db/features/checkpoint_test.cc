@@ -8,7 +8,9 @@
 #include <set>
 #include <string>
 
+#include "db/files/output_path.h"
 #include "tests/db/features/fixture.h"
+#include "tests/support/simulated_file_system.h"
 
 namespace siftdb::test {
 namespace {
@@ -91,13 +93,21 @@ TEST_F(CheckpointTest, TakesATrailingSlash) {
 TEST_F(CheckpointTest, ReplacesNothingAndLeavesNothingOnFailure) {
   fs::create_directory(directory_.path() / "empty");
   std::ofstream(directory_.path() / "file") << "mine";
-  for (const char* name : {"empty", "file", "db"}) {
+  for (const char* name : {"empty", "file", "db", ".", ".."}) {
     EXPECT_TRUE(HasCode(db_->Checkpoint(directory_.path() / name), Code::kAlreadyExists)) << name;
   }
   EXPECT_FALSE(db_->Checkpoint(directory_.path() / "file" / "copy").ok());
   EXPECT_EQ(NamesBesideTheDatabase(), 2);
   EXPECT_TRUE(fs::is_empty(directory_.path() / "empty"));
   EXPECT_OK(db_->Put("still", "writable"));
+}
+
+TEST(OutputPath, DoesNotListItsParentWhichMayBeLarge) {
+  SimulatedFileSystem files;
+  ASSERT_OK(files.CreateDirectories("/parent/taken"));
+  files.SetFault(Fault{.matches = [](const Io& io) { return io.kind == IoKind::kList; }});
+  EXPECT_OK(internal::OutputPath::ForNew(files, "/parent/new"));
+  EXPECT_TRUE(HasCode(internal::OutputPath::ForNew(files, "/parent/taken"), Code::kAlreadyExists));
 }
 
 TEST_F(CheckpointTest, OfAReadOnlyDatabaseChangesNoFileOfIt) {

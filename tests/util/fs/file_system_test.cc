@@ -87,6 +87,14 @@ TEST_P(FileSystemTest, OnlyRenameReplaces) {
   EXPECT_EQ(Sorted(*here_), Names{"c"});
 }
 
+TEST_P(FileSystemTest, AFileOrADirectoryTakesAName) {
+  ASSERT_OK(Write(*here_, "file", ""));
+  Make(path_ / "directory");
+  EXPECT_TRUE(here_->Has("file").value());
+  EXPECT_TRUE(here_->Has("directory").value());
+  EXPECT_FALSE(here_->Has("other").value());
+}
+
 TEST_P(FileSystemTest, ALinkIsTheSameFile) {
   const auto other = Make(path_ / "other");
   ASSERT_OK_AND_ASSIGN(const auto writer, here_->Create("a", internal::WriteMode::kPlain));

@@ -62,6 +62,12 @@ class PosixDirectory final : public Directory {
     return names;
   }
 
+  absl::StatusOr<bool> Has(const std::string& name) override {
+    struct stat facts {};
+    if (fstatat(descriptor_.number(), name.c_str(), &facts, AT_SYMLINK_NOFOLLOW) == 0) return true;
+    return errno == ENOENT ? absl::StatusOr<bool>(false) : ChildError("stat", name);
+  }
+
   absl::StatusOr<std::unique_ptr<ReadableFile>> Open(const std::string& name,
                                                      ReadMode mode) override {
     // Without O_NONBLOCK, a pipe under one of our names would hang the caller.
@@ -191,11 +197,8 @@ class PosixDirectory final : public Directory {
     const int directory = descriptor_.number();
     if (linkat(directory, from.c_str(), directory, to.c_str(), 0) == 0) return Remove(from);
     if (errno != EEXIST && !MeansNoLink(errno)) return ChildError("rename", from);
-    struct stat facts {};
-    if (fstatat(directory, to.c_str(), &facts, AT_SYMLINK_NOFOLLOW) == 0) {
-      return NameTakenError(path() / to);
-    }
-    return errno == ENOENT ? Rename(from, to) : ChildError("stat", to);
+    SIFTDB_ASSIGN_OR_RETURN(const bool is_taken, Has(to));
+    return is_taken ? NameTakenError(path() / to) : Rename(from, to);
   }
 
   absl::StatusOr<bool> IsNamed(const Descriptor& file, const std::string& name) const {
