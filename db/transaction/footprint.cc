@@ -65,12 +65,8 @@ void Footprint::AddRead(const KeySpan& keys) {
   size_bytes_ += bytes_of(*range);
 }
 
-absl::StatusOr<bool> Footprint::Resolve(std::string_view key, const OwnWrite& newest,
-                                        StoredReader read_stored, std::string& value) {
-  if (newest.kind != EntryKind::kOperand) {
-    value = newest.value;
-    return newest.kind == EntryKind::kValue;
-  }
+absl::Status Footprint::ApplyOperands(std::string_view key, const OwnWrite& newest,
+                                      StoredReader read_stored, std::string& value) {
   const auto merged = merged_.find(key);
   const OwnWrite* const known = merged != merged_.end() ? merged->second.through : nullptr;
   const auto writes = newest.InEffect(known);
@@ -100,7 +96,7 @@ absl::StatusOr<bool> Footprint::Resolve(std::string_view key, const OwnWrite& ne
   if (operands.size() >= kOperandsWorthKeeping &&
       (known == nullptr || known->number < newest.number))
     merged_[std::string(key)] = {&newest, value};
-  return true;
+  return absl::OkStatus();
 }
 
 std::vector<KeySpan> Footprint::RangesRead() const {

@@ -18,6 +18,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "db/format/batch_format.h"
 #include "db/transaction/deleted_spans.h"
@@ -46,11 +47,11 @@ class Footprint {
   void AddRead(std::string_view key);
   void AddRead(const KeySpan& keys);
 
-  // What a key holds after its own writes up to `newest`. `read_stored` is asked what lies under
-  // them if that matters and it has not been asked before.
+  // What a key holds after its own writes up to the operand `newest`. `read_stored` is asked what
+  // lies under them if that matters and it has not been asked before.
   using StoredReader = absl::FunctionRef<absl::StatusOr<bool>(std::string& value)>;
-  absl::StatusOr<bool> Resolve(std::string_view key, const OwnWrite& newest,
-                               StoredReader read_stored, std::string& value);
+  absl::Status ApplyOperands(std::string_view key, const OwnWrite& newest, StoredReader read_stored,
+                             std::string& value);
 
   // These are good until it changes.
   absl::InlinedVector<std::string_view, 4> KeysRead() const {

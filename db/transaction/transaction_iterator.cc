@@ -118,6 +118,9 @@ absl::StatusOr<TransactionIterator::Source> TransactionIterator::Resolve() {
     if (is_in_store) transaction_->NoteDeadline(stored_->deadline());
     return is_in_store ? Source::kStored : Source::kNone;
   }
+  own_value_ = write->value;
+  if (write->kind != EntryKind::kOperand)
+    return write->kind == EntryKind::kValue ? Source::kOwn : Source::kNone;
   const auto read_stored = [&](std::string& value) -> absl::StatusOr<bool> {
     if (!is_in_store) return false;
     transaction_->NoteDeadline(stored_->deadline());
@@ -125,9 +128,9 @@ absl::StatusOr<TransactionIterator::Source> TransactionIterator::Resolve() {
     SIFTDB_RETURN_IF_ERROR(stored_->status());
     return true;
   };
-  SIFTDB_ASSIGN_OR_RETURN(const bool exists,
-                          footprint_.Resolve(key_, *write, read_stored, own_value_));
-  return exists ? Source::kOwn : Source::kNone;
+  SIFTDB_RETURN_IF_ERROR(footprint_.ApplyOperands(key_, *write, read_stored, merged_value_));
+  own_value_ = merged_value_;
+  return Source::kOwn;
 }
 
 void TransactionIterator::PassKey() {

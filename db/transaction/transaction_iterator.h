@@ -87,7 +87,8 @@ class TransactionIterator {
   // The ends of what a step has read. They are kept so that it need not allocate.
   std::string passed_key_;
   std::string after_key_;
-  std::string own_value_;
+  std::string_view own_value_;  // in the footprint, or else `merged_value_`
+  std::string merged_value_;
   absl::Status failure_;
 };
 

@@ -53,9 +53,14 @@ absl::StatusOr<bool> TransactionState::Read(const std::shared_ptr<ColumnFamily>&
   SIFTDB_ASSIGN_OR_RETURN(Footprint* const footprint, FootprintIn(family));
   const auto own = footprint->writes().find(key);
   if (own == footprint->writes().end()) return ReadStored(*footprint, key, value);
-  if (value == nullptr) return own->second->kind != EntryKind::kDeletion;
+  const OwnWrite& write = *own->second;
+  if (value == nullptr || write.kind != EntryKind::kOperand) {
+    if (value != nullptr) *value = write.value;
+    return write.kind != EntryKind::kDeletion;
+  }
   const auto read_stored = [&](std::string& under) { return ReadStored(*footprint, key, &under); };
-  return footprint->Resolve(key, *own->second, read_stored, *value);
+  SIFTDB_RETURN_IF_ERROR(footprint->ApplyOperands(key, write, read_stored, *value));
+  return true;
 }
 
 absl::StatusOr<bool> TransactionState::ReadStored(Footprint& footprint, std::string_view key,

@@ -67,6 +67,18 @@ TEST_F(TransactionTest, AnIteratorDoesNotMeetWhatIsWrittenWhileItRuns) {
   EXPECT_EQ(ListingIn(txn.In(*db_)), "a=1 a+=2 b=2 b+=2");
 }
 
+TEST_F(TransactionTest, IteratorsDoNotCopyItsOwnValues) {
+  Transaction txn = db_->Begin();
+  ASSERT_OK(txn.Put("k", std::string(100'000, 'v')));
+  Iterator first = txn.NewIterator();
+  Iterator second = txn.NewIterator();
+  first.SeekToFirst();
+  second.SeekToLast();
+  ASSERT_OK(txn.Put("k", "later"));
+  ASSERT_TRUE(first.value() == std::string(100'000, 'v'));
+  EXPECT_EQ(static_cast<const void*>(first.value().data()), second.value().data());
+}
+
 TEST_F(TransactionTest, OnceEndedItRefusesEverythingAndHoldsNoSnapshot) {
   ASSERT_OK(Fill(0, 1000));
   std::optional<Transaction> txn = db_->Begin();
