@@ -101,6 +101,13 @@ absl::StatusOr<uint64_t> Lookup::TakeSize() {
   return get_.value().size();
 }
 
+absl::StatusOr<bool> Lookup::Equals(std::string_view value) {
+  if (const auto ref = get_.plain_ref(); ref.has_value() && ref->size_bytes != value.size())
+    return false;
+  SIFTDB_RETURN_IF_ERROR(Load());
+  return get_.value() == value;
+}
+
 absl::Status Lookup::Pin(std::shared_ptr<const char>& data, size_t& size_bytes) {
   SIFTDB_RETURN_IF_ERROR(Load());
   if (get_.merging() || lease_.block() == nullptr) {

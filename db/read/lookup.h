@@ -100,6 +100,7 @@ class Lookup {
   }
   absl::StatusOr<std::string> TakePart(ValuePart part);
   absl::StatusOr<uint64_t> TakeSize();
+  absl::StatusOr<bool> Equals(std::string_view value);
   // The value's first byte, holding whatever it lies in, and its size.
   absl::Status Pin(std::shared_ptr<const char>& data, size_t& size_bytes);
 

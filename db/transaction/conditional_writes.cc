@@ -107,14 +107,16 @@ absl::StatusOr<bool> WriteIfEqual(Engine& engine, ColumnFamily& family, const Ch
                                   std::string_view expected, const WriteOptions& options) {
   SIFTDB_RETURN_IF_ERROR(CheckChange(family.name(), change));
   return UntilUncontested(engine, family, options, [&](Sequence as_of) -> absl::StatusOr<bool> {
-    std::string value;
+    bool is_equal = false;
     WallTime deadline = kNever;
-    absl::Status read = engine.reader().Get(family, change.key, {}, [&](Lookup& lookup) {
-      deadline = lookup.deadline();
-      return lookup.TakeValue(value);
-    });
+    absl::Status read =
+        engine.reader().Get(family, change.key, {}, [&](Lookup& lookup) -> absl::Status {
+          deadline = lookup.deadline();
+          SIFTDB_ASSIGN_OR_RETURN(is_equal, lookup.Equals(expected));
+          return absl::OkStatus();
+        });
     if (!read.ok() && !absl::IsNotFound(read)) return read;
-    if (!read.ok() || value != expected) return false;
+    if (!is_equal) return false;
     return WriteIfUntouched(engine, family, change, as_of, deadline, options);
   });
 }

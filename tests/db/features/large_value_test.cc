@@ -158,6 +158,18 @@ TEST_F(LargeValueTest, MultiGetLendsACachedOneThatOutlastsItsEviction) {
   EXPECT_EQ(found, 1);
 }
 
+TEST_F(LargeValueTest, ASwapReadsOneOnlyIfItHasTheExpectedSize) {
+  ASSERT_OK(StoreLarge(1));
+  const std::string key = NumberedKey(0);
+  std::string expected = model_[key] + "x";
+  const auto fail = [&] { EXPECT_FALSE(db_->CompareAndSwap(key, expected, "new").value()); };
+  EXPECT_EQ(ValueReadsOf(fail), 0);
+  expected.pop_back();
+  expected.back() ^= 1;
+  EXPECT_EQ(ValueReadsOf(fail), 1);
+  EXPECT_TRUE(db_->CompareAndSwap(key, std::exchange(model_[key], "new"), "new").value());
+}
+
 TEST_F(LargeValueTest, ThoseThatDoNotCompressAreCachedOnceTheyAreReadAgain) {
   ASSERT_OK(StoreLarge(1));
   const auto get = [&] { EXPECT_OK(db_->Get(NumberedKey(0))); };
