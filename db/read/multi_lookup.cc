@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -67,7 +68,7 @@ class Batch {
       ProbeKeys(first, std::min(kMaxProbedKeys, keys_.size() - first), probes);
     // A suspect that its table lacks comes back for the next one.
     while (!suspects_.empty()) SIFTDB_RETURN_IF_ERROR(SearchTables(std::exchange(suspects_, {})));
-    for (const size_t index : alone_) SIFTDB_RETURN_IF_ERROR(LookUpAlone(index));
+    SIFTDB_RETURN_IF_ERROR(MergeKeysWithOperands());
     return ReadLargeValues();
   }
 
@@ -181,7 +182,7 @@ class Batch {
   }
 
   void Conclude(size_t index, KeyProbe probe, bool wants_older) {
-    if (get_.merging()) return alone_.push_back(index);
+    if (get_.merging()) return with_operands_.push_back(index);
     if (found_ != nullptr && !get_.is_loaded()) return large_.push_back({index, *get_.unread()});
     if (get_.found()) return Report(index, found_ != nullptr ? get_.value() : "");
     if (!wants_older) return;
@@ -218,16 +219,20 @@ class Batch {
     return true;
   }
 
-  absl::Status LookUpAlone(size_t index) const {
+  // Each by a lookup of its own, and once however often it is asked for.
+  absl::Status MergeKeysWithOperands() {
+    std::ranges::sort(with_operands_, {}, [&](size_t index) { return keys_[index]; });
+    std::optional<std::string_view> key;
     std::string value;
-    {
-      const std::string_view key = keys_[index];
-      Lookup lookup(context_);
-      SIFTDB_RETURN_IF_ERROR(
-          lookup.Run(key, KeyProbe::Start(context_.state, key), /*trace=*/nullptr));
-      if (found_ != nullptr) SIFTDB_RETURN_IF_ERROR(lookup.TakeValue(value));
+    for (const size_t index : with_operands_) {
+      if (std::exchange(key, keys_[index]) != keys_[index]) {
+        Lookup lookup(context_);
+        SIFTDB_RETURN_IF_ERROR(
+            lookup.Run(*key, KeyProbe::Start(context_.state, *key), /*trace=*/nullptr));
+        if (found_ != nullptr) SIFTDB_RETURN_IF_ERROR(lookup.TakeValue(value));
+      }
+      Report(index, value);
     }
-    Report(index, value);
     return absl::OkStatus();
   }
 
@@ -245,7 +250,7 @@ class Batch {
   BlockBatch blocks_;
   ValueReadAhead values_;
   std::vector<Suspect> suspects_;
-  std::vector<size_t> alone_;  // keys with operands
+  std::vector<size_t> with_operands_;
   std::vector<LargeValue> large_;
 };
 

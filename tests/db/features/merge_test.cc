@@ -1,7 +1,10 @@
 // Merge operators: the built-in ones, their stored names, and their failures.
 
+#include <atomic>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,9 +19,11 @@ class BracketOperator final : public MergeOperator {
   explicit BracketOperator(std::string name) : name_(std::move(name)) {}
 
   std::string_view name() const override { return name_; }
+  int calls() const { return calls_; }
 
   absl::Status Apply(std::string_view /*key*/, std::string_view operand, bool exists,
                      std::string& value) const override {
+    ++calls_;
     if (operand == "bad") return absl::OutOfRangeError("a bad operand");
     if (operand == "lost") return absl::NotFoundError("");
     value = (exists ? "(" + value + ")" : "").append(operand);
@@ -27,6 +32,7 @@ class BracketOperator final : public MergeOperator {
 
  private:
   std::string name_;
+  mutable std::atomic<int> calls_ = 0;
 };
 
 Options WithBrackets(const std::string& name = "brackets") {
@@ -83,6 +89,17 @@ TEST_F(MergeTest, OperandsApplyOldestFirstAcrossTablesAndStopAtDeletions) {
   EXPECT_FALSE(db_->PutIfAbsent("deleted", "").value());
   ASSERT_OK(db_->Compact());
   EXPECT_EQ(Listing(*db_), "deleted=(2)3 kept=(((0)1)2)3 range=(2)3");
+}
+
+TEST_F(MergeTest, MultiGetMergesARepeatedKeyOnce) {
+  const auto brackets = std::make_shared<BracketOperator>("brackets");
+  ASSERT_OK(Reopen({.merge_operator = brackets}));
+  ASSERT_OK(db_->Merge("", "1"));
+  ASSERT_OK(db_->Merge("b", "2"));
+  const std::vector<std::string_view> keys = {"b", "", "absent", "b", ""};
+  EXPECT_EQ(db_->MultiGet(keys).value(),
+            (std::vector<std::optional<std::string>>{"2", "1", std::nullopt, "2", "1"}));
+  EXPECT_EQ(brackets->calls(), 2);
 }
 
 TEST_F(MergeTest, AWrongOperatorIsRefusedByName) {
