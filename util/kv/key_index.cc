@@ -31,14 +31,8 @@ KeyIndex::KeyIndex(std::string_view prefix, std::span<const std::string_view> su
   const size_t word_bytes = std::min(prefix.size(), sizeof prefix_word_);
   std::memcpy(&prefix_word_, prefix_.data(), word_bytes);
   std::memset(&prefix_mask_, 0xff, word_bytes);
-  suffix_ends_.reserve(suffixes.size() + 1);
-  suffix_ends_.push_back(0);
-  for (size_t i = 0; i < suffixes.size(); ++i) {
-    heads_[i] = Signed(KeyHead(suffixes[i], 0));
-    suffixes_.append(suffixes[i]);
-    suffix_ends_.push_back(suffixes_.size());
-  }
-  suffixes_.shrink_to_fit();
+  for (size_t i = 0; i < suffixes.size(); ++i) heads_[i] = Signed(KeyHead(suffixes[i], 0));
+  StoreKeys(suffixes, nesting);
   top_ = LastOfEachGroup(heads_);
   while (top_.size() > kMaxTopSize) {
     top_.resize(PaddedSize(top_.size()), kPadding);
@@ -47,21 +41,36 @@ KeyIndex::KeyIndex(std::string_view prefix, std::span<const std::string_view> su
   top_.resize((top_.size() + 3) / 4 * 4, kPadding);
   least_quick_key_bytes_ = tiers_.empty() ? std::max(prefix_.size() + 1, sizeof(Head))
                                           : std::numeric_limits<size_t>::max();
-  // The bound keeps memory in proportion to the keys.
-  constexpr int kMaxNesting = 3;
-  if (nesting < kMaxNesting) NestLongTies(suffixes, nesting + 1);
 }
 
-void KeyIndex::NestLongTies(std::span<const std::string_view> suffixes, int nesting) {
+// The keys of a long tie are only in its own index, which stores what they share once.
+void KeyIndex::StoreKeys(std::span<const std::string_view> suffixes, int nesting) {
   constexpr size_t kLongTie = 8;
-  for (size_t first = 0, end = 0; first < size(); first = end) {
-    while (end < size() && heads_[end] == heads_[first]) ++end;
-    if (end - first < kLongTie) continue;
+  constexpr int kMaxNesting = 3;  // each level has a head for every key in it
+  suffix_ends_.reserve(suffixes.size() + 1);
+  suffix_ends_.push_back(0);
+  for (size_t first = 0, end = 0; first < suffixes.size(); first = end) {
+    while (end < suffixes.size() && heads_[end] == heads_[first]) ++end;
+    const auto tie = suffixes.subspan(first, end - first);
+    const bool is_nested = tie.size() >= kLongTie && nesting < kMaxNesting;
+    for (const std::string_view suffix : tie) {
+      if (!is_nested) suffixes_.append(suffix);
+      suffix_ends_.push_back(suffixes_.size());
+    }
+    if (!is_nested) continue;
     nested_heads_.push_back(heads_[first]);
     nested_starts_.push_back(first);
-    nested_.push_back(Of(suffixes.subspan(first, end - first), nesting));
+    nested_.push_back(Of(tie, nesting + 1));
   }
+  suffixes_.shrink_to_fit();
   if (!nested_.empty()) nested_heads_.push_back(kPadding);
+}
+
+std::string KeyIndex::key(size_t position) const {
+  const size_t ties = std::ranges::upper_bound(nested_starts_, position) - nested_starts_.begin();
+  if (ties > 0 && nested_heads_[ties - 1] == heads_[position])
+    return prefix_ + nested_[ties - 1].key(position - nested_starts_[ties - 1]);
+  return prefix_ + std::string(suffix(position));
 }
 
 KeyIndex KeyIndex::Of(std::span<const std::string_view> sorted_keys, int nesting) {

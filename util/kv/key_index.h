@@ -38,7 +38,7 @@ class KeyIndex {
   static KeyIndex Of(std::span<const std::string_view> sorted_keys) { return Of(sorted_keys, 0); }
 
   size_t size() const { return suffix_ends_.size() - 1; }
-  std::string key(size_t position) const { return prefix_ + std::string(suffix(position)); }
+  std::string key(size_t position) const;
   size_t memory_bytes() const;
 
   // The position of the first key at or after `key`, or `size()`.
@@ -181,11 +181,12 @@ class KeyIndex {
     return below;
   }
 
+  // Empty for a key of a long tie.
   std::string_view suffix(size_t position) const {
     return {suffixes_.data() + suffix_ends_[position],
             suffix_ends_[position + 1] - suffix_ends_[position]};
   }
-  void NestLongTies(std::span<const std::string_view> suffixes, int nesting);
+  void StoreKeys(std::span<const std::string_view> suffixes, int nesting);
   [[gnu::noinline]] size_t BreakTie(size_t first, std::string_view key, bool pass_equal) const;
 
   std::string prefix_;

@@ -132,6 +132,14 @@ TEST(KeyIndex, SearchesKeysOfManyLongParts) {
   ExpectSearchesLikeAVector(keys, random);
 }
 
+TEST(KeyIndex, StoresWhatALongTieSharesOnce) {
+  std::vector<std::string> keys;
+  for (int i = 0; i < 10'000; ++i)
+    keys.push_back(NumberedKey(i / 100) + std::string(200, '/') + NumberedKey(i));
+  const KeyIndex index = KeyIndex::Of(std::vector<std::string_view>(keys.begin(), keys.end()));
+  EXPECT_LT(index.memory_bytes(), 50 * keys.size());
+}
+
 // Zeros pad a short key's head, and all ones pad the array of heads.
 TEST(KeyIndex, BreaksTiesWithItsPadding) {
   ModelGenerator random(1);
