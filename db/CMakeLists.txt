@@ -86,6 +86,7 @@ siftdb_add_layer(db
   recovery/database_builder.cc
   recovery/follower.cc
   recovery/open_directory.cc
+  recovery/preload.cc
   recovery/recovery.cc
   recovery/replay.cc
   recovery/set_aside.cc

@@ -38,8 +38,9 @@ std::multimap<FamilyId, FileName> UnreadFiles(const Recovered& recovered) {
 absl::StatusOr<std::shared_ptr<Engine>> Engine::Open(const std::filesystem::path& path,
                                                      const Options& options,
                                                      Environment environment) {
-  SIFTDB_ASSIGN_OR_RETURN(OpenedDatabase opened,
-                          OpenDirectory(*environment.file_system, path, options));
+  SIFTDB_ASSIGN_OR_RETURN(
+      OpenedDatabase opened,
+      OpenDirectory(*environment.file_system, path, options, environment.opening_threads));
   const bool is_new = opened.is_new;
   auto engine = std::make_shared<Engine>(std::move(opened), options, std::move(environment));
   if (engine->read_only()) {

@@ -24,6 +24,8 @@ struct Environment {
 
   // How many flushes, and how many compactions, may run at once.
   int background_threads = std::max(2, static_cast<int>(std::thread::hardware_concurrency()));
+  // How many tables `Open` may read at once.
+  int opening_threads = 1;
   // Held back for when the disk is full.
   uint64_t disk_reserve_bytes = 0;
   uint64_t least_edit_log_bytes = Manifest::kLeastEditLogBytes;
@@ -33,8 +35,10 @@ struct Environment {
   static Environment For(const Options& options) {
     constexpr uint64_t kReserveBytes = uint64_t{256} << 10;
     constexpr uint64_t kBytesPerSync = uint64_t{64} << 10;
+    constexpr int kOpeningThreads = 8;  // however few the cores, as they may wait for the disk
     const bool is_on_disk = options.file_system == nullptr;
     return {.file_system = &FileSystem::Of(options.file_system.get()),
+            .opening_threads = is_on_disk ? kOpeningThreads : 1,
             .disk_reserve_bytes = is_on_disk ? kReserveBytes : 0,
             .bytes_per_sync = is_on_disk ? kBytesPerSync : 0};
   }

@@ -38,15 +38,19 @@ std::shared_ptr<const TableFilters> TableHandle::filters() const {
 }
 
 absl::Status TableHandle::LoadFilters() {
-  if (table_->filters_bytes() == 0 || filters_are_damaged_ || filters() != nullptr)
-    return absl::OkStatus();
+  if (filters_are_damaged_) return absl::OkStatus();
+  absl::Status loaded = TryFilters();
+  if (absl::IsDataLoss(loaded)) filters_are_damaged_ = true;
+  return loaded;
+}
+
+absl::Status TableHandle::TryFilters() {
+  if (table_->filters_bytes() == 0 || filters() != nullptr) return absl::OkStatus();
   MemoryLedger::Charge charge = cache_->ledger().ChargeFilter(table_->filters_bytes());
   if (charge == nullptr) return absl::OkStatus();
-  absl::StatusOr<TableFilters> read = table_->ReadFilters();
-  filters_are_damaged_ = absl::IsDataLoss(read.status());
-  SIFTDB_RETURN_IF_ERROR(read.status());
+  SIFTDB_ASSIGN_OR_RETURN(TableFilters read, table_->ReadFilters());
   const auto charged = std::make_shared<std::pair<MemoryLedger::Charge, TableFilters>>(
-      std::move(charge), *std::move(read));
+      std::move(charge), std::move(read));
   std::shared_ptr<const TableFilters> loaded(charged, &charged->second);
   const MutexLock lock(mutex_);
   filters_.swap(loaded);

@@ -43,6 +43,8 @@ class TableHandle {
   // Does nothing if they are there already, the memory budget has no room, or they have once been
   // found damaged.
   absl::Status LoadFilters();
+  // The same, but leaves damage for `LoadFilters` to find and report.
+  absl::Status TryFilters();
   void UnloadFilters();
 
   // While no manifest that could survive a crash lists the table, its file goes with its last user.

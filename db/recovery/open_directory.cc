@@ -15,6 +15,7 @@
 #include "db/files/table_cache.h"
 #include "db/format/file_names.h"
 #include "db/format/settings.h"
+#include "db/recovery/preload.h"
 #include "db/recovery/set_aside.h"
 #include "siftdb/limits.h"
 #include "util/base/process.h"
@@ -75,12 +76,13 @@ absl::StatusOr<std::optional<ManifestState>> ManifestFor(const Options& options,
 }
 
 absl::StatusOr<OpenedDatabase> OpenForReading(const std::shared_ptr<Directory>& directory,
-                                              const Options& options) {
+                                              const Options& options, int threads) {
   SIFTDB_ASSIGN_OR_RETURN(const auto manifest, ManifestFor(options, *directory));
   SIFTDB_RETURN_IF_ERROR(CheckDirectReads(options, *directory, kManifestName));
-  SIFTDB_ASSIGN_OR_RETURN(Recovered recovered,
-                          RecoverAsFollower(std::make_shared<TableCache>(
-                              directory, manifest->database, options, MayBeListed)));
+  const auto tables =
+      std::make_shared<TableCache>(directory, manifest->database, options, MayBeListed);
+  const std::vector<TableRef> preloaded = PreloadTables(*tables, *manifest, threads);
+  SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, RecoverAsFollower(tables));
   FamilySettings& settings = recovered.families.front().settings;
   SIFTDB_ASSIGN_OR_RETURN(settings, settings.With({.merge_operator = options.merge_operator}));
   return OpenedDatabase{std::move(recovered), nullptr};
@@ -88,7 +90,7 @@ absl::StatusOr<OpenedDatabase> OpenForReading(const std::shared_ptr<Directory>& 
 
 absl::StatusOr<OpenedDatabase> OpenForWriting(FileSystem& file_system,
                                               const std::shared_ptr<Directory>& directory,
-                                              const Options& options) {
+                                              const Options& options, int threads) {
   // Once so that a refusal leaves no lock file behind, and once more now that nothing can change.
   SIFTDB_RETURN_IF_ERROR(ManifestFor(options, *directory).status());
   SIFTDB_ASSIGN_OR_RETURN(auto lock, directory->Lock(kLockName));
@@ -101,7 +103,7 @@ absl::StatusOr<OpenedDatabase> OpenForWriting(FileSystem& file_system,
 
   const auto tables =
       std::make_shared<TableCache>(directory, found->database, options, MayBeListed);
-  std::vector<TableRef> opened;
+  std::vector<TableRef> opened = PreloadTables(*tables, *found, threads);
   SIFTDB_ASSIGN_OR_RETURN(Recovered recovered, Recover(tables, *std::move(found), opened));
   SIFTDB_RETURN_IF_ERROR(recovered.manifest_lag);
   SIFTDB_RETURN_IF_ERROR(SetAsideUnreadableFamilies(recovered));
@@ -125,7 +127,7 @@ absl::StatusOr<OpenedDatabase> OpenForWriting(FileSystem& file_system,
 
 absl::StatusOr<OpenedDatabase> OpenDirectory(FileSystem& file_system,
                                              const std::filesystem::path& path,
-                                             const Options& options) {
+                                             const Options& options, int threads) {
   SIFTDB_RETURN_IF_ERROR(CheckOpenOptions(path, options));
   auto directory = file_system.OpenDirectory(path);
   if (absl::IsFailedPrecondition(directory.status())) {
@@ -134,8 +136,8 @@ absl::StatusOr<OpenedDatabase> OpenDirectory(FileSystem& file_system,
     directory = file_system.OpenDirectory(path);
   }
   SIFTDB_RETURN_IF_ERROR(directory.status());
-  return options.read_only ? OpenForReading(*directory, options)
-                           : OpenForWriting(file_system, *directory, options);
+  return options.read_only ? OpenForReading(*directory, options, threads)
+                           : OpenForWriting(file_system, *directory, options, threads);
 }
 
 absl::StatusOr<ManifestState> ReadManifestAt(FileSystem& file_system,

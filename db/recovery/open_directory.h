@@ -20,9 +20,10 @@ struct OpenedDatabase {
   bool is_new = false;
 };
 
+// Up to `threads` read its tables.
 absl::StatusOr<OpenedDatabase> OpenDirectory(FileSystem& file_system,
                                              const std::filesystem::path& path,
-                                             const Options& options);
+                                             const Options& options, int threads);
 
 // The manifest at `path`. `FailedPrecondition` if there is no database.
 absl::StatusOr<ManifestState> ReadManifestAt(FileSystem& file_system,

@@ -16,6 +16,7 @@ siftdb_add_test(durability
   full_disk_test.cc
   io_failure_test.cc
   log_damage_test.cc
+  opening_test.cc
   operation_test.cc
   process_test.cc
   reader_test.cc
