@@ -13,6 +13,7 @@ siftdb_add_layer(db
   api/trace.cc
   api/transaction.cc
   api/write_batch.cc
+  background/filter_residency.cc
   background/job_runner.cc
   background/periodic_tasks.cc
   background/scheduler.cc

@@ -4,14 +4,9 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
-#include <vector>
 
-#include "absl/status/status.h"
-#include "db/catalog/edits.h"
-#include "db/files/live_table.h"
-#include "db/files/table_handle.h"
+#include "db/background/filter_residency.h"
 #include "db/version/read_state.h"
-#include "siftdb/event.h"
 #include "util/base/clock.h"
 
 namespace siftdb::internal {
@@ -58,50 +53,7 @@ void PeriodicTasks::ScheduleCompactions(bool someone_waits) {
 
 void PeriodicTasks::FitMemory() {
   families_.ReleaseOldStates();
-  if (!ledger_.limit_bytes().has_value()) return;
-  for (const std::shared_ptr<ColumnFamily>& family : families_.all()) FitFilters(*family);
-}
-
-void PeriodicTasks::FitFilters(ColumnFamily& family) {
-  std::vector<std::shared_ptr<TableHandle>> tables;
-  if (const std::shared_ptr<const ReadState> state = family.state()) {
-    for (const auto& run : state->version->runs()) {
-      for (const LiveTable* table : run->tables()) tables.push_back(table->handle());
-    }
-  }
-  const auto bytes_of = [](const auto& table) {
-    return static_cast<int64_t>(table->table().filters_bytes());
-  };
-  int64_t room = ledger_.filter_room_bytes();
-  for (const auto& table : tables) room += table->filters() != nullptr ? bytes_of(table) : 0;
-
-  // A version keeps the filters that it was made with, so each change needs a new one.
-  bool has_changed = false;
-  const auto publish = [&] {
-    if (!std::exchange(has_changed, false)) return;
-    catalog_.Apply(FilterEdit{&family});
-    family.ReleaseOldStates();
-  };
-  std::vector<TableHandle*> wanted;
-  for (const auto& table : tables) {
-    const bool fits = bytes_of(table) <= room;
-    room -= fits ? bytes_of(table) : 0;
-    if (table->filters() == nullptr) {
-      if (fits) wanted.push_back(table.get());
-    } else if (!fits) {
-      table->UnloadFilters();
-      has_changed = true;
-    }
-  }
-  publish();
-  for (TableHandle* table : wanted) {
-    if (absl::Status loaded = table->LoadFilters(); !loaded.ok())
-      events_.Notify({.kind = Event::Kind::kBackgroundError,
-                      .family = family.name(),
-                      .error = std::move(loaded)});
-    has_changed |= table->filters() != nullptr;
-  }
-  publish();
+  if (ledger_.limit_bytes().has_value()) FitFilters(families_.all(), ledger_, catalog_, events_);
 }
 
 }  // namespace siftdb::internal

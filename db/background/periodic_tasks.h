@@ -45,14 +45,10 @@ class PeriodicTasks {
   // Has every family searched for garbage.
   void ScheduleCompactions(bool someone_waits);
 
-  // Lets go of old read states, and decides whose filters are in memory when the budget has no room
-  // for all: the newest tables', since a bit saves most in a small run. A filter that cannot be
-  // loaded is reported, and its table is read without it.
+  // Lets go of old read states, and fits the filters to a memory budget.
   void FitMemory();
 
  private:
-  void FitFilters(ColumnFamily& family);
-
   const ColumnFamilySet& families_;
   const Sequencer& sequencer_;
   const SnapshotList& snapshots_;

@@ -38,7 +38,10 @@ absl::StatusOr<bool> ReadContext::SearchBlock(const Candidate& candidate, size_t
   candidate.table->Offer(
       block, access, *lease.block(),
       filtered && !present ? Admission::kOnSecondRequest : Admission::kWhileThereIsRoom);
-  if (!present) return true;
+  if (!present) {
+    candidate.table->NoteAbsentKey(filtered);
+    return true;
+  }
   return candidate.table->ForEachEntry(block, row,
                                        [&](const Entry& entry) { return get.Take(entry); });
 }

@@ -76,6 +76,19 @@ absl::StatusOr<TableFilters> Table::ReadFilters() const {
   return filters;
 }
 
+// Rarer ones than this say too little to count for more.
+uint64_t Table::lookups_per_false_positive() const {
+  constexpr double kLeastRate = 1.0 / 1024;
+  return static_cast<uint64_t>(1 / std::max(kLeastRate, properties_.filter_rate));
+}
+
+uint64_t Table::AgeFilterDemand() const {
+  uint64_t demand = filter_demand_;
+  while (!filter_demand_.compare_exchange_weak(demand, demand - (demand + 7) / 8)) {
+  }
+  return demand;
+}
+
 absl::Status Table::ReadUncached(size_t block, BlockLease& lease) const {
   SIFTDB_ASSIGN_OR_RETURN(BlockRef contents, file_.ReadBlock(index_.handle(block)));
   lease.Own(std::move(contents));

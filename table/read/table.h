@@ -6,6 +6,7 @@
 #ifndef SIFTDB_TABLE_READ_TABLE_H_
 #define SIFTDB_TABLE_READ_TABLE_H_
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -44,6 +45,17 @@ class Table {
   uint64_t filters_bytes() const {
     return file_.footer().filter.size + properties_.prefix_filter.value_or(BlockHandle{}).size;
   }
+
+  // The demand for its filter is about how many lookups of keys that it lacks have come lately.
+  // Those that the filter turns away cannot afford a count, so its false positives stand for them.
+  void NoteAbsentKey(bool was_filtered) const {
+    if (filters_bytes() == 0) return;
+    filter_demand_.fetch_add(was_filtered ? lookups_per_false_positive() : 1,
+                             std::memory_order_relaxed);
+  }
+  uint64_t lookups_per_false_positive() const;
+  // Returns the demand, and forgets an eighth of it.
+  uint64_t AgeFilterDemand() const;
 
   // Gives a row that was just read from an ingested table its sequence number and deadline.
   void ApplyGlobals(Row& row) const {
@@ -102,6 +114,7 @@ class Table {
   const TableFile file_;
   TableProperties properties_;
   BlockCache* const cache_;
+  mutable std::atomic<uint64_t> filter_demand_ = 0;
 };
 
 }  // namespace siftdb::internal

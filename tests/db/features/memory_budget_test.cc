@@ -118,6 +118,33 @@ TEST_F(MemoryBudgetTest, FiltersThatOutgrowItStayOnDiskUntilThereIsRoom) {
   EXPECT_EQ(sharers_[0]->GetStats().filter_bytes, filter_bytes);
 }
 
+TEST_F(MemoryBudgetTest, TheFiltersThatFitAreThoseThatLookupsNeed) {
+  constexpr uint64_t kKeys = 110'000;  // with 880 KB of filters
+  const FamilyOptions options = {
+      .write_buffer_size = 256 << 10,
+      .filter = {.bits_per_key = kMaxFilterBitsPerKey, .kind = FilterKind::kBloom}};
+  ASSERT_OK(Reopen({}));
+  for (const char* name : {"a", "b", "c", "d", "e"}) {
+    ASSERT_OK_AND_ASSIGN(Family family, db_->CreateFamily(name, options));
+    for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(family.Put(NumberedKey(2 * i), ""));
+    ASSERT_OK(family.Compact());
+  }
+  ASSERT_OK(Reopen({.memory_budget = budget_}));
+  ASSERT_OK_AND_ASSIGN(Family last, db_->OpenFamily("e"));
+  const auto blocks_read_for_misses = [&](uint64_t first) {
+    const uint64_t before = last.GetStats().data_block_reads;
+    for (uint64_t i = first; i < first + 10'000; ++i)
+      EXPECT_TRUE(absl::IsNotFound(last.Get(NumberedKey(2 * i + 1)).status()));
+    return last.GetStats().data_block_reads - before;
+  };
+  for (const uint64_t first : {kKeys - 10'000, uint64_t{0}}) {
+    EXPECT_GT(blocks_read_for_misses(first), 9000);
+    ASSERT_OK(db_->WaitForCompactions());
+    EXPECT_LT(blocks_read_for_misses(first), 1000);  // a table at the edge has little demand
+  }
+  EXPECT_LE(db_->GetStats().filter_bytes, kLimit);
+}
+
 TEST_F(MemoryBudgetTest, ScatteredLargeEntriesInSmallBuffersMakeFewTables) {
   ASSERT_OK(Reopen(
       {.memory_budget = std::make_shared<MemoryBudget>(16 << 20), .large_value_size = SIZE_MAX}));
