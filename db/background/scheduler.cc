@@ -171,8 +171,10 @@ std::optional<CompactionPlan> Scheduler::PickInBackground(FamilyJobs& jobs,
   if (!is_damaged && (family.has_compaction_error() || !shortage.ok()))
     family.SetCompactionError(plan.has_value() || promised_bytes_ > 0 ? absl::OkStatus()
                                                                       : shortage);
-  if (!plan.has_value() && !shortage.ok() && promised_bytes_ > 0)
-    short_of_space_.insert(family.id());
+  if (!plan.has_value() && !shortage.ok()) {
+    jobs.policy.ForgetGarbage();
+    if (promised_bytes_ > 0) short_of_space_.insert(family.id());
+  }
   return plan;
 }
 

@@ -165,8 +165,8 @@ absl::Status Catalog::Apply(SpareWalEdit edit) {
 
 absl::Status Catalog::Apply(SettleEdit /*edit*/) {
   const MutexLock lock(mutex_);
-  const bool frees_files =
-      manifest_.is_in_doubt() || manifest_.HasStaleHistory(expiry_clock_.Now());
+  const bool frees_files = manifest_.ShedEdits() || manifest_.is_in_doubt() ||
+                           manifest_.HasStaleHistory(expiry_clock_.Now());
   return frees_files ? Store({}) : absl::OkStatus();
 }
 

@@ -91,8 +91,8 @@ struct EarlyTombstonesEdit {
 // Lets go of the logs that have been kept for long enough.
 struct ExpireHistoryEdit {};
 
-// Ends the doubt about which manifest would survive a crash, and lets go of history beyond its
-// limits. Files that only another manifest may list can then be removed.
+// Ends the doubt about which manifest would survive a crash, and lets go of a long edit log and of
+// history beyond its limits. Files that only another manifest may list can then be removed.
 struct SettleEdit {};
 
 // Syncs the logs, lists their final sizes and closes every family.

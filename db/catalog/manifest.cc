@@ -143,11 +143,13 @@ bool Manifest::is_in_doubt() const {
   return in_doubt_below_.has_value();
 }
 
-void Manifest::ShedEdits() {
+bool Manifest::ShedEdits() {
   constexpr uint64_t kFewBlocksBytes = uint64_t{8} << 10;
   const MutexLock lock(mutex_);
-  if (edit_log_ != nullptr && edit_log_->size_bytes() > whole_bytes_ + kFewBlocksBytes)
-    edit_log_.reset();
+  if (edit_log_ == nullptr || edit_log_->size_bytes() <= whole_bytes_ + kFewBlocksBytes)
+    return false;
+  edit_log_.reset();
+  return true;
 }
 
 FamilyId Manifest::next_family_id() const {

@@ -54,8 +54,8 @@ class Manifest {
   bool is_in_doubt() const;
 
   // For when room is short: the next edit replaces an edit log that has outgrown the whole by a few
-  // blocks.
-  void ShedEdits();
+  // blocks. Returns whether there is one.
+  bool ShedEdits();
 
   FamilyId next_family_id() const;
   HistoryLimits history_limits() const;

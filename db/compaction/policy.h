@@ -44,6 +44,8 @@ class CompactionPolicy {
     scrutiny_ = std::max(scrutiny_, scrutiny);
     if (scrutiny != Scrutiny::kAfterChange) is_at_rest_ = scrutiny == Scrutiny::kAtRest;
   }
+  // For when what it has found does not fit on the disk, so that the next pick looks again.
+  void ForgetGarbage() { garbage_.clear(); }
 
   // The most urgent compaction that `accept` takes. `horizon` is the earliest point that anyone can
   // still read at. A step of a sweep may use so many `threads`.

@@ -541,6 +541,43 @@ TEST(FullDiskTest, ACompactionThatDoesNotFitWaitsAndStopsNoWrite) {
   EXPECT_TRUE(Holds(ReadAll(*db), expected));
 }
 
+TEST(FullDiskTest, ARewriteThatDoesNotFitHoldsUpNoOtherGarbage) {
+  SimulatedFileSystem files;
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files, {}));
+  ModelGenerator random(1);
+  for (int i = 0; i < 30'000; ++i) ASSERT_OK(db->Put("z" + NumberedKey(i), random.Bytes(100)));
+  ASSERT_OK(db->Compact());
+  const uint64_t live_bytes = db->GetStats().table_bytes;
+  const auto put_other_keys = [&](size_t value_bytes) {
+    for (int i = 0; i < 600; ++i) ASSERT_OK(db->Put(NumberedKey(i), random.Bytes(value_bytes)));
+    ASSERT_OK(db->Flush());
+  };
+  put_other_keys(1900);
+  files.SetCapacity(files.UsedBytes() + (2 << 20));
+  for (int i = 0; i < 450; ++i)
+    ASSERT_OK(db->DeleteRange("z" + NumberedKey(60 * i), "z" + NumberedKey(60 * i + 1)));
+  ASSERT_OK(db->Flush());
+  ASSERT_TRUE(HasCode(db->WaitForCompactions(), kDiskIsFull));
+
+  put_other_keys(1);
+  EXPECT_TRUE(HasCode(db->WaitForCompactions(), kDiskIsFull));
+  EXPECT_LT(db->GetStats().table_bytes, live_bytes * 23 / 20);
+}
+
+TEST(FullDiskTest, ResumingOverAndOverTakesNoMoreRoom) {
+  SimulatedFileSystem files;
+  files.SetCapacity(uint64_t{1} << 30);
+  ASSERT_OK_AND_ASSIGN(const auto db, OpenWithReserve(files, kUsualReserveBytes, {}));
+  ModelGenerator random(1);
+  const std::string too_large = random.Bytes(200'000);
+  files.SetCapacity(files.UsedBytes() + 100'000);
+  for (int attempt = 0; attempt < 2000; ++attempt) {
+    ASSERT_TRUE(HasCode(db->Put("key", too_large), kDiskIsFull));
+    ASSERT_OK(db->Resume()) << "in attempt " << attempt;
+  }
+  EXPECT_OK(db->Put("key", "value", {.sync = true}));
+}
+
 TEST(FullDiskTest, ADeletionInEachOfManyFamiliesDoesNotFlushThemAllEachTime) {
   constexpr uint64_t kFamilies = 128;
   SimulatedFileSystem files;
