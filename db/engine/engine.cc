@@ -307,7 +307,7 @@ absl::Status Engine::Close() {
   outcome.Update(catalog_.Apply(CloseEdit{}));
   families_.ReleaseOldStates();
   tables_->ledger().spare_pages()->Release(SparePages::Keep::kNoneEver);
-  reader_.CloseRings();
+  tables_->rings().Close();
   executor_->Join();  // a family's handle may keep the engine for long
   wals_.RemoveRetired();
   tables_->NoteUnlocked();

@@ -137,7 +137,7 @@ class Engine {
   std::shared_ptr<ColumnFamily> default_family_;
   Manifest manifest_;
   Catalog catalog_{families_, sequencer_, expiry_clock_, *tables_, wals_, manifest_, error_};
-  const Reader reader_{sequencer_, *snapshots_};
+  const Reader reader_{sequencer_, *snapshots_, tables_->rings()};
   JobRunner jobs_;
   Scheduler scheduler_;
   PeriodicTasks periodic_{families_,         sequencer_, *snapshots_, wals_,

@@ -24,6 +24,7 @@
 #include "util/cache/descriptor_cache.h"
 #include "util/cache/memory_ledger.h"
 #include "util/fs/file_system.h"
+#include "util/fs/read_queue.h"
 #include "util/sync/lock_order.h"
 #include "util/sync/mutex.h"
 
@@ -73,6 +74,7 @@ class TableCache : public std::enable_shared_from_this<TableCache> {
   ReadMode read_mode() const { return read_mode_; }
   FileNumbers& file_numbers() { return file_numbers_; }
   MemoryLedger& ledger() const { return *ledger_; }
+  ReadRings& rings() { return rings_; }
   FileName NameOf(FileNumber table) const { return {FileKind::kTable, table, database_}; }
 
  private:
@@ -89,6 +91,7 @@ class TableCache : public std::enable_shared_from_this<TableCache> {
   FileNumbers file_numbers_{database_, FileNumber{1}};
   DescriptorCache own_descriptors_;
   DescriptorCache& descriptors_;
+  ReadRings rings_;
   const std::shared_ptr<MemoryLedger> ledger_;
   const WriterCount value_writers_ = std::make_shared<char>();
 

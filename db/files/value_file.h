@@ -24,6 +24,7 @@
 #include "util/base/coding.h"
 #include "util/cache/memory_ledger.h"
 #include "util/fs/file_system.h"
+#include "util/fs/read_queue.h"
 #include "util/kv/value_ref.h"
 
 namespace siftdb::internal {
@@ -46,6 +47,7 @@ class ValueFile {
   ValueOrigin origin() const { return ValueOrigin{Raw(number())}; }
   const std::filesystem::path& path() const { return path_; }
   const ReadableFile& bytes() const { return is_direct() ? *direct_file_ : *file_; }
+  ReadRings& rings() const { return cache_->rings(); }
   bool IsOf(const TableCache& cache) const { return cache_.get() == &cache; }
   // Not while it may be appended to: each direct read would first have its end written out.
   bool is_direct() const { return direct_file_ != nullptr && is_finished_; }

@@ -13,6 +13,7 @@
 #include "db/version/version.h"
 #include "table/format/table_filters.h"
 #include "table/read/block_access.h"
+#include "util/fs/read_queue.h"
 #include "util/kv/key.h"
 
 namespace siftdb::internal {

@@ -20,7 +20,6 @@
 #include "db/version/read_state.h"
 #include "siftdb/options.h"
 #include "util/base/clock.h"
-#include "util/fs/read_queue.h"
 #include "util/kv/entry.h"
 #include "util/kv/range_tombstones.h"
 
@@ -91,10 +90,9 @@ class DbIterator {
   // For a scan that asks for one large value after another.
   struct Scout {
     explicit Scout(std::unique_ptr<DbIterator> own)
-        : iterator(std::move(own)), values(*iterator->state_, rings, iterator->access_.cache_use) {}
+        : iterator(std::move(own)), values(*iterator->state_, iterator->access_.cache_use) {}
 
     std::unique_ptr<DbIterator> iterator;  // at the first key that has not been read ahead
-    ReadRings rings;
     ValueReadAhead values;
   };
   BlockRef cached_value_;        // the last that was found in the cache

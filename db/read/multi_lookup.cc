@@ -60,7 +60,7 @@ class Batch {
         found_(found),
         present_(present),
         blocks_(context_.access, lookup.rings),
-        values_(context_.state, lookup.rings, context_.access.cache_use) {}
+        values_(context_.state, context_.access.cache_use) {}
 
   absl::Status Run() {
     std::array<KeyProbe, kMaxProbedKeys> probes;

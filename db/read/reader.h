@@ -30,8 +30,8 @@ namespace siftdb::internal {
 
 class Reader {
  public:
-  Reader(const Sequencer& sequencer, const SnapshotList& snapshots)
-      : sequencer_(sequencer), snapshots_(snapshots) {}
+  Reader(const Sequencer& sequencer, const SnapshotList& snapshots, ReadRings& rings)
+      : sequencer_(sequencer), snapshots_(snapshots), rings_(rings) {}
 
   // Whether the caller is likely to write the key next. Only speed depends on it.
   enum class Purpose { kRead, kWrite };
@@ -80,9 +80,6 @@ class Reader {
 
   bool MayContain(const ColumnFamily& family, std::string_view key) const;
 
-  // Gives back the descriptors that batches of direct reads have left for the next.
-  void CloseRings() const { rings_.Close(); }
-
   // Comparing with this is inlined, where `absl::IsNotFound` is a call.
   const absl::Status& not_found() const { return not_found_; }
 
@@ -115,8 +112,8 @@ class Reader {
 
   const Sequencer& sequencer_;
   const SnapshotList& snapshots_;
+  ReadRings& rings_;
   const FilterFastPath fast_path_ = FilterFastPath::For(FastestProbeKind());
-  mutable ReadRings rings_;
   // Copying this is a plain store, where making one is a call into Abseil.
   const absl::Status not_found_{absl::StatusCode::kNotFound, ""};
 };

@@ -24,13 +24,11 @@ void ValueReadAhead::Read() {
   // The kernel may follow no more than 128 KiB of one piece of advice.
   constexpr size_t kEnoughForOneRead = size_t{64} << 10;
   const auto sample = std::span(records_).first(std::min(records_.size(), kSampleSize));
-  if (records_.size() < 2 ||
-      std::ranges::all_of(sample, [&](const Record& record) { return IsInPageCache(record); }))
-    return;
+  if (records_.size() < 2 || std::ranges::all_of(sample, IsInPageCache)) return;
   if (buffer_.size() < bytes_) buffer_ = AlignedBuffer::OnHeap(bytes_);
   std::ranges::sort(records_, {}, [](const Record& record) { return record.ref.address; });
   reads_.reserve(records_.size());  // the queue points at them
-  ReadQueue queue(rings_);
+  ReadQueue queue(records_.front().file->rings());
   char* next = buffer_.data();
   // Records that lie end to end, as those of keys written in order do, share one read.
   for (auto record = records_.begin(); record != records_.end();) {
@@ -61,11 +59,11 @@ void ValueReadAhead::Clear() {
   bytes_ = 0;
 }
 
-bool ValueReadAhead::IsInPageCache(const Record& record) const {
+bool ValueReadAhead::IsInPageCache(const Record& record) {
   if (record.file->is_direct()) return false;
   char byte = 0;
   BatchedRead probe{record.position, {&byte, 1}};
-  ReadQueue queue(rings_);
+  ReadQueue queue(record.file->rings());
   record.file->bytes().StartReads({&probe, 1}, queue);
   return probe.done;
 }

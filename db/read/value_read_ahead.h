@@ -22,9 +22,9 @@ namespace siftdb::internal {
 
 class ValueReadAhead {
  public:
-  // The first two must outlive it.
-  ValueReadAhead(const ReadState& state, ReadRings& rings, CacheUse cache_use)
-      : state_(state), rings_(rings), cache_use_(cache_use) {}
+  // `state` must outlive it.
+  ValueReadAhead(const ReadState& state, CacheUse cache_use)
+      : state_(state), cache_use_(cache_use) {}
 
   // A lot is bounded in values and in bytes.
   bool is_full() const { return records_.size() == ReadQueue::kMaxReads || bytes_ >= kMaxBytes; }
@@ -48,10 +48,9 @@ class ValueReadAhead {
     const BatchedRead* read = nullptr;  // that takes it in, after `Read`
   };
 
-  bool IsInPageCache(const Record& record) const;
+  static bool IsInPageCache(const Record& record);
 
   const ReadState& state_;
-  ReadRings& rings_;
   const CacheUse cache_use_;
   std::vector<Record> records_;
   uint64_t bytes_ = 0;

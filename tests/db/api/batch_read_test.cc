@@ -54,6 +54,13 @@ class BatchReadTest : public RealFilesFixture, public testing::WithParamInterfac
     }
   }
 
+  static ptrdiff_t CountRings() {
+    return std::ranges::count_if(
+        std::filesystem::directory_iterator("/proc/self/fd"), [](const auto& link) {
+          return std::filesystem::read_symlink(link) == "anon_inode:[io_uring]";
+        });
+  }
+
   static ptrdiff_t CountDescriptors() {
     return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
   }
@@ -107,10 +114,29 @@ TEST_P(BatchReadTest, ThreadsShareOneDescriptorAndCloseLeavesNone) {
   }
   threads.clear();
   ASSERT_OK(db_->Close());
-  for (const auto& link : std::filesystem::directory_iterator("/proc/self/fd"))
-    EXPECT_NE(std::filesystem::read_symlink(link), "anon_inode:[io_uring]");
+  EXPECT_EQ(CountRings(), 0);
   db_.reset();
   EXPECT_EQ(CountDescriptors(), before);
+}
+
+TEST_P(BatchReadTest, IteratorsShareOneRingAndOutliveIt) {
+  ASSERT_OK(Reopen({.direct_reads = GetParam()}));
+  for (uint64_t i = 0; i < 40; ++i) ASSERT_OK(Store(NumberedKey(i), random_.Bytes(5000)));
+  ASSERT_OK(db_->Flush());
+  std::vector<Iterator> scans;
+  for (int i = 0; i < 5; ++i) scans.emplace_back(db_->NewIterator({.fill_cache = false}));
+  const auto read_from = [&](uint64_t first) {
+    for (Iterator& scan : scans) {
+      scan.Seek(NumberedKey(first));
+      for (uint64_t i = first; i < first + 20; ++i, scan.Next())
+        ASSERT_EQ(scan.value(), model_[NumberedKey(i)]);
+    }
+  };
+  read_from(0);
+  EXPECT_LE(CountRings(), 1);
+  ASSERT_OK(db_->Close());
+  read_from(20);
+  EXPECT_EQ(CountRings(), 0);
 }
 
 TEST_P(BatchReadTest, ACallbackMayReadABatchItself) {
