@@ -81,7 +81,7 @@ absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePar
     return absl::OkStatus();
 
   if (out.size() == ref.size_bytes) {
-    CacheWhole(key, ref, out, access.value_admission);
+    CacheWhole(key, ref, out, access.value_scan);
   } else {
     CacheForParts(record);
   }
@@ -91,10 +91,14 @@ absl::Status ValueFile::Read(std::string_view key, const ValueRef& ref, ValuePar
 // The first request is too little reason to keep one that may soon be replaced, or that comes from
 // the page cache for little more than a copy costs.
 void ValueFile::CacheWhole(std::string_view key, const ValueRef& ref, std::string_view value,
-                           Admission admission) const {
-  if (!is_finished_ || !(IsCompressed(ref) || is_direct()))
-    admission = std::max(admission, Admission::kOnSecondRequest);
+                           ScanHistory* scan) const {
   ValueCache& cache = cache_->ledger().values();
+  Admission admission = Admission::kOnSecondRequest;
+  if (scan != nullptr) {
+    admission = cache.AdmissionIn(*scan, ref);
+  } else if (is_finished_ && (IsCompressed(ref) || is_direct())) {
+    admission = Admission::kWhileThereIsRoom;
+  }
   if (cache.Admits(ref, admission)) cache.Insert(key, ref, value, admission);
 }
 

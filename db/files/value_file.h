@@ -93,7 +93,7 @@ class ValueFile {
     return cache_use != CacheUse::kNone && ref.size_bytes <= kMaxCachedBytes;
   }
   void CacheWhole(std::string_view key, const ValueRef& ref, std::string_view value,
-                  Admission admission) const;
+                  ScanHistory* scan) const;
   void CacheForParts(const ValueRecord& record) const;
 
   const std::shared_ptr<TableCache> cache_;

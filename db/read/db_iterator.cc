@@ -60,16 +60,14 @@ DbIterator::DbIterator(std::shared_ptr<const ReadState> state, const ReadContext
              {&range_tombstones_, point_.sequence}) {}
 
 void DbIterator::Seek(std::string_view key) {
-  loads_since_seek_ = 0;
-  CountSeek();
+  BeginSeek();
   target_ = std::max<std::string_view>(key, bounds_.lower);
   merge_.Seek(target_);
   Settle();
 }
 
 void DbIterator::SeekBefore(std::optional<std::string_view> key) {
-  loads_since_seek_ = 0;
-  CountSeek();
+  BeginSeek();
   if (!key.has_value() || (bounds_.upper.has_value() && *bounds_.upper < *key)) {
     merge_.SeekBefore(bounds_.upper);
   } else {
@@ -125,16 +123,16 @@ std::string_view DbIterator::LoadValue() {
     merge_.FailOn(get_.LoadFrom(*cached));
   } else {
     ReadValuesAhead();
-    const Admission admission =
-        AdmissionAfterScanning(loads_since_seek_ * get_.unread()->size_bytes);
-    merge_.FailOn(get_.Load({access_.cache_use, access_.counters, admission},
+    merge_.FailOn(get_.Load({access_.cache_use, access_.counters, &value_scan_},
                             scout_ != nullptr ? scout_->values.RecordOf(*get_.unread()) : ""));
   }
   valid_ = merge_.valid();
   return valid_ ? get_.value() : std::string_view();
 }
 
-void DbIterator::CountSeek() const {
+void DbIterator::BeginSeek() {
+  loads_since_seek_ = 0;
+  value_scan_ = {};
   if (state_->version->runs().size() > 1)
     state_->counts->events.Add(ReadEvent::kLevel0Seek, level0_count_);
 }

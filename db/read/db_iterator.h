@@ -57,7 +57,7 @@ class DbIterator {
   void Turn(Direction direction);
   std::string_view LoadValue();
   void ReadValuesAhead();
-  void CountSeek() const;
+  void BeginSeek();
   bool IsPastBound(std::string_view key) const;
   // True if there is no need to go on: the merge's key has a value, or there is no key.
   bool Resolve();
@@ -97,6 +97,7 @@ class DbIterator {
   };
   BlockRef cached_value_;        // the last that was found in the cache
   size_t loads_since_seek_ = 0;  // from their files
+  ScanHistory value_scan_;
   std::unique_ptr<Scout> scout_;
 };
 

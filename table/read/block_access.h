@@ -31,8 +31,8 @@ enum class CacheUse {
 
 struct BlockAccess {
   CacheUse cache_use = CacheUse::kNone;
-  ReadCounters* counters = nullptr;  // may be null
-  Admission value_admission = Admission::kWhileThereIsRoom;
+  ReadCounters* counters = nullptr;   // may be null
+  ScanHistory* value_scan = nullptr;  // if a large value is read for one
 
   void Count(ReadEvent event, uint64_t amount = 1) const {
     if (counters != nullptr) counters->Add(event, amount);

@@ -89,6 +89,10 @@ class Table {
         slot.load(std::memory_order_relaxed) == nullptr)
       cache_->Insert(slot, contents, admission);
   }
+  void Offer(size_t block, const BlockAccess& access, Block& contents, ScanHistory& scan) const {
+    if (access.cache_use == CacheUse::kFill && cache_ != nullptr)
+      Offer(block, access, contents, cache_->AdmissionIn(scan, index_.cache_slot(block), contents));
+  }
 
   // Whether the fetched block has `key`. If so, `row` points into it.
   absl::StatusOr<bool> FindRow(size_t block, const BlockLease& lease, std::string_view key,

@@ -12,6 +12,8 @@ constexpr uint64_t kMaxReadAheadBytes = uint64_t{256} << 10;
 // Enough to spare system calls, where the kernel keeps the device busy. A program may hold
 // thousands of iterators.
 constexpr uint64_t kMaxCopiedAheadBytes = uint64_t{16} << 10;
+// Of the next cached block. The processor finds the rest by itself.
+constexpr size_t kPrefetchedBytes = 1024;
 
 }  // namespace
 
@@ -101,15 +103,21 @@ bool TableIterator::Load(size_t block, Direction direction) {
 
 absl::StatusOr<BlockRef> TableIterator::Fetch(size_t block, Direction direction) {
   BlockLease lease;
-  if (table_->FindCached(block, access_, lease)) return lease.Keep();
+  if (table_->FindCached(block, access_, lease)) {
+    const size_t next = direction == Direction::kForward ? block + 1 : block - 1;
+    if (blocks_walked_ >= kBlocksBeforeReadAhead && next < table_->index().block_count())
+      BlockCache::Prefetch(table_->index().cache_slot(next), kPrefetchedBytes);
+    return lease.Keep();
+  }
   const BlockHandle handle = table_->index().handle(block);
   SIFTDB_ASSIGN_OR_RETURN(BlockRef read, blocks_walked_ < kBlocksBeforeReadAhead
                                              ? table_->file().ReadBlock(handle)
                                              : ReadAhead(handle, direction));
-  table_->Offer(block, access_, *read,
-                blocks_scanned_ < kBlocksBeforeReadAhead
-                    ? Admission::kWhileThereIsRoom
-                    : AdmissionAfterScanning(blocks_scanned_ * read->bytes().size()));
+  if (blocks_scanned_ < kBlocksBeforeReadAhead) {
+    table_->Offer(block, access_, *read, Admission::kWhileThereIsRoom);
+  } else {
+    table_->Offer(block, access_, *read, scan_);
+  }
   return read;
 }
 

@@ -34,7 +34,10 @@ class TableIterator {
   void FindRow(std::string_view key);
 
   // A scan may go through many tables, and the longer it is, the less of it is cached.
-  void StartScan() { blocks_scanned_ = 0; }
+  void StartScan() {
+    blocks_scanned_ = 0;
+    scan_ = {};
+  }
 
   // To the last key before `key`, or the last of all.
   void SeekBefore(const Table& table, std::optional<std::string_view> key);
@@ -106,6 +109,7 @@ class TableIterator {
   size_t sought_block_ = 0;
 
   size_t blocks_scanned_ = 0;
+  ScanHistory scan_;
   size_t blocks_walked_ = 0;  // since the last seek
   AlignedBuffer ahead_;
   BlockHandle ahead_span_;  // the part of the file that `ahead_` holds

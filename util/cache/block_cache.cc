@@ -4,6 +4,8 @@
 #include <bit>
 #include <random>
 
+#include "util/base/hash.h"
+
 namespace siftdb::internal {
 namespace {
 
@@ -78,13 +80,27 @@ bool BlockCache::WasRequestedLately(uint64_t hash, size_t size_bytes) {
 }
 
 bool BlockCache::Admits(uint64_t hash, size_t size_bytes, Admission admission) {
-  if (size_bytes > shard_capacity_bytes_) return false;
+  if (admission == Admission::kNever || size_bytes > shard_capacity_bytes_) return false;
   const bool full = ShardOf(hash).used_bytes + size_bytes > shard_capacity_bytes_;
   if (full && admission == Admission::kWhileThereIsRoom) admission = when_full_;
-  if (full &&
-      (admission == Admission::kOnlyIfRoom || admission == Admission::kOnSecondRequestIfRoom))
-    return false;
+  if (full && NeedsRoom(admission)) return false;
   return admission < Admission::kOnSecondRequest || WasRequestedLately(hash, size_bytes);
+}
+
+// A long scan has more blocks than are remembered, so a sample of them speaks for those between.
+Admission BlockCache::AdmissionIn(ScanHistory& scan, uint64_t hash, size_t size_bytes) {
+  constexpr uint64_t kLongScanBytes = uint64_t{4} << 20;
+  constexpr uint64_t kBlocksPerSample = 32;
+  scan.missed_bytes += size_bytes;
+  if (scan.missed_bytes < kLongScanBytes) return Admission::kOnSecondRequest;
+  // Hashed again, or the sampled slots would crowd into a few of the places that remember them.
+  if (XXH3_64bits(&hash, sizeof hash) % kBlocksPerSample == 0)
+    scan.is_repeat = Admits(hash, size_bytes, Admission::kOnSecondRequestIfRoom);
+  return scan.is_repeat ? Admission::kOnlyIfRoom : Admission::kNever;
+}
+
+Admission BlockCache::AdmissionIn(ScanHistory& scan, const CacheSlot& slot, const Block& block) {
+  return AdmissionIn(scan, Mix(slot), Charge(block));
 }
 
 void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {

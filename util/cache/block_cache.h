@@ -26,14 +26,18 @@ enum class Admission {
   kOnlyIfRoom,
   kOnSecondRequest,
   kOnSecondRequestIfRoom,
+  kNever,
 };
 
-// Pages that are read again and again deserve the cache as hot keys do, but a long scan must not
-// push those out.
-inline Admission AdmissionAfterScanning(uint64_t bytes) {
-  constexpr uint64_t kLongScanBytes = uint64_t{4} << 20;
-  return bytes < kLongScanBytes ? Admission::kOnSecondRequest : Admission::kOnSecondRequestIfRoom;
+inline bool NeedsRoom(Admission admission) {
+  return admission == Admission::kOnlyIfRoom || admission == Admission::kOnSecondRequestIfRoom;
 }
+
+// What the cache has seen of one scan.
+struct ScanHistory {
+  uint64_t missed_bytes = 0;
+  bool is_repeat = false;  // of an earlier one, going by its last sample
+};
 
 enum class CacheMemory { kHugePages, kHeap };
 
@@ -69,6 +73,11 @@ class BlockCache {
   // The same choice for what has no slot or block yet, and is known by a hash. If it is true,
   // insert with `kAlways` or `kOnlyIfRoom`, since its slot may belong to a fuller shard.
   bool Admits(uint64_t hash, size_t size_bytes, Admission admission = Admission::kWhileThereIsRoom);
+
+  // For the next block that `scan` has missed. Pages that are read again and again deserve the
+  // cache as hot keys do, but a long scan must not push those out.
+  Admission AdmissionIn(ScanHistory& scan, uint64_t hash, size_t size_bytes);
+  Admission AdmissionIn(ScanHistory& scan, const CacheSlot& slot, const Block& block);
 
   // Must be called before a slot, or the cache, is destroyed.
   void Erase(CacheSlot& slot);

@@ -109,9 +109,8 @@ void ValueCache::Insert(std::string_view key, const ValueRef& ref, std::string_v
   size_t way = set.FirstEmptyWay();
   if (way == kWays) cache_.Erase(set.slots[way = TagOf(ref) % kWays]);
   set.tags[way] = TagOf(ref);
-  cache_.Insert(
-      set.slots[way], *copy,
-      admission == Admission::kOnSecondRequestIfRoom ? Admission::kOnlyIfRoom : Admission::kAlways);
+  cache_.Insert(set.slots[way], *copy,
+                NeedsRoom(admission) ? Admission::kOnlyIfRoom : Admission::kAlways);
 }
 
 ValueCache::Generation& ValueCache::GrowBeyond(const Generation* crowded) {

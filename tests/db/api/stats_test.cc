@@ -155,6 +155,23 @@ TEST_F(StatsTest, LongScansSideBySideLeaveAFullCacheAlone) {
   EXPECT_LT(misses_of_hot_keys(), 10);
 }
 
+TEST_F(StatsTest, ALongScanThatFitsInTheCacheIsThereOnceItHasBeenRepeated) {
+  constexpr size_t kBytes = 40 << 20;
+  for (const size_t value_bytes : {1000, 5000}) {
+    ASSERT_OK(Reopen({.block_cache_size = 64 << 20}));
+    ASSERT_OK_AND_ASSIGN(Family family, db_->CreateFamily(std::to_string(value_bytes)));
+    for (uint64_t i = 0; i < kBytes / value_bytes; ++i)
+      ASSERT_OK(family.Put(NumberedKey(i), std::string(value_bytes, 'v')));
+    ASSERT_OK(family.Compact());
+    const auto cached_after_scan = [&] {
+      EXPECT_OK(family.Scan({}, [](std::string_view, std::string_view) { return true; }));
+      return db_->GetStats().cache_bytes;
+    };
+    EXPECT_LT(cached_after_scan(), kBytes / 20) << value_bytes;
+    EXPECT_GT(cached_after_scan(), kBytes / 2) << value_bytes;
+  }
+}
+
 TEST_F(StatsTest, TheCacheStaysUnderItsCeiling) {
   constexpr size_t kCeiling = 256 << 10;
   ASSERT_OK(Reopen({.block_cache_size = kCeiling}));

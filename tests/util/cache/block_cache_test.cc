@@ -147,13 +147,19 @@ TEST_F(BlockCacheTest, AdmitsByHashAtOnceUntilItIsFullAndThenOnTheSecondRequest)
 }
 
 TEST_F(BlockCacheTest, ALongScanGetsOnlySpareRoom) {
-  const uint64_t hash = 0x1234'5678'9abc'def0;
-  const Admission scanning = AdmissionAfterScanning(100 << 20);
-  EXPECT_FALSE(cache_.Admits(hash, 2 * kBlockBytes, scanning));
-  EXPECT_TRUE(cache_.Admits(hash, 2 * kBlockBytes, scanning));
+  const auto admits_any = [&] {
+    ScanHistory scan{.missed_bytes = 100 << 20};
+    bool any = false;
+    for (int block = 0; block < 200; ++block) {
+      const uint64_t hash = Raw(HashKey(std::to_string(block)));
+      any |= cache_.Admits(hash, 2 * kBlockBytes, cache_.AdmissionIn(scan, hash, 2 * kBlockBytes));
+    }
+    return any;
+  };
+  EXPECT_FALSE(admits_any());
+  EXPECT_TRUE(admits_any());
   for (size_t number = 0; number < 20; ++number) Offer(number);
-  for (int request = 0; request < 3; ++request)
-    EXPECT_FALSE(cache_.Admits(hash, 2 * kBlockBytes, scanning));
+  for (int request = 0; request < 3; ++request) EXPECT_FALSE(admits_any());
 }
 
 TEST(BlockCacheAdmissionTest, ForgetsRefusedValuesOnceTheyWouldNoLongerFit) {
