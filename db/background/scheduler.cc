@@ -165,16 +165,22 @@ std::optional<CompactionPlan> Scheduler::PickInBackground(FamilyJobs& jobs,
   if (const uint64_t room_bytes = RoomToDeferGarbage(state);
       room_bytes > 0 && room_bytes > directory_.FreeBytes())
     jobs.policy.Scrutinize(Scrutiny::kAtRest);
-  std::optional<CompactionPlan> plan = jobs.policy.Pick(
-      family, *state.version, jobs_.Horizon(state), accept, ThreadsForStep(is_urgent));
+  const ReadPoint horizon = jobs_.Horizon(state);
+  const size_t threads = ThreadsForStep(is_urgent);
+  const auto pick = [&] {
+    return jobs.policy.Pick(family, *state.version, horizon, accept, threads);
+  };
+  std::optional<CompactionPlan> plan = pick();
+  if (!plan.has_value() && !shortage.ok()) {
+    jobs.policy.NoteShortage();
+    plan = pick();
+  }
   // What other compactions have been promised will come back when they end.
   if (!is_damaged && (family.has_compaction_error() || !shortage.ok()))
     family.SetCompactionError(plan.has_value() || promised_bytes_ > 0 ? absl::OkStatus()
                                                                       : shortage);
-  if (!plan.has_value() && !shortage.ok()) {
-    jobs.policy.ForgetGarbage();
-    if (promised_bytes_ > 0) short_of_space_.insert(family.id());
-  }
+  if (!plan.has_value() && !shortage.ok() && promised_bytes_ > 0)
+    short_of_space_.insert(family.id());
   return plan;
 }
 

@@ -141,9 +141,8 @@ bool HasReleasedEntries(const LiveTable& file, int level, ReadPoint horizon) {
          (older_entries > 0 && OlderEntriesShare(file) >= kShareWorthRewriting);
 }
 
-// `unsure` gains the rewrites that only the number of ranges speaks for, which may free nothing.
 void FindDeadTables(const Version& version, ReadPoint horizon, bool is_at_rest,
-                    std::vector<Garbage>& found, std::vector<Garbage>& unsure) {
+                    std::vector<Garbage>& found) {
   const RangeTombstones& tombstones = version.range_tombstones();
   std::optional<Garbage> most_ranges;
   double most_stretches_per_byte = 0;
@@ -160,12 +159,11 @@ void FindDeadTables(const Version& version, ReadPoint horizon, bool is_at_rest,
                             {run->id(), *table},
                             1 - std::max(cover.share, ExpiredShare(*table, horizon.time))};
       if (cover.IsMuchOf(*table, is_at_rest) || cover.share + trimmed >= kShareWorthRewriting ||
+          (is_at_rest && cover.ShareByCount(*table) >= kShareWorthRewriting) ||
           (is_at_rest && run->id().level > 0 && HasTrimmedManyValues(*table)) ||
           table->properties().stale_at <= horizon.time ||
           HasReleasedEntries(*table, run->id().level, horizon)) {
         found.push_back(rewrite);
-      } else if (is_at_rest && cover.ShareByCount(*table) >= kShareWorthRewriting) {
-        unsure.push_back(rewrite);
       } else if (const double per_byte =
                      static_cast<double>(cover.stretches.size()) / RawBytes(*table);
                  per_byte > most_stretches_per_byte) {
@@ -394,19 +392,17 @@ void FindScraps(const Version& version, std::vector<Garbage>& found) {
 }  // namespace
 
 std::vector<Garbage> FindGarbage(const Version& version, ReadPoint horizon, double dead_share,
-                                 size_t turn) {
+                                 size_t turn, bool finds_all) {
   std::vector<Garbage> found;
-  std::vector<Garbage> unsure;
   const RunTotals& totals = version.totals();
   if (!version.range_tombstones().empty() || totals.stale_at <= horizon.time ||
       totals.spare_entries > 0 || totals.trimmed_tables > 0) {
-    FindDeadTables(version, horizon, dead_share <= kDeadShareAtRest, found, unsure);
+    FindDeadTables(version, horizon, dead_share <= kDeadShareAtRest, found);
     FindDeletions(version, found);
   }
-  if (found.empty() && dead_share < 1) FindDeadBytes(version, horizon, dead_share, turn, found);
-  if (found.empty() && dead_share < 1) FindScraps(version, found);
-  // Last, or one that does not fit on the disk would hold up all the others.
-  if (found.empty()) found = std::move(unsure);
+  const auto looks_further = [&] { return dead_share < 1 && (finds_all || found.empty()); };
+  if (looks_further()) FindDeadBytes(version, horizon, dead_share, turn, found);
+  if (looks_further()) FindScraps(version, found);
   std::ranges::stable_sort(found, {}, [](const Garbage& garbage) {
     return std::pair(garbage.remedy, garbage.live_share);
   });

@@ -37,9 +37,10 @@ struct Garbage {
 };
 
 // In the order of the remedies, and then the least alive first. Overwritten and deleted bytes count
-// once they are `dead_share` of all. `turn` says which to sample of many tables.
+// once they are `dead_share` of all. `turn` says which to sample of many tables. It stops at the
+// surest kind that it finds, whose remedy may clear the rest, unless it `finds_all`.
 std::vector<Garbage> FindGarbage(const Version& version, ReadPoint horizon, double dead_share,
-                                 size_t turn);
+                                 size_t turn, bool finds_all);
 
 // Whether rewriting a table of the last level would leave anything out.
 bool HasAnyGarbage(const LiveTable& table, const Version& version, ReadPoint horizon);

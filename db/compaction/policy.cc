@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -139,7 +140,7 @@ std::optional<CompactionPlan> CompactionPolicy::PickForSpace(const Version& vers
   Scrutinize(has_values ? Scrutiny::kAtRest : Scrutiny::kPeriodic);
   LookForGarbage(version, horizon);
   if (auto plan = PlanDrops(version)) return plan;
-  if (auto plan = PlanSmallestRewrite(version)) return plan;
+  if (auto plan = is_short_of_room_ ? std::nullopt : PlanSmallestRewrite(version)) return plan;
   if (!has_values) return std::nullopt;
   NoteSweeps(version);
   if (auto plan = ContinueSweeps(version, sizes, accept)) return plan;
@@ -175,13 +176,16 @@ void CompactionPolicy::LookForGarbage(const Version& version, ReadPoint horizon)
     const double dead_share = scrutiny_ == Scrutiny::kAtRest     ? kDeadShareAtRest
                               : scrutiny_ == Scrutiny::kPeriodic ? kDeadShareWhileBusy
                                                                  : 1;
-    const std::vector<Garbage> found = FindGarbage(version, horizon, dead_share, turn_++);
+    const std::vector<Garbage> found =
+        FindGarbage(version, horizon, dead_share, turn_++, is_short_of_room_);
     garbage_.assign(found.begin(), found.end());
     picks_since_search_ = 0;
     fruitless_ = found.empty() ? std::optional(search) : std::nullopt;
   }
   // One remedy may bring on the next, so the scrutiny lasts until nothing is left.
-  if (garbage_.empty()) scrutiny_ = Scrutiny::kAfterChange;
+  if (!garbage_.empty()) return;
+  scrutiny_ = Scrutiny::kAfterChange;
+  is_short_of_room_ = false;
 }
 
 std::optional<CompactionPlan> CompactionPolicy::PlanDrops(const Version& version) {
@@ -210,11 +214,11 @@ std::optional<CompactionPlan> CompactionPolicy::PickGarbage(const Version& versi
                                                             const TargetSizes& sizes,
                                                             Acceptor accept) {
   constexpr size_t kMaxTries = 16;
-  size_t tries = 0;
+  std::map<Garbage::Remedy, size_t> tries;
   for (const Garbage& garbage : garbage_) {
     const std::optional<RunSlice> table = garbage.table.FindIn(version);
     if (!table.has_value() || garbage.remedy == Garbage::Remedy::kDrop) continue;
-    if (++tries > kMaxTries) break;
+    if (++tries[garbage.remedy] > kMaxTries) continue;
     if (garbage.remedy == Garbage::Remedy::kRewrite) {
       if (CompactionPlan plan = PlanRewrite(*table, garbage); accept(plan)) return plan;
     } else if (garbage.remedy == Garbage::Remedy::kJoin) {

@@ -44,8 +44,11 @@ class CompactionPolicy {
     scrutiny_ = std::max(scrutiny_, scrutiny);
     if (scrutiny != Scrutiny::kAfterChange) is_at_rest_ = scrutiny == Scrutiny::kAtRest;
   }
-  // For when what it has found does not fit on the disk, so that the next pick looks again.
-  void ForgetGarbage() { garbage_.clear(); }
+  // For when a pick does not fit on the disk. The next ones look past it, for garbage of any kind.
+  void NoteShortage() {
+    garbage_.clear();
+    is_short_of_room_ = true;
+  }
 
   // The most urgent compaction that `accept` takes. `horizon` is the earliest point that anyone can
   // still read at. A step of a sweep may use so many `threads`.
@@ -85,6 +88,7 @@ class CompactionPolicy {
 
   std::deque<Garbage> garbage_;
   Scrutiny scrutiny_ = Scrutiny::kPeriodic;
+  bool is_short_of_room_ = false;
   bool collects_as_at_rest_ = false;
   size_t picks_since_search_ = 0;
   // The last search found nothing at this horizon and scrutiny, in the version with these sums.

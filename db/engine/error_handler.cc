@@ -288,7 +288,7 @@ void ErrorHandler::ReclaimSpace() {
       catalog_.Apply(EarlyTombstonesEdit{family.get(), newest}).IgnoreError();
     }
 
-    // A merge that fails must not keep what is known to be dead from being collected.
+    // A rewrite that fails must not hold up the merges, nor a merge the collections.
     CompactionPolicy policy;
     const auto pick_any = [&](const ReadState& tables, bool lacks_room) {
       // The runs of level 0 keep their files until the last step of their merge.
@@ -299,12 +299,12 @@ void ErrorHandler::ReclaimSpace() {
       return policy.PickForSpace(*tables.version, jobs_.Horizon(tables),
                                  TargetSizes(family->write_buffer_bytes()), accept);
     };
-    for (bool only_collects = false;;) {
+    for (int failures = 0;;) {
       state = TablesOnly(*family->state());
       jobs_.CleanUp(*family);
       const bool lacks_room = LacksRoomToCollect(*family, tables_.directory());
       const std::optional<CompactionPlan> plan =
-          only_collects ? PickCollectionForSpace(state->version->value_files())
+          failures >= 2 ? PickCollectionForSpace(state->version->value_files())
                         : pick_any(*state, lacks_room);
       if (!plan.has_value() || (plan->action == CompactionAction::kCollect && !lacks_room)) break;
       absl::Status outcome = plan->action == CompactionAction::kDrop
@@ -316,7 +316,8 @@ void ErrorHandler::ReclaimSpace() {
       if (outcome.ok()) continue;
       if (manifest_.has_failed()) Settle();
       if (plan->action == CompactionAction::kCollect) break;
-      only_collects = true;
+      policy.NoteShortage();
+      ++failures;
     }
   }
 }

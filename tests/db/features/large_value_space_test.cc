@@ -289,6 +289,35 @@ TEST_F(LargeValueFullDiskTest, OverwritesNeverFillItForGood) {
   }
 }
 
+TEST_F(LargeValueFullDiskTest, ARewriteThatDoesNotFitKeepsNoReplacedOnes) {
+  // Without the flush, there is room for their merge only in the reserve.
+  for (const bool flushes : {true, false}) {
+    SCOPED_TRACE(flushes);
+    ASSERT_OK(Recreate());
+    ASSERT_OK(OpenOnSmallDisk({}));
+    for (uint64_t i = 20'000; i < 26'000; ++i) ASSERT_OK(StoreIfItFits(i, 1000));
+    ASSERT_OK(db_->Compact());
+    for (uint64_t first = 0; first < 16; ++first) {
+      for (uint64_t i = first; i < 1600; i += 16) ASSERT_OK(StoreIfItFits(i, 5000));
+      ASSERT_OK(db_->Flush());
+    }
+    ASSERT_OK(Erase(20'000, 22'000));
+    for (uint64_t i = 0; i < 1600; ++i) ASSERT_OK(StoreIfItFits(i, 1));
+    if (flushes) {
+      ASSERT_OK(db_->Flush());
+    } else {
+      files_.SetCapacity(files_.UsedBytes() + 15'000);
+    }
+
+    for (uint64_t i = 0; i < 1200; ++i) {
+      if (StoreIfItFits(i, 5000).ok()) continue;
+      ASSERT_OK(db_->Resume());
+      ASSERT_OK(StoreIfItFits(i, 5000)) << i;
+    }
+    EXPECT_OK(MatchesModel());
+  }
+}
+
 TEST_F(LargeValueFullDiskTest, EachOfManyFamiliesCanBeEmptied) {
   std::vector<Family> families;
   for (int i = 0; i < 100; ++i) families.push_back(db_->CreateFamily(std::to_string(i)).value());
