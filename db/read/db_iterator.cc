@@ -120,6 +120,7 @@ void DbIterator::ReadValuesAhead() {
 std::string_view DbIterator::LoadValue() {
   if (BlockLease lease; const auto cached = get_.FindCached(access_, lease)) {
     cached_value_ = lease.Keep();
+    value_scan_.hit_bytes += cached->size();
     merge_.FailOn(get_.LoadFrom(*cached));
   } else {
     ReadValuesAhead();

@@ -107,6 +107,7 @@ absl::StatusOr<BlockRef> TableIterator::Fetch(size_t block, Direction direction)
     const size_t next = direction == Direction::kForward ? block + 1 : block - 1;
     if (blocks_walked_ >= kBlocksBeforeReadAhead && next < table_->index().block_count())
       BlockCache::Prefetch(table_->index().cache_slot(next), kPrefetchedBytes);
+    scan_.hit_bytes += lease.block()->bytes().size();
     return lease.Keep();
   }
   const BlockHandle handle = table_->index().handle(block);

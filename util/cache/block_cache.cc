@@ -40,18 +40,19 @@ void BlockCache::Resize(size_t capacity_bytes) {
   }
 }
 
-size_t BlockCache::Charge(const Block& block) {
-  return block.in_frame_ ? FramePool::kFrameBytes
-                         : sizeof(Block) + block.bytes().size() + kOverheadBytes;
+size_t BlockCache::Charge(const Block& block, bool in_frame) {
+  return in_frame ? FramePool::kFrameBytes : sizeof(Block) + block.bytes().size() + kOverheadBytes;
 }
 
 // A block that nearly fills a frame moves into one.
-BlockRef BlockCache::Lodge(Block& block, const Shard& shard) {
+bool BlockCache::TakesFrame(const Block& block, const Shard& shard) const {
   const size_t size = sizeof(Block) + block.bytes().size();
-  if (frames_ == nullptr || size > FramePool::kFrameBytes ||
-      size < FramePool::kFrameBytes / 8 * 7 ||
-      shard.used_bytes * shards_.size() < kMinBytesForFrames)
-    return block.Share();
+  return frames_ != nullptr && size <= FramePool::kFrameBytes &&
+         size >= FramePool::kFrameBytes / 8 * 7 &&
+         shard.used_bytes * shards_.size() >= kMinBytesForFrames;
+}
+
+BlockRef BlockCache::CopyToFrame(const Block& block) {
   BlockRef copy(new (frames_->Take()) Block(block.bytes().size(), /*in_frame=*/true));
   std::ranges::copy(block.bytes(), copy->buffer().data());
   return copy;
@@ -92,7 +93,9 @@ Admission BlockCache::AdmissionIn(ScanHistory& scan, uint64_t hash, size_t size_
   constexpr uint64_t kLongScanBytes = uint64_t{4} << 20;
   constexpr uint64_t kBlocksPerSample = 32;
   scan.missed_bytes += size_bytes;
-  if (scan.missed_bytes < kLongScanBytes) return Admission::kOnSecondRequest;
+  // Hits count, or each repeat would evict for as many bytes again.
+  if (scan.hit_bytes + scan.missed_bytes < kLongScanBytes) return Admission::kOnSecondRequest;
+  if (scan.missed_bytes < kLongScanBytes) return Admission::kOnSecondRequestIfRoom;
   // Hashed again, or the sampled slots would crowd into a few of the places that remember them.
   if (XXH3_64bits(&hash, sizeof hash) % kBlocksPerSample == 0)
     scan.is_repeat = Admits(hash, size_bytes, Admission::kOnSecondRequestIfRoom);
@@ -104,9 +107,10 @@ Admission BlockCache::AdmissionIn(ScanHistory& scan, const CacheSlot& slot, cons
 }
 
 void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {
-  if (!Admits(Mix(slot), Charge(block), admission)) return;
   Shard& shard = ShardOf(Mix(slot));
-  BlockRef kept = Lodge(block, shard);
+  const bool takes_frame = TakesFrame(block, shard);
+  if (!Admits(Mix(slot), Charge(block, takes_frame), admission)) return;
+  BlockRef kept = takes_frame ? CopyToFrame(block) : block.Share();
   const MutexLock lock(shard.mutex);
   const size_t capacity = shard_capacity_bytes_;
   if (slot.load(std::memory_order_relaxed) != nullptr || Charge(*kept) > capacity) return;

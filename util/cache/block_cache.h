@@ -35,6 +35,7 @@ inline bool NeedsRoom(Admission admission) {
 
 // What the cache has seen of one scan.
 struct ScanHistory {
+  uint64_t hit_bytes = 0;
   uint64_t missed_bytes = 0;
   bool is_repeat = false;  // of an earlier one, going by its last sample
 };
@@ -103,9 +104,11 @@ class BlockCache {
     void EvictOne() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
   };
 
-  static size_t Charge(const Block& block);
+  static size_t Charge(const Block& block) { return Charge(block, block.in_frame_); }
+  static size_t Charge(const Block& block, bool in_frame);
   Shard& ShardOf(uint64_t hash);
-  BlockRef Lodge(Block& block, const Shard& shard);
+  bool TakesFrame(const Block& block, const Shard& shard) const;
+  BlockRef CopyToFrame(const Block& block);
   bool WasRequestedLately(uint64_t hash, size_t size_bytes);
 
   const Admission when_full_;

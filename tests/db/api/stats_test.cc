@@ -172,6 +172,28 @@ TEST_F(StatsTest, ALongScanThatFitsInTheCacheIsThereOnceItHasBeenRepeated) {
   }
 }
 
+TEST_F(StatsTest, ALongScanLeavesAFullCacheAloneHoweverOftenItIsRepeated) {
+  constexpr size_t kCacheBytes = 32 << 20;
+  for (const size_t value_bytes : {1000, 5000}) {
+    ASSERT_OK(Reopen({.block_cache_size = kCacheBytes}));
+    const uint64_t keys = kCacheBytes * 3 / 4 / value_bytes;
+    ASSERT_OK_AND_ASSIGN(Family family, db_->CreateFamily(std::to_string(value_bytes)));
+    for (uint64_t i = 0; i < 3 * keys; ++i)
+      ASSERT_OK(family.Put(NumberedKey(i), std::string(value_bytes, 'v')));
+    ASSERT_OK(family.Compact());
+    for (uint64_t i = 0; i < keys; ++i) ASSERT_OK(family.Get(NumberedKey(i)));
+    for (int scan = 0; scan < 20; ++scan) {
+      Iterator iterator = family.NewIterator();
+      for (iterator.Seek(NumberedKey(keys)); iterator.Valid(); iterator.Next())
+        ASSERT_EQ(iterator.value().size(), value_bytes);
+    }
+    const uint64_t reads = files_.counts().reads;
+    for (uint64_t i = 0; i < keys; ++i)
+      ASSERT_OK(family.Get(NumberedKey(i), {.fill_cache = false}));
+    EXPECT_LT(files_.counts().reads - reads, keys / 10) << value_bytes;
+  }
+}
+
 TEST_F(StatsTest, TheCacheStaysUnderItsCeiling) {
   constexpr size_t kCeiling = 256 << 10;
   ASSERT_OK(Reopen({.block_cache_size = kCeiling}));

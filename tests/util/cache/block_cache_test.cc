@@ -162,6 +162,24 @@ TEST_F(BlockCacheTest, ALongScanGetsOnlySpareRoom) {
   for (int request = 0; request < 3; ++request) EXPECT_FALSE(admits_any());
 }
 
+// Some capacities leave room for a block, but not for the frame that it would move into.
+TEST(BlockCacheAdmissionTest, AFullCacheEvictsForNoFirstRequestWhateverItsCapacity) {
+  constexpr size_t kBlocks = 10'000;
+  for (size_t extra_bytes = 0; extra_bytes < 4 * FramePool::kFrameBytes; extra_bytes += 512) {
+    for (const Admission admission : {Admission::kWhileThereIsRoom, Admission::kOnlyIfRoom}) {
+      BlockCache cache((size_t{16} << 20) + extra_bytes, Admission::kNever);
+      std::vector<CacheSlot> slots(2 * kBlocks);
+      for (size_t i = 0; i < slots.size(); ++i) {
+        const BlockRef block = Block::Allocate(4000);
+        cache.Insert(slots[i], *block, i < kBlocks ? Admission::kAlways : admission);
+      }
+      const auto is_filled = [](const CacheSlot& slot) { return slot != nullptr; };
+      EXPECT_EQ(std::count_if(slots.begin() + kBlocks, slots.end(), is_filled), 0) << extra_bytes;
+      for (CacheSlot& slot : slots) cache.Erase(slot);
+    }
+  }
+}
+
 TEST(BlockCacheAdmissionTest, ForgetsRefusedValuesOnceTheyWouldNoLongerFit) {
   constexpr size_t kValueBytes = 1 << 20;
   BlockCache cache(64 * kValueBytes);
