@@ -1,7 +1,6 @@
 #include "db/background/filter_residency.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -23,7 +22,7 @@ struct FilterClaim {
   ColumnFamily* family;
   std::shared_ptr<TableHandle> table;
   int64_t size_bytes;
-  size_t run_rank;
+  int level;  // past all others for a family's oldest run
   double reads_per_byte;
 };
 
@@ -43,18 +42,18 @@ std::vector<FilterClaim> ClaimsOf(const ColumnFamilies& families) {
     const std::shared_ptr<const ReadState> state = family->state();
     if (state == nullptr) continue;
     const SortedRuns& runs = state->version->runs();
-    for (size_t run = 0; run < runs.size(); ++run) {
-      const size_t rank = run + 1 < runs.size() ? run : std::numeric_limits<size_t>::max();
-      for (const LiveTable* table : runs[run]->tables()) {
+    for (const auto& run : runs) {
+      const int level = run == runs.back() ? std::numeric_limits<int>::max() : run->id().level;
+      for (const LiveTable* table : run->tables()) {
         const auto bytes = static_cast<int64_t>(table->table().filters_bytes());
-        if (bytes == 0) continue;
-        claims.push_back({family.get(), table->handle(), bytes, rank,
+        if (bytes == 0 || table->handle()->are_filters_damaged()) continue;
+        claims.push_back({family.get(), table->handle(), bytes, level,
                           ReadsSavedBy(*table->handle()) / static_cast<double>(bytes)});
       }
     }
   }
   std::ranges::stable_sort(claims, {}, [](const FilterClaim& claim) {
-    return std::pair(claim.run_rank, -claim.reads_per_byte);
+    return std::pair(claim.level, -claim.reads_per_byte);
   });
   return claims;
 }
@@ -65,8 +64,9 @@ void FitFilters(const ColumnFamilies& families, const MemoryLedger& ledger, Cata
                 const EventListener& events) {
   const std::vector<FilterClaim> claims = ClaimsOf(families);
   int64_t room = ledger.filter_room_bytes();
+  // What an iterator keeps counts as room too. Giving up others in its place would free nothing.
   for (const FilterClaim& claim : claims)
-    room += claim.table->filters() != nullptr ? claim.size_bytes : 0;
+    room += claim.table->are_filters_charged() ? claim.size_bytes : 0;
 
   // A version keeps the filters that it was made with, so each change needs a new one.
   std::set<ColumnFamily*> changed;

@@ -10,9 +10,9 @@
 
 namespace siftdb::internal {
 
-// Newer runs come first, since a bit saves most in a small run, and every family's oldest run last.
-// Among those alike, it goes by the reads that a byte of filter has lately saved, or would have. A
-// filter that cannot be loaded is reported, and its table is read without it.
+// Upper levels come first, since a bit saves most in a small run, and every family's oldest run
+// last. Among those alike, it goes by the reads that a byte of filter has lately saved, or would
+// have. A filter that cannot be loaded is reported, and its table is read without it.
 void FitFilters(const ColumnFamilies& families, const MemoryLedger& ledger, Catalog& catalog,
                 const EventListener& events);
 

@@ -44,7 +44,8 @@ absl::StatusOr<std::shared_ptr<Engine>> Engine::Open(const std::filesystem::path
   const bool is_new = opened.is_new;
   auto engine = std::make_shared<Engine>(std::move(opened), options, std::move(environment));
   if (engine->read_only()) {
-    // It has no periodic task that would give them back.
+    // It has no periodic task that would do these.
+    engine->periodic_.FitMemory();
     engine->tables().ledger().spare_pages()->Release(SparePages::Keep::kNoneEver);
     return engine;
   }

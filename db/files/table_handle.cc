@@ -37,6 +37,11 @@ std::shared_ptr<const TableFilters> TableHandle::filters() const {
   return filters_;
 }
 
+bool TableHandle::are_filters_charged() const {
+  const MutexLock lock(mutex_);
+  return !last_read_filters_.expired();
+}
+
 absl::Status TableHandle::LoadFilters() {
   if (filters_are_damaged_) return absl::OkStatus();
   absl::Status loaded = TryFilters();
@@ -45,7 +50,12 @@ absl::Status TableHandle::LoadFilters() {
 }
 
 absl::Status TableHandle::TryFilters() {
-  if (table_->filters_bytes() == 0 || filters() != nullptr) return absl::OkStatus();
+  if (table_->filters_bytes() == 0) return absl::OkStatus();
+  {
+    const MutexLock lock(mutex_);
+    filters_ = last_read_filters_.lock();
+    if (filters_ != nullptr) return absl::OkStatus();
+  }
   MemoryLedger::Charge charge = cache_->ledger().ChargeFilter(table_->filters_bytes());
   if (charge == nullptr) return absl::OkStatus();
   SIFTDB_ASSIGN_OR_RETURN(TableFilters read, table_->ReadFilters());
@@ -53,6 +63,7 @@ absl::Status TableHandle::TryFilters() {
       std::move(charge), std::move(read));
   std::shared_ptr<const TableFilters> loaded(charged, &charged->second);
   const MutexLock lock(mutex_);
+  last_read_filters_ = loaded;
   filters_.swap(loaded);
   return absl::OkStatus();
 }

@@ -40,6 +40,9 @@ class TableHandle {
 
   // Null while they are not in memory. A version keeps those that it found when it was made.
   std::shared_ptr<const TableFilters> filters() const;
+  // Whether they take memory: they are loaded, or a version still keeps them.
+  bool are_filters_charged() const;
+  bool are_filters_damaged() const { return filters_are_damaged_; }
   // Does nothing if they are there already, the memory budget has no room, or they have once been
   // found damaged.
   absl::Status LoadFilters();
@@ -61,6 +64,7 @@ class TableHandle {
 
   mutable Mutex mutex_;
   std::shared_ptr<const TableFilters> filters_ ABSL_GUARDED_BY(mutex_);
+  std::weak_ptr<const TableFilters> last_read_filters_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace siftdb::internal

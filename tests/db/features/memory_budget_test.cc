@@ -1,5 +1,6 @@
 // One bound on write buffers, cache, indexes and filters, as the stats account for them.
 
+#include <array>
 #include <list>
 #include <memory>
 #include <string>
@@ -118,31 +119,70 @@ TEST_F(MemoryBudgetTest, FiltersThatOutgrowItStayOnDiskUntilThereIsRoom) {
   EXPECT_EQ(sharers_[0]->GetStats().filter_bytes, filter_bytes);
 }
 
-TEST_F(MemoryBudgetTest, TheFiltersThatFitAreThoseThatLookupsNeed) {
-  constexpr uint64_t kKeys = 110'000;  // with 880 KB of filters
-  const FamilyOptions options = {
-      .write_buffer_size = 256 << 10,
-      .filter = {.bits_per_key = kMaxFilterBitsPerKey, .kind = FilterKind::kBloom}};
-  ASSERT_OK(Reopen({}));
-  for (const char* name : {"a", "b", "c", "d", "e"}) {
-    ASSERT_OK_AND_ASSIGN(Family family, db_->CreateFamily(name, options));
-    for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(family.Put(NumberedKey(2 * i), ""));
-    ASSERT_OK(family.Compact());
+// Families "a" to "e", whose filters do not all fit.
+class FilterResidencyTest : public MemoryBudgetTest {
+ protected:
+  static constexpr uint64_t kKeys = 110'000;  // with 880 KB of filters
+  static constexpr std::array kNames = {"a", "b", "c", "d", "e"};
+
+  void SetUp() override {
+    MemoryBudgetTest::SetUp();
+    const FamilyOptions options = {
+        .write_buffer_size = 256 << 10,
+        .filter = {.bits_per_key = kMaxFilterBitsPerKey, .kind = FilterKind::kBloom}};
+    ASSERT_OK(Reopen({}));
+    for (const char* name : kNames) {
+      ASSERT_OK_AND_ASSIGN(Family family, db_->CreateFamily(name, options));
+      for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(family.Put(NumberedKey(2 * i), ""));
+      ASSERT_OK(family.Compact());
+    }
   }
+
+  static uint64_t BlocksReadForMisses(Family& family, uint64_t first) {
+    const uint64_t before = family.GetStats().data_block_reads;
+    for (uint64_t i = first; i < first + 10'000; ++i)
+      EXPECT_TRUE(absl::IsNotFound(family.Get(NumberedKey(2 * i + 1)).status()));
+    return family.GetStats().data_block_reads - before;
+  }
+};
+
+TEST_F(FilterResidencyTest, TheFiltersThatFitAreThoseThatLookupsNeed) {
   ASSERT_OK(Reopen({.memory_budget = budget_}));
   ASSERT_OK_AND_ASSIGN(Family last, db_->OpenFamily("e"));
-  const auto blocks_read_for_misses = [&](uint64_t first) {
-    const uint64_t before = last.GetStats().data_block_reads;
-    for (uint64_t i = first; i < first + 10'000; ++i)
-      EXPECT_TRUE(absl::IsNotFound(last.Get(NumberedKey(2 * i + 1)).status()));
-    return last.GetStats().data_block_reads - before;
-  };
   for (const uint64_t first : {kKeys - 10'000, uint64_t{0}}) {
-    EXPECT_GT(blocks_read_for_misses(first), 9000);
+    EXPECT_GT(BlocksReadForMisses(last, first), 9000);
     ASSERT_OK(db_->WaitForCompactions());
-    EXPECT_LT(blocks_read_for_misses(first), 1000);  // a table at the edge has little demand
+    EXPECT_LT(BlocksReadForMisses(last, first), 1000);  // a table at the edge has little demand
   }
   EXPECT_LE(db_->GetStats().filter_bytes, kLimit);
+}
+
+TEST_F(FilterResidencyTest, NoMoreAreGivenUpBecauseIteratorsKeepThoseThatWere) {
+  ASSERT_OK(Reopen({.memory_budget = budget_}));
+  std::vector<Iterator> iterators;
+  iterators.reserve(kNames.size());
+  for (const char* name : kNames) iterators.push_back(db_->OpenFamily(name)->NewIterator());
+  ASSERT_OK_AND_ASSIGN(Family last, db_->OpenFamily("e"));
+  const uint64_t loaded_bytes = db_->GetStats().filter_bytes;
+  for (int round = 0; round < 10; ++round) {
+    BlocksReadForMisses(last, 0);
+    ASSERT_OK(db_->WaitForCompactions());
+  }
+  EXPECT_GT(db_->GetStats().filter_bytes, loaded_bytes * 3 / 4);
+  iterators.clear();
+  ASSERT_OK(db_->WaitForCompactions());
+  EXPECT_LT(BlocksReadForMisses(last, 0), 1000);
+}
+
+TEST_F(FilterResidencyTest, AReaderTooPutsEveryFamilysNewerRunsFirst) {
+  {
+    ASSERT_OK_AND_ASSIGN(Family last, db_->OpenFamily("e"));
+    for (uint64_t i = 0; i < 10'000; ++i) ASSERT_OK(last.Put(NumberedKey(2 * i), "new"));
+    ASSERT_OK(last.Flush());
+  }
+  ASSERT_OK(Reopen({.read_only = true, .memory_budget = budget_}));
+  ASSERT_OK_AND_ASSIGN(Family last, db_->OpenFamily("e"));
+  EXPECT_LT(BlocksReadForMisses(last, 0), 11'000);
 }
 
 TEST_F(MemoryBudgetTest, ScatteredLargeEntriesInSmallBuffersMakeFewTables) {
