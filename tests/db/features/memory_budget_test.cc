@@ -8,6 +8,7 @@
 
 #include "tests/db/features/fixture.h"
 #include "tests/support/model_generator.h"
+#include "tests/table/table_bytes.h"
 
 namespace siftdb::test {
 namespace {
@@ -138,9 +139,9 @@ class FilterResidencyTest : public MemoryBudgetTest {
     }
   }
 
-  static uint64_t BlocksReadForMisses(Family& family, uint64_t first) {
+  static uint64_t BlocksReadForMisses(Family& family, uint64_t first, uint64_t count = 10'000) {
     const uint64_t before = family.GetStats().data_block_reads;
-    for (uint64_t i = first; i < first + 10'000; ++i)
+    for (uint64_t i = first; i < first + count; ++i)
       EXPECT_TRUE(absl::IsNotFound(family.Get(NumberedKey(2 * i + 1)).status()));
     return family.GetStats().data_block_reads - before;
   }
@@ -183,6 +184,47 @@ TEST_F(FilterResidencyTest, AReaderTooPutsEveryFamilysNewerRunsFirst) {
   ASSERT_OK(Reopen({.read_only = true, .memory_budget = budget_}));
   ASSERT_OK_AND_ASSIGN(Family last, db_->OpenFamily("e"));
   EXPECT_LT(BlocksReadForMisses(last, 0), 11'000);
+}
+
+TEST_F(FilterResidencyTest, AFlushCostsAFamilysOtherRunsNoFilter) {
+  ASSERT_OK(Reopen({}));
+  for (const char* name : kNames) {
+    ASSERT_OK_AND_ASSIGN(Family family, db_->OpenFamily(name));
+    WriteBatch batch;  // so that it makes one run
+    for (uint64_t i = 0; i < kKeys; ++i) batch.Put(NumberedKey(2 * i) + "x", "");
+    ASSERT_OK(family.Write(batch));
+    ASSERT_OK(family.Flush());
+  }
+  ASSERT_OK(Reopen({.memory_budget = budget_}));
+  ASSERT_OK_AND_ASSIGN(Family last, db_->OpenFamily("e"));
+  ASSERT_OK(last.Put(NumberedKey(0), "new"));
+  ASSERT_OK(last.Flush());
+  EXPECT_GT(BlocksReadForMisses(last, 0, kKeys), kKeys * 3 / 2);
+  ASSERT_OK(db_->WaitForCompactions());
+  EXPECT_LT(BlocksReadForMisses(last, 0, kKeys), kKeys * 11 / 10);  // in its oldest run
+}
+
+TEST_F(FilterResidencyTest, DamagedFiltersKeepNoRoomFromSoundOnes) {
+  db_.reset();
+  // The older half of the tables, which has all of "a" and "b". The rest fit.
+  uint64_t to_damage = CountFiles(".sst") / 2;
+  for (const auto& [path, contents] : files_.Files()) {
+    if (path.extension() != ".sst" || to_damage == 0) continue;
+    --to_damage;
+    std::string bytes = files_.ReadFile(path);
+    SimulatedFileSystem scratch;
+    ASSERT_OK_AND_ASSIGN(const auto table, OpenTable(scratch, bytes));
+    bytes[table->file().footer().filter.offset] ^= 1;
+    files_.WriteFile(path, bytes);
+  }
+  ASSERT_OK(Reopen({.memory_budget = budget_}));
+  for (const char* name : {"a", "b"}) {
+    ASSERT_OK_AND_ASSIGN(Family damaged, db_->OpenFamily(name));
+    EXPECT_GT(BlocksReadForMisses(damaged, 0, kKeys), kKeys * 9 / 10);
+  }
+  ASSERT_OK(db_->WaitForCompactions());
+  for (const char* name : {"d", "e"})
+    EXPECT_EQ(db_->OpenFamily(name)->GetStats().unloaded_filter_bytes, 0) << name;
 }
 
 TEST_F(MemoryBudgetTest, ScatteredLargeEntriesInSmallBuffersMakeFewTables) {
