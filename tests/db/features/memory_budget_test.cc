@@ -208,10 +208,9 @@ TEST_F(FilterResidencyTest, DamagedFiltersKeepNoRoomFromSoundOnes) {
   db_.reset();
   // The older half of the tables, which has all of "a" and "b". The rest fit.
   uint64_t to_damage = CountFiles(".sst") / 2;
-  for (const auto& [path, contents] : files_.Files()) {
+  for (auto& [path, bytes] : files_.Files()) {
     if (path.extension() != ".sst" || to_damage == 0) continue;
     --to_damage;
-    std::string bytes = files_.ReadFile(path);
     SimulatedFileSystem scratch;
     ASSERT_OK_AND_ASSIGN(const auto table, OpenTable(scratch, bytes));
     bytes[table->file().footer().filter.offset] ^= 1;
