@@ -58,24 +58,61 @@ std::vector<FilterClaim> ClaimsOf(const ColumnFamilies& families) {
   return claims;
 }
 
+// A version keeps the filters that it was made with, so each change needs a new one.
+class FilterChanges {
+ public:
+  FilterChanges(Catalog& catalog, const EventListener& events)
+      : catalog_(catalog), events_(events) {}
+
+  void Load(const FilterClaim& claim) {
+    if (absl::Status loaded = claim.table->LoadFilters(); !loaded.ok())
+      events_.Notify({.kind = Event::Kind::kBackgroundError,
+                      .family = claim.family->name(),
+                      .error = std::move(loaded)});
+    if (claim.table->filters() != nullptr) changed_.insert(claim.family);
+  }
+
+  void Unload(const FilterClaim& claim) {
+    claim.table->UnloadFilters();
+    changed_.insert(claim.family);
+  }
+
+  // Only trying tells whether an iterator keeps them. If so, they and their family's others stay.
+  void UnloadUnlessKept(const FilterClaim& claim) {
+    if (claim.table->filters() == nullptr || kept_.contains(claim.family)) return;
+    Unload(claim);
+    Publish();
+    if (!claim.table->are_filters_charged()) return;
+    kept_.insert(claim.family);
+    Load(claim);
+    Publish();
+  }
+
+  void Publish() {
+    for (ColumnFamily* family : std::exchange(changed_, {})) {
+      catalog_.Apply(FilterEdit{family});
+      family->ReleaseOldStates();
+    }
+  }
+
+ private:
+  Catalog& catalog_;
+  const EventListener& events_;
+  std::set<ColumnFamily*> changed_;
+  std::set<ColumnFamily*> kept_;
+};
+
 }  // namespace
 
 void FitFilters(const ColumnFamilies& families, const MemoryLedger& ledger, Catalog& catalog,
                 const EventListener& events) {
   const std::vector<FilterClaim> claims = ClaimsOf(families);
   int64_t room = ledger.filter_room_bytes();
-  // What an iterator keeps counts as room too. Giving up others in its place would free nothing.
+  // What an iterator keeps counts as room too, or more would be given up each time for nothing.
   for (const FilterClaim& claim : claims)
     room += claim.table->are_filters_charged() ? claim.size_bytes : 0;
 
-  // A version keeps the filters that it was made with, so each change needs a new one.
-  std::set<ColumnFamily*> changed;
-  const auto publish = [&] {
-    for (ColumnFamily* family : std::exchange(changed, {})) {
-      catalog.Apply(FilterEdit{family});
-      family->ReleaseOldStates();
-    }
-  };
+  FilterChanges changes(catalog, events);
   std::vector<const FilterClaim*> granted;
   for (const FilterClaim& claim : claims) {
     const bool fits = claim.size_bytes <= room;
@@ -83,19 +120,20 @@ void FitFilters(const ColumnFamilies& families, const MemoryLedger& ledger, Cata
     if (claim.table->filters() == nullptr) {
       if (fits) granted.push_back(&claim);
     } else if (!fits) {
-      claim.table->UnloadFilters();
-      changed.insert(claim.family);
+      changes.Unload(claim);
     }
   }
-  publish();
+  changes.Publish();
+
+  // Until the iterator lets go of that room, the next worst make way.
+  auto worst = claims.rbegin();
   for (const FilterClaim* claim : granted) {
-    if (absl::Status loaded = claim->table->LoadFilters(); !loaded.ok())
-      events.Notify({.kind = Event::Kind::kBackgroundError,
-                     .family = claim->family->name(),
-                     .error = std::move(loaded)});
-    if (claim->table->filters() != nullptr) changed.insert(claim->family);
+    while (&*worst > claim && !claim->table->are_filters_charged() &&
+           claim->size_bytes > ledger.filter_room_bytes())
+      changes.UnloadUnlessKept(*worst++);
+    changes.Load(*claim);
   }
-  publish();
+  changes.Publish();
 }
 
 }  // namespace siftdb::internal

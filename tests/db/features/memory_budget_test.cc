@@ -175,6 +175,20 @@ TEST_F(FilterResidencyTest, NoMoreAreGivenUpBecauseIteratorsKeepThoseThatWere) {
   EXPECT_LT(BlocksReadForMisses(last, 0), 1000);
 }
 
+TEST_F(FilterResidencyTest, AnIteratorKeepsNoRoomFromOtherFamiliesLookups) {
+  for (const char* scanned : {"a", "b", "c", "d"}) {
+    SCOPED_TRACE(scanned);
+    ASSERT_OK(Reopen({.memory_budget = budget_}));
+    const Iterator iterator = db_->OpenFamily(scanned)->NewIterator();
+    ASSERT_OK_AND_ASSIGN(Family last, db_->OpenFamily("e"));
+    EXPECT_GT(BlocksReadForMisses(last, 0, kKeys), kKeys * 9 / 10);
+    for (int round = 0; round < 3; ++round) {
+      ASSERT_OK(db_->WaitForCompactions());
+      EXPECT_LT(BlocksReadForMisses(last, 0, kKeys), kKeys / 10) << round;
+    }
+  }
+}
+
 TEST_F(FilterResidencyTest, AReaderTooPutsEveryFamilysNewerRunsFirst) {
   {
     ASSERT_OK_AND_ASSIGN(Family last, db_->OpenFamily("e"));
