@@ -40,13 +40,13 @@ void BlockCache::Resize(size_t capacity_bytes) {
   }
 }
 
-size_t BlockCache::Charge(const Block& block, bool in_frame) {
-  return in_frame ? FramePool::kFrameBytes : sizeof(Block) + block.bytes().size() + kOverheadBytes;
+size_t BlockCache::Charge(size_t size_bytes, bool in_frame) {
+  return in_frame ? FramePool::kFrameBytes : sizeof(Block) + size_bytes + kOverheadBytes;
 }
 
 // A block that nearly fills a frame moves into one.
-bool BlockCache::TakesFrame(const Block& block, const Shard& shard) const {
-  const size_t size = sizeof(Block) + block.bytes().size();
+bool BlockCache::TakesFrame(size_t size_bytes, const Shard& shard) const {
+  const size_t size = sizeof(Block) + size_bytes;
   return frames_ != nullptr && size <= FramePool::kFrameBytes &&
          size >= FramePool::kFrameBytes / 8 * 7 &&
          shard.used_bytes * shards_.size() >= kMinBytesForFrames;
@@ -81,11 +81,13 @@ bool BlockCache::WasRequestedLately(uint64_t hash, size_t size_bytes) {
 }
 
 bool BlockCache::Admits(uint64_t hash, size_t size_bytes, Admission admission) {
-  if (admission == Admission::kNever || size_bytes > shard_capacity_bytes_) return false;
-  const bool full = ShardOf(hash).used_bytes + size_bytes > shard_capacity_bytes_;
+  const Shard& shard = ShardOf(hash);
+  const size_t charge = Charge(size_bytes, TakesFrame(size_bytes, shard));
+  if (admission == Admission::kNever || charge > shard_capacity_bytes_) return false;
+  const bool full = shard.used_bytes + charge > shard_capacity_bytes_;
   if (full && admission == Admission::kWhileThereIsRoom) admission = when_full_;
   if (full && NeedsRoom(admission)) return false;
-  return admission < Admission::kOnSecondRequest || WasRequestedLately(hash, size_bytes);
+  return admission < Admission::kOnSecondRequest || WasRequestedLately(hash, charge);
 }
 
 // A long scan has more blocks than are remembered, so a sample of them speaks for those between.
@@ -103,14 +105,13 @@ Admission BlockCache::AdmissionIn(ScanHistory& scan, uint64_t hash, size_t size_
 }
 
 Admission BlockCache::AdmissionIn(ScanHistory& scan, const CacheSlot& slot, const Block& block) {
-  return AdmissionIn(scan, Mix(slot), Charge(block));
+  return AdmissionIn(scan, Mix(slot), block.bytes().size());
 }
 
 void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {
+  if (!Admits(Mix(slot), block.bytes().size(), admission)) return;
   Shard& shard = ShardOf(Mix(slot));
-  const bool takes_frame = TakesFrame(block, shard);
-  if (!Admits(Mix(slot), Charge(block, takes_frame), admission)) return;
-  BlockRef kept = takes_frame ? CopyToFrame(block) : block.Share();
+  BlockRef kept = TakesFrame(block.bytes().size(), shard) ? CopyToFrame(block) : block.Share();
   const MutexLock lock(shard.mutex);
   const size_t capacity = shard_capacity_bytes_;
   if (slot.load(std::memory_order_relaxed) != nullptr || Charge(*kept) > capacity) return;

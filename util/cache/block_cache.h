@@ -71,8 +71,8 @@ class BlockCache {
   // has to wait for its second request.
   void Insert(CacheSlot& slot, Block& block, Admission admission = Admission::kWhileThereIsRoom);
 
-  // The same choice for what has no slot or block yet, and is known by a hash. If it is true,
-  // insert with `kAlways` or `kOnlyIfRoom`, since its slot may belong to a fuller shard.
+  // The same choice for a block of that size which has no slot yet, and is known by a hash. If it
+  // is true, insert with `kAlways` or `kOnlyIfRoom`, since its slot may belong to a fuller shard.
   bool Admits(uint64_t hash, size_t size_bytes, Admission admission = Admission::kWhileThereIsRoom);
 
   // For the next block that `scan` has missed. Pages that are read again and again deserve the
@@ -104,10 +104,10 @@ class BlockCache {
     void EvictOne() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
   };
 
-  static size_t Charge(const Block& block) { return Charge(block, block.in_frame_); }
-  static size_t Charge(const Block& block, bool in_frame);
+  static size_t Charge(const Block& block) { return Charge(block.bytes().size(), block.in_frame_); }
+  static size_t Charge(size_t size_bytes, bool in_frame);
   Shard& ShardOf(uint64_t hash);
-  bool TakesFrame(const Block& block, const Shard& shard) const;
+  bool TakesFrame(size_t size_bytes, const Shard& shard) const;
   BlockRef CopyToFrame(const Block& block);
   bool WasRequestedLately(uint64_t hash, size_t size_bytes);
 

@@ -94,6 +94,14 @@ std::optional<std::string_view> ValueCache::Find(std::string_view key, const Val
   return std::nullopt;
 }
 
+Admission ValueCache::AdmissionIn(ScanHistory& scan, const ValueRef& ref) {
+  return cache_.AdmissionIn(scan, ref.checksum, sizeof(Label) + ref.size_bytes);
+}
+
+bool ValueCache::Admits(const ValueRef& ref, Admission admission) {
+  return cache_.Admits(ref.checksum, sizeof(Label) + ref.size_bytes, admission);
+}
+
 void ValueCache::Insert(std::string_view key, const ValueRef& ref, std::string_view value,
                         Admission admission) {
   const Label label = {ref.checksum, HashKey(key)};

@@ -28,12 +28,8 @@ class ValueCache {
   std::optional<std::string_view> Find(std::string_view key, const ValueRef& ref,
                                        BlockLease& lease) const;
 
-  Admission AdmissionIn(ScanHistory& scan, const ValueRef& ref) {
-    return cache_.AdmissionIn(scan, ref.checksum, ref.size_bytes);
-  }
-  bool Admits(const ValueRef& ref, Admission admission) {
-    return cache_.Admits(ref.checksum, ref.size_bytes, admission);
-  }
+  Admission AdmissionIn(ScanHistory& scan, const ValueRef& ref);
+  bool Admits(const ValueRef& ref, Admission admission);
   // Once `Admits` has said so, for that `admission`.
   void Insert(std::string_view key, const ValueRef& ref, std::string_view value,
               Admission admission);

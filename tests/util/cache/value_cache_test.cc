@@ -21,8 +21,9 @@ using namespace internal;
 constexpr size_t kValueCount = 60'000;
 
 struct NumberedValue {
-  explicit NumberedValue(size_t number)
-      : key(absl::StrCat("key ", number)), bytes(absl::StrCat(number, std::string(64, 'v'))) {}
+  explicit NumberedValue(size_t number, size_t padding_bytes = 64)
+      : key(absl::StrCat("key ", number)),
+        bytes(absl::StrCat(number, std::string(padding_bytes, 'v'))) {}
 
   void OfferTo(ValueCache& values) const {
     if (values.Admits(ref, Admission::kWhileThereIsRoom))
@@ -65,6 +66,25 @@ TEST(ValueCacheTest, ServesNoOtherKeyOrValue) {
   others[1].ref.checksum ^= uint64_t{1} << 40;  // the same set and tag
   --others[2].ref.size_bytes;
   for (const NumberedValue& other : others) EXPECT_FALSE(other.IsIn(values));
+}
+
+// Some capacities leave room for a value, but not for its label, header or frame.
+TEST(ValueCacheTest, AFullCacheTakesNoFirstRequestWhateverItsCapacity) {
+  constexpr size_t kFillingValues = 4000;
+  for (const size_t value_bytes : {3000, 3800}) {
+    for (size_t extra_bytes = 0; extra_bytes < 2 * FramePool::kFrameBytes; extra_bytes += 256) {
+      BlockCache blocks((size_t{9} << 20) + extra_bytes, Admission::kNever);
+      ValueCache values(blocks);
+      for (size_t i = 1000; i < 1000 + kFillingValues; ++i) {
+        const NumberedValue value(i, value_bytes);
+        values.Insert(value.key, value.ref, value.bytes, Admission::kAlways);
+      }
+      for (size_t i = 9000; i < 9010; ++i) {
+        EXPECT_FALSE(values.Admits(NumberedValue(i, value_bytes).ref, Admission::kWhileThereIsRoom))
+            << value_bytes << " " << extra_bytes;
+      }
+    }
+  }
 }
 
 TEST(ValueCacheTest, GrowsAndEvictsBesideItsReaders) {
