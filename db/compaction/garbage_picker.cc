@@ -210,14 +210,17 @@ void FindDeletions(const Version& version, std::vector<Garbage>& found) {
 template <typename Visit>
 void ForEachSample(const Version& version, size_t turn, Visit visit) {
   const size_t stride = version.totals().tables / kMaxSampledTables + 1;
+  // A few tables may refer to most of the bytes, and no other could stand for them.
+  const uint64_t heavy_bytes =
+      2 * (version.totals().bytes + version.value_files().live_bytes()) / kMaxSampledTables;
   size_t position = turn;
   for (const auto& run : version.runs()) {
     for (const LiveTable* table : run->tables()) {
-      if (position++ % stride != 0) continue;
+      const uint64_t bytes = table->file_bytes() + table->properties().referenced_bytes;
+      const bool is_heavy = bytes > heavy_bytes;
+      if (!is_heavy && position++ % stride != 0) continue;
       // From the rows' bytes to the disk's.
-      const double scale = static_cast<double>(stride * (table->file_bytes() +
-                                                         table->properties().referenced_bytes)) /
-                           RawBytes(*table);
+      const double scale = static_cast<double>((is_heavy ? 1 : stride) * bytes) / RawBytes(*table);
       for (const KeySample& sample : SamplesOf(*table))
         visit(*run, *table, sample, scale * static_cast<double>(sample.weight_bytes));
       // One that is too small for samples may still replace much in the tables of version 1.

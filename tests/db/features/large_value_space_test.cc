@@ -205,6 +205,21 @@ TEST_F(LargeValueSpaceTest, ADamagedTableKeepsOnlyTheValuesThatItMayReferTo) {
   ExpectLittleGarbage();
 }
 
+// Wherever those few lie, as only some of so many tables are sampled.
+TEST_F(LargeValueSpaceTest, OverwritesAreFoundWhereFewOfManyTablesHaveLargeValues) {
+  for (const uint64_t first : {0, 1500, 3010, 4520, 6030}) {
+    ASSERT_OK(Recreate({.write_buffer_size = kMinWriteBufferBytes}));
+    for (uint64_t i = 0; i < 9000; ++i) {
+      const bool is_large = i >= first && i < first + 200;
+      ASSERT_OK(Store(NumberedKey(i), random_.Bytes(is_large ? 20'000 : 1000)));
+    }
+    ASSERT_OK(db_->Compact());
+    for (uint64_t i = first; i < first + 200; ++i) ASSERT_OK(Store(NumberedKey(i), "small"));
+    ASSERT_OK(Settle());
+    EXPECT_EQ(BytesOnDisk(".blob"), 0) << first;
+  }
+}
+
 class LargeValueFullDiskTest : public LargeValueSpaceTest {
  protected:
   static constexpr uint64_t kCapacity = 16 << 20;
