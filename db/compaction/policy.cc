@@ -62,7 +62,10 @@ std::optional<CompactionPlan> CompactionPolicy::Pick(const ColumnFamily& family,
   LookForGarbage(version, horizon);
   if (auto plan = PlanDrops(version); plan.has_value() && accept(*plan)) return plan;
   if (auto plan = PickForShape(version, sizes, accept)) return plan;
-  if (auto plan = PickGarbage(version, sizes, accept)) return plan;
+  if (auto plan = is_short_of_room_ ? PlanSmallestRewrite(version) : std::nullopt;
+      plan.has_value() && accept(*plan))
+    return plan;
+  if (auto plan = PickGarbage(version, Garbage::Remedy::kRewrite, sizes, accept)) return plan;
   if (auto plan = PickValueFiles(version.value_files(), sizes, accept)) return plan;
   return PickForReads(family, version, sizes, accept);
 }
@@ -149,7 +152,7 @@ std::optional<CompactionPlan> CompactionPolicy::PickForSpace(const Version& vers
     if (auto plan = Begin({version.level0().front()->id().epoch}, version, sizes, accept))
       return plan;
   }
-  if (auto plan = PickGarbage(version, sizes, accept)) return plan;
+  if (auto plan = PickGarbage(version, Garbage::Remedy::kPushDown, sizes, accept)) return plan;
   return PickCollectionForSpace(version.value_files());
 }
 
@@ -211,14 +214,16 @@ std::optional<CompactionPlan> CompactionPolicy::PlanSmallestRewrite(const Versio
 }
 
 std::optional<CompactionPlan> CompactionPolicy::PickGarbage(const Version& version,
+                                                            Garbage::Remedy first_remedy,
                                                             const TargetSizes& sizes,
                                                             Acceptor accept) {
   constexpr size_t kMaxTries = 16;
   std::map<Garbage::Remedy, size_t> tries;
   for (const Garbage& garbage : garbage_) {
+    if (garbage.remedy < first_remedy || tries[garbage.remedy] == kMaxTries) continue;
     const std::optional<RunSlice> table = garbage.table.FindIn(version);
-    if (!table.has_value() || garbage.remedy == Garbage::Remedy::kDrop) continue;
-    if (++tries[garbage.remedy] > kMaxTries) continue;
+    if (!table.has_value()) continue;
+    ++tries[garbage.remedy];
     if (garbage.remedy == Garbage::Remedy::kRewrite) {
       if (CompactionPlan plan = PlanRewrite(*table, garbage); accept(plan)) return plan;
     } else if (garbage.remedy == Garbage::Remedy::kJoin) {

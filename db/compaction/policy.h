@@ -68,8 +68,8 @@ class CompactionPolicy {
   void LookForGarbage(const Version& version, ReadPoint horizon);
   std::optional<CompactionPlan> PlanDrops(const Version& version);
   std::optional<CompactionPlan> PlanSmallestRewrite(const Version& version) const;
-  std::optional<CompactionPlan> PickGarbage(const Version& version, const TargetSizes& sizes,
-                                            Acceptor accept);
+  std::optional<CompactionPlan> PickGarbage(const Version& version, Garbage::Remedy first_remedy,
+                                            const TargetSizes& sizes, Acceptor accept);
   std::optional<CompactionPlan> PickValueFiles(const ValueFileSet& files, const TargetSizes& sizes,
                                                Acceptor accept);
   std::optional<CompactionPlan> PickForReads(const ColumnFamily& family, const Version& version,

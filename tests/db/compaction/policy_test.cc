@@ -356,6 +356,22 @@ TEST_F(PolicyTest, EveryPlanIsSafeAndEveryTreeSettles) {
   }
 }
 
+TEST_F(PolicyTest, ARewriteThatFitsIsFoundBehindAnyNumberThatDoNot) {
+  std::vector<TableRef> tables;
+  for (char key = 'a'; key <= 'z'; ++key) {
+    const std::string value(key == 'z' ? sizes_.table_bytes / 2 : sizes_.table_bytes, 'x');
+    tables.push_back(MakeTable({{{key}, {{2, value}, {1, value}}}}));
+  }
+  const uint64_t room_bytes = tables.back()->size_bytes();
+  const auto version = VersionOf(tables, {kLastLevel});
+  const ColumnFamily family(FamilyContents::Empty({}, cache_->ledger()), cache_->ledger());
+  const auto fits = [&](const CompactionPlan& plan) { return plan.output_bytes <= room_bytes; };
+
+  CompactionPolicy policy;
+  policy.NoteShortage();
+  EXPECT_EQ(InWords(policy.Pick(family, *version, {kMaxSequence}, fits)), "merge z-z into 6");
+}
+
 TEST_F(PolicyTest, AFlushCountsOnTheFilterBitsThatADueMergeFrees) {
   const auto memtable = std::make_shared<Memtable>(kMinWriteBufferBytes);
   memtable->Add("m", {Sequence{1}, EntryKind::kValue, ""});

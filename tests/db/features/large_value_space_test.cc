@@ -333,6 +333,35 @@ TEST_F(LargeValueFullDiskTest, ARewriteThatDoesNotFitKeepsNoReplacedOnes) {
   }
 }
 
+TEST_F(LargeValueFullDiskTest, ARewriteThatFailsKeepsNoReplacedOnes) {
+  ASSERT_OK(Recreate());
+  // Enough tables for a level above the last.
+  ASSERT_OK(OpenOnSmallDisk({.write_buffer_size = kMinWriteBufferBytes}));
+  for (uint64_t i = 20'000; i < 29'000; ++i) ASSERT_OK(StoreIfItFits(i, 1000));
+  for (uint64_t i = 0; i < 700; ++i) ASSERT_OK(StoreIfItFits(i, 5000));
+  ASSERT_OK(db_->Compact());
+  {
+    const Snapshot keeps_them = db_->GetSnapshot();
+    ASSERT_OK(Erase(23'000, 23'020));
+    for (uint64_t first = 0; first < 7; ++first) {
+      for (uint64_t i = first; i < 700; i += 7) ASSERT_OK(StoreIfItFits(i, 100));
+      ASSERT_OK(db_->Flush());
+    }
+    ASSERT_EQ(db_->GetStats().levels[0].tables, 0);
+    for (auto& [path, bytes] : files_.Files()) {
+      const size_t at = bytes.find(model_.at(NumberedKey(22'999)));
+      if (at == std::string::npos) continue;
+      bytes[at] ^= 1;
+      files_.WriteFile(path, bytes);
+    }
+    files_.SetCapacity(files_.UsedBytes());
+    ASSERT_TRUE(HasCode(StoreIfItFits(30'000), Code::kResourceExhausted));
+  }
+  const uint64_t value_bytes = BytesOnDisk(".blob");
+  ASSERT_OK(db_->Resume());
+  EXPECT_LT(BytesOnDisk(".blob") + 4 * kMinWriteBufferBytes, value_bytes);
+}
+
 TEST_F(LargeValueFullDiskTest, EachOfManyFamiliesCanBeEmptied) {
   std::vector<Family> families;
   for (int i = 0; i < 100; ++i) families.push_back(db_->CreateFamily(std::to_string(i)).value());
