@@ -1,6 +1,6 @@
 // Holds a writer back, before it takes the commit lock, while its own families lag. So a write
-// stall stops no other family's writers, unless the disk is nearly full. Safe to share between
-// threads.
+// stall stops no other family's writers, unless all memtables together are at a bound or the disk
+// is nearly full. Safe to share between threads.
 
 #ifndef SIFTDB_DB_WRITE_WRITE_CONTROLLER_H_
 #define SIFTDB_DB_WRITE_WRITE_CONTROLLER_H_

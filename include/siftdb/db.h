@@ -153,7 +153,7 @@ class SIFTDB_EXPORT DB final : public KeySpace {
 
   // After an I/O failure, writes are refused with its cause while reads go on. Once the cause is
   // gone, this saves what is in memory to new files and accepts writes again. After a full disk
-  // the database also tries that by itself, every few seconds.
+  // the database also tries that by itself, every 1 to 16 seconds.
   absl::Status Resume();
 
   // Summed over the families.

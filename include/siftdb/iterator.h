@@ -54,7 +54,7 @@ class SIFTDB_EXPORT Iterator {
 
   // Good until the iterator moves. Empty unless `Valid`.
   std::string_view key() const;
-  // A large value is read only now. If that fails, the result is empty, the iterator is no longer
+  // Only this reads large values. If that fails, the result is empty, the iterator is no longer
   // `Valid`, and `status` says why. So ask for the value first, and then whether it is `Valid`.
   std::string_view value() const;
   // Reads no large value, unless merge operands apply to it.

@@ -1,4 +1,4 @@
-// The filter that the store's tables use: 9.7 bits a key at 1%, and 4.9 more for each further
+// The filter of the store's young tables: 9.7 bits a key at 1%, and 4.9 more for each further
 // tenth. An absent key costs about one cache line. Past its capacity it goes on working at a rising
 // rate.
 //
