@@ -58,7 +58,7 @@ absl::Status WriteUntilKilled(const Trial& trial, const std::filesystem::path& c
   report.in_open = false;
   report.open_time = std::chrono::steady_clock::now() - start;
 
-  for (uint64_t left = random.Below(1000); left > 0; --left) {
+  for (uint64_t left = random.Below(trial.most_batches_before_kill); left > 0; --left) {
     SIFTDB_RETURN_IF_ERROR(WriteNextBatch(*db, trial, report));
   }
   SIFTDB_RETURN_IF_ERROR(DieWithin(std::chrono::milliseconds(2), random));

@@ -20,6 +20,7 @@ struct Trial {
   // By default flushes, compactions and cache evictions never stop.
   Options options = {.write_buffer_size = kMinWriteBufferBytes, .block_cache_size = 32 << 10};
   WriteOptions write_options = {};
+  uint64_t most_batches_before_kill = 1000;
 };
 
 }  // namespace siftdb::test

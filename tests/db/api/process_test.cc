@@ -15,24 +15,32 @@ namespace {
 
 class KillTest : public RealFilesFixture {
  protected:
-  void KillRepeatedly(const Options& options) {
-    const Trial trial = {.path = path_, .rounds = 24, .options = options};
+  // A file is mapped only after about a thousand batches.
+  static constexpr uint64_t kBatchesToMap = 6000;
+
+  void KillRepeatedly(const Options& options, uint64_t most_batches = 1000) {
+    const Trial trial = {
+        .path = path_, .rounds = 24, .options = options, .most_batches_before_kill = most_batches};
     ASSERT_OK_AND_ASSIGN(const KillCounts counts, CheckKillsLoseNothing(trial));
     EXPECT_GT(counts.kills_in_open, 0);
     EXPECT_GT(counts.batches, counts.kills);
   }
 };
 
-TEST_F(KillTest, LosesNothingWithAMappedLog) { KillRepeatedly({}); }
+TEST_F(KillTest, LosesNothingWithAMappedLog) { KillRepeatedly({}, kBatchesToMap); }
 
 TEST_F(KillTest, LosesNothingWithAnUnmappedLog) { KillRepeatedly({.map_log = false}); }
 
 TEST_F(KillTest, LosesNothingWithMappedValueFiles) {
-  KillRepeatedly({.large_value_size = kMinLargeValueBytes});
+  KillRepeatedly({.large_value_size = kMinLargeValueBytes}, kBatchesToMap);
 }
 
 TEST_F(KillTest, LosesNothingDuringFlushesAndCompactions) {
   KillRepeatedly({.write_buffer_size = kMinWriteBufferBytes});
+}
+
+TEST_F(KillTest, LosesNothingWhereEachLogIsMappedFromItsStart) {
+  KillRepeatedly({.write_buffer_size = 512 << 10}, kBatchesToMap);
 }
 
 // For a child, which then waits until its parent kills it.
