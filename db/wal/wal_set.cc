@@ -51,6 +51,7 @@ absl::Status WalSet::MarkSynced(const StartedSync& sync) {
 
 absl::Status WalSet::Rotate(Sequence last) {
   const uint64_t size_bytes = live_->size_bytes();
+  const uint64_t unsynced_bytes = size_bytes - live_->synced_bytes();
   std::string synced_bytes;
   AppendVarint(synced_bytes, live_->synced_bytes());
   {
@@ -62,7 +63,10 @@ absl::Status WalSet::Rotate(Sequence last) {
     has_spare_ = false;
   }
   committed_bytes_ = kWalHeaderBytes;
-  return AppendRecord(WalRecordType::kLink, size_bytes, synced_bytes);
+  SIFTDB_RETURN_IF_ERROR(AppendRecord(WalRecordType::kLink, size_bytes, synced_bytes));
+  // Only now, so that a log which gets no write reserves no space.
+  live_->ContinueBurst(unsynced_bytes);
+  return absl::OkStatus();
 }
 
 bool WalSet::IsShort() const {

@@ -52,6 +52,7 @@ class WalWriter {
   }
 
   absl::Status Append(WalRecordType type, uint64_t number, std::string_view body);
+  void ContinueBurst(uint64_t size_bytes) { file_->ContinueBurst(size_bytes); }
   // In place of an append that is known to fail. Returns the first failure.
   absl::Status Fail(const absl::Status& failure) {
     failure_.Update(failure);

@@ -60,6 +60,9 @@ class WritableFile {
   // failure may leave any part of them behind.
   virtual absl::Status Append(std::string_view head, std::string_view tail) = 0;
 
+  // A hint: the next appends go on from so many bytes that another file took without a sync.
+  virtual void ContinueBurst(uint64_t /*size_bytes*/) {}
+
   absl::Status Sync() {
     StartSync();
     return AwaitSync();

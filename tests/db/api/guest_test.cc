@@ -175,6 +175,24 @@ TEST_F(GuestTest, AValueFileThatAnotherProgramEmptiesRaisesNoSignal) {
   });
 }
 
+TEST_F(GuestTest, ANewLogIsMappedAtItsFirstWriteIfTheLastOneEndedMapped) {
+  path_ = root_ / "db";
+  for (const bool syncs : {false, true}) {
+    ASSERT_OK(Reopen());
+    ASSERT_OK(Fill(0, kKeysToMapTheLog));
+    if (!LogIsMapped()) GTEST_SKIP() << "logs are not mapped on this file system";
+    if (syncs) {
+      ASSERT_OK(db_->SyncLog());
+    }
+    ASSERT_OK(db_->Flush());
+    EXPECT_FALSE(LogIsMapped());
+    ASSERT_OK(Store("key", "value"));
+    EXPECT_EQ(LogIsMapped(), !syncs);
+  }
+  ASSERT_OK(Reopen());
+  EXPECT_OK(MatchesModel());
+}
+
 TEST_F(GuestTest, AnOverlayIsNotMapped) {
   const auto mount_overlay = [&] {
     return Mount(

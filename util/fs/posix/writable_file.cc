@@ -28,8 +28,14 @@ class PosixWritableFile final : public WritableFile {
       SIFTDB_RETURN_IF_ERROR(Write(head, tail));
     }
     size_ += size;
+    burst_bytes_ += size;
     if (bulk_) StartWriteback(static_cast<off_t>(size_));
     return absl::OkStatus();
+  }
+
+  // The window still starts small, as the burst may be about to end.
+  void ContinueBurst(uint64_t size_bytes) override {
+    if (size_bytes >= kMinWindowBytes) burst_bytes_ = kMinWindowBytes;
   }
 
   void StartSync() override {
@@ -37,7 +43,8 @@ class PosixWritableFile final : public WritableFile {
     window_.Unmap();
     small_syncs_ = size_ - synced_size_ <= kMaxSmallSyncBytes ? small_syncs_ + 1 : 0;
     if (small_syncs_ >= kSmallSyncsBeforeZeroing) ZeroAhead();
-    burst_start_ = synced_size_ = size_;
+    synced_size_ = size_;
+    burst_bytes_ = 0;
   }
 
   absl::Status AwaitSync() override {
@@ -87,17 +94,16 @@ class PosixWritableFile final : public WritableFile {
 
   bool MoveWindow(size_t append_bytes) {
     window_.Unmap();
-    const uint64_t burst_bytes = size_ - burst_start_;
-    if (!may_map_ || burst_bytes < kMinWindowBytes || append_bytes > kMaxMappedAppendBytes) {
+    if (!may_map_ || burst_bytes_ < kMinWindowBytes || append_bytes > kMaxMappedAppendBytes) {
       return false;
     }
     // Each sync beside the appends would write the whole window again, and hold up reserving one.
     if (is_syncing_ || is_synced_by_others_()) {
-      burst_start_ = size_;
+      burst_bytes_ = 0;
       return false;
     }
     // The kernel's pieces are aligned to their size, so the window ends at a multiple of its own.
-    const uint64_t step = std::min(std::bit_floor(burst_bytes), kMaxWindowBytes);
+    const uint64_t step = std::min(std::bit_floor(burst_bytes_), kMaxWindowBytes);
     // Whatever stops the mapping, `Write` either works or reports the cause.
     may_map_ = window_.Map(descriptor_, size_, (size_ + step + step / 2) / step * step);
     return may_map_;
@@ -137,7 +143,7 @@ class PosixWritableFile final : public WritableFile {
   MappedWindow window_;
   uint64_t size_ = 0;
   uint64_t synced_size_ = 0;
-  uint64_t burst_start_ = 0;
+  uint64_t burst_bytes_ = 0;
   uint64_t small_syncs_ = 0;  // in a row
   uint64_t zeroed_end_ = 0;
   off_t writeback_start_ = 0;
