@@ -33,7 +33,7 @@ void AddTable(const LiveTable& table, double share, double& runs, LevelStats& le
   ++stats.tables;
   level.table_bytes += table.file_bytes();
   stats.table_bytes += table.file_bytes();
-  stats.index_bytes += table.handle()->resident_bytes();
+  stats.index_bytes += table.handle()->index_bytes();
   if (filters != nullptr) {
     level.filter_bytes += filters->key_filter_bytes();
     stats.filter_bytes += filters->memory_bytes();

@@ -1,5 +1,6 @@
 #include "db/files/table_handle.h"
 
+#include <optional>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -7,16 +8,26 @@
 #include "util/base/status.h"
 
 namespace siftdb::internal {
+namespace {
+
+// Up to a few kilobytes, which add up where a small budget makes small tables.
+size_t BookkeepingBytes(const Table& table) {
+  const std::optional<TableStatistics>& statistics = table.properties().statistics;
+  return sizeof(TableHandle) + sizeof(Table) +
+         (statistics.has_value() ? statistics->samples.size() * sizeof(KeySample) : 0);
+}
+
+}  // namespace
 
 TableHandle::TableHandle(std::shared_ptr<TableCache> cache, FileNumber number,
                          std::unique_ptr<Table> table)
     : cache_(std::move(cache)),
       number_(number),
       table_(std::move(table)),
-      index_charge_(cache_->ledger().ChargeIndex(resident_bytes())) {}
+      index_charge_(cache_->ledger().ChargeIndex(index_bytes() + BookkeepingBytes(*table_))) {}
 
 // The table, the catalog and the locators of two versions each have a copy of its end keys.
-size_t TableHandle::resident_bytes() const {
+size_t TableHandle::index_bytes() const {
   constexpr size_t kCopies = 4;
   const TableProperties& properties = table_->properties();
   return table_->index().memory_bytes() +

@@ -33,8 +33,8 @@ class TableHandle {
   // For an ingest, before anything else can see the table.
   void SetGlobals(Sequence sequence, WallTime deadline) { table_->SetGlobals(sequence, deadline); }
 
-  // What stays in memory for it, but for its filters and contents.
-  size_t resident_bytes() const;
+  // With the end keys by which it is found.
+  size_t index_bytes() const;
   // For what its entries have been read into, in place of any earlier charge. One thread at a time.
   void ChargeContents(size_t size_bytes);
 
