@@ -1,6 +1,7 @@
 #include "util/base/process.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <array>
 #include <chrono>
 #include <new>
+#include <thread>
 #include <utility>
 
 #include "util/base/hash.h"
@@ -32,6 +34,13 @@ uint64_t DescriptorLimit() {
   constexpr uint64_t kLinuxDefault = 1024;
   rlimit limit{};
   return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : kLinuxDefault;
+}
+
+size_t CoresOfThisThread() {
+  cpu_set_t cpus{};
+  // It fails in a sandbox, and with over 1,024.
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus)
+                                                       : std::thread::hardware_concurrency();
 }
 
 void RunInForkedChildren(void (*handler)()) {

@@ -4,6 +4,7 @@
 #define SIFTDB_UTIL_BASE_PROCESS_H_
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 
@@ -14,6 +15,9 @@ uint64_t RandomBits();
 
 // The soft limit on open descriptors, or the usual one if a sandbox will not tell.
 uint64_t DescriptorLimit();
+
+// Those that it may run on, which in a container can be few of the machine's.
+size_t CoresOfThisThread();
 
 // From now on, each `fork` calls `handler` in the child. Throws if memory has run out.
 void RunInForkedChildren(void (*handler)());

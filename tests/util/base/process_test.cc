@@ -1,5 +1,6 @@
 #include "util/base/process.h"
 
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,6 +28,15 @@ TEST(RandomBits, DifferBetweenCallsAndFromAForkedChilds) {
   EXPECT_EQ(seen.size(), 3);
   close(ends[0]);
   waitpid(child, nullptr, 0);
+}
+
+TEST(CoresOfThisThread, AreOnlyThoseThatItMayRunOn) {
+  const std::jthread pinned([] {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    EXPECT_EQ(internal::CoresOfThisThread(), 1);
+  });
 }
 
 TEST(NeverDestroy, KeepsWhatManyThreadsGiveItAtOnce) {
