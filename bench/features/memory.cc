@@ -26,10 +26,13 @@ class StreamedKeys {
  public:
   StreamedKeys(KeyShape shape, size_t count) : keys_(shape, count), count_(count) {}
 
-  void PutAll(DB& db) {
+  // The reads fill the cache, which then has to make way for the indexes and filters.
+  void PutAllAndReadAFew(ScratchDatabase& db) {
+    constexpr size_t kPutsPerRead = 32;
     for (size_t turn = 0; turn < count_; ++turn) {
       const Position position = StoredKey(Scattered(turn));
-      CheckOk(db.Put(keys_.Key(position), values_.Value(position, 0)));
+      CheckOk(db->Put(keys_.Key(position), values_.Value(position, 0)));
+      if (turn % kPutsPerRead == 0) Read(db, Scattered(turn / 2));
     }
   }
 
@@ -37,14 +40,18 @@ class StreamedKeys {
   void ReadSome(ScratchDatabase& db, size_t count) {
     for (size_t turn = 0; turn < count; ++turn) {
       const size_t index = Scattered(turn * (count_ / count));
-      const Step get(Action::kGet, keys_.Key(StoredKey(index)), values_.Value(StoredKey(index), 0));
-      db.Run({&get, 1});
+      Read(db, index);
       const Step miss(Action::kMiss, keys_.Key(MissingKey(index)), {});
       db.Run({&miss, 1});
     }
   }
 
  private:
+  void Read(ScratchDatabase& db, size_t index) {
+    const Step get(Action::kGet, keys_.Key(StoredKey(index)), values_.Value(StoredKey(index), 0));
+    db.Run({&get, 1});
+  }
+
   // The factor is a prime over any count, so every index has one turn.
   size_t Scattered(size_t turn) const { return turn * 2'654'435'761 % count_; }
 
@@ -89,8 +96,8 @@ void MeasureMemoryBudget(const Settings& settings) {
     PrintRatio("memory budget: heap " + when + " / budget, MiB", Mebibytes(bytes - before),
                Mebibytes(budget), AtMost(1.25));
   };
-  add_heap("at its peak in a random fill", PeakAnonymousBytes([&] {
-             keys.PutAll(*db);
+  add_heap("at its peak in a random fill with some reads", PeakAnonymousBytes([&] {
+             keys.PutAllAndReadAFew(db);
              CheckOk(db->WaitForCompactions());
            }));
   add_heap("at its peak in reads", PeakAnonymousBytes([&] { keys.ReadSome(db, reads); }));

@@ -53,7 +53,9 @@ void PeriodicTasks::ScheduleCompactions(bool someone_waits) {
 
 void PeriodicTasks::FitMemory() {
   families_.ReleaseOldStates();
-  if (ledger_.limit_bytes().has_value()) FitFilters(families_.all(), ledger_, catalog_, events_);
+  if (!ledger_.limit_bytes().has_value()) return;
+  FitFilters(families_.all(), ledger_, catalog_, events_);
+  ledger_.ReleaseFreedMemory();
 }
 
 }  // namespace siftdb::internal

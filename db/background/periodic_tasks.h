@@ -28,7 +28,7 @@ class PeriodicTasks {
   static constexpr std::chrono::seconds kPeriod{1};
 
   PeriodicTasks(const ColumnFamilySet& families, const Sequencer& sequencer,
-                const SnapshotList& snapshots, const WalSet& wals, const MemoryLedger& ledger,
+                const SnapshotList& snapshots, const WalSet& wals, MemoryLedger& ledger,
                 Catalog& catalog, Scheduler& scheduler, const EventListener& events)
       : families_(families),
         sequencer_(sequencer),
@@ -45,7 +45,7 @@ class PeriodicTasks {
   // Has every family searched for garbage.
   void ScheduleCompactions(bool someone_waits);
 
-  // Lets go of old read states, and fits the filters to a memory budget.
+  // Lets go of old read states, and fits the filters and the heap to a memory budget.
   void FitMemory();
 
  private:
@@ -53,7 +53,7 @@ class PeriodicTasks {
   const Sequencer& sequencer_;
   const SnapshotList& snapshots_;
   const WalSet& wals_;
-  const MemoryLedger& ledger_;
+  MemoryLedger& ledger_;
   Catalog& catalog_;
   Scheduler& scheduler_;
   const EventListener& events_;

@@ -6,11 +6,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <thread>
 
 #include "db/catalog/manifest.h"
 #include "siftdb/options.h"
 #include "util/base/clock.h"
+#include "util/base/process.h"
+#include "util/cache/memory_ledger.h"
 #include "util/fs/file_system.h"
 #include "util/sync/executor.h"
 
@@ -18,12 +19,14 @@ namespace siftdb::internal {
 
 // The file system and the clock must outlive the database and its iterators.
 struct Environment {
+  static constexpr int kLeastBackgroundThreads = 2;
+
   FileSystem* file_system = &PosixFileSystem();
   Clock* clock = &SystemClock();
   std::shared_ptr<Executor> executor = NewThreadPool();
 
   // How many flushes, and how many compactions, may run at once.
-  int background_threads = std::max(2, static_cast<int>(std::thread::hardware_concurrency()));
+  int background_threads = kLeastBackgroundThreads;
   // How many tables `Open` may read at once.
   int opening_threads = 1;
   // Held back for when the disk is full.
@@ -37,7 +40,11 @@ struct Environment {
     constexpr uint64_t kBytesPerSync = uint64_t{64} << 10;
     constexpr int kOpeningThreads = 8;  // however few the cores, as they may wait for the disk
     const bool is_on_disk = options.file_system == nullptr;
+    size_t jobs = CoresOfThisThread();
+    if (const std::shared_ptr<MemoryBudget>& budget = options.memory_budget)
+      jobs = std::min(jobs, MemoryLedger::Of(*budget)->JobsThatFit(options.write_buffer_size));
     return {.file_system = &FileSystem::Of(options.file_system.get()),
+            .background_threads = std::max(kLeastBackgroundThreads, static_cast<int>(jobs)),
             .opening_threads = is_on_disk ? kOpeningThreads : 1,
             .disk_reserve_bytes = is_on_disk ? kReserveBytes : 0,
             .bytes_per_sync = is_on_disk ? kBytesPerSync : 0};

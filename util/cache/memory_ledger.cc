@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "siftdb/limits.h"
+#include "util/memory/heap_trim.h"
 
 namespace siftdb {
 
@@ -46,6 +47,14 @@ MemoryLedger::Charge MemoryLedger::ChargeBuffer() {
   return Take({.buffers = 1});
 }
 
+// A job buffers its input and output, and keeps the hashes and the index of the table that it
+// makes.
+size_t MemoryLedger::JobsThatFit(size_t write_buffer_bytes) const {
+  constexpr size_t kIoBytes = size_t{2} << 20;
+  return JobShare(limit_bytes_.value_or(kBoundless)) /
+         (kIoBytes + std::min(write_buffer_bytes, lone_buffer_bytes_) / 8);
+}
+
 MemoryLedger::Charge MemoryLedger::ChargeIndex(size_t size_bytes) {
   const MutexLock lock(mutex_);
   return Take({.index_bytes = static_cast<int64_t>(size_bytes)});
@@ -67,6 +76,10 @@ size_t MemoryLedger::excess_bytes() const {
   return std::max<int64_t>(0, -(Room() + held_.filter_bytes));
 }
 
+void MemoryLedger::ReleaseFreedMemory() {
+  if (has_changed_.exchange(false) && !TryTrimHeap()) has_changed_ = true;
+}
+
 void MemoryLedger::Refund::operator()(MemoryLedger* ledger) const {
   const MutexLock lock(ledger->mutex_);
   ledger->Change(amount, -1);
@@ -82,9 +95,11 @@ void MemoryLedger::Change(const Holdings& amount, int sign) {
   held_.index_bytes += sign * amount.index_bytes;
   held_.filter_bytes += sign * amount.filter_bytes;
   if (!limit_bytes_.has_value()) return;
+  has_changed_ = true;
   buffer_bytes_ =
       std::max(lone_buffer_bytes_ / std::max<int64_t>(held_.buffers, 1), kMinWriteBufferBytes);
-  cache_.Resize(LeastCacheShare(*limit_bytes_) + std::max<int64_t>(Room(), 0));
+  // The rest is for the holes between its blocks, which no trim of the heap can give back.
+  cache_.Resize(LeastCacheShare(*limit_bytes_) + std::max<int64_t>(Room(), 0) / 8 * 7);
 }
 
 int64_t MemoryLedger::Room() const {

@@ -42,6 +42,10 @@ class MemoryLedger : public std::enable_shared_from_this<MemoryLedger> {
   size_t lone_buffer_bytes() const { return lone_buffer_bytes_; }
   size_t buffer_bytes() const { return buffer_bytes_.load(std::memory_order_relaxed); }
 
+  // How many flushes, or compactions, of a family with such a write buffer their share has room
+  // for.
+  size_t JobsThatFit(size_t write_buffer_bytes) const;
+
   Charge ChargeIndex(size_t size_bytes);
   // Null if there is no room.
   Charge ChargeFilter(size_t size_bytes);
@@ -50,6 +54,10 @@ class MemoryLedger : public std::enable_shared_from_this<MemoryLedger> {
   int64_t filter_room_bytes() const;
   // What would be too much even without any filter.
   size_t excess_bytes() const;
+
+  // Call about once a second. `malloc` keeps what is freed for the thread that allocated it, so
+  // what the cache gives up to indexes and filters would otherwise be taken twice.
+  void ReleaseFreedMemory();
 
  private:
   struct Holdings {
@@ -75,6 +83,8 @@ class MemoryLedger : public std::enable_shared_from_this<MemoryLedger> {
   BlockCache cache_;
   ValueCache values_{cache_};
   const std::shared_ptr<SparePages> spare_pages_ = std::make_shared<SparePages>();
+
+  std::atomic<bool> has_changed_ = false;  // under a limit, since the heap was last trimmed
 
   mutable Mutex mutex_{LockRank::kMemoryLedger};
   Holdings held_ ABSL_GUARDED_BY(mutex_);

@@ -1,11 +1,18 @@
 // One bound on write buffers, cache, indexes and filters, as the stats account for them.
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <array>
 #include <list>
 #include <memory>
+#include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
+#include "absl/base/config.h"
+#include "db/engine/environment.h"
 #include "tests/db/features/fixture.h"
 #include "tests/support/model_generator.h"
 #include "tests/table/table_bytes.h"
@@ -63,6 +70,39 @@ TEST_F(MemoryBudgetTest, HasALowerLimit) {
   ASSERT_OK(Reopen({.memory_budget = budget_}));
   EXPECT_EQ(db_->GetStats().memory_budget_bytes, budget_->limit_bytes());
 }
+
+TEST_F(MemoryBudgetTest, HasRoomForMoreJobsAtOnceTheLargerItIs) {
+  const auto jobs = [](std::optional<size_t> limit_bytes) {
+    return internal::MemoryLedger(limit_bytes, 0).JobsThatFit(64 << 20);
+  };
+  EXPECT_EQ(jobs(64 << 20), 1);
+  EXPECT_EQ(jobs(1 << 30), 6);
+  EXPECT_GT(jobs(std::nullopt), 1000);
+  EXPECT_EQ(internal::Environment::For({.memory_budget = budget_}).background_threads, 2);
+}
+
+#if !defined(ABSL_HAVE_ADDRESS_SANITIZER) && !defined(ABSL_HAVE_THREAD_SANITIZER)
+TEST_F(MemoryBudgetTest, WhatMallocKeepsFreeGoesBackToTheSystemAfterAChange) {
+  ASSERT_OK(Reopen({.memory_budget = budget_}));
+  ASSERT_OK(Store("key", "value"));
+  // Blocks that have been evicted, but for the last, which keeps the heap from shrinking.
+  std::vector<std::string> blocks(2000, std::string(4000, 'b'));
+  const uintptr_t page = reinterpret_cast<uintptr_t>(blocks[1500].data()) & -getpagesize();
+  blocks.erase(blocks.begin(), blocks.end() - 1);
+  const auto is_resident = [&] {
+    unsigned char state = 0;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return mincore(reinterpret_cast<void*>(page), 1, &state) == 0 && (state & 1) != 0;
+  };
+  ASSERT_TRUE(is_resident());
+  // An earlier test's trim may put this one off.
+  for (int wait = 0; wait < 600 && is_resident(); ++wait) {
+    ASSERT_OK(db_->WaitForCompactions());
+    std::this_thread::sleep_for(100ms);
+  }
+  EXPECT_FALSE(is_resident());
+}
+#endif
 
 TEST_F(MemoryBudgetTest, BoundsSeveralDatabasesTogether) {
   std::vector<KeySpace*> spaces;

@@ -1,0 +1,40 @@
+#include "util/memory/heap_trim.h"
+
+#include <malloc.h>
+
+#include <atomic>
+#include <chrono>
+#include <ctime>
+
+namespace siftdb::internal {
+namespace {
+
+using std::chrono::steady_clock;
+
+// Time by the wall would count other threads' turns on a busy machine.
+std::chrono::nanoseconds ThreadCpuTime() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
+
+bool TryTrimHeap() {
+  constexpr std::chrono::microseconds kCostThatEqualsItsWait{100};
+  static std::atomic<steady_clock::time_point> next_allowed{};
+  // One at a time: where another allocator stands in for glibc's, the first call sets that one up
+  // with no lock. The claim lapses, so that a child that is forked meanwhile can trim too.
+  steady_clock::time_point allowed = next_allowed;
+  if (const steady_clock::time_point now = steady_clock::now();
+      now < allowed ||
+      !next_allowed.compare_exchange_strong(allowed, now + std::chrono::minutes(1)))
+    return false;
+  const std::chrono::nanoseconds before = ThreadCpuTime();
+  malloc_trim(0);
+  const std::chrono::nanoseconds cost = ThreadCpuTime() - before;
+  next_allowed = steady_clock::now() + cost * (cost / kCostThatEqualsItsWait);
+  return true;
+}
+
+}  // namespace siftdb::internal
