@@ -46,6 +46,12 @@ absl::StatusOr<TableRef> WithNewFilters(const JobContext& job, const LiveTable& 
   return std::make_shared<LiveTable>(copy->handle(), source.range().smallest);
 }
 
+// The limit that makes parts of one size, near the usual, so that no sliver is left over.
+uint64_t EvenPart(uint64_t whole, uint64_t usual) {
+  const uint64_t parts = whole / (usual + usual / 4) + 1;
+  return parts == 1 ? usual + usual / 2 : whole / parts + whole / parts / 8;
+}
+
 class MergeStep {
  public:
   MergeStep(const JobContext& job, const CompactionPlan& plan, const FilterSpec& filter)
@@ -94,6 +100,7 @@ class MergeStep {
                                 .level = plan_.output.id.level,
                                 .filter = filter_,
                                 .table_bytes = TableBytes(keys),
+                                .table_keys = TableKeys(keys),
                                 .cuts = cuts_,
                                 .is_manual = plan_.is_manual});
     };
@@ -151,7 +158,9 @@ class MergeStep {
       if (id == plan_.output.id) continue;  // a join, which is there to undo cuts
       // A run that is larger than any flush was cut only by size.
       const RunTotals& run = job_.state.version->Find(id)->totals();
-      if (id.level > 0 || run.tables == 1 || run.bytes / 3 >= job_.sizes.table_bytes) continue;
+      if (id.level > 0 || run.tables == 1 || run.bytes / 3 >= job_.sizes.table_bytes ||
+          run.keys / 2 >= job_.sizes.table_keys())
+        continue;
       for (const LiveTable* table : tables) {
         if (table->file_bytes() < job_.sizes.small_bytes()) continue;
         if (!table->is_trimmed()) cuts_.emplace_back(table->range().smallest);
@@ -160,14 +169,21 @@ class MergeStep {
     }
   }
 
-  // Parts of one size, so that no sliver is left over.
   uint64_t TableBytes(const KeySpan& keys) const {
     if (plan_.output.id.level == 0) return NewRun::kAnySize;
     uint64_t bytes = 0;
     for (const auto run : runs_) bytes += BytesWithin(run, keys);
-    const uint64_t usual = job_.sizes.table_bytes;
-    const uint64_t parts = bytes / (usual + usual / 4) + 1;
-    return parts == 1 ? usual + usual / 2 : bytes / parts + bytes / parts / 8;
+    return EvenPart(bytes, job_.sizes.table_bytes);
+  }
+
+  uint64_t TableKeys(const KeySpan& keys) const {
+    if (filter_.bits_per_key <= 0) return NewRun::kAnySize;
+    double count = 0;
+    for (const auto run : runs_) {
+      for (const LiveTable* table : Within(run, keys))
+        count += table->ShareWithin(keys) * static_cast<double>(table->properties().key_count);
+    }
+    return EvenPart(static_cast<uint64_t>(count), job_.sizes.table_keys());
   }
 
   // Removes the tables, but for what lies past the end of the step.

@@ -40,7 +40,7 @@ absl::StatusOr<MergeOutput> WriteMerged(const JobContext& job, const MergeSpec& 
                  .filter = merge.filter,
                  .codec = CodecFor(state.options(), merge.level),
                  .swept_sequence = horizon},
-                merge.table_bytes, merge.cuts);
+                merge.table_bytes, merge.cuts, merge.table_keys);
 
   constexpr uint64_t kKeysBetweenChecks = 64;
   MergingIterator input(merge.memtables, merge.runs, {}, {&tombstones, horizon});

@@ -32,6 +32,7 @@ struct MergeSpec {
   int level = 0;
   FilterSpec filter = {};
   uint64_t table_bytes = NewRun::kAnySize;
+  uint64_t table_keys = NewRun::kAnySize;
   std::span<const std::string> cuts = {};
   bool is_manual = false;
   // The memtables' value files that will not be kept.

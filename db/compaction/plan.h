@@ -26,6 +26,9 @@ struct TargetSizes {
   // How many tables a step of a sweep may write, each on a thread of its own.
   size_t sweep_step_tables = 1;
 
+  // Building a filter takes about 21 bytes a key, many times what a tiny key takes in a table.
+  uint64_t table_keys() const { return std::max<uint64_t>(table_bytes / 24, 100'000); }
+
   // A table under this size is not worth keeping apart from its neighbours.
   uint64_t small_bytes() const {
     return std::clamp<uint64_t>(table_bytes / 32, std::min<uint64_t>(table_bytes / 4, 16 << 10),

@@ -54,16 +54,20 @@ class NewRun {
  public:
   static constexpr uint64_t kAnySize = std::numeric_limits<uint64_t>::max();
 
-  // A table ends once it has `table_bytes`, and before each of the keys `cuts`, which ascend.
+  // A table ends once it has `table_bytes` or `table_keys`, and before each of the keys `cuts`,
+  // which ascend.
   NewRun(TableCache& cache, const TableSettings& settings, uint64_t table_bytes,
-         std::span<const std::string> cuts = {})
-      : cache_(cache), settings_(settings), table_bytes_(table_bytes), cuts_(cuts) {}
+         std::span<const std::string> cuts = {}, uint64_t table_keys = kAnySize)
+      : cache_(cache),
+        settings_(settings),
+        table_bytes_(table_bytes),
+        table_keys_(table_keys),
+        cuts_(cuts) {}
 
   // Keys must rise. `entries` are newest first, and may be none.
   absl::Status Add(std::string_view key, std::span<const Entry> entries) {
     if (entries.empty()) return absl::OkStatus();
-    if (builder_ == nullptr || builder_->size_bytes() >= table_bytes_ || IsPastCut(key))
-        [[unlikely]] {
+    if (builder_ == nullptr || IsFull() || IsPastCut(key)) [[unlikely]] {
       SIFTDB_RETURN_IF_ERROR(FinishTable());
       SIFTDB_RETURN_IF_ERROR(StartTable(key));
     }
@@ -75,6 +79,10 @@ class NewRun {
   absl::StatusOr<std::vector<TableRef>> Finish();
 
  private:
+  bool IsFull() const {
+    return builder_->size_bytes() >= table_bytes_ ||
+           builder_->properties().key_count >= table_keys_;
+  }
   bool IsPastCut(std::string_view key) const {
     return !cuts_.empty() && CompareKeys(key, cuts_.front()) >= 0;
   }
@@ -84,6 +92,7 @@ class NewRun {
   TableCache& cache_;
   const TableSettings settings_;
   const uint64_t table_bytes_;
+  const uint64_t table_keys_;
   std::span<const std::string> cuts_;
   std::vector<TableRef> finished_;
   std::unique_ptr<NewTable> file_;

@@ -296,6 +296,20 @@ TEST_F(CompactionTest, CheckpointsByReadersNeverGiveANameToOtherContents) {
   EXPECT_GE(by_name.size(), 9);
 }
 
+using TableSizeTest = FeatureTest;
+
+// Building a table's filter takes memory by its keys.
+TEST_F(TableSizeTest, TinyKeysMakeEvenTablesWithABoundedNumberOfKeys) {
+  constexpr uint64_t kKeys = 450'000;
+  ASSERT_OK(Reopen({.write_buffer_size = 4 << 20}));
+  for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(db_->Put(NumberedKey(i * 7919 % kKeys), ""));
+  ASSERT_OK(db_->Compact());
+  const Stats stats = db_->GetStats();
+  EXPECT_EQ(stats.levels.back().keys, kKeys);
+  EXPECT_GE(kKeys / stats.tables, 60'000);
+  EXPECT_LE(kKeys / stats.tables, 125'000);
+}
+
 // On real threads, with a compaction of the default family held in its first read.
 class HeldCompactionTest : public SimulatedFixture {
  protected:
