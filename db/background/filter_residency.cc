@@ -24,6 +24,13 @@ struct FilterClaim {
   int64_t size_bytes;
   int level;  // past all others for a family's oldest run
   double reads_per_byte;
+  bool is_kept;  // unloading it would free nothing yet
+
+  bool TakeFrom(int64_t& room_bytes) const {
+    if (size_bytes > room_bytes) return false;
+    room_bytes -= size_bytes;
+    return true;
+  }
 };
 
 // A filter that is in memory is favoured, or two with the same demand would keep changing places.
@@ -39,6 +46,7 @@ double ReadsSavedBy(const TableHandle& handle) {
 std::vector<FilterClaim> ClaimsOf(const ColumnFamilies& families) {
   std::vector<FilterClaim> claims;
   for (const std::shared_ptr<ColumnFamily>& family : families) {
+    const bool is_held = family->is_state_held();
     const std::shared_ptr<const ReadState> state = family->state();
     if (state == nullptr) continue;
     const SortedRuns& runs = state->version->runs();
@@ -48,7 +56,8 @@ std::vector<FilterClaim> ClaimsOf(const ColumnFamilies& families) {
         const auto bytes = static_cast<int64_t>(table->table().filters_bytes());
         if (bytes == 0 || table->handle()->are_filters_damaged()) continue;
         claims.push_back({family.get(), table->handle(), bytes, level,
-                          ReadsSavedBy(*table->handle()) / static_cast<double>(bytes)});
+                          ReadsSavedBy(*table->handle()) / static_cast<double>(bytes),
+                          is_held && table->handle()->are_filters_charged()});
       }
     }
   }
@@ -58,82 +67,48 @@ std::vector<FilterClaim> ClaimsOf(const ColumnFamilies& families) {
   return claims;
 }
 
-// A version keeps the filters that it was made with, so each change needs a new one.
-class FilterChanges {
- public:
-  FilterChanges(Catalog& catalog, const EventListener& events)
-      : catalog_(catalog), events_(events) {}
-
-  void Load(const FilterClaim& claim) {
-    if (absl::Status loaded = claim.table->LoadFilters(); !loaded.ok())
-      events_.Notify({.kind = Event::Kind::kBackgroundError,
-                      .family = claim.family->name(),
-                      .error = std::move(loaded)});
-    if (claim.table->filters() != nullptr) changed_.insert(claim.family);
-  }
-
-  void Unload(const FilterClaim& claim) {
-    claim.table->UnloadFilters();
-    changed_.insert(claim.family);
-  }
-
-  // Only trying tells whether an iterator keeps them. If so, they and their family's others stay.
-  void UnloadUnlessKept(const FilterClaim& claim) {
-    if (claim.table->filters() == nullptr || kept_.contains(claim.family)) return;
-    Unload(claim);
-    Publish();
-    if (!claim.table->are_filters_charged()) return;
-    kept_.insert(claim.family);
-    Load(claim);
-    Publish();
-  }
-
-  void Publish() {
-    for (ColumnFamily* family : std::exchange(changed_, {})) {
-      catalog_.Apply(FilterEdit{family});
-      family->ReleaseOldStates();
-    }
-  }
-
- private:
-  Catalog& catalog_;
-  const EventListener& events_;
-  std::set<ColumnFamily*> changed_;
-  std::set<ColumnFamily*> kept_;
-};
-
 }  // namespace
 
 void FitFilters(const ColumnFamilies& families, const MemoryLedger& ledger, Catalog& catalog,
                 const EventListener& events) {
   const std::vector<FilterClaim> claims = ClaimsOf(families);
   int64_t room = ledger.filter_room_bytes();
-  // What an iterator keeps counts as room too, or more would be given up each time for nothing.
-  for (const FilterClaim& claim : claims)
-    room += claim.table->are_filters_charged() ? claim.size_bytes : 0;
+  // What an iterator keeps becomes room only when that ends. Until then, other filters make way.
+  int64_t room_now = room;
+  for (const FilterClaim& claim : claims) {
+    if (!claim.table->are_filters_charged()) continue;
+    room += claim.size_bytes;
+    room_now += claim.is_kept ? 0 : claim.size_bytes;
+  }
 
-  FilterChanges changes(catalog, events);
+  // A version keeps the filters that it was made with, so each change needs a new one.
+  std::set<ColumnFamily*> changed;
+  const auto publish = [&] {
+    for (ColumnFamily* family : std::exchange(changed, {})) {
+      catalog.Apply(FilterEdit{family});
+      family->ReleaseOldStates();
+    }
+  };
   std::vector<const FilterClaim*> granted;
   for (const FilterClaim& claim : claims) {
-    const bool fits = claim.size_bytes <= room;
-    room -= fits ? claim.size_bytes : 0;
+    const bool fits = claim.TakeFrom(room);
+    const bool fits_now = fits && (claim.is_kept || claim.TakeFrom(room_now));
     if (claim.table->filters() == nullptr) {
-      if (fits) granted.push_back(&claim);
-    } else if (!fits) {
-      changes.Unload(claim);
+      if (fits_now) granted.push_back(&claim);
+    } else if (!fits_now) {
+      claim.table->UnloadFilters();
+      changed.insert(claim.family);
     }
   }
-  changes.Publish();
-
-  // Until the iterator lets go of that room, the next worst make way.
-  auto worst = claims.rbegin();
+  publish();
   for (const FilterClaim* claim : granted) {
-    while (&*worst > claim && !claim->table->are_filters_charged() &&
-           claim->size_bytes > ledger.filter_room_bytes())
-      changes.UnloadUnlessKept(*worst++);
-    changes.Load(*claim);
+    if (absl::Status loaded = claim->table->LoadFilters(); !loaded.ok())
+      events.Notify({.kind = Event::Kind::kBackgroundError,
+                     .family = claim->family->name(),
+                     .error = std::move(loaded)});
+    if (claim->table->filters() != nullptr) changed.insert(claim->family);
   }
-  changes.Publish();
+  publish();
 }
 
 }  // namespace siftdb::internal

@@ -60,6 +60,12 @@ std::shared_ptr<const ReadState> ColumnFamily::state() const {
   return guard.get() != nullptr ? guard.get()->shared_from_this() : nullptr;
 }
 
+// Every state shares the counts, and nothing else does.
+bool ColumnFamily::is_state_held() const {
+  const MutexLock lock(mutex_);
+  return current_.use_count() > 1 || counts_.use_count() > 2;
+}
+
 absl::Status ColumnFamily::ClosedStatus() const {
   if (unreadable_) return damage_;
   if (!dropped_) return ClosedError();

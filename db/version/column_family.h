@@ -59,6 +59,8 @@ class ColumnFamily : public std::enable_shared_from_this<ColumnFamily> {
 
   // A counted reference; null once closed. `ReadStateGuard` is cheaper for a short read.
   std::shared_ptr<const ReadState> state() const;
+  // Whether an iterator or a job has such a reference just now, to this state or an older one.
+  bool is_state_held() const;
 
   bool is_open() const { return published_.load(std::memory_order_acquire) != nullptr; }
   // Why it is not.
