@@ -6,7 +6,9 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
+#include <string>
 
 #include "absl/strings/str_cat.h"
 
@@ -49,6 +51,15 @@ absl::Status ChildProcess::Wait() {
   }
   if (WEXITSTATUS(outcome) == EXIT_SUCCESS) return absl::OkStatus();
   return absl::InternalError(absl::StrCat("the child exited with ", WEXITSTATUS(outcome)));
+}
+
+bool HasMappedFilesIn(const std::filesystem::path& directory) {
+  const std::string name = std::filesystem::weakly_canonical(directory);
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    if (line.find(name) != std::string::npos) return true;
+  }
+  return false;
 }
 
 }  // namespace siftdb::test

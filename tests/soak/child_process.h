@@ -8,6 +8,8 @@
 
 #include <sys/types.h>
 
+#include <filesystem>
+
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 
@@ -29,6 +31,9 @@ class ChildProcess {
  private:
   pid_t pid_;
 };
+
+// Whether the calling process has.
+bool HasMappedFilesIn(const std::filesystem::path& directory);
 
 }  // namespace siftdb::test
 

@@ -21,6 +21,7 @@ namespace {
 struct ChildReport {
   std::atomic<uint64_t> batches = 1;  // acknowledged
   std::atomic<bool> in_open = false;
+  std::atomic<bool> has_mapped_files = false;
   std::atomic<std::chrono::nanoseconds> open_time = std::chrono::nanoseconds(1'000'000);
 };
 
@@ -61,6 +62,7 @@ absl::Status WriteUntilKilled(const Trial& trial, const std::filesystem::path& c
   for (uint64_t left = random.Below(trial.most_batches_before_kill); left > 0; --left) {
     SIFTDB_RETURN_IF_ERROR(WriteNextBatch(*db, trial, report));
   }
+  report.has_mapped_files = HasMappedFilesIn(trial.path);
   SIFTDB_RETURN_IF_ERROR(DieWithin(std::chrono::milliseconds(2), random));
   if (random.OneIn(5)) SIFTDB_RETURN_IF_ERROR(db->Checkpoint(checkpoint));
   if (random.OneIn(5)) SIFTDB_RETURN_IF_ERROR(db->Compact());
@@ -98,6 +100,7 @@ absl::StatusOr<KillCounts> CheckKillsLoseNothing(const Trial& trial) {
     }
     ++counts.kills;
     if (report->in_open.exchange(false)) ++counts.kills_in_open;
+    if (report->has_mapped_files.exchange(false)) ++counts.kills_with_mapped_files;
     if (std::filesystem::exists(checkpoint)) {
       SIFTDB_RETURN_IF_ERROR(CheckSurvivors(checkpoint, ledger.batches(), ledger));
     }

@@ -64,13 +64,6 @@ absl::Status ConfineTo(const stdfs::path& folder) {
   return Succeeded(syscall(SYS_landlock_restrict_self, rules, 0), "landlock_restrict_self");
 }
 
-size_t CountLines(const stdfs::path& file, const std::string& text) {
-  std::ifstream lines(file);
-  size_t count = 0;
-  for (std::string line; std::getline(lines, line);) count += line.find(text) != line.npos ? 1 : 0;
-  return count;
-}
-
 class GuestTest : public RealFilesFixture {
  protected:
   static bool Allows(absl::FunctionRef<absl::Status()> setup) {
@@ -106,7 +99,7 @@ class GuestTest : public RealFilesFixture {
                  " image && mount -o loop image disk");
   }
 
-  bool LogIsMapped() const { return CountLines("/proc/self/maps", path_) > 0; }
+  bool LogIsMapped() const { return HasMappedFilesIn(path_); }
 
   absl::Status WriteUntilRefused() {
     for (int round = 0; round < 1000; ++round) SIFTDB_RETURN_IF_ERROR(Fill(0, 1000));
@@ -176,7 +169,6 @@ TEST_F(GuestTest, AValueFileThatAnotherProgramEmptiesRaisesNoSignal) {
 }
 
 TEST_F(GuestTest, ANewLogIsMappedAtItsFirstWriteIfTheLastOneEndedMapped) {
-  path_ = root_ / "db";
   for (const bool syncs : {false, true}) {
     ASSERT_OK(Reopen());
     ASSERT_OK(Fill(0, kKeysToMapTheLog));

@@ -24,6 +24,15 @@ class KillTest : public RealFilesFixture {
     ASSERT_OK_AND_ASSIGN(const KillCounts counts, CheckKillsLoseNothing(trial));
     EXPECT_GT(counts.kills_in_open, 0);
     EXPECT_GT(counts.batches, counts.kills);
+    if (most_batches == kBatchesToMap && MapsLogs()) {
+      EXPECT_GE(counts.kills_with_mapped_files, counts.kills / 4);
+    }
+  }
+
+  // That is up to the kernel and the file system.
+  bool MapsLogs() {
+    path_ = directory_.path() / "other";
+    return Reopen().ok() && Fill(0, 5000).ok() && HasMappedFilesIn(path_);
   }
 };
 
