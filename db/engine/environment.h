@@ -35,14 +35,14 @@ struct Environment {
   // How many bytes can be written in the time that one more sync takes.
   uint64_t bytes_per_sync = 0;
 
-  static Environment For(const Options& options) {
+  static Environment For(const Options& options, size_t cores = CoresOfThisThread()) {
     constexpr uint64_t kReserveBytes = uint64_t{256} << 10;
     constexpr uint64_t kBytesPerSync = uint64_t{64} << 10;
     constexpr int kOpeningThreads = 8;  // however few the cores, as they may wait for the disk
     const bool is_on_disk = options.file_system == nullptr;
-    size_t jobs = CoresOfThisThread();
-    if (const std::shared_ptr<MemoryBudget>& budget = options.memory_budget)
-      jobs = std::min(jobs, MemoryLedger::Of(*budget)->JobsThatFit(options.write_buffer_size));
+    const MemoryBudget* const budget = options.memory_budget.get();
+    const size_t jobs =
+        budget != nullptr ? std::min(cores, MemoryLedger::Of(*budget)->jobs_that_fit()) : cores;
     return {.file_system = &FileSystem::Of(options.file_system.get()),
             .background_threads = std::max(kLeastBackgroundThreads, static_cast<int>(jobs)),
             .opening_threads = is_on_disk ? kOpeningThreads : 1,

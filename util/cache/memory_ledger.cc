@@ -47,12 +47,10 @@ MemoryLedger::Charge MemoryLedger::ChargeBuffer() {
   return Take({.buffers = 1});
 }
 
-// A job buffers its input and output, and keeps the hashes and the index of the table that it
-// makes.
-size_t MemoryLedger::JobsThatFit(size_t write_buffer_bytes) const {
+// A job buffers its input and output, and keeps the hashes and the index of a table.
+size_t MemoryLedger::jobs_that_fit() const {
   constexpr size_t kIoBytes = size_t{2} << 20;
-  return JobShare(limit_bytes_.value_or(kBoundless)) /
-         (kIoBytes + std::min(write_buffer_bytes, lone_buffer_bytes_) / 8);
+  return JobShare(limit_bytes_.value_or(kBoundless)) / (kIoBytes + lone_buffer_bytes_ / 8);
 }
 
 MemoryLedger::Charge MemoryLedger::ChargeIndex(size_t size_bytes) {

@@ -42,9 +42,8 @@ class MemoryLedger : public std::enable_shared_from_this<MemoryLedger> {
   size_t lone_buffer_bytes() const { return lone_buffer_bytes_; }
   size_t buffer_bytes() const { return buffer_bytes_.load(std::memory_order_relaxed); }
 
-  // How many flushes, or compactions, of a family with such a write buffer their share has room
-  // for.
-  size_t JobsThatFit(size_t write_buffer_bytes) const;
+  // How many jobs their share of a limit has room for.
+  size_t jobs_that_fit() const;
 
   Charge ChargeIndex(size_t size_bytes);
   // Null if there is no room.

@@ -2,9 +2,13 @@
 
 #include <malloc.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <ctime>
+
+// Or a static program with another allocator would link glibc's too, and fail.
+#pragma weak malloc_trim
 
 namespace siftdb::internal {
 namespace {
@@ -18,10 +22,15 @@ std::chrono::nanoseconds ThreadCpuTime() {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
+std::chrono::nanoseconds WaitAfter(std::chrono::nanoseconds cost) {
+  using namespace std::chrono_literals;
+  return std::clamp<std::chrono::nanoseconds>(cost * (cost / 100us), 100ms, 10min);
+}
+
 }  // namespace
 
 bool TryTrimHeap() {
-  constexpr std::chrono::microseconds kCostThatEqualsItsWait{100};
+  if (&malloc_trim == nullptr) return true;
   static std::atomic<steady_clock::time_point> next_allowed{};
   // One at a time: where another allocator stands in for glibc's, the first call sets that one up
   // with no lock. The claim lapses, so that a child that is forked meanwhile can trim too.
@@ -32,8 +41,7 @@ bool TryTrimHeap() {
     return false;
   const std::chrono::nanoseconds before = ThreadCpuTime();
   malloc_trim(0);
-  const std::chrono::nanoseconds cost = ThreadCpuTime() - before;
-  next_allowed = steady_clock::now() + cost * (cost / kCostThatEqualsItsWait);
+  next_allowed = steady_clock::now() + WaitAfter(ThreadCpuTime() - before);
   return true;
 }
 

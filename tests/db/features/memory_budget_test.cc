@@ -6,7 +6,6 @@
 #include <array>
 #include <list>
 #include <memory>
-#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -72,35 +71,54 @@ TEST_F(MemoryBudgetTest, HasALowerLimit) {
 }
 
 TEST_F(MemoryBudgetTest, HasRoomForMoreJobsAtOnceTheLargerItIs) {
-  const auto jobs = [](std::optional<size_t> limit_bytes) {
-    return internal::MemoryLedger(limit_bytes, 0).JobsThatFit(64 << 20);
+  const auto jobs = [](size_t limit_bytes, size_t cores) {
+    const Options options = {.memory_budget = std::make_shared<MemoryBudget>(limit_bytes)};
+    return internal::Environment::For(options, cores).background_threads;
   };
-  EXPECT_EQ(jobs(64 << 20), 1);
-  EXPECT_EQ(jobs(1 << 30), 6);
-  EXPECT_GT(jobs(std::nullopt), 1000);
-  EXPECT_EQ(internal::Environment::For({.memory_budget = budget_}).background_threads, 2);
+  EXPECT_EQ(jobs(64 << 20, 32), 2);
+  EXPECT_EQ(jobs(1 << 30, 32), 6);
+  EXPECT_EQ(jobs(1 << 30, 4), 4);
+  EXPECT_EQ(internal::Environment::For({}, 32).background_threads, 32);
 }
 
+// The sanitizers have allocators of their own.
 #if !defined(ABSL_HAVE_ADDRESS_SANITIZER) && !defined(ABSL_HAVE_THREAD_SANITIZER)
-TEST_F(MemoryBudgetTest, WhatMallocKeepsFreeGoesBackToTheSystemAfterAChange) {
-  ASSERT_OK(Reopen({.memory_budget = budget_}));
-  ASSERT_OK(Store("key", "value"));
-  // Blocks that have been evicted, but for the last, which keeps the heap from shrinking.
-  std::vector<std::string> blocks(2000, std::string(4000, 'b'));
-  const uintptr_t page = reinterpret_cast<uintptr_t>(blocks[1500].data()) & -getpagesize();
-  blocks.erase(blocks.begin(), blocks.end() - 1);
-  const auto is_resident = [&] {
-    unsigned char state = 0;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return mincore(reinterpret_cast<void*>(page), 1, &state) == 0 && (state & 1) != 0;
-  };
-  ASSERT_TRUE(is_resident());
-  // An earlier test's trim may put this one off.
-  for (int wait = 0; wait < 600 && is_resident(); ++wait) {
-    ASSERT_OK(db_->WaitForCompactions());
-    std::this_thread::sleep_for(100ms);
+// Blocks that have been evicted, but for the last, which keeps the heap from shrinking.
+class HeapHole {
+ public:
+  HeapHole() {
+    for (auto& block : blocks_) block = std::string(4000, 'b');
+    char* const inside = blocks_[1500].data();
+    page_ = inside - reinterpret_cast<uintptr_t>(inside) % getpagesize();
+    for (size_t i = 0; i + 1 < blocks_.size(); ++i) std::string().swap(blocks_[i]);
   }
-  EXPECT_FALSE(is_resident());
+
+  bool is_resident() const {
+    unsigned char state = 0;
+    return mincore(page_, 1, &state) == 0 && (state & 1) != 0;
+  }
+
+ private:
+  std::vector<std::string> blocks_{2000};
+  char* page_ = nullptr;
+};
+
+TEST_F(MemoryBudgetTest, WhatMallocKeepsFreeGoesBackToTheSystemOnlyAfterAChange) {
+  // Each trim puts the next one off.
+  const auto goes_back_within = [&](const HeapHole& hole, int rounds) {
+    for (; rounds > 0 && hole.is_resident(); --rounds) {
+      EXPECT_OK(db_->WaitForCompactions());
+      std::this_thread::sleep_for(50ms);
+    }
+    return !hole.is_resident();
+  };
+  ASSERT_OK(Reopen({.memory_budget = budget_}));
+  ASSERT_TRUE(goes_back_within(HeapHole(), 1000));
+
+  const HeapHole hole;
+  EXPECT_FALSE(goes_back_within(hole, 6));
+  ASSERT_OK(Store("key", "value"));
+  EXPECT_TRUE(goes_back_within(hole, 1000));
 }
 #endif
 
