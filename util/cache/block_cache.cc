@@ -5,6 +5,7 @@
 #include <random>
 
 #include "util/base/hash.h"
+#include "util/memory/heap_trim.h"
 
 namespace siftdb::internal {
 namespace {
@@ -112,11 +113,24 @@ void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {
   if (!Admits(Mix(slot), block.bytes().size(), admission)) return;
   Shard& shard = ShardOf(Mix(slot));
   BlockRef kept = TakesFrame(block.bytes().size(), shard) ? CopyToFrame(block) : block.Share();
-  const MutexLock lock(shard.mutex);
-  const size_t capacity = shard_capacity_bytes_;
-  if (slot.load(std::memory_order_relaxed) != nullptr || Charge(*kept) > capacity) return;
-  while (shard.used_bytes + Charge(*kept) > capacity) shard.EvictOne();
-  shard.Add(slot, std::move(kept));
+  const size_t charge = Charge(*kept);
+  {
+    const MutexLock lock(shard.mutex);
+    const size_t capacity = shard_capacity_bytes_;
+    if (slot.load(std::memory_order_relaxed) != nullptr || charge > capacity) return;
+    const bool evicts = shard.used_bytes + charge > capacity;
+    while (shard.used_bytes + charge > capacity) shard.EvictOne();
+    shard.Add(slot, std::move(kept));
+    if (!evicts) return;
+  }
+  if (frames_ == nullptr) NoteReplaced(charge);
+}
+
+// An evicted block's memory is of use only to the thread that read it, so threads that take turns
+// would each keep a cache's worth. A reader trims it, since there may be no background thread.
+void BlockCache::NoteReplaced(size_t size_bytes) {
+  if ((replaced_bytes_ += size_bytes) > shard_capacity_bytes_ * shards_.size() / 4 && TryTrimHeap())
+    replaced_bytes_ = 0;
 }
 
 void BlockCache::Erase(CacheSlot& slot) {

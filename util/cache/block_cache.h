@@ -110,6 +110,7 @@ class BlockCache {
   bool TakesFrame(size_t size_bytes, const Shard& shard) const;
   BlockRef CopyToFrame(const Block& block);
   bool WasRequestedLately(uint64_t hash, size_t size_bytes);
+  void NoteReplaced(size_t size_bytes);
 
   const Admission when_full_;
   const std::shared_ptr<FramePool> frames_;  // null for the heap
@@ -117,6 +118,7 @@ class BlockCache {
   std::atomic<size_t> shard_capacity_bytes_;
   // A tag for each recently refused block, at one of two places that a later one will take over.
   std::vector<std::atomic<uint16_t>> refused_;
+  alignas(kCacheLineBytes) std::atomic<size_t> replaced_bytes_ = 0;  // since it trimmed the heap
 };
 
 }  // namespace siftdb::internal

@@ -120,6 +120,18 @@ TEST_F(MemoryBudgetTest, WhatMallocKeepsFreeGoesBackToTheSystemOnlyAfterAChange)
   ASSERT_OK(Store("key", "value"));
   EXPECT_TRUE(goes_back_within(hole, 1000));
 }
+
+TEST_F(MemoryBudgetTest, WhatMallocKeepsFreeGoesBackWhileAReaderTurnsTheCacheOver) {
+  constexpr uint64_t kKeys = 8000;
+  for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(db_->Put(NumberedKey(i), std::string(1000, 'v')));
+  ASSERT_OK(db_->Flush());
+  ASSERT_OK(Reopen({.read_only = true, .memory_budget = budget_}));
+  const HeapHole hole;
+  for (int round = 0; round < 1000 && hole.is_resident(); ++round) {
+    for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(db_->Get(NumberedKey(i)));
+  }
+  EXPECT_FALSE(hole.is_resident());
+}
 #endif
 
 TEST_F(MemoryBudgetTest, BoundsSeveralDatabasesTogether) {
