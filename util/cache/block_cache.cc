@@ -129,7 +129,8 @@ void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {
 // An evicted block's memory is of use only to the thread that read it, so threads that take turns
 // would each keep a cache's worth. A reader trims it, since there may be no background thread.
 void BlockCache::NoteReplaced(size_t size_bytes) {
-  if ((replaced_bytes_ += size_bytes) > shard_capacity_bytes_ * shards_.size() / 4 && TryTrimHeap())
+  replaced_bytes_ += size_bytes;
+  if (replaced_bytes_ > shard_capacity_bytes_ * shards_.size() / 4 && TryTrimHeap())
     replaced_bytes_ = 0;
 }
 
