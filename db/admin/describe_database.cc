@@ -22,12 +22,8 @@ using internal::Version;
 double ShareUnder(const Version& version, const LiveTable& table) {
   const std::string end = internal::KeyAfter(table.range().largest);
   double keys = 0;
-  for (const auto& run : version.runs()) {
-    for (const LiveTable* other : Overlapping(run->tables(), table.range())) {
-      keys += other->ShareWithin({table.range().smallest, end}) *
-              static_cast<double>(other->properties().key_count);
-    }
-  }
+  for (const auto& run : version.runs())
+    keys += KeysWithin(run->tables(), {table.range().smallest, end});
   return keys / static_cast<double>(version.totals().keys);
 }
 

@@ -179,10 +179,7 @@ class MergeStep {
   uint64_t TableKeys(const KeySpan& keys) const {
     if (filter_.bits_per_key <= 0) return NewRun::kAnySize;
     double count = 0;
-    for (const auto run : runs_) {
-      for (const LiveTable* table : Within(run, keys))
-        count += table->ShareWithin(keys) * static_cast<double>(table->properties().key_count);
-    }
+    for (const auto run : runs_) count += KeysWithin(run, keys);
     return EvenPart(static_cast<uint64_t>(count), job_.sizes.table_keys());
   }
 

@@ -53,6 +53,13 @@ uint64_t BytesWithin(Run run, const KeySpan& keys) {
   return std::llround(bytes);
 }
 
+double KeysWithin(Run run, const KeySpan& keys) {
+  double count = 0;
+  for (const LiveTable* table : Within(run, keys))
+    count += table->ShareWithin(keys) * static_cast<double>(table->properties().key_count);
+  return count;
+}
+
 std::optional<std::string> KeyBytesAfter(Run run, std::string_view key, uint64_t bytes) {
   for (const LiveTable* table : Within(run, {key})) {
     const BlockIndex& index = table->table().index();

@@ -69,6 +69,7 @@ Run Within(Run run, const KeySpan& keys);
 
 // About how much of the run they take.
 uint64_t BytesWithin(Run run, const KeySpan& keys);
+double KeysWithin(Run run, const KeySpan& keys);
 
 // The key about `bytes` further on in the run than `key`. Nothing if the run ends before that.
 std::optional<std::string> KeyBytesAfter(Run run, std::string_view key, uint64_t bytes);
