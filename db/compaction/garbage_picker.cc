@@ -42,11 +42,6 @@ double Weighed(uint64_t own_bytes, uint64_t referenced_bytes) {
   return static_cast<double>(own_bytes) + static_cast<double>(referenced_bytes) / 4;
 }
 
-std::span<const KeySample> SamplesOf(const LiveTable& table) {
-  const std::optional<TableStatistics>& statistics = table.properties().statistics;
-  return statistics.has_value() ? statistics->samples : std::span<const KeySample>();
-}
-
 // A few large values can outweigh all the rest of a table, so its index does not tell their share.
 // This goes by the samples in the blocks that the spans reach the end of. At rest it takes every
 // block that they touch, which misses no large value but may take its neighbours for it.
@@ -61,7 +56,7 @@ double LargeValueShare(const LiveTable& table, std::span<const KeySpan> spans, b
     for (size_t block = index.Find(keys.begin); block < end; ++block) is_taken[block] = true;
   }
   uint64_t bytes = 0;
-  for (const KeySample& sample : SamplesOf(table))
+  for (const KeySample& sample : table.properties().samples())
     bytes += sample.block < is_taken.size() && is_taken[sample.block] ? sample.weight_bytes : 0;
   return static_cast<double>(std::min(bytes, properties.referenced_bytes)) /
          Weighed(properties.key_bytes + properties.value_bytes, properties.referenced_bytes);
@@ -115,7 +110,7 @@ double ExpiredShare(const LiveTable& table, WallTime time) {
   if (table.properties().global_deadline() <= time) return 1;
   double expired = 0;
   double all = 1;
-  for (const KeySample& sample : SamplesOf(table)) {
+  for (const KeySample& sample : table.properties().samples()) {
     all += static_cast<double>(sample.weight_bytes);
     expired += sample.deadline <= time ? static_cast<double>(sample.weight_bytes) : 0;
   }
@@ -126,7 +121,7 @@ double ExpiredShare(const LiveTable& table, WallTime time) {
 double OlderEntriesShare(const LiveTable& table) {
   if (!table.properties().statistics.has_value()) return 0;
   uint64_t newest_bytes = 0;
-  for (const KeySample& sample : SamplesOf(table)) newest_bytes += sample.weight_bytes;
+  for (const KeySample& sample : table.properties().samples()) newest_bytes += sample.weight_bytes;
   return 1 - static_cast<double>(newest_bytes) / RawBytes(table);
 }
 
@@ -221,11 +216,11 @@ void ForEachSample(const Version& version, size_t turn, Visit visit) {
       if (!is_heavy && position++ % stride != 0) continue;
       // From the rows' bytes to the disk's.
       const double scale = static_cast<double>((is_heavy ? 1 : stride) * bytes) / RawBytes(*table);
-      for (const KeySample& sample : SamplesOf(*table))
+      for (const KeySample& sample : table->properties().samples())
         visit(*run, *table, sample, scale * static_cast<double>(sample.weight_bytes));
       // One that is too small for samples may still replace much in the tables of version 1.
       if (version.totals().unsampled_tables == 0 || !table->properties().statistics ||
-          !SamplesOf(*table).empty())
+          !table->properties().samples().empty())
         continue;
       for (const std::string_view key : {table->range().smallest, table->range().largest}) {
         const auto block = static_cast<uint32_t>(table->table().index().Find(key));

@@ -1,6 +1,5 @@
 #include "db/files/table_handle.h"
 
-#include <optional>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -12,9 +11,7 @@ namespace {
 
 // Up to a few kilobytes, which add up where a small budget makes small tables.
 size_t BookkeepingBytes(const Table& table) {
-  const std::optional<TableStatistics>& statistics = table.properties().statistics;
-  return sizeof(TableHandle) + sizeof(Table) +
-         (statistics.has_value() ? statistics->samples.size() * sizeof(KeySample) : 0);
+  return sizeof(TableHandle) + sizeof(Table) + table.properties().samples().size_bytes();
 }
 
 }  // namespace

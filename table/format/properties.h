@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -105,6 +106,11 @@ struct TableProperties : RowTally {
 
   // When every value of an ingested table expires.
   WallTime global_deadline() const { return role == TableRole::kIngested ? stale_at : kNever; }
+
+  // None without statistics.
+  std::span<const KeySample> samples() const {
+    return statistics.has_value() ? statistics->samples : std::span<const KeySample>();
+  }
 
   // Whether it holds values that large itself. Without statistics, whether they are on average.
   bool HasValuesOf(size_t size_bytes) const {
