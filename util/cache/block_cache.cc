@@ -82,9 +82,10 @@ bool BlockCache::WasRequestedLately(uint64_t hash, size_t size_bytes) {
 }
 
 bool BlockCache::Admits(uint64_t hash, size_t size_bytes, Admission admission) {
+  if (admission == Admission::kNever) return false;
   const Shard& shard = ShardOf(hash);
   const size_t charge = Charge(size_bytes, TakesFrame(size_bytes, shard));
-  if (admission == Admission::kNever || charge > shard_capacity_bytes_) return false;
+  if (charge > shard_capacity_bytes_) return false;
   const bool full = shard.used_bytes + charge > shard_capacity_bytes_;
   if (full && admission == Admission::kWhileThereIsRoom) admission = when_full_;
   if (full && NeedsRoom(admission)) return false;
