@@ -4,8 +4,8 @@
 //   auto db = siftdb::DB::Open(path, {.memory_budget = budget});
 //
 // Write buffers share a fifth of it, and background jobs a sixteenth. Indexes, which always stay in
-// memory, and then filters take what they need of the rest, and the block cache has what is left. A
-// table whose filter does not fit is read without one; `Stats` says when that is so.
+// memory, and then filters take what they need of the rest, and the block cache has most of what is
+// left. A table whose filter does not fit is read without one; `Stats` says when that is so.
 
 #ifndef SIFTDB_MEMORY_BUDGET_H_
 #define SIFTDB_MEMORY_BUDGET_H_
