@@ -1,10 +1,11 @@
 // Reading tables on several threads changes nothing about what `Open` finds or reports.
 
 #include <algorithm>
+#include <condition_variable>
+#include <mutex>
 #include <set>
 #include <thread>
 
-#include "absl/synchronization/mutex.h"
 #include "db/api/open.h"
 #include "tests/db/durability/database.h"
 #include "tests/support/model_generator.h"
@@ -46,14 +47,16 @@ class OpeningTest : public testing::TestWithParam</*read_only=*/bool> {
 TEST_P(OpeningTest, ReadsTablesSideBySideAndEachOnce) {
   const auto reads_with = [&](int threads) {
     SimulatedFileSystem files = files_.AfterKill();
-    absl::Mutex mutex;
+    std::mutex mutex;
+    std::condition_variable has_come;
     std::set<std::thread::id> readers;
     const auto have_all_come = [&] { return std::ssize(readers) >= threads; };
     files.Observe([&](const Io& io) {
       if (io.path.extension() != ".sst") return;
-      const absl::MutexLock lock(&mutex);
+      std::unique_lock lock(mutex);
       readers.insert(std::this_thread::get_id());
-      mutex.Await(absl::Condition(&have_all_come));
+      has_come.notify_all();
+      has_come.wait(lock, have_all_come);
     });
     const auto db = Open(files, threads).value();
     files.Observe(nullptr);
