@@ -94,7 +94,7 @@ void FitFilters(const ColumnFamilies& families, const MemoryLedger& ledger, Cata
     const bool fits = claim.TakeFrom(room);
     const bool fits_now = fits && (claim.is_kept || claim.TakeFrom(room_now));
     if (claim.table->filters() == nullptr) {
-      if (fits_now) granted.push_back(&claim);
+      if (fits) granted.push_back(&claim);  // an iterator may keep fewer than it seems to
     } else if (!fits_now) {
       claim.table->UnloadFilters();
       changed.insert(claim.family);

@@ -270,6 +270,25 @@ TEST_F(FilterResidencyTest, AReaderTooPutsEveryFamilysNewerRunsFirst) {
   EXPECT_LT(BlocksReadForMisses(last, 0), 11'000);
 }
 
+TEST_F(FilterResidencyTest, AReadersIteratorKeepsNoRoomOfTablesThatAreNewerThanIt) {
+  ASSERT_OK(Recreate({.filter_bits_per_key = kMaxFilterBitsPerKey}));
+  ASSERT_OK_AND_ASSIGN(const auto reader,
+                       OpenAt("/db", {.read_only = true, .memory_budget = budget_}));
+  const Iterator iterator = reader->NewIterator();
+  ASSERT_OK(Reopen({.write_buffer_size = 4 << 20}));
+  constexpr uint64_t kOldKeys = 8 * kKeys;
+  for (uint64_t i = 0; i < kOldKeys; ++i) ASSERT_OK(db_->Put(NumberedKey(2 * i), ""));
+  ASSERT_OK(db_->Compact());
+  ASSERT_OK(reader->Refresh());
+  for (int flush = 1; flush <= 3; ++flush) {
+    for (uint64_t i = 0; i < kOldKeys; i += 16) ASSERT_OK(db_->Put(NumberedKey(2 * i), "new"));
+    ASSERT_OK(db_->Flush());
+    ASSERT_OK(reader->Refresh());
+    EXPECT_EQ(reader->GetStats().levels[0].filter_bytes, db_->GetStats().levels[0].filter_bytes)
+        << flush;
+  }
+}
+
 TEST_F(FilterResidencyTest, AFlushCostsAFamilysOtherRunsNoFilter) {
   ASSERT_OK(Reopen({}));
   for (const char* name : kNames) {
