@@ -15,10 +15,12 @@ namespace {
 
 using std::chrono::steady_clock;
 
-// Time by the wall would count other threads' turns on a busy machine.
+// Time by the wall would count other threads' turns on a busy machine. But it needs no system
+// call, which a sandbox may refuse.
 std::chrono::nanoseconds ThreadCpuTime() {
   timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time) != 0)
+    return steady_clock::now().time_since_epoch();
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
