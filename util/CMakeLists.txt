@@ -20,6 +20,7 @@ siftdb_add_layer(util
   kv/range_tombstones.cc
   memory/arena.cc
   memory/frame_pool.cc
+  memory/heap_footprint.cc
   memory/heap_trim.cc
   memory/spare_pages.cc
   sync/hazard.cc

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "util/memory/frame_pool.h"
+#include "util/memory/heap_footprint.h"
 #include "util/sync/hazard.h"
 
 namespace siftdb::internal {
@@ -32,7 +33,8 @@ using CacheSlot = std::atomic<Block*>;
 class Block : public Guardable {
  public:
   static BlockRef Allocate(size_t size_bytes) {
-    return BlockRef(new (::operator new(sizeof(Block) + size_bytes)) Block(size_bytes));
+    return BlockRef(new (::operator new(sizeof(Block) + size_bytes))
+                        Block(size_bytes, HeapOfThisThread()));
   }
 
   std::span<char> buffer() { return {reinterpret_cast<char*>(this + 1), size_bytes_}; }
@@ -47,8 +49,10 @@ class Block : public Guardable {
   friend class BlockCache;
   friend struct ReleaseBlock;
 
-  explicit Block(size_t size_bytes, bool in_frame = false)
-      : size_bytes_(size_bytes), in_frame_(in_frame) {}
+  Block(size_t size_bytes, HeapId heap) : size_bytes_(size_bytes), heap_(heap) {}
+
+  // Of a `FramePool`, rather than from `malloc`.
+  bool in_frame() const { return heap_ == HeapId::kSharedPool; }
 
   // The cache's, under its shard's lock.
   CacheSlot* slot_ = nullptr;
@@ -57,12 +61,12 @@ class Block : public Guardable {
   const size_t size_bytes_;
   std::atomic<uint32_t> references_ = 1;
   std::atomic<bool> used_ = false;  // since the clock's hand last passed
-  const bool in_frame_;             // of a `FramePool`, rather than on the heap
+  const HeapId heap_;
 };
 
 inline void ReleaseBlock::operator()(Block* block) const {
   if (block->references_.fetch_sub(1, std::memory_order_acq_rel) > 1) return;
-  block->in_frame_ ? FramePool::Return(reinterpret_cast<char*>(block)) : ::operator delete(block);
+  block->in_frame() ? FramePool::Return(reinterpret_cast<char*>(block)) : ::operator delete(block);
 }
 
 // Holds a block for the length of one lookup, in the thread that made it. A cached block is held

@@ -37,7 +37,7 @@ void BlockCache::Resize(size_t capacity_bytes) {
   shard_capacity_bytes_ = each;
   for (Shard& shard : shards_) {
     const MutexLock lock(shard.mutex);
-    while (shard.used_bytes > each) shard.EvictOne();
+    while (shard.used_bytes > each) EvictOne(shard);
   }
 }
 
@@ -54,7 +54,7 @@ bool BlockCache::TakesFrame(size_t size_bytes, const Shard& shard) const {
 }
 
 BlockRef BlockCache::CopyToFrame(const Block& block) {
-  BlockRef copy(new (frames_->Take()) Block(block.bytes().size(), /*in_frame=*/true));
+  BlockRef copy(new (frames_->Take()) Block(block.bytes().size(), HeapId::kSharedPool));
   std::ranges::copy(block.bytes(), copy->buffer().data());
   return copy;
 }
@@ -119,27 +119,26 @@ void BlockCache::Insert(CacheSlot& slot, Block& block, Admission admission) {
     const MutexLock lock(shard.mutex);
     const size_t capacity = shard_capacity_bytes_;
     if (slot.load(std::memory_order_relaxed) != nullptr || charge > capacity) return;
-    const bool evicts = shard.used_bytes + charge > capacity;
-    while (shard.used_bytes + charge > capacity) shard.EvictOne();
-    shard.Add(slot, std::move(kept));
-    if (!evicts) return;
+    while (shard.used_bytes + charge > capacity) EvictOne(shard);
+    Add(shard, slot, std::move(kept));
   }
-  if (frames_ == nullptr) NoteReplaced(charge);
+  TrimHeapIfBloated();
 }
 
-// An evicted block's memory is of use only to the thread that read it, so threads that take turns
-// would each keep a cache's worth. A reader trims it, since there may be no background thread.
-void BlockCache::NoteReplaced(size_t size_bytes) {
-  replaced_bytes_ += size_bytes;
-  if (replaced_bytes_ > shard_capacity_bytes_ * shards_.size() / 4 && TryTrimHeap())
-    replaced_bytes_ = 0;
+// A reader does this, since there may be no background thread.
+void BlockCache::TrimHeapIfBloated() {
+  constexpr size_t kLeastBytesWorthATrim = size_t{4} << 20;
+  const size_t capacity = shard_capacity_bytes_ * shards_.size();
+  const size_t excess = std::max(footprint_.bytes(), capacity) - capacity;
+  if (excess > std::max(capacity / 4, kLeastBytesWorthATrim) && TryTrimHeap())
+    footprint_.NoteTrimmed();
 }
 
 void BlockCache::Erase(CacheSlot& slot) {
   if (slot.load() == nullptr) return;
   Shard& shard = ShardOf(Mix(slot));
   const MutexLock lock(shard.mutex);
-  if (Block* block = slot.load(); block != nullptr) shard.Evict(*block);
+  if (Block* block = slot.load(); block != nullptr) Evict(shard, *block);
 }
 
 size_t BlockCache::used_bytes() const {
@@ -148,28 +147,33 @@ size_t BlockCache::used_bytes() const {
   return total;
 }
 
-void BlockCache::Shard::Add(CacheSlot& slot, BlockRef reference) {
+void BlockCache::Add(Shard& shard, CacheSlot& slot, BlockRef reference) {
   Block& block = *reference;
-  block.place_ = ring.size();
-  ring.push_back(&block);
+  block.place_ = shard.ring.size();
+  shard.ring.push_back(&block);
   block.slot_ = &slot;
-  used_bytes += Charge(block);
+  shard.used_bytes += Charge(block);
+  footprint_.NoteAllocated(block.heap_, Charge(block));
   slot.store(reference.release(), std::memory_order_release);
 }
 
-void BlockCache::Shard::Evict(Block& block) {
+void BlockCache::Evict(Shard& shard, Block& block) {
+  std::vector<Block*>& ring = shard.ring;
   ring.back()->place_ = block.place_;
   ring[block.place_] = ring.back();
   ring.pop_back();
-  used_bytes -= Charge(block);
-  evicted.emplace_back(block.slot_->exchange(nullptr));
-  std::erase_if(evicted, [](const BlockRef& candidate) {
+  shard.used_bytes -= Charge(block);
+  footprint_.NoteFreed(block.heap_, Charge(block));
+  shard.evicted.emplace_back(block.slot_->exchange(nullptr));
+  std::erase_if(shard.evicted, [](const BlockRef& candidate) {
     return !ThreadSlot::IsGuarded(HazardKind::kBlock, candidate.get());
   });
 }
 
-void BlockCache::Shard::EvictOne() {
+void BlockCache::EvictOne(Shard& shard) {
   constexpr size_t kLookAhead = 4;
+  const std::vector<Block*>& ring = shard.ring;
+  size_t& hand = shard.hand;
   // Readers can mark blocks as fast as the hand clears them, so it stops after one sweep.
   for (size_t left = ring.size();; --left) {
     if (hand >= ring.size()) hand = 0;
@@ -177,7 +181,7 @@ void BlockCache::Shard::EvictOne() {
     // The newest block takes the victim's place, just behind the hand, and so has a whole sweep in
     // which to be used.
     Block& block = *ring[hand++];
-    if (left == 1 || !block.used_.load(std::memory_order_relaxed)) return Evict(block);
+    if (left == 1 || !block.used_.load(std::memory_order_relaxed)) return Evict(shard, block);
     block.used_.store(false, std::memory_order_relaxed);
   }
 }

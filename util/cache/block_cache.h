@@ -15,6 +15,7 @@
 
 #include "util/cache/block.h"
 #include "util/memory/aligned_buffer.h"
+#include "util/memory/heap_footprint.h"
 #include "util/sync/mutex.h"
 
 namespace siftdb::internal {
@@ -98,19 +99,21 @@ class BlockCache {
     size_t hand ABSL_GUARDED_BY(mutex) = 0;
     std::atomic<size_t> used_bytes = 0;                    // changed only under the lock
     std::vector<BlockRef> evicted ABSL_GUARDED_BY(mutex);  // but still leased
-
-    void Add(CacheSlot& slot, BlockRef reference) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
-    void Evict(Block& block) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
-    void EvictOne() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
   };
 
-  static size_t Charge(const Block& block) { return Charge(block.bytes().size(), block.in_frame_); }
+  static size_t Charge(const Block& block) {
+    return Charge(block.bytes().size(), block.in_frame());
+  }
   static size_t Charge(size_t size_bytes, bool in_frame);
   Shard& ShardOf(uint64_t hash);
   bool TakesFrame(size_t size_bytes, const Shard& shard) const;
   BlockRef CopyToFrame(const Block& block);
   bool WasRequestedLately(uint64_t hash, size_t size_bytes);
-  void NoteReplaced(size_t size_bytes);
+  void Add(Shard& shard, CacheSlot& slot, BlockRef reference)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(shard.mutex);
+  void Evict(Shard& shard, Block& block) ABSL_EXCLUSIVE_LOCKS_REQUIRED(shard.mutex);
+  void EvictOne(Shard& shard) ABSL_EXCLUSIVE_LOCKS_REQUIRED(shard.mutex);
+  void TrimHeapIfBloated();
 
   const Admission when_full_;
   const std::shared_ptr<FramePool> frames_;  // null for the heap
@@ -118,7 +121,7 @@ class BlockCache {
   std::atomic<size_t> shard_capacity_bytes_;
   // A tag for each recently refused block, at one of two places that a later one will take over.
   std::vector<std::atomic<uint16_t>> refused_;
-  alignas(kCacheLineBytes) std::atomic<size_t> replaced_bytes_ = 0;  // since it trimmed the heap
+  HeapFootprint footprint_;
 };
 
 }  // namespace siftdb::internal

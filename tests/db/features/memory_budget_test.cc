@@ -121,16 +121,25 @@ TEST_F(MemoryBudgetTest, WhatMallocKeepsFreeGoesBackToTheSystemOnlyAfterAChange)
   EXPECT_TRUE(goes_back_within(hole, 1000));
 }
 
-TEST_F(MemoryBudgetTest, WhatMallocKeepsFreeGoesBackWhileAReaderTurnsTheCacheOver) {
+// Each of `threads` fills the cache with blocks of its own, and stays until the last one has.
+void ReadInTurns(DB& db, uint64_t keys, int threads) {
+  // A full cache takes a block on its second request.
+  for (uint64_t i = 0; i < 2 * keys; ++i) ASSERT_OK(db.Get(NumberedKey(i / 2)));
+  if (threads > 1) std::thread([&] { ReadInTurns(db, keys, threads - 1); }).join();
+}
+
+TEST_F(MemoryBudgetTest, WhatMallocKeepsFreeGoesBackOnlyWhenReadersTakeTurns) {
   constexpr uint64_t kKeys = 8000;
-  for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(db_->Put(NumberedKey(i), std::string(1000, 'v')));
+  for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(db_->Put(NumberedKey(i), std::string(3000, 'v')));
   ASSERT_OK(db_->Flush());
-  ASSERT_OK(Reopen({.read_only = true, .memory_budget = budget_}));
-  const HeapHole hole;
-  for (int round = 0; round < 1000 && hole.is_resident(); ++round) {
-    for (uint64_t i = 0; i < kKeys; ++i) ASSERT_OK(db_->Get(NumberedKey(i)));
+  for (const auto& budget : {budget_, std::shared_ptr<MemoryBudget>()}) {
+    ASSERT_OK(Reopen({.read_only = true, .block_cache_size = kLimit, .memory_budget = budget}));
+    const HeapHole hole;
+    for (int round = 0; round < 3; ++round) ReadInTurns(*db_, kKeys, 1);
+    EXPECT_TRUE(hole.is_resident());
+    for (int round = 0; round < 1000 && hole.is_resident(); ++round) ReadInTurns(*db_, kKeys, 3);
+    EXPECT_FALSE(hole.is_resident());
   }
-  EXPECT_FALSE(hole.is_resident());
 }
 #endif
 
