@@ -14,18 +14,31 @@
 namespace siftdb::internal {
 namespace {
 
+struct OwnFiles {
+  std::vector<std::string> listed_wals;
+  std::vector<std::string> others;
+};
+
 // The tables and logs, or nothing if there is no database. Without a manifest to say whose they
 // are, it is all that have such names.
-absl::StatusOr<std::optional<std::vector<std::string>>> NumberedFiles(Directory& directory) {
+absl::StatusOr<std::optional<OwnFiles>> NumberedFiles(Directory& directory) {
   const absl::StatusOr<std::optional<ManifestState>> manifest = ReadManifest(directory);
   if (!manifest.ok() && !absl::IsDataLoss(manifest.status())) return manifest.status();
   if (manifest.ok() && !manifest->has_value()) return std::nullopt;
-  SIFTDB_ASSIGN_OR_RETURN(std::vector<std::string> names, directory.List());
-  std::erase_if(names, [&](const std::string& name) {
+  SIFTDB_ASSIGN_OR_RETURN(const std::vector<std::string> names, directory.List());
+  OwnFiles own;
+  for (const std::string& name : names) {
     const std::optional<FileName> file = FileName::Parse(name);
-    return !file.has_value() || (manifest.ok() && file->database != (*manifest)->database);
-  });
-  return names;
+    if (!file.has_value() || (manifest.ok() && file->database != (*manifest)->database)) continue;
+    const bool is_listed_wal = manifest.ok() && (*manifest)->wals.contains(file->number);
+    (is_listed_wal ? own.listed_wals : own.others).push_back(name);
+  }
+  return own;
+}
+
+absl::Status RemoveDurably(Directory& directory, const std::vector<std::string>& names) {
+  for (const std::string& name : names) SIFTDB_RETURN_IF_ERROR(directory.Remove(name));
+  return directory.Sync();
 }
 
 }  // namespace
@@ -44,12 +57,12 @@ absl::Status DestroyDatabase(const std::filesystem::path& path, FileSystem& file
   files = NumberedFiles(directory);
   SIFTDB_RETURN_IF_ERROR(files.status());
 
-  std::vector<std::string> names = files->value_or(std::vector<std::string>());
-  names.insert(names.end(), {kNewManifestName, kLockName});
-  for (const std::string& name : names) SIFTDB_RETURN_IF_ERROR(directory.Remove(name));
-  SIFTDB_RETURN_IF_ERROR(directory.Sync());
-  SIFTDB_RETURN_IF_ERROR(directory.Remove(kManifestName));
-  SIFTDB_RETURN_IF_ERROR(directory.Sync());
+  // Without a log it does not open, whereas a missing table costs only its family.
+  OwnFiles own = files->value_or(OwnFiles());
+  SIFTDB_RETURN_IF_ERROR(RemoveDurably(directory, own.listed_wals));
+  own.others.insert(own.others.end(), {kNewManifestName, kLockName});
+  SIFTDB_RETURN_IF_ERROR(RemoveDurably(directory, own.others));
+  SIFTDB_RETURN_IF_ERROR(RemoveDurably(directory, {kManifestName}));
 
   // It may hold other files, or be a mount point or a link.
   if (const auto place = OutputPath::Open(file_system, path); place.ok())

@@ -180,9 +180,8 @@ class DestroyTest : public testing::Test {
 
   void ExpectCanBeFinished(SimulatedFileSystem image) {
     // What is left must not pass for the database with part of its data.
-    const absl::StatusOr<Contents> left = OpenAndReadAll(image, kReadOnly);
-    if (left.ok()) {
-      EXPECT_TRUE(Holds(left, workload_.history().contents()));
+    if (const auto left = OpenOn(image, kReadOnly); left.ok()) {
+      EXPECT_TRUE(Holds(ReadAll(**left), workload_.history().contents()));
     }
     const bool was_done = image.Files() == others_;
     ASSERT_OK(internal::DestroyDatabase(kDatabasePath, image));
