@@ -69,8 +69,10 @@ absl::StatusOr<BackupInfo> CreateBackup(Engine& engine, const std::filesystem::p
   // A database that cannot be written, as on a full disk, is all the more in need of a backup.
   Flush(engine, engine.families().all()).IgnoreError();
   absl::StatusOr<BackupInfo> made = AddBackup(engine, backups, listener);
-  // What a failed backup has copied gives the next attempt a start, unless it is in the way.
-  const bool sweeps = made.ok() || absl::IsResourceExhausted(made.status());
+  // What a failed backup has copied gives the next attempt a start, unless it is in the way, or no
+  // later sync would save its name.
+  const bool sweeps =
+      made.ok() || absl::IsResourceExhausted(made.status()) || backups.has_failed_to_sync();
   (sweeps ? backups.RemoveUnusedFiles() : backups.RemoveScratch()).IgnoreError();
   return made;
 }

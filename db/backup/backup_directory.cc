@@ -169,7 +169,7 @@ absl::Status BackupDirectory::AddList(BackupList& list) {
   SIFTDB_ASSIGN_OR_RETURN(const auto file, directory_->Create(kIncomingName, WriteMode::kPlain));
   SIFTDB_RETURN_IF_ERROR(file->Append(list.Encode(), {}));
   SIFTDB_RETURN_IF_ERROR(file->Sync());
-  SIFTDB_RETURN_IF_ERROR(directory_->Sync());  // the list must not overtake its files
+  SIFTDB_RETURN_IF_ERROR(directory_->SyncShared());  // the list must not overtake its files
   SIFTDB_RETURN_IF_ERROR(directory_->RenameToNew(kIncomingName, BackupList::NameOf(list.id)));
   ids_.insert(list.id);
   return directory_->Sync();

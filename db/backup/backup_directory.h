@@ -64,6 +64,9 @@ class BackupDirectory {
   absl::StatusOr<std::shared_ptr<Directory>> NewScratch();
   absl::Status RemoveScratch();
 
+  // Between copying files and listing them.
+  bool has_failed_to_sync() const { return directory_->failed_syncs() > 0; }
+
  private:
   BackupDirectory(FileSystem& file_system, std::shared_ptr<Directory> directory)
       : file_system_(&file_system), directory_(std::move(directory)) {}

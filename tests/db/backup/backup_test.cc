@@ -133,6 +133,21 @@ TEST_F(BackupTest, SoDoesAnyFailureAndTheNextAttemptWorks) {
   }
 }
 
+TEST_F(BackupTest, OneThatFollowsAFailedSyncOfTheDirectoryIsDurable) {
+  const auto is_sync = [](const Io& io) {
+    return io.kind == IoKind::kSyncDirectory && io.path == "/safe";
+  };
+  for (uint64_t skip = 0;; ++skip) {
+    SCOPED_TRACE(skip);
+    SetUp();
+    files_.SetFault(Fault{is_sync, skip});
+    db_->Backup("/safe").IgnoreError();
+    if (files_.counts().faults == 0) break;
+    ASSERT_OK_AND_ASSIGN(const BackupInfo retried, db_->Backup("/safe"));
+    ExpectWhole(files_.SyncedOnly(), {1, 2, internal::Raw(retried.id)});
+  }
+}
+
 TEST_F(BackupTest, OneThatRunsOutOfSpaceGivesItBack) {
   const uint64_t before = files_.UsedBytes();
   files_.SetCapacity(before + 4000);
