@@ -69,6 +69,17 @@ absl::Status LoadOrMarkUnreadable(FamilyState& stored, bool is_alone, TableCache
   return absl::OkStatus();
 }
 
+// An event is synced in the log before its edit is made.
+absl::Status CheckLogsReachLastEvent(const Replayed& replayed, const ManifestState& manifest,
+                                     const Directory& directory) {
+  const Sequence reached = std::max(manifest.history.live_after, replayed.last_sequence);
+  if (replayed.wals.empty() || manifest.counters.last_logged_event <= reached)
+    return absl::OkStatus();
+  const KeptWal& last = replayed.wals.back();
+  const FileName name{FileKind::kWal, last.number, manifest.database};
+  return SyncedRecordsMissing(directory.path() / name.ToString(), last.size_bytes);
+}
+
 // A version 1 writer gives a change to the families no sequence number.
 bool HaveSameEvents(const ManifestState& a, const ManifestState& b) {
   return a.counters.last_event_sequence == b.counters.last_event_sequence &&
@@ -123,6 +134,7 @@ absl::StatusOr<Recovered> Recover(const std::shared_ptr<TableCache>& tables, Man
   }
   SIFTDB_ASSIGN_OR_RETURN(const Replayed replayed,
                           ReplayWals(wals, recovered.families, *tables, manifest.counters));
+  SIFTDB_RETURN_IF_ERROR(CheckLogsReachLastEvent(replayed, manifest, tables->directory()));
   recovered.last_unlogged =
       std::max(replayed.last_skipped, committed > replayed.last_sequence ? committed : Sequence{});
   recovered.wals = replayed.wals;

@@ -9,13 +9,10 @@
 #include "util/fs/unheld_file.h"
 
 namespace siftdb::internal {
-namespace {
 
-absl::Status SyncedRecordsMissing(const OpenWal& wal, uint64_t offset) {
-  return InFile(absl::DataLossError("synced log records are damaged or missing"), wal.path, offset);
+absl::Status SyncedRecordsMissing(const std::filesystem::path& path, uint64_t offset) {
+  return InFile(absl::DataLossError("synced log records are damaged or missing"), path, offset);
 }
-
-}  // namespace
 
 absl::StatusOr<OpenWal> OpenWal::Of(Directory& directory, DatabaseId database,
                                     const WalMetadata& listed, bool holds_descriptor) {
@@ -52,7 +49,7 @@ absl::StatusOr<std::optional<WalRecord>> WalChain::Next() {
     SIFTDB_ASSIGN_OR_RETURN(const std::optional<WalRecord> link, NextIn(next, ahead));
     if (!link.has_value()) {
       if (next.listed.final_size_bytes.value_or(0) <= kWalHeaderBytes) return std::nullopt;
-      return SyncedRecordsMissing(next, kWalHeaderBytes);
+      return SyncedRecordsMissing(next.path, kWalHeaderBytes);
     }
     if (link->type == WalRecordType::kLink && link->number != tail_.offset()) {
       // The writer has added to this log since, unless a power loss has cut it short.
@@ -70,7 +67,7 @@ absl::Status WalChain::CheckEnd() {
   if (!goes_on) return absl::OkStatus();
   // A record now is the work of a writer, who came after the end was seen.
   SIFTDB_ASSIGN_OR_RETURN(const std::optional<WalRecord> record, Next());
-  return record.has_value() ? absl::OkStatus() : SyncedRecordsMissing(wal(), tail_.offset());
+  return record.has_value() ? absl::OkStatus() : SyncedRecordsMissing(wal().path, tail_.offset());
 }
 
 // A log is synced only after all of those before it, so a claim in a later one counts too.
@@ -92,7 +89,7 @@ absl::StatusOr<std::optional<WalRecord>> WalChain::NextIn(const OpenWal& wal, Wa
 
 absl::StatusOr<std::optional<WalRecord>> WalChain::EndIfNotBefore(uint64_t synced_bytes) const {
   if (tail_.offset() >= synced_bytes) return std::nullopt;
-  return SyncedRecordsMissing(wal(), tail_.offset());
+  return SyncedRecordsMissing(wal().path, tail_.offset());
 }
 
 }  // namespace siftdb::internal

@@ -25,6 +25,8 @@
 
 namespace siftdb::internal {
 
+absl::Status SyncedRecordsMissing(const std::filesystem::path& path, uint64_t offset);
+
 struct OpenWal {
   WalMetadata listed;
   std::filesystem::path path;

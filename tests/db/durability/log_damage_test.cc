@@ -206,6 +206,20 @@ TEST(LogDamageTest, ZeroedSectorAmongSyncedRecordsIsDataLoss) {
   EXPECT_TRUE(RefusesToOpen(files, absl::StatusCode::kDataLoss, path));
 }
 
+// Only the manifest knows of the sync, by the edit that followed it.
+TEST(LogDamageTest, LiveLogCutBeforeAnEventThatTookEffectIsDataLoss) {
+  for (const char* steps :
+       {"open put create@a", "open create@a put put drop@a", "open put ingest"}) {
+    Workload workload(steps);
+    ASSERT_OK(workload.Run());
+    SimulatedFileSystem files = workload.files().AfterKill();
+    const std::filesystem::path path = LogsWithRecords(files).back();
+    const std::string log = files.ReadFile(path);
+    files.WriteFile(path, log.substr(0, RecordSpans(log).end()[-2].begin));
+    EXPECT_TRUE(RefusesToOpen(files, absl::StatusCode::kDataLoss, path)) << steps;
+  }
+}
+
 // Nothing that is left of the older log says how long it was, but its successor does.
 TEST(LogDamageTest, SyncedOlderLogCutAtARecordIsDataLoss) {
   for (const char* steps : {"open hold put fill! put", "open hold put fill put!"}) {
