@@ -147,8 +147,10 @@ absl::StatusOr<Sequence> FillCheckpoint(Engine& engine, const std::shared_ptr<Di
       {.next_family_id = engine.manifest().next_family_id(), .last_sequence = point.sequence},
       engine.expiry_clock().history(), engine.manifest().history_limits()));
   // A feed goes on from here, and could not tell if a crash had taken these from the source alone.
-  if (engine.manifest().history_limits().keeps_logs() && engine.HasUnloggedWrites())
-    Flush(engine, engine.families().all()).IgnoreError();
+  if (engine.manifest().history_limits().keeps_logs()) {
+    if (engine.HasUnloggedWrites()) Flush(engine, engine.families().all()).IgnoreError();
+    engine.pipeline().Apply({.wal_use = WalUse::kSync}).IgnoreError();
+  }
   return point.sequence;
 }
 
