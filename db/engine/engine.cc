@@ -70,7 +70,8 @@ Engine::Engine(OpenedDatabase opened, const Options& options, Environment enviro
       wals_(tables_->directory(), tables_->file_numbers(),
             options.map_log ? WriteMode::kMapped : WriteMode::kPlain,
             opened.recovered.manifest.history.limits.keeps_logs(),
-            {opened.recovered.wals, opened.recovered.last_sequence}),
+            {opened.recovered.wals, opened.recovered.last_sequence,
+             opened.recovered.manifest.UnsealedWals()}),
       // A follower starts from the same state.
       manifest_(
           tables_->directory(), tables_->file_numbers(),

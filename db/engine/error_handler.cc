@@ -193,6 +193,7 @@ absl::Status ErrorHandler::Restart() {
     tables_.CloseDescriptors();
     RemoveLeftovers();
     // Before the reserve goes, as some file systems take new room for what is written over.
+    wals_.RewriteInherited();
     if (!std::exchange(has_tried_recovered_files_, true)) FinishRecoveredValueFiles(families_);
     Settle();
     ReclaimSpace();

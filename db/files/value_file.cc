@@ -114,16 +114,22 @@ void ValueFile::CacheForParts(const ValueRecord& record) const {
     cache.Insert(record.key, record.ref, whole, kAdmission);
 }
 
+// That process may have seen a sync fail.
+absl::Status ValueFile::RewriteRecovered() {
+  if (!rewritten_.has_value()) rewritten_ = cache_->directory().RewriteInPlace(name_.ToString());
+  return *rewritten_;
+}
+
 absl::Status ValueFile::SyncRecovered() {
+  RewriteRecovered().IgnoreError();  // where that needs room, a full disk must still take deletions
   if (sync_failure_.ok()) sync_failure_ = cache_->directory().SyncFile(name_.ToString());
   if (sync_failure_.ok()) sync_failure_ = cache_->directory().SyncShared();
   return sync_failure_;
 }
 
-// That process may have seen a sync fail, after which only a new write gets the pages to the disk.
 absl::Status ValueFile::FinishRecovered() {
+  SIFTDB_RETURN_IF_ERROR(RewriteRecovered());
   SIFTDB_RETURN_IF_ERROR(ValueFileLayout::Read(*file_, path_).status());
-  SIFTDB_RETURN_IF_ERROR(cache_->directory().RewriteInPlace(name_.ToString()));
   SIFTDB_RETURN_IF_ERROR(SyncRecovered());
   SIFTDB_ASSIGN_OR_RETURN(ValueFileLayout layout, ValueFileLayout::Verify(*file_, path_));
   SetFinished(std::move(layout));

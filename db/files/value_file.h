@@ -95,6 +95,7 @@ class ValueFile {
   void CacheWhole(std::string_view key, const ValueRef& ref, std::string_view value,
                   ScanHistory* scan) const;
   void CacheForParts(const ValueRecord& record) const;
+  absl::Status RewriteRecovered();
 
   const std::shared_ptr<TableCache> cache_;
   const FileName name_;
@@ -102,6 +103,7 @@ class ValueFile {
   std::unique_ptr<ReadableFile> file_;
   std::unique_ptr<ReadableFile> direct_file_;  // null without direct reads
 
+  std::optional<absl::Status> rewritten_;
   absl::Status sync_failure_;
   ValueFileLayout layout_;
   MemoryLedger::Charge extents_charge_;

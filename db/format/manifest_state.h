@@ -62,8 +62,9 @@ struct ManifestState {
 
   std::set<FileNumber> ListedFiles() const;
 
+  std::set<FileNumber> UnsealedWals() const;
   // Whether its last writer has closed it, which seals every log.
-  bool IsClosed() const;
+  bool IsClosed() const { return UnsealedWals().empty(); }
 
   // It must have one.
   std::string EditLogName() const {

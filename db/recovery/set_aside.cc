@@ -105,12 +105,15 @@ absl::Status SaveEntries(const FamilyContents& contents, TableCache& tables, Fam
 // A power loss must not keep one family's half of a batch alone.
 absl::Status SyncLogs(const Recovered& recovered) {
   for (const FamilyContents& family : recovered.families) {
-    for (const std::shared_ptr<ValueFile>& file : family.value_files)
-      SIFTDB_RETURN_IF_ERROR(file->SyncRecovered());
+    for (const std::shared_ptr<ValueFile>& file : family.value_files) {
+      if (!file->is_finished()) SIFTDB_RETURN_IF_ERROR(file->SyncRecovered());
+    }
   }
-  for (const auto& [number, wal] : recovered.manifest.wals) {
-    SIFTDB_RETURN_IF_ERROR(recovered.tables->directory().SyncFile(
-        FileName{FileKind::kWal, number, recovered.manifest.database}.ToString()));
+  Directory& directory = recovered.tables->directory();
+  for (const FileNumber number : recovered.manifest.UnsealedWals()) {
+    const FileName name{FileKind::kWal, number, recovered.manifest.database};
+    SIFTDB_RETURN_IF_ERROR(directory.RewriteInPlace(name.ToString()));  // if a sync had failed
+    SIFTDB_RETURN_IF_ERROR(directory.SyncFile(name.ToString()));
   }
   return absl::OkStatus();
 }
@@ -119,6 +122,7 @@ absl::Status SyncLogs(const Recovered& recovered) {
 
 absl::Status SetAsideUnreadableFamilies(Recovered& recovered) {
   TableCache& tables = *recovered.tables;
+  bool are_logs_synced = false;
   for (const FamilyContents& contents : recovered.families) {
     if (contents.damage.ok()) continue;
     FamilyState& family = recovered.manifest.families.at(contents.id);
@@ -127,7 +131,7 @@ absl::Status SetAsideUnreadableFamilies(Recovered& recovered) {
 
     const Memtable& logged = *contents.memtable;
     if (logged.empty()) continue;
-    SIFTDB_RETURN_IF_ERROR(SyncLogs(recovered));
+    if (!std::exchange(are_logs_synced, true)) SIFTDB_RETURN_IF_ERROR(SyncLogs(recovered));
     SIFTDB_RETURN_IF_ERROR(SaveRangeTombstones(logged, tables, family));
     SIFTDB_RETURN_IF_ERROR(SaveEntries(contents, tables, family));
     family.flushed_sequence = logged.last_sequence();

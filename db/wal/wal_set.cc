@@ -158,6 +158,7 @@ absl::Status WalSet::Secure(const KeptWal& wal) {
   }
   if (writer != nullptr) return writer->Finish();
   // It is a restart, and so no writer is running.
+  if (live_ == nullptr && !inherited_.unsealed.contains(wal.number)) return absl::OkStatus();
   if (live_ != nullptr && live_->name().number == wal.number) {
     if (live_->synced_bytes() >= wal.size_bytes) return absl::OkStatus();
     SIFTDB_RETURN_IF_ERROR(live_->sync_failure());
@@ -222,10 +223,18 @@ absl::StatusOr<std::vector<WalMetadata>> WalSet::FinishAll() {
 absl::Status WalSet::SyncFiles(std::span<const FileNumber> numbers) {
   if (live_ != nullptr) SIFTDB_RETURN_IF_ERROR(live_->sync_failure());
   for (const OlderWal& older : Unfinished()) SIFTDB_RETURN_IF_ERROR(older.writer->sync_failure());
+  RewriteInherited();
   for (const FileNumber number : numbers) {
     if (sync_failure_.ok()) sync_failure_ = directory_.SyncFile(NameOf(number));
   }
   return sync_failure_;
+}
+
+void WalSet::RewriteInherited() {
+  if (live_ != nullptr || std::exchange(has_rewritten_inherited_, true)) return;
+  // Where that needs room, a full disk must still take deletions.
+  for (const FileNumber number : inherited_.unsealed)
+    directory_.RewriteInPlace(NameOf(number)).IgnoreError();
 }
 
 absl::Status WalSet::AppendRecord(WalRecordType type, uint64_t number, std::string_view body) {

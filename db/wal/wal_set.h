@@ -40,6 +40,7 @@ class WalSet {
   struct Inheritance {
     std::vector<KeptWal> wals = {};
     Sequence visible{};  // which may be a gap further on than those
+    std::set<FileNumber> unsealed = {};
   };
 
   // The live log as it was when a sync started.
@@ -76,8 +77,10 @@ class WalSet {
   absl::StatusOr<StartedSync> StartSync();
   bool IsLive(const StartedSync& sync) const { return sync.number == live_->name().number; }
   absl::Status MarkSynced(const StartedSync& sync);
-  // Every record so far has taken effect.
-  void NoteCommitted() { committed_bytes_ = live_->size_bytes(); }
+  // Every record so far has taken effect. The mark after a sync is no commit, and is not synced.
+  void NoteCommitted() {
+    committed_bytes_ = has_unsynced_writes_ ? live_->size_bytes() : live_->synced_bytes();
+  }
   // Those since never will, and no commit gets a number up to `last`.
   void NoteFailure(Sequence last) { last_failed_ = last; }
 
@@ -142,6 +145,8 @@ class WalSet {
   // Syncs these logs by name, so also those of an earlier process and those that an append has
   // failed on. Once any sync has failed, this does too until `Restart`.
   absl::Status SyncFiles(std::span<const FileNumber> numbers);
+  // The first of those does this too. The earlier process may have seen a sync fail.
+  void RewriteInherited();
 
  private:
   struct OlderWal {
@@ -171,6 +176,7 @@ class WalSet {
   uint64_t committed_bytes_ = kWalHeaderBytes;  // of the live log
   Sequence last_failed_{};
   bool has_unsynced_writes_ = false;
+  bool has_rewritten_inherited_ = false;
   absl::Status sync_failure_;  // of `SyncFiles`
   std::atomic<bool> has_spare_ = false;
   std::atomic<uint64_t> value_bytes_before_sync_ = 0;

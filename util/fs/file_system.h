@@ -139,8 +139,8 @@ class Directory {
   // It lasts as long as the result, which may be null.
   virtual std::unique_ptr<FileLock> AnnounceSyncs() { return nullptr; }
 
-  // Writes a file's bytes over themselves, so that its next sync covers them all. Most file systems
-  // need no room for that.
+  // Writes a file's bytes over themselves, so that its next sync covers them all, even those that a
+  // failed sync has marked clean. Most file systems need no room for that.
   virtual absl::Status RewriteInPlace(const std::string& name) = 0;
 
   // How much more can be written. The most there is, if that is not known.

@@ -496,6 +496,35 @@ TEST(FullDiskTest, AFailedSyncStopsARangeDeletionThatSparesAnUnsyncedWrite) {
   }
 }
 
+// The next process can read what the failed sync has left, and cannot tell that it is not durable.
+TEST(FullDiskTest, NorDoesOneOvertakeThatWriteAfterReopening) {
+  for (const char* writes : {"pile@b", "create@v batch@v pile@b"}) {
+    SCOPED_TRACE(writes);
+    Workload workload(absl::StrCat(kTwoFamilies, "fill@a flush ", writes));
+    ASSERT_OK(workload.Run());
+    FillTheDiskInASync(workload);
+    SimulatedFileSystem files = workload.files().AfterKill();
+    files.SetCapacity(files.UsedBytes());
+    internal::Environment environment = EnvironmentOn(files);
+    environment.disk_reserve_bytes = kReserveBytes;
+    ASSERT_OK_AND_ASSIGN(const auto db, internal::OpenDatabase(kDatabasePath, {}, environment));
+    ASSERT_TRUE(HasCode(db->GetStats().write_error, kDiskIsFull));
+    files.Observe([&](const Io& io) {
+      if (!IsChange(io) || HasFailure()) return;
+      SimulatedFileSystem image = files.SyncedOnly();
+      ASSERT_OK_AND_ASSIGN(const auto survivor, OpenOn(image, kReadOnly));
+      if (survivor->OpenFamily("a").ok()) return;
+      Contents expected = workload.history().contents();
+      std::erase_if(expected,
+                    [](const auto& entry) { return entry.first.starts_with(FullKey("a", "")); });
+      ASSERT_OK_AND_ASSIGN(Contents left, ReadAll(*survivor));
+      EXPECT_TRUE(Holds(left, expected)) << io;
+    });
+    EXPECT_OK(db->DropFamily("a"));
+    files.Observe(nullptr);
+  }
+}
+
 // Without a log it would take deletions, and their table would then look like damage.
 TEST(FullDiskTest, ADatabaseThatIsStillBeingCreatedDoesNotOpen) {
   SimulatedFileSystem files;

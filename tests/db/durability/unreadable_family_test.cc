@@ -112,6 +112,31 @@ TEST_P(UnreadableFamilyTest, IsWholeOnceTheTableIsBackAfterACrashAtAnyIo) {
   ReportCount("crashes", crashes);
 }
 
+TEST_P(UnreadableFamilyTest, KeepsNoHalfOfABatchWhoseSyncHadFailed) {
+  {
+    ASSERT_OK_AND_ASSIGN(const auto db, OpenOn(files_));
+    WriteBatch batch;
+    batch.Put("half", "1");
+    batch.In(*db->OpenFamily("sick")).Put("half", "2");
+    ASSERT_OK(db->Write(batch));
+    files_.SetFault(Fault{[](const Io& io) { return io.kind == IoKind::kSyncFile; }});
+    ASSERT_FALSE(db->SyncLog().ok());
+  }
+  Spoil(table_);
+  // With no room for a new log, the other half stays in the old one.
+  files_.SetFault(Fault{
+      .matches =
+          [](const Io& io) { return io.kind == IoKind::kCreate && io.path.extension() == ".wal"; },
+      .persistent = true,
+      .error_number = ENOSPC});
+  ASSERT_OK(OpenOn(files_));
+  SimulatedFileSystem image = files_.SyncedOnly();
+  image.WriteFile(table_, sound_bytes_);
+  ASSERT_OK_AND_ASSIGN(const Contents left, OpenAndReadAll(image, kReadOnly));
+  EXPECT_TRUE(left.contains(FullKey("sick", "half")));
+  EXPECT_TRUE(left.contains("half"));
+}
+
 TEST_P(UnreadableFamilyTest, EndsWithItsDrop) {
   Spoil(table_);
   ASSERT_OK_AND_ASSIGN(auto db, OpenOn(files_));

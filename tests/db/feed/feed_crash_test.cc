@@ -113,6 +113,43 @@ TEST_F(FeedCrashTest, NoCrashTakesAnUnloggedWriteFromTheSourceOfACheckpoint) {
   EXPECT_EQ(Listing(*db_), "later=2 unlogged=1");
 }
 
+TEST_F(FeedCrashTest, NoPowerLossTakesALoggedOneEither) {
+  ASSERT_OK(Recreate({.history_age = kForever}));
+  ASSERT_OK(db_->Put("logged", "1"));
+  ASSERT_OK(db_->Checkpoint("/copy"));
+  ASSERT_OK(ReopenFrom(files_.SyncedOnly()));
+  EXPECT_EQ(ChangesSince(*db_, {}), "1 put logged 1\n");
+}
+
+TEST_F(FeedCrashTest, AFailedSyncCostsNoHistoryThatWasSyncedBefore) {
+  ASSERT_OK(Recreate({.history_age = kForever}));
+  ASSERT_OK(db_->Put("safe", "1", {.sync = true}));
+  files_.SetFault(Fault{[](const Io& io) { return io.kind == IoKind::kSyncFile; }});
+  ASSERT_FALSE(db_->Put("failed", "2", {.sync = true}).ok());
+  ASSERT_OK(db_->Resume());
+  EXPECT_EQ(ChangesSince(*db_, {}), "1 put safe 1\n");
+
+  ASSERT_OK(db_->Put("sealed", "3"));
+  const std::string history = ChangesSince(*db_, {});
+  ASSERT_OK(db_->Close());
+  files_.SetFault(Fault{[closed = files_.Files()](const Io& io) {
+    return io.kind == IoKind::kSyncFile && io.path.extension() == ".wal" &&
+           closed.contains(io.path);
+  }});
+  ASSERT_OK(Reopen());
+  EXPECT_EQ(ChangesSince(*db_, {}), history);
+}
+
+TEST_F(FeedCrashTest, ALogThatIsKeptAfterReopeningIsDurableThoughItsSyncHadFailed) {
+  ASSERT_OK(Recreate({.history_age = kForever}));
+  ASSERT_OK(db_->Put("doubtful", "1"));
+  files_.SetFault(Fault{[](const Io& io) { return io.kind == IoKind::kSyncFile; }});
+  ASSERT_FALSE(db_->SyncLog().ok());
+  ASSERT_OK(ReopenFrom(files_.AfterKill()));
+  ASSERT_OK(ReopenFrom(files_.SyncedOnly()));
+  EXPECT_EQ(ChangesSince(*db_, {}), "1 put doubtful 1\n");
+}
+
 TEST_F(FeedCrashTest, HistoryBeyondItsLimitsGoesOnAFullDisk) {
   const auto fill = [&](const Options& options) {
     ASSERT_OK(Recreate());
