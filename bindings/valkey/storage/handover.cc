@@ -3,11 +3,15 @@
 
 #include "bindings/valkey/storage/handover.h"
 
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
+#include <fstream>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "bindings/valkey/status.h"
 #include "bindings/valkey/storage/coding.h"
 
@@ -18,6 +22,24 @@ constexpr CollectionId kHandoverId{0};
 
 // A new layout needs a new name, and files in the old one are then built again.
 std::string SealKey() { return TalliesOf(kHandoverId) + "layout 1"; }
+
+// After a crash the module's database has no handover, just like anybody else's. So a file says
+// whose it is.
+absl::Status ClaimDirectory(const std::filesystem::path& path) {
+  const std::filesystem::path mark = path / "VALKEY-MODULE";
+  std::error_code error;
+  if (std::filesystem::exists(mark, error)) return absl::OkStatus();
+  const absl::Status found = DB::StoredOptions(path).status();
+  if (found.ok()) {
+    return absl::AlreadyExistsError(
+        absl::StrCat(path.native(),
+                     " is a database that the module did not make; give the server another `dir`"));
+  }
+  if (!absl::IsFailedPrecondition(found)) return found;
+  std::filesystem::create_directory(path, error);
+  if (!error && std::ofstream(mark).is_open()) return absl::OkStatus();
+  return absl::ErrnoToStatus(error ? error.value() : errno, "cannot create " + mark.native());
+}
 
 absl::StatusOr<Handover> TakeHandover(DB& db) {
   Handover handover;
@@ -55,6 +77,7 @@ absl::Status LeaveHandover(DB& db, const Handover& handover) {
 absl::StatusOr<std::unique_ptr<DB>> OpenAndTakeHandover(const std::filesystem::path& path,
                                                         const Options& options,
                                                         Handover& handover) {
+  SIFT_RETURN_IF_ERROR(ClaimDirectory(path));
   absl::StatusOr<std::unique_ptr<DB>> db = DB::Open(path, options);
   if (db.ok()) {
     absl::StatusOr<Handover> taken = TakeHandover(**db);

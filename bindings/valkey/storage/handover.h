@@ -28,7 +28,7 @@ struct Handover {
 absl::Status LeaveHandover(DB& db, const Handover& handover);
 
 // Opens the database and durably takes its handover out, so that a crash from now on finds none. A
-// database that has none, or is damaged, is replaced by an empty one.
+// database that has none, or is damaged, is replaced by an empty one. Another program's is refused.
 absl::StatusOr<std::unique_ptr<DB>> OpenAndTakeHandover(const std::filesystem::path& path,
                                                         const Options& options, Handover& handover);
 

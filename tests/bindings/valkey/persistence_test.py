@@ -6,6 +6,7 @@ import pytest
 import redis
 from local_servers import wait_until
 from support import (
+    ROOT,
     Writer,
     catch_up,
     contents,
@@ -164,6 +165,20 @@ def test_an_empty_replica_loads_straight_from_the_socket(server, new_server):
     assert contents(replica, "k") == expected
     assert contents(replica, "growing").keys() == set(writer.confirmed())
     assert not (replica.directory / "dump.rdb").exists()
+
+
+@pytest.mark.parametrize(
+    ("left_out", "cause"), [("nothing", "the module did not make"), ("MANIFEST", "MANIFEST")]
+)
+def test_another_programs_database_is_refused_and_left_alone(new_server, left_out, cause):
+    server = new_server()
+    files = server.directory / "siftdb"
+    golden = ROOT / "tests/golden/data/v2/closed"
+    shutil.copytree(golden, files, ignore=shutil.ignore_patterns(left_out))
+    before = {path: path.read_bytes() for path in files.iterdir()}
+    with pytest.raises(ChildProcessError, match=cause):
+        server.start()
+    assert {path: path.read_bytes() for path in files.iterdir()} == before
 
 
 def test_two_servers_refuse_to_share_files(server, new_server):
