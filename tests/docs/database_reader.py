@@ -130,7 +130,7 @@ class Database:
         self.logs: dict[int, tuple[int, int]] = {}  # by file number: id and sealed size
         self.families: dict[int, Family] = {}
         self.events: list[Event] = []
-        self.appended_edits = 0
+        self.appended_edits = self.removed_value_files = 0
         self.version, manifest = open_envelope((path / "MANIFEST").read_bytes(), b"siftdb.m")
         (self.id,) = manifest.fixed("I")
         if self.version == 1:
@@ -271,6 +271,7 @@ class Database:
                     self.families[family_id].value_files[number] = field.varint(), field.varint()
                 case 23:
                     del self.families[family_id].value_files[field.varint()]
+                    self.removed_value_files += 1
                 case 25 | 27 | 29:  # for the change feed, and no part of the contents
                     field.read()
                 case _:

@@ -35,7 +35,7 @@ class GoldenDatabasesTest(ProgramTest):
                 self.assertTrue(rows, name)
 
     def test_it_finds_what_kvtool_scans_before_and_after_a_writer(self):
-        for name in *DATABASES, *(f"v2/{name}" for name in DATABASES), "v2/sets", "v2/values":
+        for name in *DATABASES, *(f"v2/{name}" for name in (*DATABASES, "sets", "values", "full")):
             with self.subTest(name):
                 path = self.copy(name)
                 self.assertEqual(Database(path).version, 2 if name.startswith("v2") else 1)
@@ -104,6 +104,15 @@ class GoldenDatabasesTest(ProgramTest):
                 self.assertEqual(len(file.read(key, reference)), reference.size)
                 stored[reference.origin] += reference.stored_size
         self.assertEqual(referenced, stored)
+
+    def test_the_full_disk_has_an_unlogged_event_a_fuse_filter_and_an_expiring_reference(self):
+        database = Database(GOLDEN / "v2/full")
+        family = by_name(database)[b"default"]
+        self.assertGreater(database.last_event_sequence, database.last_logged_event)
+        tables = map(database.table, family.tables.values())
+        self.assertIn(6, {table.properties["filter_kind"] for table in tables})
+        self.assertEqual([entry.kind for _, entry in family.logged], [7])
+        self.assertGreater(database.removed_value_files, 0)
 
     def test_the_statistics_describe_the_rows(self):
         database = Database(GOLDEN / "v2/closed")

@@ -1,7 +1,7 @@
 set(golden_data ${CMAKE_CURRENT_SOURCE_DIR}/data)
 
 add_library(siftdb_golden_histories STATIC golden_families.cc golden_history.cc golden_layers.cc
-  golden_feed.cc golden_sets.cc golden_values.cc)
+  golden_feed.cc golden_full_disk.cc golden_sets.cc golden_values.cc)
 target_link_libraries(siftdb_golden_histories PUBLIC siftdb_test_support)
 siftdb_compile_as_test(siftdb_golden_histories)
 

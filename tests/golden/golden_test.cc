@@ -11,6 +11,7 @@
 #include "table/read/table.h"
 #include "tests/golden/golden_families.h"
 #include "tests/golden/golden_feed.h"
+#include "tests/golden/golden_full_disk.h"
 #include "tests/golden/golden_history.h"
 #include "tests/golden/golden_sets.h"
 #include "tests/golden/golden_values.h"
@@ -158,6 +159,15 @@ TEST(GoldenSetsTest, AreReadBeforeAndAfterAWriter) {
     if (read_only) return;
     ASSERT_OK(db.Compact());
     EXPECT_OK(CheckContents(db, GoldenSets()));
+  });
+}
+
+TEST(GoldenFullDiskTest, IsReadBeforeAndAfterAWriter) {
+  AsReaderThenWriter("v2/full", [](DB& db, bool read_only) {
+    EXPECT_OK(CheckContents(db, GoldenFullDisk()));
+    if (read_only) return;
+    ASSERT_OK(db.Compact());
+    EXPECT_OK(CheckContents(db, GoldenFullDisk()));
   });
 }
 

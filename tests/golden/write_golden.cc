@@ -1,7 +1,7 @@
 // Usage: write_golden DIRECTORY
-// Writes the golden databases, `closed`, `crashed`, `layered`, `sets`, `values` and `history`, and
-// `backups` and `table.sst`. Those that are checked in stay for good: a new format version adds its
-// own beside them.
+// Writes the golden databases, `closed`, `crashed`, `layered`, `sets`, `values`, `full` and
+// `history`, and `backups` and `table.sst`. Those that are checked in stay for good: a new format
+// version adds its own beside them.
 
 #include <filesystem>
 #include <iostream>
@@ -11,6 +11,7 @@
 #include "db/api/open.h"
 #include "tests/golden/golden_families.h"
 #include "tests/golden/golden_feed.h"
+#include "tests/golden/golden_full_disk.h"
 #include "tests/golden/golden_history.h"
 #include "tests/golden/golden_layers.h"
 #include "tests/golden/golden_sets.h"
@@ -129,6 +130,7 @@ int main(int argc, char** argv) {
   status.Update(siftdb::test::WriteLayeredDatabase(directory / "layered"));
   status.Update(siftdb::test::WriteGoldenSets(directory / "sets"));
   status.Update(siftdb::test::WriteGoldenValues(directory / "values"));
+  status.Update(siftdb::test::WriteGoldenFullDisk(directory / "full"));
   status.Update(siftdb::test::WriteGoldenFeed(directory / "history", directory / "backups"));
   if (!status.ok()) std::cerr << status << '\n';
   return status.ok() ? 0 : 1;
