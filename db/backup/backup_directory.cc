@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -191,11 +192,34 @@ absl::Status BackupDirectory::CheckFilesFrom(BackupId first) const {
   return absl::OkStatus();
 }
 
+absl::Status BackupDirectory::CheckLatestAgainstOlder(BackupId first_kept) const {
+  SIFTDB_ASSIGN_OR_RETURN(const BackupList latest, ReadList(std::nullopt));
+  std::vector<BackedUpFile> unread = latest.files;
+  for (auto id = ids_.begin(); *id != first_kept; ++id) {
+    const absl::StatusOr<BackupList> older = ReadList(*id);
+    if (absl::IsDataLoss(older.status())) continue;
+    SIFTDB_RETURN_IF_ERROR(older.status());
+    std::set<std::string> its_files;
+    for (const BackedUpFile& file : older->files) its_files.insert(file.content.ToString());
+    for (BackedUpFile& file : std::exchange(unread, {})) {
+      if (its_files.contains(file.content.ToString())) {
+        unread.push_back(std::move(file));
+        continue;
+      }
+      SIFTDB_RETURN_IF_ERROR(ReadFile(file, nullptr, [](uint64_t) { return absl::OkStatus(); }));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status BackupDirectory::RemoveAllButLast(size_t count) {
   const auto first_kept =
       std::prev(ids_.end(), static_cast<ptrdiff_t>(std::min(count, ids_.size())));
   // Those that go may be the last that can be restored.
-  if (first_kept != ids_.begin()) SIFTDB_RETURN_IF_ERROR(CheckFilesFrom(*first_kept));
+  if (first_kept != ids_.begin()) {
+    SIFTDB_RETURN_IF_ERROR(CheckFilesFrom(*first_kept));
+    SIFTDB_RETURN_IF_ERROR(CheckLatestAgainstOlder(*first_kept));
+  }
   for (auto id = ids_.begin(); id != first_kept; id = ids_.erase(id))
     SIFTDB_RETURN_IF_ERROR(directory_->Remove(BackupList::NameOf(*id)));
   SIFTDB_RETURN_IF_ERROR(directory_->Sync());

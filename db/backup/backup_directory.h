@@ -75,6 +75,8 @@ class BackupDirectory {
   bool Has(const ContentName& name, uint64_t size_bytes) const;
   // Of that backup and the later ones, by their sizes and their ends.
   absl::Status CheckFilesFrom(BackupId first) const;
+  // Reads the files whose damage would leave a backup before `first_kept` better than the latest.
+  absl::Status CheckLatestAgainstOlder(BackupId first_kept) const;
   absl::StatusOr<ContentHash> CopyAndCheck(const FileSource& file, PieceListener listener);
 
   FileSystem* file_system_;

@@ -60,7 +60,8 @@ class SIFTDB_EXPORT Backups {
                                      const ProgressListener& listener = {}) const;
 
   // Removes all but the last `keep`, which is at least 1, and the files that only those needed.
-  // `DataLoss`, and nothing goes, if one that would stay lacks a file.
+  // `DataLoss`, and nothing goes, if one that would stay lacks a file, or the latest has damage
+  // that one which would go has not.
   absl::Status Prune(size_t keep) const;
 
  private:

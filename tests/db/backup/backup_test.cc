@@ -184,15 +184,20 @@ TEST_F(BackupTest, DamageInTheDatabaseIsNotBackedUp) {
   }
 }
 
-TEST_F(BackupTest, NoneIsPrunedForOneThatLacksAFile) {
+TEST_F(BackupTest, NoneIsPrunedForOneThatLacksAFileOrHasADamagedOne) {
   const std::vector<std::filesystem::path> earlier = FilesIn("/safe");
+  ASSERT_OK(Store("longer than the end that is compared", random_.Bytes(10'000)));
   ASSERT_GT(db_->Backup("/safe").value().copied_bytes, 0);
   for (const std::filesystem::path& path : FilesIn("/safe")) {
     if (std::ranges::count(earlier, path) > 0) continue;
-    SimulatedFileSystem image = files_.AfterKill();
-    image.WriteFile(path, "");
-    EXPECT_TRUE(HasCode(PruneBackups(image, "/safe", 1), Code::kDataLoss, path));
-    EXPECT_OK(Restores(image, BackupId{2}, models_[1]));
+    std::string flipped = files_.ReadFile(path);
+    flipped[10] ^= 1;
+    for (const std::string& damaged : {std::string(), flipped}) {
+      SimulatedFileSystem image = files_.AfterKill();
+      image.WriteFile(path, damaged);
+      EXPECT_TRUE(HasCode(PruneBackups(image, "/safe", 1), Code::kDataLoss, path));
+      EXPECT_OK(Restores(image, BackupId{2}, models_[1]));
+    }
   }
 }
 
