@@ -5,8 +5,10 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "db/api/admin.h"
+#include "db/backup/backup_list.h"
 #include "db/files/output_path.h"
 #include "db/format/file_names.h"
+#include "db/format/manifest_state.h"
 #include "db/format/wal_format.h"
 #include "db/read/key_bounds.h"
 #include "table/format/footer.h"
@@ -29,8 +31,10 @@ FileType Identify(std::string_view name, std::string_view head, std::string_view
   if (HasMagic(head, internal::kWalFormat)) return FileType::kLog;
   if (HasMagic(tail, internal::kTableFormat)) return FileType::kTable;
   if (HasMagic(tail, internal::kSavedFilterFormat)) return FileType::kFilter;
-  return name == internal::kManifestName && !head.empty() ? FileType::kBookkeeping
-                                                          : FileType::kUnknown;
+  const bool is_list = HasMagic(tail, internal::kManifestFormat) ||
+                       HasMagic(tail, internal::kBackupListFormat) ||
+                       (name == internal::kManifestName && !head.empty());
+  return is_list ? FileType::kBookkeeping : FileType::kUnknown;
 }
 
 bool MayStartFilter(std::string_view head) { return !internal::ClaimedKind(head).empty(); }

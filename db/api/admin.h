@@ -37,7 +37,7 @@ enum class FileType {
   kTable,
   kLog,
   kValues,
-  kBookkeeping,  // a manifest, its edit log, or the reserve of disk space
+  kBookkeeping,  // a manifest, its edit log, the reserve of disk space, or a backup's list
   kFilter,       // a standalone one
 };
 

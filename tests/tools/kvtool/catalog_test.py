@@ -134,6 +134,14 @@ class EditLogTest(CatalogTest):
             self.assert_fails(["dump", path], 2, "not a table, a log or a database")
             self.assert_fails(["inspect", "db", "--svg", path], 2, "will not overwrite")
 
+    def test_nor_is_one_behind_a_link_or_a_file_of_a_backup(self):
+        self.kvtool("backup", "db", "safe")
+        links = [self.home / "manifest", self.home / "edits"]
+        links[0].symlink_to("db/MANIFEST")
+        links[1].symlink_to(self.edits)
+        for path in *links, *self.home.glob("safe/*.backup"), *self.home.glob("safe/*.data"):
+            self.assert_fails(["inspect", "db", "--svg", path], 2, "will not overwrite")
+
 
 class ShapeTest(CatalogTest):
     def test_runs_of_level_0_go_by_their_epochs(self):

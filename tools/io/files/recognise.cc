@@ -91,9 +91,13 @@ bool MayBeFilter(const std::filesystem::path& path, std::string_view start) {
 }
 
 absl::Status RefuseDatabaseFile(const std::filesystem::path& path) {
-  const FileType type = TypeOf(path);
+  // A link is written through, and some files are known only by their names.
+  std::error_code error;
+  const std::filesystem::path real = std::filesystem::canonical(path, error);
+  const std::filesystem::path& target = error ? path : real;
+  const FileType type = TypeOf(target);
   const bool is_ours = type != FileType::kUnknown && type != FileType::kFilter;
-  if (!is_ours && RefuseOtherStores(path).ok()) return absl::OkStatus();
+  if (!is_ours && RefuseOtherStores(target).ok()) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat("will not overwrite ", path.native(),
                                                  ", which is a database's; name another file"));
 }
