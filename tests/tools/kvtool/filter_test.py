@@ -203,6 +203,20 @@ class ChangeTest(FilterTest):
         self.assertEqual([merger.wait(), adder.wait()], [0, 0])
         self.assertEqual(self.filter("query f one"), lines([0]))
 
+    def test_a_build_is_not_undone_by_an_update_that_began_before_it(self):
+        self.piped("build --capacity 10 --out f -", b"")
+        os.mkfifo(self.home / "slow")
+        command = [os.environ["KVTOOL"], "filter"]
+        old = (self.home / "f").read_bytes()
+        merger = subprocess.Popen([*command, *"merge -o f f slow".split()], cwd=self.home)
+        with open(self.home / "slow", "wb") as slow:
+            builder = subprocess.Popen([*command, *"build -o f first".split()], cwd=self.home)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                builder.wait(0.3)
+            slow.write(old)
+        self.assertEqual([merger.wait(), builder.wait()], [0, 0])
+        self.assertEqual(self.filter("query -c f first"), b"2000\n")
+
     def test_a_file_is_replaced_whole_through_its_link(self):
         self.filter("build --capacity 4000 --out f first")
         (self.home / "f").chmod(0o640)

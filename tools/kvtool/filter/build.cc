@@ -52,6 +52,8 @@ absl::Status RunFilterBuild(Parser parse, Output& out) {
   SIFTDB_ASSIGN_OR_RETURN(const std::vector<FilterKey> keys, source.ReadDistinct(spelling, out));
   recipe.capacity = capacity.value_or(std::max<size_t>(keys.size(), 1));
   SIFTDB_ASSIGN_OR_RETURN(const std::unique_ptr<Filter> filter, kind.build(recipe, keys));
+  // Or an add that is under way would bring the old filter back.
+  SIFTDB_ASSIGN_OR_RETURN(const OpenFile lock, LockOutput(path));
   return WriteFilter(*filter, path, may_overfill, out);
 }
 

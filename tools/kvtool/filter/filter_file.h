@@ -30,6 +30,11 @@ auto ReadFilter(const std::string& path) -> decltype(Kind::Load(std::string_view
   return filter;
 }
 
+// `LockForUpdate`, unless it is standard output.
+inline absl::StatusOr<OpenFile> LockOutput(const std::string& path) {
+  return path == "-" ? OpenFile() : LockForUpdate(path);
+}
+
 // Replaces the file atomically; "-" is standard output.
 absl::Status WriteFilter(const Filter& filter, const std::string& path, bool may_overfill,
                          Output& out);

@@ -1,7 +1,6 @@
 #include <span>
 
 #include "db/api/admin.h"
-#include "tools/io/files/whole_file.h"
 #include "tools/kvtool/command.h"
 #include "tools/kvtool/filter/filter_file.h"
 
@@ -19,10 +18,7 @@ absl::Status RunFilterMerge(Parser parse, Output& out) {
        {OutOption(&path), OverfillFlag(&may_overfill)}}));
 
   // The result may replace one of the inputs, and with it a key that is being added.
-  OpenFile lock;
-  if (path != "-") {
-    SIFTDB_ASSIGN_OR_RETURN(lock, LockForUpdate(path));
-  }
+  SIFTDB_ASSIGN_OR_RETURN(const OpenFile lock, LockOutput(path));
   SIFTDB_ASSIGN_OR_RETURN(BloomFilter merged, ReadFilter<BloomFilter>(inputs.front()));
   for (const std::string& input : std::span(inputs).subspan(1)) {
     SIFTDB_ASSIGN_OR_RETURN(const BloomFilter next, ReadFilter<BloomFilter>(input));
