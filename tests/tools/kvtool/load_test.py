@@ -76,6 +76,20 @@ class LoadTest(ProgramTest):
             self.assert_fails(["load", "db", bad], 2, "locked")
         self.assertEqual(self.files(), before)
 
+    def test_a_dump_that_its_file_had_no_room_for_is_refused(self):
+        def limit_file_size():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+
+        self.kvtool("load", "db", self.write("a.tsv", as_tsv(many_rows(5000))))
+        for form in "csv", "tsv", "jsonl", "ldb":
+            for earlier in b"", self.kvtool("dump", "db", "--format", form)[:100].rpartition(b"\n")[0] + b"\n":
+                path = self.write(f"cut.{form}", earlier)
+                with open(self.home / path, "ab") as cut:
+                    dump = ["dump", "db", "--format", form]
+                    self.assert_fails(dump, 2, "too large", stdout=cut, preexec_fn=limit_file_size)
+                self.assertTrue((self.home / path).read_bytes().startswith(earlier))
+                self.assert_fails(["load", "copy", path], 2, "line")
+
     def test_a_full_disk_leaves_things_as_they_were(self):
         def limit_file_size():
             resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))

@@ -16,6 +16,8 @@
 namespace siftdb::tools {
 namespace {
 
+constexpr char kFailureLine[] = "\"the dump failed here\n";
+
 bool LooksLikeFormula(std::string_view field) {
   if (field.starts_with('\t') || field.starts_with('\r')) return true;
   // Some spreadsheets trim a field first.
@@ -136,10 +138,12 @@ void RecordWriter::AppendField(std::string_view field, bool in_quotes) {
 
 void RecordWriter::Finish() {
   if (style_.format == Format::kLdb) out_.Print(absl::StrCat(kLdbTrailer, records_, "\n"));
+  out_.SyncOrReplaceWith(kFailureLine);
 }
 
 void RecordWriter::Abandon() {
-  if (!out_.is_terminal()) out_.Print("\"the dump failed here\n");
+  if (!out_.is_terminal()) out_.Print(kFailureLine);
+  out_.SyncOrReplaceWith(kFailureLine);
 }
 
 }  // namespace siftdb::tools

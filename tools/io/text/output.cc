@@ -1,5 +1,6 @@
 #include "tools/io/text/output.h"
 
+#include <stdio_ext.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,6 +21,12 @@ std::string_view EnvironmentValue(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+std::optional<off_t> SizeOfFile(int descriptor) {
+  struct stat about = {};
+  if (fstat(descriptor, &about) != 0 || !S_ISREG(about.st_mode)) return std::nullopt;
+  return about.st_size;
+}
+
 }  // namespace
 
 bool IsSmartTerminal(int descriptor) {
@@ -35,15 +42,11 @@ std::optional<size_t> TerminalWidth(int descriptor) {
 Output::Output(std::string_view program)
     : program_(program),
       is_terminal_(isatty(STDOUT_FILENO) == 1),
-      has_colour_(IsSmartTerminal(STDOUT_FILENO) && EnvironmentValue("NO_COLOR").empty()) {
+      has_colour_(IsSmartTerminal(STDOUT_FILENO) && EnvironmentValue("NO_COLOR").empty()),
+      size_at_start_(SizeOfFile(STDOUT_FILENO)) {
   // A parent may have left SIGPIPE ignored. Without SIGXFSZ, a file size limit is a failed write.
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_IGN);
-}
-
-bool Output::is_file() const {
-  struct stat about = {};
-  return fstat(STDOUT_FILENO, &about) == 0 && S_ISREG(about.st_mode);
 }
 
 void Output::Print(std::string_view bytes) {
@@ -66,6 +69,17 @@ absl::Status Output::Finish() {
 
 void Output::Flush() {
   if (ok() && std::fflush(stdout) != 0) Fail();
+}
+
+void Output::SyncOrReplaceWith(std::string_view notice) {
+  if (!size_at_start_.has_value()) return;
+  Flush();
+  if (ok() && TEMP_FAILURE_RETRY(fdatasync(STDOUT_FILENO)) != 0) Fail();
+  if (ok() || ftruncate(STDOUT_FILENO, *size_at_start_) != 0) return;
+  __fpurge(stdout);
+  std::fseek(stdout, 0, SEEK_END);
+  std::fwrite(notice.data(), 1, notice.size(), stdout);
+  std::fflush(stdout);
 }
 
 void Output::Fail() { status_ = admin::SystemError(errno, "write to", "standard output"); }

@@ -6,6 +6,8 @@
 #ifndef SIFTDB_TOOLS_IO_TEXT_OUTPUT_H_
 #define SIFTDB_TOOLS_IO_TEXT_OUTPUT_H_
 
+#include <sys/types.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,7 +33,7 @@ class Output {
 
   bool is_terminal() const { return is_terminal_; }
   // If so, no results can reach the terminal and get in the way of a progress bar.
-  bool is_file() const;
+  bool is_file() const { return size_at_start_.has_value(); }
   // Unless `NO_COLOR` is set, or the terminal is a dumb one.
   bool has_colour() const { return has_colour_; }
 
@@ -47,6 +49,9 @@ class Output {
   }
 
   void Flush();
+  // If it is a file, makes it durable. If that or any printing has failed, all that was printed
+  // gives way to `notice`.
+  void SyncOrReplaceWith(std::string_view notice);
 
   // One escaped line on standard error, after all that has been printed so far.
   void Complain(std::string_view message);
@@ -61,6 +66,7 @@ class Output {
   const std::string program_;
   const bool is_terminal_;
   const bool has_colour_;
+  const std::optional<off_t> size_at_start_;  // of a file
   absl::Status status_;
 };
 
