@@ -12,6 +12,7 @@
 #include "db/api/admin.h"
 #include "db/catalog/manifest.h"
 #include "db/catalog/manifest_reader.h"
+#include "db/engine/destroy.h"
 #include "db/files/file_numbers.h"
 #include "db/format/file_names.h"
 #include "db/wal/wal_writer.h"
@@ -126,7 +127,12 @@ absl::Status siftdb::admin::ChangeWholeDatabase(
   // With something else in it, the directory itself stays.
   std::error_code ignored;
   std::filesystem::create_directory(draft, ignored);
-  DB::Destroy(path).IgnoreError();
+  // Another writer may have had it between the steps.
+  const auto has_commits = [&] {
+    const auto db = DB::Open(path, {.read_only = true});
+    return db.ok() && (*db)->LastSequence() != SequenceNumber{};
+  };
+  internal::DestroyDatabase(path, internal::PosixFileSystem(), has_commits).IgnoreError();
   std::filesystem::remove(draft, ignored);
   return outcome;
 }

@@ -43,7 +43,8 @@ absl::Status RemoveDurably(Directory& directory, const std::vector<std::string>&
 
 }  // namespace
 
-absl::Status DestroyDatabase(const std::filesystem::path& path, FileSystem& file_system) {
+absl::Status DestroyDatabase(const std::filesystem::path& path, FileSystem& file_system,
+                             absl::FunctionRef<bool()> is_wanted) {
   SIFTDB_RETURN_IF_ERROR(CheckPath(path));
   const auto opened = file_system.OpenDirectory(path);
   if (absl::IsFailedPrecondition(opened.status())) return absl::OkStatus();
@@ -54,6 +55,7 @@ absl::Status DestroyDatabase(const std::filesystem::path& path, FileSystem& file
   auto files = NumberedFiles(directory);
   if (!files.ok() || !files->has_value()) return files.status();
   SIFTDB_ASSIGN_OR_RETURN(const auto lock, directory.Lock(kLockName));
+  if (is_wanted()) return absl::OkStatus();
   files = NumberedFiles(directory);
   SIFTDB_RETURN_IF_ERROR(files.status());
 

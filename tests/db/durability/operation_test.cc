@@ -203,6 +203,13 @@ class DestroyTest : public testing::Test {
 
 TEST_F(DestroyTest, CanBeRunAgainAfterACrash) { CrashAtEveryIo(); }
 
+TEST_F(DestroyTest, AsksUnderTheLockWhetherToSpareIt) {
+  const auto before = files_.Files();
+  EXPECT_OK(internal::DestroyDatabase(
+      kDatabasePath, files_, [&] { return absl::IsUnavailable(OpenOn(files_).status()); }));
+  EXPECT_EQ(files_.Files(), before);
+}
+
 TEST_F(DestroyTest, SparesOtherFilesBeforeAndAfterACrash) {
   others_ = {{"/db/notes.txt", "not yours"}, {"/db/000123.wal", "nor this"}};
   for (const auto& [path, contents] : others_) files_.WriteFile(path, contents);
