@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -133,9 +135,16 @@ fs::path UnusedLostFolder(const fs::path& home) {
   return folder;
 }
 
-// `lock` is the damaged database, if it opens. It keeps writers away while kvtool reads.
-leveldb::Status Replace(const fs::path& home, std::unique_ptr<DB> lock, leveldb::Logger* log) {
-  std::string scratch = home.native() + ".siftdb-tmp-XXXXXX";
+leveldb::Status Replace(const fs::path& home, leveldb::Logger* log) {
+  // The writer's lock, which a database that does not open has no other way to take.
+  const fs::path lock_path = home / "LOCK";
+  const int lock = open(lock_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644);
+  if (lock < 0) return FileError(lock_path, errno);
+  const absl::Cleanup unlock = [lock] { close(lock); };
+  if (flock(lock, LOCK_EX | LOCK_NB) != 0) return FileError(lock_path, errno);
+
+  // Not named as a temporary one is, since for a moment it has the only copy of the old directory.
+  std::string scratch = home.native() + ".repair-XXXXXX";
   if (mkdtemp(scratch.data()) == nullptr) return FileError(scratch, errno);
   const fs::path spare = fs::path(scratch) / "database";
   const fs::path report = fs::path(scratch) / kReportName;
@@ -143,7 +152,6 @@ leveldb::Status Replace(const fs::path& home, std::unique_ptr<DB> lock, leveldb:
     fs::remove_all(scratch);
     return saved;
   }
-  lock.reset();
   if (leveldb::Status exchanged = Exchange(home, spare); !exchanged.ok()) return exchanged;
 
   const fs::path lost = UnusedLostFolder(home);
@@ -162,7 +170,8 @@ leveldb::Status Repair(const std::string& directory, leveldb::Logger* log) {
   const bool is_damaged =
       health.ok() ? HasDamageOutOfSight(**db, directory, log) : absl::IsDataLoss(health);
   if (!is_damaged) return ToLevelDb(health);
-  return Replace(fs::canonical(directory), std::move(db).value_or(nullptr), log);
+  if (db.ok()) db->reset();
+  return Replace(fs::canonical(directory), log);
 }
 
 }  // namespace siftdb::drop_in

@@ -154,6 +154,18 @@ class PlyvelTest(unittest.TestCase):
         )
         self.assertEqual(self.python(COUNT), "5000\n")
 
+    def test_repair_keeps_writers_out_of_a_database_that_does_not_open(self):
+        self.python(FILL)
+        (self.db / "MANIFEST").unlink()
+        alone = self.home / "a/b/c"
+        alone.mkdir(parents=True)
+        stand_in = alone / "kvtool"
+        stand_in.write_text("#!/bin/sh\nflock --nonblock db/LOCK true; printf 'flock gave %s' $?")
+        stand_in.chmod(0o755)
+        library, path = shutil.copy(DROP_IN, alone), f"{alone}:{os.environ['PATH']}"
+        refusal = self.python('plyvel.repair_db("db")', library, status=1, PATH=path)
+        self.assertIn("flock gave 1", refusal)
+
     def test_repair_says_that_it_needs_kvtool(self):
         self.python(FILL)
         self.damage_a_table()
