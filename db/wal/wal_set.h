@@ -5,6 +5,7 @@
 #ifndef SIFTDB_DB_WAL_WAL_SET_H_
 #define SIFTDB_DB_WAL_WAL_SET_H_
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -79,7 +80,9 @@ class WalSet {
   absl::Status MarkSynced(const StartedSync& sync);
   // Every record so far has taken effect. The mark after a sync is no commit, and is not synced.
   void NoteCommitted() {
-    committed_bytes_ = has_unsynced_writes_ ? live_->size_bytes() : live_->synced_bytes();
+    committed_bytes_ = has_unsynced_writes_
+                           ? live_->size_bytes()
+                           : std::max<uint64_t>(live_->synced_bytes(), kWalHeaderBytes);
   }
   // Those since never will, and no commit gets a number up to `last`.
   void NoteFailure(Sequence last) { last_failed_ = last; }

@@ -140,6 +140,15 @@ TEST_F(FeedCrashTest, AFailedSyncCostsNoHistoryThatWasSyncedBefore) {
   EXPECT_EQ(ChangesSince(*db_, {}), history);
 }
 
+TEST_F(FeedCrashTest, ALogIsKeptThoughItsOnlySyncHadNothingToDo) {
+  ASSERT_OK(Recreate({.history_age = kForever}));
+  ASSERT_OK(db_->SyncLog());
+  ASSERT_OK(db_->Put("unlogged", "1", {.skip_log = true}));
+  ASSERT_OK(db_->Close());
+  ASSERT_OK(Reopen());
+  EXPECT_EQ(Listing(*db_), "unlogged=1");
+}
+
 TEST_F(FeedCrashTest, ALogThatIsKeptAfterReopeningIsDurableThoughItsSyncHadFailed) {
   ASSERT_OK(Recreate({.history_age = kForever}));
   ASSERT_OK(db_->Put("doubtful", "1"));
