@@ -66,11 +66,13 @@ absl::StatusOr<bool> Follower::CatchUp(TableNotes& notes) {
   constexpr int kMaxAttempts = 4;
   if (HasVersion1Writer(manifest_.state())) return NeedsRecovery();
   const absl::Cleanup forget = [this] { drafts_.clear(); };
+  const FamilyId first_new = manifest_.state().counters.next_family_id;
   ManifestChanges changes;
   absl::StatusOr<std::vector<OpenWal>> wals;
   int attempts = 0;
   do {
     SIFTDB_RETURN_IF_ERROR(manifest_.CatchUp(changes));
+    if (RevivesAFamily(changes, first_new)) return NeedsRecovery();
     wals = Prepare(changes, notes);
   } while (absl::IsDataLoss(wals.status()) && ++attempts < kMaxAttempts);
   SIFTDB_RETURN_IF_ERROR(wals.status());
@@ -79,6 +81,15 @@ absl::StatusOr<bool> Follower::CatchUp(TableNotes& notes) {
   SIFTDB_RETURN_IF_ERROR(last.status());
   if (notes.has_deadlines) sequencer_.NoteDeadlines();
   return Publish(changes, *last) || has_new_files;
+}
+
+// A drop whose edit failed may be taken back, and the family's logged writes are behind `place_`.
+bool Follower::RevivesAFamily(const ManifestChanges& changes, FamilyId first_new) const {
+  return std::ranges::any_of(changes, [&](const auto& change) {
+    const FamilyId id = change.first;
+    return id < first_new && manifest_.state().families.contains(id) &&
+           families_.Find(id) == nullptr;
+  });
 }
 
 absl::StatusOr<std::vector<OpenWal>> Follower::Prepare(const ManifestChanges& changes,

@@ -54,6 +54,7 @@ class Follower {
     size_t known_value_files = 0;
   };
 
+  bool RevivesAFamily(const ManifestChanges& changes, FamilyId first_new) const;
   // Opens all the files that are needed, which the writer may be about to remove.
   absl::StatusOr<std::vector<OpenWal>> Prepare(const ManifestChanges& changes, TableNotes& notes);
   absl::Status LoadFamily(const FamilyState& stored, const TableChanges& changes,

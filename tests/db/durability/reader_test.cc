@@ -185,6 +185,25 @@ TEST(RefreshTest, ForgetsAFamilyWhoseCreationFailed) {
   EXPECT_TRUE(HasCode(reader->OpenFamily("failed"), absl::StatusCode::kFailedPrecondition));
 }
 
+TEST(RefreshTest, FindsTheLoggedWritesOfAFamilyWhoseDropFailed) {
+  Workload workload("reserve open create@a create@b pile@b put@a!");
+  ASSERT_OK(workload.Run());
+  SimulatedFileSystem& files = workload.files();
+  ASSERT_OK_AND_ASSIGN(const auto reader, OpenOn(files, kReadOnly));
+  files.SetFault(Fault{.matches = [](const Io& io) {
+    return io.kind == IoKind::kSyncFile && io.path.extension() == ".edits";
+  }});
+  ASSERT_FALSE(workload.db()->DropFamily("a").ok());
+  ASSERT_OK(reader->Refresh());
+  ASSERT_FALSE(reader->OpenFamily("a").ok());
+
+  // With no room to flush, the logs stay.
+  files.SetCapacity(files.UsedBytes());
+  ASSERT_TRUE(HasCode(workload.db()->Resume(), absl::StatusCode::kResourceExhausted));
+  ASSERT_OK(reader->Refresh());
+  EXPECT_TRUE(Holds(ReadAll(*reader), workload.history().contents()));
+}
+
 TEST(RefreshTest, MendsAReaderThatHasLostItsFiles) {
   Workload workload("open put flush put flush put flush");
   ASSERT_OK(workload.Run());
