@@ -19,6 +19,13 @@ milliseconds Tamed(milliseconds time) {
   return std::clamp(time, -milliseconds::max() / 4, milliseconds::max() / 4);
 }
 
+// An uptime just past that at the jump is hardly another boot's, unless all boots are short.
+bool IsWithinHoldOfJump(const ClockHistory& known, milliseconds steady) {
+  const milliseconds at_jump = Tamed(known.pending_since.time_since_epoch()) - known.pending_offset;
+  return steady >= std::max<milliseconds>(at_jump, ExpiryClock::kHold) &&
+         steady < at_jump + ExpiryClock::kHold;
+}
+
 }  // namespace
 
 ExpiryClock::ExpiryClock(Clock& clock, const std::optional<ClockHistory>& history,
@@ -32,7 +39,7 @@ ExpiryClock::ExpiryClock(Clock& clock, const std::optional<ClockHistory>& histor
   known.pending_offset = Tamed(known.pending_offset);
   // A machine that reboots more often than `kHold` never shows one offset for long enough. That the
   // clock has not gone back from an earlier reading is then all there is to go by.
-  if (known.pending_since <= wall - kHold) {
+  if (known.pending_since <= wall - kHold && !IsWithinHoldOfJump(known, steady)) {
     known.trusted_offset =
         std::max(known.trusted_offset, Tamed(known.pending_since.time_since_epoch()) - steady);
   }

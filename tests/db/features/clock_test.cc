@@ -57,6 +57,16 @@ TEST_F(ClockTest, AFurtherJumpIsNotTimeSpentThere) {
   }
 }
 
+TEST_F(ClockTest, NorIsOneWhileItIsClosed) {
+  clock_.Advance(kHold);
+  ASSERT_OK(PutAWeek());
+  for (int years = 1; years <= 3; ++years) {
+    clock_.Jump(kYear);
+    ASSERT_OK(Reopen());
+    EXPECT_TRUE(Survives(years * kYear));
+  }
+}
+
 TEST_F(ClockTest, OpeningWithAWrongClockDestroysNothingEither) {
   ASSERT_OK(PutAWeek());
   ASSERT_OK(db_->Close());
