@@ -19,6 +19,14 @@ void HeapFootprint::NoteAllocated(HeapId heap, size_t size_bytes) {
   if (size_bytes > before) bytes_ += size_bytes - before;
 }
 
+void HeapFootprint::NoteFreed(HeapId heap, size_t size_bytes) {
+  if (heap == HeapId::kSharedPool) {
+    bytes_ -= size_bytes;  // it gives its pages back by itself
+  } else {
+    FreeBytesOf(heap) += size_bytes;
+  }
+}
+
 void HeapFootprint::NoteTrimmed() {
   for (std::atomic<size_t>& free_bytes : free_bytes_) bytes_ -= free_bytes.exchange(0);
 }

@@ -24,7 +24,7 @@ HeapId HeapOfThisThread();
 class alignas(kCacheLineBytes) HeapFootprint {
  public:
   void NoteAllocated(HeapId heap, size_t size_bytes);
-  void NoteFreed(HeapId heap, size_t size_bytes) { FreeBytesOf(heap) += size_bytes; }
+  void NoteFreed(HeapId heap, size_t size_bytes);
   void NoteTrimmed();
 
   size_t bytes() const { return bytes_; }

@@ -1,4 +1,4 @@
-// Buffers, the arena and the frame pool.
+// Buffers, the arena, the frame pool and the heap's footprint.
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -15,6 +15,7 @@
 #include "util/memory/aligned_buffer.h"
 #include "util/memory/arena.h"
 #include "util/memory/frame_pool.h"
+#include "util/memory/heap_footprint.h"
 
 namespace siftdb::test {
 namespace {
@@ -177,6 +178,18 @@ TEST(FramePoolTest, UsesEmptyPagesAgainAndGivesThemBackByDegrees) {
     pool->ReleaseSomeIdlePages();
     EXPECT_EQ(std::ranges::count_if(pages, is_mapped), left);
   }
+}
+
+TEST(HeapFootprintTest, CountsTheMostThatEachThreadHasHadSinceATrim) {
+  HeapFootprint footprint;
+  for (const HeapId heap : {HeapId::kSharedPool, HeapId{1}, HeapId{1}, HeapId{2}}) {
+    footprint.NoteAllocated(heap, 100);
+    footprint.NoteFreed(heap, 100);
+  }
+  footprint.NoteAllocated(HeapId{2}, 30);
+  EXPECT_EQ(footprint.bytes(), 200);
+  footprint.NoteTrimmed();
+  EXPECT_EQ(footprint.bytes(), 30);
 }
 
 }  // namespace
