@@ -121,7 +121,7 @@ absl::Status ValueFile::RewriteRecovered() {
 }
 
 absl::Status ValueFile::SyncRecovered() {
-  RewriteRecovered().IgnoreError();  // where that needs room, a full disk must still take deletions
+  sync_failure_.Update(UnlessOutOfRoom(RewriteRecovered()));
   if (sync_failure_.ok()) sync_failure_ = cache_->directory().SyncFile(name_.ToString());
   if (sync_failure_.ok()) sync_failure_ = cache_->directory().SyncShared();
   return sync_failure_;

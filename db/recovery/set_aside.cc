@@ -102,7 +102,7 @@ absl::Status SaveEntries(const FamilyContents& contents, TableCache& tables, Fam
   return absl::OkStatus();
 }
 
-// A power loss must not keep one family's half of a batch alone.
+// A power loss must not keep one family's half of a batch alone, even if a sync had failed.
 absl::Status SyncLogs(const Recovered& recovered) {
   for (const FamilyContents& family : recovered.families) {
     for (const std::shared_ptr<ValueFile>& file : family.value_files) {
@@ -112,7 +112,7 @@ absl::Status SyncLogs(const Recovered& recovered) {
   Directory& directory = recovered.tables->directory();
   for (const FileNumber number : recovered.manifest.UnsealedWals()) {
     const FileName name{FileKind::kWal, number, recovered.manifest.database};
-    SIFTDB_RETURN_IF_ERROR(directory.RewriteInPlace(name.ToString()));  // if a sync had failed
+    SIFTDB_RETURN_IF_ERROR(UnlessOutOfRoom(directory.RewriteInPlace(name.ToString())));
     SIFTDB_RETURN_IF_ERROR(directory.SyncFile(name.ToString()));
   }
   return absl::OkStatus();

@@ -232,9 +232,8 @@ absl::Status WalSet::SyncFiles(std::span<const FileNumber> numbers) {
 
 void WalSet::RewriteInherited() {
   if (live_ != nullptr || std::exchange(has_rewritten_inherited_, true)) return;
-  // Where that needs room, a full disk must still take deletions.
   for (const FileNumber number : inherited_.unsealed)
-    directory_.RewriteInPlace(NameOf(number)).IgnoreError();
+    sync_failure_.Update(UnlessOutOfRoom(directory_.RewriteInPlace(NameOf(number))));
 }
 
 absl::Status WalSet::AppendRecord(WalRecordType type, uint64_t number, std::string_view body) {

@@ -162,6 +162,11 @@ class Directory {
   std::atomic<uint64_t> failed_syncs_ = 0;
 };
 
+// For `RewriteInPlace`: where that needs room, a full disk must still open and take deletions.
+inline absl::Status UnlessOutOfRoom(absl::Status rewritten) {
+  return absl::IsResourceExhausted(rewritten) ? absl::OkStatus() : rewritten;
+}
+
 class FileSystem {
  public:
   // What a user's options ask for: the real one if `in_memory` is null. Its directories and files
