@@ -4,6 +4,9 @@ find_package(Threads REQUIRED)
 # A parent project may have built its own, and a program must not have two.
 if(NOT TARGET absl::status)
   find_package(absl REQUIRED)
+  # Newer ones ask for C++17, which a parent project of C alone cannot give. siftdb asks for more.
+  get_directory_property(imported IMPORTED_TARGETS)
+  set_property(TARGET ${imported} PROPERTY INTERFACE_COMPILE_FEATURES "")
 endif()
 include(cmake/siftdb-codecs.cmake)
 if(siftdb_missing_codecs)
