@@ -158,10 +158,9 @@ void BlockCache::Add(Shard& shard, CacheSlot& slot, BlockRef reference) {
 }
 
 void BlockCache::Evict(Shard& shard, Block& block) {
-  std::vector<Block*>& ring = shard.ring;
-  ring.back()->place_ = block.place_;
-  ring[block.place_] = ring.back();
-  ring.pop_back();
+  shard.ring.back()->place_ = block.place_;
+  shard.ring[block.place_] = shard.ring.back();
+  shard.ring.pop_back();
   shard.used_bytes -= Charge(block);
   footprint_.NoteFreed(block.heap_, Charge(block));
   shard.evicted.emplace_back(block.slot_->exchange(nullptr));
@@ -172,15 +171,14 @@ void BlockCache::Evict(Shard& shard, Block& block) {
 
 void BlockCache::EvictOne(Shard& shard) {
   constexpr size_t kLookAhead = 4;
-  const std::vector<Block*>& ring = shard.ring;
   size_t& hand = shard.hand;
   // Readers can mark blocks as fast as the hand clears them, so it stops after one sweep.
-  for (size_t left = ring.size();; --left) {
-    if (hand >= ring.size()) hand = 0;
-    if (hand + kLookAhead < ring.size()) PrefetchLine(ring[hand + kLookAhead]);
+  for (size_t left = shard.ring.size();; --left) {
+    if (hand >= shard.ring.size()) hand = 0;
+    if (hand + kLookAhead < shard.ring.size()) PrefetchLine(shard.ring[hand + kLookAhead]);
     // The newest block takes the victim's place, just behind the hand, and so has a whole sweep in
     // which to be used.
-    Block& block = *ring[hand++];
+    Block& block = *shard.ring[hand++];
     if (left == 1 || !block.used_.load(std::memory_order_relaxed)) return Evict(shard, block);
     block.used_.store(false, std::memory_order_relaxed);
   }
