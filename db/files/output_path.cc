@@ -107,8 +107,11 @@ absl::Status MakeWholeDirectory(
     SIFTDB_ASSIGN_OR_RETURN(directory, file_system.OpenDirectory(temporary_path));
     SIFTDB_RETURN_IF_ERROR(fill(directory));
     absl::Status published = output.Publish(temporary);
-    // It may be stuck under its final name, where it must stay whole.
-    if (!published.ok()) directory = file_system.OpenDirectory(temporary_path).value_or(nullptr);
+    if (published.ok()) return published;
+    // It may be stuck under its final name, or be there after a power loss, and must stay whole.
+    directory = output.parent->Sync().ok()
+                    ? file_system.OpenDirectory(temporary_path).value_or(nullptr)
+                    : nullptr;
     return published;
   }();
   if (outcome.ok()) return outcome;

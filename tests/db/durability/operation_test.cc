@@ -77,6 +77,17 @@ TEST(CheckpointTest, OneThatIsStuckUnderItsNameStaysWhole) {
   EXPECT_TRUE(Holds(OpenAndReadAll(files, kReadOnly, "/copy"), workload.history().contents()));
 }
 
+TEST(CheckpointTest, IsWholeOrAbsentAfterItsLastSyncHasFailed) {
+  Workload workload("open put");
+  ASSERT_OK(workload.Run());
+  workload.files().SetFault(Fault{
+      .matches = [](const Io& io) { return io.kind == IoKind::kSyncDirectory && io.path == "/"; }});
+  ASSERT_FALSE(workload.Run("checkpoint").ok());
+  CrashCheck crashes;
+  for (int loss = 0; loss < 100; ++loss)
+    ASSERT_TRUE(crashes.Survives(workload.files(), workload.history()));
+}
+
 TEST(CheckpointTest, AFailureLeavesNoFilesAndStopsNoWrites) {
   for (const bool links : {true, false}) {
     uint64_t skip = 0;
