@@ -19,6 +19,7 @@ siftdb_add_test(durability
   opening_test.cc
   operation_test.cc
   process_test.cc
+  random_fault_test.cc
   reader_test.cc
   resume_test.cc
   sequence_test.cc

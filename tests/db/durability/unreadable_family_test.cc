@@ -4,6 +4,7 @@
 #include "db/format/file_names.h"
 #include "siftdb/merge_operator.h"
 #include "tests/db/durability/database.h"
+#include "tests/support/status_matchers.h"
 
 namespace siftdb::test {
 namespace {

@@ -95,7 +95,9 @@ absl::Status Workload::RunStep(std::string_view verb, const std::string& family,
   if (verb == "reserve") environment_.disk_reserve_bytes = kReserveBytes;
   if (verb == "cores") environment_.background_threads = 8;
   if (verb == "slow") environment_.bytes_per_sync = 1 << 20;
-  if (verb == "rolling" || verb == "reserve" || verb == "cores" || verb == "slow")
+  if (verb == "history") options_.history_age = kForever;
+  if (verb == "history" || verb == "rolling" || verb == "reserve" || verb == "cores" ||
+      verb == "slow")
     return absl::OkStatus();
   if (verb == "create") return CreateOrDrop(Change::Kind::kCreateFamily, family);
   if (verb == "drop") return CreateOrDrop(Change::Kind::kDropFamily, family);
@@ -118,7 +120,7 @@ absl::Status Workload::RunStep(std::string_view verb, const std::string& family,
 
 absl::Status Workload::Open() {
   if (db_) SIFTDB_RETURN_IF_ERROR(Close());
-  SIFTDB_ASSIGN_OR_RETURN(db_, internal::OpenDatabase(kDatabasePath, kWritable, environment_));
+  SIFTDB_ASSIGN_OR_RETURN(db_, internal::OpenDatabase(kDatabasePath, options_, environment_));
   if (history_.in_doubt()) {
     SIFTDB_ASSIGN_OR_RETURN(const Contents contents, ReadAll(*db_));
     history_.Settle(contents);

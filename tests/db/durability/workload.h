@@ -9,6 +9,7 @@
 //   rolling     from the next open on, the manifest is written anew after a few edits
 //   cores       from the next open on, a step of a merge has several subcompactions
 //   reserve     from the next open on, a little of the disk is held back
+//   history     from the next open on, logs are kept for the change feed
 //   slow        from the next open on, syncs are dear, so a synced write logs its large values
 //
 //   put, delete
@@ -71,6 +72,8 @@ class Workload {
   absl::Status Run();
   // Adds `steps` to those first.
   absl::Status Run(std::string_view steps);
+  // Also a creation or a drop that has failed, which would be tried again.
+  void ForgetSteps() { steps_.clear(); }
 
   // The two ways to go on after a failure. Both leave everything durable.
   absl::Status Resume();
@@ -111,6 +114,7 @@ class Workload {
   SimulatedFileSystem files_;
   const std::shared_ptr<HoldingExecutor> executor_ = std::make_shared<HoldingExecutor>();
   internal::Environment environment_ = EnvironmentOn(files_, executor_);
+  Options options_ = kWritable;
   std::unique_ptr<DB> db_;
   int ingests_ = 0;
 };
