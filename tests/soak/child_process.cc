@@ -53,11 +53,11 @@ absl::Status ChildProcess::Wait() {
   return absl::InternalError(absl::StrCat("the child exited with ", WEXITSTATUS(outcome)));
 }
 
-bool HasMappedFilesIn(const std::filesystem::path& directory) {
+bool HasMappedFilesIn(const std::filesystem::path& directory, std::string_view extension) {
   const std::string name = std::filesystem::weakly_canonical(directory);
   std::ifstream maps("/proc/self/maps");
   for (std::string line; std::getline(maps, line);) {
-    if (line.find(name) != std::string::npos) return true;
+    if (line.find(name) != std::string::npos && line.ends_with(extension)) return true;
   }
   return false;
 }

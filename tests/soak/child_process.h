@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -33,7 +34,7 @@ class ChildProcess {
 };
 
 // Whether the calling process has.
-bool HasMappedFilesIn(const std::filesystem::path& directory);
+bool HasMappedFilesIn(const std::filesystem::path& directory, std::string_view extension = "");
 
 }  // namespace siftdb::test
 

@@ -22,6 +22,7 @@ struct ChildReport {
   std::atomic<uint64_t> batches = 1;  // acknowledged
   std::atomic<bool> in_open = false;
   std::atomic<bool> has_mapped_files = false;
+  std::atomic<bool> has_mapped_values = false;
   std::atomic<std::chrono::nanoseconds> open_time = std::chrono::nanoseconds(1'000'000);
 };
 
@@ -63,6 +64,7 @@ absl::Status WriteUntilKilled(const Trial& trial, const std::filesystem::path& c
     SIFTDB_RETURN_IF_ERROR(WriteNextBatch(*db, trial, report));
   }
   report.has_mapped_files = HasMappedFilesIn(trial.path);
+  report.has_mapped_values = HasMappedFilesIn(trial.path, ".blob");
   SIFTDB_RETURN_IF_ERROR(DieWithin(std::chrono::milliseconds(2), random));
   if (random.OneIn(5)) SIFTDB_RETURN_IF_ERROR(db->Checkpoint(checkpoint));
   if (random.OneIn(5)) SIFTDB_RETURN_IF_ERROR(db->Compact());
@@ -101,6 +103,7 @@ absl::StatusOr<KillCounts> CheckKillsLoseNothing(const Trial& trial) {
     ++counts.kills;
     if (report->in_open.exchange(false)) ++counts.kills_in_open;
     if (report->has_mapped_files.exchange(false)) ++counts.kills_with_mapped_files;
+    if (report->has_mapped_values.exchange(false)) ++counts.kills_with_mapped_values;
     if (std::filesystem::exists(checkpoint)) {
       SIFTDB_RETURN_IF_ERROR(CheckSurvivors(checkpoint, ledger.batches(), ledger));
     }

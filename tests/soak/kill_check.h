@@ -14,6 +14,7 @@ struct KillCounts {
   uint64_t kills = 0;
   uint64_t kills_in_open = 0;
   uint64_t kills_with_mapped_files = 0;  // when the timer was set
+  uint64_t kills_with_mapped_values = 0;
   uint64_t batches = 0;
 };
 

@@ -26,6 +26,9 @@ class KillTest : public RealFilesFixture {
     EXPECT_GT(counts.batches, counts.kills);
     if (most_batches == kBatchesToMap && MapsLogs()) {
       EXPECT_GE(counts.kills_with_mapped_files, counts.kills / 4);
+      if (options.large_value_size == kMinLargeValueBytes) {
+        EXPECT_GE(counts.kills_with_mapped_values, counts.kills / 4);
+      }
     }
   }
 
