@@ -61,7 +61,7 @@ absl::Status KeySpace::Merge(std::string_view key, std::string_view operand,
 }
 
 absl::Status KeySpace::Write(const WriteBatch& batch, const WriteOptions& options) {
-  if (const std::optional<WriteBatch::Refusal>& refusal = batch.refusal_)
+  if (const std::optional<internal::BatchRefusal>& refusal = batch.refusal_)
     return internal::AboutKey(refusal->cause, refusal->key,
                               refusal->family.value_or(family_->name()));
   return engine_->writer()

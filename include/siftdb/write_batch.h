@@ -33,6 +33,11 @@ namespace internal {
 struct Change;
 class ColumnFamily;
 
+struct BatchRefusal {
+  absl::Status cause;
+  std::string key;
+  std::optional<std::string> family;
+};
 }  // namespace internal
 
 class SIFTDB_EXPORT WriteBatch {
@@ -95,12 +100,6 @@ class SIFTDB_EXPORT WriteBatch {
  private:
   friend class KeySpace;
 
-  struct Refusal {
-    absl::Status cause;
-    std::string key;
-    std::optional<std::string> family;
-  };
-
   void AddChange(const internal::Change& change, const std::string* family);
   void AddFamily(const std::shared_ptr<internal::ColumnFamily>& family);
 
@@ -111,7 +110,7 @@ class SIFTDB_EXPORT WriteBatch {
   size_t count_ = 0;
   size_t largest_value_bytes_ = 0;
   bool is_unusual_ = false;  // it has merges, or deadlines
-  std::optional<Refusal> refusal_;
+  std::optional<internal::BatchRefusal> refusal_;
 };
 
 }  // namespace siftdb
