@@ -74,7 +74,8 @@ void Output::Flush() {
 void Output::SyncOrReplaceWith(std::string_view notice) {
   if (!size_at_start_.has_value()) return;
   Flush();
-  if (ok() && TEMP_FAILURE_RETRY(fdatasync(STDOUT_FILENO)) != 0) Fail();
+  // EINVAL is from a file system that has nothing to sync.
+  if (ok() && TEMP_FAILURE_RETRY(fdatasync(STDOUT_FILENO)) != 0 && errno != EINVAL) Fail();
   if (ok() || ftruncate(STDOUT_FILENO, *size_at_start_) != 0) return;
   __fpurge(stdout);
   std::fseek(stdout, 0, SEEK_END);
