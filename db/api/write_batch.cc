@@ -97,7 +97,7 @@ void WriteBatch::Append(const WriteBatch& other) {
   if (!refusal_.has_value()) refusal_ = other.refusal_;
   const size_t end = encoded_.size() + other.encoded_.size();
   if (!refusal_.has_value() && end > kMaxBatchBytes) {
-    Refusal& refusal = refusal_.emplace();
+    internal::BatchRefusal& refusal = refusal_.emplace();
     refusal.cause = internal::OverLimit("batch", end, kMaxBatchBytes);
   }
   if (refusal_.has_value()) return;
