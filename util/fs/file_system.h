@@ -163,7 +163,7 @@ class Directory {
 };
 
 // For `RewriteInPlace`: where that needs room, a full disk must still open and take deletions.
-inline absl::Status UnlessOutOfRoom(absl::Status rewritten) {
+inline absl::Status UnlessOutOfRoom(const absl::Status& rewritten) {
   return absl::IsResourceExhausted(rewritten) ? absl::OkStatus() : rewritten;
 }
 

@@ -29,7 +29,7 @@ absl::Status ClaimDirectory(const std::filesystem::path& path) {
   const std::filesystem::path mark = path / "VALKEY-MODULE";
   std::error_code error;
   if (std::filesystem::exists(mark, error)) return absl::OkStatus();
-  const absl::Status found = DB::StoredOptions(path).status();
+  absl::Status found = DB::StoredOptions(path).status();
   if (found.ok()) {
     return absl::AlreadyExistsError(
         absl::StrCat(path.native(),
