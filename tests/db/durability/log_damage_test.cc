@@ -209,13 +209,17 @@ TEST(LogDamageTest, ZeroedSectorAmongSyncedRecordsIsDataLoss) {
 // Only the manifest knows of the sync, by the edit that followed it.
 TEST(LogDamageTest, LiveLogCutBeforeAnEventThatTookEffectIsDataLoss) {
   for (const char* steps :
-       {"open put create@a", "open create@a put put drop@a", "open put ingest"}) {
+       {"open put create@a", "open create@a put put create@b", "open create@a put ingest@a"}) {
     Workload workload(steps);
     ASSERT_OK(workload.Run());
     SimulatedFileSystem files = workload.files().AfterKill();
     const std::filesystem::path path = LogsWithRecords(files).back();
     const std::string log = files.ReadFile(path);
-    files.WriteFile(path, log.substr(0, RecordSpans(log).end()[-2].begin));
+    const std::vector<RecordSpan> records = RecordSpans(log);
+    ASSERT_GE(records.size(), 2) << steps;
+    const RecordSpan& event = records[records.size() - 2];  // before the mark of its sync
+    ASSERT_EQ(event.type, internal::WalRecordType::kEvent) << steps;
+    files.WriteFile(path, log.substr(0, event.begin));
     EXPECT_TRUE(RefusesToOpen(files, absl::StatusCode::kDataLoss, path)) << steps;
   }
 }
