@@ -154,6 +154,11 @@ absl::Status ManifestState::CheckWhole() const {
   return sound ? absl::OkStatus() : MalformedManifest();
 }
 
+bool ManifestState::IsClosed() const {
+  return std::ranges::all_of(
+      wals, [](const auto& wal) { return wal.second.final_size_bytes.has_value(); });
+}
+
 std::set<FileNumber> ManifestState::UnsealedWals() const {
   std::set<FileNumber> unsealed;
   for (const auto& [number, wal] : wals) {

@@ -64,7 +64,7 @@ struct ManifestState {
 
   std::set<FileNumber> UnsealedWals() const;
   // Whether its last writer has closed it, which seals every log.
-  bool IsClosed() const { return UnsealedWals().empty(); }
+  bool IsClosed() const;
 
   // It must have one.
   std::string EditLogName() const {
