@@ -142,33 +142,30 @@ void AsReaderThenWriter(const std::string& name,
   }
 }
 
+// A writer also compacts it.
+void ExpectHolds(DB& db, bool read_only, const Model& contents) {
+  EXPECT_OK(CheckContents(db, contents));
+  if (read_only) return;
+  ASSERT_OK(db.Compact());
+  EXPECT_OK(CheckContents(db, contents));
+}
+
 TEST(GoldenValuesTest, AreReadBeforeAndAfterAWriter) {
   AsReaderThenWriter("v2/values", [](DB& db, bool read_only) {
-    EXPECT_OK(CheckContents(db, GoldenValues()));
     EXPECT_EQ(db.GetFamilyOptions().value().large_value_size, kMinLargeValueBytes);
     EXPECT_GE(db.GetStats().value_files, 3);
-    if (read_only) return;
-    ASSERT_OK(db.Compact());
-    EXPECT_OK(CheckContents(db, GoldenValues()));
+    ExpectHolds(db, read_only, GoldenValues());
   });
 }
 
 TEST(GoldenSetsTest, AreReadBeforeAndAfterAWriter) {
-  AsReaderThenWriter("v2/sets", [](DB& db, bool read_only) {
-    EXPECT_OK(CheckContents(db, GoldenSets()));
-    if (read_only) return;
-    ASSERT_OK(db.Compact());
-    EXPECT_OK(CheckContents(db, GoldenSets()));
-  });
+  AsReaderThenWriter("v2/sets",
+                     [](DB& db, bool read_only) { ExpectHolds(db, read_only, GoldenSets()); });
 }
 
 TEST(GoldenFullDiskTest, IsReadBeforeAndAfterAWriter) {
-  AsReaderThenWriter("v2/full", [](DB& db, bool read_only) {
-    EXPECT_OK(CheckContents(db, GoldenFullDisk()));
-    if (read_only) return;
-    ASSERT_OK(db.Compact());
-    EXPECT_OK(CheckContents(db, GoldenFullDisk()));
-  });
+  AsReaderThenWriter("v2/full",
+                     [](DB& db, bool read_only) { ExpectHolds(db, read_only, GoldenFullDisk()); });
 }
 
 TEST(GoldenFeedTest, IsToldBeforeAndAfterAWriter) {
