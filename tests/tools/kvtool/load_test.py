@@ -82,10 +82,11 @@ class LoadTest(ProgramTest):
 
         self.kvtool("load", "db", self.write("a.tsv", as_tsv(many_rows(5000))))
         for form in "csv", "tsv", "jsonl", "ldb":
-            for earlier in b"", self.kvtool("dump", "db", "--format", form)[:100].rpartition(b"\n")[0] + b"\n":
+            dump = ["dump", "db", "--format", form]
+            first_rows = self.kvtool(*dump)[:100].rpartition(b"\n")[0] + b"\n"
+            for earlier in b"", first_rows:
                 path = self.write(f"cut.{form}", earlier)
                 with open(self.home / path, "ab") as cut:
-                    dump = ["dump", "db", "--format", form]
                     self.assert_fails(dump, 2, "too large", stdout=cut, preexec_fn=limit_file_size)
                 self.assertTrue((self.home / path).read_bytes().startswith(earlier))
                 self.assert_fails(["load", "copy", path], 2, "line")
